@@ -1,1 +1,22 @@
-pub fn main(){}
+//! bibpipe builds a library's discovery catalog from many sources.
+//!
+//! The product is the `bibpipe` command; [`main`] is all that this crate exports.
+//! `docs/architecture.md` maps the folders below and what each must not know.
+
+mod catalog;
+mod cli;
+mod enrich;
+mod formats;
+mod harvest;
+mod matching;
+mod model;
+mod publish;
+mod record;
+mod rules;
+mod run;
+mod service;
+mod site;
+mod store;
+mod web;
+
+pub use cli::main;

@@ -1,0 +1,8 @@
+//! Tests that drive the real binary, each in a site of its own.
+
+mod formats;
+mod harvest;
+mod matching;
+mod rules;
+mod runs;
+mod support;

@@ -1,0 +1,1 @@
+//! What people ask of a site: status, reports, records, explanations.

@@ -1,0 +1,1 @@
+//! Enrichment sets: what is added to a record beyond its own content.

@@ -1,0 +1,1 @@
+//! Opens archives, splits files into records, and reads and writes each record format.

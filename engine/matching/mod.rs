@@ -1,0 +1,1 @@
+//! Decides which records are duplicates, and which belong to one work.

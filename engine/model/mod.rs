@@ -1,0 +1,19 @@
+//! The words that every other folder shares: ids, counts, warnings and located mistakes.
+
+mod counts;
+mod fingerprint;
+mod ids;
+mod mistake;
+pub mod names;
+mod secret;
+mod site_files;
+mod warning;
+pub mod yaml;
+
+pub use counts::{Counts, Outcome};
+pub use fingerprint::Fingerprint;
+pub use ids::{DedupId, Name, PipeName, RecordId, RecordKey, RunId, SourceCode, WorkId};
+pub use mistake::{Located, Mistake, Mistakes, Place};
+pub use secret::Secret;
+pub use site_files::{SiteFile, SiteFiles};
+pub use warning::{Warning, WarningKind, Warnings};

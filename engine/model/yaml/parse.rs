@@ -1,0 +1,204 @@
+//! Builds the tree from the YAML parser's events.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use saphyr_parser::{Event, Marker, Parser, ScalarStyle, ScanError, StrInput};
+
+use super::{Entry, Node, Value};
+use crate::model::{Located, Mistake, Place};
+
+const MAX_DEPTH: usize = 64;
+/// Aliases count each time that they are used, so a small file can't unfold into a huge one.
+const MAX_VALUES: usize = 2_000_000;
+
+impl Node {
+    pub fn parse(file: impl Into<Arc<str>>, bytes: &[u8]) -> Result<Self, Mistake> {
+        let file = file.into();
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        if malformed {
+            let line = text.lines().position(|line| line.contains('\u{FFFD}')).unwrap_or(0) + 1;
+            let place = Place { file, line, column: 1 };
+            return Err(place.mistake("this line is not UTF-8").fix("save the file as UTF-8"));
+        }
+        let mut tree = Tree {
+            parser: Parser::new_from_str(&text),
+            text: &text,
+            file,
+            anchors: HashMap::default(),
+            values: 0,
+            deepest: 0,
+        };
+        tree.document()
+    }
+}
+
+struct Anchor {
+    node: Node,
+    values: usize,
+    height: usize,
+}
+
+struct Tree<'a> {
+    parser: Parser<'a, StrInput<'a>>,
+    text: &'a str,
+    file: Arc<str>,
+    anchors: HashMap<usize, Anchor>,
+    values: usize,
+    deepest: usize,
+}
+
+impl<'a> Tree<'a> {
+    fn document(&mut self) -> Result<Node, Mistake> {
+        let place = Place { file: self.file.clone(), line: 1, column: 1 };
+        let mut root = Node { place, value: Value::Empty };
+        loop {
+            match self.next()? {
+                (Event::StreamEnd, _) => return Ok(root),
+                (Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd, _) => {}
+                (event, place) => {
+                    let node = self.node(event, place, 0)?;
+                    match (&root.value, &node.value) {
+                        (_, Value::Empty) => {}
+                        (Value::Empty, _) => root = node,
+                        _ => {
+                            let mistake = node.place.mistake("a second document starts here");
+                            return Err(mistake.fix("remove the --- above it, or use two files"));
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    fn next(&mut self) -> Result<(Event<'a>, Place), Mistake> {
+        match self.parser.next_event() {
+            Some(Ok((event, span))) => Ok((event, self.place(span.start))),
+            Some(Err(error)) => Err(self.explain(&error)),
+            None => Err(Place::whole(self.file.clone()).mistake("the file ends too early")),
+        }
+    }
+
+    fn place(&self, marker: Marker) -> Place {
+        Place { file: self.file.clone(), line: marker.line(), column: marker.col() + 1 }
+    }
+
+    fn node(&mut self, event: Event<'a>, place: Place, depth: usize) -> Result<Node, Mistake> {
+        let (values_before, deepest_before) = (self.values, self.deepest);
+        self.deepest = 0;
+        self.spend(1, depth, &place)?;
+        let (value, anchor) = match event {
+            // YAML reads `!a b` as a tag, and would drop the first word without a sign.
+            Event::Scalar(_, _, _, Some(tag)) if !tag.is_yaml_core_schema() => {
+                return Err(place.mistake("a value starts with !").fix("put it in quotes"));
+            }
+            Event::Scalar(text, ScalarStyle::Plain, anchor, _)
+                if text.is_empty() || text == "~" =>
+            {
+                (Value::Empty, anchor)
+            }
+            Event::Scalar(text, _, anchor, _) => (Value::Text(text.as_ref().into()), anchor),
+            Event::SequenceStart(anchor, _) => (self.list(depth)?, anchor),
+            Event::MappingStart(anchor, _) => (self.map(depth)?, anchor),
+            Event::Alias(anchor) => {
+                let Some(Anchor { node, values, height }) = self.anchors.get(&anchor) else {
+                    return Err(place.mistake("an alias is used inside its own anchor"));
+                };
+                let value = node.value.clone();
+                self.spend(*values, depth + height, &place)?;
+                (value, 0)
+            }
+            _ => return Err(place.mistake("a value is missing")),
+        };
+        let node = Node { place, value };
+        if anchor != 0 {
+            let (values, height) = (self.values - values_before, self.deepest - depth);
+            self.anchors.insert(anchor, Anchor { node: node.clone(), values, height });
+        }
+        self.deepest = self.deepest.max(deepest_before);
+        Ok(node)
+    }
+
+    fn spend(&mut self, values: usize, depth: usize, place: &Place) -> Result<(), Mistake> {
+        self.values += values;
+        self.deepest = self.deepest.max(depth);
+        if depth > MAX_DEPTH {
+            return Err(place.mistake(format!("values are nested over {MAX_DEPTH} deep")));
+        }
+        if self.values > MAX_VALUES {
+            return Err(place.mistake(format!("the file holds over {MAX_VALUES} values")));
+        }
+        Ok(())
+    }
+
+    fn list(&mut self, depth: usize) -> Result<Value, Mistake> {
+        let mut items = Vec::new();
+        loop {
+            match self.next()? {
+                (Event::SequenceEnd, _) => return Ok(Value::List(items.into())),
+                (event, place) => items.push(self.node(event, place, depth + 1)?),
+            }
+        }
+    }
+
+    fn map(&mut self, depth: usize) -> Result<Value, Mistake> {
+        let mut entries: Vec<Entry> = Vec::new();
+        let mut merged: Vec<Entry> = Vec::new();
+        let mut lines: HashMap<Arc<str>, usize> = HashMap::default();
+        loop {
+            let key = match self.next()? {
+                (Event::MappingEnd, _) => break,
+                (event, place) => self.node(event, place, depth + 1)?,
+            };
+            let Value::Text(name) = key.value else {
+                return Err(key.expected("a key"));
+            };
+            let (event, place) = self.next()?;
+            let mut node = self.node(event, place, depth + 1)?;
+            if matches!(node.value, Value::Empty) {
+                node.place = key.place.clone();
+            }
+            if &*name == "<<" {
+                for map in node.items() {
+                    merged.extend_from_slice(map.entries()?);
+                }
+            } else if let Some(line) = lines.insert(name.clone(), key.place.line) {
+                let mistake = key.place.mistake(format!("{name:?} is already set on line {line}"));
+                return Err(mistake.fix("keep one of the two"));
+            } else {
+                entries.push((Located { value: name, place: key.place }, node));
+            }
+        }
+        merged.retain(|(key, _)| lines.insert(key.value.clone(), 0).is_none());
+        entries.append(&mut merged);
+        Ok(Value::Map(entries.into()))
+    }
+
+    /// Turns the parser's complaint into what a person most likely has to change.
+    fn explain(&self, error: &ScanError) -> Mistake {
+        let place = self.place(*error.marker());
+        let line = self.text.lines().nth(place.line.saturating_sub(1)).unwrap_or("");
+        let content = line.trim_start();
+        let indent = &line[..line.len() - content.len()];
+        let value = content.split_once(": ").map_or(content, |(_, value)| value);
+        let value = value.trim_start_matches(['-', ' ', '[']);
+        let info = error.info();
+        let fix = if indent.contains('\t') {
+            "indent with spaces, not tabs"
+        } else if info.contains("anchor") || info.contains("alias") {
+            "put a value that starts with * or & in quotes, as in \"*.gz\""
+        } else if info.contains("escape") {
+            "put a value with backslashes in single quotes"
+        } else if value.starts_with(['*', '&', '%', '@', '`', '!', '|', '>']) {
+            "put a value that starts with a sign in quotes"
+        } else if info.contains("mapping values") && (value.contains(": ") || value.ends_with(':'))
+        {
+            "put a value that contains a colon in quotes, as in \"Atlas : maps\""
+        } else if info.contains("quoted") || info.contains("flow") {
+            "check that each quote and bracket is closed, here and above"
+        } else {
+            "check the indentation, and the colon and space after each key, here and just above"
+        };
+        place.mistake(format!("this is not valid YAML ({info})")).fix(fix)
+    }
+}

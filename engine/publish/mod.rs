@@ -1,0 +1,1 @@
+//! Sends the catalog out: exports, the search index and discovery layers.

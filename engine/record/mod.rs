@@ -1,0 +1,23 @@
+//! A record in each of its shapes: as it came, parsed, and normalized to PNX.
+
+mod element;
+mod marc;
+mod pnx;
+mod raw;
+mod row;
+
+pub use element::{Content, Element};
+pub use marc::{Field, MarcRecord, SUBFIELD_MARK, Tag};
+pub use pnx::{Pnx, Values};
+pub use raw::{Envelope, Format, RawRecord};
+pub use row::Row;
+
+/// A parsed source record. All of its text is in NFC.
+#[derive(Clone, Debug, PartialEq)]
+pub enum SourceRecord {
+    Marc(MarcRecord),
+    /// XML, JSON or an HTML page.
+    Tree(Element),
+    /// A table's row, followed by any rows joined to it.
+    Rows(Vec<Row>),
+}

@@ -1,0 +1,220 @@
+//! The normalized record: fields named `section.field`, each a list of strings.
+
+use serde::{Serialize, Serializer};
+
+const VALUE_MARK: char = '\u{1F}';
+const FIELD_END: char = '\u{1E}';
+
+/// The order in which Primo writes sections. Any others follow.
+const SECTIONS: [&str; 13] = [
+    "control",
+    "display",
+    "links",
+    "search",
+    "sort",
+    "facets",
+    "dedup",
+    "frbr",
+    "delivery",
+    "ranking",
+    "enrichment",
+    "addata",
+    "browse",
+];
+
+/// One flat text, sorted by field name, so that it is hashed and stored as it stands.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Pnx {
+    /// For each field: its name, each value behind `VALUE_MARK`, then `FIELD_END`.
+    text: String,
+    /// Where each field starts in `text`.
+    starts: Vec<usize>,
+}
+
+pub type Values<'a> = std::iter::Skip<std::str::Split<'a, char>>;
+
+impl Pnx {
+    pub fn with_capacity(fields: usize, bytes: usize) -> Self {
+        Self { text: String::with_capacity(bytes), starts: Vec::with_capacity(fields) }
+    }
+
+    /// The inverse of [`Pnx::as_stored`].
+    pub fn from_stored(text: String) -> Self {
+        let ends = memchr::memchr_iter(FIELD_END as u8, text.as_bytes());
+        let mut starts: Vec<usize> = std::iter::once(0).chain(ends.map(|end| end + 1)).collect();
+        starts.pop();
+        Self { text, starts }
+    }
+
+    pub fn as_stored(&self) -> &str {
+        &self.text
+    }
+
+    pub fn get(&self, name: &str) -> Values<'_> {
+        let field = self.position(name).map_or("", |at| self.field_at(self.starts[at]));
+        field.split(VALUE_MARK).skip(1)
+    }
+
+    pub fn first(&self, name: &str) -> Option<&str> {
+        self.get(name).next()
+    }
+
+    /// Every field that has values, sorted by name.
+    pub fn fields(&self) -> impl Iterator<Item = (&str, Values<'_>)> {
+        self.starts
+            .iter()
+            .map(|&start| (self.name_at(start), self.field_at(start).split(VALUE_MARK).skip(1)))
+    }
+
+    /// A section's fields, named without the section.
+    pub fn section<'a>(&'a self, section: &'a str) -> impl Iterator<Item = (&'a str, Values<'a>)> {
+        let first = self.starts.partition_point(|&start| self.name_at(start) < section);
+        let names = self.starts[first..].iter().map(|&start| (start, self.name_at(start)));
+        names.map_while(move |(start, name)| {
+            let field = name.strip_prefix(section)?.strip_prefix('.')?;
+            Some((field, self.field_at(start).split(VALUE_MARK).skip(1)))
+        })
+    }
+
+    /// The sections that have fields, in the order of output.
+    pub fn sections(&self) -> Vec<&str> {
+        let names = self.starts.iter().map(|&start| self.name_at(start));
+        let mut sections: Vec<&str> = names.filter_map(|name| name.split('.').next()).collect();
+        sections.dedup();
+        sections.sort_by_key(|name| SECTIONS.iter().position(|s| s == name).unwrap_or(usize::MAX));
+        sections
+    }
+
+    /// Replaces a field's values; with none, the field goes. Quickest in order of name.
+    pub fn set<V: AsRef<str>>(&mut self, name: &str, values: impl IntoIterator<Item = V>) {
+        let end = self.text.len();
+        if self.starts.last().is_none_or(|&last| self.name_at(last) < name) {
+            if write_field(&mut self.text, name, values) {
+                self.starts.push(end);
+            }
+            return;
+        }
+        let (at, old) = match self.position(name) {
+            Ok(at) => (at, at..at + 1),
+            Err(at) => (at, at..at),
+        };
+        let offset = |position: usize| self.starts.get(position).copied().unwrap_or(end);
+        let (from, to) = (offset(at), offset(old.end));
+        let mut field = String::new();
+        let written = write_field(&mut field, name, values);
+        self.text.replace_range(from..to, &field);
+        for start in &mut self.starts[old.end..] {
+            *start = *start + field.len() - (to - from);
+        }
+        self.starts.splice(old, written.then_some(from));
+    }
+
+    /// Adds the values that the field doesn't have yet.
+    pub fn add<V: AsRef<str>>(&mut self, name: &str, values: impl IntoIterator<Item = V>) {
+        let values: Vec<V> = values.into_iter().collect();
+        let mut seen: foldhash::HashSet<&str> = self.get(name).collect();
+        let new = values.iter().map(V::as_ref).filter(|value| seen.insert(value));
+        let all: Vec<String> = self.get(name).chain(new).map(str::to_owned).collect();
+        self.set(name, all);
+    }
+
+    fn position(&self, name: &str) -> Result<usize, usize> {
+        self.starts.binary_search_by(|&start| self.name_at(start).cmp(name))
+    }
+
+    fn field_at(&self, start: usize) -> &str {
+        self.text[start..].split(FIELD_END).next().unwrap_or("")
+    }
+
+    fn name_at(&self, start: usize) -> &str {
+        let rest = &self.text[start..];
+        &rest[..rest.bytes().position(|byte| byte == VALUE_MARK as u8).unwrap_or(0)]
+    }
+}
+
+/// Writes nothing, and says so, if all the values are empty.
+fn write_field<V: AsRef<str>>(
+    text: &mut String,
+    name: &str,
+    values: impl IntoIterator<Item = V>,
+) -> bool {
+    let mut written = false;
+    for value in values {
+        let value = value.as_ref();
+        if value.is_empty() {
+            continue;
+        }
+        if !written {
+            text.push_str(name);
+            written = true;
+        }
+        text.push(VALUE_MARK);
+        match memchr::memchr2(VALUE_MARK as u8, FIELD_END as u8, value.as_bytes()) {
+            None => text.push_str(value),
+            Some(_) => text.push_str(&value.replace([VALUE_MARK, FIELD_END], " ")),
+        }
+    }
+    if written {
+        text.push(FIELD_END);
+    }
+    written
+}
+
+/// `{"display": {"title": ["The river atlas"]}}`
+impl Serialize for Pnx {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        struct Section<'a>(&'a Pnx, &'a str);
+        struct List<'a>(Values<'a>);
+
+        impl Serialize for Section<'_> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_map(self.0.section(self.1).map(|(name, v)| (name, List(v))))
+            }
+        }
+        impl Serialize for List<'_> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_seq(self.0.clone())
+            }
+        }
+        serializer.collect_map(self.sections().into_iter().map(|name| (name, Section(self, name))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[test]
+    fn behaves_as_a_sorted_map_through_random_changes() {
+        let names = ["a.x", "a.xy", "ab.x", "b.a", "b.z"];
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut pnx = Pnx::default();
+        let mut model: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for _ in 0..2000 {
+            let name = random.choice(names).unwrap();
+            let values = &["é", "two words", "3"][random.usize(..=3)..];
+            pnx.set(name, values);
+            model.insert(name, values.to_vec());
+            model.retain(|_, values| !values.is_empty());
+            let fields: Vec<(&str, Vec<&str>)> =
+                pnx.fields().map(|(n, v)| (n, v.collect())).collect();
+            assert_eq!(fields, model.clone().into_iter().collect::<Vec<_>>());
+            assert_eq!(pnx.get(name).collect::<Vec<_>>(), values);
+            assert_eq!(
+                pnx.section("a").count(),
+                model.keys().filter(|n| n.starts_with("a.")).count()
+            );
+            assert_eq!(Pnx::from_stored(pnx.as_stored().to_owned()), pnx);
+        }
+    }
+
+    #[test]
+    fn a_value_cannot_forge_a_field() {
+        let mut pnx = Pnx::default();
+        pnx.set("display.title", ["a\u{1E}control.recordid\u{1F}b"]);
+        let json = serde_json::to_string(&pnx).unwrap();
+        assert_eq!(json, r#"{"display":{"title":["a control.recordid b"]}}"#);
+    }
+}

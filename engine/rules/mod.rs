@@ -1,0 +1,1 @@
+//! The rule language: maps a source record to PNX, and edits MARC.

@@ -1,0 +1,1 @@
+//! The staged executor: harvest, persistence, dedup, FRBR.

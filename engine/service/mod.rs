@@ -1,0 +1,1 @@
+//! The scheduler, the queue's workers and notifications.

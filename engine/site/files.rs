@@ -1,0 +1,82 @@
+//! A site's own files, with the built-in sets behind them.
+
+use std::{cell::Cell, fs, io, path::PathBuf};
+
+use include_dir::{Dir, include_dir};
+
+use crate::model::{Fingerprint, Mistake, Place, SiteFile, SiteFiles};
+
+static BUILT_IN: [(&str, Dir<'_>); 2] = [
+    ("normalization-rules", include_dir!("$CARGO_MANIFEST_DIR/normalization-rules")),
+    ("enrichment", include_dir!("$CARGO_MANIFEST_DIR/enrichment")),
+];
+
+/// Remembers what was read through it, which is how a change of rules is noticed.
+pub struct Files {
+    root: PathBuf,
+    read: Cell<Fingerprint>,
+}
+
+impl Files {
+    pub fn new(root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into(), read: Cell::default() }
+    }
+
+    /// Covers every file read so far.
+    pub fn fingerprint(&self) -> Fingerprint {
+        self.read.get()
+    }
+
+    fn note(&self, name: &str, bytes: Vec<u8>) -> SiteFile {
+        self.read.set(self.read.get().and(&bytes));
+        SiteFile { name: name.into(), bytes }
+    }
+}
+
+/// The built-in folder that a path starts in, and the rest of the path.
+fn built_in_folder(path: &str) -> Option<(&'static Dir<'static>, &str)> {
+    let (top, rest) = path.split_once('/').unwrap_or((path, ""));
+    BUILT_IN.iter().find(|(name, _)| *name == top).map(|(_, folder)| (folder, rest))
+}
+
+impl SiteFiles for Files {
+    fn read(&self, path: &str) -> Result<Option<SiteFile>, Mistake> {
+        let other_spelling = path.strip_suffix(".yaml").map(|stem| format!("{stem}.yml"));
+        for name in [Some(path), other_spelling.as_deref()].into_iter().flatten() {
+            match fs::read(self.root.join(name)) {
+                Ok(bytes) => return Ok(Some(self.note(name, bytes))),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) => {
+                    return Err(Place::whole(name).mistake(format!("can't be read: {error}")));
+                }
+            }
+        }
+        Ok(self.built_in(path))
+    }
+
+    fn built_in(&self, path: &str) -> Option<SiteFile> {
+        let (folder, rest) = built_in_folder(path)?;
+        let bytes = folder.get_file(rest)?.contents().to_vec();
+        Some(self.note(&format!("{path} (built in)"), bytes))
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        let own = fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
+        let built_in = built_in_folder(folder)
+            .and_then(|(top, rest)| if rest.is_empty() { Some(top) } else { top.get_dir(rest) });
+        let built_in = built_in.into_iter().flat_map(Dir::files).map(|file| file.path().to_owned());
+        let mut names: Vec<String> = own
+            .map(|entry| entry.path())
+            .filter(|path| path.is_file())
+            .chain(built_in)
+            .filter_map(|path| Some(path.file_name()?.to_string_lossy().into_owned()))
+            .filter(|name| !name.starts_with('.'))
+            .map(|name| {
+                name.strip_suffix(".yml").map_or(name.clone(), |stem| format!("{stem}.yaml"))
+            })
+            .collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+}

@@ -1,0 +1,1 @@
+//! Each format, from file to export.

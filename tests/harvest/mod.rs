@@ -1,0 +1,1 @@
+//! Each harvesting method, against local servers.

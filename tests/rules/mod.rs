@@ -1,0 +1,1 @@
+//! Rule sets, enrichment and the tools for trying them.

@@ -1,0 +1,1 @@
+//! Runs: their types, refusals and checkpoints.
