@@ -1,6 +1,8 @@
 //! A record in each of its shapes: as it came, parsed, and normalized to PNX.
 
 mod element;
+pub mod fold;
+pub mod identifiers;
 mod marc;
 mod pnx;
 mod raw;
