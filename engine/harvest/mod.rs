@@ -1,1 +1,100 @@
-//! Fetches a source's files or pages. One file for each method, behind one trait.
+//! Fetches what a source has to offer into a run's folder, as files or pages.
+//!
+//! Every method stands behind [`Harvester`]. Nothing here knows the store or the rules: what was
+//! taken before comes in with the [`Request`], and what is fetched goes to the [`Receiver`].
+
+mod delivery;
+mod files;
+mod retry;
+mod settings;
+
+use std::path::{Path, PathBuf};
+
+pub use delivery::{Finished, HarvestError, Harvested, Harvester, Kind, Receiver, Request};
+use files::{FileHarvester, Selection};
+use settings::Method;
+pub use settings::Settings;
+
+use crate::model::{Fingerprint, Located, Mistakes, yaml::Node};
+
+/// A pipe's checked `harvest:` settings.
+#[derive(Clone, Debug)]
+pub struct Harvest {
+    settings: Settings,
+    /// The settings with each `${NAME}` left as it is, which is how they are shown and compared.
+    written: Node,
+    selection: Selection,
+    site: PathBuf,
+}
+
+impl Harvest {
+    /// Files that match `deletion_lists` are taken too, whatever `files` and `file_format` say.
+    pub fn load(
+        node: &Node,
+        site: &Path,
+        deletion_lists: &[Located<String>],
+    ) -> Result<Self, Mistakes> {
+        let settings: Settings = node.read()?;
+        let mut mistakes = settings.mistakes(node);
+        match mistakes.keep(Selection::new(&settings, deletion_lists)) {
+            Some(selection) => {
+                mistakes.or(Self { settings, written: node.clone(), selection, site: site.into() })
+            }
+            None => Err(mistakes),
+        }
+    }
+
+    /// As in `sftp exports.north.example/outgoing`. Never holds a secret.
+    pub fn describe(&self) -> String {
+        let sets = self.sets();
+        let sets = if sets.is_empty() { sets } else { format!(", set {sets}") };
+        format!("{} {}{sets}", self.settings.method, self.address())
+    }
+
+    /// Which folder or set this is. When it changes, a stored position no longer applies.
+    pub fn origin(&self) -> Fingerprint {
+        let mut patterns: Vec<&str> = self.settings.files.iter().map(|p| p.as_str()).collect();
+        patterns.sort_unstable();
+        let query = self.written("server").split_once('?').map_or("", |(_, query)| query);
+        Fingerprint::of(self.describe())
+            .and(query)
+            .and(patterns.join("\n"))
+            .and(self.settings.metadata_format())
+    }
+
+    /// Reads the `${NAME}` variables. The first use of the harvester connects.
+    pub fn open(&self) -> Result<Box<dyn Harvester>, HarvestError> {
+        Ok(match self.settings.method {
+            Method::Copy => Box::new(FileHarvester::open(self)?),
+            method => return Err(HarvestError::Failed(format!("{method} is not built yet"))),
+        })
+    }
+
+    fn written(&self, key: &str) -> &str {
+        self.written.get(key).and_then(|node| node.text().ok()).unwrap_or_default().trim()
+    }
+
+    fn sets(&self) -> String {
+        let mut sets: Vec<&str> = self.settings.set.iter().map(|set| set.trim()).collect();
+        sets.sort_unstable();
+        sets.join(", ")
+    }
+
+    /// The server, without the parts of a URL that can hold a password or key.
+    fn server(&self) -> String {
+        let server = self.written("server");
+        let (scheme, rest) = server.split_at(server.find("://").map_or(0, |at| at + 3));
+        let rest = rest.split('?').next().unwrap_or_default();
+        format!("{scheme}{}", rest.rsplit('@').next().unwrap_or_default().trim_end_matches('/'))
+    }
+
+    fn address(&self) -> String {
+        let directory = self.written("directory").trim_start_matches("./");
+        let directory = if directory == "/" { directory } else { directory.trim_end_matches('/') };
+        if self.settings.method == Method::Copy {
+            return directory.into();
+        }
+        let parts = [&self.server(), self.written("bucket"), directory.trim_start_matches('/')];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/")
+    }
+}

@@ -1,0 +1,105 @@
+//! What a run asks of a harvest, and what it gets back.
+
+use std::{io, path::Path};
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Fingerprint, HarvestPosition, LedgerEntry, Mistake, Moment, Warning};
+
+pub trait Harvester {
+    fn harvest(
+        &mut self,
+        request: &Request,
+        receiver: &mut dyn Receiver,
+    ) -> Result<Finished, HarvestError>;
+
+    /// Carries out `delete_after_copy` or `move_to`, for each file that is still the one
+    /// harvested. Call it once the records are stored; calling it again does no harm.
+    fn release(&mut self, entries: &[LedgerEntry]) -> Result<(), HarvestError>;
+
+    /// Lines that say what a run would take.
+    fn preview(&mut self, request: &Request) -> Result<Vec<String>, HarvestError>;
+}
+
+pub struct Request<'a> {
+    /// Where to put what is fetched.
+    pub folder: &'a Path,
+    /// The content that this pipe has taken. Empty for a reload.
+    pub ledger: &'a [LedgerEntry],
+    /// The content passed over for good by `--skip-file`.
+    pub skipped: &'a [Fingerprint],
+    pub position: Option<&'a HarvestPosition>,
+    /// `--from`: takes everything since then again, whatever the ledger and position.
+    pub from: Option<Moment>,
+    /// A reload, which also ignores the pipe's `from`.
+    pub everything: bool,
+    /// The files or pages that this run had before it was interrupted.
+    pub done: &'a [Harvested],
+    /// What came with the last of `done`.
+    pub checkpoint: Option<&'a str>,
+}
+
+/// A file or page, complete and on disk.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Harvested {
+    /// As users know it.
+    pub name: String,
+    /// Its name inside the request's folder.
+    pub file: String,
+    pub size: u64,
+    pub kind: Kind,
+    /// Files have one, pages don't.
+    pub entry: Option<LedgerEntry>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Records,
+    DeletionList,
+}
+
+pub trait Receiver {
+    /// Commits a file or page. They come in the order of the delivery.
+    fn received(&mut self, item: Harvested, checkpoint: Option<String>) -> anyhow::Result<()>;
+
+    /// Forgets all that was received, in this attempt and before it.
+    fn restart(&mut self) -> anyhow::Result<()>;
+
+    fn warn(&mut self, warning: Warning);
+
+    /// Called often, in transfers and waits. An error stops the harvest.
+    fn progress(&mut self, bytes_done: u64, bytes_total: Option<u64>) -> anyhow::Result<()>;
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Finished {
+    pub position: Option<HarvestPosition>,
+    /// The `file`s of the delivery, in order. Empty if they are just those received, in that order.
+    pub order: Vec<String>,
+    /// Files with nothing to load, whose entry is to be stored or whose removal is still due.
+    pub seen_again: Vec<LedgerEntry>,
+    /// What was on offer and not taken. It holds a reload's sweep.
+    pub passed_over: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum HarvestError {
+    #[error(transparent)]
+    Mistake(#[from] Mistake),
+    /// One plain line that names the cause.
+    #[error("{0}")]
+    Failed(String),
+    /// By the receiver, or by an error of the local disk.
+    #[error(transparent)]
+    Stopped(#[from] anyhow::Error),
+}
+
+impl HarvestError {
+    pub(super) fn disk(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |error| {
+            let context = format!("could not write {}", path.display());
+            Self::Stopped(anyhow::Error::new(error).context(context))
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The `copy` method: a folder of this machine.
+
+use std::{
+    fs::{self, File, Metadata},
+    io::{self, ErrorKind, Seek, SeekFrom},
+    path::PathBuf,
+};
+
+use super::{
+    download::{Download, sync_folder_of},
+    folder::{Folder, Item, Listed, Stamp, join, name_from_bytes, name_to_path},
+};
+use crate::harvest::retry::Fault;
+
+pub struct Local {
+    /// Where relative paths start.
+    pub site: PathBuf,
+}
+
+impl Local {
+    fn locate(&self, path: &str) -> PathBuf {
+        self.site.join(name_to_path(path))
+    }
+}
+
+fn failed(action: &str, path: &str) -> impl Fn(io::Error) -> Fault {
+    move |error| Fault::refused(format!("could not {action} {path}: {error}"))
+}
+
+fn stamp(metadata: &Metadata) -> Stamp {
+    let time = metadata.modified().ok().and_then(|time| time.try_into().ok());
+    let stamp = Stamp::exact(Some(metadata.len()), time);
+    Stamp { changed: inode_change(metadata).or(stamp.changed), ..stamp }
+}
+
+/// A copy can carry the date of the file that it replaces, but not this time.
+#[cfg(unix)]
+fn inode_change(metadata: &Metadata) -> Option<i64> {
+    use std::os::unix::fs::MetadataExt;
+    metadata.ctime().checked_mul(1_000_000_000)?.checked_add(metadata.ctime_nsec())
+}
+
+#[cfg(not(unix))]
+fn inode_change(_: &Metadata) -> Option<i64> {
+    None
+}
+
+impl Folder for Local {
+    fn list(&mut self, path: &str, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Listed>, Fault> {
+        let entries = fs::read_dir(self.locate(path)).map_err(|error| match error.kind() {
+            ErrorKind::NotFound => Fault::refused(format!("the directory {path} does not exist")),
+            ErrorKind::NotADirectory => Fault::refused(format!(
+                "{path} is not a directory; give its folder as `directory`, and its name as `files`"
+            )),
+            _ => failed("list the directory", path)(error),
+        })?;
+        let own_files = self.site.join("var").canonicalize().ok();
+        let mut listed = Vec::new();
+        for entry in entries {
+            let entry = entry.map_err(failed("list the directory", path))?;
+            let name = name_from_bytes(entry.file_name().as_encoded_bytes());
+            let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
+            let item = match fs::metadata(entry.path()) {
+                Ok(found) if found.is_file() => Item::File(stamp(&found)),
+                Ok(found) if !found.is_dir() => continue,
+                Ok(_) if is_link => Item::LinkToFolder,
+                Ok(_) if entry.path().canonicalize().ok() == own_files => continue,
+                Ok(_) => Item::Folder,
+                // Gone since the listing, or a link that leads nowhere: reported if it is wanted.
+                Err(error) if is_link || error.kind() == ErrorKind::NotFound || !wanted(&name) => {
+                    Item::File(Stamp::default())
+                }
+                Err(error) => return Err(failed("read", &join(path, &name))(error)),
+            };
+            listed.push(Listed { name, item });
+        }
+        Ok(listed)
+    }
+
+    fn look(&mut self, path: &str) -> Result<Option<Stamp>, Fault> {
+        let located = self.locate(path);
+        match fs::metadata(&located) {
+            Ok(found) => Ok(Some(stamp(&found))),
+            Err(error) if error.kind() == ErrorKind::NotFound || located.is_symlink() => Ok(None),
+            Err(error) => Err(failed("read", path)(error)),
+        }
+    }
+
+    fn read(&mut self, path: &str, download: &mut Download) -> Result<(), Fault> {
+        let mut file = File::open(self.locate(path)).map_err(failed("read", path))?;
+        file.seek(SeekFrom::Start(download.length())).map_err(failed("read", path))?;
+        download.take(&mut file)
+    }
+
+    fn remove(&mut self, path: &str) -> Result<(), Fault> {
+        fs::remove_file(self.locate(path)).map_err(failed("delete", path))
+    }
+
+    fn rename(&mut self, from: &str, to: &str) -> Result<(), Fault> {
+        let (source, target) = (self.locate(from), self.locate(to));
+        let folder = target.parent().unwrap_or(&self.site);
+        let across_disks = || {
+            let mut copy = tempfile::NamedTempFile::new_in(folder)?;
+            io::copy(&mut File::open(&source)?, copy.as_file_mut())?;
+            copy.as_file().set_permissions(fs::metadata(&source)?.permissions())?;
+            copy.as_file().sync_all()?;
+            copy.persist(&target)?;
+            sync_folder_of(&target)?;
+            fs::remove_file(&source)
+        };
+        let moved = fs::create_dir_all(folder).and_then(|()| match fs::rename(&source, &target) {
+            Err(error) if error.kind() == ErrorKind::CrossesDevices => across_disks(),
+            result => result,
+        });
+        moved.map_err(failed("move", &format!("{from} to {to}")))
+    }
+}

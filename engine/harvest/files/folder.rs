@@ -1,0 +1,124 @@
+//! What each file method provides: a folder that can be listed, read and tidied.
+
+use jiff::Timestamp;
+
+use super::download::Download;
+use crate::harvest::retry::Fault;
+
+/// Paths are whole, with `/` between their parts. A call connects if it has to.
+pub trait Folder {
+    /// The content of one folder. A file that isn't `wanted` needs no size or time.
+    fn list(&mut self, path: &str, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Listed>, Fault>;
+
+    /// `None` if there is no such file.
+    fn look(&mut self, path: &str) -> Result<Option<Stamp>, Fault>;
+
+    /// Adds the rest of the file to the download.
+    fn read(&mut self, path: &str, download: &mut Download) -> Result<(), Fault>;
+
+    fn remove(&mut self, path: &str) -> Result<(), Fault>;
+
+    /// Makes the folders that `to` needs. There is no file at `to`.
+    fn rename(&mut self, from: &str, to: &str) -> Result<(), Fault>;
+
+    /// Drops a connection that failed.
+    fn hang_up(&mut self) {}
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Listed {
+    pub name: String,
+    pub item: Item,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Item {
+    File(Stamp),
+    Folder,
+    /// Not followed, since links can loop.
+    LinkToFolder,
+}
+
+/// What a source says of a file. A value that is missing is unknown, never zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stamp {
+    pub size: Option<u64>,
+    /// The file's date, for ordering. It may be a guess from a listing.
+    pub time: Option<Timestamp>,
+    /// In nanoseconds, a time that moves whenever the content does. Only given if it is exact.
+    pub changed: Option<i64>,
+}
+
+impl Stamp {
+    pub fn exact(size: Option<u64>, time: Option<Timestamp>) -> Self {
+        Self { size, time, changed: time.and_then(|time| time.as_nanosecond().try_into().ok()) }
+    }
+
+    /// Whether nothing shows that the file has changed. A guessed time shows nothing.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        fn agree<T: PartialEq>(one: Option<T>, other: Option<T>) -> bool {
+            one.zip(other).is_none_or(|(one, other)| one == other)
+        }
+        agree(self.size, other.size) && agree(self.changed, other.changed)
+    }
+}
+
+pub fn join(folder: &str, name: &str) -> String {
+    match (folder, name) {
+        ("", path) | (path, "") => path.into(),
+        _ => format!("{}/{name}", folder.trim_end_matches('/')),
+    }
+}
+
+/// Each folder above a path, from the top.
+pub fn parents(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..at]).filter(|parent| !parent.is_empty())
+}
+
+/// A byte that is not UTF-8 is held as a private-use character, so a name can go back as it came.
+const RAW_BYTES: u32 = 0x10_FF00;
+
+pub fn name_from_bytes(bytes: &[u8]) -> String {
+    let mut name = String::new();
+    for chunk in bytes.utf8_chunks() {
+        name.push_str(chunk.valid());
+        name.extend(chunk.invalid().iter().filter_map(|b| char::from_u32(RAW_BYTES + u32::from(*b))));
+    }
+    name
+}
+
+pub fn name_to_bytes(name: &str) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(name.len());
+    for character in name.chars() {
+        match u32::from(character).checked_sub(RAW_BYTES).and_then(|b| u8::try_from(b).ok()) {
+            Some(byte @ 0x80..) => bytes.push(byte),
+            _ => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+        }
+    }
+    bytes
+}
+
+#[cfg(unix)]
+pub fn name_to_path(name: &str) -> std::path::PathBuf {
+    <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(name_to_bytes(name)).into()
+}
+
+#[cfg(not(unix))]
+pub fn name_to_path(name: &str) -> std::path::PathBuf {
+    name.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_name_goes_back_byte_for_byte() {
+        let mut random = fastrand::Rng::with_seed(4);
+        for _ in 0..2000 {
+            let bytes: Vec<u8> = (0..random.usize(..12)).map(|_| random.u8(..)).collect();
+            assert_eq!(name_to_bytes(&name_from_bytes(&bytes)), bytes);
+        }
+        assert_eq!(name_from_bytes("März.mrc".as_bytes()), "März.mrc");
+    }
+}

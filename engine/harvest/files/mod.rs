@@ -1,0 +1,107 @@
+//! The file methods. Each is a [`Folder`]; choosing, fetching and tidying files is the same for all.
+
+mod copy;
+mod download;
+mod fetch;
+mod folder;
+mod offer;
+mod order;
+mod release;
+mod selection;
+
+use std::{path::Path, time::Duration};
+
+use folder::Folder;
+pub use selection::Selection;
+
+use super::{
+    Finished, Harvest, HarvestError, Harvester, Receiver, Request,
+    retry::{Fault, Patience, Unwatched, Watch},
+    settings::{Method, reveal},
+};
+use crate::model::{LedgerEntry, Warnings};
+
+pub struct FileHarvester {
+    harvest: Harvest,
+    folder: Box<dyn Folder>,
+    directory: String,
+    move_to: Option<String>,
+    /// How long a file must stay unchanged to count as whole.
+    settle: Duration,
+    patience: Patience,
+}
+
+impl FileHarvester {
+    pub fn open(harvest: &Harvest) -> Result<Self, HarvestError> {
+        let settings = &harvest.settings;
+        let directory = reveal(&settings.directory)?.unwrap_or_default();
+        let move_to = reveal(&settings.move_to)?;
+        let (folder, settle): (Box<dyn Folder>, _) =
+            (Box::new(copy::Local { site: harvest.site.clone() }), 1);
+        let harvester = Self {
+            harvest: harvest.clone(),
+            folder,
+            directory,
+            move_to,
+            settle: settings.settle.map_or(Duration::from_secs(settle), |settle| settle.0),
+            patience: settings.patience(),
+        };
+        match &settings.move_to {
+            Some(move_to) if harvester.is_move_to(&harvester.directory) => {
+                let mistake = move_to.place().mistake("`move_to` is the harvested directory");
+                Err(mistake.fix("name another folder").into())
+            }
+            _ => Ok(harvester),
+        }
+    }
+
+    fn is_local(&self) -> bool {
+        self.harvest.settings.method == Method::Copy
+    }
+
+    fn is_move_to(&self, path: &str) -> bool {
+        let start = if self.is_local() { &self.harvest.site } else { Path::new("/") };
+        let whole = |path: &str| std::path::absolute(start.join(path)).ok();
+        self.move_to.as_deref().is_some_and(|move_to| whole(move_to) == whole(path))
+    }
+
+    fn removes_files(&self) -> bool {
+        self.harvest.settings.delete_after_copy || self.move_to.is_some()
+    }
+
+    /// Does something at the source, on a fresh connection after each fault.
+    fn persist<T, W: Watch + ?Sized>(
+        &mut self,
+        watch: &mut W,
+        mut attempt: impl FnMut(&mut dyn Folder, &mut W) -> Result<T, Fault>,
+    ) -> Result<T, HarvestError> {
+        let folder = self.folder.as_mut();
+        self.patience.persist(&self.harvest.describe(), watch, |watch| {
+            attempt(folder, watch).inspect_err(|_| folder.hang_up())
+        })
+    }
+}
+
+impl Harvester for FileHarvester {
+    fn harvest(
+        &mut self,
+        request: &Request,
+        receiver: &mut dyn Receiver,
+    ) -> Result<Finished, HarvestError> {
+        self.deliver(request, receiver)
+    }
+
+    fn release(&mut self, entries: &[LedgerEntry]) -> Result<(), HarvestError> {
+        self.release_all(entries)
+    }
+
+    fn preview(&mut self, request: &Request) -> Result<Vec<String>, HarvestError> {
+        let mut warnings = Warnings::default();
+        let offer = self.offer(request, &mut Unwatched, &mut warnings)?;
+        let (new, taken) = (offer.new.len(), offer.taken.len());
+        let mut lines = vec![format!("files new or changed: {new}; taken before: {taken}")];
+        lines.extend(offer.new.iter().map(ToString::to_string));
+        lines.extend(warnings.0.iter().map(|it| format!("{}: {}", it.kind.0, it.example)));
+        Ok(lines)
+    }
+}

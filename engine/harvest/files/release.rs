@@ -1,0 +1,81 @@
+//! `delete_after_copy` and `move_to`.
+
+use super::{FileHarvester, download::Download, fetch::Transfer, folder::join};
+use crate::{
+    harvest::{HarvestError, retry::Unwatched},
+    model::LedgerEntry,
+};
+
+/// A file never replaces another in `move_to`: it takes the first free of so many names.
+const MOST_NAMESAKES: usize = 1000;
+
+impl FileHarvester {
+    pub(super) fn release_all(&mut self, entries: &[LedgerEntry]) -> Result<(), HarvestError> {
+        if !self.removes_files() {
+            return Ok(());
+        }
+        entries.iter().try_for_each(|entry| self.release_one(entry)).map_err(|error| match error {
+            HarvestError::Failed(cause) => HarvestError::Failed(format!(
+                "{cause}; the records are stored, and will not be loaded twice"
+            )),
+            other => other,
+        })
+    }
+
+    fn release_one(&mut self, entry: &LedgerEntry) -> Result<(), HarvestError> {
+        let path = join(&self.directory, &entry.name);
+        if !self.is_still(entry, &path)? {
+            return Ok(());
+        }
+        let target = match self.move_to.clone() {
+            Some(move_to) => Some(self.free_name(&join(&move_to, &entry.name), entry)?),
+            None => None,
+        };
+        let mut is_retry = false;
+        self.persist(&mut Unwatched, |folder, _| {
+            // The last try may have worked, and only its reply been lost.
+            if std::mem::replace(&mut is_retry, true) && folder.look(&path)?.is_none() {
+                return Ok(());
+            }
+            match &target {
+                Some(target) => folder.rename(&path, target),
+                None => folder.remove(&path),
+            }
+        })
+    }
+
+    fn is_still(&mut self, entry: &LedgerEntry, path: &str) -> Result<bool, HarvestError> {
+        let Some(now) = self.persist(&mut Unwatched, |folder, _| folder.look(path))? else {
+            return Ok(false);
+        };
+        if now.size.is_some_and(|size| size != entry.size) {
+            return Ok(false);
+        }
+        if entry.modified.is_some() && now.changed == entry.modified {
+            return Ok(true);
+        }
+        let mut progress = |_| Ok(());
+        let mut content = Download::discarding(&mut progress);
+        let transfer = self.transfer(&entry.name, &now, &mut content)?;
+        Ok(matches!(transfer, Transfer::Whole) && content.hash() == entry.hash)
+    }
+
+    /// `daily.mrc`, or else `daily-HASH.mrc`, `daily-HASH-2.mrc` and so on.
+    fn free_name(&mut self, wanted: &str, entry: &LedgerEntry) -> Result<String, HarvestError> {
+        let name_at = wanted.rfind('/').map_or(0, |at| at + 1);
+        let ending_at = wanted[name_at..].find('.').map_or(wanted.len(), |at| name_at + at);
+        let (stem, ending) = wanted.split_at(ending_at);
+        let mark = entry.hash.0.cast_unsigned() >> 32;
+        for number in 0..MOST_NAMESAKES {
+            let name = match number {
+                0 => wanted.into(),
+                1 => format!("{stem}-{mark:08x}{ending}"),
+                _ => format!("{stem}-{mark:08x}-{number}{ending}"),
+            };
+            if self.persist(&mut Unwatched, |folder, _| folder.look(&name))?.is_none() {
+                return Ok(name);
+            }
+        }
+        Err(HarvestError::Failed(format!("{wanted} has {MOST_NAMESAKES} copies; clear some away")))
+    }
+}

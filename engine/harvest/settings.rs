@@ -1,0 +1,283 @@
+//! The keys under a pipe's `harvest:`, and which methods take them.
+
+use std::{borrow::Cow, collections::BTreeMap, time::Duration};
+
+use jiff::{Span, SpanRelativeTo};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, de};
+
+use super::retry::Patience;
+use crate::model::{Located, Mistakes, Moment, Secret, names, yaml::Node};
+
+/// Where a pipe's records come from.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[schemars(rename = "Harvest", deny_unknown_fields)]
+pub struct Settings {
+    /// How the source is reached.
+    pub(super) method: Method,
+    /// Take nothing older than this date and time, which is in UTC unless it names a zone.
+    pub(super) from: Option<Moment>,
+    /// Start every run at `from`, and not where the last good run ended.
+    #[serde(default)]
+    pub(super) static_date: bool,
+
+    /// `host` or `host:port` for FTP and SFTP; the base URL for the other methods.
+    pub(super) server: Option<Secret>,
+    /// The account. For S3 it is the access key, and for Sierra the API key.
+    pub(super) username: Option<Secret>,
+    /// Write `${NAME}` to take it from the environment. For S3 and Sierra it is the key's secret.
+    pub(super) password: Option<Secret>,
+    /// How often to try again after a fault that may pass. 3 by default.
+    retries: Option<u16>,
+    /// The wait before the first retry, doubled for each further one. 1s by default.
+    retry_wait: Option<Period>,
+    /// How long the server may stay silent. 5m by default.
+    timeout: Option<Located<Period>>,
+    /// A PEM file with the server's own certificate, or that of the authority that signed it.
+    pub(super) ca_file: Option<Secret>,
+    /// The URL of an HTTP proxy. By default, the `HTTPS_PROXY` and `NO_PROXY` variables apply.
+    pub(super) proxy: Option<Secret>,
+    /// Further HTTP headers, such as an API key.
+    #[serde(default)]
+    pub(super) headers: BTreeMap<String, Secret>,
+
+    /// The folder that holds the files.
+    pub(super) directory: Option<Secret>,
+    /// The files to take: a pattern such as "*.mrc", or a list of them. All, by default.
+    #[serde(default)]
+    pub(super) files: Vec<Located<String>>,
+    /// Look in subfolders too.
+    #[serde(default)]
+    pub(super) recursive: bool,
+    /// Take only files whose name ends this way. Their content decides how they are opened.
+    #[serde(default)]
+    pub(super) file_format: FileFormat,
+    /// `time` (the default), `name`, or a regex that captures a date from each file's name.
+    pub(super) order: Option<Located<String>>,
+    /// Take only the last file, or all those with the last captured date.
+    #[serde(default)]
+    pub(super) newest_only: bool,
+    /// How long a file must stay unchanged to count as whole. 1s for `copy`, 2s on a server.
+    pub(super) settle: Option<Period>,
+    /// Delete each file from the source once its records are stored.
+    #[serde(default)]
+    pub(super) delete_after_copy: bool,
+    /// Move each file to this folder of the source once its records are stored.
+    pub(super) move_to: Option<Secret>,
+
+    /// FTPS: `explicit` (or `true`), or `implicit`.
+    pub(super) tls: Option<Tls>,
+    /// The language of the months in the server's listings, such as `de` or `fr_FR`.
+    pub(super) server_locale: Option<Located<String>>,
+
+    /// The file of a private SSH key.
+    pub(super) private_key: Option<Secret>,
+    /// What unlocks `private_key`.
+    pub(super) passphrase: Option<Secret>,
+    /// The server's fingerprint, as in `SHA256:…`. Not needed if it is in `known_hosts`.
+    pub(super) host_key: Option<Secret>,
+    /// The file of known SSH servers. `~/.ssh/known_hosts` by default.
+    pub(super) known_hosts: Option<Secret>,
+
+    /// The S3 bucket. By default, the first part of `directory`.
+    pub(super) bucket: Option<Secret>,
+    /// The S3 region. `us-east-1` by default.
+    pub(super) region: Option<Secret>,
+
+    /// The OAI-PMH metadata prefix. `oai_dc` by default.
+    metadata_format: Option<String>,
+    /// One OAI-PMH set, or a list of them. The whole repository by default.
+    #[serde(default)]
+    pub(super) set: Vec<String>,
+    /// Set it to `false` for a server whose tokens are percent-encoded already.
+    pub(super) encode_resumption_token: Option<bool>,
+    /// How far before the last run the next one starts, for changes that show late. 5m by default.
+    pub(super) overlap: Option<Period>,
+    /// A wait between pages, for a server that asks for one.
+    pub(super) pause: Option<Period>,
+    /// Records to ask for at a time. 500 for Sierra and 100 for Polaris by default.
+    pub(super) page_size: Option<Located<u16>>,
+
+    /// Sierra's Bib Code 3 values that hide a record, beside its own suppressed flag.
+    #[serde(default)]
+    pub(super) suppress_codes: Vec<String>,
+
+    /// The Polaris API's access id.
+    pub(super) access_id: Option<Secret>,
+    /// The Polaris API's access key.
+    pub(super) access_key: Option<Secret>,
+    /// The domain of the Polaris staff account.
+    pub(super) domain: Option<Secret>,
+    /// The Polaris server's time zone, such as `America/Chicago`.
+    pub(super) time_zone: Option<Located<String>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(super) enum Method {
+    /// A folder of this machine.
+    Copy,
+    Ftp,
+    Sftp,
+    /// OAI-PMH.
+    #[serde(alias = "oai_pmh")]
+    Oai,
+    /// Amazon S3, or a store that works like it.
+    S3,
+    /// The Sierra REST API.
+    Sierra,
+    /// The Polaris API, PAPI.
+    Polaris,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum FileFormat {
+    #[default]
+    Auto,
+    #[serde(rename = "tar.gz", alias = "tgz")]
+    TarGz,
+    Tar,
+    #[serde(alias = "gzip")]
+    Gz,
+    Zip,
+    Warc,
+    #[serde(rename = "warc.gz")]
+    WarcGz,
+    /// Any file that is none of the others.
+    Plain,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Tls {
+    #[serde(alias = "false", alias = "no", alias = "off")]
+    None,
+    /// The connection starts plain, and turns to TLS before the login.
+    #[serde(alias = "true", alias = "yes", alias = "on")]
+    Explicit,
+    /// TLS from the first byte, usually on port 990.
+    Implicit,
+}
+
+/// A length of time: seconds, or a number with its unit.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Period(pub Duration);
+
+impl<'de> Deserialize<'de> for Period {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        const LONGEST: Duration = Duration::from_hours(366 * 24);
+        let text = String::deserialize(from)?;
+        let typed = text.trim().to_lowercase();
+        let span = typed.parse::<Span>().or_else(|_| format!("{typed}s").parse());
+        let length = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+        let length = length.and_then(Duration::try_from).ok().filter(|length| *length <= LONGEST);
+        length.map(Self).ok_or_else(|| {
+            de::Error::custom(format!(
+                "{text:?} is not a length of time up to a year; write it as 30s, 5m, 2h or 1d"
+            ))
+        })
+    }
+}
+
+impl JsonSchema for Period {
+    fn schema_name() -> Cow<'static, str> {
+        "HarvestPeriod".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": ["string", "number"], "examples": ["30s", "5m"]})
+    }
+}
+
+/// The keys that only some methods take.
+const KEYS: &[(&[Method], &[&str])] = {
+    use Method::{Copy, Ftp, Oai, Polaris, S3, Sftp, Sierra};
+    &[
+        (
+            &[Ftp, Sftp, Oai, S3, Sierra, Polaris],
+            &["server", "username", "password", "retries", "retry_wait", "timeout"],
+        ),
+        (&[Ftp, Oai, S3, Sierra, Polaris], &["ca_file"]),
+        (&[Oai, S3, Sierra, Polaris], &["proxy", "headers"]),
+        (&[Copy, Ftp, Sftp, S3], &["directory", "files", "recursive", "file_format", "order"]),
+        (&[Copy, Ftp, Sftp, S3], &["newest_only", "settle", "delete_after_copy", "move_to"]),
+        (&[Ftp], &["tls", "server_locale"]),
+        (&[Sftp], &["private_key", "passphrase", "host_key", "known_hosts"]),
+        (&[S3], &["bucket", "region"]),
+        (&[Oai], &["metadata_format", "set", "encode_resumption_token"]),
+        (&[Oai, Sierra, Polaris], &["overlap", "pause"]),
+        (&[Sierra, Polaris], &["page_size"]),
+        (&[Sierra], &["suppress_codes"]),
+        (&[Polaris], &["access_id", "access_key", "domain", "time_zone"]),
+    ]
+};
+
+impl Method {
+    /// Of each group of keys, one must be set.
+    fn needs(self) -> &'static [&'static [&'static str]] {
+        match self {
+            Self::Copy => &[&["directory"]],
+            Self::Ftp | Self::Oai => &[&["server"]],
+            Self::Sftp => &[&["server"], &["username"], &["password", "private_key"]],
+            Self::S3 => &[&["bucket", "directory"]],
+            Self::Sierra => &[&["server"], &["username"], &["password"]],
+            Self::Polaris => {
+                &[&["server"], &["username"], &["password"], &["access_id"], &["access_key"]]
+            }
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn mistakes(&self, node: &Node) -> Mistakes {
+        let mut mistakes = Mistakes::default();
+        let method = self.method;
+        for (key, _) in node.entries().unwrap_or_default() {
+            let row = KEYS.iter().find(|(_, keys)| names::find(key, keys).is_some());
+            if let Some((methods, _)) = row.filter(|(methods, _)| !methods.contains(&method)) {
+                let methods: Vec<String> = methods.iter().map(Method::to_string).collect();
+                let cause = format!("the {method} method has no use for `{}`", key.value);
+                let fix = format!("remove it; it is for {}", methods.join(", "));
+                mistakes.add(key.place.mistake(cause).fix(fix));
+            }
+        }
+        let is_set = |key: &&str| {
+            node.get(key).is_some_and(|value| value.text().is_ok_and(|t| !t.trim().is_empty()))
+        };
+        for keys in method.needs().iter().filter(|keys| !keys.iter().any(is_set)) {
+            let cause = format!("the {method} method needs `{}`", keys.join("` or `"));
+            mistakes.add(node.place.mistake(cause).fix(format!("add a line `{}: …`", keys[0])));
+        }
+        if let Some(move_to) = self.move_to.as_ref().filter(|_| self.delete_after_copy) {
+            let mistake = move_to.place().mistake("a file can't be both deleted and moved");
+            mistakes.add(mistake.fix("keep either `delete_after_copy` or `move_to`"));
+        }
+        if let Some(timeout) = self.timeout.as_ref().filter(|timeout| timeout.0.as_millis() == 0) {
+            mistakes.add(timeout.place.mistake("`timeout` can't be 0").fix("try 5m"));
+        }
+        if let Some(size) = self.page_size.as_ref().filter(|size| size.value == 0) {
+            mistakes.add(size.place.mistake("`page_size` can't be 0").fix("try 100"));
+        }
+        mistakes
+    }
+
+    pub(super) fn metadata_format(&self) -> &str {
+        self.metadata_format.as_deref().map_or("oai_dc", str::trim)
+    }
+
+    pub(super) fn patience(&self) -> Patience {
+        let usual = Patience::default();
+        Patience {
+            retries: self.retries.unwrap_or(usual.retries),
+            first_wait: self.retry_wait.map_or(usual.first_wait, |wait| wait.0),
+            timeout: self.timeout.as_ref().map_or(usual.timeout, |timeout| timeout.0),
+        }
+    }
+}
+
+/// The value of a connection setting, if it is set.
+pub(super) fn reveal(setting: &Option<Secret>) -> Result<Option<String>, crate::model::Mistake> {
+    setting.as_ref().map(Secret::reveal).transpose()
+}
