@@ -100,7 +100,10 @@ impl Patience {
                 Ok(value) => return Ok(value),
                 Err(Fault::Final(error)) => return Err(error),
                 Err(Fault::Busy(wait, cause)) if wait > LONGEST_ASKED_WAIT => {
-                    break format!("{cause}, and asks for a wait of {} minutes", wait.as_secs() / 60);
+                    break format!(
+                        "{cause}, and asks for a wait of {} minutes",
+                        wait.as_secs() / 60
+                    );
                 }
                 Err(Fault::Busy(wait, _)) if asked_waits < MOST_ASKED_WAITS => {
                     asked_waits += 1;

@@ -1,1 +1,27 @@
-//! The rule language: maps a source record to PNX, and edits MARC.
+//! Normalization rules: a set is read and checked once, then maps each record to PNX.
+//!
+//! `settings` is what people write, `compile` turns it into the types of `block` and `condition`,
+//! and `mapper` runs those on one record. `docs/rules.md` describes the language.
+
+mod block;
+mod compile;
+mod condition;
+mod edits;
+mod inherit;
+mod mapper;
+mod paths;
+mod rule;
+mod set;
+mod settings;
+mod sheet;
+mod steps;
+mod table;
+mod values;
+
+pub use inherit::{field_name, find_set};
+pub use rule::{Condition, PipeFacts, Rule, Subject};
+pub use set::RuleSet;
+pub use settings::Reads;
+
+/// The site's folder of rule sets.
+const FOLDER: &str = "normalization-rules";

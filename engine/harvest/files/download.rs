@@ -38,7 +38,8 @@ impl<'a> Download<'a> {
         progress: &'a mut dyn FnMut(u64) -> anyhow::Result<()>,
     ) -> Result<Self, HarvestError> {
         let mut download = Self::discarding(progress);
-        let opened = File::options().read(true).write(true).create(true).truncate(false).open(&path);
+        let opened =
+            File::options().read(true).write(true).create(true).truncate(false).open(&path);
         let mut file = opened.map_err(HarvestError::disk(&path))?;
         download.take(&mut file).map_err(|fault| match fault {
             Fault::Final(error) => error,
@@ -70,7 +71,9 @@ impl<'a> Download<'a> {
                 Ok(0) => return Ok(()),
                 Ok(length) => &buffer[..length],
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => &[],
-                Err(error) => return Err(Fault::Passing(format!("the transfer broke off: {error}"))),
+                Err(error) => {
+                    return Err(Fault::Passing(format!("the transfer broke off: {error}")));
+                }
             };
             if let Some((file, path)) = &mut self.part {
                 file.write_all(bytes).map_err(HarvestError::disk(path))?;

@@ -239,7 +239,10 @@ fn try_transfer(
     }
     let is_complete = download.length() > 0 && Some(download.length()) == stamp.size;
     let read = if is_complete { Ok(()) } else { folder.read(path, download) };
-    if let Err(fault @ (Fault::Passing(_) | Fault::Busy(..) | Fault::Final(HarvestError::Stopped(_)))) = read {
+    if let Err(
+        fault @ (Fault::Passing(_) | Fault::Busy(..) | Fault::Final(HarvestError::Stopped(_))),
+    ) = read
+    {
         return Err(fault);
     }
     match (compare(folder)?, stamp.size) {

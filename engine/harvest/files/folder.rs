@@ -82,7 +82,9 @@ pub fn name_from_bytes(bytes: &[u8]) -> String {
     let mut name = String::new();
     for chunk in bytes.utf8_chunks() {
         name.push_str(chunk.valid());
-        name.extend(chunk.invalid().iter().filter_map(|b| char::from_u32(RAW_BYTES + u32::from(*b))));
+        name.extend(
+            chunk.invalid().iter().filter_map(|b| char::from_u32(RAW_BYTES + u32::from(*b))),
+        );
     }
     name
 }

@@ -113,7 +113,12 @@ impl FileHarvester {
         !matches!(self.harvest.selection.order, Order::Time)
     }
 
-    fn hold_back(&self, offer: &mut Offer, before: &HashMap<String, Stamp>, warnings: &mut Warnings) {
+    fn hold_back(
+        &self,
+        offer: &mut Offer,
+        before: &HashMap<String, Stamp>,
+        warnings: &mut Warnings,
+    ) {
         let mut is_blocked = false;
         offer.new.retain(|file| {
             let is_at_rest = before.get(&file.name).is_some_and(|old| old.agrees_with(&file.stamp));
@@ -152,7 +157,8 @@ impl FileHarvester {
             };
             watch.go_on()?;
             for entry in self.persist(watch, |folder, _| folder.list(&path, &wanted))? {
-                if entry.name.is_empty() || entry.name.starts_with('.') || entry.name.contains('/') {
+                if entry.name.is_empty() || entry.name.starts_with('.') || entry.name.contains('/')
+                {
                     continue;
                 }
                 let name = join(&below, &entry.name);
@@ -189,7 +195,7 @@ impl FileHarvester {
                 let rank = selection.order.rank(name, kind, stamp.time);
                 let rank = rank.map_err(HarvestError::Failed)?;
                 let is_settled = self.settle >= COARSEST_CLOCK
- || age(stamp.time) > if self.is_local() { COARSEST_CLOCK } else { SURELY_OLD };
+                    || age(stamp.time) > if self.is_local() { COARSEST_CLOCK } else { SURELY_OLD };
                 wanted.push(Offered { name: name.clone(), kind, stamp: *stamp, is_settled, rank });
             } else if selection.is_unfinished(name) && age(stamp.time) < SURELY_OLD {
                 warnings.add(STILL_UPLOADING, name);
@@ -201,7 +207,8 @@ impl FileHarvester {
             wanted.drain(..start_of_newest(&wanted));
         }
         let ledger = self.ledger(request).iter();
-        let ledger: HashMap<_, _> = ledger.map(|it| ((it.name.as_str(), it.modified), it)).collect();
+        let ledger: HashMap<_, _> =
+            ledger.map(|it| ((it.name.as_str(), it.modified), it)).collect();
         for file in wanted {
             match ledger.get(&(file.name.as_str(), file.stamp.changed)).copied() {
                 Some(entry) if file.is_as_in(entry) => offer.taken.push(entry.clone()),

@@ -42,7 +42,9 @@ impl Order {
             Some("time") => return Ok(Self::Time),
             Some(_) => return Ok(Self::Name),
             None if written.chars().all(|c| c.is_alphabetic() || " _".contains(c)) => {
-                return Err(place.mistake(format!("unknown order {:?}", written.value)).fix(advice));
+                return Err(place
+                    .mistake(format!("unknown order {:?}", written.value))
+                    .fix(advice));
             }
             None => {}
         }
@@ -69,7 +71,8 @@ impl Order {
     }
 }
 
-const NO_DATE: &str = "finds no date in this name; change the regex, or leave the file out with `files`";
+const NO_DATE: &str =
+    "finds no date in this name; change the regex, or leave the file out with `files`";
 const UNCLEAR_DATE: &str = "can't tell the day from the month; \
     name the parts of the regex, as in (?<day>..)(?<month>..)(?<year>....)";
 
@@ -160,14 +163,21 @@ mod tests {
     #[test]
     fn captured_dates_go_by_the_calendar() {
         ascending(r"_(\d+)", &["new_202604", "del_202604", "a_20260415", "b_202605", "a_202701"]);
-        ascending(r"_(.*)\.", &["z_2026-9-30.x", "y_2026_10_01.x", "x_02-Nov-2026.x", "w_Dec2026.x"]);
+        ascending(
+            r"_(.*)\.",
+            &["z_2026-9-30.x", "y_2026_10_01.x", "x_02-Nov-2026.x", "w_Dec2026.x"],
+        );
         ascending(r"(?<day>\d\d)(?<month>\d\d)(?<year>\d{4})", &["31012026", "01022026"]);
         ascending(r"\d+", &["z998", "y1999", "x2000"]);
     }
 
     #[test]
     fn a_name_without_a_clear_date_is_named() {
-        assert!(rank(r"(\d+)", "notes.txt").unwrap_err().contains("notes.txt: `order` (p.yaml) finds no date"));
+        assert!(
+            rank(r"(\d+)", "notes.txt")
+                .unwrap_err()
+                .contains("notes.txt: `order` (p.yaml) finds no date")
+        );
         for name in ["03-04-2026", "03042026"] {
             assert!(rank("(.+)", name).unwrap_err().contains("day from the month"), "{name}");
         }

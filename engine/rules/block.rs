@@ -1,0 +1,84 @@
+//! A compiled rule.
+
+use super::{
+    condition::Test,
+    paths::{Codes, Path, code_bit},
+    steps::Step,
+};
+use crate::model::Place;
+
+pub struct Block {
+    pub place: Place,
+    pub when: Option<Test>,
+    pub for_each: Option<Selection>,
+    pub body: Body,
+    pub steps: Vec<Step>,
+    pub take: Option<Take>,
+    pub joined_by: Option<String>,
+    pub warns: bool,
+}
+
+pub enum Body {
+    Read(Selection, Joining),
+    Value(String),
+    AllOf(Vec<Block>),
+    FirstOf(Vec<Block>),
+    Merge(Vec<Block>, String),
+    Parts(Vec<(char, Block)>),
+}
+
+/// The occurrences that a rule reads.
+pub struct Selection {
+    pub paths: Vec<Path>,
+    pub filter: Option<Test>,
+}
+
+/// How the subfields of one occurrence become values.
+#[derive(Default)]
+pub struct Joining {
+    pub except: Codes,
+    pub start_at: Codes,
+    pub stop_at: Codes,
+    pub separately: Option<bool>,
+    pub each: Vec<Step>,
+    pub join: Option<String>,
+    pub by_code: Vec<(Codes, String)>,
+}
+
+impl Joining {
+    pub fn between(&self) -> &str {
+        self.join.as_deref().unwrap_or(" ")
+    }
+
+    pub fn before(&self, code: u8) -> &str {
+        let own = self.by_code.iter().find(|(codes, _)| codes & code_bit(code) != 0);
+        own.map_or(self.between(), |(_, text)| text)
+    }
+
+    /// A path to one subfield gives a value for each repeat, unless the rule joins them.
+    pub fn is_separate(&self, codes: Codes) -> bool {
+        let joins = self.join.is_some() || !self.by_code.is_empty();
+        self.separately.unwrap_or(codes.is_power_of_two() && !joins)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Take {
+    First(usize),
+    Last,
+}
+
+impl Block {
+    pub fn new(place: &Place, body: Body) -> Self {
+        Self {
+            place: place.clone(),
+            when: None,
+            for_each: None,
+            body,
+            steps: Vec::new(),
+            take: None,
+            joined_by: None,
+            warns: true,
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Tells what kind of path a text is, and notes what it reads.
+
+use strum::VariantNames;
+
+use super::{Compiler, Fields};
+use crate::{
+    model::{Mistake, Place, yaml::Node},
+    rules::{
+        paths::{Column, Fact, MarcPath, MarcPaths, Part, Path, SECTIONS, TreePath},
+        settings::{Reads, Script},
+    },
+};
+
+impl Compiler<'_> {
+    /// MARC paths next to each other become one, which reads them in the record's order.
+    pub(super) fn paths(
+        &mut self,
+        node: &Node,
+        script: Option<Script>,
+    ) -> Result<Vec<Path>, Mistake> {
+        let mut paths = Vec::new();
+        for item in node.items() {
+            match (self.path(item.text()?, &item.place, script)?, paths.last_mut()) {
+                (Path::Marc(next), Some(Path::Marc(last))) => {
+                    next.paths.into_iter().for_each(|path| last.push(path))
+                }
+                (path, _) => paths.push(path),
+            }
+        }
+        Ok(paths)
+    }
+
+    pub(super) fn path(
+        &mut self,
+        text: &str,
+        place: &Place,
+        script: Option<Script>,
+    ) -> Result<Path, Mistake> {
+        let text = text.trim();
+        let lower = text.to_lowercase();
+        match lower.split_once('.') {
+            Some(("pipe" | "record" | "header", _)) => {
+                let unknown =
+                    |_| Mistake::unknown("path", text, Fact::VARIANTS.iter().copied()).at(place);
+                return lower.parse().map(Path::Fact).map_err(unknown);
+            }
+            Some((section, _)) if SECTIONS.contains(&section) => return self.field(lower, place),
+            _ => {}
+        }
+        let wrong = |fix| place.mistake(format!("{text:?} is not a path")).fix(fix);
+        match self.reads {
+            _ if text.is_empty() => Err(wrong("name what the rule reads")),
+            Reads::Marc21 | Reads::Unimarc => match Part::parse_alone(text) {
+                Some(part) if self.within => part.map(Path::Within).map_err(wrong),
+                Some(_) => Err(place
+                    .mistake(format!("{text:?} needs a field to look at"))
+                    .fix("use it in `where` or inside `for_each`, or start with a tag, as in 650$a or 650^2")),
+                None => {
+                    let path = MarcPath::parse(text).map_err(|fix| match lower.split_once('.') {
+                        Some((section, _)) if section.len() > 3 => Mistake::unknown("section", section, SECTIONS).at(place),
+                        _ if text.starts_with(char::is_alphabetic) => wrong("for a fixed text, write {value: …}; a path looks like 245$a"),
+                        _ => wrong(fix),
+                    })?;
+ let paths = MarcPaths { script, ..path.alone() };
+                    self.tags.include(&paths);
+                    Ok(Path::Marc(paths))
+                }
+            },
+            Reads::Xml | Reads::Json | Reads::Html => TreePath::parse(text).map(Path::Tree).map_err(wrong),
+            Reads::Table => {
+                let column = Column::parse(text).map_err(wrong)?;
+                if let Column::Named(name) = &column
+                    && !self.columns.contains(name)
+                {
+                    self.columns.push(name.clone());
+                }
+                Ok(Path::Column(column))
+            }
+        }
+    }
+
+    fn field(&mut self, name: String, place: &Place) -> Result<Path, Mistake> {
+        let position = |known: &[String]| {
+            let section = name.split('.').next();
+            let similar =
+                known.iter().map(String::as_str).filter(|known| known.split('.').next() == section);
+            known
+                .binary_search(&name)
+                .map_err(|_| Mistake::unknown("field", &name, similar).at(place))
+        };
+        match self.fields {
+            Fields::None => Err(place
+                .mistake(format!("{name} is not made yet when this is read"))
+                .fix("use a path into the source record")),
+            Fields::Making(known) => {
+                let position = position(known)?;
+                self.fields_read.push(position);
+                Ok(Path::Made(position))
+            }
+            Fields::Finished(_) if name.starts_with("temp.") => Err(place
+                .mistake(format!("{name} can be read only inside its rule set"))
+                .fix("put the value in another section")),
+            Fields::Finished(known) => {
+                known.map(position).transpose()?;
+                Ok(Path::Pnx(name))
+            }
+        }
+    }
+}

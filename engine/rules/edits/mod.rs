@@ -1,0 +1,323 @@
+//! A set's `edits`, which rewrite the MARC record itself before its fields are mapped.
+
+mod compile;
+
+use super::{
+    PipeFacts, Subject,
+    block::Block,
+    condition::Test,
+    mapper::{Mapper, Scope},
+    paths::{MarcIndex, MarcPath, MarcPaths, Part, TagSet, code_bit},
+    steps::Step,
+};
+use crate::{
+    model::Warnings,
+    record::{Field, MarcRecord, SUBFIELD_MARK, SourceRecord, Tag},
+};
+
+pub use compile::{EditSettings, NewField};
+
+#[derive(Default)]
+pub struct Edits(Vec<Edit>);
+
+struct Edit {
+    /// What warnings call it.
+    name: String,
+    when: Option<Test>,
+    action: Action,
+    tags: TagSet,
+}
+
+/// The fields that an edit works on.
+struct Chosen {
+    path: MarcPath,
+    /// The same path, ready for the index.
+    paths: MarcPaths,
+    filter: Option<Test>,
+}
+
+enum Action {
+    Remove(Chosen),
+    Change(Chosen, Vec<Step>),
+    /// Gives each chosen field the rule's first value, and makes the field if the tag is absent.
+    Set(Chosen, Block, NewField),
+    /// Makes a field of each of the rule's values.
+    AddValues(Block, char, NewField),
+    AddField(Vec<(char, Block)>, NewField),
+    Retag {
+        from: Chosen,
+        to: Tag,
+        indicators: Option<[u8; 2]>,
+        keeps: bool,
+    },
+}
+
+/// A field with its own text.
+struct Owned {
+    tag: Tag,
+    indicators: Option<[u8; 2]>,
+    text: String,
+}
+
+impl Owned {
+    fn view(&self) -> Field<'_> {
+        Field { tag: self.tag, indicators: self.indicators, text: &self.text }
+    }
+}
+
+/// Worked out while the record is being read, and made afterwards.
+#[derive(Default)]
+struct Changes {
+    leader: Option<String>,
+    /// In order of position. An empty text removes the field.
+    replaced: Vec<(usize, Owned)>,
+    added: Vec<Owned>,
+}
+
+impl Edits {
+    /// Says whether the record changed.
+    pub fn apply(
+        &self,
+        record: &mut SourceRecord,
+        pipe: &PipeFacts,
+        warnings: &mut Warnings,
+    ) -> bool {
+        let mut changed = false;
+        for edit in &self.0 {
+            let changes = edit.plan(Subject { record, raw: None, pipe, source_id: "" }, warnings);
+            if let SourceRecord::Marc(marc) = record {
+                changed |= changes.make(marc);
+            }
+        }
+        changed
+    }
+}
+
+impl Edit {
+    fn plan(&self, subject: Subject, warnings: &mut Warnings) -> Changes {
+        let mut changes = Changes::default();
+        let SourceRecord::Marc(record) = subject.record else {
+            return changes;
+        };
+        let index = MarcIndex::new(record, &self.tags);
+        let mut mapper = Mapper::new(subject, Some(&index));
+        mapper.field = &self.name;
+        if self.when.as_ref().is_none_or(|when| mapper.holds(when, Scope::Record)) {
+            self.action.plan(&mut mapper, &index, &mut changes);
+        }
+        warnings.0.append(&mut mapper.warnings.0);
+        changes
+    }
+}
+
+impl Action {
+    fn plan<'a>(
+        &'a self,
+        mapper: &mut Mapper<'a>,
+        index: &'a MarcIndex<'a>,
+        changes: &mut Changes,
+    ) {
+        match self {
+            Self::Remove(chosen) => chosen.visit(mapper, index, |_, position, field, _| {
+                let text = match chosen.path.part {
+                    Part::Subfields(..) => rewrite(field, chosen.path.part, |_| String::new()),
+                    _ => String::new(),
+                };
+                changes.replace(position, field, field.indicators, text);
+            }),
+            Self::Change(chosen, steps) => {
+                chosen.visit(mapper, index, |mapper, position, field, _| {
+                    let text = rewrite(field, chosen.path.part, |value| {
+                        let mark = mapper.values.len();
+                        mapper.pass(value, steps, Some(field));
+                        // An edit must not lose a value that a step could make nothing of.
+                        mapper.values.since(mark).next().unwrap_or(value).to_owned()
+                    });
+                    changes.replace(position, field, field.indicators, text);
+                })
+            }
+            Self::Set(chosen, rule, new) => {
+                chosen.visit(mapper, index, |mapper, position, field, scope| {
+                    if let Some(value) = values(mapper, rule, scope).first() {
+                        let (indicators, text) = set(field, chosen.path.part, value);
+                        changes.replace(position, field, indicators, text);
+                    }
+                });
+                if chosen.filter.is_none() && !index.may_have(&chosen.paths) {
+                    let value = values(mapper, rule, Scope::Record).into_iter().next();
+                    match (value, chosen.path.part) {
+                        (Some(value), Part::Whole) => {
+                            changes.added.push(new.holding([(' ', value)]))
+                        }
+                        (Some(value), Part::Subfields(codes, None)) => {
+                            changes.added.push(new.holding([(first_code(codes), value)]))
+                        }
+                        _ => {}
+                    }
+                }
+            }
+            Self::AddValues(rule, code, new) => {
+                changes.added.extend(
+                    values(mapper, rule, Scope::Record)
+                        .into_iter()
+                        .map(|value| new.holding([(*code, value)])),
+                );
+            }
+            Self::AddField(subfields, new) => {
+                let subfields = subfields.iter().flat_map(|(code, rule)| {
+                    values(mapper, rule, Scope::Record).into_iter().map(|value| (*code, value))
+                });
+                changes.added.push(new.holding(subfields));
+            }
+            Self::Retag { from, to, indicators, keeps } => {
+                from.visit(mapper, index, |_, position, field, _| {
+                    let indicators = field.indicators.map(|own| indicators.unwrap_or(own));
+                    changes.added.push(Owned { tag: *to, indicators, text: field.text.into() });
+                    if !keeps {
+                        changes.replace(position, field, None, String::new());
+                    }
+                })
+            }
+        }
+    }
+}
+
+impl Chosen {
+    fn visit<'a>(
+        &'a self,
+        mapper: &mut Mapper<'a>,
+        index: &'a MarcIndex<'a>,
+        mut visit: impl FnMut(&mut Mapper<'a>, Option<usize>, Field<'a>, Scope<'a>),
+    ) {
+        index.visit(&self.paths, |indexed, _| {
+            let scope = Scope::Field(indexed);
+            if self.filter.as_ref().is_none_or(|filter| mapper.holds(filter, scope)) {
+                visit(mapper, indexed.position, indexed.field, scope);
+            }
+        });
+    }
+}
+
+fn values<'a>(mapper: &mut Mapper<'a>, rule: &'a Block, scope: Scope<'a>) -> Vec<String> {
+    let mark = mapper.values.len();
+    mapper.run(rule, scope);
+    mapper.values.since(mark).map(str::to_owned).collect()
+}
+
+fn first_code(codes: u128) -> char {
+    char::from(codes.trailing_zeros() as u8)
+}
+
+/// A field's text, with each value that the part names rewritten. An emptied subfield goes.
+fn rewrite(field: Field, part: Part, mut change: impl FnMut(&str) -> String) -> String {
+    let mut within = |text: &str, positions: Option<super::paths::Positions>| match positions {
+        Some(positions) => positions.overwrite(text, &change(positions.of(text))),
+        None => change(text),
+    };
+    let positions = match part {
+        Part::Positions(positions) | Part::Subfields(_, Some(positions)) => Some(positions),
+        _ => None,
+    };
+    if field.indicators.is_none() {
+        return within(field.text, positions);
+    }
+    let mut text = String::new();
+    for (code, value) in field.subfields() {
+        if code.is_ascii() && part.codes() & code_bit(code as u8) != 0 {
+            push_subfield(&mut text, code, &within(value, positions));
+        } else {
+            text.extend([SUBFIELD_MARK, code].into_iter().chain(value.chars()));
+        }
+    }
+    text
+}
+
+fn set(field: Field, part: Part, value: &str) -> (Option<[u8; 2]>, String) {
+    if let (Part::Indicator(which), Some(mut indicators)) = (part, field.indicators) {
+        indicators[which] = compile::indicator(value.chars().next().unwrap_or(' '));
+        return (Some(indicators), field.text.into());
+    }
+    let value = if part.is_coded() { value.replace(['#', '\\'], " ") } else { value.into() };
+    let mut text = rewrite(field, part, |_| value.clone());
+    if let Part::Subfields(codes, None) = part
+        && field.subfield(first_code(codes)).is_none()
+    {
+        push_subfield(&mut text, first_code(codes), &value);
+    }
+    (field.indicators, text)
+}
+
+fn push_subfield(text: &mut String, code: char, value: &str) {
+    if !value.is_empty() {
+        text.extend([SUBFIELD_MARK, code]);
+        text.extend(value.chars().map(|c| if c.is_ascii_control() { ' ' } else { c }));
+    }
+}
+
+impl NewField {
+    fn holding(&self, subfields: impl IntoIterator<Item = (char, String)>) -> Owned {
+        let mut text = String::new();
+        for (code, value) in subfields {
+            match self.indicators {
+                Some(_) => push_subfield(&mut text, code, &value),
+                None => text.push_str(&value.replace(|c: char| c.is_ascii_control(), " ")),
+            }
+        }
+        Owned { tag: self.tag, indicators: self.indicators, text }
+    }
+
+    /// Adds the field with these subfields, unless the record has it. Says whether it did.
+    pub fn add_to(
+        &self,
+        record: &mut MarcRecord,
+        subfields: impl IntoIterator<Item = (char, String)>,
+    ) -> bool {
+        Changes { added: vec![self.holding(subfields)], ..Changes::default() }.make(record)
+    }
+}
+
+impl Changes {
+    /// The leader has no position.
+    fn replace(
+        &mut self,
+        position: Option<usize>,
+        old: Field,
+        indicators: Option<[u8; 2]>,
+        text: String,
+    ) {
+        match position {
+            _ if old.text == text && old.indicators == indicators => {}
+            Some(position) => {
+                self.replaced.push((position, Owned { tag: old.tag, indicators, text }))
+            }
+            None => self.leader = Some(text),
+        }
+    }
+
+    fn make(self, record: &mut MarcRecord) -> bool {
+        let mut changed = self.leader.is_some() || !self.replaced.is_empty();
+        if let Some(leader) = self.leader {
+            record.set_leader(leader.as_bytes());
+        }
+        self.replaced.iter().for_each(|(position, field)| record.replace(*position, field.view()));
+        let mut emptied = self
+            .replaced
+            .iter()
+            .filter(|(_, field)| field.text.is_empty())
+            .map(|(position, _)| *position)
+            .peekable();
+        if emptied.peek().is_some() {
+            let mut positions = 0..;
+            record.retain(|_| {
+                positions.next().is_none_or(|position| emptied.next_if_eq(&position).is_none())
+            });
+        }
+        for field in self.added.iter().map(Owned::view) {
+            if !field.text.is_empty() && !record.tagged(field.tag).any(|old| old == field) {
+                record.insert(field);
+                changed = true;
+            }
+        }
+        changed
+    }
+}

@@ -1,0 +1,135 @@
+//! Gathers a set's settings from its own file and those that it extends.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use super::{
+    FOLDER,
+    paths::SECTIONS,
+    settings::{Example, Reads, SetSettings},
+};
+use crate::model::{Located, Mistake, Mistakes, SiteFile, SiteFiles, yaml::Node};
+
+#[derive(Default)]
+pub struct Gathered {
+    pub reads: Option<Reads>,
+    pub record_id: Option<Node>,
+    pub combine_rows: bool,
+    pub copy_sections: Vec<Located<String>>,
+    pub required: Vec<Located<String>>,
+    pub edits: Vec<Node>,
+    /// Each field's rules, whose values add up.
+    pub fields: BTreeMap<String, Vec<Node>>,
+    /// The set's own: an inherited test may be about a field that this set changes.
+    pub tests: Vec<Located<Example>>,
+    /// The files being read, outermost first, and those that are done.
+    open: Vec<Arc<str>>,
+    done: Vec<Arc<str>>,
+}
+
+/// A set's file. A site's file that extends its own name gets the built-in one.
+pub fn find_set(
+    folder: &str,
+    what: &str,
+    name: &Located<String>,
+    open: &[Arc<str>],
+    files: &dyn SiteFiles,
+) -> Result<SiteFile, Mistake> {
+    let stem = name.trim().trim_end_matches(".yaml").trim_end_matches(".yml");
+    let known = files.yaml_names(folder);
+    let known: Vec<&str> = known.iter().map(String::as_str).collect();
+    let unknown = || Mistake::unknown(what, name, known.iter().copied()).at(&name.place);
+    let path =
+        format!("{folder}/{}.yaml", crate::model::names::find(stem, &known).ok_or_else(unknown)?);
+    let mut file = files.read(&path)?.ok_or_else(unknown)?;
+    if open.last() == Some(&file.name) {
+        file = files.built_in(&path).unwrap_or(file);
+    }
+    if open.contains(&file.name) {
+        return Err(name
+            .place
+            .mistake(format!("{stem} extends itself, by way of {}", open.join(", ")))
+            .fix("remove one `extends`"));
+    }
+    Ok(file)
+}
+
+impl Gathered {
+    pub fn read(&mut self, name: &Located<String>, files: &dyn SiteFiles) -> Result<(), Mistakes> {
+        let file = find_set(FOLDER, "rule set", name, &self.open, files)?;
+        if self.done.contains(&file.name) {
+            return Ok(());
+        }
+        let settings: SetSettings = file.yaml()?.read()?;
+        self.open.push(file.name);
+        for parent in &settings.extends {
+            self.read(parent, files)?;
+        }
+        self.done.extend(self.open.pop());
+        self.take(settings)
+    }
+
+    fn take(&mut self, settings: SetSettings) -> Result<(), Mistakes> {
+        let mut mistakes = Mistakes::default();
+        if let Some(reads) = settings.reads {
+            if let Some(inherited) =
+                self.reads.filter(|inherited| inherited.is_marc() != reads.is_marc())
+            {
+                mistakes.add(reads.place.mistake(format!(
+                    "this set reads {}, but is joined to one that reads {inherited}",
+                    reads.value
+                )));
+            }
+            self.reads = Some(reads.value);
+        }
+        self.record_id = settings.record_id.or(self.record_id.take());
+        self.combine_rows = settings.combine_rows.unwrap_or(self.combine_rows);
+        self.copy_sections =
+            settings.copy_sections.unwrap_or(std::mem::take(&mut self.copy_sections));
+        self.required = settings.required.unwrap_or(std::mem::take(&mut self.required));
+        self.edits.extend(settings.edits);
+        self.tests = settings.tests;
+        for (rules, replaces) in [(settings.fields, true), (settings.add_to, false)] {
+            for (name, rule) in rules.as_ref().map_or(Ok(&[][..]), Node::entries)? {
+                let Some(name) =
+                    mistakes.keep(field_name(name).map_err(|mistake| mistake.at(&name.place)))
+                else {
+                    continue;
+                };
+                let rules = self.fields.entry(name).or_default();
+                if replaces {
+                    rules.clear();
+                }
+                rules.push(rule.clone());
+            }
+        }
+        mistakes.or(())
+    }
+}
+
+/// The fields that identify a record, with their paths. No set can change them.
+pub const IDENTITY: [(&str, &str); 3] = [
+    ("control.recordid", "record.id"),
+    ("control.sourceid", "pipe.source"),
+    ("control.sourcerecordid", "record.source_id"),
+];
+
+/// Checks the name of a field that is to be written. Primo's `display/title` is understood too.
+pub fn field_name(written: &str) -> Result<String, Mistake> {
+    let name = written.trim().to_lowercase().replace('/', ".");
+    let is_word = |field: &str| {
+        field.starts_with(|c: char| c.is_ascii_alphabetic())
+            && field.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    };
+    match name.split_once('.') {
+        _ if IDENTITY.iter().any(|(fixed, _)| *fixed == name) => {
+            Err(Mistake::new(format!("{name} can't be given a rule"))
+                .fix("set `source` or `record_id` in the pipe"))
+        }
+        Some((section, _)) if !SECTIONS.contains(&section) => {
+            Err(Mistake::unknown("section", section, SECTIONS))
+        }
+        Some((_, field)) if is_word(field) => Ok(name),
+        _ => Err(Mistake::new(format!("{written:?} is not a field's name"))
+            .fix("write the section, a dot and the field, as in display.lds01")),
+    }
+}

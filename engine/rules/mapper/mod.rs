@@ -1,0 +1,320 @@
+//! Runs compiled rules on one record.
+
+mod read;
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::{
+    Subject,
+    block::{Block, Body, Take},
+    condition::Test,
+    paths::{IndexedField, MarcIndex, Path},
+    steps::{Made, SEVERAL, Step},
+    values::Values,
+};
+use crate::{
+    model::{Place, Warnings},
+    record::{Element, Field, Pnx, Row},
+};
+
+/// The occurrence in hand, which `where` tests and paths inside `for_each` read.
+#[derive(Clone, Copy)]
+pub enum Scope<'a> {
+    Record,
+    Field(&'a IndexedField<'a>),
+    Element(&'a Element),
+    Row(&'a Row),
+}
+
+/// One thing that happened on the way to a field's values.
+#[derive(Debug, Serialize)]
+pub struct TraceLine {
+    pub field: String,
+    /// The file and line of the rule.
+    pub rule: String,
+    /// `read`, `value`, `when`, `merge` or a step's name.
+    pub action: &'static str,
+    pub values: Vec<String>,
+    /// Why a value was rejected or a rule passed over.
+    pub note: Option<&'static str>,
+}
+
+pub struct Mapper<'a> {
+    subject: Subject<'a>,
+    marc: Option<&'a MarcIndex<'a>>,
+    pub pnx: Option<&'a Pnx>,
+    pub values: Values,
+    /// Where each of the set's fields is among the values, once it is made.
+    pub made: Vec<Range<usize>>,
+    /// The field being made, which warnings name.
+    pub field: &'a str,
+    pub warnings: Warnings,
+    pub trace: Option<Vec<TraceLine>>,
+    warns: bool,
+    place: Option<&'a Place>,
+    spare: Vec<String>,
+}
+
+impl<'a> Mapper<'a> {
+    pub fn new(subject: Subject<'a>, marc: Option<&'a MarcIndex<'a>>) -> Self {
+        Self {
+            subject,
+            marc,
+            pnx: None,
+            values: Values::default(),
+            made: Vec::new(),
+            field: "",
+            warnings: Warnings::default(),
+            trace: None,
+            warns: true,
+            place: None,
+            spare: Vec::new(),
+        }
+    }
+
+    /// Pushes the rule's values.
+    pub fn run(&mut self, block: &'a Block, scope: Scope<'a>) {
+        let selection = match (&block.for_each, &block.body) {
+            (Some(selection), _) | (None, Body::Read(selection, _)) => Some(selection),
+            _ => None,
+        };
+        if selection
+            .is_some_and(|selection| !selection.paths.iter().any(|path| self.may_have(path)))
+        {
+            return;
+        }
+        let outer = (self.warns, self.place.replace(&block.place));
+        self.warns &= block.warns;
+        let mark = self.values.len();
+        if block.when.as_ref().is_some_and(|when| !self.holds(when, scope)) {
+            self.note("when", [], Some("the condition does not hold"));
+        } else if let Some(selection) = &block.for_each {
+            self.occurrences(selection, scope, |mapper, occurrence| mapper.body(block, occurrence));
+        } else {
+            self.body(block, scope);
+        }
+        match block.take {
+            Some(Take::First(count)) => self.values.truncate(mark.saturating_add(count)),
+            Some(Take::Last) => {
+                self.values.remove(mark..self.values.len().saturating_sub(1).max(mark))
+            }
+            None => {}
+        }
+        (self.warns, self.place) = outer;
+    }
+
+    fn may_have(&self, path: &Path) -> bool {
+        match path {
+            Path::Marc(paths) => self.marc.is_some_and(|marc| marc.may_have(paths)),
+            Path::Made(position) => !self.made[*position].is_empty(),
+            _ => true,
+        }
+    }
+
+    fn body(&mut self, block: &'a Block, scope: Scope<'a>) {
+        let mark = self.values.len();
+        let field = scope.field();
+        match &block.body {
+            Body::Read(selection, joining) => {
+                return self.read(selection, joining, &block.steps, scope);
+            }
+            Body::Value(value) => return self.start("value", value, &block.steps, field),
+            Body::Merge(blocks, join) => return self.merge(blocks, join, &block.steps, scope),
+            Body::AllOf(blocks) => blocks.iter().for_each(|inner| self.run(inner, scope)),
+            Body::FirstOf(blocks) => {
+                for inner in blocks {
+                    self.run(inner, scope);
+                    if self.values.since(mark).any(|value| !value.trim().is_empty()) {
+                        break;
+                    }
+                }
+            }
+            Body::Parts(parts) => self.parts(parts, scope),
+        }
+        if !block.steps.is_empty() {
+            let made = mark..self.values.len();
+            self.again(made.clone(), |mapper, value| mapper.pass(value, &block.steps, field));
+            self.values.remove(made);
+        }
+    }
+
+    /// Hands over values that are already on the stack, in a way that lets more be pushed.
+    fn again(&mut self, positions: Range<usize>, mut take: impl FnMut(&mut Self, &str)) {
+        self.with_text(|mapper, copy| {
+            for position in positions {
+                copy.clear();
+                copy.push_str(mapper.values.get(position));
+                take(mapper, copy);
+            }
+        });
+    }
+
+    fn merge(&mut self, blocks: &'a [Block], join: &str, steps: &[Step], scope: Scope<'a>) {
+        let mark = self.values.len();
+        self.with_text(|mapper, merged| {
+            for block in blocks {
+                mapper.run(block, scope);
+                for value in mapper.values.since(mark) {
+                    if !merged.is_empty() {
+                        merged.push_str(block.joined_by.as_deref().unwrap_or(join));
+                    }
+                    merged.push_str(value);
+                }
+                mapper.values.truncate(mark);
+            }
+            mapper.start("merge", merged, steps, scope.field());
+        });
+    }
+
+    /// A value for each value of the first part, followed by the first value of each other part.
+    fn parts(&mut self, parts: &'a [(char, Block)], scope: Scope<'a>) {
+        let Some(((first_code, first), others)) = parts.split_first() else {
+            return;
+        };
+        let mark = self.values.len();
+        self.run(first, scope);
+        let end = self.values.len();
+        if mark == end {
+            return;
+        }
+        self.with_text(|mapper, rest| {
+            for (code, block) in others {
+                mapper.run(block, scope);
+                if let Some(value) = mapper.values.since(end).next() {
+                    write_part(rest, *code, value);
+                }
+                mapper.values.truncate(end);
+            }
+            mapper.with_text(|mapper, whole| {
+                for position in mark..end {
+                    whole.clear();
+                    write_part(whole, *first_code, mapper.values.get(position));
+                    whole.push_str(rest);
+                    mapper.start("parts", whole, &[], None);
+                }
+            });
+        });
+        self.values.remove(mark..end);
+    }
+
+    pub fn holds(&mut self, test: &'a Test, scope: Scope<'a>) -> bool {
+        match test {
+            Test::All(tests) => tests.iter().all(|test| self.holds(test, scope)),
+            Test::Any(tests) => tests.iter().any(|test| self.holds(test, scope)),
+            Test::Not(test) => !self.holds(test, scope),
+            Test::Has { path, steps, checks } => {
+                let passes = |value: &str| checks.iter().all(|check| check.passes(value));
+                if let (Path::Made(position), []) = (path, steps.as_slice()) {
+                    return self.values.range(self.made[*position].clone()).any(passes);
+                }
+                self.may_have(path) && self.any_value(path, steps, scope, passes)
+            }
+        }
+    }
+
+    /// Sends a value that was just read or made through the steps.
+    fn start(&mut self, action: &'static str, value: &str, steps: &[Step], field: Option<Field>) {
+        if !value.is_empty() {
+            self.note(action, [value], None);
+            self.pass(value, steps, field);
+        }
+    }
+
+    /// Pushes what the steps make of a value.
+    pub fn pass(&mut self, value: &str, steps: &[Step], field: Option<Field>) {
+        if value.is_empty() {
+            return;
+        }
+        let Some((step, rest)) = steps.split_first() else {
+            return self.values.push(value);
+        };
+        self.with_text(|mapper, written| {
+            let result = match step.apply(value, field, written) {
+                Made::Part(part) => part,
+                Made::Written => written,
+                Made::Several => {
+                    mapper.note(step.name, written.split(SEVERAL), None);
+                    return written
+                        .split(SEVERAL)
+                        .for_each(|one| mapper.pass(one.trim(), rest, field));
+                }
+                Made::Rejected(why) => {
+                    mapper.warn(step, why, value);
+                    return mapper.note(step.name, [], Some(why));
+                }
+                Made::Unchanged(why) => {
+                    mapper.warn(step, why, value);
+                    value
+                }
+            };
+            mapper.note(step.name, [result], None);
+            mapper.pass(result, rest, field);
+        });
+    }
+
+    #[cold]
+    fn warn(&mut self, step: &Step, why: &str, value: &str) {
+        if self.warns {
+            self.warnings.add(format!("{}: {}: {why}", self.field, step.label), value);
+        }
+    }
+
+    #[inline]
+    fn note<'v>(
+        &mut self,
+        action: &'static str,
+        values: impl IntoIterator<Item = &'v str>,
+        note: Option<&'static str>,
+    ) {
+        if let Some(trace) = &mut self.trace {
+            let rule = self.place.map(|place| format!("{}:{}", place.file, place.line));
+            let values =
+                values.into_iter().filter(|value| !value.is_empty()).map(str::to_owned).collect();
+            trace.push(TraceLine {
+                field: self.field.into(),
+                rule: rule.unwrap_or_default(),
+                action,
+                values,
+                note,
+            });
+        }
+    }
+
+    /// Lends an empty text whose memory is used again.
+    #[inline]
+    fn with_text<T>(&mut self, work: impl FnOnce(&mut Self, &mut String) -> T) -> T {
+        let mut text = self.spare.pop().unwrap_or_else(|| String::with_capacity(256));
+        text.clear();
+        let result = work(self, &mut text);
+        self.spare.push(text);
+        result
+    }
+}
+
+impl<'a> Scope<'a> {
+    fn field(self) -> Option<Field<'a>> {
+        match self {
+            Self::Field(indexed) => Some(indexed.field),
+            _ => None,
+        }
+    }
+}
+
+/// PNX has no escape for `$$`, so data must not be left able to open a subfield of its own.
+pub fn write_part(text: &mut String, code: char, value: &str) {
+    text.push_str("$$");
+    text.push(code);
+    if !value.contains('$') {
+        return text.push_str(value);
+    }
+    let mut rest = value.chars().peekable();
+    while let Some(c) = rest.next() {
+        match (c, rest.peek()) {
+            ('$', Some('$') | None) if code == 'U' => text.push_str("%24"),
+            ('$', Some('$') | None) => text.push_str("$ "),
+            _ => text.push(c),
+        }
+    }
+}

@@ -1,0 +1,273 @@
+//! Finds the occurrences at a path, and reads their values.
+
+use super::{Mapper, Scope};
+use crate::{
+    record::{Field, SourceRecord},
+    rules::{
+        block::{Joining, Selection},
+        paths::{Fact, IndexedField, Part, Path, code_bit, element_text},
+        steps::Step,
+    },
+};
+
+/// Conditions look at subfields as a rule with no settings would.
+static PLAIN: Joining = Joining {
+    except: 0,
+    start_at: 0,
+    stop_at: 0,
+    separately: None,
+    each: Vec::new(),
+    join: None,
+    by_code: Vec::new(),
+};
+
+impl<'a> Mapper<'a> {
+    pub(super) fn occurrences(
+        &mut self,
+        selection: &'a Selection,
+        scope: Scope<'a>,
+        mut visit: impl FnMut(&mut Self, Scope<'a>),
+    ) {
+        for path in &selection.paths {
+            self.find(path, scope, |mapper, occurrence, _| {
+                if selection.filter.as_ref().is_none_or(|filter| mapper.holds(filter, occurrence)) {
+                    visit(mapper, occurrence);
+                }
+            });
+        }
+    }
+
+    pub(super) fn read(
+        &mut self,
+        selection: &'a Selection,
+        joining: &Joining,
+        steps: &[Step],
+        scope: Scope<'a>,
+    ) {
+        for path in &selection.paths {
+            self.find(path, scope, |mapper, occurrence, part| {
+                if selection.filter.as_ref().is_some_and(|filter| !mapper.holds(filter, occurrence))
+                {
+                    return;
+                }
+                mapper.values_at(path, occurrence, part, joining, &mut |mapper, value| {
+                    // Blanks and fill characters say that a position was not coded.
+                    if !value.bytes().all(|byte| byte == b' ' || byte == b'|') {
+                        mapper.start("read", value, steps, occurrence.field());
+                    }
+                });
+            });
+        }
+    }
+
+    pub(super) fn any_value(
+        &mut self,
+        path: &Path,
+        steps: &[Step],
+        scope: Scope<'a>,
+        passes: impl Fn(&str) -> bool,
+    ) -> bool {
+        let mut found = false;
+        self.find(path, scope, |mapper, occurrence, part| {
+            if found {
+                return;
+            }
+            mapper.values_at(path, occurrence, part, &PLAIN, &mut |mapper, value| {
+                if steps.is_empty() {
+                    found |= !value.is_empty() && passes(value);
+                    return;
+                }
+                let (mark, outer) = (mapper.values.len(), (mapper.warns, mapper.trace.take()));
+                mapper.warns = false;
+                mapper.pass(value, steps, occurrence.field());
+                found |= mapper.values.since(mark).any(&passes);
+                mapper.values.truncate(mark);
+                (mapper.warns, mapper.trace) = outer;
+            });
+        });
+        found
+    }
+
+    /// Visits each occurrence. What is not in the source record has one, which is the scope.
+    fn find(
+        &mut self,
+        path: &Path,
+        scope: Scope<'a>,
+        mut visit: impl FnMut(&mut Self, Scope<'a>, Part),
+    ) {
+        match (path, scope, self.subject.record) {
+            (Path::Marc(paths), ..) => {
+                if let Some(marc) = self.marc {
+                    marc.visit(paths, |field, part| visit(self, Scope::Field(field), part));
+                }
+            }
+            (Path::Within(part), ..) => visit(self, scope, *part),
+            (Path::Tree(tree), _, SourceRecord::Tree(root)) => {
+                let start = match scope {
+                    Scope::Element(element) if !tree.from_record => element,
+                    _ => root,
+                };
+                tree.visit(start, &mut |element| visit(self, Scope::Element(element), Part::Whole));
+            }
+            (Path::Column(_), Scope::Record, SourceRecord::Rows(rows))
+            | (Path::Rows, _, SourceRecord::Rows(rows)) => {
+                rows.iter().for_each(|row| visit(self, Scope::Row(row), Part::Whole));
+            }
+            _ => visit(self, scope, Part::Whole),
+        }
+    }
+
+    fn values_at(
+        &mut self,
+        path: &Path,
+        occurrence: Scope<'a>,
+        part: Part,
+        joining: &Joining,
+        take: &mut impl FnMut(&mut Self, &str),
+    ) {
+        match (path, occurrence) {
+            (Path::Marc(_) | Path::Within(_), Scope::Field(field)) => {
+                self.field_values(field, part, joining, take)
+            }
+            (Path::Tree(tree), Scope::Element(element)) => match &tree.attribute {
+                Some(name) => take(self, element.attribute(name).unwrap_or_default().trim()),
+                None => self.with_text(|mapper, text| {
+                    element_text(element, joining.between(), text);
+                    take(mapper, text);
+                }),
+            },
+            (Path::Column(column), Scope::Row(row)) => {
+                take(self, column.cell(row).unwrap_or_default())
+            }
+            (Path::Made(position), _) => self.again(self.made[*position].clone(), take),
+            (Path::Pnx(name), _) => self
+                .pnx
+                .into_iter()
+                .flat_map(|pnx| pnx.get(name))
+                .for_each(|value| take(self, value)),
+            (Path::Fact(fact), _) => self.fact(*fact, take),
+            _ => {}
+        }
+    }
+
+    fn field_values(
+        &mut self,
+        indexed: &'a IndexedField<'a>,
+        part: Part,
+        joining: &Joining,
+        take: &mut impl FnMut(&mut Self, &str),
+    ) {
+        let field = indexed.field;
+        match (part, field.indicators) {
+            (Part::Tag, _) => take(self, field.tag.as_str()),
+            (Part::Positions(positions), _) => take(self, positions.of(field.text)),
+            (Part::Indicator(which), Some(indicators)) => {
+                take(self, char::from(indicators[which]).encode_utf8(&mut [0; 4]));
+            }
+            (Part::Indicator(_), None) => {}
+            (Part::Whole, None) if indexed.codes == 0 => take(self, field.text),
+            (Part::Whole | Part::Subfields(..), _) => {
+                self.subfield_values(indexed, part, joining, take)
+            }
+        }
+    }
+
+    fn subfield_values(
+        &mut self,
+        indexed: &'a IndexedField<'a>,
+        part: Part,
+        joining: &Joining,
+        take: &mut impl FnMut(&mut Self, &str),
+    ) {
+        let codes = part.codes() & !joining.except;
+        let Some(marc) = self.marc.filter(|_| indexed.codes & codes != 0) else {
+            return;
+        };
+        let mut subfields = marc.subfields(indexed);
+        let first_of = |subfields: &[(u8, &str)], codes| {
+            subfields
+                .iter()
+                .position(|(code, _)| code_bit(*code) & codes != 0)
+                .unwrap_or(subfields.len())
+        };
+        if joining.start_at != 0 {
+            subfields = &subfields[first_of(subfields, joining.start_at)..];
+        }
+        if joining.stop_at & indexed.codes != 0 {
+            subfields = &subfields[..first_of(subfields, joining.stop_at)];
+        }
+        let chosen = subfields.iter().filter(|(code, _)| code_bit(*code) & codes != 0).map(
+            |&(code, value)| match part {
+                Part::Subfields(_, Some(positions)) => (code, positions.of(value)),
+                _ => (code, value.trim_ascii()),
+            },
+        );
+        let is_separate = joining.is_separate(part.codes());
+        if is_separate && joining.each.is_empty() {
+            return chosen.for_each(|(_, value)| take(self, value));
+        }
+        self.with_text(|mapper, joined| {
+            for (code, value) in chosen {
+                mapper.each(value, &joining.each, indexed.field, |mapper, value| {
+                    if is_separate {
+                        return take(mapper, value);
+                    }
+                    if !joined.is_empty() {
+                        joined.push_str(joining.before(code));
+                    }
+                    joined.push_str(value);
+                });
+            }
+            take(mapper, joined);
+        });
+    }
+
+    /// Hands over what the `each` steps make of one subfield.
+    fn each(
+        &mut self,
+        value: &str,
+        steps: &[Step],
+        field: Field,
+        mut take: impl FnMut(&mut Self, &str),
+    ) {
+        if steps.is_empty() {
+            if !value.is_empty() {
+                take(self, value);
+            }
+            return;
+        }
+        let mark = self.values.len();
+        self.start("subfield", value, steps, Some(field));
+        let made = mark..self.values.len();
+        self.again(made.clone(), take);
+        self.values.remove(made);
+    }
+
+    fn fact(&mut self, fact: Fact, take: &mut impl FnMut(&mut Self, &str)) {
+        let subject = self.subject;
+        let envelope = subject.raw.and_then(|raw| raw.envelope.as_deref());
+        let value = match fact {
+            Fact::PipeName => Some(subject.pipe.name.as_str()),
+            Fact::Source => Some(subject.pipe.source.as_str()),
+            Fact::Owner => subject.pipe.owner.as_deref(),
+            Fact::Description => subject.pipe.description.as_deref(),
+            Fact::SourceId => Some(subject.source_id),
+            Fact::Format => subject.raw.map(|raw| raw.format.into()),
+            Fact::Identifier => envelope.and_then(|envelope| envelope.identifier.as_deref()),
+            Fact::Datestamp => envelope.and_then(|envelope| envelope.datestamp.as_deref()),
+            Fact::RecordId => {
+                return take(
+                    self,
+                    crate::model::RecordId::new(&subject.pipe.source, subject.source_id).as_str(),
+                );
+            }
+            Fact::Sets => {
+                return envelope
+                    .iter()
+                    .flat_map(|envelope| &envelope.sets)
+                    .for_each(|set| take(self, set));
+            }
+        };
+        take(self, value.unwrap_or_default());
+    }
+}

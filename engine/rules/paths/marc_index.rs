@@ -1,0 +1,201 @@
+//! A MARC record's fields by tag, split into subfields once for all the rules that read them.
+
+use std::ops::Range;
+
+use super::{Codes, MarcPath, MarcPaths, Part, code_bit, marc::Occurrence};
+use crate::{
+    record::{Field, MarcRecord, SUBFIELD_MARK, Tag},
+    rules::settings::Script,
+};
+
+const LEADER: Tag = Tag::of(b"LDR");
+const ORIGINAL_SCRIPT: Tag = Tag::of(b"880");
+const SLOTS: usize = 1024;
+const NONE: u32 = u32::MAX;
+
+/// A tag's number. The leader has a slot to itself, and other lettered tags share one.
+fn slot(tag: Tag) -> usize {
+    match tag.bytes().map(|byte| usize::from(byte.wrapping_sub(b'0'))) {
+        [a @ 0..10, b @ 0..10, c @ 0..10] => a * 100 + b * 10 + c,
+        _ if tag == LEADER => 1000,
+        _ => 1001,
+    }
+}
+
+/// The words of a bit set over the slots that have any bit set.
+#[derive(Clone, Default)]
+pub struct TagSet(Vec<(usize, u64)>);
+
+impl TagSet {
+    pub fn insert(&mut self, tag: Tag) {
+        self.add(slot(tag) / 64, 1 << (slot(tag) % 64));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Adds all that the paths can read.
+    pub fn include(&mut self, paths: &MarcPaths) {
+        paths.tags.0.iter().for_each(|&(word, bits)| self.add(word, bits));
+        if paths.script.is_some() {
+            self.insert(ORIGINAL_SCRIPT);
+        }
+    }
+
+    fn add(&mut self, word: usize, bits: u64) {
+        match self.0.iter_mut().find(|(known, _)| *known == word) {
+            Some((_, known)) => *known |= bits,
+            None => self.0.push((word, bits)),
+        }
+    }
+}
+
+pub struct IndexedField<'a> {
+    /// An 880 has its partner's tag here when it is read through that tag.
+    pub field: Field<'a>,
+    /// Among the record's fields. The leader has none.
+    pub position: Option<usize>,
+    pub codes: Codes,
+    subfields: Range<usize>,
+    /// The next field in the same slot.
+    next: u32,
+}
+
+pub struct MarcIndex<'a> {
+    fields: Vec<IndexedField<'a>>,
+    linked: Vec<IndexedField<'a>>,
+    subfields: Vec<(u8, &'a str)>,
+    present: [u64; SLOTS / 64],
+    first: [u32; SLOTS],
+}
+
+impl<'a> MarcIndex<'a> {
+    pub fn new(record: &'a MarcRecord, wanted: &TagSet) -> Self {
+        let mut is_wanted = [0; SLOTS / 64];
+        wanted.0.iter().for_each(|&(word, bits)| is_wanted[word] = bits);
+        let count = record.fields().len() + 1;
+        let mut index = Self {
+            fields: Vec::with_capacity(count),
+            linked: Vec::new(),
+            subfields: Vec::with_capacity(count * 4),
+            present: [0; SLOTS / 64],
+            first: [NONE; SLOTS],
+        };
+        let leader = Field { tag: LEADER, indicators: None, text: record.leader() };
+        for (number, field) in std::iter::once(leader).chain(record.fields()).enumerate() {
+            let slot = slot(field.tag);
+            if is_wanted[slot / 64] & (1 << (slot % 64)) != 0 {
+                index.add(field, number.checked_sub(1));
+            }
+        }
+        for (position, indexed) in index.fields.iter_mut().enumerate().rev() {
+            let slot = slot(indexed.field.tag);
+            indexed.next = std::mem::replace(&mut index.first[slot], position as u32);
+            index.present[slot / 64] |= 1 << (slot % 64);
+        }
+        index
+    }
+
+    fn add(&mut self, field: Field<'a>, position: Option<usize>) {
+        let (first, mut codes) = (self.subfields.len(), 0);
+        let text = field.text;
+        let mut marks = memchr::memchr_iter(SUBFIELD_MARK as u8, text.as_bytes()).peekable();
+        while let Some(mark) = marks.next() {
+            let end = marks.peek().copied().unwrap_or(text.len());
+            // A code outside ASCII leaves no character boundary here, and no path can name it.
+            if let Some(value) = text.get(mark + 2..end) {
+                let code = text.as_bytes()[mark + 1];
+                codes |= code_bit(code);
+                self.subfields.push((code, value));
+            }
+        }
+        let subfields = first..self.subfields.len();
+        if field.tag == ORIGINAL_SCRIPT
+            && let Some(tag) =
+                field.subfield('6').and_then(|link| Tag::parse(link.trim().as_bytes().get(..3)?))
+        {
+            let field = Field { tag, ..field };
+            self.linked.push(IndexedField {
+                field,
+                position,
+                codes,
+                subfields: subfields.clone(),
+                next: NONE,
+            });
+        }
+        self.fields.push(IndexedField { field, position, codes, subfields, next: NONE });
+    }
+
+    pub fn subfields(&self, field: &IndexedField<'a>) -> &[(u8, &'a str)] {
+        &self.subfields[field.subfields.clone()]
+    }
+
+    /// A quick test that spares most rules all their work.
+    pub fn may_have(&self, paths: &MarcPaths) -> bool {
+        paths.tags.0.iter().any(|&(word, bits)| self.present[word] & bits != 0)
+            || (paths.script.is_some() && !self.linked.is_empty())
+    }
+
+    /// Visits each field that a path matches, in the record's order, with the part to read.
+    pub fn visit<'s>(
+        &'s self,
+        paths: &MarcPaths,
+        mut visit: impl FnMut(&'s IndexedField<'a>, Part),
+    ) {
+        let mut offer = |field: &'s IndexedField<'a>, among: &'s [IndexedField<'a>]| {
+            for path in &paths.paths {
+                if path.matches(field.field.tag) && is_occurrence(path, field, among) {
+                    visit(field, path.part);
+                }
+            }
+        };
+        if matches!(paths.script, Some(Script::Before | Script::Only)) {
+            self.linked.iter().for_each(|field| offer(field, &self.linked));
+        }
+        if paths.script == Some(Script::Only) {
+            return;
+        }
+        let (mut slots, mut start) = (0, NONE);
+        let mut present = [0; SLOTS / 64];
+        for &(word, bits) in &paths.tags.0 {
+            present[word] = self.present[word] & bits;
+            let mut bits = present[word];
+            while bits != 0 {
+                start = start.min(self.first[word * 64 + bits.trailing_zeros() as usize]);
+                slots += 1;
+                bits &= bits - 1;
+            }
+        }
+        let mut position = start as usize;
+        while let Some(field) = self.fields.get(position) {
+            if slots == 1 {
+                offer(field, &self.fields);
+                position = field.next as usize;
+                continue;
+            }
+            let slot = slot(field.field.tag);
+            if present[slot / 64] & (1 << (slot % 64)) != 0 {
+                offer(field, &self.fields);
+            }
+            position += 1;
+        }
+        if paths.script == Some(Script::After) {
+            self.linked.iter().for_each(|field| offer(field, &self.linked));
+        }
+    }
+}
+
+fn is_occurrence<'a>(
+    path: &MarcPath,
+    field: &IndexedField<'a>,
+    among: &[IndexedField<'a>],
+) -> bool {
+    let mut matching = among.iter().filter(|other| path.matches(other.field.tag));
+    let chosen = match path.occurrence {
+        None => return true,
+        Some(Occurrence::Number(number)) => matching.nth(number),
+        Some(Occurrence::Last) => matching.next_back(),
+    };
+    chosen.is_some_and(|chosen| std::ptr::eq(chosen, field))
+}

@@ -1,0 +1,80 @@
+//! Paths: where in a record, or beside it, a rule finds its values.
+
+mod column;
+mod marc;
+mod marc_index;
+mod tree;
+
+pub use column::Column;
+pub use marc::{Codes, MarcPath, MarcPaths, Part, Positions, code_bit, read_codes};
+pub use marc_index::{IndexedField, MarcIndex, TagSet};
+pub use tree::{TreePath, element_text};
+
+/// The sections of a PNX record. `temp` is for working values, and is not stored.
+pub const SECTIONS: [&str; 14] = [
+    "control",
+    "display",
+    "links",
+    "search",
+    "sort",
+    "facets",
+    "dedup",
+    "frbr",
+    "delivery",
+    "ranking",
+    "enrichment",
+    "addata",
+    "browse",
+    "temp",
+];
+
+pub enum Path {
+    Marc(MarcPaths),
+    /// A part of the MARC field in hand, as in `$a` or `ind2`.
+    Within(Part),
+    Tree(TreePath),
+    Column(Column),
+    /// Each of a table record's rows, for `for_each`.
+    Rows,
+    /// Another field of the set, by its position there.
+    Made(usize),
+    /// A field of a finished PNX record.
+    Pnx(String),
+    Fact(Fact),
+}
+
+impl Path {
+    /// Whether blanks in its values carry meaning.
+    pub fn is_coded(&self) -> bool {
+        match self {
+            Self::Marc(marc) => marc.paths.iter().all(|path| path.part.is_coded()),
+            Self::Within(part) => part.is_coded(),
+            _ => false,
+        }
+    }
+}
+
+/// What is known about a record apart from its content.
+#[derive(Clone, Copy, strum::EnumString, strum::VariantNames)]
+pub enum Fact {
+    #[strum(serialize = "pipe.name")]
+    PipeName,
+    #[strum(serialize = "pipe.source")]
+    Source,
+    #[strum(serialize = "pipe.owner")]
+    Owner,
+    #[strum(serialize = "pipe.description")]
+    Description,
+    #[strum(serialize = "record.id")]
+    RecordId,
+    #[strum(serialize = "record.source_id")]
+    SourceId,
+    #[strum(serialize = "record.format")]
+    Format,
+    #[strum(serialize = "header.identifier")]
+    Identifier,
+    #[strum(serialize = "header.datestamp")]
+    Datestamp,
+    #[strum(serialize = "header.sets")]
+    Sets,
+}

@@ -1,0 +1,119 @@
+//! Rules and conditions that stand alone, such as a pipe's `record_id` and `suppress_when`.
+
+use super::{
+    block::Block,
+    compile::{Compiler, Fields},
+    condition::Test,
+    mapper::{Mapper, Scope},
+    paths::{MarcIndex, TagSet},
+    settings::Reads,
+};
+use crate::{
+    model::{Mistakes, SiteFiles, Warnings, yaml::Node},
+    record::{Pnx, RawRecord, SourceRecord},
+};
+
+/// The settings of a pipe that a rule may read.
+#[derive(Clone, Debug, Default)]
+pub struct PipeFacts {
+    pub name: String,
+    pub source: String,
+    pub owner: Option<String>,
+    pub description: Option<String>,
+}
+
+/// A record, with all that rules may know about it.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub record: &'a SourceRecord,
+    /// Gives the format and the envelope.
+    pub raw: Option<&'a RawRecord>,
+    pub pipe: &'a PipeFacts,
+    /// Empty until it is known.
+    pub source_id: &'a str,
+}
+
+impl<'a> Subject<'a> {
+    pub(super) fn index(&self, tags: &TagSet) -> Option<MarcIndex<'a>> {
+        match self.record {
+            SourceRecord::Marc(record) if !tags.is_empty() => Some(MarcIndex::new(record, tags)),
+            _ => None,
+        }
+    }
+}
+
+pub struct Rule {
+    block: Block,
+    tags: TagSet,
+    columns: Vec<String>,
+}
+
+impl Rule {
+    pub(super) fn compile(node: &Node, mut compiler: Compiler) -> Result<Self, Mistakes> {
+        let block = compiler.rule(node)?;
+        Ok(Self { block, tags: compiler.tags, columns: compiler.columns })
+    }
+
+    /// A rule over a table's columns, by name or by number.
+    pub fn for_table(node: &Node, files: &dyn SiteFiles) -> Result<Self, Mistakes> {
+        Self::compile(node, Compiler::new(Reads::Table, Fields::None, files))
+    }
+
+    /// A rule over a source record and any field of its PNX.
+    pub fn after_mapping(
+        node: &Node,
+        reads: Reads,
+        files: &dyn SiteFiles,
+    ) -> Result<Self, Mistakes> {
+        Self::compile(node, Compiler::new(reads, Fields::Finished(None), files))
+    }
+
+    /// The names of the table columns that the rule reads.
+    pub fn columns(&self) -> Vec<String> {
+        self.columns.clone()
+    }
+
+    pub fn first(&self, subject: Subject) -> Option<String> {
+        self.values(subject).into_iter().next()
+    }
+
+    pub fn values(&self, subject: Subject) -> Vec<String> {
+        self.values_with(subject, None, "", &mut Warnings::default())
+    }
+
+    /// Also reads the record's PNX, and warns of rejected values under `name`.
+    pub fn values_with(
+        &self,
+        subject: Subject,
+        pnx: Option<&Pnx>,
+        name: &str,
+        warnings: &mut Warnings,
+    ) -> Vec<String> {
+        let index = subject.index(&self.tags);
+        let mut mapper = Mapper::new(subject, index.as_ref());
+        (mapper.pnx, mapper.field) = (pnx, name);
+        mapper.run(&self.block, Scope::Record);
+        mapper.values.finish(0);
+        warnings.0.append(&mut mapper.warnings.0);
+        mapper.values.since(0).map(str::to_owned).collect()
+    }
+}
+
+pub struct Condition {
+    test: Test,
+    tags: TagSet,
+}
+
+impl Condition {
+    pub(super) fn compile(node: &Node, mut compiler: Compiler) -> Result<Self, Mistakes> {
+        let test = compiler.condition(node)?;
+        Ok(Self { test, tags: compiler.tags })
+    }
+
+    pub fn holds(&self, subject: Subject, pnx: Option<&Pnx>) -> bool {
+        let index = subject.index(&self.tags);
+        let mut mapper = Mapper::new(subject, index.as_ref());
+        mapper.pnx = pnx;
+        mapper.holds(&self.test, Scope::Record)
+    }
+}

@@ -1,0 +1,282 @@
+//! A compiled rule set.
+
+use super::{
+    Condition, PipeFacts, Rule, Subject,
+    block::{Block, Body},
+    compile::{Compiler, Fields},
+    edits::Edits,
+    inherit::{Gathered, IDENTITY, field_name},
+    mapper::{Mapper, Scope, TraceLine},
+    paths::{SECTIONS, TagSet, element_text},
+    settings::{Example, Reads},
+    values::Values,
+};
+use crate::{
+    model::{Located, Mistake, Mistakes, SiteFiles, Warnings, yaml::Node},
+    record::{Element, Pnx, SourceRecord},
+};
+
+const SOURCE_FORMAT: &str = "control.sourceformat";
+
+pub struct RuleSet {
+    name: String,
+    reads: Reads,
+    record_id: Option<Rule>,
+    combine_rows: bool,
+    copy_sections: Vec<String>,
+    edits: Edits,
+    /// Sorted, with each field's rule at the same position in `blocks`.
+    names: Vec<String>,
+    blocks: Vec<Block>,
+    /// Positions of the fields, each after those that it reads.
+    order: Vec<usize>,
+    required: Vec<String>,
+    tags: TagSet,
+    columns: Vec<String>,
+    tests: Vec<Located<Example>>,
+}
+
+impl RuleSet {
+    pub fn load(name: &Located<String>, files: &dyn SiteFiles) -> Result<Self, Mistakes> {
+        let mut set = Gathered::default();
+        set.read(name, files)?;
+        let reads = set.reads.unwrap_or(Reads::Marc21);
+        for (field, path) in IDENTITY {
+            set.fields.insert(field.into(), vec![Node::from_text(path, name.place.clone())]);
+        }
+        set.fields.entry(SOURCE_FORMAT.into()).or_default();
+        let names: Vec<String> = set.fields.keys().cloned().collect();
+
+        let mut mistakes = Mistakes::default();
+        let mut compiler = Compiler::new(reads, Fields::Making(&names), files);
+        let (mut blocks, mut needs) = (Vec::new(), Vec::new());
+        for (field, rules) in &set.fields {
+            let mut own: Vec<Block> =
+                rules.iter().filter_map(|rule| mistakes.keep(compiler.rule(rule))).collect();
+            let place = rules.last().map_or(&name.place, |rule| &rule.place);
+            blocks.push(if field == SOURCE_FORMAT {
+                own.push(Block::new(place, Body::Value(reads.to_string().to_uppercase())));
+                Block::new(place, Body::FirstOf(own))
+            } else if own.len() == 1 {
+                own.remove(0)
+            } else {
+                Block::new(place, Body::AllOf(own))
+            });
+            needs.push(std::mem::take(&mut compiler.fields_read));
+        }
+        let order = mistakes.keep(reading_order(&needs, &names, &blocks)).unwrap_or_default();
+        let record_id = set.record_id.and_then(|rule| {
+            mistakes.keep(Rule::compile(&rule, Compiler::new(reads, Fields::None, files)))
+        });
+        let edits = mistakes.keep(Edits::compile(&set.edits, reads, files)).unwrap_or_default();
+        let copy_sections = set
+            .copy_sections
+            .iter()
+            .filter_map(|section| mistakes.keep(known_section(section)))
+            .collect();
+        let is_made =
+            |field: &Located<String>| match field_name(field) {
+                Ok(name)
+                    if !name.starts_with("temp.")
+                        && (names.contains(&name) || !set.copy_sections.is_empty()) =>
+                {
+                    Ok(name)
+                }
+                _ => Err(Mistake::unknown("field", field, names.iter().map(String::as_str))
+                    .at(&field.place)),
+            };
+        let required =
+            set.required.iter().filter_map(|field| mistakes.keep(is_made(field))).collect();
+        let (tags, mut columns) = (compiler.tags, compiler.columns);
+        let for_id =
+            record_id.iter().flat_map(Rule::columns).filter(|column| !columns.contains(column));
+        columns.extend(for_id.collect::<Vec<_>>());
+        mistakes.or(Self {
+            name: name.value.clone(),
+            reads,
+            record_id,
+            combine_rows: set.combine_rows,
+            copy_sections,
+            edits,
+            names,
+            blocks,
+            order,
+            required,
+            tags,
+            columns,
+            tests: set.tests,
+        })
+    }
+
+    pub fn record_id(&self) -> Option<&Rule> {
+        self.record_id.as_ref()
+    }
+
+    /// The table columns that the set reads, by which a header can be found.
+    pub fn columns(&self) -> Vec<String> {
+        self.columns.clone()
+    }
+
+    pub fn reads(&self) -> Reads {
+        self.reads
+    }
+
+    pub fn is_marc21(&self) -> bool {
+        self.reads == Reads::Marc21
+    }
+
+    /// Whether a delivery's rows that have the same id make one record.
+    pub fn combines_rows(&self) -> bool {
+        self.combine_rows
+    }
+
+    pub fn tests(&self) -> &[Located<Example>] {
+        &self.tests
+    }
+
+    /// A rule over the source record, in this set's kind of paths.
+    pub fn rule(&self, node: &Node, files: &dyn SiteFiles) -> Result<Rule, Mistakes> {
+        Rule::compile(node, Compiler::new(self.reads, Fields::None, files))
+    }
+
+    /// A condition on the source record, and on the fields that this set makes.
+    pub fn condition(&self, node: &Node, files: &dyn SiteFiles) -> Result<Condition, Mistakes> {
+        let known = self.copy_sections.is_empty().then_some(self.names.as_slice());
+        Condition::compile(node, Compiler::new(self.reads, Fields::Finished(known), files))
+    }
+
+    /// Makes the set's MARC edits, and says whether the record changed.
+    pub fn edit(
+        &self,
+        record: &mut SourceRecord,
+        pipe: &PipeFacts,
+        warnings: &mut Warnings,
+    ) -> bool {
+        self.edits.apply(record, pipe, warnings)
+    }
+
+    /// The record's PNX, or why it fails.
+    pub fn normalize(&self, subject: Subject, warnings: &mut Warnings) -> Result<Pnx, String> {
+        self.map(subject, warnings, &mut None)
+    }
+
+    /// What each rule and step does with the record.
+    pub fn trace(&self, subject: Subject) -> Vec<TraceLine> {
+        let mut trace = Some(Vec::new());
+        // A record that lacks a required field still has a trace, which shows why.
+        let _ = self.map(subject, &mut Warnings::default(), &mut trace);
+        trace.unwrap_or_default()
+    }
+
+    fn map(
+        &self,
+        subject: Subject,
+        warnings: &mut Warnings,
+        trace: &mut Option<Vec<TraceLine>>,
+    ) -> Result<Pnx, String> {
+        self.check_kind(subject.record)?;
+        let index = subject.index(&self.tags);
+        let mut mapper = Mapper::new(subject, index.as_ref());
+        mapper.values = Values::with_capacity(256, 8192);
+        mapper.made = vec![0..0; self.names.len()];
+        mapper.trace = trace.take();
+        for &position in &self.order {
+            let mark = mapper.values.len();
+            mapper.field = &self.names[position];
+            mapper.run(&self.blocks[position], Scope::Record);
+            mapper.values.finish(mark);
+            mapper.made[position] = mark..mapper.values.len();
+        }
+        *trace = mapper.trace.take();
+        warnings.0.append(&mut mapper.warnings.0);
+
+        let mut pnx =
+            Pnx::with_capacity(self.names.len(), mapper.values.bytes() + self.names.len() * 12);
+        for (name, made) in self.names.iter().zip(&mapper.made) {
+            if !made.is_empty() && !name.starts_with("temp.") {
+                pnx.set(name, mapper.values.range(made.clone()));
+            }
+        }
+        if let SourceRecord::Tree(root) = subject.record {
+            self.copy(root, &mut pnx);
+        }
+        match self.required.iter().find(|name| pnx.first(name).is_none()) {
+            Some(name) => {
+                Err(format!("it gives no {name}, which the rule set {} requires", self.name))
+            }
+            None => Ok(pnx),
+        }
+    }
+
+    fn copy(&self, root: &Element, pnx: &mut Pnx) {
+        let mut copied = std::collections::BTreeMap::<String, Vec<String>>::new();
+        for section in root.children().filter(|section| self.copy_sections.contains(&section.name))
+        {
+            for field in section.children() {
+                if let Ok(name) = field_name(&format!("{}.{}", section.name, field.name))
+                    && self.names.binary_search(&name).is_err()
+                {
+                    let mut text = String::new();
+                    element_text(field, " ", &mut text);
+                    copied.entry(name).or_default().push(text);
+                }
+            }
+        }
+        copied.iter().for_each(|(name, values)| pnx.add(name, values));
+    }
+
+    fn check_kind(&self, record: &SourceRecord) -> Result<(), String> {
+        let (found, sets) = match (record, self.reads) {
+            (SourceRecord::Marc(_), Reads::Marc21 | Reads::Unimarc)
+            | (SourceRecord::Tree(_), Reads::Xml | Reads::Json | Reads::Html)
+            | (SourceRecord::Rows(_), Reads::Table) => return Ok(()),
+            (SourceRecord::Marc(_), _) => ("a MARC record", "marc21 or unimarc"),
+            (SourceRecord::Tree(_), _) => ("XML, JSON or HTML", "dublin_core, mods or html"),
+            (SourceRecord::Rows(_), _) => ("a table's row", "kbart"),
+        };
+        Err(format!(
+            "it is {found}, but the rule set {} reads {}; set `normalization` to a set such as {sets}",
+            self.name, self.reads
+        ))
+    }
+}
+
+fn known_section(section: &Located<String>) -> Result<String, Mistake> {
+    let known = crate::model::names::find(section, &SECTIONS);
+    known
+        .map(str::to_owned)
+        .ok_or_else(|| Mistake::unknown("section", section, SECTIONS).at(&section.place))
+}
+
+/// `needs` lists, for each field, the fields that it reads.
+fn reading_order(
+    needs: &[Vec<usize>],
+    names: &[String],
+    blocks: &[Block],
+) -> Result<Vec<usize>, Mistake> {
+    let (mut order, mut is_done) = (Vec::new(), vec![false; needs.len()]);
+    for start in 0..needs.len() {
+        let mut path = vec![start];
+        while let Some(&field) = path.last().filter(|_| !is_done[start]) {
+            let Some(&needed) = needs[field].iter().find(|needed| !is_done[**needed]) else {
+                is_done[field] = true;
+                order.extend(path.pop());
+                continue;
+            };
+            if let Some(at) = path.iter().position(|waiting| *waiting == needed) {
+                let circle: Vec<&str> = path[at..]
+                    .iter()
+                    .chain([&needed])
+                    .map(|field| names[*field].as_str())
+                    .collect();
+                let mistake = blocks[field]
+                    .place
+                    .mistake(format!("a field reads itself: {}", circle.join(" reads ")));
+                return Err(mistake
+                    .fix("read the source record, or use `add_to` to add to an inherited field"));
+            }
+            path.push(needed);
+        }
+    }
+    Ok(order)
+}

@@ -1,0 +1,128 @@
+//! Steps that find numbers, years and dates in text.
+
+use super::{Kind, Made, action, plain, several, with, written};
+
+pub const STEPS: &[Kind] = &[
+    plain("year", |value, _| years(value).next().map_or(Made::Rejected("no year"), Made::Part)),
+    plain("years", |value, out| several(out, years(value))),
+    plain("date", |value, out| write_date(dates(value).next(), None, out)),
+    plain("start_date", |value, out| write_date(dates(value).next(), Some(End::Earliest), out)),
+    plain("end_date", |value, out| write_date(dates(value).last(), Some(End::Latest), out)),
+    plain("highest_number", |value, _| {
+        let numbers = numbers(value).map(|(_, number)| number.trim_start_matches('0'));
+        Made::Part(numbers.max_by_key(|number| (number.len(), *number)).unwrap_or_default())
+    }),
+    with("pad", "7", |argument| {
+        let width = argument.count()?;
+        action(move |value, out| {
+            written(
+                out,
+                std::iter::repeat_n("0", width.saturating_sub(value.chars().count()))
+                    .chain([value]),
+            )
+        })
+    }),
+    with("fill_year", "\"0\"", |argument| {
+        let filler = argument.text()?;
+        action(move |value, out| {
+            let partial = numbers(value).find(|(at, digits)| {
+                let unknown = value[at + digits.len()..]
+                    .bytes()
+                    .take_while(|byte| b"u-?xX".contains(byte))
+                    .count();
+                digits.len() == 4 || ((2..4).contains(&digits.len()) && digits.len() + unknown >= 4)
+            });
+            match partial {
+                Some((_, digits)) => written(
+                    out,
+                    [digits]
+                        .into_iter()
+                        .chain(std::iter::repeat_n(filler.as_str(), 4 - digits.len())),
+                ),
+                None => Made::Rejected("no year"),
+            }
+        })
+    }),
+];
+
+/// Each run of digits, with its offset.
+fn numbers(value: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let start = end + value[end..].bytes().position(|byte| byte.is_ascii_digit())?;
+        end = start + value[start..].bytes().take_while(u8::is_ascii_digit).count();
+        Some((start, &value[start..end]))
+    })
+}
+
+/// Higher numbers are placeholders such as 9999, or years of other calendars.
+fn is_year(digits: &str) -> bool {
+    digits.len() == 4 && ("0001".."2200").contains(&digits)
+}
+
+fn years(value: &str) -> impl Iterator<Item = &str> {
+    numbers(value)
+        .filter(|(_, digits)| matches!(digits.len(), 4 | 8 | 14))
+        .map(|(_, digits)| &digits[..4])
+        .filter(|year| is_year(year))
+}
+
+struct Date<'v> {
+    year: &'v str,
+    month: Option<i8>,
+    day: Option<i8>,
+}
+
+/// Dates with the year first, as in 1998, 1998-03, 1998-03-21 and 19980321. In any other order
+/// the day can't be told from the month, so only the year is taken.
+fn dates(value: &str) -> impl Iterator<Item = Date<'_>> {
+    numbers(value).filter_map(move |(at, digits)| {
+        let year = digits.get(..4).filter(|year| is_year(year))?;
+        let (month, day) = match digits.len() {
+            4 => {
+                let rest = value[at + 4..].strip_prefix(['-', '/', '.']).unwrap_or_default();
+                let mut pieces = rest.splitn(3, |c: char| !c.is_ascii_digit());
+                (pieces.next(), pieces.next())
+            }
+            6 | 8 | 14 => (digits.get(4..6), digits.get(6..8)),
+            _ => return None,
+        };
+        let number = |text: Option<&str>, most| {
+            text?.parse().ok().filter(|number| (1..=most).contains(number))
+        };
+        let month = number(month, 12);
+        Some(Date { year, month, day: month.and_then(|month| number(day, last_day(year, month))) })
+    })
+}
+
+fn last_day(year: &str, month: i8) -> i8 {
+    jiff::civil::Date::new(year.parse().unwrap_or(1), month, 1)
+        .map_or(31, |date| date.days_in_month())
+}
+
+enum End {
+    Earliest,
+    Latest,
+}
+
+fn write_date<'v>(date: Option<Date>, end: Option<End>, out: &mut String) -> Made<'v> {
+    let Some(Date { year, month, day }) = date else {
+        return Made::Rejected("no date");
+    };
+    let (month, day) = match end {
+        None => (month, day),
+        Some(End::Earliest) => (month.or(Some(1)), day.or(Some(1))),
+        Some(End::Latest) => {
+            (month.or(Some(12)), day.or(Some(last_day(year, month.unwrap_or(12)))))
+        }
+    };
+    out.push_str(year);
+    out.extend(
+        month
+            .into_iter()
+            .chain(day)
+            .flat_map(|number| [number / 10, number % 10])
+            .map(|digit| char::from(b'0' + digit as u8)),
+    );
+    Made::Written
+}

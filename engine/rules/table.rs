@@ -1,0 +1,143 @@
+//! Mapping tables: a YAML or CSV file in `tables/`, or a few pairs written in the rule.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use super::{FOLDER, condition::composed, sheet::Sheet, steps::SEVERAL};
+use crate::model::{
+    Located, Mistake, SiteFile, SiteFiles, names,
+    yaml::{Node, Value},
+};
+
+#[derive(Default)]
+pub struct Table {
+    /// Keys are in lower case. A key's values are separated by [`SEVERAL`].
+    entries: HashMap<String, String>,
+    longest_key: usize,
+}
+
+/// A table's file, named with or without its ending.
+pub fn find_file(
+    folder: &str,
+    name: &Located<String>,
+    files: &dyn SiteFiles,
+) -> Result<SiteFile, Mistake> {
+    let listed = files.list(folder);
+    let stem = |file: &'_ str| file.rsplit_once('.').map_or(file, |(stem, _)| stem).to_owned();
+    let mut named: Vec<&String> = listed
+        .iter()
+        .filter(|file| names::same(file, name) || names::same(&stem(file), name))
+        .collect();
+    // Built-in tables are YAML, so a site's own CSV of the same name comes first.
+    named.sort_by_key(|file| {
+        [".csv", ".tsv", ".txt", ".yaml"]
+            .iter()
+            .position(|ending| file.to_lowercase().ends_with(ending))
+            .unwrap_or(4)
+    });
+    let found =
+        named.first().map(|file| files.read(&format!("{folder}/{file}"))).transpose()?.flatten();
+    match found {
+        Some(file) if file.bytes.starts_with(b"PK\x03\x04") => Err(name
+            .place
+            .mistake(format!("{} is a workbook", file.name))
+            .fix("save it as \"CSV UTF-8\"")),
+        Some(file) => Ok(file),
+        None => {
+            let stems: Vec<String> = listed.iter().map(|file| stem(file)).collect();
+            let mistake = Mistake::unknown("table", name, stems.iter().map(String::as_str));
+            Err(Mistake {
+                cause: format!("there is no table {:?} in {folder}/", name.value),
+                ..mistake
+            }
+            .at(&name.place))
+        }
+    }
+}
+
+fn lower(key: &str) -> Cow<'_, str> {
+    let key = key.trim();
+    if key.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        key.into()
+    } else {
+        key.to_lowercase().into()
+    }
+}
+
+impl Table {
+    /// `node` is a table's name, or its pairs. A CSV file maps its first column to its second,
+    /// unless others are named.
+    pub fn load(
+        node: &Node,
+        key: Option<&Located<String>>,
+        column: Option<&Located<String>>,
+        files: &dyn SiteFiles,
+    ) -> Result<Self, Mistake> {
+        let pairs = match &node.value {
+            Value::Map(_) => node.clone(),
+            _ => {
+                let file = find_file(&format!("{FOLDER}/tables"), &node.read()?, files)?;
+                if !file.name.contains(".yaml") && !file.name.ends_with(".yml") {
+                    return Self::from_sheet(&file, key, column);
+                }
+                file.yaml()?
+            }
+        };
+        if let Some(column) = key.or(column) {
+            return Err(column.place.mistake("only a CSV table has columns"));
+        }
+        let mut table = Self::default();
+        for (key, values) in pairs.entries()? {
+            table.add(&composed(key), "");
+            for value in values.items() {
+                table.add(&composed(key), value.text()?);
+            }
+        }
+        Ok(table)
+    }
+
+    fn from_sheet(
+        file: &SiteFile,
+        key: Option<&Located<String>>,
+        column: Option<&Located<String>>,
+    ) -> Result<Self, Mistake> {
+        let sheet = Sheet::read(file)?;
+        let named: Vec<&Located<String>> = key.into_iter().chain(column).collect();
+        let (header, rows) =
+            if named.is_empty() { (&[][..], sheet.rows()) } else { sheet.under_header(&named)? };
+        let position =
+            |name: &Located<String>| header.iter().position(|heading| names::same(heading, name));
+        let key = key.and_then(position).unwrap_or(0);
+        let column = column.and_then(position).unwrap_or(key + 1);
+        let mut table = Self::default();
+        for row in rows {
+            if let Some(key) = row.get(key).filter(|key| !key.is_empty()) {
+                table.add(key, row.get(column).map_or("", String::as_str));
+            }
+        }
+        Ok(table)
+    }
+
+    fn add(&mut self, key: &str, value: &str) {
+        let key = lower(key).into_owned();
+        self.longest_key = self.longest_key.max(key.len());
+        let values = self.entries.entry(key).or_default();
+        if !values.is_empty() && !value.is_empty() {
+            values.push(SEVERAL);
+        }
+        values.push_str(value);
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.entries.get(lower(key).as_ref()).map(String::as_str)
+    }
+
+    /// The entry with the longest key that the value starts with.
+    pub fn by_start(&self, value: &str) -> Option<&str> {
+        let value = lower(value);
+        let starts =
+            (1..=self.longest_key.min(value.len())).rev().filter_map(|end| value.get(..end));
+        starts.filter_map(|start| self.entries.get(start)).next().map(String::as_str)
+    }
+}
