@@ -7,6 +7,8 @@ mod ledger;
 mod mistake;
 mod moment;
 pub mod names;
+mod run;
+mod run_detail;
 mod secret;
 mod site_files;
 mod warning;
@@ -18,6 +20,8 @@ pub use ids::{DedupId, Name, PipeName, RecordId, RecordKey, RunId, SourceCode, W
 pub use ledger::{HarvestPosition, LedgerEntry};
 pub use mistake::{Located, Mistake, Mistakes, Place};
 pub use moment::Moment;
+pub use run::{LastStage, Priority, Run, RunOptions, RunStatus, RunType, Stage};
+pub use run_detail::{FileReport, Findings, RunDetail};
 pub use secret::Secret;
 pub use site_files::{SiteFile, SiteFiles};
 pub use warning::{Warning, WarningKind, Warnings};

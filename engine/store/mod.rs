@@ -1,1 +1,64 @@
 //! The catalog's database. All SQL is here, written once for SQLite and PostgreSQL.
+//!
+//! A [`Store`] is one connection; each thread opens its own. Changes are made inside
+//! [`Store::write`], which lets one writer in at a time.
+
+/// Runs one diesel expression on whichever database the store has.
+macro_rules! db {
+    ($store:expr, $conn:ident => $query:expr) => {
+        match &mut $store.connection {
+            $crate::store::Connection::Sqlite($conn) => $query,
+            $crate::store::Connection::Postgres($conn) => $query,
+        }
+    };
+}
+
+/// Inserts new rows in the quickest way that each database has. The row type needs
+/// `treat_none_as_default_value = false`.
+macro_rules! insert_all {
+    ($store:expr, $table:expr, $rows:expr) => {
+        match &mut $store.connection {
+            _ if $rows.is_empty() => Ok(()),
+            $crate::store::Connection::Sqlite(conn) => {
+                $rows.chunks($crate::store::ROWS_AT_ONCE).try_for_each(|rows| {
+                    diesel::insert_into($table).values(rows).execute(conn).map(drop)
+                })
+            }
+            $crate::store::Connection::Postgres(conn) => {
+                let copy = diesel::copy_from($table).from_insertable(&$rows[..]);
+                diesel::prelude::ExecuteCopyFromDsl::execute(copy, conn).map(drop)
+            }
+        }
+    };
+}
+
+mod codec;
+mod connection;
+mod contents;
+mod counts;
+mod deliveries;
+mod failures;
+mod feed;
+mod ledger;
+mod locks;
+mod records;
+mod runs;
+mod schema;
+mod settings;
+#[cfg(test)]
+pub mod testing;
+
+pub use codec::{Packed, Packer, Packing, Unpacker};
+use connection::Connection;
+pub use connection::{Database, Store};
+pub use contents::{PackedResult, PackedSource};
+pub use counts::RecordCount;
+pub use failures::{Failure, FailureDetail, FailureId, FailureKind};
+pub use feed::{FeedEntry, FeedKind, FeedPosition};
+pub use locks::{LockMode, LockName};
+pub use records::{Hashes, RecordChange, RecordState, StoredRecord};
+
+/// Keeps a statement of up to 60 columns within SQLite's 32,766 bound values.
+const ROWS_AT_ONCE: usize = 500;
+/// The most values in one `IN (…)` list.
+const KEYS_AT_ONCE: usize = 2000;

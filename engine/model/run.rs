@@ -1,0 +1,169 @@
+//! A run: what was asked for, and how it stands. Stored as JSON, so new fields need defaults.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Counts, PipeName, RunId, SourceCode};
+
+/// Defines a set of named values, written in snake case everywhere.
+macro_rules! named_values {
+    ($(#[$doc:meta])* $name:ident { $($values:tt)* }) => {
+        $(#[$doc])*
+        #[derive(
+            Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize,
+            JsonSchema, strum::Display, strum::VariantArray,
+        )]
+        #[serde(rename_all = "snake_case")]
+        #[strum(serialize_all = "snake_case")]
+        pub enum $name { $($values)* }
+    };
+}
+
+named_values!(
+    /// What a run does.
+    RunType {
+        /// Harvests what is new, and loads it.
+        #[default]
+        Regular,
+        /// Normalizes the stored records again under today's rules.
+        NoHarvest,
+        /// Takes all that the source offers, then sweeps away what was not in it.
+        DeleteAndReload,
+        /// Removes the source from the catalog.
+        DeleteSource,
+        /// Groups the waiting records of every source.
+        DedupFrbr,
+    }
+);
+
+named_values!(
+    /// The stage after which a run stops.
+    LastStage {
+        #[default]
+        Frbr,
+        Dedup,
+        /// Groups works, and keeps the pipe's records out of dedup.
+        FrbrWithoutDedup,
+        Persistence,
+        Harvest,
+    }
+);
+
+named_values!(
+    /// The order of waiting runs.
+    Priority {
+        Low,
+        #[default]
+        Medium,
+        High,
+        Critical,
+    }
+);
+
+named_values!(Stage {
+    #[default]
+    Harvest,
+    Persistence,
+    Dedup,
+    Frbr,
+});
+
+named_values!(RunStatus {
+    #[default]
+    Queued,
+    Running,
+    /// Its process died. The pipe's next run takes it up.
+    Interrupted,
+    Suspended,
+    Completed,
+    ThresholdExceeded,
+    DeletionsHeld,
+    StoppedHarvestError,
+    StoppedError,
+    Terminated,
+});
+
+impl RunType {
+    pub fn harvests(self) -> bool {
+        matches!(self, Self::Regular | Self::DeleteAndReload)
+    }
+}
+
+impl LastStage {
+    pub fn includes(self, stage: Stage) -> bool {
+        match stage {
+            Stage::Harvest => true,
+            Stage::Persistence => self != Self::Harvest,
+            Stage::Dedup => matches!(self, Self::Dedup | Self::Frbr),
+            Stage::Frbr => matches!(self, Self::Frbr | Self::FrbrWithoutDedup),
+        }
+    }
+}
+
+/// What one call asks for, over the pipe's own settings.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunOptions {
+    #[serde(rename = "type")]
+    pub run_type: Option<RunType>,
+    pub last_stage: Option<LastStage>,
+    pub from: Option<Timestamp>,
+    pub force_dedup: bool,
+    pub force_frbr: bool,
+    pub allow_deletions: bool,
+    pub skip_files: Vec<String>,
+    /// A `no_harvest` run over the pipe's failed records alone.
+    pub failed_only: bool,
+    /// The delivery was posted to bibpipe, so nothing is harvested.
+    pub submitted: bool,
+    /// Leave no trace in the history if there turns out to be nothing to do.
+    pub quiet: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StageTime {
+    pub name: Stage,
+    pub seconds: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    /// 0 in a dry run.
+    #[serde(rename = "run")]
+    pub id: RunId,
+    pub pipe: PipeName,
+    #[serde(rename = "type")]
+    pub run_type: RunType,
+    pub status: RunStatus,
+    pub counts: Counts,
+    pub stages: Vec<StageTime>,
+    pub source: Option<SourceCode>,
+    pub priority: Priority,
+    /// When it was queued, until it starts.
+    pub started: Timestamp,
+    pub finished: Option<Timestamp>,
+    /// Why it stopped.
+    pub cause: Option<String>,
+    /// What to do about it.
+    pub way_out: Vec<String>,
+    pub options: RunOptions,
+    /// The stages that a run which is taken up needn't do again.
+    pub stages_done: Vec<Stage>,
+}
+
+impl Run {
+    pub fn seconds(&self) -> f64 {
+        self.stages.iter().fold(0.0, |sum, stage| sum + stage.seconds)
+    }
+
+    pub fn add_time(&mut self, name: Stage, seconds: f64) {
+        if !self.stages.iter().any(|stage| stage.name == name) {
+            self.stages.push(StageTime { name, seconds: 0.0 });
+            self.stages.sort_by_key(|stage| stage.name);
+        }
+        for stage in self.stages.iter_mut().filter(|stage| stage.name == name) {
+            stage.seconds = ((stage.seconds + seconds) * 1000.0).round() / 1000.0;
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! A run's full report: each file, with its warnings and reasons grouped by kind.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Counts, RunId, Warning};
+
+const MAX_EXAMPLES: usize = 3;
+/// Kinds beyond this many are counted together, so a report stays small whatever comes.
+const MAX_KINDS: usize = 200;
+const MAX_TEXT_CHARS: usize = 300;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunDetail {
+    pub files: Vec<FileReport>,
+    /// Those that concern no one file.
+    pub warnings: Findings,
+    /// One line on each of dedup and FRBR.
+    pub grouping: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileReport {
+    pub name: String,
+    /// The run that harvested it, and its name in that run's folder.
+    pub harvested_by: RunId,
+    pub kept_as: Option<String>,
+    pub counts: Counts,
+    pub damage: Option<String>,
+    pub failed: Findings,
+    pub skipped: Findings,
+    pub warnings: Findings,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Example {
+    /// A record's id or position.
+    pub record: String,
+    pub value: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub kind: String,
+    pub count: u64,
+    pub examples: Vec<Example>,
+}
+
+/// Like things counted together, each with its first few examples.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Findings(pub Vec<Finding>);
+
+fn shorten(text: &str) -> &str {
+    text.char_indices().nth(MAX_TEXT_CHARS).map_or(text, |(end, _)| &text[..end])
+}
+
+impl Findings {
+    pub fn add(&mut self, kind: &str, record: impl FnOnce() -> String, value: &str) {
+        let finding = self.of_kind(shorten(kind));
+        finding.count += 1;
+        if finding.examples.len() < MAX_EXAMPLES {
+            let example = Example { record: record(), value: shorten(value).to_owned() };
+            let is_blank = example.record.is_empty() && value.is_empty();
+            if !is_blank && !finding.examples.contains(&example) {
+                finding.examples.push(example);
+            }
+        }
+    }
+
+    pub fn warn(&mut self, warning: &Warning) {
+        self.add(&warning.kind.0, String::new, &warning.example);
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        for theirs in &other.0 {
+            let ours = self.of_kind(&theirs.kind);
+            ours.count += theirs.count;
+            let room = MAX_EXAMPLES.saturating_sub(ours.examples.len());
+            ours.examples.extend(theirs.examples.iter().take(room).cloned());
+        }
+    }
+
+    fn of_kind(&mut self, kind: &str) -> &mut Finding {
+        let find = |kind: &str| self.0.iter().position(|finding| finding.kind == kind);
+        let kind = if self.0.len() >= MAX_KINDS && find(kind).is_none() { "other" } else { kind };
+        let position = find(kind).unwrap_or(self.0.len());
+        if position == self.0.len() {
+            self.0.push(Finding { kind: kind.to_owned(), count: 0, examples: Vec::new() });
+        }
+        &mut self.0[position]
+    }
+}
+
+impl RunDetail {
+    /// One kind of finding over all the files, most frequent first.
+    pub fn total(&self, of_file: impl Fn(&FileReport) -> &Findings) -> Findings {
+        let mut all = Findings::default();
+        self.files.iter().for_each(|file| all.merge(of_file(file)));
+        all.0.sort_by_key(|finding| std::cmp::Reverse(finding.count));
+        all
+    }
+
+    pub fn all_warnings(&self) -> Findings {
+        let mut all = self.warnings.clone();
+        all.merge(&self.total(|file| &file.warnings));
+        all
+    }
+}

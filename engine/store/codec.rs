@@ -1,0 +1,165 @@
+//! How stored values are compressed. A packed value's first byte names its codec.
+
+use std::{cell::RefCell, sync::Arc};
+
+use anyhow::{Context, Result, anyhow, bail};
+use diesel::prelude::*;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use zstd::{
+    dict::{DecoderDictionary, EncoderDictionary},
+    zstd_safe::{self, CCtx, DCtx},
+};
+
+use super::{Store, schema::dictionaries};
+use crate::model::SourceCode;
+
+/// A zstd frame follows.
+const ZSTD: u8 = 1;
+/// The id of a dictionary follows, in four bytes with the lowest first, and then a zstd frame.
+const ZSTD_WITH_DICTIONARY: u8 = 2;
+
+const LEVEL: i32 = 1;
+const DICTIONARY_BYTES: usize = 48 * 1024;
+const MAX_SAMPLE_BYTES: usize = 768 * 1024;
+/// Guards against a damaged frame; no record comes near it.
+const MAX_UNPACKED_BYTES: u64 = 1 << 30;
+
+thread_local! {
+    static COMPRESSOR: RefCell<(CCtx<'static>, Vec<u8>)> = RefCell::default();
+    static DECOMPRESSOR: RefCell<DCtx<'static>> = RefCell::default();
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Packed(#[serde(with = "serde_bytes")] pub(super) Vec<u8>);
+
+/// The kinds of value that each get a dictionary for each source.
+#[derive(Clone, Copy, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Packing {
+    Source,
+    Pnx,
+}
+
+#[derive(Default)]
+pub struct Packer {
+    dictionary: Option<(u32, EncoderDictionary<'static>)>,
+}
+
+/// Holds the dictionaries that the catalog had when it was asked for. Cheap to clone.
+#[derive(Clone, Default)]
+pub struct Unpacker {
+    dictionaries: HashMap<u32, Arc<DecoderDictionary<'static>>>,
+}
+
+fn zstd_error(code: usize) -> anyhow::Error {
+    anyhow!("a stored value can't be packed or unpacked: {}", zstd_safe::get_error_name(code))
+}
+
+impl Packer {
+    pub fn has_dictionary(&self) -> bool {
+        self.dictionary.is_some()
+    }
+
+    pub fn pack(&self, bytes: &[u8]) -> Result<Packed> {
+        COMPRESSOR.with_borrow_mut(|(context, frame)| {
+            frame.clear();
+            frame.reserve(zstd_safe::compress_bound(bytes.len()));
+            let packed = match &self.dictionary {
+                Some((id, dictionary)) => {
+                    context
+                        .compress_using_cdict(frame, bytes, dictionary.as_cdict())
+                        .map_err(zstd_error)?;
+                    [&[ZSTD_WITH_DICTIONARY], &id.to_le_bytes()[..], frame].concat()
+                }
+                None => {
+                    context.compress(frame, bytes, LEVEL).map_err(zstd_error)?;
+                    [&[ZSTD], &frame[..]].concat()
+                }
+            };
+            Ok(Packed(packed))
+        })
+    }
+
+    /// A dictionary for values like these, unless they are too few or too small to learn from.
+    pub fn train<'a>(samples: impl Iterator<Item = &'a [u8]>) -> Option<Vec<u8>> {
+        let mut room = MAX_SAMPLE_BYTES;
+        let samples: Vec<&[u8]> = samples
+            .filter(|sample| room.checked_sub(sample.len()).map(|left| room = left).is_some())
+            .collect();
+        let size = DICTIONARY_BYTES.min((MAX_SAMPLE_BYTES - room) / 8);
+        zstd::dict::from_samples(&samples, size).ok()
+    }
+}
+
+impl Unpacker {
+    pub fn unpack(&self, packed: &Packed) -> Result<Vec<u8>> {
+        let (dictionary, frame) = match packed.0.as_slice() {
+            [ZSTD, frame @ ..] => (None, frame),
+            [ZSTD_WITH_DICTIONARY, a, b, c, d, frame @ ..] => {
+                let dictionary = self.dictionaries.get(&u32::from_le_bytes([*a, *b, *c, *d]));
+                (Some(dictionary.context("a stored value's dictionary is missing")?), frame)
+            }
+            _ => bail!("a stored value has an unknown codec"),
+        };
+        let size = zstd_safe::get_frame_content_size(frame).ok().flatten();
+        let size =
+            size.filter(|size| *size <= MAX_UNPACKED_BYTES).context("a stored value is damaged")?;
+        let mut bytes = Vec::with_capacity(usize::try_from(size)?);
+        DECOMPRESSOR
+            .with_borrow_mut(|context| match dictionary {
+                Some(dictionary) => {
+                    context.decompress_using_ddict(&mut bytes, frame, dictionary.as_ddict())
+                }
+                None => context.decompress(&mut bytes, frame),
+            })
+            .map_err(zstd_error)?;
+        Ok(bytes)
+    }
+}
+
+impl Store {
+    pub fn packer(&mut self, source: &SourceCode, packing: Packing) -> Result<Packer> {
+        let name = format!("{source} {packing}");
+        let query = dictionaries::table.filter(dictionaries::name.eq(&name));
+        let query = query.select((dictionaries::id, dictionaries::bytes));
+        let dictionary = match db!(self, conn => query.first::<(i64, Vec<u8>)>(conn)).optional()? {
+            Some((id, bytes)) => Some((u32::try_from(id)?, EncoderDictionary::copy(&bytes, LEVEL))),
+            None => None,
+        };
+        Ok(Packer { dictionary })
+    }
+
+    /// Dictionaries are never changed or removed, so whatever was packed stays readable.
+    pub fn add_dictionary(
+        &mut self,
+        source: &SourceCode,
+        packing: Packing,
+        bytes: &[u8],
+    ) -> Result<()> {
+        self.write(|store| {
+            let row = (
+                dictionaries::id.eq(store.take_numbers("dictionary", 1)?),
+                dictionaries::name.eq(format!("{source} {packing}")),
+                dictionaries::bytes.eq(bytes),
+            );
+            db!(store, conn => diesel::insert_into(dictionaries::table)
+                .values(&row)
+                .on_conflict_do_nothing()
+                .execute(conn))?;
+            Ok(())
+        })
+    }
+
+    /// Unpacks every value that was read before this call.
+    pub fn unpacker(&mut self) -> Result<Unpacker> {
+        let newest = self.unpacker.dictionaries.keys().max().map_or(0, |id| i64::from(*id));
+        let query = dictionaries::table.filter(dictionaries::id.gt(newest));
+        let query = query.select((dictionaries::id, dictionaries::bytes));
+        for (id, bytes) in db!(self, conn => query.load::<(i64, Vec<u8>)>(conn))? {
+            let dictionary = Arc::new(DecoderDictionary::copy(&bytes));
+            self.unpacker.dictionaries.insert(u32::try_from(id)?, dictionary);
+        }
+        Ok(self.unpacker.clone())
+    }
+}

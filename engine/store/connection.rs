@@ -1,0 +1,172 @@
+//! Opens and migrates a catalog, and runs transactions on it.
+
+use std::{fs, path::PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use diesel::{
+    Connection as _, PgConnection, SqliteConnection,
+    backend::Backend,
+    connection::{AnsiTransactionManager as Transactions, SimpleConnection, TransactionManager},
+    migration::MigrationSource,
+};
+use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
+
+use super::{LockMode, LockName, Unpacker, locks::HeldLocks};
+
+const SQLITE_MIGRATIONS: EmbeddedMigrations = embed_migrations!("migrations/sqlite");
+const POSTGRES_MIGRATIONS: EmbeddedMigrations = embed_migrations!("migrations/postgres");
+
+/// Where a catalog is. It has no `Debug`, as a URL may hold a password.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Database {
+    Sqlite(PathBuf),
+    Postgres(String),
+}
+
+pub(super) enum Connection {
+    Sqlite(SqliteConnection),
+    Postgres(PgConnection),
+}
+
+pub struct Store {
+    pub(super) connection: Connection,
+    pub(super) database: Database,
+    pub(super) locks: HeldLocks,
+    pub(super) unpacker: Unpacker,
+    in_transaction: bool,
+}
+
+impl Store {
+    /// Opens a catalog, creating it or bringing it up to date as needed.
+    pub fn open(database: &Database) -> Result<Self> {
+        let mut store = Self::connect(database)?;
+        if store.lacks_migrations()? {
+            store.lock_waiting(&LockName::Migration, LockMode::Exclusive, &|| Ok(()))?;
+            match &mut store.connection {
+                Connection::Sqlite(conn) => {
+                    // Both are kept in the file. Rows of 1 to 3 KB waste much of a smaller page.
+                    conn.batch_execute("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL")?;
+                    conn.run_pending_migrations(SQLITE_MIGRATIONS).map(drop)
+                }
+                Connection::Postgres(conn) => {
+                    conn.run_pending_migrations(POSTGRES_MIGRATIONS).map(drop)
+                }
+            }
+            .map_err(|error| anyhow!("the catalog can't be set up: {error}"))?;
+            store.unlock(&LockName::Migration)?;
+        }
+        Ok(store)
+    }
+
+    /// A second connection to the same catalog, for another thread.
+    pub fn another(&self) -> Result<Self> {
+        Self::connect(&self.database)
+    }
+
+    fn connect(database: &Database) -> Result<Self> {
+        let connection = match database {
+            Database::Sqlite(path) => Connection::Sqlite(
+                sqlite(path).with_context(|| format!("{} can't be opened", path.display()))?,
+            ),
+            Database::Postgres(url) => Connection::Postgres(postgres(url)?),
+        };
+        Ok(Self {
+            connection,
+            database: database.clone(),
+            locks: HeldLocks::default(),
+            unpacker: Unpacker::default(),
+            in_transaction: false,
+        })
+    }
+
+    fn lacks_migrations(&mut self) -> Result<bool> {
+        diesel::table! { __diesel_schema_migrations (version) { version -> Text } }
+        use diesel::{QueryDsl, RunQueryDsl};
+
+        fn versions<B: Backend>(source: impl MigrationSource<B>) -> Vec<String> {
+            let migrations = source.migrations().unwrap_or_default();
+            migrations.iter().map(|migration| migration.name().version().to_string()).collect()
+        }
+
+        let query = __diesel_schema_migrations::table.select(__diesel_schema_migrations::version);
+        // A new database has no such table; any other fault shows when it is migrated.
+        let applied: Vec<String> = db!(self, conn => query.load(conn)).unwrap_or_default();
+        let known = versions::<diesel::sqlite::Sqlite>(SQLITE_MIGRATIONS);
+        if applied.iter().any(|version| !known.contains(version)) {
+            bail!("this catalog was written by a later bibpipe; upgrade bibpipe to open it");
+        }
+        Ok(applied.len() < known.len())
+    }
+
+    /// Does `work` wholly or not at all. Inside another transaction, it is part of that one.
+    pub fn write<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        // One writer at a time is what makes the feed's positions become visible in order.
+        let begin = match self.connection {
+            Connection::Sqlite(_) => "BEGIN IMMEDIATE",
+            Connection::Postgres(_) => {
+                "BEGIN; SELECT pg_advisory_xact_lock(hashtext(current_schema()), 0)"
+            }
+        };
+        self.transaction(begin, work)
+    }
+
+    /// Lets `work` see the catalog as it is now, whatever others write meanwhile.
+    pub fn read<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let begin = match self.connection {
+            Connection::Sqlite(_) => "BEGIN",
+            Connection::Postgres(_) => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+        };
+        self.transaction(begin, work)
+    }
+
+    fn transaction<T>(
+        &mut self,
+        begin: &str,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if self.in_transaction {
+            return work(self);
+        }
+        db!(self, conn => Transactions::begin_transaction_sql(conn, begin))?;
+        self.in_transaction = true;
+        let result = work(self).and_then(|value| {
+            db!(self, conn => Transactions::commit_transaction(conn))?;
+            Ok(value)
+        });
+        self.in_transaction = false;
+        if result.is_err() {
+            // SQLite has already rolled back after a full disk, and the first error says more.
+            let _ = db!(self, conn => Transactions::rollback_transaction(conn));
+        }
+        result
+    }
+}
+
+fn sqlite(path: &std::path::Path) -> Result<SqliteConnection> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    let mut conn = SqliteConnection::establish(path.to_str().context("its path is not UTF-8")?)?;
+    conn.batch_execute(
+        "PRAGMA busy_timeout = 3600000; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536;
+         PRAGMA wal_autocheckpoint = 4096; PRAGMA journal_size_limit = 67108864",
+    )?;
+    Ok(conn)
+}
+
+fn postgres(url: &str) -> Result<PgConnection> {
+    let mut conn = PgConnection::establish(url).map_err(|error| {
+        let cause = error.to_string();
+        // libpq quotes parts of a URL that it can't take apart, and they may be the password's.
+        if url::Url::parse(url).is_err() && !url.contains("@/") || url.matches('@').count() > 1 || cause.contains("URI") || cause.contains("percent-encoded") {
+            return anyhow!("the database URL is malformed; write signs in a password as %40 (@), %2F (/), %25 (%)");
+        }
+        anyhow!("PostgreSQL can't be reached: {}", cause.split_whitespace().collect::<Vec<_>>().join(" "))
+    })?;
+    // Keepalives free a dead machine's locks within a minute or so.
+    conn.batch_execute(
+        "SET client_min_messages = error; SET jit = off; SET tcp_keepalives_idle = 30;
+         SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3",
+    )?;
+    Ok(conn)
+}

@@ -1,0 +1,166 @@
+//! What a record holds: its source as it came, and the result of normalizing it.
+
+use anyhow::{Context, Result};
+use diesel::prelude::*;
+use foldhash::HashMap;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    KEYS_AT_ONCE, Packed, Packer, Store, Unpacker,
+    schema::{record_results, record_sources},
+};
+use crate::{
+    model::RecordKey,
+    record::{Format, Pnx, RawRecord},
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PackedSource {
+    pub format: Format,
+    pub encoding: Option<String>,
+    /// As JSON.
+    pub envelope: Option<String>,
+    pub bytes: Packed,
+    /// The MARC record with stored values kept over the delivered ones, where any were.
+    pub protected: Option<Packed>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PackedResult {
+    pub pnx: Packed,
+    /// The MARC record after edits and enrichment, where they changed it.
+    pub edited: Option<Packed>,
+}
+
+impl PackedSource {
+    pub fn new(raw: &RawRecord, packer: &Packer) -> Result<Self> {
+        Ok(Self {
+            format: raw.format,
+            encoding: raw.encoding.clone(),
+            envelope: raw.envelope.as_ref().map(serde_json::to_string).transpose()?,
+            bytes: packer.pack(&raw.bytes)?,
+            protected: None,
+        })
+    }
+
+    pub fn raw(&self, unpacker: &Unpacker) -> Result<RawRecord> {
+        Ok(RawRecord {
+            format: self.format,
+            encoding: self.encoding.clone(),
+            envelope: self.envelope.as_deref().map(serde_json::from_str).transpose()?,
+            bytes: unpacker.unpack(&self.bytes)?,
+        })
+    }
+}
+
+impl PackedResult {
+    pub fn pnx(&self, unpacker: &Unpacker) -> Result<Pnx> {
+        let text = String::from_utf8(unpacker.unpack(&self.pnx)?);
+        Ok(Pnx::from_stored(text.context("a stored PNX record is damaged")?))
+    }
+}
+
+#[derive(Insertable)]
+#[diesel(table_name = record_sources, treat_none_as_default_value = false)]
+struct SourceRow<'a> {
+    key: i64,
+    format: &'a str,
+    encoding: Option<&'a str>,
+    envelope: Option<&'a str>,
+    bytes: &'a [u8],
+    protected: Option<&'a [u8]>,
+}
+
+#[derive(Insertable)]
+#[diesel(table_name = record_results, treat_none_as_default_value = false)]
+struct ResultRow<'a> {
+    key: i64,
+    pnx: &'a [u8],
+    edited: Option<&'a [u8]>,
+}
+
+pub(super) fn numbers(keys: &[RecordKey]) -> Vec<i64> {
+    keys.iter().map(|key| key.0).collect()
+}
+
+impl Store {
+    pub fn sources(&mut self, keys: &[RecordKey]) -> Result<HashMap<RecordKey, PackedSource>> {
+        type Row = (i64, String, Option<String>, Option<String>, Vec<u8>, Option<Vec<u8>>);
+        let mut sources = HashMap::default();
+        for keys in keys.chunks(KEYS_AT_ONCE) {
+            let query = record_sources::table.filter(record_sources::key.eq_any(numbers(keys)));
+            for row in db!(self, conn => query.load::<Row>(conn))? {
+                let (key, format, encoding, envelope, bytes, protected) = row;
+                let (bytes, protected) = (Packed(bytes), protected.map(Packed));
+                let source =
+                    PackedSource { format: format.parse()?, encoding, envelope, bytes, protected };
+                sources.insert(RecordKey(key), source);
+            }
+        }
+        Ok(sources)
+    }
+
+    /// Live and suppressed records have results; deleted ones don't.
+    pub fn results(&mut self, keys: &[RecordKey]) -> Result<HashMap<RecordKey, PackedResult>> {
+        let mut results = HashMap::default();
+        for keys in keys.chunks(KEYS_AT_ONCE) {
+            let query = record_results::table.filter(record_results::key.eq_any(numbers(keys)));
+            for (key, pnx, edited) in
+                db!(self, conn => query.load::<(i64, Vec<u8>, Option<Vec<u8>>)>(conn))?
+            {
+                results.insert(
+                    RecordKey(key),
+                    PackedResult { pnx: Packed(pnx), edited: edited.map(Packed) },
+                );
+            }
+        }
+        Ok(results)
+    }
+
+    pub fn pnx(&mut self, keys: &[RecordKey]) -> Result<HashMap<RecordKey, Pnx>> {
+        let results = self.results(keys)?;
+        let unpacker = self.unpacker()?;
+        let unpacked = results.par_iter().map(|(key, result)| Ok((*key, result.pnx(&unpacker)?)));
+        unpacked.collect()
+    }
+
+    pub(super) fn insert_sources(&mut self, sources: &[(RecordKey, &PackedSource)]) -> Result<()> {
+        let rows = sources.iter().map(|(key, source)| SourceRow {
+            key: key.0,
+            format: source.format.into(),
+            encoding: source.encoding.as_deref(),
+            envelope: source.envelope.as_deref(),
+            bytes: &source.bytes.0,
+            protected: source.protected.as_ref().map(|packed| packed.0.as_slice()),
+        });
+        let rows: Vec<SourceRow> = rows.collect();
+        Ok(insert_all!(self, record_sources::table, rows)?)
+    }
+
+    pub(super) fn insert_results(&mut self, results: &[(RecordKey, &PackedResult)]) -> Result<()> {
+        let rows = results.iter().map(|(key, result)| ResultRow {
+            key: key.0,
+            pnx: &result.pnx.0,
+            edited: result.edited.as_ref().map(|packed| packed.0.as_slice()),
+        });
+        let rows: Vec<ResultRow> = rows.collect();
+        Ok(insert_all!(self, record_results::table, rows)?)
+    }
+
+    pub(super) fn delete_sources(&mut self, keys: &[RecordKey]) -> Result<()> {
+        for keys in keys.chunks(KEYS_AT_ONCE) {
+            let rows = record_sources::table.filter(record_sources::key.eq_any(numbers(keys)));
+            db!(self, conn => diesel::delete(rows).execute(conn))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn delete_results(&mut self, keys: &[RecordKey]) -> Result<()> {
+        for keys in keys.chunks(KEYS_AT_ONCE) {
+            let rows = record_results::table.filter(record_results::key.eq_any(numbers(keys)));
+            db!(self, conn => diesel::delete(rows).execute(conn))?;
+        }
+        Ok(())
+    }
+}

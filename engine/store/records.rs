@@ -1,0 +1,281 @@
+//! Each record's identity, state and fingerprints: finding them, and changing them in batches.
+
+use anyhow::{Context, Result};
+use diesel::{prelude::*, upsert::excluded};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    FeedKind, KEYS_AT_ONCE, PackedResult, PackedSource, ROWS_AT_ONCE, Store, contents::numbers,
+    counts::Tally, schema::records,
+};
+use crate::model::{Fingerprint, PipeName, RecordId, RecordKey, RunId, SourceCode};
+
+/// The numbers are stored.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::FromRepr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[repr(i32)]
+pub enum RecordState {
+    Live = 0,
+    /// Stored and normalized, and kept out of the catalog.
+    Suppressed = 1,
+    /// Only its last source bytes are kept.
+    Deleted = 2,
+    /// Gone with its source. Only the id is kept, so that those who follow the catalog learn of it.
+    Removed = 3,
+}
+
+impl RecordState {
+    pub fn is_present(self) -> bool {
+        matches!(self, Self::Live | Self::Suppressed)
+    }
+
+    pub(super) fn stored(number: i32) -> Result<Self> {
+        Self::from_repr(number).context("a stored record has an unknown state")
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hashes {
+    /// The record as delivered, with any protected values.
+    pub source: Fingerprint,
+    /// Its PNX, and its edited MARC.
+    pub content: Fingerprint,
+    /// All that matching reads.
+    pub matching: Fingerprint,
+    /// The sets, and the pipe's own settings, that made it.
+    pub rules: Fingerprint,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StoredRecord {
+    pub key: RecordKey,
+    pub id: RecordId,
+    pub state: RecordState,
+    /// The pipe that delivered it, and the folder or set that it came from.
+    pub pipe: PipeName,
+    pub origin: Fingerprint,
+    /// Its OAI identifier where that is not its id, as a deletion may bring nothing else.
+    pub envelope_id: Option<String>,
+    /// Its 005 or datestamp, as the digits `yyyymmddhhmmssf`.
+    pub stamp: Option<i64>,
+    pub hashes: Hashes,
+    /// The run that delivered this version.
+    pub run: RunId,
+    /// When its content or state last changed, in seconds since 1970.
+    pub changed: i64,
+}
+
+/// A record's next version. Contents that are `None` stay as they are.
+pub struct RecordChange<'a> {
+    pub before: Option<&'a StoredRecord>,
+    pub after: StoredRecord,
+    pub source: Option<&'a PackedSource>,
+    pub result: Option<&'a PackedResult>,
+}
+
+#[derive(Insertable, Queryable)]
+#[diesel(table_name = records, treat_none_as_default_value = false)]
+struct Row {
+    key: i64,
+    source: String,
+    source_id: String,
+    state: i32,
+    pipe: String,
+    origin: i64,
+    envelope_id: Option<String>,
+    stamp: Option<i64>,
+    source_hash: i64,
+    content_hash: i64,
+    match_hash: i64,
+    rules_hash: i64,
+    run: i64,
+    changed: i64,
+}
+
+impl Row {
+    fn of(record: &StoredRecord) -> Self {
+        Self {
+            key: record.key.0,
+            source: record.id.source().to_owned(),
+            source_id: record.id.source_id().to_owned(),
+            state: record.state as i32,
+            pipe: record.pipe.to_string(),
+            origin: record.origin.0,
+            envelope_id: record.envelope_id.clone(),
+            stamp: record.stamp,
+            source_hash: record.hashes.source.0,
+            content_hash: record.hashes.content.0,
+            match_hash: record.hashes.matching.0,
+            rules_hash: record.hashes.rules.0,
+            run: record.run.0,
+            changed: record.changed,
+        }
+    }
+
+    fn record(self) -> Result<StoredRecord> {
+        Ok(StoredRecord {
+            key: RecordKey(self.key),
+            id: RecordId::new(&self.source, &self.source_id),
+            state: RecordState::stored(self.state)?,
+            pipe: self.pipe.parse().map_err(anyhow::Error::msg)?,
+            origin: Fingerprint(self.origin),
+            envelope_id: self.envelope_id,
+            stamp: self.stamp,
+            hashes: Hashes {
+                source: Fingerprint(self.source_hash),
+                content: Fingerprint(self.content_hash),
+                matching: Fingerprint(self.match_hash),
+                rules: Fingerprint(self.rules_hash),
+            },
+            run: RunId(self.run),
+            changed: self.changed,
+        })
+    }
+}
+
+/// Loads the records that a query on `records::table` finds.
+macro_rules! load {
+    ($store:expr, $query:expr) => {{
+        let rows: Vec<Row> = db!($store, conn => $query.load(conn))?;
+        rows.into_iter().map(Row::record).collect::<Result<Vec<_>>>()
+    }};
+}
+
+impl Store {
+    pub fn record(&mut self, id: &RecordId) -> Result<Option<StoredRecord>> {
+        Ok(self.records_by_id(id.source(), &[id.source_id()])?.pop())
+    }
+
+    pub fn records_by_id(&mut self, source: &str, ids: &[&str]) -> Result<Vec<StoredRecord>> {
+        let mut found = Vec::new();
+        for ids in ids.chunks(KEYS_AT_ONCE) {
+            let of_source = records::table.filter(records::source.eq(source));
+            found.extend(load!(self, of_source.filter(records::source_id.eq_any(ids)))?);
+        }
+        Ok(found)
+    }
+
+    pub fn records_by_envelope(&mut self, source: &str, ids: &[&str]) -> Result<Vec<StoredRecord>> {
+        let mut found = Vec::new();
+        for ids in ids.chunks(KEYS_AT_ONCE) {
+            let of_source = records::table.filter(records::source.eq(source));
+            let with_envelope = of_source.filter(records::envelope_id.is_not_null());
+            found.extend(load!(self, with_envelope.filter(records::envelope_id.eq_any(ids)))?);
+        }
+        Ok(found)
+    }
+
+    /// In no particular order.
+    pub fn records_by_key(&mut self, keys: &[RecordKey]) -> Result<Vec<StoredRecord>> {
+        let mut found = Vec::new();
+        for keys in keys.chunks(KEYS_AT_ONCE) {
+            found.extend(load!(self, records::table.filter(records::key.eq_any(numbers(keys))))?);
+        }
+        Ok(found)
+    }
+
+    /// A page of a source's records in every state, in order of id. The first is after "".
+    pub fn records_after(
+        &mut self,
+        source: &SourceCode,
+        after: &str,
+        limit: i64,
+    ) -> Result<Vec<StoredRecord>> {
+        let page = records::table
+            .filter(records::source.eq(&**source))
+            .filter(records::source_id.gt(after))
+            .order(records::source_id)
+            .limit(limit);
+        load!(self, page)
+    }
+
+    /// Calls `visit` with all of a source's records, a page at a time, in order of id.
+    pub fn each_page(
+        &mut self,
+        source: &SourceCode,
+        mut visit: impl FnMut(&mut Self, Vec<StoredRecord>) -> Result<()>,
+    ) -> Result<()> {
+        let mut after = String::new();
+        loop {
+            let page = self.records_after(source, &after, KEYS_AT_ONCE as i64)?;
+            match page.last() {
+                Some(last) => after = last.id.source_id().to_owned(),
+                None => return Ok(()),
+            }
+            visit(self, page)?;
+        }
+    }
+
+    /// The first of `count` keys for new records.
+    pub fn take_record_keys(&mut self, count: usize) -> Result<i64> {
+        self.take_numbers("record", count)
+    }
+
+    /// Writes a batch, with its totals and feed entries. No record may be in it twice.
+    pub fn change_records(&mut self, changes: &[RecordChange<'_>]) -> Result<()> {
+        let mut tally = Tally::default();
+        let (mut new, mut known) = (Vec::new(), Vec::new());
+        let (mut sources, mut old_sources) = (Vec::new(), Vec::new());
+        let (mut results, mut old_results) = (Vec::new(), Vec::new());
+        let mut altered = Vec::new();
+        for RecordChange { before, after, source, result } in changes {
+            tally.add(after, 1);
+            sources.extend(source.map(|source| (after.key, source)));
+            results.extend(result.map(|result| (after.key, result)));
+            if source.is_some()
+                || result.is_some()
+                || before.is_none_or(|old| old.state != after.state)
+            {
+                altered.push(after.key.0);
+            }
+            let Some(before) = before else {
+                new.push(Row::of(after));
+                continue;
+            };
+            tally.add(before, -1);
+            known.push(Row::of(after));
+            if source.is_some() || after.state == RecordState::Removed {
+                old_sources.push(after.key);
+            }
+            if result.is_some() || !after.state.is_present() {
+                old_results.push(after.key);
+            }
+        }
+        insert_all!(self, records::table, new)?;
+        self.update_rows(&known)?;
+        self.delete_sources(&old_sources)?;
+        self.insert_sources(&sources)?;
+        self.delete_results(&old_results)?;
+        self.insert_results(&results)?;
+        self.add_to_counts(tally)?;
+        self.feed(FeedKind::Record, &altered)
+    }
+
+    fn update_rows(&mut self, rows: &[Row]) -> Result<()> {
+        use super::schema::records::dsl::*;
+        for rows in rows.chunks(ROWS_AT_ONCE) {
+            db!(self, conn => diesel::insert_into(records)
+                .values(rows)
+                .on_conflict(key)
+                .do_update()
+                .set((
+                    state.eq(excluded(state)),
+                    pipe.eq(excluded(pipe)),
+                    origin.eq(excluded(origin)),
+                    envelope_id.eq(excluded(envelope_id)),
+                    stamp.eq(excluded(stamp)),
+                    source_hash.eq(excluded(source_hash)),
+                    content_hash.eq(excluded(content_hash)),
+                    match_hash.eq(excluded(match_hash)),
+                    rules_hash.eq(excluded(rules_hash)),
+                    run.eq(excluded(run)),
+                    changed.eq(excluded(changed)),
+                ))
+                .execute(conn))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,79 @@
+//! The history of runs, which is also their queue.
+
+use anyhow::Result;
+use diesel::prelude::*;
+
+use super::{Store, deliveries::from_json, schema::runs};
+use crate::model::{PipeName, Run, RunDetail, RunId, RunStatus};
+
+impl Store {
+    pub fn take_run_id(&mut self) -> Result<RunId> {
+        self.take_numbers("run", 1).map(RunId)
+    }
+
+    /// Leaves the run's detail as it is.
+    pub fn save_run(&mut self, run: &Run) -> Result<()> {
+        let report = serde_json::to_string(run)?;
+        let values = (runs::status.eq(run.status.to_string()), runs::report.eq(&report));
+        db!(self, conn => diesel::insert_into(runs::table)
+            .values((
+                runs::id.eq(run.id.0),
+                runs::pipe.eq(&*run.pipe),
+                runs::source.eq(run.source.as_deref()),
+                runs::detail.eq("{}"),
+                values.clone(),
+            ))
+            .on_conflict(runs::id)
+            .do_update()
+            .set(values)
+            .execute(conn))?;
+        Ok(())
+    }
+
+    pub fn save_run_detail(&mut self, id: RunId, detail: &RunDetail) -> Result<()> {
+        let update = diesel::update(runs::table.find(id.0))
+            .set(runs::detail.eq(serde_json::to_string(detail)?));
+        db!(self, conn => update.execute(conn))?;
+        Ok(())
+    }
+
+    pub fn forget_run(&mut self, id: RunId) -> Result<()> {
+        db!(self, conn => diesel::delete(runs::table.find(id.0)).execute(conn))?;
+        Ok(())
+    }
+
+    pub fn run(&mut self, id: RunId) -> Result<Option<Run>> {
+        let query = runs::table.find(id.0).select(runs::report);
+        Ok(from_json(db!(self, conn => query.load(conn))?)?.pop())
+    }
+
+    pub fn run_detail(&mut self, id: RunId) -> Result<RunDetail> {
+        let query = runs::table.find(id.0).select(runs::detail);
+        Ok(from_json(db!(self, conn => query.load(conn))?)?.pop().unwrap_or_default())
+    }
+
+    /// Newest first.
+    pub fn runs(&mut self, pipe: Option<&PipeName>, limit: i64) -> Result<Vec<Run>> {
+        let query = runs::table.order(runs::id.desc()).limit(limit).select(runs::report);
+        from_json(match pipe {
+            Some(pipe) => db!(self, conn => query.filter(runs::pipe.eq(&**pipe)).load(conn))?,
+            None => db!(self, conn => query.load(conn))?,
+        })
+    }
+
+    /// Oldest first.
+    pub fn runs_with_status(&mut self, statuses: &[RunStatus]) -> Result<Vec<Run>> {
+        let statuses: Vec<String> = statuses.iter().map(RunStatus::to_string).collect();
+        let query = runs::table.filter(runs::status.eq_any(statuses)).order(runs::id);
+        from_json(db!(self, conn => query.select(runs::report).load(conn))?)
+    }
+
+    pub fn last_completed_run(&mut self, pipe: &PipeName) -> Result<Option<Run>> {
+        let query = runs::table
+            .filter(runs::status.eq(RunStatus::Completed.to_string()))
+            .filter(runs::pipe.eq(&**pipe))
+            .order(runs::id.desc())
+            .limit(1);
+        Ok(from_json(db!(self, conn => query.select(runs::report).load(conn))?)?.pop())
+    }
+}
