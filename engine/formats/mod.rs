@@ -1,1 +1,79 @@
-//! Opens archives, splits files into records, and reads and writes each record format.
+//! Files to records, and records to files.
+//!
+//! Reading has two halves. [`read_file`] streams through a file on one thread and only finds
+//! where each record begins and ends. [`parse`] does the rest, from the [`RawRecord`] alone, so it
+//! can run on every core, and again when the file is long gone.
+
+mod aleph;
+mod archive;
+mod builder;
+mod detect;
+mod encoding;
+mod holdings;
+mod input;
+mod iso2709;
+mod json;
+mod limits;
+mod marc8;
+mod mending;
+mod mrk;
+mod nfc;
+mod outlet;
+mod packed;
+mod piece;
+mod settings;
+mod table;
+mod warc;
+mod xml;
+
+use std::{io::Cursor, ops::ControlFlow, path::Path};
+
+pub use encoding::TextEncoding;
+pub use iso2709::write_marc;
+pub use mending::as_file;
+pub use mrk::write_mrk;
+pub use packed::{pack_marc, unpack_marc};
+pub use piece::{Damage, Piece, Position};
+pub use settings::{FormatChoice, ReadSettings};
+pub use table::{join_rows, read_id_list};
+pub use xml::write_marcxml;
+
+use crate::{
+    model::Warnings,
+    record::{Format, RawRecord, SourceRecord},
+};
+
+/// Hands each record of a file to `sink`, until the file ends or `sink` breaks.
+pub fn read_file(
+    path: &Path,
+    settings: &ReadSettings,
+    sink: &mut dyn FnMut(Piece) -> ControlFlow<()>,
+) -> Result<(), Damage> {
+    archive::walk(archive::open(path)?, settings, detect::split, sink)
+}
+
+/// [`read_file`] for a file that is already in memory.
+pub fn read_bytes(
+    bytes: &[u8],
+    settings: &ReadSettings,
+    sink: &mut dyn FnMut(Piece) -> ControlFlow<()>,
+) -> Result<(), Damage> {
+    archive::walk(Cursor::new(bytes), settings, detect::split, sink)
+}
+
+/// Parses a record, or gives the reason why it fails.
+pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<SourceRecord, String> {
+    let records = match raw.format {
+        Format::Marc => iso2709::parse(raw, warnings)?,
+        Format::Marcxml => xml::parse_marcxml(raw, warnings)?,
+        Format::MarcJson => json::parse_marc(raw, warnings)?,
+        Format::Mrk => mrk::parse(raw, warnings)?,
+        Format::Aleph => aleph::parse(raw, warnings)?,
+        Format::Scsbxml => return xml::parse_scsb(raw, warnings).map(SourceRecord::Marc),
+        Format::Xml => return xml::parse_tree(raw, warnings).map(SourceRecord::Tree),
+        Format::Json => return json::parse_tree(raw, warnings).map(SourceRecord::Tree),
+        Format::Warc => return warc::parse(raw, warnings).map(SourceRecord::Tree),
+        Format::Csv | Format::Xlsx => return table::parse(raw, warnings).map(SourceRecord::Rows),
+    };
+    holdings::fold(records, warnings).map(SourceRecord::Marc)
+}

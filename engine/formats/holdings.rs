@@ -1,0 +1,98 @@
+//! Holdings records that follow their bib become fields of it.
+
+use memchr::memmem;
+
+use super::parse;
+use crate::{
+    model::Warnings,
+    record::{Field, Format, MarcRecord, RawRecord, SUBFIELD_MARK, SourceRecord, Tag},
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Bib,
+    Holdings,
+    /// An authority record, one that isn't MARC, or one that its envelope identifies.
+    Alone,
+}
+
+impl Kind {
+    /// Looks only for leader/06, since this runs on the one thread that splits.
+    pub fn of(raw: &RawRecord) -> Self {
+        let bytes = raw.bytes.as_slice();
+        let after = |mark: &[u8]| memmem::find(bytes, mark).map(|at| &bytes[at + mark.len()..]);
+        let leader = match raw.format {
+            _ if raw.envelope.is_some() => return Self::Alone,
+            Format::Marc => Some(bytes),
+            Format::Marcxml => after(b"leader>"),
+            Format::Mrk => after(b"=LDR  "),
+            Format::Aleph => after(b" LDR   L "),
+            Format::MarcJson => {
+                after(b"\"leader\"").and_then(|rest| rest.splitn(2, |byte| *byte == b'"').nth(1))
+            }
+            _ => return Self::Alone,
+        };
+        Self::of_leader(leader.unwrap_or_default())
+    }
+
+    fn of_leader(leader: &[u8]) -> Self {
+        match leader.get(6) {
+            Some(b'u' | b'v' | b'x' | b'y') => Self::Holdings,
+            Some(b'z') => Self::Alone,
+            _ => Self::Bib,
+        }
+    }
+}
+
+/// Whether the number in the holdings' 004, if it has one, occurs in the bib.
+///
+/// Systems prefix and pad that number, and keep it in 001, 035 or a local field.
+pub fn belongs_to(holdings: &RawRecord, bib: &[u8]) -> bool {
+    let Ok(SourceRecord::Marc(record)) = parse(holdings, &mut Warnings::default()) else {
+        return false;
+    };
+    let link = record.control(Tag::of(b"004")).unwrap_or_default().trim();
+    let number = link.trim_start_matches(|c: char| !matches!(c, '1'..='9'));
+    let number = if number.is_empty() { link } else { number };
+    let is_digit = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_digit);
+    // In ISO 2709 the directory, all digits, would hold any short number.
+    let data = &bib[memchr::memchr(0x1E, bib).unwrap_or(0)..];
+    number.is_empty()
+        || memmem::find_iter(data, number).any(|at| {
+            let before = data[..at].iter().rfind(|byte| **byte != b'0');
+            !is_digit(before) && !is_digit(data.get(at + number.len()))
+        })
+}
+
+/// The first record, with the fields of the holdings records after it.
+pub fn fold(records: Vec<MarcRecord>, warnings: &mut Warnings) -> Result<MarcRecord, String> {
+    let mut records = records.into_iter();
+    let mut bib = records.next().ok_or("there is no MARC record here")?;
+    for holdings in records {
+        let id = holdings.control(Tag::of(b"001")).unwrap_or_default().trim();
+        if Kind::of_leader(holdings.leader().as_bytes()) != Kind::Holdings {
+            warnings.add("a further record in the same envelope was left out", id);
+        } else if !holdings.is_deleted() {
+            holdings.fields().filter(is_about_copies).for_each(|field| embed(&mut bib, field, id));
+        }
+    }
+    Ok(bib)
+}
+
+/// Leaves out the holdings record's own numbers and codes, which would pass for the bib's.
+fn is_about_copies(field: &Field<'_>) -> bool {
+    field.indicators.is_some() && field.tag >= Tag::of(b"500")
+}
+
+/// Adds a field to a bib. Those of location, enumeration and items get the holdings id as $0.
+pub fn embed(bib: &mut MarcRecord, field: Field<'_>, holdings_id: &str) {
+    let is_linked = (Tag::of(b"852")..=Tag::of(b"878")).contains(&field.tag)
+        && field.tag != Tag::of(b"856")
+        && field.indicators.is_some();
+    if is_linked && !holdings_id.is_empty() && field.subfield('0').is_none() {
+        let text = format!("{SUBFIELD_MARK}0{holdings_id}{}", field.text);
+        bib.push(Field { text: &text, ..field });
+    } else {
+        bib.push(field);
+    }
+}

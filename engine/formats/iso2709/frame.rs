@@ -1,0 +1,104 @@
+//! Finds where each record ends, though its length be wrong or its terminator missing.
+
+use memchr::{memchr, memchr_iter};
+
+use super::{ENTRY, FIELD_END, LEADER, LONGEST, RECORD_END, number, stated_length};
+use crate::{
+    formats::{
+        ReadSettings,
+        input::{Input, is_padding},
+        outlet::Outlet,
+        piece::{Reading, damaged, excerpt},
+    },
+    record::{Format, RawRecord},
+};
+
+/// Enough to see a line break, a leader and a directory entry.
+const LOOK_AHEAD: usize = 2 + LEADER + ENTRY;
+
+pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>) -> Reading {
+    let encoding = settings.marc_label();
+    loop {
+        // Some systems leave the length blank, so spaces before a leader may be part of it.
+        input.skip(|byte| byte != b' ' && (is_padding(byte) || byte == RECORD_END))?;
+        if !starts_record(input.peek(LOOK_AHEAD)?) && input.skip_padding()?.is_none() {
+            return Ok(());
+        }
+        let offset = input.offset();
+        let length = match input.measure(frame)? {
+            Some(length) => length,
+            None if input.window()[0].is_ascii_digit() => {
+                let number = outlet.count() + 1;
+                return damaged(format!(
+                    "cut short: it ends inside record {number}, at byte {offset}"
+                ));
+            }
+            None => input.window().len(),
+        };
+        let bytes = input.cut(length);
+        let reason = memchr(FIELD_END, &bytes)
+            .is_none()
+            .then(|| format!("not a whole MARC record: {:?}", excerpt(&bytes)));
+        let raw =
+            RawRecord { format: Format::Marc, encoding: encoding.clone(), envelope: None, bytes };
+        match reason {
+            Some(reason) => outlet.broken(raw, offset, reason)?,
+            None => outlet.record(raw, offset)?,
+        }
+    }
+}
+
+/// The length of the record that `bytes` begin with. `None` when more bytes are needed.
+pub fn frame(bytes: &[u8], is_all: bool) -> Option<usize> {
+    let stated = stated_length(bytes).filter(|length| *length > LEADER);
+    let is_followed = |end: usize| {
+        let rest = &bytes[end.min(bytes.len())..];
+        let gap = rest.iter().take(2).take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
+        starts_record(&rest[gap..]) || (is_all && rest.len() == gap)
+    };
+    if let Some(length) = stated {
+        if !is_all && bytes.len() < length + LOOK_AHEAD {
+            return None;
+        }
+        let body = &bytes[..bytes.len().min(length - 1)];
+        // A terminator inside the stated length is a stray one, unless a leader follows it.
+        if let Some(end) = memchr_iter(RECORD_END, body).find(|end| is_followed(end + 1)) {
+            return Some(before_swallowed_record(&bytes[..=end]));
+        }
+        if bytes.get(length - 1) == Some(&RECORD_END) {
+            return Some(length);
+        }
+        // The terminator is missing, or something has taken its place.
+        let has_last_field = bytes.get(length - 2) == Some(&FIELD_END);
+        let ends = [length - 1, length].into_iter();
+        if let Some(end) = ends.filter(|_| has_last_field).find(|end| is_followed(*end)) {
+            return Some(end);
+        }
+    }
+    Some(before_swallowed_record(&bytes[..=memchr(RECORD_END, bytes)?]))
+}
+
+/// A record that is cut off runs into the next, whose length then leads exactly to the terminator.
+fn before_swallowed_record(bytes: &[u8]) -> usize {
+    let mut starts = bytes.len().saturating_sub(LONGEST).max(1)..bytes.len();
+    let is_whole = |rest: &[u8]| stated_length(rest) == Some(rest.len()) && starts_record(rest);
+    starts.find(|start| is_whole(&bytes[*start..])).unwrap_or(bytes.len())
+}
+
+/// Whether a leader and a directory entry come first. A directory alone must not pass.
+fn starts_record(bytes: &[u8]) -> bool {
+    bytes.len() >= LEADER + ENTRY
+        && (stated_length(bytes).is_some() || bytes.starts_with(b"     "))
+        && bytes[5..8].iter().any(u8::is_ascii_alphabetic)
+        && number(&bytes[12..17]).is_some()
+        && number(&bytes[LEADER + 3..LEADER + ENTRY]).is_some()
+}
+
+/// Whether the start of a file is binary MARC, perhaps with a damaged first record.
+pub fn resembles(sample: &[u8]) -> bool {
+    let has_subfield = |at: usize| sample.get(at + 3) == Some(&0x1F);
+    starts_record(sample)
+        || memchr_iter(RECORD_END, sample).any(|at| starts_record(&sample[at + 1..]))
+        || (stated_length(sample).is_some() && memchr_iter(FIELD_END, sample).any(has_subfield))
+        || memchr_iter(FIELD_END, sample).filter(|at| has_subfield(*at)).count() > 4
+}

@@ -1,0 +1,100 @@
+//! JSON: MARC-in-JSON, and any other kind.
+
+mod split;
+
+use serde_json::Value;
+pub use split::{split, starts_records};
+
+use super::{builder::Builder, encoding::text_of, limits, nfc};
+use crate::{
+    model::Warnings,
+    record::{Content, Element, MarcRecord, RawRecord},
+};
+
+fn bad_json(error: serde_json::Error) -> String {
+    format!("bad JSON: {error} of the record")
+}
+
+/// The root is named `record`.
+pub fn parse_tree(raw: &RawRecord, warnings: &mut Warnings) -> Result<Element, String> {
+    let value = serde_json::from_str(&text_of(raw, warnings)?).map_err(bad_json)?;
+    element("record", value, 0)
+}
+
+fn element(name: &str, value: Value, depth: usize) -> Result<Element, String> {
+    let mut element = Element { name: nfc::composed(name.into()), ..Element::default() };
+    match value {
+        Value::Object(members) => {
+            for (key, value) in members {
+                add(&mut element, &key, value, depth + 1)?;
+            }
+        }
+        Value::String(text) => element.content.push(Content::Text(nfc::composed(text))),
+        other => element.content.push(Content::Text(other.to_string())),
+    }
+    Ok(element)
+}
+
+fn add(parent: &mut Element, key: &str, value: Value, depth: usize) -> Result<(), String> {
+    match value {
+        _ if depth > limits::DEPTH => return Err(format!("the JSON is {}", limits::too_deep())),
+        Value::Null => {}
+        Value::Array(items) => {
+            items.into_iter().try_for_each(|item| add(parent, key, item, depth + 1))?;
+        }
+        _ => parent.content.push(Content::Element(element(key, value, depth)?)),
+    }
+    Ok(())
+}
+
+/// The record, and the holdings records joined to it.
+pub fn parse_marc(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, String> {
+    let text = text_of(raw, warnings)?;
+    let values = serde_json::Deserializer::from_str(&text).into_iter();
+    values.map(|value| marc(&value.map_err(bad_json)?, warnings)).collect()
+}
+
+fn marc(record: &Value, warnings: &mut Warnings) -> Result<MarcRecord, String> {
+    let fields = record["fields"].as_array().ok_or(
+        "the JSON has no list of MARC \"fields\"; if the records lie deeper, set `record_path`",
+    )?;
+    let mut builder = Builder::new(fields.len(), 0, warnings);
+    if let Some(leader) = record["leader"].as_str() {
+        builder.leader(leader.as_bytes());
+    }
+    for field in fields {
+        for (tag, content) in field.as_object().ok_or("a field is not a JSON object")? {
+            let tag = builder.tag(tag)?;
+            if let Some(text) = text(content) {
+                builder.control(tag, &text);
+                continue;
+            }
+            let malformed = || format!("field {tag} has no list of \"subfields\" with text values");
+            let mut subfields = String::new();
+            for subfield in content["subfields"].as_array().ok_or_else(malformed)? {
+                for (code, value) in subfield.as_object().ok_or_else(malformed)? {
+                    builder.subfield(
+                        tag,
+                        code,
+                        &text(value).ok_or_else(malformed)?,
+                        &mut subfields,
+                    )?;
+                }
+            }
+            let indicators = ["ind1", "ind2"]
+                .map(|name| builder.indicator(tag, content.get(name).and_then(text).as_deref()));
+            builder.data(tag, indicators, &subfields);
+        }
+    }
+    builder.finish()
+}
+
+/// A value's text, in which nothing can pass for MARC's own delimiters.
+fn text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.replace(['\u{1D}', '\u{1E}', '\u{1F}'], "\u{FFFD}")),
+        Value::Number(number) => Some(number.to_string()),
+        Value::Null => Some(String::new()),
+        _ => None,
+    }
+}

@@ -1,0 +1,106 @@
+//! Where splitters put what they find. It numbers records, and joins holdings to their bib.
+
+use std::{ops::ControlFlow, sync::Arc};
+
+use super::{
+    holdings::{self, Kind},
+    limits,
+    piece::{Halt, Piece, Position, Reading},
+};
+use crate::{model::Warning, record::RawRecord};
+
+pub struct Outlet<'a> {
+    sink: &'a mut dyn FnMut(Piece) -> ControlFlow<()>,
+    member: Option<Arc<str>>,
+    number: u64,
+    /// The last bib, which waits in case holdings follow it.
+    bib: Option<Bib>,
+}
+
+struct Bib {
+    raw: RawRecord,
+    position: Position,
+    own_length: usize,
+    joined: u32,
+}
+
+impl<'a> Outlet<'a> {
+    pub fn new(sink: &'a mut dyn FnMut(Piece) -> ControlFlow<()>) -> Self {
+        Self { sink, member: None, number: 0, bib: None }
+    }
+
+    pub fn member(&self) -> Option<Arc<str>> {
+        self.member.clone()
+    }
+
+    /// How many records this member has given.
+    pub fn count(&self) -> u64 {
+        self.number
+    }
+
+    /// Reads a member of the current file. After damage, that member stays the current one.
+    pub fn within(&mut self, name: &str, read: impl FnOnce(&mut Self) -> Reading) -> Reading {
+        let path = self.member.as_ref().map_or(name.into(), |outer| format!("{outer}/{name}"));
+        let outer = self.member.replace(path.into());
+        self.number = 0;
+        read(self)?;
+        self.flush()?;
+        self.member = outer;
+        Ok(())
+    }
+
+    pub fn record(&mut self, raw: RawRecord, offset: u64) -> Reading {
+        let position = self.next_position(offset);
+        let kind = Kind::of(&raw);
+        if kind == Kind::Holdings
+            && let Some(bib) = &mut self.bib
+            && (bib.raw.format, &bib.raw.encoding) == (raw.format, &raw.encoding)
+            && bib.raw.bytes.len() + raw.bytes.len() <= limits::RECORD_BYTES
+            && holdings::belongs_to(&raw, &bib.raw.bytes[..bib.own_length])
+        {
+            bib.raw.bytes.extend(raw.bytes);
+            bib.joined += 1;
+            return Ok(());
+        }
+        self.flush()?;
+        if kind == Kind::Bib {
+            self.bib = Some(Bib { own_length: raw.bytes.len(), raw, position, joined: 0 });
+            return Ok(());
+        }
+        self.give(Piece::Record { raw, position, joined: 0 })
+    }
+
+    pub fn broken(&mut self, raw: RawRecord, offset: u64, reason: impl Into<String>) -> Reading {
+        let position = self.next_position(offset);
+        self.flush()?;
+        self.give(Piece::Broken { raw, position, reason: reason.into() })
+    }
+
+    pub fn warn(&mut self, kind: &'static str, example: impl Into<String>) -> Reading {
+        let example = example.into();
+        let example = match &self.member {
+            Some(member) if example.is_empty() => member.to_string(),
+            Some(member) => format!("{member}: {example}"),
+            None => example,
+        };
+        self.give(Piece::Warning(Warning::new(kind, example)))
+    }
+
+    pub fn flush(&mut self) -> Reading {
+        let Some(Bib { raw, position, joined, .. }) = self.bib.take() else { return Ok(()) };
+        self.give(Piece::Record { raw, position, joined })
+    }
+
+    fn next_position(&mut self, offset: u64) -> Position {
+        self.number += 1;
+        Position { member: self.member(), number: self.number, offset }
+    }
+
+    fn give(&mut self, piece: Piece) -> Reading {
+        if (self.sink)(piece).is_break() {
+            self.bib = None;
+            return Err(Halt::Asked);
+        }
+        Ok(())
+    }
+}

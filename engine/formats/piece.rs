@@ -1,0 +1,90 @@
+//! What reading a file gives: records with their places, or damage.
+
+use std::{fmt, io, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{model::Warning, record::RawRecord};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    /// The path inside the archive, or a workbook's sheet.
+    pub member: Option<Arc<str>>,
+    /// Counts records from 1, in each file or member.
+    pub number: u64,
+    /// Counts bytes from 0, after unpacking.
+    pub offset: u64,
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(member) = &self.member {
+            write!(f, "{member}, ")?;
+        }
+        write!(f, "record {} at byte {}", self.number, self.offset)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Piece {
+    Record {
+        raw: RawRecord,
+        position: Position,
+        /// How many holdings records were folded into this one.
+        joined: u32,
+    },
+    /// Bytes in a record's place that can't be one. They are kept for mending.
+    Broken {
+        raw: RawRecord,
+        position: Position,
+        reason: String,
+    },
+    Warning(Warning),
+}
+
+/// Why a file can't be trusted as a whole: it is cut short, can't be opened, holds something
+/// other than records, or is past a limit.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct Damage {
+    pub member: Option<Arc<str>>,
+    pub cause: String,
+}
+
+impl fmt::Display for Damage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(member) = &self.member {
+            write!(f, "member {member}: ")?;
+        }
+        f.write_str(&self.cause)
+    }
+}
+
+/// Why reading ends early.
+#[derive(Debug)]
+pub enum Halt {
+    /// The caller has seen enough.
+    Asked,
+    Damaged(String),
+}
+
+pub type Reading<T = ()> = Result<T, Halt>;
+
+pub fn damaged<T>(cause: impl Into<String>) -> Reading<T> {
+    Err(Halt::Damaged(cause.into()))
+}
+
+impl From<io::Error> for Halt {
+    fn from(error: io::Error) -> Self {
+        Self::Damaged(match error.kind() {
+            io::ErrorKind::UnexpectedEof => format!("cut short: {error}"),
+            io::ErrorKind::FileTooLarge => error.to_string(),
+            _ => format!("can't be read: {error}"),
+        })
+    }
+}
+
+/// The start of some text, fit to quote in a message.
+pub fn excerpt(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(240)]);
+    text.chars().take(60).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}

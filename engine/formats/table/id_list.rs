@@ -1,0 +1,86 @@
+//! Lists of ids to delete: a table, or one id a line.
+
+use std::{ops::ControlFlow, path::Path};
+
+use super::{
+    SAMPLE,
+    cells::Line,
+    layout::{Layout, likeliest_rows},
+};
+use crate::{
+    formats::{
+        FormatChoice, ReadSettings, archive,
+        detect::{self, Family},
+        input::Input,
+        outlet::Outlet,
+        piece::{Damage, Piece, Position, Reading, damaged},
+    },
+    model::{Warnings, names},
+    record::Row,
+};
+
+/// The last words of headings, for lists whose ids have no digits to tell them by.
+const HEADINGS: [&str; 9] =
+    ["id", "ids", "identifier", "identifiers", "no", "number", "numbers", "key", "url"];
+
+/// Hands each row to `sink`. A row that can't be read is damage: it might have named any record.
+pub fn read_id_list(
+    path: &Path,
+    settings: &ReadSettings,
+    sink: &mut dyn FnMut(Row, Position),
+) -> Result<(), Damage> {
+    // The pipe's format is that of its records.
+    let settings = ReadSettings { format: FormatChoice::Csv, ..settings.clone() };
+    let mut damage = None;
+    archive::walk(archive::open(path)?, &settings, split, &mut |piece| {
+        let (Piece::Record { raw, position, .. } | Piece::Broken { raw, position, .. }) = piece
+        else {
+            return ControlFlow::Continue(());
+        };
+        match super::parse(&raw, &mut Warnings::default()) {
+            Ok(rows) => rows.into_iter().for_each(|row| sink(row, position.clone())),
+            Err(reason) => {
+                let cause = format!("row {} of the list: {reason}", position.number);
+                damage = Some(Damage { member: position.member, cause });
+                return ControlFlow::Break(());
+            }
+        }
+        ControlFlow::Continue(())
+    })?;
+    damage.map_or(Ok(()), Err)
+}
+
+fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>) -> Reading {
+    detect::after_byte_order_mark(input, settings, outlet, |input, settings, outlet| {
+        let sample = input.peek(SAMPLE)?;
+        if let Some(family) = Family::seen_in(sample.trim_ascii_start()) {
+            return damaged(format!("holds {family}, not a list of ids; check `deletions.files`"));
+        }
+        if detect::is_binary(sample) {
+            return damaged("is binary data, not a list of ids; check `deletions.files`");
+        }
+        let layout = Layout::by_names(sample, settings).unwrap_or_else(|| below_headings(sample));
+        super::split_rows(input, &layout, settings, outlet)
+    })
+}
+
+fn below_headings(sample: &[u8]) -> Layout {
+    let (separator, lines) = likeliest_rows(sample);
+    let has_digit =
+        |line: &Line| line.filled().any(|cell| cell.contains(|c: char| c.is_ascii_digit()));
+    let has_words = |line: &Line| {
+        let is_word = |word: &&str| word.chars().all(char::is_alphabetic);
+        line.filled().next().is_some_and(|cell| cell.split_whitespace().filter(is_word).count() > 1)
+    };
+    let later = &lines[lines.len() / 2..];
+    let ids_have_digits = later.iter().all(has_digit);
+    let ids_have_words = later.iter().any(has_words);
+    let is_heading = |line: &&Line| {
+        let last_word = line.filled().next().and_then(|cell| cell.rsplit([' ', '_']).next());
+        last_word.is_some_and(|word| HEADINGS.iter().any(|known| names::same(known, word)))
+            || (ids_have_digits && !has_digit(line))
+            || (!ids_have_words && has_words(line))
+    };
+    let start = lines.iter().take_while(is_heading).last().map_or(0, |line| line.place.end);
+    Layout { separator, header: None, start, width: 0 }
+}

@@ -1,0 +1,143 @@
+//! Tables: text separated by commas, semicolons or tabs, and workbooks.
+//!
+//! A stored row's context is its separator, followed by the header row if there is one.
+
+mod cells;
+mod id_list;
+mod layout;
+mod workbook;
+
+pub use id_list::read_id_list;
+use layout::Layout;
+pub use workbook::split_workbook;
+
+use super::{
+    FormatChoice, ReadSettings, TextEncoding, detect,
+    encoding::{decode_text, text_of},
+    input::{Input, is_padding},
+    limits, nfc,
+    outlet::Outlet,
+    piece::{Halt, Reading, damaged, excerpt},
+};
+use crate::{
+    model::Warnings,
+    record::{Envelope, Format, RawRecord, Row},
+};
+
+/// How much of a table is looked at to find its separator and header.
+const SAMPLE: usize = 128 << 10;
+
+pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>) -> Reading {
+    let sample = input.peek(SAMPLE)?;
+    if detect::is_binary(sample) {
+        return damaged(detect::not_records(sample));
+    }
+    let layout = Layout::of_records(sample, settings).map_err(Halt::Damaged)?;
+    if layout.width < 2 && layout.header.is_none() && settings.format == FormatChoice::Auto {
+        return damaged(detect::not_records(sample));
+    }
+    if layout.header.is_none() && layout.start > 0 {
+        outlet.warn("lines above the table were left out", excerpt(sample))?;
+    }
+    split_rows(input, &layout, settings, outlet)
+}
+
+fn split_rows(
+    input: &mut Input<'_>,
+    layout: &Layout,
+    settings: &ReadSettings,
+    outlet: &mut Outlet<'_>,
+) -> Reading {
+    let header =
+        layout.header.clone().map(|range| input.window()[range].to_vec()).unwrap_or_default();
+    let names =
+        decode_text(&header, settings.encoding, &mut Warnings::default()).map_err(Halt::Damaged)?;
+    let context = format!("{}{names}", char::from(layout.separator));
+    let envelope = Box::new(Envelope { context: Some(context), ..Envelope::default() });
+    let format = if settings.format == FormatChoice::Xlsx { Format::Xlsx } else { Format::Csv };
+    let encoding =
+        settings.encoding.filter(|encoding| *encoding != TextEncoding::UTF_8).map(String::from);
+    input.advance(layout.start);
+    while input.skip(|byte| matches!(byte, b'\n' | b'\r'))?.is_some() {
+        let offset = input.offset();
+        let measure = |window: &[u8], is_all| cells::scan(window, layout.separator, is_all, |_| {});
+        let Some(row) = input.measure(measure)? else { break };
+        let bytes = input.cut(row.length);
+        let is_blank = |byte: &u8| is_padding(*byte) || [layout.separator, b'"'].contains(byte);
+        // Files joined end to end repeat their header.
+        if bytes.iter().all(is_blank) || bytes.trim_ascii() == header.trim_ascii() {
+            continue;
+        }
+        let envelope = Some(envelope.clone());
+        let raw = RawRecord { format, encoding: encoding.clone(), envelope, bytes };
+        if layout.header.is_some() && row.cells < layout.width && input.byte(0)?.is_none() {
+            outlet.broken(raw, offset, "the last row is cut off")?;
+        } else {
+            outlet.record(raw, offset)?;
+        }
+    }
+    Ok(())
+}
+
+/// The separator and the header row of a stored row.
+pub fn context(raw: &RawRecord) -> (u8, &str) {
+    let context = raw.envelope.as_ref().and_then(|envelope| envelope.context.as_deref());
+    match context.and_then(|context| context.split_at_checked(1)) {
+        Some((separator, header)) => (separator.as_bytes()[0], header),
+        None => (b',', ""),
+    }
+}
+
+/// The row, and the rows joined to it.
+pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<Row>, String> {
+    let (separator, header) = context(raw);
+    let clean =
+        |cells: Vec<String>| -> Vec<String> { cells.into_iter().map(nfc::composed).collect() };
+    let header = cells::rows(header.as_bytes(), separator).next();
+    let header = header.map(|row| clean(row.cells)).unwrap_or_default();
+    let text = text_of(raw, warnings)?;
+    let mut rows = Vec::new();
+    for row in cells::rows(text.as_bytes(), separator) {
+        if row.has_open_quote {
+            return Err("a quote opens a cell and is never closed".into());
+        }
+        let mut cells = clean(row.cells);
+        // In a workbook no cell can slip into another column.
+        if !header.is_empty() && raw.format == Format::Csv {
+            let counts = || format!("{} cells for {} columns", cells.len(), header.len());
+            if cells.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
+                return Err(format!(
+                    "the row has {}; a cell that holds the separator needs quotes",
+                    counts()
+                ));
+            }
+            if header.iter().skip(cells.len()).any(|name| !name.is_empty()) {
+                warnings.add("a row has fewer cells than the header", counts());
+            }
+        }
+        if let Some(cell) = cells.iter().find(|cell| is_rounded_number(cell)) {
+            warnings.add("a spreadsheet has rounded a long number, such as an ISBN", cell);
+        }
+        cells.resize(cells.len().max(header.len()), String::new());
+        rows.push(Row { header: header.clone(), cells });
+    }
+    if rows.is_empty() { Err("the row is empty".into()) } else { Ok(rows) }
+}
+
+/// As in `9.78031E+12`.
+fn is_rounded_number(cell: &str) -> bool {
+    cell.len() < 20 && cell.contains("E+") && cell.replace(',', ".").parse::<f64>().is_ok()
+}
+
+/// Adds `next` to `first` as a further row. False unless they are rows of like tables.
+pub fn join_rows(first: &mut RawRecord, next: &RawRecord) -> bool {
+    let is_joinable = matches!(first.format, Format::Csv | Format::Xlsx)
+        && (first.format, &first.encoding) == (next.format, &next.encoding)
+        && context(first) == context(next)
+        && first.bytes.len() + next.bytes.len() < limits::RECORD_BYTES;
+    if is_joinable {
+        first.bytes.push(b'\n');
+        first.bytes.extend(&next.bytes);
+    }
+    is_joinable
+}
