@@ -1,1 +1,198 @@
 //! Decides which records are duplicates, and which belong to one work.
+//!
+//! A profile reads [`Values`] from a record's [`MatchVector`], and makes [`MatchKey`]s of them.
+//! Records that share a dedup key are compared for points; those that share a work key are one
+//! work. Nothing here knows what is stored or what has changed.
+
+mod cluster;
+mod conditions;
+mod keys;
+mod likeness;
+mod merged;
+mod overrides;
+mod partition;
+mod reading;
+mod scoring;
+mod settings;
+mod values;
+mod vector;
+
+pub use cluster::Link;
+pub use keys::MatchKey;
+pub use merged::stamp_work;
+pub use overrides::{Decision, Decisions, OverridesFile, Ruling};
+pub use partition::Partition;
+pub use scoring::{Finding, Outcome};
+pub use settings::{MatchingSettings, ProfileFile};
+pub use values::Values;
+pub use vector::MatchVector;
+
+use self::{keys::KeyRules, reading::Reader, scoring::Scoring};
+use crate::model::{
+    Fingerprint, Level, Located, Mistakes, Place, RecordId, SiteFiles, SourceCode, yaml::Node,
+};
+
+/// Raise this when the same profile comes to give other keys or points, so that sites regroup.
+const METHOD: &str = "1";
+
+/// Every pair in a block of possible duplicates is compared; a work's block is only joined.
+const HIGHEST_LIMITS: [u32; 2] = [1000, 100_000];
+
+/// A site's profile and overrides, compiled.
+#[derive(Debug)]
+pub struct Matching {
+    pub profile: String,
+    /// Where decisions are kept, from the site's folder.
+    pub overrides_file: String,
+    pub threshold: i32,
+    pub floor: Option<i32>,
+    pub within_source: bool,
+    reader: Reader,
+    scoring: Scoring,
+    keys: [KeyRules; 2],
+    decisions: [Decisions; 2],
+    fingerprints: [Fingerprint; 2],
+    prefer_sources: Vec<SourceCode>,
+    prefer_delivery: Vec<String>,
+}
+
+/// A record's keys at one level.
+#[derive(Clone, Debug, Default)]
+pub struct Keys {
+    /// Sorted.
+    pub keys: Vec<MatchKey>,
+    /// A rule keeps the record out, so it has no keys.
+    pub is_excluded: bool,
+}
+
+impl Matching {
+    /// `settings` is what `bibpipe.yaml` has under `matching`.
+    pub fn load(settings: Option<&Node>, files: &dyn SiteFiles) -> Result<Self, Mistakes> {
+        let site = MatchingSettings::read(settings)?;
+        let default = || Located { value: "default".into(), place: Place::whole("bibpipe.yaml") };
+        let name = site.profile.clone().unwrap_or_else(default);
+        let node = settings::profile(&name, files)?;
+        let profile: ProfileFile = node.read()?;
+        let dedup = &profile.dedup;
+        let within_source = site.within_source.or(dedup.within_source).unwrap_or(true);
+        let carriers = [
+            site.print_with_online.unwrap_or(dedup.print_with_online).then_some("online"),
+            site.print_with_microform.unwrap_or(dedup.print_with_microform).then_some("microform"),
+        ];
+        let as_physical: Vec<&str> = carriers.into_iter().flatten().collect();
+
+        let reader = Reader::compile(&profile, &as_physical)?;
+        let mut mistakes = Mistakes::default();
+        let scoring = mistakes.keep(Scoring::compile(dedup.comparisons.as_ref(), &reader));
+        let keys = [(&dedup.keys, 0), (&profile.works.keys, 1)].map(|(keys, level)| {
+            mistakes.keep(KeyRules::compile(keys.as_ref(), &reader, HIGHEST_LIMITS[level]))
+        });
+        let decisions = mistakes.keep(load_overrides(site.overrides.as_ref(), files));
+        let (Some(scoring), [Some(dedup_keys), Some(work_keys)], Some(decisions)) =
+            (scoring, keys, decisions)
+        else {
+            return Err(mistakes);
+        };
+
+        let part =
+            |name: &str| node.get(name).map(|part| part.to_json().to_string()).unwrap_or_default();
+        let common = ["words", "spellings", "values"].map(part).concat();
+        let common = Fingerprint::of(METHOD).and(common).and(as_physical.concat());
+        Ok(Self {
+            profile: name.value,
+            overrides_file: site
+                .overrides
+                .map_or(overrides::OVERRIDES_FILE.into(), |path| path.value),
+            threshold: dedup.threshold.into(),
+            floor: dedup.floor.map(i32::from),
+            within_source,
+            reader,
+            scoring,
+            keys: [dedup_keys, work_keys],
+            decisions,
+            fingerprints: [
+                common.and(part("dedup")).and([u8::from(within_source)]),
+                common.and(part("works")),
+            ],
+            prefer_sources: site.prefer_sources,
+            prefer_delivery: profile.prefer_delivery,
+        })
+    }
+
+    /// Changes with anything but the overrides that could change the level's groups.
+    pub fn fingerprint(&self, level: Level) -> Fingerprint {
+        self.fingerprints[level as usize]
+    }
+
+    pub fn decisions(&self, level: Level) -> &Decisions {
+        &self.decisions[level as usize]
+    }
+
+    pub fn keys(&self, level: Level, vector: &[u8]) -> Keys {
+        let rules = &self.keys[level as usize];
+        self.reader.read(vector, &rules.needs, |values| match values.is_excluded[level as usize] {
+            true => Keys { keys: Vec::new(), is_excluded: true },
+            false => Keys { keys: rules.keys(values), is_excluded: false },
+        })
+    }
+
+    /// The most records that may have this key before it is too common to find anything.
+    pub fn limit(&self, level: Level, key: MatchKey) -> usize {
+        self.keys[level as usize].limit(key)
+    }
+
+    /// The name and the text of one of a record's keys.
+    pub fn describe_key(&self, level: Level, vector: &[u8], key: MatchKey) -> (String, String) {
+        let rules = &self.keys[level as usize];
+        self.reader
+            .read(vector, &rules.needs, |values| rules.describe(values, key))
+            .unwrap_or_default()
+    }
+
+    /// What the comparisons read.
+    pub fn values(&self, vector: &[u8]) -> Values {
+        self.reader.read(vector, &self.scoring.needs, Values::clone)
+    }
+
+    /// The points of two records that share a key, if they match.
+    pub fn link(&self, a: (&RecordId, &Values), b: (&RecordId, &Values)) -> Option<i32> {
+        let decisions = self.decisions(Level::Dedup);
+        let is_free =
+            self.sources_allow(a.0, b.0) && !decisions.is_alone(a.0) && !decisions.is_alone(b.0);
+        is_free.then(|| self.points(a.1, b.1, self.threshold)).flatten()
+    }
+
+    /// Whether two records that don't match may still be in one group, through other members.
+    pub fn may_share(&self, a: (&RecordId, &Values), b: (&RecordId, &Values)) -> bool {
+        self.sources_allow(a.0, b.0)
+            && self.points(a.1, b.1, self.floor.unwrap_or(i32::MIN)).is_some()
+    }
+
+    pub fn sources_allow(&self, a: &RecordId, b: &RecordId) -> bool {
+        self.within_source || a.source() != b.source()
+    }
+
+    /// The pair's points, unless it is vetoed or has fewer than `least`.
+    pub fn points(&self, a: &Values, b: &Values, least: i32) -> Option<i32> {
+        self.scoring.points(a, b, least)
+    }
+
+    /// Every comparison, in the profile's order.
+    pub fn findings(&self, a: &Values, b: &Values) -> Vec<Finding> {
+        self.scoring.findings(a, b, &self.reader)
+    }
+}
+
+fn load_overrides(
+    named: Option<&Located<String>>,
+    files: &dyn SiteFiles,
+) -> Result<[Decisions; 2], Mistakes> {
+    match (files.read(named.map_or(overrides::OVERRIDES_FILE, |path| path))?, named) {
+        (Some(file), _) => Decisions::compile(&file.yaml()?),
+        (None, None) => Ok(Default::default()),
+        (None, Some(path)) => {
+            let mistake = path.place.mistake(format!("there is no file {:?}", path.value));
+            Err(mistake.fix("make it, even if empty, or correct the name").into())
+        }
+    }
+}

@@ -39,6 +39,7 @@ mod counts;
 mod deliveries;
 mod failures;
 mod feed;
+mod groups;
 mod ledger;
 mod locks;
 mod records;
@@ -55,6 +56,9 @@ pub use contents::{PackedResult, PackedSource};
 pub use counts::RecordCount;
 pub use failures::{Failure, FailureDetail, FailureId, FailureKind};
 pub use feed::{FeedEntry, FeedKind, FeedPosition};
+pub use groups::{
+    GroupNumber, KeyEntry, Membership, Placement, Shard, StoredVector, VectorChange, Waiting,
+};
 pub use locks::{LockMode, LockName};
 pub use records::{Hashes, RecordChange, RecordState, StoredRecord};
 

@@ -1,0 +1,167 @@
+//! The conditions of a comparison's line, such as `title similar 93% and not year different`.
+
+use super::{
+    likeness::{self, letters},
+    reading::{Reader, words},
+    values::{Item, ValueId, Values},
+};
+use crate::{model::Mistake, record::fold::fold};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Test {
+    Equal,
+    Different,
+    Conflicting,
+    OnOneSide,
+    OnBothSides,
+    Missing,
+    Is(String),
+    Within(usize),
+    Over(usize),
+    UnderLetters(usize),
+    UnderWords(usize),
+    Prefix,
+    Contained,
+    Similar(usize),
+    Words(usize),
+    WordsBothWays(usize),
+}
+
+/// How each test is written, with N for its number.
+const TESTS: [(&str, fn(usize) -> Test); 15] = [
+    ("equal", |_| Test::Equal),
+    ("different", |_| Test::Different),
+    ("conflicting", |_| Test::Conflicting),
+    ("on one side", |_| Test::OnOneSide),
+    ("on both sides", |_| Test::OnBothSides),
+    ("missing", |_| Test::Missing),
+    ("within N", Test::Within),
+    ("over N", Test::Over),
+    ("under N letters", Test::UnderLetters),
+    ("under N words", Test::UnderWords),
+    ("prefix", |_| Test::Prefix),
+    ("contained", |_| Test::Contained),
+    ("similar N%", Test::Similar),
+    ("words N%", Test::Words),
+    ("words N% both ways", Test::WordsBothWays),
+];
+
+#[derive(Clone, Debug)]
+pub(super) struct Condition {
+    /// One record's `value` is held against the other's `against`, either way round.
+    pub value: ValueId,
+    pub against: ValueId,
+    test: Test,
+    is_negated: bool,
+}
+
+/// The shares of words last worked out for a pair, which a comparison's next line often asks again.
+#[derive(Default)]
+pub(super) struct Shares(Option<((ValueId, ValueId), [usize; 2])>);
+
+impl Condition {
+    pub fn parse_all(line: &str, reader: &Reader) -> Result<Vec<Self>, Mistake> {
+        let line = line.to_lowercase().replace(" %", "%");
+        let words: Vec<&str> = line.split_whitespace().collect();
+        words.split(|word| *word == "and").map(|words| Self::parse(words, reader)).collect()
+    }
+
+    fn parse(words: &[&str], reader: &Reader) -> Result<Self, Mistake> {
+        let is_negated = words.first() == Some(&"not");
+        let [names, test @ ..] = &words[usize::from(is_negated)..] else {
+            return Err(Mistake::new("a condition is missing").fix("write one like `year equal`"));
+        };
+        let (value, against) = names.split_once('/').unwrap_or((names, names));
+        let (value, against) = (reader.id(value)?, reader.id(against)?);
+        let test = match test {
+            ["is", text @ ..] if !text.is_empty() => Test::Is(fold(&text.join(" "))),
+            _ => Test::parse(&test.join(" "))?,
+        };
+        Ok(Self { value, against, test, is_negated })
+    }
+
+    /// Whether the test reads texts through, so that it is best left until it can matter.
+    pub fn is_costly(&self) -> bool {
+        matches!(
+            self.test,
+            Test::Contained | Test::Similar(_) | Test::Words(_) | Test::WordsBothWays(_)
+        )
+    }
+
+    pub fn holds(&self, a: &Values, b: &Values, shares: &mut Shares) -> bool {
+        let holds = match self.test {
+            Test::Words(percent) => self.shares(a, b, shares).iter().any(|&share| share >= percent),
+            Test::WordsBothWays(percent) => {
+                self.shares(a, b, shares).iter().all(|&share| share >= percent)
+            }
+            _ => self.one_way(a, b) || (self.value != self.against && self.one_way(b, a)),
+        };
+        holds != self.is_negated
+    }
+
+    /// The percent of each record's words that the other has.
+    fn shares(&self, a: &Values, b: &Values, last: &mut Shares) -> [usize; 2] {
+        let asked = (self.value, self.against);
+        if let Some((_, shares)) = last.0.filter(|(known, _)| *known == asked) {
+            return shares;
+        }
+        let shares = [(a, b), (b, a)].map(|(a, b)| {
+            let pairs =
+                a.texts(self.value).flat_map(|x| b.texts(self.against).map(move |y| (x, y)));
+            pairs.map(|(x, y)| likeness::percent_found(x, y)).max().unwrap_or(0)
+        });
+        last.0 = Some((asked, shares));
+        shares
+    }
+
+    fn one_way(&self, a: &Values, b: &Values) -> bool {
+        let (ours, theirs) = (a.items(self.value), b.items(self.against));
+        let is_in = |items: &[Item], item: &Item| items.iter().any(|other| other.hash == item.hash);
+        let both = !ours.is_empty() && !theirs.is_empty();
+        let either = |test: &dyn Fn(&str) -> bool| {
+            a.texts(self.value).any(test) || b.texts(self.against).any(test)
+        };
+        let any_pair = |test: &dyn Fn(&str, &str) -> bool| {
+            a.texts(self.value).any(|x| b.texts(self.against).any(|y| test(x, y)))
+        };
+        let numbers = |x: &str, y: &str| x.parse::<usize>().ok().zip(y.parse::<usize>().ok());
+        match &self.test {
+            Test::Equal => ours.iter().any(|item| is_in(theirs, item)),
+            Test::Different => both && !ours.iter().any(|item| is_in(theirs, item)),
+            Test::Conflicting => {
+                ours.iter().any(|item| !is_in(theirs, item))
+                    && theirs.iter().any(|item| !is_in(ours, item))
+            }
+            Test::OnOneSide => ours.is_empty() != theirs.is_empty(),
+            Test::OnBothSides => both,
+            Test::Missing => ours.is_empty() && theirs.is_empty(),
+            Test::Is(text) => either(&|x| x == text),
+            Test::Within(n) => {
+                any_pair(&|x, y| numbers(x, y).is_some_and(|(x, y)| x.abs_diff(y) <= *n))
+            }
+            Test::Over(n) => any_pair(&|x, y| numbers(x, y).is_some_and(|(x, y)| x.min(y) > *n)),
+            Test::UnderLetters(n) => either(&|x| letters(x).take(*n).count() < *n),
+            Test::UnderWords(n) => either(&|x| words(x).take(*n).count() < *n),
+            Test::Prefix => any_pair(&likeness::one_begins_the_other),
+            Test::Contained => any_pair(&likeness::one_contains_the_other),
+            Test::Similar(percent) => any_pair(&|x, y| likeness::are_similar(x, y, *percent)),
+            Test::Words(_) | Test::WordsBothWays(_) => false,
+        }
+    }
+}
+
+impl Test {
+    fn parse(text: &str) -> Result<Self, Mistake> {
+        let digits: String = text.chars().filter(char::is_ascii_digit).collect();
+        let shape =
+            if digits.is_empty() { text.to_owned() } else { text.replacen(&digits, "N", 1) };
+        let Some((_, test)) = TESTS.iter().find(|(known, _)| *known == shape) else {
+            let known = TESTS.iter().map(|(known, _)| *known).chain(["is TEXT"]);
+            return Err(Mistake::unknown("test", text, known));
+        };
+        match digits.parse().unwrap_or(if digits.is_empty() { 0 } else { usize::MAX }) {
+            0 | 101.. if shape.contains('%') => Err(Mistake::new("a percent is from 1 to 100")),
+            number => Ok(test(number)),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! How alike two folded texts are. Spaces count only where words are compared.
+
+use super::reading::words;
+
+pub(super) fn letters(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|&c| c != ' ')
+}
+
+pub(super) fn one_begins_the_other(a: &str, b: &str) -> bool {
+    letters(a).zip(letters(b)).all(|(a, b)| a == b)
+}
+
+pub(super) fn one_contains_the_other(a: &str, b: &str) -> bool {
+    let (a, b): (String, String) = (letters(a).collect(), letters(b).collect());
+    a.contains(&b) || b.contains(&a)
+}
+
+/// Whether at least `percent` of the longer text needs no edit to become the other.
+pub(super) fn are_similar(a: &str, b: &str, percent: usize) -> bool {
+    // An edit changes the counts of letters by 2 at most, which rules out most pairs cheaply.
+    let mut surplus = [0_i32; 64];
+    let mut count = |text, sign| letters(text).map(|c| surplus[c as usize % 64] += sign).count();
+    let longer = count(a, 1).max(count(b, -1));
+    let edits = longer * 100_usize.saturating_sub(percent) / 100;
+    if surplus.iter().map(|count| count.unsigned_abs() as usize).sum::<usize>() > 2 * edits {
+        return false;
+    }
+    let (a, b): (Vec<char>, Vec<char>) = (letters(a).collect(), letters(b).collect());
+    let (a, b) = differing_middles(&a, &b);
+    strsim::generic_levenshtein(&a.to_vec(), &b.to_vec()) <= edits
+}
+
+fn differing_middles<'a, T: PartialEq>(a: &'a [T], b: &'a [T]) -> (&'a [T], &'a [T]) {
+    let start = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[start..], &b[start..]);
+    let end = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count();
+    (&a[..a.len() - end], &b[..b.len() - end])
+}
+
+/// The percent of the words of `text` that agree with a word of `other`.
+pub(super) fn percent_found(text: &str, other: &str) -> usize {
+    let others: Vec<&[u8]> = words(other).map(str::as_bytes).collect();
+    let (mut all, mut found) = (0, 0);
+    for word in words(text).map(str::as_bytes) {
+        all += 1;
+        found += usize::from(others.iter().any(|other| words_agree(word, other)));
+    }
+    found * 100 / all.max(1)
+}
+
+/// Words agree when one abbreviates the other, or at one slip in a long word. Numbers must be equal.
+fn words_agree(a: &[u8], b: &[u8]) -> bool {
+    let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+    let is_wordy = || !long.iter().any(u8::is_ascii_digit);
+    if short.first() != long.first() {
+        return false;
+    }
+    if long.starts_with(short) {
+        return short.len() == long.len() || (short.len() >= 3 && is_wordy());
+    }
+    if short.len() < 5 || long.len() > short.len() + 1 {
+        return false;
+    }
+    match differing_middles(short, long) {
+        ([] | [_], [_]) => is_wordy(),
+        ([a, b], [c, d]) => a == d && b == c && is_wordy(),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_survive_abbreviation_and_slips_but_numbers_do_not() {
+        assert_eq!(percent_found("univ colour recieve", "receive color university"), 100);
+        assert_eq!(percent_found("sheet 12345", "sheet 12346"), 50);
+        assert_eq!(percent_found("sheet 123", "sheet 1234"), 50);
+    }
+
+    #[test]
+    fn the_shortcuts_agree_with_the_plain_edit_distance() {
+        let mut random = fastrand::Rng::with_seed(5);
+        let mut text =
+            || -> String { (0..random.usize(1..12)).map(|_| random.char('а'..='в')).collect() };
+        for _ in 0..2000 {
+            let (a, b) = (text(), text());
+            let edits = a.chars().count().max(b.chars().count()) * 30 / 100;
+            assert_eq!(are_similar(&a, &b, 70), strsim::levenshtein(&a, &b) <= edits, "{a} {b}");
+        }
+    }
+}

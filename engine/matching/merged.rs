@@ -1,0 +1,92 @@
+//! The one record that stands for a group of duplicates, laid out as Primo's is.
+
+use std::{cmp::Reverse, collections::BTreeMap};
+
+use foldhash::HashSet;
+
+use super::Matching;
+use crate::{
+    model::{DedupId, RecordId, WorkId, names},
+    record::Pnx,
+};
+
+/// How the members' values of a field come together.
+#[derive(Clone, Copy)]
+enum Merging {
+    /// The preferred member's alone.
+    Preferred,
+    /// Everyone's, without repeats.
+    Union,
+    /// Everyone's, as `$$Vvalue$$Omember`.
+    Tagged,
+    /// Everyone's, which have `$$` subfields already, with `$$Omember` added.
+    Signed,
+}
+
+fn merging(name: &str) -> Merging {
+    match name.split_once('.').unwrap_or_default() {
+        ("control" | "delivery", _) | ("display", "source") => Merging::Tagged,
+        ("links", "openurl" | "openurlfulltext" | "backlink" | "linktorsrc" | "linktoholdings") => {
+            Merging::Tagged
+        }
+        ("display", "availlibrary") => Merging::Signed,
+        ("display", field) if field.starts_with("avail") || field.starts_with("lds") => {
+            Merging::Union
+        }
+        ("display" | "sort" | "dedup" | "frbr" | "ranking", _) => Merging::Preferred,
+        _ => Merging::Union,
+    }
+}
+
+impl Matching {
+    /// The members with the preferred one first: by source, by delivery category, by the number of
+    /// display fields, and then by id.
+    pub fn by_preference<'a>(
+        &self,
+        members: &[(&'a RecordId, &'a Pnx)],
+    ) -> Vec<(&'a RecordId, &'a Pnx)> {
+        let mut members = members.to_vec();
+        members.sort_by_cached_key(|&(id, pnx)| {
+            let source = self.prefer_sources.iter().position(|source| **source == *id.source());
+            let delivery = self.prefer_delivery.iter().position(|category| {
+                pnx.get("delivery.delcategory").any(|own| names::same(own, category))
+            });
+            let ranks = [source, delivery].map(|rank| rank.unwrap_or(usize::MAX));
+            (ranks, Reverse(pnx.section("display").count()), id)
+        });
+        members
+    }
+
+    pub fn merge(&self, id: DedupId, members: &[(&RecordId, &Pnx)]) -> Pnx {
+        let mut fields: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+        for (rank, (member, pnx)) in self.by_preference(members).into_iter().enumerate() {
+            for (name, values) in pnx.fields() {
+                let all = fields.entry(name).or_default();
+                match merging(name) {
+                    Merging::Preferred if rank > 0 => {}
+                    Merging::Preferred | Merging::Union => all.extend(values.map(str::to_owned)),
+                    Merging::Tagged => {
+                        all.extend(values.map(|value| format!("$$V{value}$$O{member}")))
+                    }
+                    Merging::Signed => {
+                        all.extend(values.map(|value| format!("{value}$$O{member}")))
+                    }
+                }
+            }
+            fields.entry("search.recordid").or_default().push(member.to_string());
+        }
+        fields.insert("control.recordid", vec![id.to_string()]);
+        let mut merged = Pnx::default();
+        for (name, values) in &fields {
+            let mut seen = HashSet::default();
+            merged.set(name, values.iter().filter(|value| seen.insert(*value)));
+        }
+        merged
+    }
+}
+
+/// Names the record's work. Primo's type 5 has other versions, and its type 6 has none.
+pub fn stamp_work(pnx: &mut Pnx, work: WorkId, is_grouped: bool) {
+    pnx.set("facets.frbrgroupid", [work.to_string()]);
+    pnx.set("facets.frbrtype", [if is_grouped { "5" } else { "6" }]);
+}

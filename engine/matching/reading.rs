@@ -1,0 +1,341 @@
+//! Reads a profile's values from a match vector.
+
+use std::{cell::RefCell, fmt::Write, mem};
+
+use foldhash::{HashMap, HashSet};
+
+use super::{
+    settings::{Form, ProfileFile, ValueSettings, entries},
+    values::{ValueId, Values},
+    vector::{Fields, OpenVector},
+};
+use crate::{
+    model::{Located, Mistake, Mistakes, names, yaml::Value},
+    record::fold::{fold, fold_into},
+};
+
+/// Keys multiply their parts' texts, and comparisons square them.
+const MOST_TEXTS: usize = 50;
+
+type Words = HashSet<String>;
+
+#[derive(Clone, Copy, Debug)]
+enum Source {
+    Field(usize),
+    Value(ValueId),
+}
+
+#[derive(Debug)]
+struct Reading {
+    sources: Vec<Source>,
+    is_first_of: bool,
+    /// A word's other spelling, or nothing for a word that is left out.
+    changes: HashMap<String, String>,
+    unless: Words,
+    only: Words,
+    after: Words,
+    before: Words,
+    settings: ValueSettings,
+}
+
+#[derive(Debug)]
+pub(super) struct Reader {
+    fields: Fields,
+    exclusions: [usize; 2],
+    names: Vec<String>,
+    readings: Vec<Reading>,
+}
+
+/// Which of a profile's values a job needs.
+#[derive(Debug)]
+pub(super) struct Needs(Vec<bool>);
+
+#[derive(Default)]
+struct Buffers {
+    text: String,
+    next: String,
+    joined: String,
+    spaceless: Vec<u8>,
+}
+
+thread_local! {
+    static WORKBENCH: RefCell<(Values, Buffers)> = RefCell::default();
+}
+
+impl Reader {
+    /// `as_physical` lists the carriers that count as print.
+    pub fn compile(profile: &ProfileFile, as_physical: &[&str]) -> Result<Self, Mistakes> {
+        let mut fields = Fields::default();
+        let exclusions = ["dedup.exclude", "frbr.exclude"].map(|name| fields.slot(name));
+        let mut reader = Self { fields, exclusions, names: Vec::new(), readings: Vec::new() };
+        let mut mistakes = Mistakes::default();
+        for (name, node) in entries(profile.values.as_ref())? {
+            let settings = match node.value {
+                Value::Map(_) => node.read(),
+                _ => node.read().map(|from| ValueSettings { from, ..ValueSettings::default() }),
+            };
+            let settings = settings?;
+            if settings.from.is_empty() == settings.first_of.is_empty() {
+                mistakes.add(name.place.mistake("a value needs either `from` or `first_of`"));
+            }
+            let reading = reader.reading(settings, profile, as_physical, &mut mistakes);
+            reader.names.push(name.to_string());
+            reader.readings.push(reading);
+        }
+        mistakes.or(reader)
+    }
+
+    fn reading(
+        &mut self,
+        settings: ValueSettings,
+        profile: &ProfileFile,
+        as_physical: &[&str],
+        mistakes: &mut Mistakes,
+    ) -> Reading {
+        let mut changes = HashMap::default();
+        let mut sources = Vec::new();
+        for name in settings.from.iter().chain(&settings.first_of) {
+            sources.extend(mistakes.keep(self.source(name)));
+            if name.value == "dedup.carrier" {
+                changes.extend(as_physical.iter().map(|&name| (name.into(), "physical".into())));
+            }
+        }
+        for name in &settings.respell {
+            let table = mistakes.keep(named("table of spellings", name, &profile.spellings));
+            for (word, others) in table.into_iter().flatten() {
+                changes.extend(words_of(others).map(|other| (other, fold(word))));
+            }
+        }
+        let mut words = |lists: &[Located<String>]| -> Words {
+            let found = |name| mistakes.keep(named("list of words", name, &profile.words));
+            lists.iter().filter_map(found).flat_map(|list| words_of(list)).collect()
+        };
+        changes.extend(words(&settings.without).into_iter().map(|word| (word, String::new())));
+        Reading {
+            sources,
+            is_first_of: !settings.first_of.is_empty(),
+            changes,
+            unless: words(&settings.unless),
+            only: words(&settings.only),
+            after: words(&settings.after),
+            before: words(&settings.before),
+            settings,
+        }
+    }
+
+    fn source(&mut self, name: &Located<String>) -> Result<Source, Mistake> {
+        match name.split_once('.') {
+            Some(("dedup" | "frbr", _)) => Ok(Source::Field(self.fields.slot(name))),
+            Some(_) => Err(name
+                .place
+                .mistake(format!("matching can't read {:?}", name.value))
+                .fix("copy it to a dedup or frbr field with a rule, and name that here")),
+            None => self.id(name).map(Source::Value).map_err(|mistake| mistake.at(&name.place)),
+        }
+    }
+
+    pub fn id(&self, name: &str) -> Result<ValueId, Mistake> {
+        let at = self.names.iter().position(|known| names::same(known, name));
+        let known = self.names.iter().map(String::as_str);
+        at.map(ValueId).ok_or_else(|| Mistake::unknown("value", name, known))
+    }
+
+    pub fn name(&self, value: ValueId) -> &str {
+        &self.names[value.0]
+    }
+
+    /// These values, and those that they are read from.
+    pub fn needs(&self, values: impl IntoIterator<Item = ValueId>) -> Needs {
+        let mut needed = vec![false; self.readings.len()];
+        values.into_iter().for_each(|value| needed[value.0] = true);
+        for (at, reading) in self.readings.iter().enumerate().rev() {
+            for source in &reading.sources {
+                if let Source::Value(value) = source {
+                    needed[value.0] |= needed[at];
+                }
+            }
+        }
+        Needs(needed)
+    }
+
+    /// Lends the record's values to `job`. Those not needed are empty.
+    pub fn read<T>(&self, vector: &[u8], needs: &Needs, job: impl FnOnce(&Values) -> T) -> T {
+        let vector = self.fields.open(vector);
+        WORKBENCH.with_borrow_mut(|(values, buffers)| {
+            values.clear();
+            values.is_excluded = self.exclusions.map(|slot| vector.values(slot).next().is_some());
+            for (reading, &is_needed) in self.readings.iter().zip(&needs.0) {
+                if is_needed {
+                    reading.read(&vector, values, buffers);
+                }
+                values.end_value();
+            }
+            job(values)
+        })
+    }
+}
+
+fn named<'a, T>(
+    what: &str,
+    name: &Located<String>,
+    all: &'a std::collections::BTreeMap<String, T>,
+) -> Result<&'a T, Mistake> {
+    let found = all.iter().find(|(known, _)| names::same(known, name)).map(|(_, entry)| entry);
+    let known = all.keys().map(String::as_str);
+    found.ok_or_else(|| Mistake::unknown(what, name, known).at(&name.place))
+}
+
+fn words_of(list: &[String]) -> impl Iterator<Item = String> {
+    list.iter().flat_map(|line| fold(line).split(' ').map(str::to_owned).collect::<Vec<_>>())
+}
+
+impl Reading {
+    fn read(&self, vector: &OpenVector, values: &mut Values, buffers: &mut Buffers) {
+        buffers.joined.clear();
+        for &source in &self.sources {
+            match source {
+                Source::Field(slot) => {
+                    for text in vector.values(slot) {
+                        self.fold(text, &mut buffers.text);
+                        self.refine(values, buffers);
+                    }
+                }
+                Source::Value(value) => {
+                    for at in 0..values.items(value).len() {
+                        buffers.text.clear();
+                        buffers.text.push_str(values.text(&values.items(value)[at]));
+                        self.refine(values, buffers);
+                    }
+                }
+            }
+            if self.is_first_of && !(values.open_items().is_empty() && buffers.joined.is_empty()) {
+                break;
+            }
+        }
+        if !buffers.joined.is_empty() {
+            values.push(buffers.joined.trim_end(), &mut buffers.spaceless);
+        }
+    }
+
+    fn fold(&self, mut text: &str, out: &mut String) {
+        out.clear();
+        for sign in &self.settings.up_to {
+            text = text.split(sign.as_str()).next().unwrap_or(text);
+        }
+        match self.settings.form {
+            Form::Name | Form::Surname => {
+                let (surname, forenames) = split_name(text);
+                fold_into(surname, out);
+                if self.settings.form == Form::Name && !out.is_empty() {
+                    let end = out.len();
+                    out.push(' ');
+                    fold_into(forenames, out);
+                    let initial = out[end + 1..].chars().next().filter(|c| c.is_alphabetic());
+                    out.truncate(initial.map_or(end, |c| end + 1 + c.len_utf8()));
+                }
+            }
+            _ => fold_parting_elisions(text, out),
+        }
+    }
+
+    /// Takes `buffers.text` through the remaining settings, into the open value.
+    fn refine(&self, values: &mut Values, buffers: &mut Buffers) {
+        let Buffers { text, next, joined, spaceless } = buffers;
+        if !self.changes.is_empty() {
+            next.clear();
+            for word in words(text) {
+                let word = self.changes.get(word).map_or(word, String::as_str);
+                if !word.is_empty() {
+                    next.push_str(word);
+                    next.push(' ');
+                }
+            }
+            next.pop();
+            mem::swap(text, next);
+        }
+        let is_all_in = |list: &Words| words(text).all(|word| list.contains(word));
+        if (!self.unless.is_empty() && is_all_in(&self.unless))
+            || (!self.only.is_empty() && !is_all_in(&self.only))
+        {
+            return;
+        }
+        let most = self.settings.take.map_or(MOST_TEXTS, |take| MOST_TEXTS.min(take.into()));
+        let mut keep = |text: &str| {
+            if self.settings.join && !text.is_empty() {
+                joined.extend([text, " "]);
+            } else if values.open_items().len() < most {
+                values.push(text, spaceless);
+            }
+        };
+        let is_year = |number: &&str| number.len() == 4 && ("1000".."2200").contains(number);
+        match self.settings.form {
+            Form::Numbers => self.numbers(text).for_each(keep),
+            Form::Years => self.numbers(text).filter(is_year).for_each(keep),
+            Form::LargestNumber => {
+                self.numbers(text).max_by_key(|n| (n.len(), *n)).into_iter().for_each(keep);
+            }
+            Form::Text | Form::Name | Form::Surname => keep(self.shorten(text, next)),
+        }
+    }
+
+    /// The numbers in a folded text, without leading zeros.
+    fn numbers<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
+        let is_digit = |c: char| c.is_ascii_digit();
+        let is_end = move |c: char| c == ' ' || is_digit(c);
+        let mut at = 0;
+        let runs = std::iter::from_fn(move || {
+            let start = at + text.as_bytes()[at..].iter().position(u8::is_ascii_digit)?;
+            at = text.len() - text[start..].trim_start_matches(is_digit).len();
+            Some(start..at)
+        });
+        runs.filter_map(move |run| {
+            let word_before = || text[..run.start].trim_end().rsplit(is_end).next();
+            let word_after = || text[run.end..].trim_start().split(is_end).next();
+            let fits = (self.after.is_empty() && self.before.is_empty())
+                || word_before().is_some_and(|word| self.after.contains(word))
+                || word_after().is_some_and(|word| self.before.contains(word));
+            fits.then(|| text[run].trim_start_matches('0'))
+        })
+    }
+
+    fn shorten<'a>(&self, text: &'a str, out: &'a mut String) -> &'a str {
+        let Some(first) = self.settings.letters.map(usize::from) else { return text };
+        let last = usize::from(self.settings.last_letters);
+        let letters = || text.char_indices().filter(|&(_, c)| c != ' ');
+        let Some((cut, _)) = letters().nth(first) else { return text };
+        let Some(back) = last.checked_sub(1) else { return text[..cut].trim_end() };
+        let tail = letters().nth_back(back).map_or(cut, |(at, _)| at.max(cut));
+        out.clear();
+        let _ = write!(out, "{}{}", &text[..cut], &text[tail..]);
+        out
+    }
+}
+
+/// The words of a folded text.
+pub(super) fn words(text: &str) -> std::str::SplitAsciiWhitespace<'_> {
+    text.split_ascii_whitespace()
+}
+
+/// "Reed, Ann, 1950-" or "Ann Reed", as surname and forenames.
+fn split_name(name: &str) -> (&str, &str) {
+    let name = name.split('(').next().unwrap_or(name).trim_end_matches([' ', ',', '.']);
+    let direct = || name.rsplit_once(' ').map(|(forenames, surname)| (surname, forenames));
+    name.split_once(',').or_else(direct).unwrap_or((name, ""))
+}
+
+/// Folds "L'eau" to "l eau", so that the article can be left out like any other.
+fn fold_parting_elisions(text: &str, out: &mut String) {
+    let mut start = 0;
+    if !text.is_ascii() || text.contains('\'') {
+        for (at, _) in text.match_indices(['\'', '’']) {
+            let word = text[..at].rsplit(|c: char| !c.is_alphabetic()).next();
+            if matches!(word, Some("l" | "L" | "d" | "D")) {
+                fold_into(&text[start..at], out);
+                out.push(' ');
+                start = at;
+            }
+        }
+    }
+    fold_into(&text[start..], out);
+    out.truncate(out.trim_end().len());
+}

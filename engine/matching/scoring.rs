@@ -1,0 +1,159 @@
+//! Gives a pair of records its points, or a veto.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::{
+    conditions::{Condition, Shares},
+    reading::{Needs, Reader},
+    settings::entries,
+    values::{ValueId, Values},
+};
+use crate::model::{Mistake, Mistakes, names, yaml::Node};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Veto,
+    #[serde(untagged)]
+    Points(i32),
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Veto => f.pad("veto"),
+            Self::Points(0) => f.pad("0"),
+            Self::Points(points) => f.pad(&format!("{points:+}")),
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Line {
+    text: String,
+    conditions: Vec<Condition>,
+    outcome: Outcome,
+}
+
+#[derive(Debug)]
+struct Comparison {
+    name: String,
+    lines: Vec<Line>,
+    most_points: i32,
+}
+
+/// What one comparison found.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub comparison: String,
+    /// The profile's line that held, if any did.
+    pub line: Option<String>,
+    pub outcome: Outcome,
+    pub values: Vec<ComparedValue>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ComparedValue {
+    pub name: String,
+    pub a: Vec<String>,
+    pub b: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(super) struct Scoring {
+    comparisons: Vec<Comparison>,
+    /// Cheap comparisons first, so that a hopeless pair is given up before its titles are read.
+    order: Vec<usize>,
+    most_points: i32,
+    pub needs: Needs,
+}
+
+impl Scoring {
+    pub fn compile(node: Option<&Node>, reader: &Reader) -> Result<Self, Mistakes> {
+        let mut mistakes = Mistakes::default();
+        let mut comparisons = Vec::new();
+        for (name, node) in entries(node)? {
+            let mut lines = Vec::new();
+            for (text, node) in mistakes.keep(node.entries()).unwrap_or_default() {
+                let conditions = Condition::parse_all(text, reader).map_err(|m| m.at(&text.place));
+                let parts = mistakes.keep(conditions).zip(mistakes.keep(outcome(node)));
+                let text = text.to_string();
+                lines.extend(parts.map(|(conditions, outcome)| Line { text, conditions, outcome }));
+            }
+            let most_points = match lines.iter().map(|line| line.outcome).max() {
+                Some(Outcome::Points(points)) => points.max(0),
+                _ => 0,
+            };
+            comparisons.push(Comparison { name: name.to_string(), lines, most_points });
+        }
+        let mut order: Vec<usize> = (0..comparisons.len()).collect();
+        order.sort_by_key(|&at| comparisons[at].conditions().any(Condition::is_costly));
+        let most_points = comparisons.iter().map(|comparison| comparison.most_points).sum();
+        let conditions = comparisons.iter().flat_map(Comparison::conditions);
+        let needs = reader.needs(conditions.flat_map(|c| [c.value, c.against]));
+        mistakes.or(Self { comparisons, order, most_points, needs })
+    }
+
+    /// The pair's points, unless it is vetoed or has fewer than `least`.
+    pub fn points(&self, a: &Values, b: &Values, least: i32) -> Option<i32> {
+        let mut shares = Shares::default();
+        let mut within_reach = self.most_points;
+        for comparison in self.order.iter().map(|&at| &self.comparisons[at]) {
+            within_reach -= comparison.most_points;
+            match comparison.line(a, b, &mut shares).map(|line| line.outcome) {
+                Some(Outcome::Veto) => return None,
+                Some(Outcome::Points(points)) => within_reach += points,
+                None => {}
+            }
+            if within_reach < least {
+                return None;
+            }
+        }
+        (within_reach >= least).then_some(within_reach)
+    }
+
+    pub fn findings(&self, a: &Values, b: &Values, reader: &Reader) -> Vec<Finding> {
+        let findings = self.comparisons.iter().map(|comparison| {
+            let line = comparison.line(a, b, &mut Shares::default());
+            let mut shown: Vec<ValueId> = Vec::new();
+            let lines = line.into_iter().chain(comparison.lines.first().filter(|_| line.is_none()));
+            for condition in lines.flat_map(|line| &line.conditions) {
+                if !shown.contains(&condition.value) {
+                    shown.push(condition.value);
+                }
+            }
+            let values = shown.into_iter().map(|value| ComparedValue {
+                name: reader.name(value).to_owned(),
+                a: a.texts(value).map(str::to_owned).collect(),
+                b: b.texts(value).map(str::to_owned).collect(),
+            });
+            Finding {
+                comparison: comparison.name.clone(),
+                line: line.map(|line| line.text.clone()),
+                outcome: line.map_or(Outcome::Points(0), |line| line.outcome),
+                values: values.collect(),
+            }
+        });
+        findings.collect()
+    }
+}
+
+impl Comparison {
+    fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.lines.iter().flat_map(|line| &line.conditions)
+    }
+
+    fn line(&self, a: &Values, b: &Values, shares: &mut Shares) -> Option<&Line> {
+        self.lines.iter().find(|line| line.conditions.iter().all(|c| c.holds(a, b, shares)))
+    }
+}
+
+fn outcome(node: &Node) -> Result<Outcome, Mistake> {
+    if names::same(node.text()?, "veto") {
+        return Ok(Outcome::Veto);
+    }
+    let points = node.read::<i16>().map_err(|mistake| mistake.fix("give points, or `veto`"))?;
+    Ok(Outcome::Points(points.into()))
+}

@@ -1,0 +1,75 @@
+//! The folded texts and numbers that a profile reads from one record.
+
+use std::ops::Range;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+/// A value's position in its profile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct ValueId(pub usize);
+
+/// One of a value's texts.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Item {
+    start: u32,
+    end: u32,
+    /// Of the text without its spaces, since cataloguers divide words and numbers differently.
+    pub hash: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Values {
+    text: String,
+    items: Vec<Item>,
+    /// Where each value's items end.
+    ends: Vec<u32>,
+    /// Whether a rule keeps the record out of dedup, or of works.
+    pub(super) is_excluded: [bool; 2],
+}
+
+impl Values {
+    pub(super) fn clear(&mut self) {
+        self.text.clear();
+        self.items.clear();
+        self.ends.clear();
+    }
+
+    pub(super) fn items(&self, value: ValueId) -> &[Item] {
+        &self.items[self.range(value)]
+    }
+
+    pub(super) fn text(&self, item: &Item) -> &str {
+        &self.text[item.start as usize..item.end as usize]
+    }
+
+    pub(super) fn texts(&self, value: ValueId) -> impl Iterator<Item = &str> + Clone {
+        self.items(value).iter().map(|item| self.text(item))
+    }
+
+    fn range(&self, ValueId(at): ValueId) -> Range<usize> {
+        at.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[at] as usize
+    }
+
+    /// The items of the value that is being read.
+    pub(super) fn open_items(&self) -> &[Item] {
+        &self.items[self.ends.last().map_or(0, |&end| end as usize)..]
+    }
+
+    /// Adds a text to the value that is being read, unless it is empty or there already.
+    pub(super) fn push(&mut self, text: &str, spaceless: &mut Vec<u8>) {
+        spaceless.clear();
+        spaceless.extend_from_slice(text.as_bytes());
+        spaceless.retain(|&byte| byte != b' ');
+        let hash = xxh3_64(spaceless);
+        if text.is_empty() || self.open_items().iter().any(|item| item.hash == hash) {
+            return;
+        }
+        let start = self.text.len() as u32;
+        self.text.push_str(text);
+        self.items.push(Item { start, end: self.text.len() as u32, hash });
+    }
+
+    pub(super) fn end_value(&mut self) {
+        self.ends.push(self.items.len() as u32);
+    }
+}

@@ -1,0 +1,153 @@
+//! All that matching reads of a record: its `dedup` and `frbr` sections.
+
+use crate::record::Pnx;
+
+const VALUE_MARK: char = '\u{1F}';
+const FIELD_END: char = '\u{1E}';
+
+/// Likeness costs the square of a text's length, so a vector keeps no more than this of a field.
+const MOST_VALUES: usize = 50;
+const MOST_BYTES_IN_A_VALUE: usize = 1000;
+
+/// These are stored as one character, by position, so new ones go at the end.
+pub(super) const STANDARD_FIELDS: [&str; 38] = [
+    "dedup.exclude",
+    "dedup.title",
+    "dedup.main_title",
+    "dedup.part",
+    "dedup.part_number",
+    "dedup.responsibility",
+    "dedup.author",
+    "dedup.contributor",
+    "dedup.organization",
+    "dedup.edition",
+    "dedup.year",
+    "dedup.date",
+    "dedup.publisher",
+    "dedup.place",
+    "dedup.country",
+    "dedup.language",
+    "dedup.extent",
+    "dedup.size",
+    "dedup.scale",
+    "dedup.series",
+    "dedup.series_number",
+    "dedup.host",
+    "dedup.isbn",
+    "dedup.issn",
+    "dedup.lccn",
+    "dedup.oclc",
+    "dedup.standard_number",
+    "dedup.publisher_number",
+    "dedup.report_number",
+    "dedup.type",
+    "dedup.level",
+    "dedup.carrier",
+    "dedup.medium",
+    "frbr.exclude",
+    "frbr.class",
+    "frbr.uniform_title",
+    "frbr.title_entry",
+    "frbr.original_title",
+];
+const FIRST_CODE: u8 = b'A';
+
+/// For each field: its code or name, each value behind `VALUE_MARK`, then `FIELD_END`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct MatchVector(pub Vec<u8>);
+
+impl MatchVector {
+    pub fn of(pnx: &Pnx) -> Self {
+        let mut text = String::with_capacity(512);
+        for section in ["dedup", "frbr"] {
+            for (field, values) in pnx.section(section) {
+                let is_it =
+                    |name: &&str| name.ends_with(field) && name[section.len() + 1..] == *field;
+                match STANDARD_FIELDS
+                    .iter()
+                    .position(|name| name.starts_with(section) && is_it(name))
+                {
+                    Some(at) => text.push(char::from(FIRST_CODE + at as u8)),
+                    None => text.extend([section, ".", field]),
+                }
+                for value in values.take(MOST_VALUES) {
+                    text.push(VALUE_MARK);
+                    text.push_str(&value[..value.floor_char_boundary(MOST_BYTES_IN_A_VALUE)]);
+                }
+                text.push(FIELD_END);
+            }
+        }
+        Self(text.into_bytes())
+    }
+}
+
+/// The fields that a profile reads, each with a slot. The standard ones come first.
+#[derive(Debug, Default)]
+pub(super) struct Fields {
+    others: Vec<String>,
+}
+
+impl Fields {
+    pub fn slot(&mut self, name: &str) -> usize {
+        let standard = STANDARD_FIELDS.iter().position(|field| *field == name);
+        standard.or_else(|| self.other_slot(name)).unwrap_or_else(|| {
+            self.others.push(name.to_owned());
+            STANDARD_FIELDS.len() + self.others.len() - 1
+        })
+    }
+
+    fn other_slot(&self, name: &str) -> Option<usize> {
+        self.others.iter().position(|other| other == name).map(|at| STANDARD_FIELDS.len() + at)
+    }
+
+    pub fn open<'a>(&self, vector: &'a [u8]) -> OpenVector<'a> {
+        let mut slots = vec![""; STANDARD_FIELDS.len() + self.others.len()];
+        let text = str::from_utf8(vector).unwrap_or_default();
+        let mut start = 0;
+        for end in memchr::memchr_iter(FIELD_END as u8, text.as_bytes()) {
+            let field = &text[start..end];
+            start = end + 1;
+            let name_end = field.bytes().position(|byte| byte == VALUE_MARK as u8);
+            let (name, values) = field.split_at(name_end.unwrap_or(0));
+            let slot = match name.as_bytes() {
+                [code] => Some(usize::from(code.wrapping_sub(FIRST_CODE))),
+                _ => self.other_slot(name),
+            };
+            if let Some(slot) = slot.and_then(|slot| slots.get_mut(slot)) {
+                *slot = &values[values.len().min(1)..];
+            }
+        }
+        OpenVector(slots)
+    }
+}
+
+pub(super) struct OpenVector<'a>(Vec<&'a str>);
+
+impl<'a> OpenVector<'a> {
+    pub fn values(&self, slot: usize) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.0[slot].split_terminator([VALUE_MARK])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn holds_standard_and_local_fields_and_nothing_else() {
+        let mut pnx = Pnx::default();
+        pnx.set("dedup.title", ["Atlas", "Атлас"]);
+        pnx.set("dedup.shelf", ["é".repeat(900)]);
+        pnx.set("frbr.class", ["text"]);
+        let vector = MatchVector::of(&pnx);
+        pnx.set("display.title", ["Atlas"]);
+        assert_eq!(MatchVector::of(&pnx), vector);
+
+        let mut fields = Fields::default();
+        let slots = ["dedup.title", "dedup.shelf", "frbr.class", "dedup.main_title"];
+        let slots = slots.map(|name| fields.slot(name));
+        let open = fields.open(&vector.0);
+        let found = slots.map(|slot| open.values(slot).collect::<Vec<_>>().join("|"));
+        assert_eq!(found, ["Atlas|Атлас", &"é".repeat(500), "text", ""]);
+    }
+}

@@ -1,0 +1,145 @@
+//! The part of the key index that a run has read, with its changes.
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use crate::{
+    matching::MatchKey,
+    model::{Level, RecordKey},
+    store::{KeyEntry, Shard, Store},
+};
+
+#[derive(Clone, Default)]
+struct Loaded {
+    entries: Vec<KeyEntry>,
+    is_changed: bool,
+}
+
+pub struct KeyIndex {
+    level: Level,
+    shards: Vec<Option<Loaded>>,
+    /// Whether this replaces the stored index, so that unchanged records' keys must be added too.
+    pub(super) is_rebuilding: bool,
+}
+
+impl KeyIndex {
+    pub fn stored(level: Level) -> Self {
+        Self { level, shards: vec![None; Shard::COUNT], is_rebuilding: false }
+    }
+
+    pub(super) fn empty(level: Level) -> Self {
+        let shard = Loaded { entries: Vec::new(), is_changed: true };
+        Self { level, shards: vec![Some(shard); Shard::COUNT], is_rebuilding: true }
+    }
+
+    pub fn load(
+        &mut self,
+        store: &mut Store,
+        keys: impl IntoIterator<Item = MatchKey>,
+    ) -> Result<()> {
+        let mut missing = Vec::new();
+        for shard in keys.into_iter().map(|key| Shard::of(key.0)) {
+            self.shards[shard.0].get_or_insert_with(|| {
+                missing.push(shard);
+                Loaded::default()
+            });
+        }
+        for (shard, entries) in store.shards(self.level, &missing)? {
+            self.shards[shard.0] = Some(Loaded { entries, is_changed: false });
+        }
+        Ok(())
+    }
+
+    /// The records that have a key, which must have been loaded.
+    pub fn block(&self, key: MatchKey) -> &[KeyEntry] {
+        self.shards[Shard::of(key.0).0].as_ref().map_or(&[], |shard| block(&shard.entries, key.0))
+    }
+
+    /// Gives the records of each block that has crossed its limit, either way.
+    pub(super) fn change(
+        &mut self,
+        store: &mut Store,
+        mut added: Vec<KeyEntry>,
+        mut removed: Vec<KeyEntry>,
+        limit: impl Fn(MatchKey) -> usize + Sync,
+    ) -> Result<Vec<RecordKey>> {
+        added.par_sort_unstable();
+        removed.par_sort_unstable();
+        self.load(store, added.iter().chain(&removed).map(|entry| MatchKey(entry.key)))?;
+        let shards = self.shards.par_iter_mut().enumerate();
+        let loaded = shards.filter_map(|(at, shard)| Some((Shard(at), shard.as_mut()?)));
+        let crossed = loaded.flat_map_iter(|(at, shard)| {
+            shard.change(within(&added, at), within(&removed, at), &limit)
+        });
+        Ok(crossed.collect())
+    }
+
+    pub(super) fn save(&mut self, store: &mut Store) -> Result<()> {
+        let mut changed = Vec::new();
+        for (at, shard) in self.shards.iter_mut().enumerate() {
+            if let Some(shard) = shard
+                && std::mem::take(&mut shard.is_changed)
+            {
+                changed.push((Shard(at), &shard.entries[..]));
+            }
+        }
+        self.is_rebuilding = false;
+        store.replace_shards(self.level, &changed)
+    }
+
+    /// How many shards of the stored index differ from these.
+    pub(super) fn count_differences(&self, store: &mut Store) -> Result<usize> {
+        let mut differences = 0;
+        let all: Vec<Shard> = (0..Shard::COUNT).map(Shard).collect();
+        for shards in all.chunks(1024) {
+            let mut stored: foldhash::HashMap<_, _> =
+                store.shards(self.level, shards)?.into_iter().collect();
+            let ours =
+                |shard: &Shard| self.shards[shard.0].as_ref().map_or(&[][..], |s| &s.entries);
+            let differs = |shard: &&Shard| stored.remove(*shard).unwrap_or_default() != ours(shard);
+            differences += shards.iter().filter(differs).count();
+        }
+        Ok(differences)
+    }
+}
+
+impl Loaded {
+    fn change(
+        &mut self,
+        added: &[KeyEntry],
+        removed: &[KeyEntry],
+        limit: impl Fn(MatchKey) -> usize,
+    ) -> Vec<RecordKey> {
+        if added.is_empty() && removed.is_empty() {
+            return Vec::new();
+        }
+        let mut entries = Vec::with_capacity(self.entries.len() + added.len());
+        entries.extend(self.entries.iter().filter(|entry| removed.binary_search(entry).is_err()));
+        entries.extend(added);
+        entries.sort();
+        let before = std::mem::replace(&mut self.entries, entries);
+        self.is_changed = true;
+        let mut crossed = Vec::new();
+        // A block with no record from before has only changed ones, which are matched anyway.
+        for old in before.chunk_by(|a, b| a.key == b.key) {
+            let limit = limit(MatchKey(old[0].key));
+            if old.len() + added.len() > limit {
+                let new = block(&self.entries, old[0].key);
+                if (old.len() > limit) != (new.len() > limit) {
+                    crossed.extend(new.iter().map(|entry| entry.record));
+                }
+            }
+        }
+        crossed
+    }
+}
+
+fn block(entries: &[KeyEntry], key: u64) -> &[KeyEntry] {
+    let from_first = &entries[entries.partition_point(|entry| entry.key < key)..];
+    &from_first[..from_first.partition_point(|entry| entry.key == key)]
+}
+
+fn within(entries: &[KeyEntry], shard: Shard) -> &[KeyEntry] {
+    let from_first = &entries[entries.partition_point(|entry| Shard::of(entry.key) < shard)..];
+    &from_first[..from_first.partition_point(|entry| Shard::of(entry.key) == shard)]
+}

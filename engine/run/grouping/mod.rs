@@ -1,0 +1,96 @@
+//! Keeps the groups equal to a rebuild's, at the cost of what has changed.
+//!
+//! A level's groups are a function of the vectors that it has taken in, the profile and the
+//! overrides. One step takes in some changes, widens them to every record that they could affect,
+//! clusters those again, and commits it all at once. A step depends only on what is stored, so a
+//! run that is killed and taken up again ends with the same groups and the same ids.
+
+mod basis;
+mod index;
+mod numbering;
+mod report;
+#[cfg(test)]
+mod tests;
+mod vectors;
+mod verify;
+mod widening;
+
+use anyhow::Result;
+pub use basis::is_current;
+pub use report::GroupingReport;
+pub use verify::verify;
+
+use self::{basis::Basis, index::KeyIndex, numbering::Numbering, widening::Widening};
+use super::Watch;
+pub use crate::model::Level;
+use crate::{
+    matching::Matching,
+    model::{RecordKey, SourceCode},
+    store::Store,
+};
+
+/// Bounds the memory of a first load, and what a kill can lose of it. Changed records all go in one
+/// step, since a group whose members changed in different steps would part and lose its id.
+const NEW_RECORDS_IN_A_STEP: usize = if cfg!(test) { 20 } else { 250_000 };
+
+/// Groups what waits in `source`, or in all sources. The caller holds the catalog's lock.
+pub fn group(
+    store: &mut Store,
+    matching: &Matching,
+    level: Level,
+    source: Option<&SourceCode>,
+    watch: &Watch,
+) -> Result<GroupingReport> {
+    let basis = Basis::of(matching, level);
+    let stored = Basis::stored(store, level)?;
+    let mut report = GroupingReport {
+        is_under_new_profile: stored.as_ref().is_some_and(|old| old.profile != basis.profile),
+        ..GroupingReport::default()
+    };
+    let (new, known): (Vec<_>, Vec<_>) =
+        store.changes(level, source)?.into_iter().partition(|c| c.is_new);
+    let mut new: Vec<RecordKey> = new.iter().map(|change| change.key).collect();
+    let mut changed: Vec<RecordKey> = known.iter().map(|change| change.key).collect();
+    let mut unchanged = match report.is_under_new_profile {
+        true => store.vector_keys(None)?,
+        false => store.requeued(level)?,
+    };
+    if let Some(old) = &stored {
+        unchanged.extend(vectors::keys_of(store, basis.overruled_since(old))?);
+    }
+    let total = (new.len() + changed.len() + unchanged.len()) as u64;
+    if total == 0 && stored.is_none_or(|old| old == basis) {
+        return Ok(report);
+    }
+
+    let mut index =
+        if report.is_under_new_profile { KeyIndex::empty(level) } else { KeyIndex::stored(level) };
+    let mut done = 0;
+    loop {
+        changed.extend(new.drain(..new.len().min(NEW_RECORDS_IN_A_STEP)));
+        changed.sort_unstable();
+        let size = (changed.len() + unchanged.len()) as u64;
+        let go_on = |reached: usize| {
+            watch.progress(done + size.min(reached as u64), total);
+            watch.check()
+        };
+        let numbering = store.read(|store| {
+            let mut widening = Widening::new(store, matching, level, &mut index, &changed);
+            widening.take_in(&unchanged, &go_on)?;
+            let clusters = widening.cluster(&go_on, &mut report)?;
+            Ok(Numbering::new(level, &clusters))
+        })?;
+        store.write(|store| {
+            index.save(store)?;
+            numbering.save(store, &mut report)?;
+            store.dequeue(level, &changed)?;
+            basis.save(store, level)
+        })?;
+        done += size;
+        if new.is_empty() {
+            return Ok(report);
+        }
+        changed.clear();
+        unchanged.clear();
+    }
+}

@@ -1,0 +1,96 @@
+//! Records as a level sees them: by the last vector that it has taken in.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::{
+    matching::{Matching, Values},
+    model::{Level, RecordId, RecordKey},
+    store::{Store, StoredVector},
+};
+
+/// How many vectors, and how many records' values, are kept to save reading them again.
+const KEPT: usize = if cfg!(test) { 10 } else { 120_000 };
+
+pub(super) struct Vectors<'a> {
+    level: Level,
+    /// The changed records that this step takes in, sorted. Other changes go on waiting.
+    taken_in: &'a [RecordKey],
+    kept: HashMap<RecordKey, StoredVector>,
+    values: HashMap<RecordKey, (RecordId, Values)>,
+}
+
+impl<'a> Vectors<'a> {
+    pub fn new(level: Level, taken_in: &'a [RecordKey]) -> Self {
+        Self { level, taken_in, kept: HashMap::default(), values: HashMap::default() }
+    }
+
+    pub fn is_taken_in(&self, key: RecordKey) -> bool {
+        self.taken_in.binary_search(&key).is_ok()
+    }
+
+    /// Leaves out the records that are gone, take no part, or are new and still wait.
+    pub fn fetch(&self, store: &mut Store, keys: &[RecordKey]) -> Result<Vec<StoredVector>> {
+        let others: Vec<RecordKey> =
+            keys.iter().copied().filter(|&key| !self.is_taken_in(key)).collect();
+        let mut waiting: HashMap<_, _> =
+            store.previous_vectors(self.level, &others)?.into_iter().collect();
+        let vectors = store.vectors(keys)?.into_iter().filter(|v| v.takes_part_in(self.level));
+        let seen = vectors.filter_map(|latest| match waiting.remove(&latest.key) {
+            None => Some(latest),
+            Some(previous) => previous.map(|vector| StoredVector { vector, ..latest }),
+        });
+        Ok(seen.collect())
+    }
+
+    /// Keeps a vector that may be compared soon.
+    pub fn keep(&mut self, vector: StoredVector) {
+        if self.level == Level::Dedup && self.kept.len() < KEPT {
+            self.kept.insert(vector.key, vector);
+        }
+    }
+
+    /// Makes these records' values ready for [`Vectors::values`].
+    pub fn read_values(
+        &mut self,
+        store: &mut Store,
+        matching: &Matching,
+        mut keys: Vec<RecordKey>,
+    ) -> Result<()> {
+        keys.par_sort_unstable();
+        keys.dedup();
+        if self.values.len() > KEPT {
+            self.values.retain(|key, _| keys.binary_search(key).is_ok());
+        }
+        keys.retain(|key| !self.values.contains_key(key));
+        let mut vectors = Vec::with_capacity(keys.len());
+        keys.retain(|key| self.kept.remove(key).map(|vector| vectors.push(vector)).is_none());
+        vectors.extend(self.fetch(store, &keys)?);
+        let read = vectors.into_par_iter().map(|v| (v.key, (v.id, matching.values(&v.vector))));
+        self.values.par_extend(read);
+        Ok(())
+    }
+
+    pub fn values(&self, key: RecordKey) -> Option<(&RecordId, &Values)> {
+        self.values.get(&key).map(|(id, values)| (id, values))
+    }
+}
+
+/// The keys of those of the records that are stored.
+pub(super) fn keys_of<'a>(
+    store: &mut Store,
+    ids: impl IntoIterator<Item = &'a RecordId>,
+) -> Result<Vec<RecordKey>> {
+    let mut by_source: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for id in ids {
+        by_source.entry(id.source()).or_default().push(id.source_id());
+    }
+    let mut keys = Vec::new();
+    for (source, ids) in by_source {
+        keys.extend(store.records_by_id(source, &ids)?.iter().map(|record| record.key));
+    }
+    Ok(keys)
+}

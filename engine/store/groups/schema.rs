@@ -1,0 +1,50 @@
+//! The tables of `migrations/*/0002_groups`.
+
+diesel::table! {
+    match_vectors (key) {
+        key -> BigInt,
+        id -> Text,
+        in_dedup -> Bool,
+        vector -> Binary,
+    }
+}
+
+diesel::table! {
+    match_changes (level, key) {
+        level -> Integer,
+        key -> BigInt,
+        source -> Nullable<Text>,
+        previous -> Nullable<Binary>,
+    }
+}
+
+diesel::table! {
+    match_queue (level, key) {
+        level -> Integer,
+        key -> BigInt,
+    }
+}
+
+diesel::table! {
+    match_keys (shard) {
+        shard -> BigInt,
+        entries -> Binary,
+    }
+}
+
+diesel::table! {
+    memberships (level, key) {
+        level -> Integer,
+        key -> BigInt,
+        group_id -> BigInt,
+        is_shared -> Bool,
+    }
+}
+
+diesel::table! {
+    retired_groups (level, group_id) {
+        level -> Integer,
+        group_id -> BigInt,
+        successor -> BigInt,
+    }
+}

@@ -1,0 +1,169 @@
+//! What waits for dedup or FRBR: changed records, and unchanged ones to match again.
+
+use anyhow::Result;
+use diesel::prelude::*;
+use serde::Serialize;
+
+use super::{
+    StoredVector, numbers,
+    schema::{match_changes as changes, match_queue as queue},
+};
+use crate::{
+    model::{Level, RecordKey, SourceCode},
+    store::{ROWS_AT_ONCE, Store},
+};
+
+/// How many of a source's records wait for each stage.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Waiting {
+    pub dedup: u64,
+    pub frbr: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Change {
+    pub key: RecordKey,
+    /// The level has not met this record before.
+    pub is_new: bool,
+}
+
+#[derive(Insertable)]
+#[diesel(table_name = changes, treat_none_as_default_value = false)]
+pub(super) struct NewChange<'a> {
+    level: i32,
+    key: i64,
+    source: Option<&'a str>,
+    previous: Option<&'a [u8]>,
+}
+
+impl<'a> NewChange<'a> {
+    pub fn new(
+        level: Level,
+        key: RecordKey,
+        source: Option<&'a str>,
+        previous: Option<&'a StoredVector>,
+    ) -> Self {
+        Self { level: level as i32, key: key.0, source, previous: previous.map(|v| &v.vector[..]) }
+    }
+}
+
+impl Store {
+    /// A record that waits already keeps its row, which has the vector that is in the key index.
+    pub(super) fn note_changes(
+        &mut self,
+        level: Level,
+        mut rows: Vec<NewChange<'_>>,
+    ) -> Result<()> {
+        let mut noted = foldhash::HashSet::<i64>::default();
+        let of_level = changes::table.filter(changes::level.eq(level as i32)).select(changes::key);
+        for_numbers!(changes::key, rows.iter().map(|row| row.key), among => {
+            noted.extend(db!(self, conn => of_level.filter(among).load::<i64>(conn))?)
+        });
+        rows.retain(|row| !noted.contains(&row.key));
+        rows.sort_unstable_by_key(|row| row.key);
+        Ok(insert_all!(self, changes::table, rows)?)
+    }
+
+    /// The next run of any source takes these records' keys out of the index.
+    pub(super) fn note_departures(
+        &mut self,
+        level: Level,
+        leaving: &[&StoredVector],
+    ) -> Result<()> {
+        let rows =
+            leaving.iter().map(|&vector| NewChange::new(level, vector.key, None, Some(vector)));
+        self.note_changes(level, rows.collect())?;
+        let of_level = changes::table.filter(changes::level.eq(level as i32));
+        for_numbers!(changes::key, leaving.iter().map(|vector| vector.key.0), among => {
+            let never_met = of_level.filter(among.clone()).filter(changes::previous.is_null());
+            db!(self, conn => diesel::delete(never_met).execute(conn))?;
+            let held = of_level.filter(among).filter(changes::source.is_not_null());
+            db!(self, conn => diesel::update(held).set(changes::source.eq(None::<&str>)).execute(conn))?
+        });
+        Ok(())
+    }
+
+    /// The changes that a run of `source` takes in, or all of them, in order of key.
+    pub fn changes(&mut self, level: Level, source: Option<&SourceCode>) -> Result<Vec<Change>> {
+        let all = changes::table.filter(changes::level.eq(level as i32)).order(changes::key);
+        let all = all.select((changes::key, changes::previous.is_null()));
+        let rows: Vec<(i64, bool)> = match source {
+            None => db!(self, conn => all.load(conn))?,
+            Some(source) => {
+                let taken = changes::source.eq(&**source).or(changes::source.is_null());
+                db!(self, conn => all.filter(taken).load(conn))?
+            }
+        };
+        Ok(rows.into_iter().map(|(key, is_new)| Change { key: RecordKey(key), is_new }).collect())
+    }
+
+    /// For those of the records that wait, the vector that the level last took in, if any.
+    pub fn previous_vectors(
+        &mut self,
+        level: Level,
+        keys: &[RecordKey],
+    ) -> Result<Vec<(RecordKey, Option<Vec<u8>>)>> {
+        let of_level = changes::table.filter(changes::level.eq(level as i32));
+        let of_level = of_level.select((changes::key, changes::previous));
+        let mut rows: Vec<(i64, Option<Vec<u8>>)> = Vec::new();
+        for_numbers!(changes::key, numbers(keys), among => {
+            rows.extend(db!(self, conn => of_level.filter(among).load(conn))?)
+        });
+        Ok(rows.into_iter().map(|(key, previous)| (RecordKey(key), previous)).collect())
+    }
+
+    /// Ends the wait of these changed records, and of all the unchanged ones.
+    pub fn dequeue(&mut self, level: Level, changed: &[RecordKey]) -> Result<()> {
+        let of_level = changes::table.filter(changes::level.eq(level as i32));
+        for_numbers!(changes::key, numbers(changed), among => {
+            db!(self, conn => diesel::delete(of_level.filter(among)).execute(conn))?
+        });
+        let queued = queue::table.filter(queue::level.eq(level as i32));
+        db!(self, conn => diesel::delete(queued).execute(conn))?;
+        Ok(())
+    }
+
+    /// Has the next run that reaches `level` match these records again.
+    pub fn requeue(&mut self, level: Level, keys: &[RecordKey]) -> Result<()> {
+        for keys in keys.chunks(ROWS_AT_ONCE) {
+            let row = |key| (queue::level.eq(level as i32), queue::key.eq(key));
+            let rows: Vec<_> = numbers(keys).map(row).collect();
+            db!(self, conn => {
+                diesel::insert_into(queue::table).values(&rows).on_conflict_do_nothing().execute(conn)
+            })?;
+        }
+        Ok(())
+    }
+
+    pub fn requeue_source(&mut self, source: &SourceCode, dedup: bool, frbr: bool) -> Result<()> {
+        for (level, _) in
+            Level::BOTH.into_iter().zip([dedup, frbr]).filter(|(_, is_forced)| *is_forced)
+        {
+            let keys = self.vector_keys(Some(source))?;
+            self.requeue(level, &keys)?;
+        }
+        Ok(())
+    }
+
+    pub fn requeued(&mut self, level: Level) -> Result<Vec<RecordKey>> {
+        let query = queue::table.filter(queue::level.eq(level as i32)).select(queue::key);
+        Ok(db!(self, conn => query.load(conn))?.into_iter().map(RecordKey).collect())
+    }
+
+    /// Whether a change waits that is no source's own, which the groups don't reflect yet.
+    pub fn has_departures(&mut self, level: Level) -> Result<bool> {
+        let query =
+            changes::table.filter(changes::level.eq(level as i32).and(changes::source.is_null()));
+        Ok(db!(self, conn => diesel::select(diesel::dsl::exists(query)).get_result(conn))?)
+    }
+
+    pub fn waiting(&mut self, source: &SourceCode) -> Result<Waiting> {
+        let mut count = |level: Level| -> Result<u64> {
+            let own = changes::level.eq(level as i32).and(changes::source.eq(&**source));
+            let count: i64 =
+                db!(self, conn => changes::table.filter(own).count().get_result(conn))?;
+            Ok(count.unsigned_abs())
+        };
+        Ok(Waiting { dedup: count(Level::Dedup)?, frbr: count(Level::Frbr)? })
+    }
+}
