@@ -1,7 +1,93 @@
 description: The dedup and frbr fields of the marc21 set, which are all that matching reads
 reads: marc21
 
+define:
+  - &issued {any: {tag: "260", ind2: ["0", "1"]}}
+
 fields:
-  dedup.title: {from: 245$a$b$n$p, then: [fold]}
+  temp.item_form:
+    - {from: 008/29, when: {LDR/06: [e, f, g, k, o, r]}}
+    - {from: 008/23, when: {LDR/06: {not: [e, f, g, k, o, r]}}}
+
+  dedup.title: {from: 245$a$b$f$k$n$p$s, original_script: after}
+  dedup.main_title: {from: 245$a, original_script: after}
+  dedup.part: 245$n$p
+  dedup.responsibility: 245$c
+  dedup.author: {from: 100$a, original_script: after}
+  dedup.contributor: {from: 700$a, where: {not: $t}, take: 6}
+  dedup.corporate_author: [110$a$b$n$d, 111$a$e$n$d]
+  dedup.organization: {from: [710$a$b, 711$a$n$d], where: {not: $t}, take: 3}
+  dedup.edition: [250$a, 254$a]
+  dedup.year: {from: 008/07-10, then: [year], warn: false}
+  dedup.date: [260$c, 264$c]
+  dedup.publisher: {from: [260$b, 264$b], where: *issued}
+  dedup.place: {from: [260$a, 264$a], where: *issued}
+  dedup.country: {from: 008/15-17, then: [trim, {drop: [xx, xxu, "|||", "###", vp]}]}
+  dedup.language: {from: 008/35-37, then: [trim, {drop: [und, zxx, mul, "|||", "###", n/a]}]}
+  dedup.extent: 300$a
+  dedup.size: 300$c
+  dedup.scale: 034$b
+  dedup.series: {first_of: [[440$a, 490$a], 830$a]}
+  dedup.series_number: {first_of: [[440$v, 490$v], [800$v, 810$v, 811$v, 830$v]]}
+  dedup.host: {from: 773$t$g, when: {LDR/07: [a, b]}}
+
+  # A cancelled or wrong number ($z) often belongs to another edition, so none is taken.
   dedup.isbn: {from: 020$a, then: [isbn13], warn: false}
-  frbr.title: {from: 245$a$n$p, then: [skip_nonfiling, fold], warn: false}
+  dedup.issn: {from: 022$a, then: [issn], warn: false}
+  dedup.lccn: {from: 010$a, then: [lccn], warn: false}
+  dedup.oclc:
+    - {from: 035$a, then: [oclc], warn: false}
+    - {from: 019$a, then: [{prefix: (OCoLC)}, oclc], warn: false}
+  dedup.standard_number: 024$a
+  dedup.publisher_number: 028$a
+  dedup.report_number: [027$a, 086$a, 088$a]
+
+  # Kits, objects, mixed material and computer files are coded too variously to tell apart.
+  dedup.type:
+    from: LDR/06
+    then:
+      - lookup: {a: text, t: text, c: score, d: score, e: map, f: map, g: film, i: speech, j: music, k: image}
+    warn: false
+  dedup.level:
+    from: LDR/07
+    then: [{lookup: {a: part, b: part, i: serial, s: serial, c: monograph, d: monograph, m: monograph}}]
+    warn: false
+  # A link (856) says nothing of the carrier: printed books have them too.
+  dedup.carrier:
+    first_of:
+      - {value: microform, when: {temp.item_form: [a, b, c]}}
+      - value: online
+        when:
+          any:
+            - temp.item_form: o
+            - 338$b: cr
+            - 300$a: {contains: [online, en ligne, en línea]}
+            - all:
+                - any: [{temp.item_form: s}, {245$h: {contains: [electronic, elektronisch, électronique]}}]
+                - not: {007/00-01: [co, cj, cd]}
+                - not: {300$a: {contains: [disc, disk, rom]}}
+            - {007/00-01: cr, not: "300"}
+      - {value: microform, when: {any: [{245$h: {contains: micro}}, {300$a: {contains: microf}}, {338$b: {starts_with: h}}]}}
+      - {value: physical}
+  dedup.medium:
+    first_of:
+      - {value: large print, when: {any: [{temp.item_form: d}, {250$a: {contains: large print}}, {300$a: {contains: large print}}]}}
+      - {value: braille, when: {temp.item_form: f}}
+      - when: {LDR/06: [c, d, g, i, j]}
+        first_of:
+          - {from: [300$a, 348$a, 538$a, 250$a], then: [fold, {extract: 'blu ?ray|vocal score|klavierauszug'}, {lookup: &media {table: media}}]}
+          - {from: [300$a, 348$a, 538$a], then: [fold, {extract: '\b(dvd|vhs|videocassette|videokassette|cd|compact dis|audiocassette|sound cassette|tonkassette|schallplatte|lp\b|score|partitur|partition|parts|stimme)'}, {lookup: *media}]}
+          - {from: 007/04, when: {LDR/06: g, 007/00: v}, then: [{lookup: {b: VHS, s: Blu-ray, v: DVD}}]}
+          - {from: 007/03, when: {LDR/06: [i, j], 007/00: s}, then: [{lookup: {b: LP, f: CD, l: cassette}}]}
+        warn: false
+    take: first
+
+  # An audiobook is the book's work, and a recording is the score's. A film is a work of its own.
+  frbr.class:
+    from: LDR/06
+    then:
+      - lookup: {table: {c: music, d: music, j: music, e: map, f: map, g: film, k: image, r: object}, default: text}
+  # Language, version and date are left out, which is how translations come together.
+  frbr.uniform_title: 240$a$d$g$k$m$n$p$r
+  frbr.title_entry: 130$a$d$g$k$m$n$p$r
+  frbr.original_title: 765$t
