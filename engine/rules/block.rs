@@ -43,6 +43,8 @@ pub struct Joining {
     pub each: Vec<Step>,
     pub join: Option<String>,
     pub by_code: Vec<(Codes, String)>,
+    pub punctuate: Vec<(Codes, String)>,
+    pub punctuation_of: Codes,
 }
 
 impl Joining {
@@ -50,14 +52,27 @@ impl Joining {
         self.join.as_deref().unwrap_or(" ")
     }
 
-    pub fn before(&self, code: u8) -> &str {
-        let own = self.by_code.iter().find(|(codes, _)| codes & code_bit(code) != 0);
-        own.map_or(self.between(), |(_, text)| text)
+    /// Appends a subfield to those before it.
+    pub fn append(&self, joined: &mut String, code: u8, value: &str) {
+        const MARKS: [char; 9] = ['.', ',', ':', ';', '=', '/', '-', '?', '!'];
+        let is_for = |(codes, _): &&(Codes, String)| codes & code_bit(code) != 0;
+        if self.punctuation_of & code_bit(code) != 0 {
+            if !joined.is_empty() && !joined.ends_with([':', ';', '=', '/']) {
+                joined.push_str(&value[value.trim_end_matches([' ', '.', ',', ':', ';', '=', '/']).len()..]);
+            }
+            return;
+        }
+        if !joined.is_empty() {
+            let is_bare = |_: &_| !joined.ends_with(MARKS) && !value.starts_with(MARKS) && !value.starts_with('(');
+            let own = self.punctuate.iter().find(is_for).filter(is_bare).or(self.by_code.iter().find(is_for));
+            joined.push_str(own.map_or(self.between(), |(_, text)| text));
+        }
+        joined.push_str(value);
     }
 
     /// A path to one subfield gives a value for each repeat, unless the rule joins them.
     pub fn is_separate(&self, codes: Codes) -> bool {
-        let joins = self.join.is_some() || !self.by_code.is_empty();
+        let joins = self.join.is_some() || !self.by_code.is_empty() || !self.punctuate.is_empty();
         self.separately.unwrap_or(codes.is_power_of_two() && !joins)
     }
 }

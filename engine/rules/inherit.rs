@@ -16,6 +16,7 @@ pub struct Gathered {
     pub combine_rows: bool,
     pub copy_sections: Vec<Located<String>>,
     pub required: Vec<Located<String>>,
+    pub expected: Vec<Located<String>>,
     pub edits: Vec<Node>,
     /// Each field's rules, whose values add up.
     pub fields: BTreeMap<String, Vec<Node>>,
@@ -86,6 +87,7 @@ impl Gathered {
         self.copy_sections =
             settings.copy_sections.unwrap_or(std::mem::take(&mut self.copy_sections));
         self.required = settings.required.unwrap_or(std::mem::take(&mut self.required));
+        self.expected = settings.expected.unwrap_or(std::mem::take(&mut self.expected));
         self.edits.extend(settings.edits);
         self.tests = settings.tests;
         for (rules, replaces) in [(settings.fields, true), (settings.add_to, false)] {

@@ -31,6 +31,7 @@ pub struct RuleSet {
     /// Positions of the fields, each after those that it reads.
     order: Vec<usize>,
     required: Vec<String>,
+    expected: Vec<String>,
     tags: TagSet,
     columns: Vec<String>,
     tests: Vec<Located<Example>>,
@@ -87,6 +88,7 @@ impl RuleSet {
             };
         let required =
             set.required.iter().filter_map(|field| mistakes.keep(is_made(field))).collect();
+        let expected = set.expected.iter().filter_map(|field| mistakes.keep(is_made(field))).collect();
         let (tags, mut columns) = (compiler.tags, compiler.columns);
         let for_id =
             record_id.iter().flat_map(Rule::columns).filter(|column| !columns.contains(column));
@@ -102,6 +104,7 @@ impl RuleSet {
             blocks,
             order,
             required,
+expected,
             tags,
             columns,
             tests: set.tests,
@@ -199,6 +202,9 @@ impl RuleSet {
         }
         if let SourceRecord::Tree(root) = subject.record {
             self.copy(root, &mut pnx);
+        }
+        for name in self.expected.iter().filter(|name| pnx.first(name).is_none()) {
+            warnings.add(format!("{name}: the record gives none"), "");
         }
         match self.required.iter().find(|name| pnx.first(name).is_none()) {
             Some(name) => {

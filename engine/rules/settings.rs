@@ -27,6 +27,8 @@ pub struct SetSettings {
     pub copy_sections: Option<Vec<Located<String>>>,
     /// Fields without which a record fails.
     pub required: Option<Vec<Located<String>>>,
+    /// Fields without which a record is loaded with a warning.
+    pub expected: Option<Vec<Located<String>>>,
     /// A place for YAML anchors that the rules below use.
     #[serde(rename = "define")]
     pub _define: Option<Node>,
@@ -115,6 +117,10 @@ pub struct RuleSettings {
     pub each: Option<Node>,
     /// What goes between subfields or merged values; or, by subfield code, what goes before each.
     pub join: Option<Node>,
+    /// By subfield code, what goes before a subfield if the record has no punctuation there.
+    pub punctuate: Option<Node>,
+    /// Subfields of which only the closing punctuation is kept, as for 245 `$h`.
+    pub punctuation_of: Option<Located<String>>,
     /// Within `merge`: what goes before this rule's values, in place of the `join`.
     pub joined_by: Option<Located<String>>,
     /// Steps for each value.

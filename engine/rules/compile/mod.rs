@@ -156,7 +156,12 @@ impl<'a> Compiler<'a> {
         let optional = |text: &Option<Located<String>>| {
             text.as_ref().map_or(Ok(0), |text| codes(text, &text.place))
         };
+        let by_code = |node: &Node| -> Result<Vec<_>, Mistake> {
+            node.entries()?.iter().map(|(key, text)| Ok((codes(key, &key.place)?, text.text()?.into()))).collect()
+        };
         let mut joining = Joining {
+            punctuate: settings.punctuate.as_ref().map_or(Ok(Vec::new()), by_code)?,
+            punctuation_of: optional(&settings.punctuation_of)?,
             except: optional(&settings.except)?,
             start_at: optional(&settings.start_at)?,
             stop_at: optional(&settings.stop_at)?,
@@ -165,11 +170,7 @@ impl<'a> Compiler<'a> {
             ..Joining::default()
         };
         match &settings.join {
-            Some(Node { value: Value::Map(entries), .. }) => {
-                for (key, text) in entries.iter() {
-                    joining.by_code.push((codes(key, &key.place)?, text.text()?.into()));
-                }
-            }
+            Some(node @ Node { value: Value::Map(_), .. }) => joining.by_code = by_code(node)?,
             Some(text) => joining.join = Some(text.text()?.into()),
             None => {}
         }
@@ -185,12 +186,13 @@ impl<'a> Compiler<'a> {
     }
 }
 
-fn subfield_keys(settings: &RuleSettings) -> [(&'static str, bool); 5] {
+fn subfield_keys(settings: &RuleSettings) -> [(&'static str, bool); 7] {
     [
         ("except", settings.except.is_some()),
         ("start_at", settings.start_at.is_some()),
         ("stop_at", settings.stop_at.is_some()),
         ("separately", settings.separately.is_some()),
+("punctuate", settings.punctuate.is_some()),("punctuation_of", settings.punctuation_of.is_some()),
         ("each", settings.each.is_some()),
     ]
 }

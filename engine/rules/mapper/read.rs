@@ -18,7 +18,7 @@ static PLAIN: Joining = Joining {
     separately: None,
     each: Vec::new(),
     join: None,
-    by_code: Vec::new(),
+    by_code: Vec::new(), punctuate: Vec::new(), punctuation_of: 0,
 };
 
 impl<'a> Mapper<'a> {
@@ -179,7 +179,7 @@ impl<'a> Mapper<'a> {
         joining: &Joining,
         take: &mut impl FnMut(&mut Self, &str),
     ) {
-        let codes = part.codes() & !joining.except;
+        let codes = part.codes() & !joining.except | joining.punctuation_of;
         let Some(marc) = self.marc.filter(|_| indexed.codes & codes != 0) else {
             return;
         };
@@ -212,10 +212,7 @@ impl<'a> Mapper<'a> {
                     if is_separate {
                         return take(mapper, value);
                     }
-                    if !joined.is_empty() {
-                        joined.push_str(joining.before(code));
-                    }
-                    joined.push_str(value);
+                    joining.append(joined, code, value);
                 });
             }
             take(mapper, joined);

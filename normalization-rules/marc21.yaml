@@ -1,0 +1,369 @@
+description: MARC 21 bibliographic records
+reads: marc21
+extends: [common, marc21_matching]
+record_id: "001"
+
+define:
+  - &title
+    from: 245$a$b$f$g$k$n$p$s
+    punctuation_of: $h
+    punctuate: {b: " : ", np: ". ", fg: ", "}
+    then: [trim_punctuation]
+  - &heading
+    original_script: after
+    join: {vxyz: " -- "}
+    then: [trim_punctuation]
+  - &name
+    original_script: after
+    punctuate: {de: ", "}
+    then: [trim_punctuation]
+  - &link
+    U: {from: $u, then: [{keep: {starts_with: ["http:", "https:", "ftp:"]}}]}
+    D: {first_of: [$y, $3, $z], then: [trim_punctuation]}
+  - &contents {matches: "(?i)contents|inhaltsverzeichnis|table des mati|sommaire"}
+  - &finding_aid {contains: finding aid}
+  - &cover {matches: '(?i)\b(cover|thumbnail)\b'}
+  # An 856 that leads to something about the resource, or to where it once was.
+  - &about_it
+    any:
+      ind2: "2"
+      $3: {matches: '(?i)contents|inhalts|table des mati|sommaire|finding aid|\b(cover|thumbnail)\b|publisher description|sample text|biographical info'}
+      $z: {starts_with: [address at time of, table of contents]}
+
+fields:
+  # Working values
+
+  temp.form:
+    - {from: 008/29, when: {LDR/06: [e, f, g, k, o, r]}}
+    - {from: 008/23, when: {LDR/06: {not: [e, f, g, k, o, r]}}}
+  temp.year:
+    first_of:
+      - {from: 008/07-10, then: [year]}
+      - {from: [260$c, 264$c], then: [year]}
+    take: first
+    warn: false
+  temp.main_title: *title
+  temp.first_person: {first_of: [addata.au, addata.addau], take: first}
+
+  # Control
+
+  control.sourceformat: {value: MARC21}
+  control.originalsourceid: "003"
+
+  # Display
+
+  display.type:
+    first_of:
+      - from: 008/21
+        when: {LDR/06-07: [ai, as]}
+        then: [{lookup: {n: newspaper, d: database, w: website, h: website}}]
+      - {value: dissertation, when: {LDR/06-07: [am, tm], any: ["502", {008/24-27: {contains: m}}]}}
+      - {value: conference_proceeding, when: {LDR/06-07: am, 008/29: "1"}}
+      - {value: image, when: {LDR/06: g, 008/33: [s, t]}}
+      - from: 008/26
+        when: {LDR/06: m}
+        then: [{lookup: {a: dataset, d: text_resource, e: database, h: audio, j: website}}]
+      - {from: LDR/06-07, then: [{lookup: resource_types}]}
+      - {value: book, when: {LDR/06: a}}
+      - {value: other}
+    warn: false
+  display.title:
+    first_of:
+      - temp.main_title
+      - display.vertitle
+      - display.unititle
+      - {from: [222$a$b, 242$a$b$n$p, 246$a$b$n$p, 740$a$n$p], then: [trim_punctuation]}
+    take: first
+  display.vertitle: {<<: *title, original_script: only}
+  display.unititle: {from: [130$a$d$f$k-p$r$s, 240$a$d$f$k-p$r$s], original_script: after, then: [trim_punctuation]}
+  display.creator: {<<: *name, from: [100$a-e$j$q, 110$a-e$g$n, 111$a$c-e$g$j$n$q]}
+  display.contributor:
+    <<: *name
+    from: [700$a-e$j$q, 710$a-e$g$n, 711$a$c-e$g$j$n$q, 720$a$e]
+    where: {not: $t}
+  display.edition: {from: [250$a$b, 254$a], original_script: after, then: [trim_punctuation]}
+  display.publisher:
+    first_of:
+      - {from: [260$a$b, 264$a$b], where: &published {any: {tag: "260", ind2: "1"}}, original_script: after, punctuate: &imprint {a: " ; ", b: " : "}}
+      - {from: 264$a$b, original_script: after, punctuate: *imprint}
+    then: [remove_brackets, trim_punctuation]
+  display.creationdate:
+    first_of:
+      - {from: [260$c, 264$c], where: *published, take: first, then: [remove_brackets, trim_punctuation]}
+      - {merge: [temp.year, {from: 008/11-14, then: [year]}], join: "-", when: {008/06: [d, i, k, m], temp.year: {exists: true}}}
+      - {from: temp.year, when: {008/06: c}, then: [{suffix: "-"}]}
+      - temp.year
+    warn: false
+  display.format:
+    - {from: "300", punctuate: {b: " : ", c: " ; "}, then: [trim_punctuation]}
+    - {from: [255$a, 310$a], then: [trim_punctuation]}
+  display.identifier:
+    - {from: 020$a$q, where: $a, then: [trim_punctuation, {label: ISBN}]}
+    - {from: 022$a, then: [{label: ISSN}]}
+    - {from: addata.doi, then: [{label: DOI}]}
+    - {from: 024$a, where: {ind1: "2"}, then: [{label: ISMN}]}
+    - {from: 028$a$b, then: [{label: Publisher number}]}
+    - {from: 086$a, then: [{label: Government document number}]}
+    - {from: [027$a, 088$a], then: [{label: Report number}]}
+  display.subject: {<<: *heading, from: ["600", "610", "611", "630", "647", "648", "650", "651", "655"], except: $e$j}
+  display.description: [search.description, search.toc]
+  display.language:
+    from: [008/35-37, 041$a, 041$d]
+    then: [remove_spaces, lowercase, {split_every: 3}, {keep: {length: 3}}, {drop: [n/a, "###", "---"]}]
+  display.relation:
+    - {from: addata.seriestitle, then: [{label: Series}]}
+    - {from: 780$a$s$t, then: [trim_punctuation, {label: Earlier title}]}
+    - {from: 785$a$s$t, then: [trim_punctuation, {label: Later title}]}
+  display.ispartof: {from: 773$a$t$b$d$g, original_script: after, punctuate: {tbd: ". ", g: ", "}, then: [trim_punctuation]}
+  display.rights: [506$a$f, 540$a$f]
+
+  # Links
+
+  links.linktorsrc: {for_each: "856", where: {not: *about_it}, parts: *link}
+  links.linktotoc:
+    - {for_each: "856", where: &is_contents {any: {$3: *contents, $z: {starts_with: table of contents}}}, parts: *link}
+    - {for_each: "505", parts: *link}
+  links.linktofa:
+    - {for_each: "856", where: {$3: *finding_aid}, parts: *link}
+    - {for_each: "555", parts: *link}
+  links.thumbnail: {for_each: "856", where: {$3: *cover}, parts: *link}
+  links.addlink:
+    for_each: "856"
+    where: [*about_it, {none: [*is_contents, {$3: *finding_aid}, {$3: *cover}]}]
+    parts: *link
+
+  # Search
+
+  search.title: [display.title, display.vertitle]
+  search.alttitle:
+    - display.unititle
+    - {from: [210$a$b, 222$a$b, 242$a$b$n$p, 243$a, 246$a$b$n$p, 247$a$b$n$p], original_script: after, then: [trim_punctuation]}
+  search.addtitle:
+    - addata.seriestitle
+    - {from: [700$t$k-p$r, 710$t$k-p$r, 711$t$k-p$r], start_at: $t, original_script: after, then: [trim_punctuation]}
+    - {from: [730$a$k-p$r, 740$a$n$p, 830$a$n$p, 76X$t, 770$t, 772$t, 773$t, 774$t, 780$t, 785$t], original_script: after, then: [trim_punctuation]}
+  search.creatorcontrib:
+    - display.creator
+    - display.contributor
+    - {from: [700$a-d$q, 710$a-d$n, 711$a$c-e$n], where: $t, stop_at: $t, original_script: after, then: [trim_punctuation]}
+    - {from: [245$c, 505$r, 508$a, 511$a], original_script: after, then: [trim_punctuation]}
+  search.subject:
+    - display.subject
+    - {from: 653$a, original_script: after, then: [trim_punctuation]}
+    - {<<: *heading, from: ["654", "656", "657", "658", "662", 69X]}
+  search.description: {from: ["502", 520$a$b], original_script: after}
+  search.toc: {from: 505$a$g$r$t, original_script: after}
+  search.general: [addata.pub, {from: [024$a, 027$a, 028$a, 086$a, 088$a, 518$a, 586$a]}]
+  # A wrong number is still searched for as it is printed.
+  search.isbn:
+    - addata.isbn
+    - {from: [020$a, 020$z, 776$z], then: [{delete_characters: "-"}, {extract: '\d{8,12}[\dXx]'}, uppercase]}
+  search.issn: [addata.issn, {from: [022$a, 022$l, 022$y, 022$z, 776$x], then: [trim_punctuation]}]
+  search.startdate: temp.year
+  search.enddate: {from: 008/11-14, when: {008/06: [d, i, k, m, q]}, then: [year], warn: false}
+
+  # Sort
+
+  sort.title:
+    first_of:
+      - {from: 245$a$b$f$g$k$n$p$s, then: [skip_nonfiling, fold]}
+      - {from: display.title, then: [fold]}
+    take: first
+  sort.author: {from: facets.creatorcontrib, take: first, then: [fold]}
+  # An unknown year such as 19uu sorts at the start of its century.
+  sort.creationdate: {first_of: [temp.year, {from: 008/07-10, then: [{keep: {contains: u}}, {fill_year: "0"}]}], warn: false}
+
+  # Facets
+
+  facets.creatorcontrib:
+    from: [100$a-d$q, 110$a$b, 111$a, 700$a-d$q, 710$a$b, 711$a]
+    stop_at: $t
+    punctuate: {d: ", "}
+    then: [trim_punctuation]
+  facets.topic:
+    from: ["600", "610", "611", "630", "647", "650", "651"]
+    except: $e$j$v
+    join: {xyz: " -- "}
+    then: [trim_punctuation]
+  facets.genre: {from: [655$a, 600$v, 610$v, 611$v, 630$v, 650$v, 651$v], then: [trim_punctuation]}
+  facets.language: {from: display.language, then: [{drop: [und, zxx]}]}
+  facets.collection: {from: 852$b$c, join: " -- "}
+  facets.jtitle: {from: 773$t, when: {display.type: article}, then: [trim_punctuation]}
+  facets.toplevel: {value: online_resources, when: {any: [links.linktorsrc, {delivery.delcategory: Online Resource}]}}
+
+  # Delivery. A link alone does not make a printed book an online one.
+
+  delivery.delcategory:
+    first_of:
+      - {value: Microform, when: {temp.form: [a, b, c]}}
+      - value: Online Resource
+        when:
+          any:
+            - temp.form: o
+            - 338$b: cr
+            - 300$a: {contains: online resource}
+            - {007/00-01: cr, any: [{temp.form: s}, {not: "300"}]}
+            - {856^2: "0", links.linktorsrc: {exists: true}, any: [{temp.form: s}, {not: "300"}]}
+      - {value: Microform, when: {007/00: h}}
+      - {value: Physical Item}
+
+  # Input for the `captions` enrichment set
+
+  enrichment.classificationlcc: {from: [050$a, 090$a], take: first}
+  enrichment.classificationddc: {from: [082$a, 092$a], take: first, then: [{delete_characters: "/'"}]}
+
+  # Citation data
+
+  addata.btitle: {from: display.title, when: {LDR/07: {not: [a, b, i, s]}}}
+  addata.atitle: {from: display.title, when: {LDR/07: [a, b]}}
+  addata.jtitle: [{from: display.title, when: {LDR/07: [i, s]}}, facets.jtitle]
+  addata.stitle: 210$a
+  addata.seriestitle:
+    first_of:
+      - {from: [440$a$n$p$v, 490$a$v], original_script: after, punctuate: {v: " ; "}}
+      - {from: [800$a$t$n$p$v, 810$a$b$t$n$p$v, 811$a$t$n$p$v, 830$a$n$p$v], punctuate: {v: " ; "}}
+    then: [trim_punctuation]
+  addata.au: {from: 100$a, then: [trim_punctuation]}
+  addata.aulast: {from: temp.first_person, then: [surname]}
+  addata.aufirst: {from: temp.first_person, then: [forename]}
+  addata.aucorp: {from: [110$a$b, 111$a], then: [trim_punctuation]}
+  addata.addau: {from: 700$a, where: {not: $t}, then: [trim_punctuation]}
+  addata.pub: {from: [260$b, 264$b], where: *published, then: [remove_brackets, trim_punctuation, {drop: [s.n., s.n, publisher not identified]}]}
+  addata.cop:
+    from: [260$a, 264$a]
+    where: *published
+    take: first
+    then: [remove_brackets, trim_punctuation, {drop: [s.l., s.l, n.p., place of publication not identified]}]
+  addata.isbn: {from: 020$a, then: [isbn13]}
+  addata.issn: {from: 022$a, then: [issn]}
+  addata.eissn: {from: 776$x, when: {delivery.delcategory: Physical Item}, where: {$i: {contains: online}}, then: [issn], warn: false}
+  addata.doi: {from: 024$a, where: {$2: doi}, then: [doi]}
+  addata.lccn: {from: 010$a, then: [lccn]}
+  addata.oclcid: {from: 035$a, then: [{keep: {starts_with: (OCoLC)}}, oclc], warn: false}
+  addata.coden: 030$a
+
+tests:
+  - name: a printed book
+    record: |
+      =LDR  00000nam\a2200000\i\4500
+      =001  1
+      =008  190304s2019\\\\nyu\\\\\\\\\\\000\0\eng\d
+      =020  \\$a0-306-40615-2$q(paperback)
+      =035  \\$a(OCoLC)ocm00012345
+      =100  1\$aReed, Alma J.,$d1961-$eauthor.
+      =245  14$aThe river atlas :$bmaps of the U.S.A. /$cAlma J. Reed.
+      =250  \\$a2nd ed.
+      =264  \1$a[New York] :$bHeron Press,$c[2019]
+      =264  \4$c©2018
+      =300  \\$axi, 298 pages :$bmaps ;$c28 cm
+      =490  1\$aWaterways ;$v4
+      =650  \0$aRivers$zUnited States$vMaps.
+      =700  1\$aOkafor, Ben,$eillustrator.
+    expect:
+      display.type: book
+      display.title: "The river atlas : maps of the U.S.A."
+      display.creator: Reed, Alma J., 1961- author
+      display.contributor: Okafor, Ben, illustrator
+      display.edition: 2nd ed.
+      display.publisher: "New York : Heron Press"
+      display.creationdate: "2019"
+      display.subject: Rivers -- United States -- Maps
+      display.identifier: $$CISBN$$V0-306-40615-2 (paperback)
+      display.relation: $$CSeries$$VWaterways ; 4
+      search.isbn: ["9780306406157", "0306406152"]
+      sort.title: river atlas maps of the u s a
+      sort.author: reed alma j 1961
+      facets.rsrctype: books
+      facets.creatorcontrib: ["Reed, Alma J., 1961-", "Okafor, Ben"]
+      facets.topic: Rivers -- United States
+      facets.genre: Maps
+      facets.language: eng
+      delivery.delcategory: Physical Item
+      addata.aulast: Reed
+      addata.aufirst: Alma J.
+      addata.oclcid: "12345"
+  - name: a medium designator goes, and its punctuation stays
+    record: |
+      =LDR  00000nam\a2200000\a\4500
+      =008  850101s19uu\\\\dcu\\\\\b\\\\\000\0\eng\d
+      =245  10$aTide tables$h[microform] :$bwest coast.$pAlaska.$nPart 2,$pBays.
+    expect:
+      display.title: "Tide tables : west coast. Alaska. Part 2, Bays"
+      delivery.delcategory: Microform
+      sort.creationdate: "1900"
+      facets.creationdate: []
+  - name: a record without ISBD punctuation gets some
+    record: |
+      =LDR  00000nam\a2200000\c\4500
+      =245  10$a<<Der>> Fluss$beine Geschichte
+      =264  \1$aBern$aBasel$bReiher$c2001
+    expect:
+      sort.title: fluss eine geschichte
+      display.publisher: "Bern ; Basel : Reiher"
+      facets.creationdate: "2001"
+  - name: one bad ISBN costs only itself
+    record: |
+      =LDR  00000nam\a2200000\a\4500
+      =020  \\$a0306406153
+      =020  \\$a9780306406157
+      =245  00$aOwl.
+    expect:
+      addata.isbn: "9780306406157"
+      search.isbn: ["9780306406157", "0306406153"]
+    warns: wrong check digit
+  - name: a non-filing count longer than the title is ignored
+    record: |
+      =LDR  00000nam\a2200000\a\4500
+      =245  09$aOwl.
+    expect: {sort.title: owl}
+    warns: does not fit the title
+  - name: the original script follows the romanized form
+    record: |
+      =LDR  00000nam\a2200000\a\4500
+      =100  1\$6880-01$aOrlova, Vera.
+      =245  10$6880-02$aReka /$cVera Orlova.
+      =880  1\$6100-01/(N$aОрлова, Вера.
+      =880  10$6245-02/(N$aРека /$cВера Орлова.
+    expect:
+      display.title: Reka
+      display.vertitle: Река
+      display.creator: ["Orlova, Vera", "Орлова, Вера"]
+      search.title: [Reka, Река]
+  - name: a title that is only in an 880
+    record: |
+      =LDR  00000nam\a2200000\a\4500
+      =880  00$6245-00$a河の地図.
+    expect: {display.title: 河の地図}
+  - name: an online journal that has ended
+    record: |
+      =LDR  00000cas\a2200000\i\4500
+      =008  050101d19982004enkqr\p\o\\\\\0\\\a0eng\d
+      =022  0\$a0317-8471
+      =041  0\$aengfre
+      =245  00$aEstuary notes.
+      =785  00$tDelta notes
+      =856  40$3Volumes 1-7:$uhttps://journals.example/estuary
+      =856  42$uhttps://journals.example/about$zAbout the journal
+      =856  41$3Table of contents$uhttps://journals.example/toc
+      =856  40$ujavascript:alert(1)
+    expect:
+      display.type: journal
+      display.creationdate: 1998-2004
+      display.language: [eng, fre]
+      display.relation: $$CLater title$$VDelta notes
+      links.linktorsrc: $$Uhttps://journals.example/estuary$$DVolumes 1-7
+      links.addlink: $$Uhttps://journals.example/about$$DAbout the journal
+      links.linktotoc: $$Uhttps://journals.example/toc$$DTable of contents
+      delivery.delcategory: Online Resource
+      addata.jtitle: Estuary notes
+      addata.issn: 0317-8471
+  - name: the author of a contained work is searched, but is no contributor
+    record: |
+      =LDR  00000njm\a2200000\a\4500
+      =245  00$aWater music.
+      =700  12$aLind, Per,$d1901-1980.$tSonatas,$mpiano,$nno. 2.
+    expect:
+      display.type: audio
+      display.contributor: []
+      search.creatorcontrib: Lind, Per, 1901-1980
+      search.addtitle: Sonatas, piano, no. 2

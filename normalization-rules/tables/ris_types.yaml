@@ -1,0 +1,19 @@
+# display.type to the reference type of a RIS citation.
+article: JOUR
+audio: SOUND
+book: BOOK
+book_chapter: CHAP
+computer_file: COMP
+conference_proceeding: CONF
+database: DBASE
+dataset: DATA
+dissertation: THES
+image: ART
+journal: JFULL
+manuscript: MANSCPT
+map: MAP
+newspaper: JFULL
+report: RPRT
+score: MUSIC
+video: VIDEO
+website: ELEC

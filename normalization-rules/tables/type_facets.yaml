@@ -1,0 +1,22 @@
+# display.type to facets.rsrctype. A type that is not listed is used as it is.
+archival_material: archival_materials
+article: articles
+audio: audios
+book: books
+book_chapter: book_chapters
+computer_file: computer_files
+conference_proceeding: conference_proceedings
+database: databases
+dataset: datasets
+dissertation: dissertations
+image: images
+journal: journals
+kit: kits
+manuscript: manuscripts
+map: maps
+newspaper: newspapers
+report: reports
+score: scores
+text_resource: text_resources
+video: videos
+website: websites
