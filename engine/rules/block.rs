@@ -58,13 +58,22 @@ impl Joining {
         let is_for = |(codes, _): &&(Codes, String)| codes & code_bit(code) != 0;
         if self.punctuation_of & code_bit(code) != 0 {
             if !joined.is_empty() && !joined.ends_with([':', ';', '=', '/']) {
-                joined.push_str(&value[value.trim_end_matches([' ', '.', ',', ':', ';', '=', '/']).len()..]);
+                joined.push_str(
+                    &value[value.trim_end_matches([' ', '.', ',', ':', ';', '=', '/']).len()..],
+                );
             }
             return;
         }
         if !joined.is_empty() {
-            let is_bare = |_: &_| !joined.ends_with(MARKS) && !value.starts_with(MARKS) && !value.starts_with('(');
-            let own = self.punctuate.iter().find(is_for).filter(is_bare).or(self.by_code.iter().find(is_for));
+            let is_bare = |_: &_| {
+                !joined.ends_with(MARKS) && !value.starts_with(MARKS) && !value.starts_with('(')
+            };
+            let own = self
+                .punctuate
+                .iter()
+                .find(is_for)
+                .filter(is_bare)
+                .or(self.by_code.iter().find(is_for));
             joined.push_str(own.map_or(self.between(), |(_, text)| text));
         }
         joined.push_str(value);

@@ -4,8 +4,9 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
     FOLDER,
+    example::Example,
     paths::SECTIONS,
-    settings::{Example, Reads, SetSettings},
+    settings::{Reads, SetSettings},
 };
 use crate::model::{Located, Mistake, Mistakes, SiteFile, SiteFiles, yaml::Node};
 

@@ -7,15 +7,19 @@ mod block;
 mod compile;
 mod condition;
 mod edits;
+mod example;
 mod inherit;
 mod mapper;
 mod paths;
 mod rule;
+pub mod schema;
 mod set;
 mod settings;
 mod sheet;
 mod steps;
 mod table;
+#[cfg(test)]
+mod tests;
 mod values;
 
 pub use inherit::{field_name, find_set};

@@ -5,10 +5,11 @@ use super::{
     block::{Block, Body},
     compile::{Compiler, Fields},
     edits::Edits,
+    example::Example,
     inherit::{Gathered, IDENTITY, field_name},
     mapper::{Mapper, Scope, TraceLine},
     paths::{SECTIONS, TagSet, element_text},
-    settings::{Example, Reads},
+    settings::Reads,
     values::Values,
 };
 use crate::{
@@ -88,7 +89,12 @@ impl RuleSet {
             };
         let required =
             set.required.iter().filter_map(|field| mistakes.keep(is_made(field))).collect();
-        let expected = set.expected.iter().filter_map(|field| mistakes.keep(is_made(field))).collect();
+        let expected =
+            set.expected.iter().filter_map(|field| mistakes.keep(is_made(field))).collect();
+        for test in &set.tests {
+            mistakes
+                .keep(test.validate(&test.place, set.copy_sections.is_empty().then_some(&names)));
+        }
         let (tags, mut columns) = (compiler.tags, compiler.columns);
         let for_id =
             record_id.iter().flat_map(Rule::columns).filter(|column| !columns.contains(column));
@@ -104,7 +110,7 @@ impl RuleSet {
             blocks,
             order,
             required,
-expected,
+            expected,
             tags,
             columns,
             tests: set.tests,

@@ -1,10 +1,12 @@
 //! A rule set as it is written.
 
-use std::collections::BTreeMap;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::{
+    example::Example,
+    schema::{AnyCondition, AnyEdit, AnyRule, FieldRules, Steps, Text, Texts},
+};
 use crate::model::{Located, yaml::Node};
 
 /// A set of normalization rules, which maps one kind of source record to PNX.
@@ -16,28 +18,36 @@ pub struct SetSettings {
     pub _description: Option<String>,
     /// The sets that this one starts from. A later one overrides an earlier one.
     #[serde(default)]
+    #[schemars(with = "Option<Texts>")]
     pub extends: Vec<Located<String>>,
     /// The kind of record that the set maps, which decides how paths are written.
     pub reads: Option<Located<Reads>>,
     /// The rule that gives a record's id, unless the pipe has its own.
+    #[schemars(with = "Option<AnyRule>")]
     pub record_id: Option<Node>,
     /// Whether rows of a table that have the same id make one record.
     pub combine_rows: Option<bool>,
     /// Sections of a PNX source record whose fields are copied, except those that have rules.
+    #[schemars(with = "Option<Texts>")]
     pub copy_sections: Option<Vec<Located<String>>>,
     /// Fields without which a record fails.
+    #[schemars(with = "Option<Texts>")]
     pub required: Option<Vec<Located<String>>>,
     /// Fields without which a record is loaded with a warning.
+    #[schemars(with = "Option<Texts>")]
     pub expected: Option<Vec<Located<String>>>,
     /// A place for YAML anchors that the rules below use.
     #[serde(rename = "define")]
     pub _define: Option<Node>,
     /// Changes to the MARC record, made in order before its fields are mapped.
     #[serde(default)]
+    #[schemars(with = "Vec<AnyEdit>")]
     pub edits: Vec<Node>,
     /// The rule for each PNX field. It replaces an inherited one; left empty, it removes it.
+    #[schemars(with = "Option<FieldRules>")]
     pub fields: Option<Node>,
     /// Rules whose values are added to those of inherited fields.
+    #[schemars(with = "Option<FieldRules>")]
     pub add_to: Option<Node>,
     /// Records, each with the values that it must give. `bibpipe test` runs them.
     #[serde(default)]
@@ -63,45 +73,36 @@ impl Reads {
     }
 }
 
-/// One of a set's own tests.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Example {
-    /// What the test shows.
-    pub name: String,
-    /// The record as text: MarcEdit's lines, XML, JSON, HTML, or a table's header and rows.
-    pub record: String,
-    /// All the values that each of these fields must have, in order. `[]` is none.
-    #[serde(default)]
-    pub expect: BTreeMap<String, Located<Vec<String>>>,
-    /// Words that one of the record's warnings must contain.
-    pub warns: Option<String>,
-    /// Words of the reason for which the record must fail.
-    pub fails: Option<String>,
-}
-
 /// A rule. It has one of `from`, `value`, `all_of`, `first_of`, `merge` and `parts`.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RuleSettings {
     /// The path to read, or a list of paths.
+    #[schemars(with = "Option<Texts>")]
     pub from: Option<Node>,
     /// A fixed text.
+    #[schemars(with = "Option<Text>")]
     pub value: Option<String>,
     /// Rules whose values are all taken.
+    #[schemars(with = "Option<AnyRule>")]
     pub all_of: Option<Node>,
     /// Rules of which the first that gives any value is taken.
+    #[schemars(with = "Option<AnyRule>")]
     pub first_of: Option<Node>,
     /// Rules whose values are joined into one.
+    #[schemars(with = "Option<AnyRule>")]
     pub merge: Option<Node>,
     /// A rule for each `$$` subfield of one value, as `U` and `D` for a link and its label.
     pub parts: Option<Node>,
     /// Runs the rule once for each occurrence of this path, which the paths inside then read.
+    #[schemars(with = "Option<Texts>")]
     pub for_each: Option<Node>,
     /// A condition on the record.
+    #[schemars(with = "Option<AnyCondition>")]
     pub when: Option<Node>,
     /// A condition on each occurrence.
     #[serde(rename = "where")]
+    #[schemars(with = "Option<AnyCondition>")]
     pub filter: Option<Node>,
     /// Also, or only, reads the 880 fields that are linked to these tags.
     pub original_script: Option<Located<Script>>,
@@ -114,6 +115,7 @@ pub struct RuleSettings {
     /// Makes a value of each subfield.
     pub separately: Option<Located<bool>>,
     /// Steps for each subfield, before they are joined.
+    #[schemars(with = "Option<Steps>")]
     pub each: Option<Node>,
     /// What goes between subfields or merged values; or, by subfield code, what goes before each.
     pub join: Option<Node>,
@@ -124,8 +126,10 @@ pub struct RuleSettings {
     /// Within `merge`: what goes before this rule's values, in place of the `join`.
     pub joined_by: Option<Located<String>>,
     /// Steps for each value.
+    #[schemars(with = "Option<Steps>")]
     pub then: Option<Node>,
     /// Keeps only the `first` value, the `last`, or this many from the start.
+    #[schemars(with = "Option<Text>")]
     pub take: Option<Located<String>>,
     /// Whether values that a step rejects are counted in the run's report. They are by default.
     pub warn: Option<bool>,

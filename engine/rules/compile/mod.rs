@@ -157,7 +157,10 @@ impl<'a> Compiler<'a> {
             text.as_ref().map_or(Ok(0), |text| codes(text, &text.place))
         };
         let by_code = |node: &Node| -> Result<Vec<_>, Mistake> {
-            node.entries()?.iter().map(|(key, text)| Ok((codes(key, &key.place)?, text.text()?.into()))).collect()
+            node.entries()?
+                .iter()
+                .map(|(key, text)| Ok((codes(key, &key.place)?, text.text()?.into())))
+                .collect()
         };
         let mut joining = Joining {
             punctuate: settings.punctuate.as_ref().map_or(Ok(Vec::new()), by_code)?,
@@ -192,7 +195,8 @@ fn subfield_keys(settings: &RuleSettings) -> [(&'static str, bool); 7] {
         ("start_at", settings.start_at.is_some()),
         ("stop_at", settings.stop_at.is_some()),
         ("separately", settings.separately.is_some()),
-("punctuate", settings.punctuate.is_some()),("punctuation_of", settings.punctuation_of.is_some()),
+        ("punctuate", settings.punctuate.is_some()),
+        ("punctuation_of", settings.punctuation_of.is_some()),
         ("each", settings.each.is_some()),
     ]
 }

@@ -16,6 +16,7 @@ use crate::{
         block::{Block, Body},
         compile::{Compiler, Fields},
         paths::{MarcPath, Part},
+        schema::{AnyCondition, AnyRule, Steps, Text},
         settings::Reads,
     },
 };
@@ -36,37 +37,52 @@ const MOVE_001_EDITS: &str = r#"
 #[serde(deny_unknown_fields)]
 pub struct EditSettings {
     /// A path or rule whose values are copied `to` a control field or to new fields.
+    #[schemars(with = "Option<AnyRule>")]
     copy: Option<Node>,
     /// A tag whose fields get the tag named by `to`.
     #[serde(rename = "move")]
+    #[schemars(with = "Option<Text>")]
     retag: Option<Located<String>>,
     /// A control field, subfield, position or indicator that gets the `value`, or what `from` reads.
+    #[schemars(with = "Option<Text>")]
     set: Option<Located<String>>,
     /// The tag of a new field, made of `subfields`; or a tag and subfield, with `value` or `from`.
+    #[schemars(with = "Option<Text>")]
     add: Option<Located<String>>,
     /// The fields or subfields to remove.
+    #[schemars(with = "Option<Text>")]
     remove: Option<Located<String>>,
     /// The values that get the text of `with` before them.
+    #[schemars(with = "Option<Text>")]
     prefix: Option<Located<String>>,
     /// The values in which `pattern` or `text` is replaced by `with`.
+    #[schemars(with = "Option<Text>")]
     replace: Option<Located<String>>,
     /// The values that go through the steps of `then`.
+    #[schemars(with = "Option<Text>")]
     change: Option<Located<String>>,
+    #[schemars(with = "Option<Text>")]
     to: Option<Located<String>>,
+    #[schemars(with = "Option<Text>")]
     value: Option<String>,
+    #[schemars(with = "Option<AnyRule>")]
     from: Option<Node>,
     /// Each code with its text, or with a rule such as `{from: 001}`.
     subfields: Option<Node>,
     /// Two characters, with `#` for a blank.
+    #[schemars(with = "Option<Text>")]
     indicators: Option<Located<String>>,
     with: Option<Node>,
     pattern: Option<Node>,
     text: Option<Node>,
+    #[schemars(with = "Option<Steps>")]
     then: Option<Node>,
     /// A condition on the record.
+    #[schemars(with = "Option<AnyCondition>")]
     when: Option<Node>,
     /// A condition on each field.
     #[serde(rename = "where")]
+    #[schemars(with = "Option<AnyCondition>")]
     filter: Option<Node>,
 }
 

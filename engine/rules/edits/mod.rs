@@ -128,10 +128,11 @@ impl Action {
             Self::Change(chosen, steps) => {
                 chosen.visit(mapper, index, |mapper, position, field, _| {
                     let text = rewrite(field, chosen.path.part, |value| {
-                        let mark = mapper.values.len();
+                        let (mark, warnings) = (mapper.values.len(), mapper.warnings.0.len());
                         mapper.pass(value, steps, Some(field));
-                        // An edit must not lose a value that a step could make nothing of.
-                        mapper.values.since(mark).next().unwrap_or(value).to_owned()
+                        // A value that a step rejects stays as it was.
+                        let otherwise = if mapper.warnings.0.len() > warnings { value } else { "" };
+                        mapper.values.since(mark).next().unwrap_or(otherwise).to_owned()
                     });
                     changes.replace(position, field, field.indicators, text);
                 })

@@ -18,7 +18,9 @@ static PLAIN: Joining = Joining {
     separately: None,
     each: Vec::new(),
     join: None,
-    by_code: Vec::new(), punctuate: Vec::new(), punctuation_of: 0,
+    by_code: Vec::new(),
+    punctuate: Vec::new(),
+    punctuation_of: 0,
 };
 
 impl<'a> Mapper<'a> {

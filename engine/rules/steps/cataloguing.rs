@@ -144,8 +144,8 @@ fn is_abbreviation(word: &str) -> bool {
 
 /// Removes the punctuation that only leads on to the next subfield or ends the field.
 fn trim_punctuation(value: &str) -> &str {
-    let value = value.trim_ascii_start().trim_end_matches([' ', ',', ':', ';', '/', '=', '،', '؛']);
     let value = value.strip_suffix(" +").unwrap_or(value);
+    let value = value.trim_ascii_start().trim_end_matches([' ', ',', ':', ';', '/', '=', '،', '؛']);
     let Some(rest) = value.strip_suffix('.') else {
         return value;
     };

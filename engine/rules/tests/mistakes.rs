@@ -1,0 +1,74 @@
+use super::*;
+
+#[test]
+fn a_mistake_gives_its_place_cause_and_fix() {
+    for (rule, expected) in [
+        (
+            "{from: 020$a, then: [isbn31]}",
+            "set.yaml:2:35: unknown step \"isbn31\"; did you mean \"isbn13\"?",
+        ),
+        ("{from: 650, jion: x}", "unknown key \"jion\"; did you mean \"join\"?"),
+        ("245a", "as in 245$a$b"),
+        ("20$a", "a tag of three characters"),
+        ("Gift of the author", "write {value: …}"),
+        ("245/03", "positions belong to a control field"),
+        ("$a", "needs a field to look at"),
+        ("display.b", "unknown field \"display.b\""),
+        ("dispaly.a", "did you mean \"display\"?"),
+        ("display.a", "a field reads itself"),
+        ("pipe.ownr", "did you mean \"pipe.owner\"?"),
+        ("{from: 245, value: x}", "both `from` and `value`"),
+        ("{value: x, where: {ind1: 0}}", "use `when`"),
+        ("{first_of: [245], except: $c}", "`except` has no effect"),
+        ("{from: 650, when: {ind2: 0}}", "use it in `where`"),
+        ("\n    from: 650\n    where:\n      ind2: #", "in quotes"),
+        ("{from: 650, where: {$a: {contanis: x}}}", "did you mean \"contains\"?"),
+        ("{from: 650, then: [{extract: '('}]}", "unclosed group"),
+        ("{from: 650, then: [prefix]}", "write it as in {prefix:"),
+        ("{from: 650, then: [{lookup: places}]}", "there is no table \"places\""),
+        ("{from: 650, then: [{replace: {pattern: a, with: $1}}]}", "no group 1"),
+    ] {
+        let message =
+            load(&[("set.yaml", &format!("fields:\n  display.a: {rule}"))]).err().expect(rule);
+        assert!(
+            message.starts_with("set.yaml:") && message.contains(expected),
+            "{rule}: {message}"
+        );
+    }
+}
+
+#[test]
+fn sets_and_edits_are_checked() {
+    for (set, expected) in [
+        ("extends: set", "extends itself"),
+        ("extends: sett", "did you mean \"set\"?"),
+        ("fields: {control.recordid: 001}", "can't be given a rule"),
+        ("required: [display.title]", "unknown field"),
+        ("edits: [{copy: 028$a}]", "needs a value for `to`"),
+        ("edits: [{remove: 9XX, with: x}]", "`with` has no effect beside `remove`"),
+        ("edits: [{set: 245, value: x}]", "in one subfield"),
+        ("reads: xml\nedits: [{remove: 9XX}]", "edits change MARC records"),
+        ("tests: [{name: a, record: b}]", "checks nothing"),
+        (
+            "tests: [{name: a, record: b, expect: {control.sourcid: []}}]",
+            "did you mean \"control.sourceid\"?",
+        ),
+    ] {
+        let message = load(&[("set.yaml", set)]).err().expect(set);
+        assert!(message.contains(expected), "{set}: {message}");
+    }
+}
+
+#[test]
+fn all_the_faulty_fields_are_named_at_once() {
+    let message =
+        load(&[("set.yaml", "fields:\n  display.a: 24\n  display.b: {form: 245}")]).err().unwrap();
+    assert_eq!(message.lines().count(), 2, "{message}");
+}
+
+#[test]
+fn an_unclosed_quote_in_a_table_is_found() {
+    let set = ("set.yaml", "fields: {display.a: {from: 852$b, then: [{lookup: t}]}}");
+    let message = load(&[set, ("tables/t.csv", "a,b\nc,\"d\ne,f\n")]).err().unwrap();
+    assert!(message.starts_with("tables/t.csv:2:1: a quote opens"), "{message}");
+}
