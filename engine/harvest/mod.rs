@@ -5,17 +5,20 @@
 
 mod delivery;
 mod files;
-mod retry;
+mod net;
+mod services;
 mod settings;
 
 use std::path::{Path, PathBuf};
 
 pub use delivery::{Finished, HarvestError, Harvested, Harvester, Kind, Receiver, Request};
 use files::{FileHarvester, Selection};
-use settings::Method;
+pub use net::{Call, HttpClient, HttpOptions, Patience, Reply, Unwatched, Watch};
+use services::{Oai, Paged, Polaris, Sierra};
 pub use settings::Settings;
+use settings::{Method, reveal};
 
-use crate::model::{Fingerprint, Located, Mistakes, yaml::Node};
+use crate::model::{Fingerprint, Located, Mistake, Mistakes, Secret, yaml::Node};
 
 /// A pipe's checked `harvest:` settings.
 #[derive(Clone, Debug)]
@@ -65,9 +68,41 @@ impl Harvest {
     /// Reads the `${NAME}` variables. The first use of the harvester connects.
     pub fn open(&self) -> Result<Box<dyn Harvester>, HarvestError> {
         Ok(match self.settings.method {
-            Method::Copy => Box::new(FileHarvester::open(self)?),
-            method => return Err(HarvestError::Failed(format!("{method} is not built yet"))),
+            Method::Copy | Method::Ftp | Method::Sftp | Method::S3 => {
+                Box::new(FileHarvester::open(self)?)
+            }
+            Method::Oai => Box::new(Paged::new(self, Oai::new(self)?)),
+            Method::Sierra => Box::new(Paged::new(self, Sierra::new(self)?)),
+            Method::Polaris => Box::new(Paged::new(self, Polaris::new(self)?)),
         })
+    }
+
+    /// A file of this machine that a setting names.
+    fn path(&self, setting: &Option<Secret>) -> Result<Option<PathBuf>, Mistake> {
+        Ok(reveal(setting)?.map(|path| match (path.strip_prefix("~/"), std::env::home_dir()) {
+            (Some(below), Some(home)) => home.join(below),
+            _ => self.site.join(path),
+        }))
+    }
+
+    /// `login` is for basic authentication.
+    fn http_client(&self, login: Option<(String, String)>) -> Result<HttpClient, Mistake> {
+        let settings = &self.settings;
+        let headers = settings.headers.iter().map(|(name, it)| Ok((name.clone(), it.reveal()?)));
+        let options = HttpOptions {
+            patience: settings.patience(),
+            ca_file: self.path(&settings.ca_file)?,
+            proxy: reveal(&settings.proxy)?,
+            headers: headers.collect::<Result<_, Mistake>>()?,
+            login,
+        };
+        HttpClient::new(&options).map_err(|mistake| mistake.at(&self.written.place))
+    }
+
+    /// The username and password, if there is a username.
+    fn login(&self) -> Result<Option<(String, String)>, Mistake> {
+        let password = reveal(&self.settings.password)?.unwrap_or_default();
+        Ok(reveal(&self.settings.username)?.map(|username| (username, password)))
     }
 
     fn written(&self, key: &str) -> &str {

@@ -2,12 +2,12 @@
 
 use std::{borrow::Cow, collections::BTreeMap, time::Duration};
 
-use jiff::{Span, SpanRelativeTo};
+use jiff::{Span, SpanRelativeTo, tz::TimeZone};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, de};
 
-use super::retry::Patience;
-use crate::model::{Located, Mistakes, Moment, Secret, names, yaml::Node};
+use super::{files::Locale, net::Patience};
+use crate::model::{Located, Mistake, Mistakes, Moment, Secret, names, yaml::Node};
 
 /// Where a pipe's records come from.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -109,7 +109,7 @@ pub struct Settings {
     /// The domain of the Polaris staff account.
     pub(super) domain: Option<Secret>,
     /// The Polaris server's time zone, such as `America/Chicago`.
-    pub(super) time_zone: Option<Located<String>>,
+    time_zone: Option<Located<String>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, strum::Display)]
@@ -221,7 +221,7 @@ impl Method {
             Self::Copy => &[&["directory"]],
             Self::Ftp | Self::Oai => &[&["server"]],
             Self::Sftp => &[&["server"], &["username"], &["password", "private_key"]],
-            Self::S3 => &[&["bucket", "directory"]],
+            Self::S3 => &[&["bucket", "directory", "server"]],
             Self::Sierra => &[&["server"], &["username"], &["password"]],
             Self::Polaris => {
                 &[&["server"], &["username"], &["password"], &["access_id"], &["access_key"]]
@@ -260,7 +260,23 @@ impl Settings {
         if let Some(size) = self.page_size.as_ref().filter(|size| size.value == 0) {
             mistakes.add(size.place.mistake("`page_size` can't be 0").fix("try 100"));
         }
+        mistakes.keep(Locale::new(self.server_locale.as_ref()));
+        mistakes.keep(self.time_zone());
         mistakes
+    }
+
+    pub(super) fn server(&self) -> Result<&Secret, Mistake> {
+        self.server.as_ref().ok_or_else(|| Mistake::new("`server` is missing"))
+    }
+
+    pub(super) fn time_zone(&self) -> Result<Option<TimeZone>, Mistake> {
+        let find = |name: &Located<String>| {
+            TimeZone::get(name.trim()).map_err(|_| {
+                let mistake = name.place.mistake(format!("unknown time zone {:?}", name.value));
+                mistake.fix("write one such as America/Chicago")
+            })
+        };
+        self.time_zone.as_ref().map(find).transpose()
     }
 
     pub(super) fn metadata_format(&self) -> &str {
@@ -278,6 +294,6 @@ impl Settings {
 }
 
 /// The value of a connection setting, if it is set.
-pub(super) fn reveal(setting: &Option<Secret>) -> Result<Option<String>, crate::model::Mistake> {
+pub(super) fn reveal(setting: &Option<Secret>) -> Result<Option<String>, Mistake> {
     setting.as_ref().map(Secret::reveal).transpose()
 }

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::{
     harvest::{
         HarvestError,
-        retry::{Fault, Watch},
+        net::{Fault, Watch, connection_fault},
     },
     model::Fingerprint,
 };
@@ -71,9 +71,7 @@ impl<'a> Download<'a> {
                 Ok(0) => return Ok(()),
                 Ok(length) => &buffer[..length],
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => &[],
-                Err(error) => {
-                    return Err(Fault::Passing(format!("the transfer broke off: {error}")));
-                }
+                Err(error) => return Err(connection_fault(&error)),
             };
             if let Some((file, path)) = &mut self.part {
                 file.write_all(bytes).map_err(HarvestError::disk(path))?;

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     harvest::{
         Finished, HarvestError, Harvested, Kind, Receiver, Request,
-        retry::{Fault, Watch},
+        net::{Fault, Watch},
     },
     model::{Fingerprint, LedgerEntry, Warning, Warnings},
 };

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::download::Download;
-use crate::harvest::retry::Fault;
+use crate::harvest::net::Fault;
 
 /// Paths are whole, with `/` between their parts. A call connects if it has to.
 pub trait Folder {
@@ -37,6 +37,8 @@ pub enum Item {
     Folder,
     /// Not followed, since links can loop.
     LinkToFolder,
+    /// Stands alone for a listing that was refused, as some FTP servers do when there are no files.
+    Unlisted,
 }
 
 /// What a source says of a file. A value that is missing is unknown, never zero.

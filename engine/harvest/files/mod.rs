@@ -4,19 +4,26 @@ mod copy;
 mod download;
 mod fetch;
 mod folder;
+mod ftp;
+mod ftp_listing;
+mod host_key;
 mod offer;
 mod order;
 mod release;
+mod s3;
 mod selection;
+mod sftp;
 
 use std::{path::Path, time::Duration};
 
+pub use download::sync_folder_of;
 use folder::Folder;
+pub use ftp_listing::Locale;
 pub use selection::Selection;
 
 use super::{
     Finished, Harvest, HarvestError, Harvester, Receiver, Request,
-    retry::{Fault, Patience, Unwatched, Watch},
+    net::{Fault, Patience, Unwatched, Watch},
     settings::{Method, reveal},
 };
 use crate::model::{LedgerEntry, Warnings};
@@ -34,10 +41,19 @@ pub struct FileHarvester {
 impl FileHarvester {
     pub fn open(harvest: &Harvest) -> Result<Self, HarvestError> {
         let settings = &harvest.settings;
-        let directory = reveal(&settings.directory)?.unwrap_or_default();
-        let move_to = reveal(&settings.move_to)?;
-        let (folder, settle): (Box<dyn Folder>, _) =
-            (Box::new(copy::Local { site: harvest.site.clone() }), 1);
+        let mut directory = reveal(&settings.directory)?.unwrap_or_default();
+        let mut move_to = reveal(&settings.move_to)?;
+        let (folder, settle): (Box<dyn Folder>, _) = match settings.method {
+            Method::Ftp => (Box::new(ftp::Ftp::new(harvest)?), 2),
+            Method::Sftp => (Box::new(sftp::Sftp::new(harvest)?), 2),
+            Method::S3 => {
+                let store = s3::S3::new(harvest)?;
+                directory = store.whole(&directory);
+                move_to = move_to.map(|path| store.whole(&path));
+                (Box::new(store), 1)
+            }
+            _ => (Box::new(copy::Local { site: harvest.site.clone() }), 1),
+        };
         let harvester = Self {
             harvest: harvest.clone(),
             folder,

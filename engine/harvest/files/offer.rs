@@ -10,7 +10,7 @@ use super::{
     order::{Order, Rank},
 };
 use crate::{
-    harvest::{HarvestError, Kind, Request, retry::Watch},
+    harvest::{HarvestError, Kind, Request, net::Watch},
     model::{LedgerEntry, Warnings},
 };
 
@@ -23,6 +23,8 @@ const COARSEST_CLOCK: Duration = Duration::from_secs(1);
 
 pub const STILL_UPLOADING: &str = "a file is still being uploaded, and waits for the next run";
 pub const BEHIND_AN_UPLOAD: &str = "a file waits for one before it in the order";
+
+const UNLISTED: &str = "the server would not list a folder, which may be empty or forbidden";
 
 #[derive(Default)]
 pub struct Offer {
@@ -96,6 +98,8 @@ impl FileHarvester {
             offer = self.choose(&files, request, warnings)?;
             self.hold_back(&mut offer, &before, warnings);
         }
+        let unlisted = warnings.0.iter().filter(|warning| warning.kind.0 == UNLISTED);
+        offer.passed_over.extend(unlisted.map(|warning| format!("{}/", warning.example)));
         Ok(offer)
     }
 
@@ -157,6 +161,9 @@ impl FileHarvester {
             };
             watch.go_on()?;
             for entry in self.persist(watch, |folder, _| folder.list(&path, &wanted))? {
+                if entry.item == Item::Unlisted {
+                    warnings.add(UNLISTED, &path);
+                }
                 if entry.name.is_empty() || entry.name.starts_with('.') || entry.name.contains('/')
                 {
                     continue;
@@ -167,7 +174,7 @@ impl FileHarvester {
                     _ if !self.harvest.settings.recursive => {}
                     _ if self.is_move_to(&join(&self.directory, &name)) => {}
                     Item::Folder => folders.push(name),
-                    Item::LinkToFolder => warnings.add("a link to a folder is not followed", name),
+                    _ => warnings.add("a link to a folder is not followed", name),
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use super::{FileHarvester, download::Download, fetch::Transfer, folder::join};
 use crate::{
-    harvest::{HarvestError, retry::Unwatched},
+    harvest::{HarvestError, net::Unwatched},
     model::LedgerEntry,
 };
 

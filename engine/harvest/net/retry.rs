@@ -5,8 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::HarvestError;
-use crate::model::Mistake;
+use crate::{harvest::HarvestError, model::Mistake};
 
 const LONGEST_BACKOFF: Duration = Duration::from_mins(5);
 /// A server that asks for a longer wait, or asks more often, is left until the next run.

@@ -1,0 +1,141 @@
+//! Makes sure that an SSH server is the right one, before it is told anything.
+
+use std::{fs, io::ErrorKind, net::TcpStream, path::PathBuf};
+
+use aws_lc_rs::digest::{SHA256, digest};
+use base64::{
+    Engine,
+    prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD},
+};
+use ssh2::{CheckResult, ErrorCode, KnownHostFileKind, MethodType, Session};
+
+use crate::harvest::net::{Fault, Host, Patience, connection_fault};
+
+/// Each type of key, with the algorithms that sign with it.
+const KEY_TYPES: [(&str, &str); 5] = [
+    ("ssh-ed25519", "ssh-ed25519"),
+    ("ecdsa-sha2-nistp256", "ecdsa-sha2-nistp256"),
+    ("ecdsa-sha2-nistp384", "ecdsa-sha2-nistp384"),
+    ("ecdsa-sha2-nistp521", "ecdsa-sha2-nistp521"),
+    ("ssh-rsa", "rsa-sha2-512,rsa-sha2-256,ssh-rsa"),
+];
+
+/// libssh2's codes for a key exchange that found nothing in common.
+const NOTHING_IN_COMMON: [i32; 2] = [-5, -8];
+
+pub enum Trust {
+    /// A fingerprint or a public key, perhaps among the other words of the line it came from.
+    Key(String),
+    KnownHosts(PathBuf),
+}
+
+enum Verdict {
+    Trusted,
+    Unknown,
+    Changed,
+    Revoked,
+}
+
+fn fingerprint(key: &[u8]) -> String {
+    BASE64_STANDARD_NO_PAD.encode(digest(&SHA256, key))
+}
+
+impl Trust {
+    /// A server has keys of several types and shows one at a time, so each gets its turn.
+    pub fn connect(&self, host: &Host, patience: &Patience) -> Result<(Session, TcpStream), Fault> {
+        let mut untried = KEY_TYPES.to_vec();
+        let mut refusal = None;
+        while !untried.is_empty() {
+            let algorithms: Vec<&str> = untried.iter().map(|(_, algorithms)| *algorithms).collect();
+            let (session, socket) = match shake_hands(host, patience, &algorithms.join(",")) {
+                Err(_) if refusal.is_some() => break,
+                other => other?,
+            };
+            let key = session.host_key().map(|(key, _)| key.to_vec()).unwrap_or_default();
+            let verdict = self.judge(&session, host, &key)?;
+            match verdict {
+                Verdict::Trusted => return Ok((session, socket)),
+                Verdict::Revoked => return Err(self.refusal(&verdict, host, &key)),
+                _ => refusal = refusal.or_else(|| Some(self.refusal(&verdict, host, &key))),
+            }
+            // A key starts with the length of its type's name, and that name.
+            let is_shown =
+                |name: &str| key.get(4..).is_some_and(|k| k.starts_with(name.as_bytes()));
+            let Some(shown) = untried.iter().position(|(name, _)| is_shown(name)) else { break };
+            untried.remove(shown);
+        }
+        Err(refusal.unwrap_or_else(|| Fault::refused("the server showed no host key")))
+    }
+
+    fn judge(&self, session: &Session, host: &Host, key: &[u8]) -> Result<Verdict, Fault> {
+        let whole_key = BASE64_STANDARD.encode(key);
+        let file = match self {
+            Self::KnownHosts(file) => file,
+            Self::Key(line) => {
+                let is_it = |word: &str| {
+                    let digest = word.rsplit(':').next().unwrap_or(word).trim_end_matches('=');
+                    word == whole_key || digest == fingerprint(key)
+                };
+                let is_trusted = line.split_whitespace().any(is_it);
+                return Ok(if is_trusted { Verdict::Trusted } else { Verdict::Changed });
+            }
+        };
+        let content = match fs::read(file) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            read => read.map_err(|error| {
+                Fault::refused(format!("could not read {}: {error}", file.display()))
+            })?,
+        };
+        let mut known = session.known_hosts().map_err(|error| Fault::refused(error.message()))?;
+        for line in String::from_utf8_lossy(&content).lines().map(str::trim) {
+            if line.starts_with("@revoked") && line.split_whitespace().any(|it| it == whole_key) {
+                return Ok(Verdict::Revoked);
+            }
+            // A line that libssh2 can't read trusts nobody, and must not hide the others.
+            known.read_str(line, KnownHostFileKind::OpenSSH).ok();
+        }
+        Ok(match known.check_port(&host.name, host.port, key) {
+            CheckResult::Match => Verdict::Trusted,
+            CheckResult::Mismatch => Verdict::Changed,
+            CheckResult::NotFound | CheckResult::Failure => Verdict::Unknown,
+        })
+    }
+
+    fn refusal(&self, verdict: &Verdict, host: &Host, key: &[u8]) -> Fault {
+        let source = match self {
+            Self::Key(_) => "`host_key`".into(),
+            Self::KnownHosts(file) => file.display().to_string(),
+        };
+        let (name, shown) = (&host.name, format!("SHA256:{}", fingerprint(key)));
+        let advice = format!("if the server's keeper confirms it, set `host_key: {shown}`");
+        Fault::refused(match verdict {
+            Verdict::Revoked => format!("the host key of {name}, {shown}, is revoked in {source}"),
+            Verdict::Changed => {
+                format!("the host key of {name} is not the one in {source}; {advice}")
+            }
+            _ => format!("the host key of {name} is not known; {advice}"),
+        })
+    }
+}
+
+fn shake_hands(
+    host: &Host,
+    patience: &Patience,
+    keys: &str,
+) -> Result<(Session, TcpStream), Fault> {
+    let opened = host.connect(patience).and_then(|socket| Ok((socket.try_clone()?, socket)));
+    let (socket, for_session) = opened.map_err(|error| connection_fault(&error))?;
+    let shaken = Session::new().and_then(|mut session| {
+        session.set_timeout(u32::try_from(patience.timeout.as_millis()).unwrap_or(u32::MAX));
+        session.set_tcp_stream(for_session);
+        session.method_pref(MethodType::HostKey, keys)?;
+        session.handshake().map(|()| (session, socket))
+    });
+    shaken.map_err(|error| match error.code() {
+        ErrorCode::Session(code) if NOTHING_IN_COMMON.contains(&code) => Fault::Passing(format!(
+            "the SSH key exchange failed; the server may offer only outdated algorithms ({})",
+            error.message()
+        )),
+        _ => Fault::Passing(format!("no SSH connection could be made: {}", error.message())),
+    })
+}

@@ -1,0 +1,212 @@
+//! The `s3` method. Its paths start with the bucket.
+
+use std::{borrow::Cow, time::Duration};
+
+use jiff::Timestamp;
+use rusty_s3::{
+    Bucket, Credentials, S3Action, UrlStyle,
+    actions::{ListObjectsV2, ListObjectsV2Response},
+};
+use ureq::http::{Method, StatusCode};
+use url::Url;
+
+use super::{
+    download::Download,
+    folder::{Folder, Item, Listed, Stamp, join},
+};
+use crate::{
+    harvest::{
+        Harvest,
+        net::{Call, Fault, HttpClient, Reply, base_url, encode},
+        settings::reveal,
+    },
+    model::Mistake,
+};
+
+/// How long a signed address is good for. It has only to outlast a wrong clock.
+const SIGNED_FOR: Duration = Duration::from_hours(1);
+
+pub struct S3 {
+    client: HttpClient,
+    endpoint: Url,
+    is_amazon: bool,
+    region: String,
+    /// The bucket, if `bucket` or the server's path names it.
+    top: String,
+    credentials: Option<Credentials>,
+}
+
+/// The text of an element of S3's small XML replies.
+fn element<'a>(reply: &'a str, name: &str) -> Option<&'a str> {
+    Some(reply.split_once(&format!("<{name}>"))?.1.split_once('<')?.0)
+}
+
+impl S3 {
+    pub fn new(harvest: &Harvest) -> Result<Self, Mistake> {
+        let settings = &harvest.settings;
+        let region = reveal(&settings.region)?.unwrap_or_else(|| "us-east-1".into());
+        let mut endpoint = match &settings.server {
+            Some(server) => base_url(server)?,
+            None => {
+                format!("https://s3.{}.amazonaws.com", encode(&region)).parse().map_err(|_| {
+                    harvest.written.place.mistake("`region` is not a region").fix("try us-east-1")
+                })?
+            }
+        };
+        let bucket = reveal(&settings.bucket)?.unwrap_or_default();
+        let top = join(endpoint.path().trim_matches('/'), bucket.trim_start_matches("s3://"));
+        endpoint.set_path("/");
+        let login = harvest.login()?.map(|(key, secret)| Credentials::new(key, secret));
+        let credentials = login.or_else(Credentials::from_env);
+        let mut client = harvest.http_client(None)?;
+        if let Some(it) = &credentials {
+            [it.key(), it.secret()]
+                .into_iter()
+                .chain(it.token())
+                .for_each(|it| client.secrets.add(it));
+        }
+        Ok(Self {
+            client,
+            endpoint,
+            is_amazon: settings.server.is_none(),
+            region,
+            top,
+            credentials,
+        })
+    }
+
+    /// The path that a setting means.
+    pub fn whole(&self, path: &str) -> String {
+        match path.strip_prefix("s3://") {
+            Some(path) => path.trim_matches('/').into(),
+            None => join(self.top.trim_matches('/'), path.trim_matches('/')),
+        }
+    }
+
+    fn locate<'a>(&self, path: &'a str) -> Result<(Bucket, &'a str), Fault> {
+        let (name, key) = path.split_once('/').unwrap_or((path, ""));
+        if name.is_empty() {
+            return Err(Fault::refused("no bucket is named; add `bucket`"));
+        }
+        // Amazon's certificate doesn't cover a host made of a bucket with full stops in its name.
+        let is_host = self.is_amazon && !name.contains('.');
+        let style = if is_host { UrlStyle::VirtualHost } else { UrlStyle::Path };
+        let bucket =
+            Bucket::new(self.endpoint.clone(), style, name.to_owned(), self.region.clone());
+        Ok((bucket.map_err(|_| Fault::refused(format!("{name:?} is not a bucket's name")))?, key))
+    }
+
+    fn fault(&self, action: &str, reply: &Reply) -> Fault {
+        let body = String::from_utf8_lossy(&reply.body);
+        let Some(code) = element(&body, "Code").filter(|_| !reply.is_passing_fault()) else {
+            return self.client.fault(reply);
+        };
+        let region = reply.header("x-amz-bucket-region").or_else(|| element(&body, "Region"));
+        let advice: Cow<str> = match (code, region.filter(|region| *region != self.region)) {
+            (_, Some(region)) => format!("set `region: {region}`").into(),
+            ("NoSuchBucket", _) => "there is no such bucket".into(),
+            ("InvalidAccessKeyId", _) => "check `username`, the access key".into(),
+            ("SignatureDoesNotMatch", _) => "check `password`, the secret key".into(),
+            ("AccessDenied", _) => "check `username` and `password`, and their rights".into(),
+            _ => element(&body, "Message").unwrap_or_default().into(),
+        };
+        let said = self.client.secrets.quote(format!("{code}; {advice}"));
+        let cause = format!("could not {action}: {said}");
+        // A copy can fail after its reply has begun with 200.
+        if reply.status.is_success() { Fault::Passing(cause) } else { Fault::refused(cause) }
+    }
+
+    fn call(&self, action: &str, call: &Call) -> Result<Reply, Fault> {
+        let reply = self.client.try_once(call)?;
+        if reply.status.is_success() { Ok(reply) } else { Err(self.fault(action, &reply)) }
+    }
+
+    fn page(&self, path: &str, listing: &ListObjectsV2) -> Result<ListObjectsV2Response, Fault> {
+        let action = format!("list the directory {path}");
+        let reply = self.call(&action, &Call::get(listing.sign(SIGNED_FOR)))?;
+        ListObjectsV2::parse_response(&String::from_utf8_lossy(&reply.body)).map_err(|_| {
+            let said = self.client.secrets.quote(&reply.body);
+            Fault::Passing(format!("the reply is not a whole S3 listing: \"{said}\""))
+        })
+    }
+}
+
+fn stamp(size: Option<u64>, modified: Option<&str>) -> Stamp {
+    Stamp::exact(size, modified.and_then(|time| time.parse::<Timestamp>().ok()))
+}
+
+impl Folder for S3 {
+    fn list(&mut self, path: &str, _: &dyn Fn(&str) -> bool) -> Result<Vec<Listed>, Fault> {
+        let (bucket, key) = self.locate(path)?;
+        let prefix = if key.is_empty() { String::new() } else { format!("{key}/") };
+        let mut listing = bucket.list_objects_v2(self.credentials.as_ref());
+        listing.with_prefix(prefix.clone());
+        listing.with_delimiter("/");
+        let mut listed = Vec::new();
+        let mut tokens = std::collections::HashSet::new();
+        loop {
+            let page = self.page(path, &listing)?;
+            let folders = page.common_prefixes.iter().map(|it| (&it.prefix, Item::Folder));
+            let files = page.contents.iter().map(|object| {
+                (&object.key, Item::File(stamp(object.size, object.last_modified.as_deref())))
+            });
+            listed.extend(folders.chain(files).filter_map(|(key, item)| {
+                Some(Listed { name: key.strip_prefix(&prefix)?.trim_end_matches('/').into(), item })
+            }));
+            let Some(token) = page.next_continuation_token else { return Ok(listed) };
+            if !tokens.insert(token.clone()) {
+                return Err(Fault::refused(format!(
+                    "the listing of {path} goes round in a circle"
+                )));
+            }
+            listing.with_continuation_token(token);
+        }
+    }
+
+    /// By a listing, since HEAD gives a rounder time, and no reason for a refusal.
+    fn look(&mut self, path: &str) -> Result<Option<Stamp>, Fault> {
+        let (bucket, key) = self.locate(path)?;
+        let mut listing = bucket.list_objects_v2(self.credentials.as_ref());
+        listing.with_prefix(key);
+        listing.with_max_keys(1);
+        let found = self.page(path, &listing)?.contents.into_iter().find(|it| it.key == key);
+        Ok(found.map(|object| stamp(object.size, object.last_modified.as_deref())))
+    }
+
+    fn read(&mut self, path: &str, download: &mut Download) -> Result<(), Fault> {
+        let (bucket, key) = self.locate(path)?;
+        let mut call =
+            Call::get(bucket.get_object(self.credentials.as_ref(), key).sign(SIGNED_FOR));
+        if download.length() > 0 {
+            call = call.header("range", format!("bytes={}-", download.length()));
+        }
+        let response = self.client.stream(&call)?;
+        match response.status() {
+            StatusCode::PARTIAL_CONTENT => {}
+            StatusCode::OK => download.start_over()?,
+            _ => return Err(self.fault(&format!("fetch {path}"), &Reply::read(response)?)),
+        }
+        download.take(&mut response.into_body().into_reader())
+    }
+
+    fn remove(&mut self, path: &str) -> Result<(), Fault> {
+        let (bucket, key) = self.locate(path)?;
+        let url = bucket.delete_object(self.credentials.as_ref(), key).sign(SIGNED_FOR);
+        self.call(&format!("delete {path}"), &Call::new(Method::DELETE, url)).map(drop)
+    }
+
+    fn rename(&mut self, from: &str, to: &str) -> Result<(), Fault> {
+        const SOURCE: &str = "x-amz-copy-source";
+        let (bucket, key) = self.locate(to)?;
+        let source = format!("/{}", encode(from).replace("%2F", "/"));
+        let mut copy = bucket.put_object(self.credentials.as_ref(), key);
+        copy.headers_mut().insert(SOURCE, source.clone());
+        let action = format!("move {from} to {to}");
+        let call = Call::new(Method::PUT, copy.sign(SIGNED_FOR)).header(SOURCE, source);
+        let reply = self.call(&action, &call)?;
+        if memchr::memmem::find(&reply.body, b"</CopyObjectResult>").is_none() {
+            return Err(self.fault(&action, &reply));
+        }
+        self.remove(from)
+    }
+}

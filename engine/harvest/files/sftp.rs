@@ -1,0 +1,232 @@
+//! The `sftp` method.
+
+use std::{
+    io::{Seek, SeekFrom},
+    net::{Shutdown, TcpStream},
+    path::PathBuf,
+};
+
+use jiff::Timestamp;
+use ssh2::{ErrorCode, FileStat, KeyboardInteractivePrompt, Prompt, Session};
+
+use super::{
+    download::Download,
+    folder::{Folder, Item, Listed, Stamp, name_from_bytes, name_to_path, parents},
+    host_key::Trust,
+};
+use crate::{
+    harvest::{
+        Harvest,
+        net::{Fault, Host, Patience, connection_fault},
+        settings::reveal,
+    },
+    model::Mistake,
+};
+
+/// SFTP's statuses for no such file, and no such path.
+const MISSING: [ErrorCode; 2] = [ErrorCode::SFTP(2), ErrorCode::SFTP(10)];
+/// libssh2's codes for a failure to send, a timeout, a hang-up, and a failure to receive.
+const CONNECTION_LOST: [i32; 5] = [-7, -9, -13, -30, -43];
+/// libssh2's codes for a login that the server refused.
+const REFUSED: [i32; 3] = [-15, -18, -19];
+
+pub struct Sftp {
+    host: Host,
+    trust: Trust,
+    username: String,
+    password: Option<String>,
+    private_key: Option<PathBuf>,
+    passphrase: Option<String>,
+    patience: Patience,
+    connection: Option<Connection>,
+}
+
+struct Connection {
+    sftp: ssh2::Sftp,
+    socket: TcpStream,
+}
+
+/// Gives the password to a single hidden prompt, and nothing to any other question.
+struct Answers<'a>(&'a str);
+
+impl KeyboardInteractivePrompt for Answers<'_> {
+    fn prompt(&mut self, _: &str, _: &str, prompts: &[Prompt]) -> Vec<String> {
+        match prompts {
+            [prompt] if !prompt.echo => vec![self.0.into()],
+            _ => vec![String::new(); prompts.len()],
+        }
+    }
+}
+
+fn fault(action: &str) -> impl Fn(ssh2::Error) -> Fault {
+    move |error| {
+        let cause = format!("could not {action}: {}", error.message());
+        match error.code() {
+            ErrorCode::SFTP(_) => Fault::refused(cause),
+            ErrorCode::Session(_) => Fault::Passing(cause),
+        }
+    }
+}
+
+fn stamp(stat: &FileStat) -> Stamp {
+    let time = stat.mtime.and_then(|seconds| Timestamp::from_second(seconds.try_into().ok()?).ok());
+    Stamp::exact(stat.size, time)
+}
+
+fn unless_missing<T>(result: Result<T, ssh2::Error>) -> Result<Option<T>, ssh2::Error> {
+    match result {
+        Err(error) if MISSING.contains(&error.code()) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+impl Sftp {
+    pub fn new(harvest: &Harvest) -> Result<Self, Mistake> {
+        let settings = &harvest.settings;
+        let usual_file = || std::env::home_dir().unwrap_or_default().join(".ssh/known_hosts");
+        let known_hosts = harvest.path(&settings.known_hosts)?.unwrap_or_else(usual_file);
+        let private_key = harvest.path(&settings.private_key)?;
+        if let Some((setting, file)) = settings.private_key.as_ref().zip(private_key.as_ref()) {
+            // The value is not shown: it may be the key itself, pasted in by mistake.
+            std::fs::File::open(file).map_err(|error| {
+                setting.place().mistake(format!("the file of `private_key` can't be read: {error}"))
+            })?;
+        }
+        Ok(Self {
+            host: Host::new(settings.server()?, "sftp", 22)?,
+            trust: reveal(&settings.host_key)?.map_or(Trust::KnownHosts(known_hosts), Trust::Key),
+            username: reveal(&settings.username)?.unwrap_or_default(),
+            password: reveal(&settings.password)?,
+            private_key,
+            passphrase: reveal(&settings.passphrase)?,
+            patience: settings.patience(),
+            connection: None,
+        })
+    }
+
+    fn connect(&mut self) -> Result<&Connection, Fault> {
+        let connection = match self.connection.take() {
+            Some(connection) => connection,
+            None => {
+                let (session, socket) = self.trust.connect(&self.host, &self.patience)?;
+                self.log_in(&session)?;
+                Connection { sftp: session.sftp().map_err(fault("start SFTP"))?, socket }
+            }
+        };
+        Ok(self.connection.insert(connection))
+    }
+
+    /// Tries each way that is set up, since a server may want both a key and a password.
+    fn log_in(&self, session: &Session) -> Result<(), Fault> {
+        let user = self.username.as_str();
+        let offered = match session.auth_methods(user) {
+            _ if session.authenticated() => return Ok(()),
+            offered => offered.map_err(fault("log in"))?.to_owned(),
+        };
+        let is_in = |result: Result<(), ssh2::Error>| match result.as_ref().map_err(|it| it.code())
+        {
+            Err(ErrorCode::Session(code)) if CONNECTION_LOST.contains(&code) => {
+                result.map(|()| false).map_err(fault("log in"))
+            }
+            _ => Ok(session.authenticated()),
+        };
+        let mut tried = Vec::new();
+        if let Some(key) = &self.private_key {
+            let result = session.userauth_pubkey_file(user, None, key, self.passphrase.as_deref());
+            if let Err(ErrorCode::Session(code)) = result.as_ref().map_err(|it| it.code())
+                && !REFUSED.contains(&code)
+                && !CONNECTION_LOST.contains(&code)
+            {
+                return Err(Fault::refused(
+                    "`private_key` can't be used; check `passphrase`, \
+                     and that the file is a private key in OpenSSH or PEM format",
+                ));
+            }
+            if is_in(result)? {
+                return Ok(());
+            }
+            tried.push("`private_key`");
+        }
+        if let Some(password) = &self.password {
+            let offered = session.auth_methods(user).unwrap_or(&offered).to_owned();
+            let ask = || session.userauth_keyboard_interactive(user, &mut Answers(password));
+            if (offered.contains("password") && is_in(session.userauth_password(user, password))?)
+                || (offered.contains("keyboard-interactive") && is_in(ask())?)
+            {
+                return Ok(());
+            }
+            tried.push("`password`");
+        }
+        let tried = tried.join(" and ");
+        Err(Fault::refused(format!(
+            "the server refused the login; check `username` and {tried} (it takes: {})",
+            offered.escape_debug()
+        )))
+    }
+}
+
+impl Folder for Sftp {
+    fn list(&mut self, path: &str, _: &dyn Fn(&str) -> bool) -> Result<Vec<Listed>, Fault> {
+        let sftp = &self.connect()?.sftp;
+        let action = format!("open the directory {path}");
+        let folder = name_to_path(if path.is_empty() { "." } else { path });
+        let mut listed = Vec::new();
+        for (entry, stat) in sftp.readdir(&folder).map_err(fault(&action))? {
+            // A name with a slash in it would lead out of the folder.
+            let Some(name) = entry.file_name().filter(|name| folder.join(name) == entry) else {
+                continue;
+            };
+            let is_link = stat.file_type().is_symlink();
+            let stat = match stat {
+                _ if !is_link && stat.perm.is_some() => Some(stat),
+                _ => unless_missing(sftp.stat(&entry)).map_err(fault(&action))?,
+            };
+            let item = match stat {
+                Some(stat) if stat.is_dir() && is_link => Item::LinkToFolder,
+                Some(stat) if stat.is_dir() => Item::Folder,
+                Some(stat) => Item::File(stamp(&stat)),
+                None => Item::File(Stamp::default()),
+            };
+            listed.push(Listed { name: name_from_bytes(name.as_encoded_bytes()), item });
+        }
+        Ok(listed)
+    }
+
+    fn look(&mut self, path: &str) -> Result<Option<Stamp>, Fault> {
+        let stat = unless_missing(self.connect()?.sftp.stat(&name_to_path(path)));
+        Ok(stat.map_err(fault(&format!("look for {path}")))?.as_ref().map(stamp))
+    }
+
+    fn read(&mut self, path: &str, download: &mut Download) -> Result<(), Fault> {
+        let connection = self.connect()?;
+        let opened = connection.sftp.open(name_to_path(path));
+        let mut file = opened.map_err(fault(&format!("fetch {path}")))?;
+        file.seek(SeekFrom::Start(download.length())).map_err(|error| connection_fault(&error))?;
+        // Closing the file would otherwise wait on a dead server a second time.
+        download.take(&mut file).inspect_err(|_| connection.cut())
+    }
+
+    fn remove(&mut self, path: &str) -> Result<(), Fault> {
+        self.connect()?.sftp.unlink(&name_to_path(path)).map_err(fault(&format!("delete {path}")))
+    }
+
+    fn rename(&mut self, from: &str, to: &str) -> Result<(), Fault> {
+        let sftp = &self.connect()?.sftp;
+        for folder in parents(to) {
+            // Refused if it exists, and otherwise the move will say what is wrong.
+            sftp.mkdir(&name_to_path(folder), 0o775).ok();
+        }
+        let moved = sftp.rename(&name_to_path(from), &name_to_path(to), None);
+        moved.map_err(fault(&format!("move {from} to {to}")))
+    }
+
+    fn hang_up(&mut self) {
+        self.connection.take().inspect(Connection::cut);
+    }
+}
+
+impl Connection {
+    fn cut(&self) {
+        self.socket.shutdown(Shutdown::Both).ok();
+    }
+}

@@ -1,0 +1,317 @@
+//! The HTTP client, for harvests and for anything else that calls a web service.
+
+use std::{io::Read, path::PathBuf, time::Duration};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use jiff::Timestamp;
+use percent_encoding::percent_decode_str;
+use ureq::{
+    Agent, Body, Proxy,
+    http::{self, HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header},
+    unversioned::{
+        resolver::DefaultResolver,
+        transport::{ConnectProxyConnector, Connector, TcpConnector},
+    },
+};
+use url::{Host, Url};
+
+use super::{Fault, Patience, Secrets, Watch, connection_fault, tls, tls_config};
+use crate::{
+    harvest::HarvestError,
+    model::{Mistake, Moment},
+};
+
+const MOST_REDIRECTS: usize = 5;
+/// Of a reply that is read into memory, before and after unpacking.
+const LARGEST_REPLY: u64 = 256 << 20;
+
+#[derive(Clone, Default)]
+pub struct HttpOptions {
+    pub patience: Patience,
+    pub ca_file: Option<PathBuf>,
+    /// Without one, the usual environment variables apply.
+    pub proxy: Option<String>,
+    /// Sent with every call. Their values count as secrets.
+    pub headers: Vec<(String, String)>,
+    /// A username and password for basic authentication. A call's URL may hold them instead.
+    pub login: Option<(String, String)>,
+}
+
+/// Cheap to clone, and keeps connections open. No message of its own holds a URL's path or query.
+#[derive(Clone)]
+pub struct HttpClient {
+    agent: Agent,
+    has_own_proxy: bool,
+    headers: HeaderMap,
+    pub patience: Patience,
+    pub secrets: Secrets,
+}
+
+pub struct Call<'a> {
+    pub method: Method,
+    pub url: Url,
+    pub headers: Vec<(&'static str, String)>,
+    pub body: &'a [u8],
+}
+
+impl<'a> Call<'a> {
+    pub fn new(method: Method, url: Url) -> Self {
+        Self { method, url, headers: Vec::new(), body: &[] }
+    }
+
+    pub fn get(url: Url) -> Self {
+        Self::new(Method::GET, url)
+    }
+
+    pub fn post(url: Url, content_type: &str, body: &'a [u8]) -> Self {
+        Self { body, ..Self::new(Method::POST, url) }.header("content-type", content_type)
+    }
+
+    pub fn header(mut self, name: &'static str, value: impl Into<String>) -> Self {
+        self.headers.push((name, value.into()));
+        self
+    }
+}
+
+pub struct Reply {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    /// Unpacked.
+    pub body: Vec<u8>,
+}
+
+impl Reply {
+    /// Reads the whole body, and undoes gzip whether or not it was announced.
+    pub fn read(response: http::Response<Body>) -> Result<Self, Fault> {
+        let (head, body) = response.into_parts();
+        let mut body = read_within_limit(body.into_reader())?;
+        for _ in 0..3 {
+            if body.starts_with(&[0x1F, 0x8B]) {
+                body = read_within_limit(flate2::read::MultiGzDecoder::new(body.as_slice()))?;
+            }
+        }
+        Ok(Self { status: head.status, headers: head.headers, body })
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok().map(str::trim)
+    }
+
+    /// The server's clock.
+    pub fn date(&self) -> Option<Timestamp> {
+        self.header("date")?.parse::<Moment>().ok().map(|date| date.0)
+    }
+
+    fn retry_after(&self) -> Option<Duration> {
+        let asked = self.header("retry-after")?;
+        asked.parse().map(Duration::from_secs).ok().or_else(|| {
+            let now = self.date().unwrap_or_else(Timestamp::now);
+            Some(asked.parse::<Moment>().ok()?.0.duration_since(now).try_into().unwrap_or_default())
+        })
+    }
+
+    /// Whether the status tells of trouble that may pass.
+    pub fn is_passing_fault(&self) -> bool {
+        matches!(self.status.as_u16(), 408 | 425 | 429 | 500 | 502..)
+    }
+}
+
+fn read_within_limit(source: impl Read) -> Result<Vec<u8>, Fault> {
+    let mut bytes = Vec::new();
+    match source.take(LARGEST_REPLY + 1).read_to_end(&mut bytes) {
+        Ok(length) if length as u64 > LARGEST_REPLY => {
+            Err(Fault::refused(format!("a reply is over the limit of {} MB", LARGEST_REPLY >> 20)))
+        }
+        Ok(_) => Ok(bytes),
+        Err(error) => Err(Fault::Passing(format!("the reply broke off: {error}"))),
+    }
+}
+
+fn basic(username: &str, password: &str) -> String {
+    BASE64_STANDARD.encode(format!("{username}:{password}"))
+}
+
+fn add_header(headers: &mut HeaderMap, name: &str, value: &str) -> Result<(), Mistake> {
+    let parsed =
+        HeaderName::try_from(name.trim()).ok().zip(HeaderValue::try_from(value.trim()).ok());
+    let (name, value) = parsed.ok_or_else(|| {
+        Mistake::new(format!("the header {name:?} holds a character that HTTP doesn't allow"))
+    })?;
+    headers.insert(name, value);
+    Ok(())
+}
+
+impl HttpClient {
+    pub fn new(options: &HttpOptions) -> Result<Self, Mistake> {
+        let (mut headers, mut secrets) = (HeaderMap::new(), Secrets::default());
+        if let Some((username, password)) = &options.login {
+            let credentials = basic(username, password);
+            add_header(&mut headers, "authorization", &format!("Basic {credentials}"))?;
+            secrets.add(password);
+            secrets.add(&credentials);
+        }
+        for (name, value) in &options.headers {
+            add_header(&mut headers, name, value)?;
+            secrets.add(value.split_whitespace().next_back().unwrap_or_default());
+        }
+        let proxy = options.proxy.as_deref().map(Proxy::new).transpose().map_err(|_| {
+            Mistake::new("`proxy` is not a proxy's address").fix("write it as http://host:3128")
+        })?;
+        let patience = options.patience;
+        let config = Agent::config_builder()
+            .user_agent(concat!("bibpipe/", env!("CARGO_PKG_VERSION")))
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .proxy(proxy.or_else(Proxy::try_from_env))
+            .timeout_connect(Some(patience.connect_timeout()))
+            .timeout_per_read(Some(patience.timeout))
+            .timeout_per_write(Some(patience.timeout))
+            .build();
+        let connector =
+            ().chain(ConnectProxyConnector::default())
+                .chain(TcpConnector::default())
+                .chain(tls::TlsConnector(tls_config(options.ca_file.as_deref())?));
+        let agent = Agent::with_parts(config, connector, DefaultResolver::default());
+        Ok(Self { agent, has_own_proxy: options.proxy.is_some(), headers, patience, secrets })
+    }
+
+    /// Counts the URL's password and the values of its query as secrets.
+    pub fn hide_secrets_of(&mut self, url: &Url) {
+        let password = percent_decode_str(url.password().unwrap_or_default()).decode_utf8_lossy();
+        self.secrets.add(&password);
+        url.query_pairs().for_each(|(_, value)| self.secrets.add(&value));
+    }
+
+    /// Calls until there is a reply that trying again would not change, which may be a 404.
+    pub fn send(&self, call: &Call, watch: &mut dyn Watch) -> Result<Reply, HarvestError> {
+        self.patience.persist(&call.url.origin().ascii_serialization(), watch, |_| {
+            let reply = self.try_once(call)?;
+            if reply.is_passing_fault() { Err(self.fault(&reply)) } else { Ok(reply) }
+        })
+    }
+
+    /// One try, whatever status it brings.
+    pub fn try_once(&self, call: &Call) -> Result<Reply, Fault> {
+        // A server may drip a reply for ever without once being silent for long.
+        let whole = self.patience.timeout.saturating_mul(10);
+        Reply::read(self.follow(call, "gzip, identity", Some(whole))?)
+    }
+
+    /// One try, with the body left to be read as it comes, and as it is stored.
+    pub fn stream(&self, call: &Call) -> Result<http::Response<Body>, Fault> {
+        self.follow(call, "identity", None)
+    }
+
+    /// What an unwanted reply means.
+    pub fn fault(&self, reply: &Reply) -> Fault {
+        let said = match self.secrets.quote(&reply.body) {
+            said if said.is_empty() => "with an empty reply".into(),
+            said => format!("saying \"{said}\""),
+        };
+        let cause = format!("the server answered HTTP {}, {said}", reply.status);
+        match (reply.status.as_u16(), reply.retry_after()) {
+            (401 | 403, _) => Fault::refused(format!(
+                "the server refused access (HTTP {}); check `username` and `password`, or the key",
+                reply.status
+            )),
+            (429 | 503, Some(wait)) => Fault::Busy(wait, cause),
+            _ if reply.is_passing_fault() => Fault::Passing(cause),
+            _ => Fault::refused(cause),
+        }
+    }
+
+    fn follow(
+        &self,
+        call: &Call,
+        encoding: &str,
+        timeout: Option<Duration>,
+    ) -> Result<http::Response<Body>, Fault> {
+        let mut url = call.url.clone();
+        for _ in 0..=MOST_REDIRECTS {
+            let mut request = self.request(call, &url)?;
+            add_header(request.headers_mut(), header::ACCEPT_ENCODING.as_str(), encoding)?;
+            let response = if call.method == Method::GET {
+                self.run(request.map(|_| ()), &url, timeout)?
+            } else {
+                self.run(request, &url, timeout)?
+            };
+            let location = response.headers().get(header::LOCATION);
+            let next = location.and_then(|to| url.join(to.to_str().ok()?).ok());
+            let is_redirect = matches!(response.status().as_u16(), 301 | 302 | 307 | 308)
+                || (response.status() == 303 && call.method == Method::GET);
+            let Some(mut next) = next.filter(|_| is_redirect) else { return Ok(response) };
+            let place = next.origin().ascii_serialization();
+            if next.scheme() != "https" && (url.scheme(), next.scheme()) != ("http", "http") {
+                return Err(Fault::refused(format!(
+                    "the server redirects to {place}, without TLS"
+                )));
+            }
+            if !is_same_server(&call.url, &next) && !call.body.is_empty() {
+                return Err(Fault::refused(format!("the server redirects to another, {place}")));
+            }
+            if next.query().is_none() && is_same_server(&call.url, &next) {
+                next.set_query(url.query());
+            }
+            url = next;
+        }
+        Err(Fault::refused(format!("the server redirects more than {MOST_REDIRECTS} times")))
+    }
+
+    /// Credentials, and headers that may hold some, go only to the server that was called.
+    fn request<'a>(&self, call: &Call<'a>, url: &Url) -> Result<http::Request<&'a [u8]>, Fault> {
+        let mut request = http::Request::new(call.body);
+        *request.method_mut() = call.method.clone();
+        let address = format!(
+            "{}://{}",
+            url.scheme(),
+            &url[url::Position::BeforeHost..url::Position::AfterQuery]
+        );
+        *request.uri_mut() = address.parse().map_err(|error| {
+            Fault::refused(format!("the address can't be sent to the server: {error}"))
+        })?;
+        if is_same_server(&call.url, url) {
+            let headers = request.headers_mut();
+            headers.clone_from(&self.headers);
+            if let Some(password) = call.url.password() {
+                let [username, password] = [call.url.username(), password]
+                    .map(|part| percent_decode_str(part).decode_utf8_lossy());
+                let credentials = format!("Basic {}", basic(&username, &password));
+                add_header(headers, "authorization", &credentials)?;
+            }
+            call.headers.iter().try_for_each(|(name, value)| add_header(headers, name, value))?;
+        }
+        Ok(request)
+    }
+
+    fn run(
+        &self,
+        request: http::Request<impl ureq::AsSendBody>,
+        url: &Url,
+        timeout: Option<Duration>,
+    ) -> Result<http::Response<Body>, Fault> {
+        let mut request = self.agent.configure_request(request).timeout_global(timeout);
+        if is_this_machine(url) && !self.has_own_proxy {
+            request = request.proxy(None);
+        }
+        self.agent.run(request.build()).map_err(|error| match error {
+            ureq::Error::Io(error) => connection_fault(&error),
+            ureq::Error::Timeout(_) => connection_fault(&std::io::ErrorKind::TimedOut.into()),
+            ureq::Error::BadUri(_) => Fault::refused("the address can't be sent to the server"),
+            other => Fault::Passing(self.secrets.quote(other.to_string())),
+        })
+    }
+}
+
+/// The same host and port, or the same host after a move to HTTPS.
+fn is_same_server(first: &Url, next: &Url) -> bool {
+    let is_upgrade = (first.scheme(), next.scheme()) == ("http", "https");
+    first.origin() == next.origin() || (is_upgrade && first.host() == next.host())
+}
+
+fn is_this_machine(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    }
+}

@@ -1,0 +1,38 @@
+//! Quotes what a server said without the secrets that it may echo.
+
+use super::encode;
+
+const LONGEST_QUOTE: usize = 200;
+/// Hiding a shorter value would only garble the message.
+const SHORTEST_SECRET: usize = 3;
+
+#[derive(Clone, Default)]
+pub struct Secrets(Vec<String>);
+
+impl Secrets {
+    pub fn add(&mut self, secret: &str) {
+        let in_json = serde_json::Value::from(secret).to_string();
+        let in_xml = quick_xml::escape::escape(secret);
+        for form in [secret, &encode(secret), in_json.trim_matches('"'), &in_xml] {
+            if form.len() >= SHORTEST_SECRET && !self.0.iter().any(|known| known == form) {
+                self.0.push(form.into());
+            }
+        }
+        self.0.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    }
+
+    /// The start of the text, on one line.
+    pub fn quote(&self, said: impl AsRef<[u8]>) -> String {
+        let said = said.as_ref();
+        let mut text = String::from_utf8_lossy(&said[..said.len().min(64 << 10)]).into_owned();
+        for secret in &self.0 {
+            text = text.replace(secret, "(hidden)");
+        }
+        let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+        let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+        match line.char_indices().nth(LONGEST_QUOTE) {
+            Some((end, _)) => format!("{}…", &line[..end]),
+            None => line,
+        }
+    }
+}

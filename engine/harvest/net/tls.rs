@@ -1,0 +1,178 @@
+//! One idea of which servers to trust, for HTTPS and FTPS alike.
+
+use std::{
+    io::{self, ErrorKind, Read, Write},
+    path::Path,
+    sync::Arc,
+};
+
+use rustls::{
+    ClientConfig, ClientConnection, DigitallySignedStruct, RootCertStore, SignatureScheme,
+    StreamOwned,
+    client::{
+        WebPkiServerVerifier,
+        danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
+    },
+    pki_types::{CertificateDer, ServerName, UnixTime, pem::PemObject},
+};
+use ureq::unversioned::transport::{
+    Buffers, ConnectionDetails, Connector, Either, LazyBuffers, NextTimeout, Transport,
+    TransportAdapter,
+};
+
+use super::Fault;
+use crate::model::Mistake;
+
+/// Trusts the public authorities, and the certificates in `ca_file`.
+pub fn tls_config(ca_file: Option<&Path>) -> Result<Arc<ClientConfig>, Mistake> {
+    let own = ca_file.map(read_certificates).transpose()?.unwrap_or_default();
+    let mut roots = RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
+    roots.add_parsable_certificates(own.iter().cloned());
+    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+    let usual = WebPkiServerVerifier::builder_with_provider(roots.into(), provider.clone());
+    let verifier = Verifier { usual: usual.build().map_err(Mistake::new)?, own };
+    let builder = ClientConfig::builder_with_provider(provider);
+    let builder = builder.with_safe_default_protocol_versions().map_err(Mistake::new)?;
+    let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier));
+    Ok(Arc::new(builder.with_no_client_auth()))
+}
+
+fn read_certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>, Mistake> {
+    let read = CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    match read {
+        Ok(certificates) if !certificates.is_empty() => Ok(certificates),
+        Ok(_) => Err(Mistake::new(format!("{} holds no certificate", file.display()))
+            .fix("`ca_file` needs a PEM file, which has a line -----BEGIN CERTIFICATE-----")),
+        Err(error) => Err(Mistake::new(format!("`ca_file` {}: {error}", file.display()))),
+    }
+}
+
+/// What a failed connection means: a refused certificate stays refused, while the rest may pass.
+pub fn connection_fault(error: &io::Error) -> Fault {
+    match (error.get_ref().and_then(|inner| inner.downcast_ref()), error.kind()) {
+        (Some(rustls::Error::InvalidCertificate(why)), _) => Fault::refused(format!(
+            "the server's certificate is not trusted ({why}); \
+             if it is the right server, name a file with its certificate as `ca_file`"
+        )),
+        (Some(error), _) => Fault::Passing(format!("no TLS connection could be made: {error}")),
+        (_, ErrorKind::TimedOut | ErrorKind::WouldBlock) => {
+            Fault::Passing("the server did not answer in time (see `timeout`)".into())
+        }
+        _ => Fault::Passing(error.to_string()),
+    }
+}
+
+/// Also accepts a server that shows one of the site's own certificates, byte for byte. The usual
+/// rules refuse most self-signed ones, which is what a library's FTPS server tends to have.
+#[derive(Debug)]
+struct Verifier {
+    usual: Arc<WebPkiServerVerifier>,
+    own: Vec<CertificateDer<'static>>,
+}
+
+impl ServerCertVerifier for Verifier {
+    fn verify_server_cert(
+        &self,
+        shown: &CertificateDer,
+        intermediates: &[CertificateDer],
+        name: &ServerName,
+        ocsp: &[u8],
+        now: UnixTime,
+    ) -> Result<ServerCertVerified, rustls::Error> {
+        if self.own.iter().any(|own| own.as_ref() == shown.as_ref()) {
+            return Ok(ServerCertVerified::assertion());
+        }
+        self.usual.verify_server_cert(shown, intermediates, name, ocsp, now)
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        self.usual.verify_tls12_signature(message, certificate, signature)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        self.usual.verify_tls13_signature(message, certificate, signature)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.usual.supported_verify_schemes()
+    }
+}
+
+/// Gives ureq our configuration, since its own connector takes no verifier.
+#[derive(Debug)]
+pub struct TlsConnector(pub Arc<ClientConfig>);
+
+impl<In: Transport> Connector<In> for TlsConnector {
+    type Out = Either<In, TlsTransport>;
+
+    fn connect(
+        &self,
+        details: &ConnectionDetails,
+        plain: Option<In>,
+    ) -> Result<Option<Self::Out>, ureq::Error> {
+        let plain = match plain {
+            Some(plain) if details.needs_tls() && !plain.is_tls() => plain,
+            other => return Ok(other.map(Either::A)),
+        };
+        let host = details.uri.host().unwrap_or_default().trim_matches(['[', ']']);
+        let name = ServerName::try_from(host.to_owned()).map_err(io::Error::other)?;
+        let connection = ClientConnection::new(self.0.clone(), name).map_err(io::Error::other)?;
+        let socket = TransportAdapter::new(plain.boxed(), details.current_time.clone());
+        let config = details.config;
+        Ok(Some(Either::B(TlsTransport {
+            buffers: LazyBuffers::new(config.input_buffer_size(), config.output_buffer_size()),
+            stream: StreamOwned::new(connection, socket),
+        })))
+    }
+}
+
+pub struct TlsTransport {
+    buffers: LazyBuffers,
+    stream: StreamOwned<ClientConnection, TransportAdapter>,
+}
+
+impl std::fmt::Debug for TlsTransport {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.stream.conn.fmt(f)
+    }
+}
+
+impl Transport for TlsTransport {
+    fn buffers(&mut self) -> &mut dyn Buffers {
+        &mut self.buffers
+    }
+
+    fn transmit_output(&mut self, length: usize, timeout: NextTimeout) -> Result<(), ureq::Error> {
+        self.stream.sock.set_timeout(timeout);
+        Ok(self.stream.write_all(&self.buffers.output()[..length])?)
+    }
+
+    fn await_input(&mut self, timeout: NextTimeout) -> Result<bool, ureq::Error> {
+        self.stream.sock.set_timeout(timeout);
+        let length = match self.stream.read(self.buffers.input_append_buf()) {
+            // Many servers close without TLS's farewell. HTTP's own framing shows a real cut.
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => 0,
+            read => read?,
+        };
+        self.buffers.input_appended(length);
+        Ok(length > 0)
+    }
+
+    fn is_open(&mut self) -> bool {
+        self.stream.sock.get_mut().is_open()
+    }
+
+    fn is_tls(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,12 @@
+//! The methods that ask a service for what has changed, a page at a time.
+
+mod envelope;
+mod oai;
+mod paged;
+mod polaris;
+mod sierra;
+
+pub use oai::Oai;
+pub use paged::Paged;
+pub use polaris::Polaris;
+pub use sierra::Sierra;

@@ -1,0 +1,164 @@
+//! Puts requests to an OAI-PMH repository.
+
+use url::Url;
+
+use super::page::{Flaw, OaiReply};
+use crate::{
+    harvest::{
+        Harvest, HarvestError,
+        net::{Call, Fault, HttpClient, Watch, base_url, with_query},
+    },
+    model::Mistake,
+};
+
+/// ListSets is read only this far, as it serves nothing but a message.
+const MOST_PAGES_OF_SETS: usize = 50;
+
+#[derive(Clone)]
+pub struct Repository {
+    pub client: HttpClient,
+    base: Url,
+    /// For messages.
+    pub name: String,
+    encodes_tokens: bool,
+}
+
+impl Repository {
+    pub fn new(harvest: &Harvest) -> Result<Self, Mistake> {
+        let server = harvest.settings.server()?;
+        let mut base = base_url(server)?;
+        let arguments = [
+            ("metadataPrefix", "`metadata_format`"),
+            ("set", "`set`"),
+            ("from", "`from`"),
+            ("until", "nothing"),
+            ("resumptionToken", "nothing"),
+        ];
+        for (argument, key) in arguments {
+            if base.query_pairs().any(|(name, _)| name == argument) {
+                let mistake = server.place().mistake(format!("`server` holds {argument}=…"));
+                return Err(mistake.fix(format!("give the base URL alone, and {key} for that")));
+            }
+        }
+        // People paste the address that they tried in a browser.
+        let own = base.query().unwrap_or_default().split('&').filter(|it| !it.starts_with("verb="));
+        let own = own.collect::<Vec<_>>().join("&");
+        base.set_query(Some(&own));
+        let mut client = harvest.http_client(harvest.login()?)?;
+        client.hide_secrets_of(&base);
+        let encodes_tokens = harvest.settings.encode_resumption_token.unwrap_or(true);
+        Ok(Self { client, base, name: harvest.server(), encodes_tokens })
+    }
+
+    pub fn ask(
+        &self,
+        verb: &str,
+        arguments: &[(&str, &str)],
+        watch: &mut dyn Watch,
+    ) -> Result<OaiReply, HarvestError> {
+        let url = with_query(&with_query(&self.base, &[("verb", verb)]), arguments);
+        self.fetch(verb, url, watch)
+    }
+
+    /// A token goes with nothing but the verb.
+    pub fn go_on(
+        &self,
+        verb: &str,
+        token: &str,
+        watch: &mut dyn Watch,
+    ) -> Result<OaiReply, HarvestError> {
+        if self.encodes_tokens {
+            return self.ask(verb, &[("resumptionToken", token)], watch);
+        }
+        let mut url = with_query(&self.base, &[("verb", verb)]);
+        let query = format!("{}&resumptionToken={token}", url.query().unwrap_or_default());
+        url.set_query(Some(&query));
+        self.fetch(verb, url, watch)
+    }
+
+    fn fetch(&self, verb: &str, url: Url, watch: &mut dyn Watch) -> Result<OaiReply, HarvestError> {
+        let call = Call::get(url);
+        self.client.patience.persist(&self.name, watch, |_| {
+            let reply = self.client.try_once(&call)?;
+            let flawed = |flaw: &str| {
+                let start = self.client.secrets.quote(&reply.body);
+                Err(Fault::Passing(format!("{flaw} (HTTP {}, starting \"{start}\")", reply.status)))
+            };
+            let is_refusal = matches!(reply.status.as_u16(), 401 | 403 | 429 | 503);
+            match OaiReply::read(&reply.body) {
+                // Some servers send the protocol's errors under an HTTP error.
+                Ok(page)
+                    if page.error().is_some_and(|(code, _)| is_known(&code)) && !is_refusal =>
+                {
+                    Ok(page)
+                }
+                _ if !reply.status.is_success() => Err(self.client.fault(&reply)),
+                Err(Flaw::NotOai) => flawed("the reply is not OAI-PMH; check `server`"),
+                Err(Flaw::CutShort) => Err(Fault::Passing(format!(
+                    "the page was cut off after {} bytes",
+                    reply.body.len()
+                ))),
+                Ok(page) => match page.error() {
+                    Some(error) => Err(Fault::Passing(self.explain(&error))),
+                    None if verb == "ListRecords" && !page.is_list() => {
+                        flawed("the reply is not a list of records")
+                    }
+                    None => Ok(page),
+                },
+            }
+        })
+    }
+
+    pub fn explain(&self, (code, text): &(String, String)) -> String {
+        let said = self.client.secrets.quote(format!("{code}: {text}").trim_matches([':', ' ']));
+        format!("the server reported an error ({said})")
+    }
+
+    /// Days are always understood, so they are the answer when Identify isn't.
+    pub fn takes_seconds(&self, watch: &mut dyn Watch) -> bool {
+        let identity = self.hurried().ask("Identify", &[], watch);
+        identity.is_ok_and(|it| it.values("granularity").concat().contains("hh:mm:ss"))
+    }
+
+    pub fn formats(&self, watch: &mut dyn Watch) -> Vec<String> {
+        let reply = self.hurried().ask("ListMetadataFormats", &[], watch);
+        reply.map(|reply| reply.values("metadataPrefix")).unwrap_or_default()
+    }
+
+    /// `None` if they can't all be had.
+    pub fn sets(&self, watch: &mut dyn Watch) -> Option<Vec<String>> {
+        let hurried = self.hurried();
+        let mut reply = hurried.ask("ListSets", &[], watch).ok()?;
+        let mut sets = Vec::new();
+        for _ in 0..MOST_PAGES_OF_SETS {
+            if reply.error().is_some_and(|(code, _)| code != "noSetHierarchy") {
+                break;
+            }
+            sets.extend(reply.values("setSpec"));
+            let Some(token) = reply.token() else { return Some(sets) };
+            reply = hurried.go_on("ListSets", &token, watch).ok()?;
+        }
+        None
+    }
+
+    /// For questions that a harvest can do without.
+    pub fn hurried(&self) -> Self {
+        let mut hurried = self.clone();
+        hurried.client.patience.retries = 0;
+        hurried
+    }
+}
+
+fn is_known(code: &str) -> bool {
+    [
+        "badArgument",
+        "badResumptionToken",
+        "badVerb",
+        "cannotDisseminateFormat",
+        "idDoesNotExist",
+        "noMetadataFormats",
+        "noRecordsMatch",
+        "noSetHierarchy",
+    ]
+    .contains(&code)
+}

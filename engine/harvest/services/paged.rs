@@ -1,0 +1,261 @@
+//! What all services share: where to start, a checkpoint at every page, and the next position.
+
+use std::{
+    fs::{self, File},
+    io::Write,
+    path::Path,
+    thread,
+    time::Duration,
+};
+
+use anyhow::anyhow;
+use crossbeam_channel::{RecvTimeoutError, Sender};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{
+    harvest::{
+        Finished, Harvest, HarvestError, Harvested, Harvester, Kind, Receiver, Request,
+        files::sync_folder_of, net::Watch,
+    },
+    model::{HarvestPosition, LedgerEntry, Moment, Warning},
+};
+
+const USUAL_OVERLAP: Duration = Duration::from_mins(5);
+const MOST_RESTARTS: u8 = 2;
+
+/// A fresh clone serves each attempt at the list.
+pub trait Service: Clone + Send + 'static {
+    /// The place in the list. Its default is the start.
+    type Cursor: Clone + Default + Send + Serialize + DeserializeOwned;
+
+    /// Asks for the next page, and moves the walk past it.
+    fn step(
+        &mut self,
+        walk: &mut Walk<Self::Cursor>,
+        listener: &mut dyn Listener,
+    ) -> Result<Step, HarvestError>;
+}
+
+pub enum Step {
+    Page(Page),
+    /// The reply held no records.
+    Empty,
+    /// The server has lost the place in the list, for this reason.
+    Lost(String),
+}
+
+pub struct Page {
+    /// What tells it from the pages of the other lists, such as a set. May be empty.
+    pub list: String,
+    pub bytes: Vec<u8>,
+    pub records: usize,
+}
+
+/// How far a harvest has come: its checkpoint.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Walk<C> {
+    /// `None` for all that the service has.
+    pub since: Option<Timestamp>,
+    /// Where the last good harvest ended.
+    pub position: Option<Timestamp>,
+    /// The server's time at the first page, which becomes the next position.
+    pub started: Option<Timestamp>,
+    pub cursor: C,
+    pub is_over: bool,
+    /// What may have been missed. It holds a reload's sweep.
+    pub gaps: Vec<String>,
+    /// Whether the next harvest must cover this one's time again.
+    pub keeps_position: bool,
+    pages: usize,
+}
+
+pub trait Listener: Watch {
+    fn warn(&mut self, warning: Warning);
+}
+
+enum Event<C> {
+    Page(Page, Walk<C>),
+    Warning(Warning),
+    Restart,
+    Waiting,
+    End(Result<Walk<C>, HarvestError>),
+}
+
+impl<C> Watch for Sender<Event<C>> {
+    fn go_on(&mut self) -> anyhow::Result<()> {
+        self.send(Event::Waiting).map_err(|_| anyhow!("the harvest was stopped"))
+    }
+}
+
+impl<C> Listener for Sender<Event<C>> {
+    fn warn(&mut self, warning: Warning) {
+        self.send(Event::Warning(warning)).ok();
+    }
+}
+
+pub struct Paged<S> {
+    service: S,
+    from: Option<Moment>,
+    static_date: bool,
+    overlap: Duration,
+    pause: Duration,
+}
+
+impl<S: Service> Paged<S> {
+    pub fn new(harvest: &Harvest, service: S) -> Self {
+        let settings = &harvest.settings;
+        Self {
+            service,
+            from: settings.from,
+            static_date: settings.static_date,
+            overlap: settings.overlap.map_or(USUAL_OVERLAP, |overlap| overlap.0),
+            pause: settings.pause.map_or(Duration::ZERO, |pause| pause.0),
+        }
+    }
+
+    fn start(&self, request: &Request) -> Walk<S::Cursor> {
+        let position = request.position.and_then(|it| it.0.parse::<Timestamp>().ok());
+        let going_on = position.filter(|_| !self.static_date);
+        let going_on = going_on.and_then(|position| position.checked_sub(self.overlap).ok());
+        let since = match request.from {
+            Some(from) => Some(from.0),
+            None if request.everything => None,
+            None => going_on.max(self.from.map(|from| from.0)),
+        };
+        // A --from that leaves a gap behind it must not close that gap.
+        let leaves_gap = request.from.zip(position).is_some_and(|(from, last)| from.0 > last);
+        Walk { since, position, keeps_position: leaves_gap, ..Walk::default() }
+    }
+
+    /// Fetches on a thread of its own, one request at a time and at most one page ahead. So a page
+    /// comes in while the last is stored, and a slow server never keeps a run from stopping.
+    fn fetch(
+        &self,
+        start: Walk<S::Cursor>,
+        resumed: Option<Walk<S::Cursor>>,
+    ) -> crossbeam_channel::Receiver<Event<S::Cursor>> {
+        let (mut sender, events) = crossbeam_channel::bounded(0);
+        let (service, pause) = (self.service.clone(), self.pause);
+        thread::spawn(move || {
+            let end = walk_list(&service, &start, resumed, pause, &mut sender);
+            sender.send(Event::End(end)).ok();
+        });
+        events
+    }
+}
+
+fn walk_list<S: Service>(
+    fresh: &S,
+    start: &Walk<S::Cursor>,
+    resumed: Option<Walk<S::Cursor>>,
+    pause: Duration,
+    sender: &mut Sender<Event<S::Cursor>>,
+) -> Result<Walk<S::Cursor>, HarvestError> {
+    let (mut service, mut walk) = (fresh.clone(), resumed.unwrap_or_else(|| start.clone()));
+    let mut restarts = 0;
+    while !walk.is_over {
+        let event = match service.step(&mut walk, sender)? {
+            Step::Page(page) => {
+                walk.pages += 1;
+                Event::Page(page, walk.clone())
+            }
+            Step::Empty => Event::Waiting,
+            Step::Lost(cause) if restarts == MOST_RESTARTS => {
+                let tries = restarts + 1;
+                return Err(HarvestError::Failed(format!("gave up after {tries} starts: {cause}")));
+            }
+            Step::Lost(cause) => {
+                sender.warn(Warning::new("the list had to be started again", cause));
+                (service, walk, restarts) = (fresh.clone(), start.clone(), restarts + 1);
+                Event::Restart
+            }
+        };
+        sender.send(event).map_err(|_| anyhow!("the harvest was stopped"))?;
+        if !walk.is_over {
+            sender.wait(pause)?;
+        }
+    }
+    Ok(walk)
+}
+
+fn save(folder: &Path, number: usize, page: &Page) -> Result<Harvested, HarvestError> {
+    let file = format!("{number:05}-page.xml");
+    let path = folder.join(&file);
+    let write = || {
+        fs::create_dir_all(folder)?;
+        let mut target = File::create(&path)?;
+        target.write_all(&page.bytes)?;
+        target.sync_all()?;
+        sync_folder_of(&path)
+    };
+    write().map_err(HarvestError::disk(&path))?;
+    let name = match page.list.as_str() {
+        "" => format!("page {number}"),
+        list => format!("page {number} ({list})"),
+    };
+    Ok(Harvested { name, file, size: page.bytes.len() as u64, kind: Kind::Records, entry: None })
+}
+
+impl<S: Service> Harvester for Paged<S> {
+    fn harvest(
+        &mut self,
+        request: &Request,
+        receiver: &mut dyn Receiver,
+    ) -> Result<Finished, HarvestError> {
+        let resumed = request.checkpoint.and_then(|json| serde_json::from_str(json).ok());
+        let resumed = resumed.filter(|walk: &Walk<_>| walk.pages == request.done.len());
+        if resumed.is_none() && !request.done.is_empty() {
+            receiver.restart()?;
+        }
+        let mut bytes = resumed.iter().flat_map(|_| request.done).map(|item| item.size).sum();
+        let events = self.fetch(self.start(request), resumed);
+        let walk = loop {
+            match events.recv_timeout(Duration::from_millis(100)) {
+                Ok(Event::Page(page, walk)) => {
+                    let item = save(request.folder, walk.pages, &page)?;
+                    bytes += item.size;
+                    let checkpoint = serde_json::to_string(&walk).map_err(anyhow::Error::new)?;
+                    receiver.received(item, Some(checkpoint))?;
+                }
+                Ok(Event::Warning(warning)) => receiver.warn(warning),
+                Ok(Event::Restart) => {
+                    receiver.restart()?;
+                    bytes = 0;
+                }
+                Ok(Event::End(end)) => break end?,
+                Ok(Event::Waiting) | Err(RecvTimeoutError::Timeout) => {}
+                Err(error) => return Err(anyhow::Error::new(error).into()),
+            }
+            receiver.progress(bytes, None)?;
+        };
+        let position = walk.started.filter(|_| !walk.keeps_position).or(walk.position);
+        let position = position.map(|at| HarvestPosition(format!("{at:.0}")));
+        Ok(Finished { position, passed_over: walk.gaps, ..Finished::default() })
+    }
+
+    fn release(&mut self, _: &[LedgerEntry]) -> Result<(), HarvestError> {
+        Ok(())
+    }
+
+    fn preview(&mut self, request: &Request) -> Result<Vec<String>, HarvestError> {
+        let start = self.start(request);
+        let mut lines = vec![match start.since {
+            Some(since) => format!("a run would ask for the changes since {since:.0}"),
+            None => "a run would ask for all records".into(),
+        }];
+        for event in self.fetch(start, None) {
+            match event {
+                Event::Page(page, walk) => {
+                    let more = if walk.is_over { "" } else { ", and the list goes on" };
+                    lines.push(format!("records on the first page: {}{more}", page.records));
+                    break;
+                }
+                Event::Warning(it) => lines.push(format!("{}: {}", it.kind.0, it.example)),
+                Event::End(end) => end.map(|_| lines.push("there are none".into()))?,
+                Event::Restart | Event::Waiting => {}
+            }
+        }
+        Ok(lines)
+    }
+}

@@ -1,0 +1,285 @@
+//! The `polaris` method: the bibs of the Polaris API's synchronization calls.
+
+use aws_lc_rs::hmac;
+use base64::{Engine, prelude::BASE64_STANDARD};
+use jiff::{
+    Timestamp,
+    tz::{self, TimeZone},
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use url::Url;
+
+use super::{
+    envelope::Envelope,
+    paged::{Listener, Service, Step, Walk},
+};
+use crate::{
+    harvest::{
+        Harvest, HarvestError,
+        net::{Call, Fault, HttpClient, Reply, base_url, encode, with_query},
+        settings::reveal,
+    },
+    model::Mistake,
+};
+
+/// The version, language, application and organization that Polaris documents.
+const USUAL_PATH: &str = "/PAPIService/REST/protected/v1/1033/100/1";
+const LARGEST_PAGE: u16 = 100;
+
+#[derive(Clone)]
+pub struct Polaris {
+    client: HttpClient,
+    base: Url,
+    name: String,
+    access_id: String,
+    access_key: String,
+    staff_login: String,
+    /// Polaris reads a query's dates as its own local time.
+    time_zone: TimeZone,
+    page_size: u16,
+    session: Option<Session>,
+    highest_id: Option<u64>,
+}
+
+#[derive(Clone)]
+struct Session {
+    token: String,
+    secret: String,
+    /// The server's time at the login.
+    began: Timestamp,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Cursor {
+    /// Deletions come first, so that a bib which was restored since stays.
+    has_deletions: bool,
+    last_id: u64,
+}
+
+/// PAPI requires SHA-1.
+fn signature(key: &str, method: &str, url: &str, date: &str, secret: &str) -> String {
+    let key = hmac::Key::new(hmac::HMAC_SHA1_FOR_LEGACY_USE_ONLY, key.as_bytes());
+    BASE64_STANDARD.encode(hmac::sign(&key, [method, url, date, secret].concat().as_bytes()))
+}
+
+/// From `/Date(1736848800000-0600)/`, whose milliseconds count from the epoch in UTC.
+fn reply_time(written: &str) -> Option<Timestamp> {
+    let milliseconds = written.strip_prefix("/Date(")?.split(['+', '-', ')']).next()?;
+    Timestamp::from_millisecond(milliseconds.parse().ok()?).ok()
+}
+
+/// Without its declaration, which can stand only at the start of a file.
+fn marcxml(written: &str) -> &str {
+    let written = written.trim_start_matches('\u{FEFF}').trim();
+    let after_declaration = written.strip_prefix("<?xml").and_then(|rest| rest.split_once("?>"));
+    after_declaration.map_or(written, |(_, rest)| rest)
+}
+
+impl Polaris {
+    pub fn new(harvest: &Harvest) -> Result<Self, Mistake> {
+        let settings = &harvest.settings;
+        let mut base = base_url(settings.server()?)?;
+        let path = base.path().trim_end_matches('/').to_owned();
+        let is_start = USUAL_PATH.to_lowercase().starts_with(&format!("{}/", path.to_lowercase()));
+        base.set_path(if is_start { USUAL_PATH } else { &path });
+        let (account, password) = harvest.login()?.unwrap_or_default();
+        let (domain, username) = account.split_once('\\').unwrap_or(("", &account));
+        let domain = reveal(&settings.domain)?.unwrap_or_else(|| domain.into());
+        let access_key = reveal(&settings.access_key)?.unwrap_or_default();
+        let mut client = harvest.http_client(None)?;
+        client.secrets.add(&password);
+        client.secrets.add(&access_key);
+        let staff_login = json!({"Domain": domain, "Username": username, "Password": password});
+        Ok(Self {
+            client,
+            base,
+            name: harvest.server(),
+            access_id: reveal(&settings.access_id)?.unwrap_or_default(),
+            access_key,
+            staff_login: staff_login.to_string(),
+            // The zone furthest behind asks for too much rather than too little.
+            time_zone: settings.time_zone()?.unwrap_or(TimeZone::fixed(tz::offset(-12))),
+            page_size: settings.page_size.as_ref().map_or(LARGEST_PAGE, |it| it.min(LARGEST_PAGE)),
+            session: None,
+            highest_id: None,
+        })
+    }
+
+    fn url(&self, below: &str) -> Url {
+        let mut url = self.base.clone();
+        url.set_path(&format!("{}/{below}", self.base.path()));
+        url
+    }
+
+    fn send(&self, call: Call, secret: &str) -> Result<Reply, Fault> {
+        let date = Timestamp::now().strftime("%a, %d %b %Y %H:%M:%S GMT").to_string();
+        let (method, url) = (call.method.as_str(), call.url.as_str());
+        let signature = signature(&self.access_key, method, url, &date, secret);
+        let call = call
+            .header("accept", "application/json")
+            .header("polarisdate", date)
+            .header("authorization", format!("PWS {}:{signature}", self.access_id));
+        self.client.try_once(&call)
+    }
+
+    /// Only a negative code is an error: success gives 0, or the number of rows.
+    fn read(&self, reply: &Reply, action: &str) -> Result<Value, Fault> {
+        if reply.status == 401 {
+            return Err(Fault::refused(
+                "Polaris refused the call's signature (HTTP 401); \
+                 check `access_id`, `access_key`, `server` and this machine's clock",
+            ));
+        } else if !reply.status.is_success() {
+            return Err(self.client.fault(reply));
+        }
+        // The reply is not quoted, as part of a token may be in it.
+        let json: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
+        match json["PAPIErrorCode"].as_i64() {
+            Some(0..) => Ok(json),
+            Some(code) => {
+                let said = self.client.secrets.quote(json["ErrorMessage"].as_str().unwrap_or(""));
+                Err(Fault::refused(format!("Polaris refused {action} (error {code}: {said})")))
+            }
+            None => Err(Fault::Passing(format!("the reply to {action} is cut off, or not PAPI's"))),
+        }
+    }
+
+    fn log_in(&mut self) -> Result<Session, Fault> {
+        let url = self.url("authenticator/staff");
+        let reply =
+            self.send(Call::post(url, "application/json", self.staff_login.as_bytes()), "")?;
+        let json = self.read(&reply, "the login with `domain`, `username` and `password`")?;
+        let (Some(token), Some(secret)) =
+            (json["AccessToken"].as_str(), json["AccessSecret"].as_str())
+        else {
+            return Err(Fault::refused("Polaris gave no token; check `username` and `password`"));
+        };
+        self.client.secrets.add(token);
+        self.client.secrets.add(secret);
+        let began = reply.date().unwrap_or_else(Timestamp::now);
+        Ok(self
+            .session
+            .insert(Session { token: token.into(), secret: secret.into(), began })
+            .clone())
+    }
+
+    /// A session that has expired is renewed once.
+    fn get(&mut self, call: &str, arguments: &[(&str, &str)]) -> Result<Value, Fault> {
+        let is_fresh = self.session.is_none();
+        let session = self.session.clone().map_or_else(|| self.log_in(), Ok)?;
+        let url = self.url(&format!("{}/synch/bibs/{call}", encode(&session.token)));
+        // With plain colons the address is the same, and so is its signature, decoded or not.
+        let mut url = with_query(&url, arguments);
+        let query = url.query().map(|query| query.replace("%3A", ":"));
+        url.set_query(query.as_deref());
+        let reply = self.send(Call::get(url), &session.secret)?;
+        if reply.status == 401 && !is_fresh {
+            self.session = None;
+            return self.get(call, arguments);
+        }
+        self.read(&reply, &format!("the call {call}"))
+    }
+
+    fn ask(
+        &mut self,
+        call: &str,
+        arguments: &[(&str, &str)],
+        listener: &mut dyn Listener,
+    ) -> Result<Value, HarvestError> {
+        let (patience, name) = (self.client.patience, self.name.clone());
+        patience.persist(&name, listener, |_| self.get(call, arguments))
+    }
+
+    /// An empty page may be the end, or only a long run of ids with nothing to show.
+    fn has_ids_after(
+        &mut self,
+        id: u64,
+        listener: &mut dyn Listener,
+    ) -> Result<bool, HarvestError> {
+        if self.highest_id.is_none() {
+            let reply = self.ask("maxid", &[], listener)?;
+            self.highest_id = reply["BibIDListRows"][0]["BibliographicRecordID"].as_u64();
+        }
+        Ok(self.highest_id.is_some_and(|highest| highest > id))
+    }
+}
+
+impl Service for Polaris {
+    type Cursor = Cursor;
+
+    fn step(
+        &mut self,
+        walk: &mut Walk<Cursor>,
+        listener: &mut dyn Listener,
+    ) -> Result<Step, HarvestError> {
+        let since = walk.since.map(|since| self.time_zone.to_datetime(since));
+        let since = since.map(|since| since.strftime("%Y-%m-%dT%H:%M:%S").to_string());
+        let is_deletions = since.is_some() && !walk.cursor.has_deletions;
+        let (call, rows, dates): (_, _, &[&str]) = match is_deletions {
+            true => ("deleted/paged", "BibIDListRows", &["deletedate"]),
+            false => {
+                ("MARCXML/paged", "GetBibsPagedRows", &["startdatecreated", "startdatemodified"])
+            }
+        };
+        let asked_from = walk.cursor.last_id;
+        let (last_id, page_size) = (asked_from.to_string(), self.page_size.to_string());
+        let mut arguments = vec![("lastid", last_id.as_str()), ("nrecs", &page_size)];
+        arguments.extend(dates.iter().filter_map(|name| Some((*name, since.as_deref()?))));
+        let reply = self.ask(call, &arguments, listener)?;
+        walk.started = walk.started.or(self.session.as_ref().map(|session| session.began));
+
+        let mut envelope = Envelope::default();
+        let mut last_id = reply["LastID"].as_u64().unwrap_or(0);
+        let rows = reply[rows].as_array().map_or(&[][..], Vec::as_slice);
+        for row in rows {
+            let id = row["BibliographicRecordID"].as_u64();
+            last_id = last_id.max(id.unwrap_or(0));
+            let id = id.map(|id| id.to_string()).unwrap_or_default();
+            if is_deletions {
+                envelope.delete(&id);
+                continue;
+            }
+            let changed = row["ModificationDate"].as_str().and_then(reply_time);
+            let changed = changed.map(|time| format!("{time:.0}"));
+            let record = marcxml(row["BibliographicRecordXML"].as_str().unwrap_or_default());
+            envelope.add(
+                &id,
+                changed.as_deref(),
+                row["IsDisplayInPAC"] == false,
+                record.as_bytes(),
+            );
+        }
+        let past_page = asked_from.saturating_add(self.page_size.into());
+        if last_id > asked_from {
+            walk.cursor.last_id = last_id;
+        } else if !rows.is_empty() {
+            return Err(HarvestError::Failed(format!(
+                "gave up on {}: the list makes no progress, with no bib after id {asked_from}",
+                self.name
+            )));
+        } else if since.is_none() && self.has_ids_after(past_page, listener)? {
+            walk.cursor.last_id = past_page;
+        } else {
+            walk.is_over = !is_deletions;
+            walk.cursor = Cursor { has_deletions: true, last_id: 0 };
+        }
+        Ok(envelope.close(if is_deletions { "deletions" } else { "" }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn calls_are_signed_as_papi_describes() {
+        let sign = |method, below: &str, secret| {
+            let url = format!("https://polaris.example.org{USUAL_PATH}/{below}");
+            signature("example-key", method, &url, "Tue, 14 Jan 2025 10:00:00 GMT", secret)
+        };
+        assert_eq!(sign("POST", "authenticator/staff", ""), "mHuH73mJqjiv9+ebN/sFqvO7w1o=");
+        let paged = "TOK/synch/bibs/MARCXML/paged?lastid=0&nrecs=100";
+        assert_eq!(sign("GET", paged, "SEC"), "MEgQR5af2QQtJ8fUCpULSyNN9Jc=");
+    }
+}

@@ -1,0 +1,283 @@
+//! The `sierra` method: the bibs of Sierra's REST API, version 6.
+
+use std::{collections::HashMap, time::Duration};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use url::Url;
+
+use super::{
+    envelope::Envelope,
+    paged::{Listener, Service, Step, Walk},
+};
+use crate::{
+    formats,
+    harvest::{
+        Harvest, HarvestError,
+        net::{Call, Fault, HttpClient, Reply, base_url, with_query},
+    },
+    model::{Mistake, Warnings},
+    record::{Field, MarcRecord, SUBFIELD_MARK, Tag},
+};
+
+const FIELDS: &str = "id,updatedDate,deleted,suppressed,fixedFields,marc,varFields";
+const BIB_CODE_3: &str = "31";
+/// Sierra's codes for an empty result, and for too many calls.
+const NO_RECORDS: i64 = 107;
+const RATE_EXCEEDED: i64 = 138;
+
+#[derive(Clone)]
+pub struct Sierra {
+    client: HttpClient,
+    base: Url,
+    name: String,
+    credentials: String,
+    token: Option<String>,
+    page_size: u16,
+    suppress_codes: Vec<String>,
+}
+
+/// Pages go by id, since offsets shift while cataloguers work.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Cursor {
+    /// Deletions come first, so that a bib which was restored since stays.
+    has_deletions: bool,
+    next_id: u64,
+}
+
+#[derive(Deserialize)]
+struct Bibs {
+    entries: Vec<Bib>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Bib {
+    id: Value,
+    updated_date: Option<String>,
+    deleted: Option<bool>,
+    suppressed: Option<bool>,
+    fixed_fields: Option<HashMap<String, Value>>,
+    #[serde(default)]
+    marc: Value,
+    #[serde(default)]
+    var_fields: Value,
+}
+
+impl Sierra {
+    pub fn new(harvest: &Harvest) -> Result<Self, Mistake> {
+        let settings = &harvest.settings;
+        let mut base = base_url(settings.server()?)?;
+        let path = match base.path().trim_end_matches('/') {
+            "" => "/iii/sierra-api/v6".into(),
+            path if path.ends_with("/sierra-api") => format!("{path}/v6"),
+            path => path.into(),
+        };
+        base.set_path(&path);
+        let (key, secret) = harvest.login()?.unwrap_or_default();
+        let credentials = BASE64_STANDARD.encode(format!("{key}:{secret}"));
+        let mut client = harvest.http_client(None)?;
+        [&key, &secret, &credentials].into_iter().for_each(|it| client.secrets.add(it));
+        Ok(Self {
+            client,
+            base,
+            name: harvest.server(),
+            credentials,
+            token: None,
+            page_size: settings.page_size.as_ref().map_or(500, |size| size.value),
+            suppress_codes: settings.suppress_codes.clone(),
+        })
+    }
+
+    fn url(&self, endpoint: &str) -> Url {
+        let mut url = self.base.clone();
+        url.set_path(&format!("{}/{endpoint}", self.base.path()));
+        url
+    }
+
+    fn log_in(&mut self) -> Result<String, Fault> {
+        let form = "application/x-www-form-urlencoded";
+        let call = Call::post(self.url("token"), form, b"grant_type=client_credentials")
+            .header("authorization", format!("Basic {}", self.credentials));
+        let reply = self.client.try_once(&call)?;
+        if !reply.status.is_success() {
+            return Err(self.client.fault(&reply));
+        }
+        // The reply is not quoted, as part of a token may be in it.
+        let json: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
+        let token = json["access_token"].as_str().ok_or_else(|| {
+            Fault::Passing("the reply to the login holds no token; check `server`".into())
+        })?;
+        self.client.secrets.add(token);
+        Ok(self.token.insert(token.into()).clone())
+    }
+
+    /// A token lasts an hour, so a refused one is renewed once.
+    fn get(&mut self, url: &Url) -> Result<Reply, Fault> {
+        let is_fresh = self.token.is_none();
+        let token = self.token.clone().map_or_else(|| self.log_in(), Ok)?;
+        let call = Call::get(url.clone())
+            .header("authorization", format!("Bearer {token}"))
+            .header("accept", "application/json");
+        let reply = self.client.try_once(&call)?;
+        if reply.status == 401 && !is_fresh {
+            self.token = None;
+            return self.get(url);
+        }
+        Ok(reply)
+    }
+
+    /// The bibs, and the server's time.
+    fn bibs(&mut self, url: &Url) -> Result<(Vec<Bib>, Option<Timestamp>), Fault> {
+        let reply = self.get(url)?;
+        if reply.status.is_success() {
+            let bibs: Bibs = serde_json::from_slice(&reply.body).map_err(|_| {
+                let start = self.client.secrets.quote(&reply.body);
+                Fault::Passing(format!("the reply is not a whole list of bibs: \"{start}\""))
+            })?;
+            return Ok((bibs.entries, reply.date()));
+        }
+        let error: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
+        match error["code"].as_i64() {
+            Some(NO_RECORDS) if reply.status == 404 => Ok((Vec::new(), reply.date())),
+            Some(RATE_EXCEEDED) => {
+                Err(Fault::Busy(Duration::from_mins(1), "Sierra's rate limit is reached".into()))
+            }
+            _ => Err(self.client.fault(&reply)),
+        }
+    }
+
+    fn is_suppressed(&self, bib: &Bib) -> bool {
+        let field = bib.fixed_fields.as_ref().and_then(|fields| fields.get(BIB_CODE_3));
+        let code = field.and_then(|field| field["value"].as_str()).map(str::trim);
+        bib.suppressed == Some(true) || self.suppress_codes.iter().any(|it| Some(it.trim()) == code)
+    }
+}
+
+impl Service for Sierra {
+    type Cursor = Cursor;
+
+    fn step(
+        &mut self,
+        walk: &mut Walk<Cursor>,
+        listener: &mut dyn Listener,
+    ) -> Result<Step, HarvestError> {
+        let deleted_since = walk.since.filter(|_| !walk.cursor.has_deletions);
+        let (limit, ids) = (self.page_size.to_string(), format!("[{},]", walk.cursor.next_id));
+        let (deleted, fields, range) = match deleted_since {
+            // A deletion has a day and no time, and that day may be the library's, behind UTC's.
+            Some(since) => {
+                let day = since.checked_sub(Duration::from_hours(12)).unwrap_or(since);
+                ("true", "id,deleted", Some(("deletedDate", day.strftime("[%F,]").to_string())))
+            }
+            None => {
+                let range = walk.since.map(|since| ("updatedDate", format!("[{since:.0},]")));
+                ("false", FIELDS, range)
+            }
+        };
+        let mut arguments =
+            vec![("deleted", deleted), ("id", &ids), ("limit", &limit), ("fields", fields)];
+        arguments.extend(range.as_ref().map(|(name, range)| (*name, range.as_str())));
+        let url = with_query(&self.url("bibs"), &arguments);
+        let (patience, name, asked_at) =
+            (self.client.patience, self.name.clone(), Timestamp::now());
+        let (bibs, time) = patience.persist(&name, listener, |_| self.bibs(&url))?;
+        // The server's clock is read at the end of the call, and the list was made before that.
+        let took = Timestamp::now().duration_since(asked_at);
+        walk.started
+            .get_or_insert(time.and_then(|it| it.checked_sub(took).ok()).unwrap_or(asked_at));
+
+        let (mut envelope, mut warnings) = (Envelope::default(), Warnings::default());
+        let mut next_id = walk.cursor.next_id;
+        for bib in &bibs {
+            let id = bib.id.as_str().map_or_else(|| bib.id.to_string(), String::from);
+            next_id = next_id.max(id.parse::<u64>().map_or(0, |id| id.saturating_add(1)));
+            if bib.deleted.unwrap_or(deleted_since.is_some()) {
+                envelope.delete(&id);
+                continue;
+            }
+            let mut marcxml = Vec::new();
+            if let Some(record) = marc(bib, &mut warnings) {
+                formats::write_marcxml(&record, &mut marcxml, &mut warnings);
+            }
+            envelope.add(&id, bib.updated_date.as_deref(), self.is_suppressed(bib), &marcxml);
+        }
+        warnings.0.into_iter().for_each(|warning| listener.warn(warning));
+        if bibs.is_empty() {
+            walk.is_over = deleted_since.is_none();
+            walk.cursor = Cursor { has_deletions: true, next_id: 0 };
+        } else if next_id == std::mem::replace(&mut walk.cursor.next_id, next_id) {
+            return Err(HarvestError::Failed(format!(
+                "gave up on {name}: the list makes no progress, with no bib from id {next_id} on"
+            )));
+        }
+        Ok(envelope.close(if deleted_since.is_some() { "deletions" } else { "" }))
+    }
+}
+
+/// A field in either of Sierra's two forms: tag, indicators, and text or subfields.
+type Parts<'a> = (&'a str, &'a Value, Option<&'a str>, Vec<(&'a str, &'a Value)>);
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn entries(list: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    let entries = items(list).filter_map(Value::as_object).flatten();
+    entries.map(|(key, value)| (key.as_str(), value))
+}
+
+/// From `marc`, or from `varFields` where the API key may not read that.
+fn marc(bib: &Bib, warnings: &mut Warnings) -> Option<MarcRecord> {
+    let mut leader = bib.marc["leader"].as_str();
+    let mut fields: Vec<Parts> = entries(&bib.marc["fields"])
+        .map(|(tag, field)| (tag, field, field.as_str(), entries(&field["subfields"]).collect()))
+        .collect();
+    if fields.is_empty() {
+        let is_leader = |field: &&Value| field["fieldTag"] == "_";
+        leader = items(&bib.var_fields).find(is_leader).and_then(|it| it["content"].as_str());
+        fields.extend(items(&bib.var_fields).filter_map(|field| {
+            let subfields = items(&field["subfields"]);
+            let subfields = subfields.filter_map(|it| Some((it["tag"].as_str()?, &it["content"])));
+            Some((
+                field["marcTag"].as_str()?,
+                field,
+                field["content"].as_str(),
+                subfields.collect(),
+            ))
+        }));
+    }
+    // Sierra groups fields its own way. The order among notes, subjects and added entries is meant.
+    fields.sort_by_key(|(tag, ..)| if tag.starts_with(['5', '6', '7']) { &tag[..1] } else { *tag });
+    let mut record = MarcRecord::new(leader.unwrap_or_default().as_bytes());
+    for (tag, field, content, subfields) in &fields {
+        let Some(tag) = Tag::parse(tag.as_bytes()) else {
+            warnings.add("a Sierra field with no MARC tag is left out", format!("bib {}", bib.id));
+            continue;
+        };
+        let mut text = String::new();
+        let indicator = |name: &str| {
+            field[name].as_str().and_then(|it| it.bytes().next()).filter(u8::is_ascii_graphic)
+        };
+        let indicators = [indicator("ind1").unwrap_or(b' '), indicator("ind2").unwrap_or(b' ')];
+        match content {
+            Some(content) if tag.is_control() => text.push_str(content),
+            Some(content) => text.extend([SUBFIELD_MARK, 'a'].into_iter().chain(content.chars())),
+            None => {}
+        }
+        for (code, value) in subfields {
+            if !tag.is_control() {
+                text.extend([SUBFIELD_MARK, code.chars().next().unwrap_or(' ')]);
+            }
+            text.push_str(value.as_str().unwrap_or_default());
+        }
+        record.push(Field {
+            tag,
+            indicators: (!tag.is_control()).then_some(indicators),
+            text: &text,
+        });
+    }
+    (!fields.is_empty()).then_some(record)
+}
