@@ -117,7 +117,7 @@ pub struct RunOptions {
     pub failed_only: bool,
     /// The delivery was posted to bibpipe, so nothing is harvested.
     pub submitted: bool,
-    /// Leave no trace in the history if there turns out to be nothing to do.
+    /// Nobody asked for this run, so the history needn't keep it if it finds nothing.
     pub quiet: bool,
 }
 
@@ -147,12 +147,18 @@ pub struct Run {
     pub cause: Option<String>,
     /// What to do about it.
     pub way_out: Vec<String>,
+    /// The later run that ended this one, and dropped its delivery.
+    pub replaced_by: Option<RunId>,
     pub options: RunOptions,
     /// The stages that a run which is taken up needn't do again.
     pub stages_done: Vec<Stage>,
 }
 
 impl Run {
+    pub fn is_empty_poll(&self) -> bool {
+        self.options.quiet && self.status == RunStatus::Completed && self.counts == Counts::default()
+    }
+
     pub fn seconds(&self) -> f64 {
         self.stages.iter().fold(0.0, |sum, stage| sum + stage.seconds)
     }

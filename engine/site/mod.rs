@@ -1,5 +1,89 @@
 //! Reads a site's YAML into checked, compiled settings.
 
+mod extends;
 mod files;
+mod limits;
+mod mapping;
+mod pipe;
+mod pipe_settings;
+mod site_settings;
+
+use std::path::{Path, PathBuf};
 
 pub use files::Files;
+pub use limits::Limits;
+pub use mapping::Mapping;
+pub use pipe::Pipe;
+pub use pipe_settings::PipeSettings;
+pub use site_settings::SiteSettings;
+
+use crate::{
+    matching::Matching,
+    model::{Mistake, Mistakes, RunId, SiteFiles},
+    store::{Database, Store},
+};
+
+/// A folder of pipes and rules, with its catalog.
+pub struct Site {
+    pub root: PathBuf,
+    pub settings: SiteSettings,
+}
+
+impl Site {
+    pub fn open(folder: &Path) -> Result<Self, Mistake> {
+        let not_a_site = |why: &str| {
+            Mistake::new(format!("{} is not a bibpipe site: {why}", folder.display()))
+                .fix("go to the site's folder, name it with --site, or start one with `bibpipe init`")
+        };
+        let root = folder.canonicalize().map_err(|_| not_a_site("there is no such folder"))?;
+        let file = Files::new(&root).read("bibpipe.yaml")?;
+        if file.is_none() && !root.join("pipes").is_dir() && !root.join("var/catalog.sqlite").exists() {
+            return Err(not_a_site("it has no pipes folder"));
+        }
+        let settings = match file {
+            Some(file) => file.yaml()?.read()?,
+            None => SiteSettings::default(),
+        };
+        Ok(Self { root, settings })
+    }
+
+    pub fn files(&self) -> Files {
+        Files::new(&self.root)
+    }
+
+    pub fn database(&self) -> Result<Database, Mistake> {
+        let from_environment = std::env::var("BIBPIPE_DATABASE").ok().filter(|url| !url.is_empty());
+        let setting = match (from_environment, &self.settings.database) {
+            (Some(url), _) => url,
+            (None, Some(setting)) => setting.reveal()?,
+            (None, None) => "var/catalog.sqlite".to_owned(),
+        };
+        self.database_at(&setting)
+    }
+
+    /// A `postgres://` URL, or the path of a SQLite file.
+    pub fn database_at(&self, setting: &str) -> Result<Database, Mistake> {
+        match setting.split_once("://") {
+            Some(("postgres" | "postgresql", _)) => Ok(Database::Postgres(setting.to_owned())),
+            None if !setting.contains(['=', '@']) => Ok(Database::Sqlite(self.root.join(setting))),
+            _ => Err(Mistake::new("the database is neither a PostgreSQL URL nor a file")
+                .fix("write postgres://USER:PASSWORD@HOST/NAME, or the path of a SQLite file")),
+        }
+    }
+
+    pub fn store(&self) -> anyhow::Result<Store> {
+        Store::open(&self.database()?)
+    }
+
+    pub fn matching(&self) -> Result<Matching, Mistakes> {
+        Matching::load(self.settings.matching.as_ref(), &self.files())
+    }
+
+    pub fn runs_folder(&self) -> PathBuf {
+        self.root.join("var/runs")
+    }
+
+    pub fn run_folder(&self, run: RunId) -> PathBuf {
+        self.runs_folder().join(run.to_string())
+    }
+}

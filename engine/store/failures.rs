@@ -46,13 +46,12 @@ pub struct Failure {
 
 /// A source has one open failure for each id, and one for each content that has no id.
 fn subject(failure: &Failure) -> String {
-    match &failure.detail.id {
-        Some(id) => subject_of_id(id),
-        None => {
-            let envelope = serde_json::to_vec(&failure.raw.envelope).unwrap_or_default();
-            format!("bytes {:x}", Fingerprint::of(&failure.raw.bytes).and(envelope).0)
-        }
-    }
+    failure.detail.id.as_deref().map_or_else(|| subject_of_content(&failure.raw), subject_of_id)
+}
+
+fn subject_of_content(raw: &RawRecord) -> String {
+    let identifier = raw.envelope.as_ref().and_then(|envelope| envelope.identifier.as_deref());
+    format!("bytes {:x}", Fingerprint::of(&raw.bytes).and(identifier.unwrap_or("")).0)
 }
 
 fn subject_of_id(id: &str) -> String {
@@ -110,6 +109,12 @@ impl Store {
     pub fn count_failures(&mut self, source: &str) -> Result<u64> {
         let query = failures::table.filter(failures::source.eq(source)).count();
         Ok(u64::try_from(db!(self, conn => query.get_result::<i64>(conn))?)?)
+    }
+
+    /// Whether this content, with no id, is an open failure.
+    pub fn has_failed(&mut self, source: &str, raw: &RawRecord) -> Result<bool> {
+        let same = failures::table.filter(failures::source.eq(source)).filter(failures::subject.eq(subject_of_content(raw)));
+        Ok(db!(self, conn => same.count().get_result::<i64>(conn))? > 0)
     }
 
     /// Each replaces any earlier failure of the same record.

@@ -4,7 +4,7 @@ use anyhow::Result;
 use diesel::prelude::*;
 
 use super::{Store, deliveries::from_json, schema::runs};
-use crate::model::{PipeName, Run, RunDetail, RunId, RunStatus};
+use crate::model::{Mistake, PipeName, Run, RunDetail, RunId, RunStatus};
 
 impl Store {
     pub fn take_run_id(&mut self) -> Result<RunId> {
@@ -45,6 +45,12 @@ impl Store {
     pub fn run(&mut self, id: RunId) -> Result<Option<Run>> {
         let query = runs::table.find(id.0).select(runs::report);
         Ok(from_json(db!(self, conn => query.load(conn))?)?.pop())
+    }
+
+    /// A run that the user named.
+    pub fn known_run(&mut self, id: RunId) -> Result<Run> {
+        let unknown = || Mistake::new(format!("there is no run {id}")).fix("`bibpipe runs` lists them");
+        Ok(self.run(id)?.ok_or_else(unknown)?)
     }
 
     pub fn run_detail(&mut self, id: RunId) -> Result<RunDetail> {

@@ -1,0 +1,106 @@
+//! Stops runs from outside.
+
+use std::{thread, time::Duration};
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::{
+    Observer, Stop, Watch,
+    delivery::{Delivery, DeliveryState},
+    settlement::{self, Settlement},
+    start::{claim, lock_of},
+};
+use crate::{
+    model::{Mistake, Run, RunId, RunStatus},
+    site::Site,
+    store::Store,
+};
+
+/// The run as it really stands: one that is noted as running, and holds no lock, has died.
+pub fn current_status(mut run: Run, store: &mut Store) -> Result<Run> {
+    if run.status == RunStatus::Running && !store.is_locked(&lock_of(&run))? {
+        // It may have ended in good order since it was read.
+        run = store.run(run.id)?.unwrap_or(run);
+        if run.status == RunStatus::Running {
+            run.status = RunStatus::Interrupted;
+        }
+    }
+    Ok(run)
+}
+
+/// Asks a running run to stop, and waits until it has. Gives any other run as it is.
+fn ask(site: &Site, id: RunId, stop: Stop, store: &mut Store) -> Result<Run> {
+    let mut run = current_status(store.known_run(id)?, store)?;
+    if run.status == RunStatus::Running {
+        stop.ask(&site.run_folder(id))?;
+    }
+    while run.status == RunStatus::Running {
+        thread::sleep(Duration::from_millis(50));
+        run = current_status(store.known_run(id)?, store)?;
+    }
+    stop.withdraw(&site.run_folder(id));
+    Ok(run)
+}
+
+/// Changes a run's status unless a worker has taken it from the queue meanwhile.
+fn leave_queue(id: RunId, status: RunStatus, store: &mut Store) -> Result<()> {
+    store.write(|store| match store.known_run(id)? {
+        run if run.status == RunStatus::Queued => store.save_run(&Run { status, ..run }),
+        _ => Ok(()),
+    })
+}
+
+pub fn suspend(site: &Site, id: RunId) -> Result<Run> {
+    let mut store = site.store()?;
+    let before = store.known_run(id)?.status;
+    if !matches!(before, RunStatus::Queued | RunStatus::Running | RunStatus::Interrupted | RunStatus::Suspended) {
+        return Err(Mistake::new(format!("run {id} has ended already, as {before}")).into());
+    }
+    if before == RunStatus::Queued {
+        leave_queue(id, RunStatus::Suspended, &mut store)?;
+    }
+    ask(site, id, Stop::Suspend, &mut store)
+}
+
+/// Ends a run for good. A delivery that it has begun to apply is finished first.
+pub fn terminate(site: &Site, id: RunId, observer: &Observer) -> Result<Run> {
+    let mut store = site.store()?;
+    let before = store.known_run(id)?.status;
+    if before == RunStatus::Queued {
+        leave_queue(id, RunStatus::Terminated, &mut store)?;
+    }
+    let run = ask(site, id, Stop::Terminate, &mut store)?;
+    let is_waiting = store.delivery::<Delivery>(id)?.is_some();
+    match run.status {
+        RunStatus::Terminated => return Ok(run),
+        RunStatus::Completed if !is_waiting && before == RunStatus::Running => return Ok(run),
+        RunStatus::Completed if !is_waiting => return Err(Mistake::new(format!("run {id} has completed already")).into()),
+        _ => claim(&run, &mut store)?,
+    }
+    if let Some(source) = &run.source {
+        Settlement { site, watch: &Watch::new(observer.clone(), None) }.take_up(source, &mut store)?;
+    }
+    let run = Run { status: RunStatus::Terminated, finished: Some(Timestamp::now()), way_out: Vec::new(), ..store.known_run(id)? };
+    store.write(|store| {
+        drop_deliveries(site, &run, store)?;
+        store.save_run(&run)
+    })?;
+    Ok(run)
+}
+
+/// Drops what a terminated run harvested or refused, and the pipe's later deliveries, which
+/// build on it. Their files are harvested again by the next run.
+pub fn drop_deliveries(site: &Site, run: &Run, store: &mut Store) -> Result<()> {
+    let Some(source) = &run.source else { return Ok(()) };
+    let mut pipes = Vec::new();
+    for delivery in store.deliveries::<Delivery>(source)? {
+        let is_own = delivery.run == run.id || matches!(delivery.state, DeliveryState::Refused { by, .. } if by == run.id);
+        let follows = delivery.kind.is_harvested() && pipes.contains(&delivery.pipe);
+        if (is_own || follows) && !delivery.is_applying() {
+            settlement::abandon(site, &delivery, run.id, store)?;
+            pipes.extend(delivery.waits_for_any_run().then_some(delivery.pipe));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,145 @@
+//! A delivery: what one run brought, from the start of its harvest until it is applied.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    harvest::{Finished, Harvest, Harvested},
+    site::Pipe,
+    model::{Fingerprint, LastStage, PipeName, Run, RunId, RunType, SourceCode},
+    store::Store,
+};
+
+/// Stored as JSON, so new fields need defaults.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Delivery {
+    pub run: RunId,
+    pub source: SourceCode,
+    pub pipe: PipeName,
+    pub kind: DeliveryKind,
+    pub state: DeliveryState,
+    /// The folder or set that it came from.
+    pub origin: Fingerprint,
+    /// The settings under which it was harvested.
+    pub harvest_settings: Fingerprint,
+    pub harvest: Finished,
+    pub allows_dedup: bool,
+    pub allow_deletions: bool,
+    pub skip_files: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DeliveryKind {
+    Changes,
+    /// All that the source has, so whatever is not in it is swept.
+    Reload,
+    /// The source's stored and failed records.
+    Renormalization,
+    /// The source's failed records.
+    Retry,
+    /// Nothing: the whole source goes.
+    Removal,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DeliveryState {
+    Harvesting { checkpoint: Option<String> },
+    Waiting,
+    /// Kept for `resume` of the run that refused it, or that refused one before it.
+    Refused { by: RunId, swept: u64 },
+    /// Past the point of no return: it is finished before anything else touches the source.
+    Applying { basis: Fingerprint, chunks_done: u64 },
+}
+
+impl DeliveryKind {
+    pub fn of(run: &Run) -> Option<Self> {
+        Some(match run.run_type {
+            RunType::Regular => Self::Changes,
+            RunType::DeleteAndReload => Self::Reload,
+            RunType::NoHarvest if run.options.failed_only => Self::Retry,
+            RunType::NoHarvest => Self::Renormalization,
+            RunType::DeleteSource => Self::Removal,
+            RunType::DedupFrbr => return None,
+        })
+    }
+
+    pub fn is_harvested(self) -> bool {
+        matches!(self, Self::Changes | Self::Reload)
+    }
+}
+
+/// Where a run keeps what it harvested, inside its own folder.
+pub fn files_folder(run_folder: &Path) -> PathBuf {
+    run_folder.join("files")
+}
+
+impl Delivery {
+    pub fn new(run: &Run, kind: DeliveryKind, pipe: &Pipe) -> Result<Self> {
+        Ok(Self {
+            run: run.id,
+            source: pipe.source()?.clone(),
+            pipe: pipe.name.clone(),
+            kind,
+            state: match kind.is_harvested() {
+                true => DeliveryState::Harvesting { checkpoint: None },
+                false => DeliveryState::Waiting,
+            },
+            origin: pipe.harvest.as_ref().map(Harvest::origin).unwrap_or_default(),
+            harvest_settings: harvest_settings(run, pipe),
+            harvest: Finished::default(),
+            allows_dedup: run.options.last_stage != Some(LastStage::FrbrWithoutDedup),
+            allow_deletions: run.options.allow_deletions,
+            skip_files: run.options.skip_files.clone(),
+        })
+    }
+
+    pub fn save(&self, store: &mut Store) -> Result<()> {
+        store.write(|store| store.save_delivery(self.run, &self.source, self))
+    }
+
+    pub fn is_applying(&self) -> bool {
+        matches!(self.state, DeliveryState::Applying { .. })
+    }
+
+    /// Whether any run of its source that reaches persistence loads it.
+    pub fn waits_for_any_run(&self) -> bool {
+        self.state == DeliveryState::Waiting && self.kind.is_harvested()
+    }
+
+    /// Its files in the order of loading, skipped ones included.
+    pub fn files(&self, store: &mut Store) -> Result<Vec<Harvested>> {
+        Ok(self.in_order(store.delivered_files(self.run)?))
+    }
+
+    pub fn in_order(&self, received: Vec<Harvested>) -> Vec<Harvested> {
+        if self.harvest.order.is_empty() {
+            return received;
+        }
+        let mut by_file: foldhash::HashMap<_, _> = received.into_iter().map(|item| (item.file.clone(), item)).collect();
+        self.harvest.order.iter().filter_map(|file| by_file.remove(file)).collect()
+    }
+
+    /// `--skip-file` takes a file's name with or without its folders.
+    pub fn skips(&self, file: &Harvested) -> bool {
+        self.skip_files.iter().any(|name| is_named(file, name))
+    }
+}
+
+pub fn is_named(file: &Harvested, name: &str) -> bool {
+    file.name == name || file.name.rsplit('/').next() == Some(name)
+}
+
+/// Covers what decides which files or pages a run takes.
+pub fn harvest_settings(run: &Run, pipe: &Pipe) -> Fingerprint {
+    let mut written = pipe.settings.harvest.as_ref().map(|node| node.to_json()).unwrap_or_default();
+    if let Some(keys) = written.as_object_mut() {
+        // Mending these after a stop is no reason to fetch everything again.
+        keys.retain(|key, _| !["password", "private_key", "host_key", "retries", "timeout"].contains(&key.as_str()));
+    }
+    let lists: Vec<&String> = pipe.settings.deletions.files.iter().map(|files| &files.value).collect();
+    Fingerprint::of(serde_json::json!([written, lists, run.options.from]).to_string())
+}

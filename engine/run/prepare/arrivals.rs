@@ -1,0 +1,141 @@
+//! Reads a delivery's records, from its files or from the catalog, in chunks for the workers.
+
+use std::{ops::ControlFlow, path::PathBuf};
+
+use anyhow::Result;
+
+use crate::{
+    formats::{self, Piece, Position, ReadSettings},
+    model::{SourceCode, Warning},
+    record::{RawRecord, Row},
+    site::Mapping,
+    store::{Failure, FailureId, FailureKind, PackedSource, Store, StoredRecord},
+};
+
+const CHUNK_RECORDS: usize = 400;
+const CHUNK_BYTES: usize = 4 << 20;
+const MAX_FILE_WARNINGS: usize = 10_000;
+
+/// One part of a delivery. Reports call each a file.
+#[derive(Clone, Debug)]
+pub enum Part {
+    Records(PathBuf),
+    DeletionList(PathBuf),
+    StoredRecords,
+    /// Failures of stored records are left out where the stored records are read anyway.
+    Failures { of_stored: bool },
+}
+
+pub enum Arrival {
+    Delivered { raw: RawRecord, position: Position, joined: u32 },
+    Broken { raw: RawRecord, position: Position, reason: String },
+    Listed { row: Row, position: Position },
+    Stored { record: StoredRecord, source: PackedSource },
+    Failed(Box<Failure>),
+}
+
+pub struct PartEnd {
+    pub damage: Option<String>,
+    pub warnings: Vec<Warning>,
+}
+
+/// Gathers arrivals into chunks, passing over those that an interrupted run has prepared.
+pub struct Chunker<'a> {
+    to_skip: u64,
+    chunk: Vec<Arrival>,
+    bytes: usize,
+    /// Returns false once nobody listens.
+    send: &'a mut dyn FnMut(Vec<Arrival>) -> bool,
+    is_open: bool,
+}
+
+impl<'a> Chunker<'a> {
+    pub fn new(to_skip: u64, send: &'a mut dyn FnMut(Vec<Arrival>) -> bool) -> Self {
+        Self { to_skip, chunk: Vec::new(), bytes: 0, send, is_open: true }
+    }
+
+    fn add(&mut self, arrival: Arrival) -> ControlFlow<()> {
+        if self.to_skip > 0 {
+            self.to_skip -= 1;
+            return ControlFlow::Continue(());
+        }
+        self.bytes += match &arrival {
+            Arrival::Delivered { raw, .. } | Arrival::Broken { raw, .. } => raw.bytes.len(),
+            Arrival::Failed(failure) => failure.raw.bytes.len(),
+            Arrival::Listed { .. } | Arrival::Stored { .. } => 0,
+        };
+        self.chunk.push(arrival);
+        if self.chunk.len() >= CHUNK_RECORDS || self.bytes >= CHUNK_BYTES {
+            self.flush();
+        }
+        if self.is_open { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    }
+
+    fn flush(&mut self) {
+        let chunk = std::mem::take(&mut self.chunk);
+        self.bytes = 0;
+        self.is_open = self.is_open && (chunk.is_empty() || (self.send)(chunk));
+    }
+
+    /// Reads a part to its end, or gives `None` if the chunks were no longer wanted.
+    pub fn read(mut self, part: &Part, source: &SourceCode, mapping: &Mapping, store: &mut Store) -> Result<Option<PartEnd>> {
+        let mut warnings = Vec::new();
+        let damage = match part {
+            Part::Records(path) => formats::read_file(path, &mapping.read, &mut |piece| match piece {
+                Piece::Record { raw, position, joined } => self.add(Arrival::Delivered { raw, position, joined }),
+                Piece::Broken { raw, position, reason } => self.add(Arrival::Broken { raw, position, reason }),
+                Piece::Warning(warning) => {
+                    if warnings.len() < MAX_FILE_WARNINGS {
+                        warnings.push(warning);
+                    }
+                    ControlFlow::Continue(())
+                }
+            })
+            .err(),
+            Part::DeletionList(path) => {
+                let settings = ReadSettings { columns: mapping.listed_id.columns(), ..ReadSettings::default() };
+                formats::read_id_list(path, &settings, &mut |row, position| {
+                    let _ = self.add(Arrival::Listed { row, position });
+                })
+                .err()
+            }
+            Part::StoredRecords => self.stored_records(source, store).map(|()| None)?,
+            Part::Failures { of_stored } => self.failures(source, *of_stored, store).map(|()| None)?,
+        };
+        self.flush();
+        Ok(self.is_open.then(|| PartEnd { damage: damage.map(|damage| damage.to_string()), warnings }))
+    }
+
+    fn stored_records(&mut self, source: &SourceCode, store: &mut Store) -> Result<()> {
+        let mut after = String::new();
+        while self.is_open {
+            let mut page = store.records_after(source, &after, CHUNK_RECORDS as i64)?;
+            let Some(last) = page.last() else { break };
+            after = last.id.source_id().to_owned();
+            page.retain(|record| record.state.is_present());
+            let mut sources = store.sources(&Vec::from_iter(page.iter().map(|record| record.key)))?;
+            for record in page {
+                let Some(source) = sources.remove(&record.key) else {
+                    anyhow::bail!("the catalog has lost the source of {}; run `bibpipe check`", record.id);
+                };
+                let _ = self.add(Arrival::Stored { record, source });
+            }
+        }
+        Ok(())
+    }
+
+    fn failures(&mut self, source: &SourceCode, of_stored: bool, store: &mut Store) -> Result<()> {
+        let mut after = FailureId::default();
+        while self.is_open {
+            let page = store.failures_after(source, after, CHUNK_RECORDS as i64)?;
+            let Some(last) = page.last() else { break };
+            after = last.id;
+            for failure in page {
+                if of_stored || failure.detail.kind != FailureKind::Stored {
+                    let _ = self.add(Arrival::Failed(Box::new(failure)));
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,90 @@
+//! How much of a delivery may fail, and how much of a source a reload may sweep away.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// A share from 0 to 100, with or without the % sign.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(!try_from, extend("type" = ["number", "string"]))]
+pub struct Percent(#[schemars(with = "f64")] PartsPerBillion);
+
+/// Whole numbers, so that a delivery exactly at its limit passes.
+type PartsPerBillion = u64;
+
+const ONE_PERCENT: u64 = 10_000_000;
+
+impl TryFrom<String> for Percent {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        match text.trim().trim_end_matches('%').trim_end().replace(',', ".").parse::<f64>() {
+            Ok(percent) if (0.0..=100.0).contains(&percent) => {
+                Ok(Self((percent * ONE_PERCENT as f64).round() as u64))
+            }
+            _ => Err(format!("{text:?} is not a percentage; write a number from 0 to 100, as in 5%")),
+        }
+    }
+}
+
+impl fmt::Display for Percent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}%", self.0 as f64 / ONE_PERCENT as f64)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    pub share: Percent,
+    /// So many pass whatever their share, as long as they are not all. Only the defaults have it.
+    allowance: u64,
+}
+
+impl Limit {
+    fn new(stated: Option<Percent>, default: u64, allowance: u64) -> Self {
+        match stated {
+            Some(share) => Self { share, allowance: 0 },
+            None => Self { share: Percent(default * ONE_PERCENT), allowance },
+        }
+    }
+
+    pub fn allows(&self, part: u64, whole: u64) -> bool {
+        let within = u128::from(part) * u128::from(100 * ONE_PERCENT) <= u128::from(self.share.0) * u128::from(whole);
+        within || part <= self.allowance && part < whole
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub failures: Limit,
+    pub deletions: Limit,
+}
+
+impl Limits {
+    pub fn new(error_threshold: Option<Percent>, max_deletions: Option<Percent>) -> Self {
+        Self { failures: Limit::new(error_threshold, 10, 10), deletions: Limit::new(max_deletions, 25, 100) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn exactly_the_stated_share_passes() {
+        for (text, part, whole) in [("5%", 5, 100), ("0,7 %", 7, 1000), ("0", 0, 3), ("100", 9, 9)] {
+            let limit = Limits::new(Some(text.to_owned().try_into().unwrap()), None).failures;
+            assert!(limit.allows(part, whole), "{text}");
+            assert!(!limit.allows(part + 1, whole), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_defaults_spare_small_deliveries_unless_all_is_lost() {
+        let Limits { failures, deletions } = Limits::new(None, None);
+        assert!(failures.allows(10, 11) && !failures.allows(11, 100) && !failures.allows(3, 3));
+        assert!(deletions.allows(100, 101) && !deletions.allows(101, 400) && !deletions.allows(5, 5));
+    }
+}

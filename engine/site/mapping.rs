@@ -1,0 +1,83 @@
+//! All that a pipe does to one record, compiled.
+
+use super::{Files, PipeSettings};
+use crate::{
+    enrich::EnrichmentSet,
+    formats::ReadSettings,
+    model::{Fingerprint, LastStage, Located, Mistakes, PipeName, SourceCode, yaml::Node},
+    rules::{Condition, PipeFacts, Rule, RuleSet},
+};
+
+pub struct Mapping {
+    pub facts: PipeFacts,
+    pub read: ReadSettings,
+    pub rules: RuleSet,
+    pub enrichment: Option<EnrichmentSet>,
+    /// The pipe's own rule. Without one, the OAI identifier comes before the set's rule.
+    pub record_id: Option<Rule>,
+    pub suppress_when: Option<Condition>,
+    pub leader_deletes: bool,
+    /// Gives the id from a row of a deletion list.
+    pub listed_id: Rule,
+    pub in_dedup: bool,
+    /// Differs whenever the same source record might come out differently.
+    pub fingerprint: Fingerprint,
+}
+
+impl Mapping {
+    pub(super) fn compile(
+        pipe: &PipeName,
+        source: &SourceCode,
+        normalization: &Located<String>,
+        settings: &PipeSettings,
+        files: &Files,
+    ) -> Result<Self, Mistakes> {
+        let mut mistakes = Mistakes::default();
+        let enrichment = settings.enrichment.as_ref().map(|name| EnrichmentSet::load(name, files));
+        let enrichment = enrichment.and_then(|set| mistakes.keep(set));
+        let first_column = Node::from_text("1", normalization.place.clone());
+        let listed_id = settings.deletions.record_id.as_ref().unwrap_or(&first_column);
+        let listed_id = mistakes.keep(Rule::for_table(listed_id, files));
+        let rules = mistakes.keep(RuleSet::load(normalization, files));
+        let (Some(rules), Some(listed_id)) = (rules, listed_id) else {
+            return Err(mistakes);
+        };
+        let record_id = settings.record_id.as_ref().and_then(|node| mistakes.keep(rules.rule(node, files)));
+        let suppress_when = settings.suppress_when.as_ref();
+        let condition = suppress_when.and_then(|node| mistakes.keep(rules.condition(node, files)));
+
+        let mut columns = rules.columns();
+        columns.extend(record_id.iter().flat_map(Rule::columns));
+        let in_dedup = settings.last_stage != LastStage::FrbrWithoutDedup;
+        let own_settings = serde_json::json!([
+            env!("CARGO_PKG_VERSION"),
+            pipe,
+            settings.owner,
+            suppress_when.map(Node::to_json),
+            in_dedup,
+        ]);
+        mistakes.or(Self {
+            facts: PipeFacts {
+                name: pipe.to_string(),
+                source: source.to_string(),
+                owner: settings.owner.clone(),
+                description: settings.description.clone(),
+            },
+            read: ReadSettings {
+                format: settings.format,
+                encoding: settings.encoding.clone(),
+                record_path: settings.record_path.clone(),
+                columns,
+                marc21: rules.is_marc21(),
+            },
+            rules,
+            enrichment,
+            record_id,
+            suppress_when: condition,
+            leader_deletes: settings.deletions.by_leader,
+            listed_id,
+            in_dedup,
+            fingerprint: files.fingerprint().and(own_settings.to_string()),
+        })
+    }
+}

@@ -1,0 +1,24 @@
+//! `bibpipe.yaml`, as written.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::model::{Secret, yaml::Node};
+
+/// Settings for the whole site. All are optional.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SiteSettings {
+    /// A `postgres://` URL, or the path of a SQLite file. `BIBPIPE_DATABASE` overrides it.
+    pub database: Option<Secret>,
+    /// The profile that decides which records are duplicates, and which are one work.
+    pub matching: Option<Node>,
+    /// How many days a run's harvested files are kept once they are loaded.
+    pub keep_files_days: u32,
+}
+
+impl Default for SiteSettings {
+    fn default() -> Self {
+        Self { database: None, matching: None, keep_files_days: 30 }
+    }
+}
