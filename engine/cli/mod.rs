@@ -1,6 +1,159 @@
 //! The command line. One file for each command.
 
+mod backup;
+mod check;
+mod completions;
+mod export;
+mod failed;
+mod init;
+mod move_catalog;
+mod output;
+mod progress;
+mod report;
+mod resume;
+mod retry;
+mod run;
+mod runs;
+mod show;
+mod status;
+mod stop;
+mod summary;
+mod validate;
+
+use std::{io, path::PathBuf, process::ExitCode};
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use serde::de::DeserializeOwned;
+
+use crate::{
+    model::{Mistake, Mistakes, Place, yaml::Node},
+    site::Site,
+};
+
+/// Builds a library's discovery catalog from many sources.
+///
+/// Each source has a pipe: a short YAML file in the site's `pipes` folder. Start with
+/// `bibpipe init`, then `bibpipe run --all`.
+#[derive(Parser)]
+#[command(name = "bibpipe", version)]
+struct Call {
+    #[command(flatten)]
+    context: Context,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "For every command")]
+struct Context {
+    /// The site's folder
+    #[arg(long, global = true, value_name = "DIR", default_value = ".")]
+    site: PathBuf,
+    /// Report in JSON, one line for each result
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a starter site that runs as it is
+    Init(init::Args),
+    /// Check the site's YAML, and with --connect its sources
+    Validate(validate::Args),
+    /// Run pipes
+    Run(run::Args),
+    /// Show how each pipe and source stands
+    Status,
+    /// List past runs
+    Runs(runs::Args),
+    /// Show one run, file by file
+    Report(report::Args),
+    /// Pause a run at its next checkpoint
+    Suspend(stop::Args),
+    /// Go on with a suspended, interrupted or refused run
+    Resume(resume::Args),
+    /// End a run for good
+    Terminate(stop::Args),
+    /// List a pipe's failed records, or write them to a file for mending
+    Failed(failed::Args),
+    /// Try a pipe's failed records again under today's rules
+    Retry(retry::Args),
+    /// Show a record, a group of duplicates or a work
+    Show(show::Args),
+    /// Write the catalog out
+    Export(export::Args),
+    /// Verify the catalog, and that its groups equal a rebuild's
+    Check,
+    /// Write a consistent copy of the catalog to a file
+    Backup(backup::Args),
+    /// Copy the catalog from SQLite to PostgreSQL, or back
+    MoveCatalog(move_catalog::Args),
+    /// Print completions for a shell, or the man page
+    Completions(completions::Args),
+}
+
+/// How a command ended. The worst of several counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Done = 0,
+    /// A run stopped, or a check failed.
+    Stopped = 1,
+    /// A mistake in the call or the YAML.
+    Mistake = 2,
+}
+
+impl Context {
+    fn site(&self) -> Result<Site, Mistake> {
+        Site::open(&self.site)
+    }
+}
+
+impl Command {
+    fn carry_out(self, context: &Context) -> Result<Exit> {
+        match self {
+            Self::Init(args) => init::init(args, context),
+            Self::Validate(args) => validate::validate(args, context),
+            Self::Run(args) => run::run(args, context),
+            Self::Status => status::status(context),
+            Self::Runs(args) => runs::runs(args, context),
+            Self::Report(args) => report::report(args, context),
+            Self::Suspend(args) => stop::suspend(args, context),
+            Self::Resume(args) => resume::resume(args, context),
+            Self::Terminate(args) => stop::terminate(args, context),
+            Self::Failed(args) => failed::failed(args, context),
+            Self::Retry(args) => retry::retry(args, context),
+            Self::Show(args) => show::show(args, context),
+            Self::Export(args) => export::export(args, context),
+            Self::Check => check::check(context),
+            Self::Backup(args) => backup::backup(args, context),
+            Self::MoveCatalog(args) => move_catalog::move_catalog(args, context),
+            Self::Completions(args) => completions::completions(args),
+        }
+    }
+}
+
+/// Reads an argument's named value as the YAML would: `FRBR WITHOUT DEDUP`, `no-harvest`.
+fn named<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    let read = Node::from_text(text, Place::whole("")).read();
+    read.map_err(|mistake| Mistake { place: None, ..mistake }.to_string())
+}
+
+/// Tells of an error, and gives the exit code that it calls for.
+fn complain(error: &anyhow::Error) -> Exit {
+    // The reader has seen enough, as with `| head`.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return Exit::Done;
+    }
+    for line in format!("{error:#}").lines() {
+        output::note(format!("error: {line}"));
+    }
+    if error.is::<Mistake>() || error.is::<Mistakes>() { Exit::Mistake } else { Exit::Stopped }
+}
+
 /// Runs the command that the process was called with.
-pub fn main() -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
+pub fn main() -> ExitCode {
+    let Call { context, command } = Call::parse();
+    let exit = command.carry_out(&context).unwrap_or_else(|error| complain(&error));
+    ExitCode::from(exit as u8)
 }

@@ -12,6 +12,7 @@ mod run;
 mod run_detail;
 mod secret;
 mod site_files;
+pub mod spreadsheet;
 mod warning;
 pub mod yaml;
 

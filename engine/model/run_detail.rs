@@ -54,6 +54,17 @@ fn shorten(text: &str) -> &str {
     text.char_indices().nth(MAX_TEXT_CHARS).map_or(text, |(end, _)| &text[..end])
 }
 
+impl Finding {
+    /// As in `123 (ISBN 0-12), 456`.
+    pub fn examples_text(&self) -> String {
+        let texts = self.examples.iter().map(|example| match (example.record.as_str(), example.value.as_str()) {
+            ("", only) | (only, "") => only.to_owned(),
+            (record, value) => format!("{record} ({value})"),
+        });
+        Vec::from_iter(texts).join(", ")
+    }
+}
+
 impl Findings {
     pub fn add(&mut self, kind: &str, record: impl FnOnce() -> String, value: &str) {
         let finding = self.of_kind(shorten(kind));

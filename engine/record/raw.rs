@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::model::Fingerprint;
+
 /// What a record is. The names are stored in catalogs.
 #[derive(
     Clone,
@@ -60,4 +62,19 @@ pub struct RawRecord {
     /// Includes any holdings records or rows joined to this record. Empty for a bare deletion.
     #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
+}
+
+impl RawRecord {
+    /// Covers all but the datestamp, which servers move without a change. It is stored.
+    pub fn fingerprint(&self) -> Fingerprint {
+        let mut hash = Fingerprint::of(&self.bytes).and(<&str>::from(self.format));
+        if let Some(encoding) = &self.encoding {
+            hash = hash.and(encoding);
+        }
+        if let Some(envelope) = &self.envelope {
+            let parts = envelope.identifier.iter().chain(&envelope.sets).chain(&envelope.context);
+            hash = parts.fold(hash.and([u8::from(envelope.suppressed)]), Fingerprint::and);
+        }
+        hash
+    }
 }

@@ -48,6 +48,7 @@ mod schema;
 mod settings;
 #[cfg(test)]
 pub mod testing;
+mod transfer;
 
 pub use codec::{Packed, Packer, Packing, Unpacker};
 use connection::Connection;

@@ -1,7 +1,6 @@
 //! Which record a source record is, and which version of it.
 
 use crate::{
-    model::Fingerprint,
     record::{RawRecord, SourceRecord, Tag},
     rules::Subject,
     site::Mapping,
@@ -45,17 +44,4 @@ pub fn stamp(raw: &RawRecord, record: Option<&SourceRecord>) -> Option<i64> {
     let (year, month) = (stamp / 100_000_000_000, stamp / 1_000_000_000 % 100);
     // Zeros and two-digit years are common in 005, and say nothing about which version is later.
     ((1960..2200).contains(&year) && (1..=12).contains(&month)).then_some(stamp)
-}
-
-/// Covers all of a delivered record but its datestamp, which servers move without a change.
-pub fn source_hash(raw: &RawRecord) -> Fingerprint {
-    let mut hash = Fingerprint::of(&raw.bytes).and(<&str>::from(raw.format));
-    if let Some(encoding) = &raw.encoding {
-        hash = hash.and(encoding);
-    }
-    if let Some(envelope) = &raw.envelope {
-        let parts = envelope.identifier.iter().chain(&envelope.sets).chain(&envelope.context);
-        hash = parts.fold(hash.and([u8::from(envelope.suppressed)]), Fingerprint::and);
-    }
-    hash
 }

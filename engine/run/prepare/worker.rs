@@ -88,7 +88,7 @@ impl Preparation<'_> {
             let mapping = self.mapping_for(&record.entry);
             let source_hash = match record.entry.present() {
                 Some(stored) if record.is_stored() => stored.hashes.source,
-                _ => identity::source_hash(&record.raw),
+                _ => record.raw.fingerprint(),
             };
             match self.shortcut(&record.entry, source_hash, mapping) {
                 Some(action) => record.entry.action = action,

@@ -1,0 +1,72 @@
+//! The history of runs, and the full report of one.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::{
+    model::{Counts, FileReport, Findings, PipeName, Run, RunDetail, RunId, spreadsheet},
+    run,
+    site::Site,
+    store::Store,
+};
+
+#[derive(Serialize)]
+pub struct Report {
+    #[serde(flatten)]
+    pub run: Run,
+    #[serde(flatten)]
+    pub detail: RunDetail,
+}
+
+/// Newest first.
+pub fn history(pipe: Option<&PipeName>, limit: u32, store: &mut Store) -> Result<Vec<Run>> {
+    let runs = store.runs(pipe, limit.into())?;
+    runs.into_iter().map(|run| run::current_status(run, store)).collect()
+}
+
+pub fn report(id: RunId, store: &mut Store) -> Result<Report> {
+    let run = run::current_status(store.known_run(id)?, store)?;
+    Ok(Report { run, detail: store.run_detail(id)? })
+}
+
+/// Where a harvested file is, for as long as it is kept.
+pub fn kept_file(site: &Site, file: &FileReport) -> Option<PathBuf> {
+    let path = run::files_folder(&site.run_folder(file.harvested_by)).join(file.kept_as.as_ref()?);
+    path.exists().then_some(path)
+}
+
+impl Report {
+    /// One row for each count and each kind of finding, of each file and then of the whole run.
+    pub fn to_csv(&self) -> Result<Vec<u8>> {
+        let mut csv = Vec::new();
+        spreadsheet::write_row(&mut csv, ["run", "file", "about", "kind", "count", "examples"])?;
+        for file in &self.detail.files {
+            if let Some(damage) = &file.damage {
+                self.row(&mut csv, [&file.name, "damage", damage, "1", ""])?;
+            }
+            self.count_rows(&mut csv, &file.name, file.counts)?;
+            for (about, findings) in [("failed", &file.failed), ("skipped", &file.skipped), ("warning", &file.warnings)] {
+                self.finding_rows(&mut csv, &file.name, about, findings)?;
+            }
+        }
+        self.count_rows(&mut csv, "", self.run.counts)?;
+        self.finding_rows(&mut csv, "", "warning", &self.detail.warnings)?;
+        Ok(csv)
+    }
+
+    fn row(&self, csv: &mut Vec<u8>, cells: [&str; 5]) -> Result<()> {
+        Ok(spreadsheet::write_row(csv, [self.run.id.to_string().as_str()].into_iter().chain(cells))?)
+    }
+
+    fn count_rows(&self, csv: &mut Vec<u8>, file: &str, counts: Counts) -> Result<()> {
+        counts.named().iter().try_for_each(|(kind, count)| self.row(csv, [file, "count", kind, &count.to_string(), ""]))
+    }
+
+    fn finding_rows(&self, csv: &mut Vec<u8>, file: &str, about: &str, findings: &Findings) -> Result<()> {
+        findings.0.iter().try_for_each(|finding| {
+            self.row(csv, [file, about, &finding.kind, &finding.count.to_string(), &finding.examples_text()])
+        })
+    }
+}

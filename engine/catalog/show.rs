@@ -1,0 +1,120 @@
+//! Finds a record, a group of duplicates or a work by its id.
+
+use anyhow::{Result, anyhow};
+use foldhash::HashSet;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::status::stored_sources;
+use crate::{
+    formats,
+    matching::Matching,
+    model::{DedupId, PipeName, RecordId, RunId, WorkId},
+    publish::{CatalogRecord, Title, source_record},
+    record::{Format, Pnx, SourceRecord},
+    store::{RecordState, Store, StoredRecord},
+};
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Found {
+    Record(Box<RecordView>),
+    Group(Title),
+    Work(WorkView),
+}
+
+#[derive(Serialize)]
+pub struct RecordView {
+    pub id: RecordId,
+    pub source: String,
+    pub source_id: String,
+    pub state: RecordState,
+    pub pipe: PipeName,
+    /// The run that delivered this version.
+    pub run: RunId,
+    pub changed: Timestamp,
+    pub dedup_id: Option<DedupId>,
+    pub work_id: Option<WorkId>,
+    pub format: Option<Format>,
+    /// The record as it was delivered; MARC in MarcEdit's notation.
+    pub original: Option<String>,
+    /// The same after protection, edits and enrichment, where they changed it.
+    pub edited: Option<String>,
+    pub pnx: Pnx,
+}
+
+#[derive(Serialize)]
+pub struct WorkView {
+    pub work_id: WorkId,
+    pub titles: Vec<Title>,
+}
+
+/// A retired group's or work's id leads to its successor.
+pub fn find(id: &str, matching: &Matching, store: &mut Store) -> Result<Found> {
+    let id = id.trim();
+    store.read(|store| match look_up(id, matching, store)? {
+        Some(found) => Ok(found),
+        None => Err(not_found(id, store)?),
+    })
+}
+
+fn look_up(id: &str, matching: &Matching, store: &mut Store) -> Result<Option<Found>> {
+    let titles = |keys: &[_], store: &mut Store| Title::of(CatalogRecord::by_keys(keys, store)?, &mut HashSet::default(), matching, store);
+    if let Some(group) = DedupId::parse(id) {
+        let Some(group) = store.current_group(group)? else { return Ok(None) };
+        let keys = store.group_members(&[group])?.remove(&group).unwrap_or_default();
+        return Ok(titles(&keys, store)?.pop().map(Found::Group));
+    }
+    if let Some(work) = WorkId::parse(id).filter(|work| work.to_string() == id) {
+        let Some(work_id) = store.current_work(work)? else { return Ok(None) };
+        let keys = store.work_members(work_id)?;
+        return Ok(Some(Found::Work(WorkView { work_id, titles: titles(&keys, store)? })));
+    }
+    let Ok(id) = id.parse() else { return Ok(None) };
+    store.record(&id)?.map(|record| Ok(Found::Record(Box::new(view(record, store)?)))).transpose()
+}
+
+fn not_found(id: &str, store: &mut Store) -> Result<anyhow::Error> {
+    for source in stored_sources(store)? {
+        if let Some(record) = store.records_by_id(&source, &[id])?.pop() {
+            return Ok(anyhow!("nothing has the id {id:?}; did you mean {:?}?", record.id.as_str()));
+        }
+    }
+    Ok(anyhow!("nothing has the id {id:?}; a record's id looks like north.123, a group's like dedupmrg41, and a work's like 17"))
+}
+
+fn view(record: StoredRecord, store: &mut Store) -> Result<RecordView> {
+    let key = record.key;
+    let (source, result) = (store.sources(&[key])?.remove(&key), store.results(&[key])?.remove(&key));
+    let unpacker = store.unpacker()?;
+    let (mut original, mut edited) = (None, None);
+    if let Some(source) = &source {
+        let raw = source.raw(&unpacker)?;
+        original = Some(match formats::parse(&raw, &mut Default::default()) {
+            Ok(SourceRecord::Marc(marc)) => formats::write_mrk(&marc),
+            _ => String::from_utf8_lossy(&formats::as_file(&[raw])).into_owned(),
+        });
+        if let Ok(SourceRecord::Marc(marc)) = source_record(source, result.as_ref(), &unpacker) {
+            edited = Some(formats::write_mrk(&marc)).filter(|edited| Some(edited) != original.as_ref());
+        }
+    }
+    let (pnx, dedup_id, work_id) = match CatalogRecord::load(std::slice::from_ref(&record), store)?.pop() {
+        Some(live) => (live.pnx, live.dedup_id, live.work_id),
+        None => (result.map(|result| result.pnx(&unpacker)).transpose()?.unwrap_or_default(), None, None),
+    };
+    Ok(RecordView {
+        source: record.id.source().to_owned(),
+        source_id: record.id.source_id().to_owned(),
+        id: record.id,
+        state: record.state,
+        pipe: record.pipe,
+        run: record.run,
+        changed: Timestamp::from_second(record.changed)?,
+        dedup_id,
+        work_id,
+        format: source.map(|source| source.format),
+        original,
+        edited,
+        pnx,
+    })
+}

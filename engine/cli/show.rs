@@ -1,0 +1,68 @@
+use anyhow::Result;
+
+use super::{
+    Context, Exit,
+    output::{self, counted, say},
+};
+use crate::{
+    catalog::show::{self, Found, RecordView, WorkView},
+    publish::Title,
+    record::Pnx,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A record (north.123), a group of duplicates (dedupmrg41) or a work (17)
+    id: String,
+}
+
+pub fn show(args: Args, context: &Context) -> Result<Exit> {
+    let site = context.site()?;
+    match show::find(&args.id, &site.matching()?, &mut site.store()?)? {
+        found if context.json => output::json(&found),
+        Found::Record(record) => show_record(&record),
+        Found::Group(title) => show_group(&title),
+        Found::Work(work) => show_work(&work),
+    }?;
+    Ok(Exit::Done)
+}
+
+pub fn show_pnx(pnx: &Pnx) -> Result<()> {
+    say(serde_yaml::to_string(pnx)?.trim_end())
+}
+
+fn show_record(record: &RecordView) -> Result<()> {
+    let RecordView { id, state, pipe, run, .. } = record;
+    say(format!("{id}: {state}, from pipe {pipe} in run {run}, changed {}", output::time(record.changed)))?;
+    record.dedup_id.iter().try_for_each(|group| say(format!("  duplicates: {group}")))?;
+    record.work_id.iter().try_for_each(|work| say(format!("  work: {work}")))?;
+    for (heading, text) in [("As delivered", &record.original), ("As edited", &record.edited)] {
+        text.iter().try_for_each(|text| say(format!("\n{heading}:\n{}", text.replace('\r', "").trim_end())))?;
+    }
+    if state.is_present() {
+        say("")?;
+        show_pnx(&record.pnx)?;
+    }
+    Ok(())
+}
+
+fn members(title: &Title) -> String {
+    Vec::from_iter(title.members.iter().map(|id| id.as_str())).join(", ")
+}
+
+fn show_group(title: &Title) -> Result<()> {
+    say(format!("{}: merged from {}", title.id, members(title)))?;
+    title.work_id.iter().try_for_each(|work| say(format!("  work: {work}")))?;
+    say("")?;
+    show_pnx(&title.pnx)
+}
+
+fn show_work(work: &WorkView) -> Result<()> {
+    say(format!("Work {}: {}\n", work.work_id, counted(work.titles.len() as u64, "edition")))?;
+    let rows = work.titles.iter().map(|title| {
+        let [date, language, name] = ["display.creationdate", "display.language", "display.title"]
+            .map(|field| title.pnx.first(field).unwrap_or("-").to_owned());
+        [title.id.clone(), date, language, name, if title.dedup_id.is_some() { members(title) } else { String::new() }]
+    });
+    output::table(["ID", "DATE", "LANGUAGE", "TITLE", "MERGED FROM"], rows)
+}

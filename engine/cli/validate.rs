@@ -1,0 +1,59 @@
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{Context, Exit, complain, output};
+use crate::{model::Mistakes, run, site::Site};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The pipes to check, by default all
+    #[arg(value_name = "PIPE")]
+    pipes: Vec<String>,
+    /// Also log in to each source, and list what a run would take
+    #[arg(long)]
+    connect: bool,
+}
+
+#[derive(Serialize)]
+struct Validated<'a> {
+    pipe: &'a str,
+    ok: bool,
+    errors: Vec<String>,
+    would_take: Vec<String>,
+}
+
+pub fn validate(args: Args, context: &Context) -> Result<Exit> {
+    let site = context.site()?;
+    let mut exit = site.matching().map_or_else(|mistakes| complain(&mistakes.into()), |_| Exit::Done);
+    // Pipes that share a rule set share its mistakes, which are told once.
+    let mut told = Mistakes::default();
+    for name in if args.pipes.is_empty() { site.pipe_names() } else { args.pipes } {
+        let (would_take, error) = match check(&site, &name, args.connect) {
+            Ok(lines) => (lines, None),
+            Err(error) => (Vec::new(), Some(error)),
+        };
+        let errors = error.iter().flat_map(|error| Vec::from_iter(format!("{error:#}").lines().map(str::to_owned)));
+        let result = Validated { pipe: &name, ok: error.is_none(), errors: errors.collect(), would_take };
+        if context.json {
+            output::json(&result)?;
+        } else {
+            output::say(format!("{name}: {}", if result.ok { "ok" } else { "not ok" }))?;
+            result.would_take.iter().try_for_each(|line| output::say(format!("  {line}")))?;
+        }
+        match error.map(|error| error.downcast::<Mistakes>()) {
+            Some(Ok(mut mistakes)) => {
+                mistakes.0.retain(|mistake| !told.0.contains(mistake));
+                told.add(mistakes.clone());
+                exit = exit.max(complain(&mistakes.into()));
+            }
+            Some(Err(error)) => exit = exit.max(complain(&error)),
+            None => {}
+        }
+    }
+    Ok(exit)
+}
+
+fn check(site: &Site, name: &str, connect: bool) -> Result<Vec<String>> {
+    let pipe = site.pipe(name)?;
+    if connect { run::preview_harvest(site, &pipe) } else { Ok(Vec::new()) }
+}

@@ -1,0 +1,125 @@
+//! The catalog as it is shown: live records with their groups, and merged titles.
+
+use anyhow::{Context, Result};
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::{
+    formats,
+    matching::{Matching, stamp_work},
+    model::{DedupId, RecordId, RecordKey, Warnings, WorkId},
+    record::{Pnx, SourceRecord},
+    store::{PackedResult, PackedSource, RecordState, Store, StoredRecord, Unpacker},
+};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct CatalogRecord {
+    #[serde(skip)]
+    pub key: RecordKey,
+    pub id: RecordId,
+    pub source: String,
+    pub source_id: String,
+    pub dedup_id: Option<DedupId>,
+    pub work_id: Option<WorkId>,
+    #[serde(skip)]
+    work_is_grouped: bool,
+    pub pnx: Pnx,
+}
+
+/// What a patron finds: a group of duplicates merged into one, or a lone record.
+#[derive(Clone, Debug, Serialize)]
+pub struct Title {
+    pub id: String,
+    pub dedup_id: Option<DedupId>,
+    pub work_id: Option<WorkId>,
+    pub members: Vec<RecordId>,
+    /// The member whose description the merged record takes.
+    #[serde(skip)]
+    pub preferred: RecordKey,
+    pub pnx: Pnx,
+}
+
+impl CatalogRecord {
+    /// The live ones among `records`, in the same order.
+    pub fn load(records: &[StoredRecord], store: &mut Store) -> Result<Vec<Self>> {
+        let live = Vec::from_iter(records.iter().filter(|record| record.state == RecordState::Live));
+        let keys = Vec::from_iter(live.iter().map(|record| record.key));
+        let (mut pnx, placements) = (store.pnx(&keys)?, store.placements(&keys)?);
+        let mut loaded = Vec::with_capacity(live.len());
+        for StoredRecord { key, id, .. } in live {
+            let placement = placements.get(key);
+            let mut record = Self {
+                key: *key,
+                id: id.clone(),
+                source: id.source().to_owned(),
+                source_id: id.source_id().to_owned(),
+                dedup_id: placement.and_then(|placement| placement.dedup),
+                work_id: placement.and_then(|placement| placement.work),
+                work_is_grouped: placement.is_some_and(|placement| placement.work_is_grouped),
+                pnx: pnx.remove(key).with_context(|| format!("the catalog has lost the PNX of {id}; run `bibpipe check`"))?,
+            };
+            if let Some(work) = record.work_id {
+                stamp_work(&mut record.pnx, work, record.work_is_grouped);
+            }
+            loaded.push(record);
+        }
+        Ok(loaded)
+    }
+
+    /// In order of id.
+    pub fn by_keys(keys: &[RecordKey], store: &mut Store) -> Result<Vec<Self>> {
+        let mut records = store.records_by_key(keys)?;
+        records.sort_by(|a, b| a.id.cmp(&b.id));
+        Self::load(&records, store)
+    }
+}
+
+impl Title {
+    /// The titles that `records` belong to, leaving out the groups in `given` and adding to it.
+    pub fn of(mut records: Vec<CatalogRecord>, given: &mut HashSet<DedupId>, matching: &Matching, store: &mut Store) -> Result<Vec<Self>> {
+        records.retain(|record| record.dedup_id.is_none_or(|group| given.insert(group)));
+        let groups = Vec::from_iter(records.iter().filter_map(|record| record.dedup_id));
+        let keys = Vec::from_iter(store.group_members(&groups)?.into_values().flatten());
+        let mut members: HashMap<Option<DedupId>, Vec<CatalogRecord>> = HashMap::default();
+        for member in CatalogRecord::by_keys(&keys, store)? {
+            members.entry(member.dedup_id).or_default().push(member);
+        }
+        let title = |record: CatalogRecord| match record.dedup_id.zip(members.get(&record.dedup_id)) {
+            Some((group, members)) => Self::merged(group, &record, members, matching),
+            None => Self::lone(record),
+        };
+        Ok(records.into_par_iter().map(title).collect())
+    }
+
+    fn lone(record: CatalogRecord) -> Self {
+        let CatalogRecord { key, id, work_id, pnx, .. } = record;
+        Self { id: id.to_string(), dedup_id: None, work_id, members: vec![id], preferred: key, pnx }
+    }
+
+    fn merged(group: DedupId, any: &CatalogRecord, members: &[CatalogRecord], matching: &Matching) -> Self {
+        let described = Vec::from_iter(members.iter().map(|member| (&member.id, &member.pnx)));
+        let mut pnx = matching.merge(group, &described);
+        let preferred = members.get(matching.preferred(&described)).unwrap_or(any);
+        if let Some(work) = preferred.work_id {
+            stamp_work(&mut pnx, work, preferred.work_is_grouped);
+        }
+        Self {
+            id: group.to_string(),
+            dedup_id: Some(group),
+            work_id: preferred.work_id,
+            members: members.iter().map(|member| member.id.clone()).collect(),
+            preferred: preferred.key,
+            pnx,
+        }
+    }
+}
+
+/// A stored record as it stands after protection and, given its result, after edits.
+pub fn source_record(source: &PackedSource, result: Option<&PackedResult>, unpacker: &Unpacker) -> Result<SourceRecord> {
+    let record = match result.and_then(|result| result.edited.as_ref()).or(source.protected.as_ref()) {
+        Some(marc) => formats::unpack_marc(&unpacker.unpack(marc)?).map(SourceRecord::Marc),
+        None => formats::parse(&source.raw(unpacker)?, &mut Warnings::default()),
+    };
+    record.map_err(anyhow::Error::msg)
+}
