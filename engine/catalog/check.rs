@@ -54,11 +54,13 @@ pub fn check(matching: &Matching, store: &mut Store) -> Result<Checked> {
 fn check_page(page: &[StoredRecord], store: &mut Store) -> Result<Vec<String>> {
     let keys = Vec::from_iter(page.iter().map(|record| record.key));
     let (sources, results) = (store.sources(&keys)?, store.results(&keys)?);
-    let vectors: HashMap<RecordKey, Vec<u8>> = store.live_vectors(&keys)?;
+    let vectors: HashMap<RecordKey, Vec<u8>> =
+        store.vectors(&keys)?.into_iter().map(|stored| (stored.key, stored.vector)).collect();
     let unpacker = store.unpacker()?;
     let faults = page.par_iter().filter_map(|record| {
         let key = &record.key;
-        let checked = check_record(record, sources.get(key), results.get(key), vectors.get(key), &unpacker);
+        let checked =
+            check_record(record, sources.get(key), results.get(key), vectors.get(key), &unpacker);
         checked.err().map(|fault| format!("{}: {fault:#}", record.id))
     });
     Ok(faults.collect())
@@ -86,6 +88,9 @@ fn check_record(
     let edited = result.edited.as_ref().map(|marc| unpacker.unpack(marc)).transpose()?;
     let hash = edited.iter().fold(Fingerprint::of(pnx.as_stored()), Fingerprint::and);
     ensure!(hash == record.hashes.content, "its PNX is not the one that was made");
-    ensure!(state != RecordState::Live || vector == Some(&MatchVector::of(&pnx).0), "its match vector is missing or out of date");
+    ensure!(
+        state != RecordState::Live || vector == Some(&MatchVector::of(&pnx).0),
+        "its match vector is missing or out of date"
+    );
     Ok(())
 }

@@ -29,17 +29,25 @@ pub fn failed_records(site: &Site, pipe: &str, store: &mut Store) -> Result<Vec<
     let (name, settings) = site.pipe_settings(pipe)?;
     let Some(source) = settings.source_of(&name) else { return Ok(Vec::new()) };
     // Those that other pipes brought are theirs to show, unless this one only maintains the source.
-    let others = Vec::from_iter(site.pipes_of(&source).into_iter().map(|(other, _)| other).filter(|other| *other != name));
+    let others = Vec::from_iter(
+        site.pipes_of(&source).into_iter().map(|(other, _)| other).filter(|other| *other != name),
+    );
     let mut open = Vec::new();
     let mut after = FailureId::default();
     loop {
         let page = store.failures_after(&source, after, 1000)?;
         let Some(last) = page.last() else { break };
         after = last.id;
-        open.extend(page.into_iter().filter(|failure| !settings.run_type.harvests() || !others.contains(&failure.pipe)));
+        open.extend(
+            page.into_iter()
+                .filter(|failure| !settings.run_type.harvests() || !others.contains(&failure.pipe)),
+        );
     }
     let refused = run::refused_failures(site, &source, &name, store)?;
-    let all = open.into_iter().map(|failure| (failure, false)).chain(refused.into_iter().map(|failure| (failure, true)));
+    let all = open
+        .into_iter()
+        .map(|failure| (failure, false))
+        .chain(refused.into_iter().map(|failure| (failure, true)));
     let records = all.map(|(failure, refused)| FailedRecord {
         run: failure.run,
         detail: failure.detail,
@@ -57,7 +65,8 @@ pub fn as_file(records: Vec<FailedRecord>) -> Result<Vec<u8>> {
     formats.dedup();
     ensure!(
         formats.len() <= 1,
-        Mistake::new(format!("the failed records are in several formats: {}", formats.join(", "))).fix("choose one with --format")
+        Mistake::new(format!("the failed records are in several formats: {}", formats.join(", ")))
+            .fix("choose one with --format")
     );
     Ok(formats::as_file(&Vec::from_iter(records.into_iter().map(|record| record.raw))))
 }

@@ -47,7 +47,9 @@ impl Report {
                 self.row(&mut csv, [&file.name, "damage", damage, "1", ""])?;
             }
             self.count_rows(&mut csv, &file.name, file.counts)?;
-            for (about, findings) in [("failed", &file.failed), ("skipped", &file.skipped), ("warning", &file.warnings)] {
+            for (about, findings) in
+                [("failed", &file.failed), ("skipped", &file.skipped), ("warning", &file.warnings)]
+            {
                 self.finding_rows(&mut csv, &file.name, about, findings)?;
             }
         }
@@ -57,16 +59,30 @@ impl Report {
     }
 
     fn row(&self, csv: &mut Vec<u8>, cells: [&str; 5]) -> Result<()> {
-        Ok(spreadsheet::write_row(csv, [self.run.id.to_string().as_str()].into_iter().chain(cells))?)
+        Ok(spreadsheet::write_row(
+            csv,
+            [self.run.id.to_string().as_str()].into_iter().chain(cells),
+        )?)
     }
 
     fn count_rows(&self, csv: &mut Vec<u8>, file: &str, counts: Counts) -> Result<()> {
-        counts.named().iter().try_for_each(|(kind, count)| self.row(csv, [file, "count", kind, &count.to_string(), ""]))
+        counts.named().iter().try_for_each(|(kind, count)| {
+            self.row(csv, [file, "count", kind, &count.to_string(), ""])
+        })
     }
 
-    fn finding_rows(&self, csv: &mut Vec<u8>, file: &str, about: &str, findings: &Findings) -> Result<()> {
+    fn finding_rows(
+        &self,
+        csv: &mut Vec<u8>,
+        file: &str,
+        about: &str,
+        findings: &Findings,
+    ) -> Result<()> {
         findings.0.iter().try_for_each(|finding| {
-            self.row(csv, [file, about, &finding.kind, &finding.count.to_string(), &finding.examples_text()])
+            self.row(
+                csv,
+                [file, about, &finding.kind, &finding.count.to_string(), &finding.examples_text()],
+            )
         })
     }
 }

@@ -59,7 +59,9 @@ pub fn find(id: &str, matching: &Matching, store: &mut Store) -> Result<Found> {
 }
 
 fn look_up(id: &str, matching: &Matching, store: &mut Store) -> Result<Option<Found>> {
-    let titles = |keys: &[_], store: &mut Store| Title::of(CatalogRecord::by_keys(keys, store)?, &mut HashSet::default(), matching, store);
+    let titles = |keys: &[_], store: &mut Store| {
+        Title::of(CatalogRecord::by_keys(keys, store)?, &mut HashSet::default(), matching, store)
+    };
     if let Some(group) = DedupId::parse(id) {
         let Some(group) = store.current_group(group)? else { return Ok(None) };
         let keys = store.group_members(&[group])?.remove(&group).unwrap_or_default();
@@ -77,15 +79,21 @@ fn look_up(id: &str, matching: &Matching, store: &mut Store) -> Result<Option<Fo
 fn not_found(id: &str, store: &mut Store) -> Result<anyhow::Error> {
     for source in stored_sources(store)? {
         if let Some(record) = store.records_by_id(&source, &[id])?.pop() {
-            return Ok(anyhow!("nothing has the id {id:?}; did you mean {:?}?", record.id.as_str()));
+            return Ok(anyhow!(
+                "nothing has the id {id:?}; did you mean {:?}?",
+                record.id.as_str()
+            ));
         }
     }
-    Ok(anyhow!("nothing has the id {id:?}; a record's id looks like north.123, a group's like dedupmrg41, and a work's like 17"))
+    Ok(anyhow!(
+        "nothing has the id {id:?}; a record's id looks like north.123, a group's like dedupmrg41, and a work's like 17"
+    ))
 }
 
 fn view(record: StoredRecord, store: &mut Store) -> Result<RecordView> {
     let key = record.key;
-    let (source, result) = (store.sources(&[key])?.remove(&key), store.results(&[key])?.remove(&key));
+    let (source, result) =
+        (store.sources(&[key])?.remove(&key), store.results(&[key])?.remove(&key));
     let unpacker = store.unpacker()?;
     let (mut original, mut edited) = (None, None);
     if let Some(source) = &source {
@@ -95,13 +103,19 @@ fn view(record: StoredRecord, store: &mut Store) -> Result<RecordView> {
             _ => String::from_utf8_lossy(&formats::as_file(&[raw])).into_owned(),
         });
         if let Ok(SourceRecord::Marc(marc)) = source_record(source, result.as_ref(), &unpacker) {
-            edited = Some(formats::write_mrk(&marc)).filter(|edited| Some(edited) != original.as_ref());
+            edited =
+                Some(formats::write_mrk(&marc)).filter(|edited| Some(edited) != original.as_ref());
         }
     }
-    let (pnx, dedup_id, work_id) = match CatalogRecord::load(std::slice::from_ref(&record), store)?.pop() {
-        Some(live) => (live.pnx, live.dedup_id, live.work_id),
-        None => (result.map(|result| result.pnx(&unpacker)).transpose()?.unwrap_or_default(), None, None),
-    };
+    let (pnx, dedup_id, work_id) =
+        match CatalogRecord::load(std::slice::from_ref(&record), store)?.pop() {
+            Some(live) => (live.pnx, live.dedup_id, live.work_id),
+            None => (
+                result.map(|result| result.pnx(&unpacker)).transpose()?.unwrap_or_default(),
+                None,
+                None,
+            ),
+        };
     Ok(RecordView {
         source: record.id.source().to_owned(),
         source_id: record.id.source_id().to_owned(),

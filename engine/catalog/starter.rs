@@ -23,11 +23,14 @@ fn gather(folder: &'static Dir<'static>, under: &str, files: &mut Vec<StarterFil
 /// Gives the files written. A folder that is a site already is refused, and nothing is overwritten.
 pub fn write_site(folder: &Path) -> Result<Vec<PathBuf>> {
     if let Some(found) = ["pipes", "bibpipe.yaml"].iter().find(|name| folder.join(name).exists()) {
-        let mistake = Mistake::new(format!("{} is a site already, as it has {found}", folder.display()));
+        let mistake =
+            Mistake::new(format!("{} is a site already, as it has {found}", folder.display()));
         return Err(mistake.fix("name a new folder, as in `bibpipe init catalog`").into());
     }
-    let mut files: Vec<StarterFile> =
-        vec![("bibpipe.yaml".into(), include_bytes!("../../bibpipe.yaml")), (".gitignore".into(), b"/var/\n")];
+    let mut files: Vec<StarterFile> = vec![
+        ("bibpipe.yaml".into(), include_bytes!("../../bibpipe.yaml")),
+        (".gitignore".into(), b"/var/\n"),
+    ];
     gather(&PIPES, "pipes", &mut files);
     gather(&SAMPLES, "samples", &mut files);
     files.retain(|(name, _)| !folder.join(name).exists());

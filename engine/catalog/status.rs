@@ -66,7 +66,8 @@ pub struct SourceStatus {
 
 /// The sources that have records, whether or not they still have a pipe.
 pub fn stored_sources(store: &mut Store) -> Result<Vec<SourceCode>> {
-    let counts = store.record_counts()?.into_iter().filter(|count| count.state != RecordState::Removed);
+    let counts =
+        store.record_counts()?.into_iter().filter(|count| count.state != RecordState::Removed);
     let mut sources = Vec::from_iter(counts.map(|count| count.source));
     sources.dedup();
     Ok(sources)
@@ -82,8 +83,11 @@ pub fn chosen_sources(named: &[String], site: &Site, store: &mut Store) -> Resul
     known.extend(pipes.filter_map(|(name, settings)| settings.source_of(&name)));
     known.sort();
     known.dedup();
-    if let Some(unknown) = named.iter().find(|name| !known.iter().any(|source| **source == ***name)) {
-        return Err(Mistake::unknown("source", unknown, known.iter().map(|source| &**source)).into());
+    if let Some(unknown) = named.iter().find(|name| !known.iter().any(|source| **source == ***name))
+    {
+        return Err(
+            Mistake::unknown("source", unknown, known.iter().map(|source| &**source)).into()
+        );
     }
     known.retain(|source| named.iter().any(|name| **source == **name));
     Ok(known)
@@ -104,7 +108,10 @@ pub fn status(site: &Site, store: &mut Store) -> Result<Status> {
         let today = status.source.clone().map(|source| rules.entry(source).or_default());
         match site.pipe(&name) {
             Ok(pipe) => {
-                today.into_iter().zip(&pipe.mapping).for_each(|(today, mapping)| today.push(mapping.fingerprint));
+                today
+                    .into_iter()
+                    .zip(&pipe.mapping)
+                    .for_each(|(today, mapping)| today.push(mapping.fingerprint));
                 status.harvest = pipe.harvest.as_ref().map(Harvest::describe);
                 status.harvest_position = harvest_position(&pipe, store)?;
             }
@@ -113,7 +120,9 @@ pub fn status(site: &Site, store: &mut Store) -> Result<Status> {
         add_history(&mut status, site, store)?;
         pipes.push(status);
     }
-    let sources = rules.into_iter().map(|(source, rules)| store.read(|store| source_status(source, &rules, &pipes, store)));
+    let sources = rules
+        .into_iter()
+        .map(|(source, rules)| store.read(|store| source_status(source, &rules, &pipes, store)));
     Ok(Status { sources: sources.collect::<Result<_>>()?, pipes })
 }
 
@@ -122,28 +131,43 @@ fn harvest_position(pipe: &Pipe, store: &mut Store) -> Result<Option<String>> {
     if let Some(position) = store.harvest_position(source, &pipe.name, harvest.origin())? {
         return Ok(Some(position.0));
     }
-    let newest = store.ledger(source, &pipe.name)?.into_iter().max_by(|a, b| (a.modified, &a.name).cmp(&(b.modified, &b.name)));
+    let newest = store
+        .ledger(source, &pipe.name)?
+        .into_iter()
+        .max_by(|a, b| (a.modified, &a.name).cmp(&(b.modified, &b.name)));
     Ok(newest.map(|entry| entry.name))
 }
 
 fn add_history(status: &mut PipeStatus, site: &Site, store: &mut Store) -> Result<()> {
     let Ok(name) = status.pipe.parse() else { return Ok(()) };
     // An older run that was taken up says more than a later one that waits or has ended.
-    let running = store.runs_with_status(&[RunStatus::Running])?.into_iter().find(|run| run.pipe == name);
+    let running =
+        store.runs_with_status(&[RunStatus::Running])?.into_iter().find(|run| run.pipe == name);
     if let Some(last) = running.or(store.runs(Some(&name), 1)?.pop()) {
         let last = run::current_status(last, store)?;
-        status.progress = Progress::read(&site.run_folder(last.id)).filter(|_| last.status == RunStatus::Running);
+        status.progress =
+            Progress::read(&site.run_folder(last.id)).filter(|_| last.status == RunStatus::Running);
         status.last_run = Some(last);
     }
     status.last_success = store.last_completed_run(&name)?.and_then(|run| run.finished);
     Ok(())
 }
 
-fn source_status(source: SourceCode, rules: &[Fingerprint], pipes: &[PipeStatus], store: &mut Store) -> Result<SourceStatus> {
-    let counts = Vec::from_iter(store.record_counts()?.into_iter().filter(|count| count.source == source));
-    let [live, suppressed, deleted] = [RecordState::Live, RecordState::Suppressed, RecordState::Deleted]
-        .map(|state| counts.iter().filter(|count| count.state == state).map(|count| count.total).sum::<u64>());
-    let older = counts.iter().filter(|count| count.state.is_present() && !rules.is_empty() && !rules.contains(&count.rules));
+fn source_status(
+    source: SourceCode,
+    rules: &[Fingerprint],
+    pipes: &[PipeStatus],
+    store: &mut Store,
+) -> Result<SourceStatus> {
+    let counts =
+        Vec::from_iter(store.record_counts()?.into_iter().filter(|count| count.source == source));
+    let [live, suppressed, deleted] =
+        [RecordState::Live, RecordState::Suppressed, RecordState::Deleted].map(|state| {
+            counts.iter().filter(|count| count.state == state).map(|count| count.total).sum::<u64>()
+        });
+    let older = counts.iter().filter(|count| {
+        count.state.is_present() && !rules.is_empty() && !rules.contains(&count.rules)
+    });
     let own = || pipes.iter().filter(|pipe| pipe.source.as_ref() == Some(&source));
     let harvesting = || own().filter(|pipe| pipe.run_type.harvests());
     let (failed, ingested) = (store.count_failures(&source)?, live + suppressed + deleted);
@@ -162,7 +186,9 @@ fn source_status(source: SourceCode, rules: &[Fingerprint], pipes: &[PipeStatus]
         older_rules: older.map(|count| count.total).sum(),
         awaiting_dedup: waiting.dedup,
         awaiting_frbr: waiting.frbr,
-        harvest_position: harvesting().max_by_key(|pipe| pipe.last_success).and_then(|pipe| pipe.harvest_position.clone()),
+        harvest_position: harvesting()
+            .max_by_key(|pipe| pipe.last_success)
+            .and_then(|pipe| pipe.harvest_position.clone()),
         last_success: own().filter_map(|pipe| pipe.last_success).max(),
         source,
     })

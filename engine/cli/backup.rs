@@ -17,10 +17,14 @@ pub struct Args {
 pub fn backup(args: Args, context: &Context) -> Result<Exit> {
     let name = args.file.display();
     let file = std::path::absolute(&args.file)?;
-    ensure!(!file.exists(), Mistake::new(format!("{name} exists already")).fix("give the backup a new name"));
+    ensure!(
+        !file.exists(),
+        Mistake::new(format!("{name} exists already")).fix("give the backup a new name")
+    );
     let mut store = context.site()?.store()?;
     // The file gets its name only when it is whole.
-    let folder = tempfile::tempdir_in(file.parent().unwrap_or(&file)).with_context(|| format!("{name} can't be written"))?;
+    let folder = tempfile::tempdir_in(file.parent().unwrap_or(&file))
+        .with_context(|| format!("{name} can't be written"))?;
     let copy = folder.path().join("catalog.sqlite");
     store.back_up(&copy)?;
     File::open(&copy)?.sync_all()?;

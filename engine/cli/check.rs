@@ -12,9 +12,16 @@ pub fn check(context: &Context) -> Result<Exit> {
     let records = counted(checked.records, "record");
     match checked.waiting {
         _ if context.json => output::json(&checked)?,
-        _ if !checked.ok => checked.faults.iter().try_for_each(|fault| say(format!("fault: {fault}")))?,
-        0 => say(format!("The catalog is sound: {records}, grouped as a rebuild would group them."))?,
-        waiting => say(format!("The catalog is sound: {records}, of which {} wait to be grouped.", output::number(waiting)))?,
+        _ if !checked.ok => {
+            checked.faults.iter().try_for_each(|fault| say(format!("fault: {fault}")))?
+        }
+        0 => {
+            say(format!("The catalog is sound: {records}, grouped as a rebuild would group them."))?
+        }
+        waiting => say(format!(
+            "The catalog is sound: {records}, of which {} wait to be grouped.",
+            output::number(waiting)
+        ))?,
     }
     Ok(if checked.ok { Exit::Done } else { Exit::Stopped })
 }

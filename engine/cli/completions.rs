@@ -23,7 +23,9 @@ pub fn completions(args: Args) -> Result<Exit> {
         Some(shell) => clap_complete::generate(shell, &mut call, "bibpipe", &mut text),
         None => {
             Man::new(call.clone()).render(&mut text)?;
-            for command in call.get_subcommands().filter(|command| command.get_arguments().next().is_some()) {
+            for command in
+                call.get_subcommands().filter(|command| command.get_arguments().next().is_some())
+            {
                 let mut options = Vec::new();
                 Man::new(command.clone()).render_options_section(&mut options)?;
                 let heading = format!(".SH \"BIBPIPE {}\"", command.get_name().to_uppercase());

@@ -39,11 +39,14 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
     let export = Export { format: args.format, sources, merged_by, fields };
     let shortfall = match &args.output {
         Some(path) => {
-            let mut file = File::create(path).with_context(|| format!("{} can't be written", path.display()))?;
+            let mut file = File::create(path)
+                .with_context(|| format!("{} can't be written", path.display()))?;
             export.write(&mut store, &mut file)?
         }
         None => export.write(&mut store, &mut io::stdout().lock())?,
     };
-    finding_lines("warning", &shortfall.warnings).chain(finding_lines("left out", &shortfall.left_out)).for_each(note);
+    finding_lines("warning", &shortfall.warnings)
+        .chain(finding_lines("left out", &shortfall.left_out))
+        .for_each(note);
     Ok(if shortfall.left_out.0.is_empty() { Exit::Done } else { Exit::Stopped })
 }

@@ -34,8 +34,12 @@ pub fn failed(args: Args, context: &Context) -> Result<Exit> {
     }
     if let Some(file) = args.output.filter(|_| !records.is_empty()) {
         let count = output::counted(records.len() as u64, "record");
-        fs::write(&file, failed::as_file(records)?).with_context(|| format!("{} can't be written", file.display()))?;
-        output::note(format!("Wrote {count} to {}. Mend them, and deliver the file to the pipe.", file.display()));
+        fs::write(&file, failed::as_file(records)?)
+            .with_context(|| format!("{} can't be written", file.display()))?;
+        output::note(format!(
+            "Wrote {count} to {}. Mend them, and deliver the file to the pipe.",
+            file.display()
+        ));
     }
     Ok(Exit::Done)
 }

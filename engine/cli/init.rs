@@ -18,8 +18,11 @@ pub fn init(args: Args, context: &Context) -> Result<Exit> {
     if context.json {
         output::json(&serde_json::json!({ "site": folder.to_string_lossy(), "files": files }))?;
     } else {
-        let place = if folder.as_os_str() == "." { "this folder".into() } else { folder.to_string_lossy() };
-        output::say(format!("Wrote a site in {place}, with two sample pipes in pipes/.\nIn that folder, try: bibpipe run --all"))?;
+        let place =
+            if folder.as_os_str() == "." { "this folder".into() } else { folder.to_string_lossy() };
+        output::say(format!(
+            "Wrote a site in {place}, with two sample pipes in pipes/.\nIn that folder, try: bibpipe run --all"
+        ))?;
     }
     Ok(Exit::Done)
 }

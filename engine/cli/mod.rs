@@ -142,7 +142,10 @@ fn named<T: DeserializeOwned>(text: &str) -> Result<T, String> {
 /// Tells of an error, and gives the exit code that it calls for.
 fn complain(error: &anyhow::Error) -> Exit {
     // The reader has seen enough, as with `| head`.
-    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+    if error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    {
         return Exit::Done;
     }
     for line in format!("{error:#}").lines() {

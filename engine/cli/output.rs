@@ -38,11 +38,14 @@ pub fn counted(count: u64, thing: &str) -> String {
 
 /// In the machine's time zone.
 pub fn time(time: Timestamp) -> String {
-    time.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+    TimeZone::system().to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 /// Lines up the rows under their header. A column of numbers is set to the right.
-pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Result<()> {
+pub fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> Result<()> {
     let rows: Vec<[String; N]> = std::iter::once(header.map(str::to_owned)).chain(rows).collect();
     let layout: [(usize, bool); N] = std::array::from_fn(|column| {
         let cells = || rows.iter().map(|row| &row[column]);

@@ -4,7 +4,10 @@ use std::sync::{Arc, Mutex, PoisonError, atomic::Ordering};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use signal_hook::{consts::{SIGINT, SIGTERM}, flag};
+use signal_hook::{
+    consts::{SIGINT, SIGTERM},
+    flag,
+};
 
 use crate::run::{Activity, Observer, Progress};
 

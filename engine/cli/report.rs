@@ -39,15 +39,26 @@ fn in_words(Report { run, detail }: &Report, site: &Site) -> Result<()> {
     let indented = |line: String| say(format!("  {line}"));
     let stages = run.stages.iter().map(|stage| format!("{} {:.1} s", stage.name, stage.seconds));
     say(summary::headline(run))?;
-    indented(format!("started {}: {}", output::time(run.started), Vec::from_iter(stages).join(", ")))?;
+    indented(format!(
+        "started {}: {}",
+        output::time(run.started),
+        Vec::from_iter(stages).join(", ")
+    ))?;
     indented(summary::counts_line(run.counts))?;
-    detail.grouping.iter().cloned().chain(finding_lines("warning", &detail.warnings)).try_for_each(indented)?;
+    detail
+        .grouping
+        .iter()
+        .cloned()
+        .chain(finding_lines("warning", &detail.warnings))
+        .try_for_each(indented)?;
     summary::ending_lines(run).iter().try_for_each(say)?;
     for file in &detail.files {
         say(format!("\n{}", file.name))?;
         indented(summary::counts_line(file.counts))?;
         let kept = report::kept_file(site, file);
-        let kept = kept.iter().map(|path| format!("kept as {}", path.strip_prefix(&site.root).unwrap_or(path).display()));
+        let kept = kept.iter().map(|path| {
+            format!("kept as {}", path.strip_prefix(&site.root).unwrap_or(path).display())
+        });
         (file.damage.iter().map(|damage| format!("damaged: {damage}")))
             .chain(finding_lines("failed", &file.failed))
             .chain(finding_lines("skipped", &file.skipped))

@@ -20,8 +20,13 @@ pub struct Args {
 
 pub fn resume(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
-    let more = RunOptions { allow_deletions: args.allow_deletions, skip_files: args.skip_file, ..RunOptions::default() };
+    let more = RunOptions {
+        allow_deletions: args.allow_deletions,
+        skip_files: args.skip_file,
+        ..RunOptions::default()
+    };
     let name = format!("run {}", args.run);
-    let run = Terminal::new()?.watching(&name, |observer| run::resume(&site, args.run, &more, observer))?;
+    let run = Terminal::new()?
+        .watching(&name, |observer| run::resume(&site, args.run, &more, observer))?;
     summary::tell_all(&[run], context)
 }

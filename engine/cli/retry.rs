@@ -14,7 +14,12 @@ pub struct Args {
 pub fn retry(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
     let pipe = site.pipe(&args.pipe)?;
-    let options = RunOptions { run_type: Some(RunType::NoHarvest), failed_only: true, ..RunOptions::default() };
-    let runs = Terminal::new()?.watching(&pipe.name, |observer| run::run(&site, &pipe, options, observer))?;
+    let options = RunOptions {
+        run_type: Some(RunType::NoHarvest),
+        failed_only: true,
+        ..RunOptions::default()
+    };
+    let runs = Terminal::new()?
+        .watching(&pipe.name, |observer| run::run(&site, &pipe, options, observer))?;
     summary::tell_all(&runs, context)
 }

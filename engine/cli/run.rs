@@ -70,10 +70,13 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let mut exit = Exit::Done;
     for pipe in pipes.iter().take_while(|_| !terminal.was_interrupted()) {
         let told = if args.dry_run {
-            let tried = terminal.watching(&pipe.name, |observer| run::dry_run(&site, pipe, options.clone(), observer));
+            let tried = terminal.watching(&pipe.name, |observer| {
+                run::dry_run(&site, pipe, options.clone(), observer)
+            });
             tried.and_then(|(run, detail)| summary::tell(&run, &detail, context))
         } else {
-            let ran = terminal.watching(&pipe.name, |observer| run::run(&site, pipe, options.clone(), observer));
+            let ran = terminal
+                .watching(&pipe.name, |observer| run::run(&site, pipe, options.clone(), observer));
             ran.and_then(|runs| summary::tell_all(&runs, context))
         };
         exit = exit.max(told.unwrap_or_else(|error| complain(&error)));
@@ -87,7 +90,8 @@ fn chosen(args: &Args, site: &Site) -> Result<Vec<Pipe>, Mistakes> {
     let mut names = if args.all { site.pipe_names() } else { args.pipes.clone() };
     if args.all {
         let is_left_out = |name: &String| {
-            site.pipe_settings(name).is_ok_and(|(_, pipe)| !pipe.enabled || pipe.run_type == RunType::DeleteSource)
+            site.pipe_settings(name)
+                .is_ok_and(|(_, pipe)| !pipe.enabled || pipe.run_type == RunType::DeleteSource)
         };
         names.retain(|name| !is_left_out(name));
     }
@@ -109,17 +113,25 @@ fn chosen(args: &Args, site: &Site) -> Result<Vec<Pipe>, Mistakes> {
 
 /// A source can be deleted by its own code, or by a pipe whose file is broken or gone.
 fn to_delete(args: &Args, site: &Site) -> Result<Vec<Pipe>> {
-    ensure!(!args.all, Mistake::new("--all never deletes sources").fix("name each pipe whose source should go"));
+    ensure!(
+        !args.all,
+        Mistake::new("--all never deletes sources").fix("name each pipe whose source should go")
+    );
     let mut store = site.store()?;
     let mut pipes = Vec::new();
     for given in &args.pipes {
         let (name, source) = match (site.pipe_settings(given), given.parse::<PipeName>()) {
             (Ok((name, settings)), _) => (name.clone(), settings.source_of(&name)),
-            (Err(_), Ok(name)) if stored_sources(&mut store)?.contains(&name) => (name.clone(), Some(name)),
-            (Err(mistake), Ok(name)) => (name.clone(), store.runs(Some(&name), 1)?.pop().ok_or(mistake)?.source),
+            (Err(_), Ok(name)) if stored_sources(&mut store)?.contains(&name) => {
+                (name.clone(), Some(name))
+            }
+            (Err(mistake), Ok(name)) => {
+                (name.clone(), store.runs(Some(&name), 1)?.pop().ok_or(mistake)?.source)
+            }
             (Err(mistake), Err(_)) => return Err(mistake.into()),
         };
-        let source = source.ok_or_else(|| Mistake::new(format!("pipe {name} has no source to delete")))?;
+        let source =
+            source.ok_or_else(|| Mistake::new(format!("pipe {name} has no source to delete")))?;
         if !args.yes && !args.dry_run {
             confirm(&source)?;
         }
@@ -130,7 +142,10 @@ fn to_delete(args: &Args, site: &Site) -> Result<Vec<Pipe>> {
 
 fn confirm(source: &str) -> Result<()> {
     let question = format!("this removes every record of source {source} from the catalog");
-    ensure!(io::stdin().is_terminal(), Mistake::new(question).fix("add --yes if that is what you want"));
+    ensure!(
+        io::stdin().is_terminal(),
+        Mistake::new(question).fix("add --yes if that is what you want")
+    );
     note(format!("Careful: {question}. Type its code to go on:"));
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;

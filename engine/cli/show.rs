@@ -33,11 +33,16 @@ pub fn show_pnx(pnx: &Pnx) -> Result<()> {
 
 fn show_record(record: &RecordView) -> Result<()> {
     let RecordView { id, state, pipe, run, .. } = record;
-    say(format!("{id}: {state}, from pipe {pipe} in run {run}, changed {}", output::time(record.changed)))?;
+    say(format!(
+        "{id}: {state}, from pipe {pipe} in run {run}, changed {}",
+        output::time(record.changed)
+    ))?;
     record.dedup_id.iter().try_for_each(|group| say(format!("  duplicates: {group}")))?;
     record.work_id.iter().try_for_each(|work| say(format!("  work: {work}")))?;
     for (heading, text) in [("As delivered", &record.original), ("As edited", &record.edited)] {
-        text.iter().try_for_each(|text| say(format!("\n{heading}:\n{}", text.replace('\r', "").trim_end())))?;
+        text.iter().try_for_each(|text| {
+            say(format!("\n{heading}:\n{}", text.replace('\r', "").trim_end()))
+        })?;
     }
     if state.is_present() {
         say("")?;
@@ -62,7 +67,13 @@ fn show_work(work: &WorkView) -> Result<()> {
     let rows = work.titles.iter().map(|title| {
         let [date, language, name] = ["display.creationdate", "display.language", "display.title"]
             .map(|field| title.pnx.first(field).unwrap_or("-").to_owned());
-        [title.id.clone(), date, language, name, if title.dedup_id.is_some() { members(title) } else { String::new() }]
+        [
+            title.id.clone(),
+            date,
+            language,
+            name,
+            if title.dedup_id.is_some() { members(title) } else { String::new() },
+        ]
     });
     output::table(["ID", "DATE", "LANGUAGE", "TITLE", "MERGED FROM"], rows)
 }

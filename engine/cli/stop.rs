@@ -20,7 +20,10 @@ pub fn suspend(args: Args, context: &Context) -> Result<Exit> {
 
 pub fn terminate(args: Args, context: &Context) -> Result<Exit> {
     let (site, name) = (context.site()?, format!("run {}", args.run));
-    tell(&Terminal::new()?.watching(&name, |observer| run::terminate(&site, args.run, observer))?, context)
+    tell(
+        &Terminal::new()?.watching(&name, |observer| run::terminate(&site, args.run, observer))?,
+        context,
+    )
 }
 
 fn tell(run: &Run, context: &Context) -> Result<Exit> {

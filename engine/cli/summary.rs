@@ -14,7 +14,10 @@ const KINDS_SHOWN: usize = 5;
 /// `120 read: 100 added, 20 updated`
 pub fn counts_line(counts: Counts) -> String {
     let [_, outcomes @ .., _] = counts.named();
-    let outcomes = outcomes.iter().filter(|(_, count)| *count > 0).map(|(name, count)| format!("{} {name}", number(*count)));
+    let outcomes = outcomes
+        .iter()
+        .filter(|(_, count)| *count > 0)
+        .map(|(name, count)| format!("{} {name}", number(*count)));
     let read = format!("{} read: {}", number(counts.read), Vec::from_iter(outcomes).join(", "));
     match (counts.read, counts.swept) {
         (0, 0) => "nothing read".into(),
@@ -24,9 +27,16 @@ pub fn counts_line(counts: Counts) -> String {
     }
 }
 
-pub fn finding_lines<'a>(label: &'a str, findings: &'a Findings) -> impl Iterator<Item = String> + 'a {
+pub fn finding_lines<'a>(
+    label: &'a str,
+    findings: &'a Findings,
+) -> impl Iterator<Item = String> + 'a {
     findings.0.iter().map(move |finding| {
-        let times = if finding.count == 1 { String::new() } else { format!(" ({} times)", number(finding.count)) };
+        let times = if finding.count == 1 {
+            String::new()
+        } else {
+            format!(" ({} times)", number(finding.count))
+        };
         match finding.examples_text() {
             examples if examples.is_empty() => format!("{label}: {}{times}", finding.kind),
             examples => format!("{label}: {}{times}: {examples}", finding.kind),
@@ -35,9 +45,16 @@ pub fn finding_lines<'a>(label: &'a str, findings: &'a Findings) -> impl Iterato
 }
 
 pub fn headline(run: &Run) -> String {
-    let kind = if run.run_type == RunType::Regular { String::new() } else { format!(" ({})", run.run_type) };
+    let kind = if run.run_type == RunType::Regular {
+        String::new()
+    } else {
+        format!(" ({})", run.run_type)
+    };
     match run.id {
-        RunId(0) => format!("{}: dry run{kind}, which changed nothing. A real run would end as {}", run.pipe, run.status),
+        RunId(0) => format!(
+            "{}: dry run{kind}, which changed nothing. A real run would end as {}",
+            run.pipe, run.status
+        ),
         id => format!("{}: run {id}{kind} {}, {:.1} s", run.pipe, run.status, run.seconds()),
     }
 }
@@ -46,25 +63,33 @@ pub fn headline(run: &Run) -> String {
 pub fn ending_lines(run: &Run) -> Vec<String> {
     let cause = run.cause.iter().map(|cause| format!("error: {}: {cause}", run.pipe));
     let replaced = run.replaced_by.map(|later| format!("Run {later} has taken its place."));
-    cause.chain(run.way_out.iter().cloned().chain(replaced).map(|line| format!("  {line}"))).collect()
+    cause
+        .chain(run.way_out.iter().cloned().chain(replaced).map(|line| format!("  {line}")))
+        .collect()
 }
 
 pub fn tell(run: &Run, detail: &RunDetail, context: &Context) -> Result<Exit> {
-    let is_refused = !detail.files.is_empty() && matches!(run.status, RunStatus::ThresholdExceeded | RunStatus::DeletionsHeld)
+    let is_refused = !detail.files.is_empty()
+        && matches!(run.status, RunStatus::ThresholdExceeded | RunStatus::DeletionsHeld)
         || detail.files.iter().any(|file| file.damage.is_some());
     if context.json {
         output::json(run)?;
     } else {
         say(headline(run))?;
-        if run.run_type != RunType::DedupFrbr && (run.status == RunStatus::Completed || run.counts != Counts::default()) {
-            let aside = if is_refused { " (as judged: a refused delivery changes nothing)" } else { "" };
+        if run.run_type != RunType::DedupFrbr
+            && (run.status == RunStatus::Completed || run.counts != Counts::default())
+        {
+            let aside =
+                if is_refused { " (as judged: a refused delivery changes nothing)" } else { "" };
             say(format!("  {}{aside}", counts_line(run.counts)))?;
         }
         detail.grouping.iter().try_for_each(|line| say(format!("  {line}")))?;
     }
     let (failed, warnings) = (detail.total(|file| &file.failed), detail.all_warnings());
     let shown = if run.id == RunId(0) { usize::MAX } else { KINDS_SHOWN };
-    let lines = finding_lines("failed", &failed).take(shown).chain(finding_lines("warning", &warnings).take(shown));
+    let lines = finding_lines("failed", &failed)
+        .take(shown)
+        .chain(finding_lines("warning", &warnings).take(shown));
     lines.for_each(|line| note(format!("  {line}")));
     if failed.0.len().max(warnings.0.len()) > shown {
         note(format!("  There are more: bibpipe report {}", run.id));

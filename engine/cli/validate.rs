@@ -24,7 +24,8 @@ struct Validated<'a> {
 
 pub fn validate(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
-    let mut exit = site.matching().map_or_else(|mistakes| complain(&mistakes.into()), |_| Exit::Done);
+    let mut exit =
+        site.matching().map_or_else(|mistakes| complain(&mistakes.into()), |_| Exit::Done);
     // Pipes that share a rule set share its mistakes, which are told once.
     let mut told = Mistakes::default();
     for name in if args.pipes.is_empty() { site.pipe_names() } else { args.pipes } {
@@ -32,8 +33,11 @@ pub fn validate(args: Args, context: &Context) -> Result<Exit> {
             Ok(lines) => (lines, None),
             Err(error) => (Vec::new(), Some(error)),
         };
-        let errors = error.iter().flat_map(|error| Vec::from_iter(format!("{error:#}").lines().map(str::to_owned)));
-        let result = Validated { pipe: &name, ok: error.is_none(), errors: errors.collect(), would_take };
+        let errors = error
+            .iter()
+            .flat_map(|error| Vec::from_iter(format!("{error:#}").lines().map(str::to_owned)));
+        let result =
+            Validated { pipe: &name, ok: error.is_none(), errors: errors.collect(), would_take };
         if context.json {
             output::json(&result)?;
         } else {

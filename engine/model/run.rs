@@ -156,7 +156,9 @@ pub struct Run {
 
 impl Run {
     pub fn is_empty_poll(&self) -> bool {
-        self.options.quiet && self.status == RunStatus::Completed && self.counts == Counts::default()
+        self.options.quiet
+            && self.status == RunStatus::Completed
+            && self.counts == Counts::default()
     }
 
     pub fn seconds(&self) -> f64 {

@@ -57,9 +57,11 @@ fn shorten(text: &str) -> &str {
 impl Finding {
     /// As in `123 (ISBN 0-12), 456`.
     pub fn examples_text(&self) -> String {
-        let texts = self.examples.iter().map(|example| match (example.record.as_str(), example.value.as_str()) {
-            ("", only) | (only, "") => only.to_owned(),
-            (record, value) => format!("{record} ({value})"),
+        let texts = self.examples.iter().map(|example| {
+            match (example.record.as_str(), example.value.as_str()) {
+                ("", only) | (only, "") => only.to_owned(),
+                (record, value) => format!("{record} ({value})"),
+            }
         });
         Vec::from_iter(texts).join(", ")
     }

@@ -6,12 +6,16 @@ use std::{borrow::Cow, io};
 const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 
 fn as_text(cell: &str) -> Cow<'_, str> {
-    let is_formula = cell.starts_with(FORMULA_STARTS) || cell.trim_start().starts_with(FORMULA_STARTS);
+    let is_formula =
+        cell.starts_with(FORMULA_STARTS) || cell.trim_start().starts_with(FORMULA_STARTS);
     if is_formula { format!("'{cell}").into() } else { cell.into() }
 }
 
 /// Appends one row.
-pub fn write_row<C: AsRef<str>>(out: &mut Vec<u8>, cells: impl IntoIterator<Item = C>) -> io::Result<()> {
+pub fn write_row<C: AsRef<str>>(
+    out: &mut Vec<u8>,
+    cells: impl IntoIterator<Item = C>,
+) -> io::Result<()> {
     let mut writer = csv::WriterBuilder::new().buffer_capacity(512).from_writer(out);
     for cell in cells {
         writer.write_field(as_text(cell.as_ref()).as_bytes())?;

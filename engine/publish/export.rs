@@ -84,12 +84,20 @@ impl Export {
                 store.each_page(source, |store, page| {
                     let records = CatalogRecord::load(&page, store)?;
                     let lines: Vec<Line> = match &self.merged_by {
-                        Some(matching) => Title::of(records, &mut given, matching, store)?.into_iter().map(Line::Title).collect(),
+                        Some(matching) => Title::of(records, &mut given, matching, store)?
+                            .into_iter()
+                            .map(Line::Title)
+                            .collect(),
                         None => records.into_iter().map(Line::Record).collect(),
                     };
                     let written = match self.format {
-                        ExportFormat::Marc | ExportFormat::Marcxml => self.as_marc(&lines, store, &mut shortfall)?,
-                        _ => lines.par_iter().map(|line| self.as_text(line)).collect::<Result<_>>()?,
+                        ExportFormat::Marc | ExportFormat::Marcxml => {
+                            self.as_marc(&lines, store, &mut shortfall)?
+                        }
+                        _ => lines
+                            .par_iter()
+                            .map(|line| self.as_text(line))
+                            .collect::<Result<_>>()?,
                     };
                     Ok(out.write_all(&written.concat())?)
                 })?;
@@ -106,11 +114,16 @@ impl Export {
         Ok(match self.format {
             ExportFormat::Jsonl | ExportFormat::Marc => (Vec::new(), ""),
             ExportFormat::Pnx => (xml("<records>"), "</records>\n"),
-            ExportFormat::Marcxml => (xml(r#"<collection xmlns="http://www.loc.gov/MARC21/slim">"#), "</collection>\n"),
+            ExportFormat::Marcxml => {
+                (xml(r#"<collection xmlns="http://www.loc.gov/MARC21/slim">"#), "</collection>\n")
+            }
             ExportFormat::Csv => {
                 let mut header = Vec::new();
                 let fields = self.fields.iter().map(String::as_str);
-                spreadsheet::write_row(&mut header, ["id", "dedup_id", "work_id"].into_iter().chain(fields))?;
+                spreadsheet::write_row(
+                    &mut header,
+                    ["id", "dedup_id", "work_id"].into_iter().chain(fields),
+                )?;
                 (header, "")
             }
         })
@@ -122,9 +135,17 @@ impl Export {
         match (self.format, line) {
             (ExportFormat::Pnx, _) => write_pnx(pnx, &mut out)?,
             (ExportFormat::Csv, _) => {
-                let ids = [Some(line.id().to_owned()), group.map(|id| id.to_string()), work.map(|id| id.to_string())];
-                let values = self.fields.iter().map(|field| Vec::from_iter(pnx.get(field)).join(" | "));
-                spreadsheet::write_row(&mut out, ids.into_iter().map(Option::unwrap_or_default).chain(values))?;
+                let ids = [
+                    Some(line.id().to_owned()),
+                    group.map(|id| id.to_string()),
+                    work.map(|id| id.to_string()),
+                ];
+                let values =
+                    self.fields.iter().map(|field| Vec::from_iter(pnx.get(field)).join(" | "));
+                spreadsheet::write_row(
+                    &mut out,
+                    ids.into_iter().map(Option::unwrap_or_default).chain(values),
+                )?;
             }
             (_, Line::Record(record)) => serde_json::to_writer(&mut out, record)?,
             (_, Line::Title(title)) => serde_json::to_writer(&mut out, title)?,
@@ -135,26 +156,43 @@ impl Export {
         Ok(out)
     }
 
-    fn as_marc(&self, lines: &[Line], store: &mut Store, shortfall: &mut Shortfall) -> Result<Vec<Vec<u8>>> {
+    fn as_marc(
+        &self,
+        lines: &[Line],
+        store: &mut Store,
+        shortfall: &mut Shortfall,
+    ) -> Result<Vec<Vec<u8>>> {
         let keys = Vec::from_iter(lines.iter().map(Line::key));
-        let (sources, results, unpacker) = (store.sources(&keys)?, store.results(&keys)?, store.unpacker()?);
+        let (sources, results, unpacker) =
+            (store.sources(&keys)?, store.results(&keys)?, store.unpacker()?);
         let write = |line: &Line| -> Result<(Result<Vec<u8>, String>, Warnings)> {
-            let source = sources.get(&line.key()).context("the catalog has lost a record's source; run `bibpipe check`")?;
+            let source = sources
+                .get(&line.key())
+                .context("the catalog has lost a record's source; run `bibpipe check`")?;
             let (mut out, mut warnings) = (Vec::new(), Warnings::default());
             let written = match source_record(source, results.get(&line.key()), &unpacker)? {
-                SourceRecord::Marc(marc) if self.format == ExportFormat::Marc => formats::write_marc(&marc, &mut out, &mut warnings),
+                SourceRecord::Marc(marc) if self.format == ExportFormat::Marc => {
+                    formats::write_marc(&marc, &mut out, &mut warnings)
+                }
                 SourceRecord::Marc(marc) => {
                     formats::write_marcxml(&marc, &mut out, &mut warnings);
                     Ok(())
                 }
-                _ => Err("its source is not MARC; `--source` picks the sources that are".to_owned()),
+                _ => {
+                    Err("its source is not MARC; `--source` picks the sources that are".to_owned())
+                }
             };
             Ok((written.map(|()| out), warnings))
         };
         let mut all = Vec::new();
-        for (line, (written, warnings)) in lines.iter().zip(lines.par_iter().map(write).collect::<Result<Vec<_>>>()?) {
+        for (line, (written, warnings)) in
+            lines.iter().zip(lines.par_iter().map(write).collect::<Result<Vec<_>>>()?)
+        {
             let id = || line.id().to_owned();
-            warnings.0.iter().for_each(|warning| shortfall.warnings.add(&warning.kind.0, id, &warning.example));
+            warnings
+                .0
+                .iter()
+                .for_each(|warning| shortfall.warnings.add(&warning.kind.0, id, &warning.example));
             match written {
                 Ok(bytes) => all.push(bytes),
                 Err(reason) => shortfall.left_out.add(&reason, id, ""),

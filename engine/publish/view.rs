@@ -43,7 +43,8 @@ pub struct Title {
 impl CatalogRecord {
     /// The live ones among `records`, in the same order.
     pub fn load(records: &[StoredRecord], store: &mut Store) -> Result<Vec<Self>> {
-        let live = Vec::from_iter(records.iter().filter(|record| record.state == RecordState::Live));
+        let live =
+            Vec::from_iter(records.iter().filter(|record| record.state == RecordState::Live));
         let keys = Vec::from_iter(live.iter().map(|record| record.key));
         let (mut pnx, placements) = (store.pnx(&keys)?, store.placements(&keys)?);
         let mut loaded = Vec::with_capacity(live.len());
@@ -57,7 +58,9 @@ impl CatalogRecord {
                 dedup_id: placement.and_then(|placement| placement.dedup),
                 work_id: placement.and_then(|placement| placement.work),
                 work_is_grouped: placement.is_some_and(|placement| placement.work_is_grouped),
-                pnx: pnx.remove(key).with_context(|| format!("the catalog has lost the PNX of {id}; run `bibpipe check`"))?,
+                pnx: pnx.remove(key).with_context(|| {
+                    format!("the catalog has lost the PNX of {id}; run `bibpipe check`")
+                })?,
             };
             if let Some(work) = record.work_id {
                 stamp_work(&mut record.pnx, work, record.work_is_grouped);
@@ -77,7 +80,12 @@ impl CatalogRecord {
 
 impl Title {
     /// The titles that `records` belong to, leaving out the groups in `given` and adding to it.
-    pub fn of(mut records: Vec<CatalogRecord>, given: &mut HashSet<DedupId>, matching: &Matching, store: &mut Store) -> Result<Vec<Self>> {
+    pub fn of(
+        mut records: Vec<CatalogRecord>,
+        given: &mut HashSet<DedupId>,
+        matching: &Matching,
+        store: &mut Store,
+    ) -> Result<Vec<Self>> {
         records.retain(|record| record.dedup_id.is_none_or(|group| given.insert(group)));
         let groups = Vec::from_iter(records.iter().filter_map(|record| record.dedup_id));
         let keys = Vec::from_iter(store.group_members(&groups)?.into_values().flatten());
@@ -85,7 +93,8 @@ impl Title {
         for member in CatalogRecord::by_keys(&keys, store)? {
             members.entry(member.dedup_id).or_default().push(member);
         }
-        let title = |record: CatalogRecord| match record.dedup_id.zip(members.get(&record.dedup_id)) {
+        let title = |record: CatalogRecord| match record.dedup_id.zip(members.get(&record.dedup_id))
+        {
             Some((group, members)) => Self::merged(group, &record, members, matching),
             None => Self::lone(record),
         };
@@ -97,10 +106,19 @@ impl Title {
         Self { id: id.to_string(), dedup_id: None, work_id, members: vec![id], preferred: key, pnx }
     }
 
-    fn merged(group: DedupId, any: &CatalogRecord, members: &[CatalogRecord], matching: &Matching) -> Self {
+    fn merged(
+        group: DedupId,
+        any: &CatalogRecord,
+        members: &[CatalogRecord],
+        matching: &Matching,
+    ) -> Self {
         let described = Vec::from_iter(members.iter().map(|member| (&member.id, &member.pnx)));
         let mut pnx = matching.merge(group, &described);
-        let preferred = members.get(matching.preferred(&described)).unwrap_or(any);
+        let preferred = matching
+            .by_preference(&described)
+            .first()
+            .and_then(|(id, _)| members.iter().find(|member| member.id == **id))
+            .unwrap_or(any);
         if let Some(work) = preferred.work_id {
             stamp_work(&mut pnx, work, preferred.work_is_grouped);
         }
@@ -116,10 +134,15 @@ impl Title {
 }
 
 /// A stored record as it stands after protection and, given its result, after edits.
-pub fn source_record(source: &PackedSource, result: Option<&PackedResult>, unpacker: &Unpacker) -> Result<SourceRecord> {
-    let record = match result.and_then(|result| result.edited.as_ref()).or(source.protected.as_ref()) {
-        Some(marc) => formats::unpack_marc(&unpacker.unpack(marc)?).map(SourceRecord::Marc),
-        None => formats::parse(&source.raw(unpacker)?, &mut Warnings::default()),
-    };
+pub fn source_record(
+    source: &PackedSource,
+    result: Option<&PackedResult>,
+    unpacker: &Unpacker,
+) -> Result<SourceRecord> {
+    let record =
+        match result.and_then(|result| result.edited.as_ref()).or(source.protected.as_ref()) {
+            Some(marc) => formats::unpack_marc(&unpacker.unpack(marc)?).map(SourceRecord::Marc),
+            None => formats::parse(&source.raw(unpacker)?, &mut Warnings::default()),
+        };
     record.map_err(anyhow::Error::msg)
 }

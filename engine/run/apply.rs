@@ -15,7 +15,10 @@ use super::{
 };
 use crate::{
     model::{Outcome, RecordId, RecordKey},
-    store::{Failure, FailureDetail, FailureId, LockMode, LockName, RecordChange, RecordState, Store, StoredRecord, VectorChange},
+    store::{
+        Failure, FailureDetail, FailureId, LockMode, LockName, RecordChange, RecordState, Store,
+        StoredRecord, VectorChange,
+    },
 };
 
 const BATCH_RECORDS: usize = 5000;
@@ -43,9 +46,15 @@ pub struct Apply<'a> {
 }
 
 /// Commits `work` at a moment when nobody is grouping.
-fn commit(store: &mut Store, watch: &Watch, work: impl FnOnce(&mut Store) -> Result<()>) -> Result<()> {
+fn commit(
+    store: &mut Store,
+    watch: &Watch,
+    work: impl FnOnce(&mut Store) -> Result<()>,
+) -> Result<()> {
     watch.check_suspend()?;
-    store.locked(&LockName::Groups, LockMode::Shared, &|| watch.check_suspend(), |store| store.write(work))
+    store.locked(&LockName::Groups, LockMode::Shared, &|| watch.check_suspend(), |store| {
+        store.write(work)
+    })
 }
 
 impl Apply<'_> {
@@ -64,7 +73,10 @@ impl Apply<'_> {
                     self.failures(&items, delivery, store)?;
                     delivery.save(store)
                 })?;
-                self.watch.progress(items.last().map_or(0, |item| item.number + 1), self.versions.entries);
+                self.watch.progress(
+                    items.last().map_or(0, |item| item.number + 1),
+                    self.versions.entries,
+                );
             }
             reader.join().ok().context("the reader ended without its result")?
         })
@@ -73,28 +85,46 @@ impl Apply<'_> {
     fn records(&self, items: &[Item], delivery: &Delivery, store: &mut Store) -> Result<()> {
         let now = Timestamp::now().as_second();
         let items = items.iter().filter(|item| !self.versions.is_superseded(item.number));
-        let is_new = |item: &&Item| matches!(item.entry.action, Action::Keep { .. }) && item.entry.stored.is_none();
-        let mut new_keys = (store.take_record_keys(items.clone().filter(is_new).count())?..).map(RecordKey);
+        let is_new = |item: &&Item| {
+            matches!(item.entry.action, Action::Keep { .. }) && item.entry.stored.is_none()
+        };
+        let mut new_keys =
+            (store.take_record_keys(items.clone().filter(is_new).count())?..).map(RecordKey);
         let (mut changes, mut vectors, mut leaving) = (Vec::new(), Vec::new(), Vec::new());
         for Item { entry, load, .. } in items {
             let before = entry.stored.as_ref();
-            let Some(mut after) = next_version(entry, delivery, || new_keys.next()) else { continue };
+            let Some(mut after) = next_version(entry, delivery, || new_keys.next()) else {
+                continue;
+            };
             if entry.outcome(false) != Outcome::Unchanged {
                 after.changed = now;
             } else if before == Some(&after) {
                 continue;
             }
-            if before.is_some_and(|old| old.state == RecordState::Live) && after.state != RecordState::Live {
+            if before.is_some_and(|old| old.state == RecordState::Live)
+                && after.state != RecordState::Live
+            {
                 leaving.push(after.key);
             }
             vectors.extend(load.vector.as_ref().map(|vector| (changes.len(), vector)));
-            changes.push(RecordChange { before, after, source: load.source.as_ref(), result: load.result.as_ref() });
+            changes.push(RecordChange {
+                before,
+                after,
+                source: load.source.as_ref(),
+                result: load.result.as_ref(),
+            });
         }
         store.change_records(&changes)?;
         store.leave_groups(&leaving)?;
         let vectors = vectors.into_iter().map(|(position, (vector, in_dedup))| {
             let RecordChange { before, after, .. } = &changes[position];
-            VectorChange { key: after.key, id: &after.id, vector, in_dedup: *in_dedup, is_new: before.is_none() }
+            VectorChange {
+                key: after.key,
+                id: &after.id,
+                vector,
+                in_dedup: *in_dedup,
+                is_new: before.is_none_or(|old| old.state != RecordState::Live),
+            }
         });
         store.queue_vectors(&Vec::from_iter(vectors))
     }
@@ -157,7 +187,11 @@ impl Apply<'_> {
 }
 
 /// The row that an entry leaves in the catalog, if it touches one.
-fn next_version(entry: &Entry, delivery: &Delivery, new_key: impl FnOnce() -> Option<RecordKey>) -> Option<StoredRecord> {
+fn next_version(
+    entry: &Entry,
+    delivery: &Delivery,
+    new_key: impl FnOnce() -> Option<RecordKey>,
+) -> Option<StoredRecord> {
     let (state, hashes) = match entry.action {
         Action::Keep { state, hashes } => (state, hashes),
         Action::Delete => (RecordState::Deleted, entry.present()?.hashes),
@@ -165,12 +199,19 @@ fn next_version(entry: &Entry, delivery: &Delivery, new_key: impl FnOnce() -> Op
     };
     let before = entry.stored.as_ref();
     let (pipe, run) = match (&entry.provenance, before) {
-        (Provenance::Stored, Some(before)) => return Some(StoredRecord { state, hashes, ..before.clone() }),
+        (Provenance::Stored, Some(before)) => {
+            return Some(StoredRecord { state, hashes, ..before.clone() });
+        }
         (Provenance::Retried(failure), _) => (&failure.pipe, failure.run),
         _ => (&delivery.pipe, delivery.run),
     };
     if let Some(before) = before.filter(|_| entry.outcome(false) == Outcome::Unchanged) {
-        return Some(StoredRecord { hashes, pipe: pipe.clone(), origin: delivery.origin, ..before.clone() });
+        return Some(StoredRecord {
+            hashes,
+            pipe: pipe.clone(),
+            origin: delivery.origin,
+            ..before.clone()
+        });
     }
     Some(StoredRecord {
         key: before.map(|before| before.key).or_else(new_key)?,
@@ -179,7 +220,9 @@ fn next_version(entry: &Entry, delivery: &Delivery, new_key: impl FnOnce() -> Op
         pipe: pipe.clone(),
         origin: delivery.origin,
         envelope_id: entry.envelope_id.clone(),
-        stamp: entry.stamp.or(before.and_then(|before| before.stamp).filter(|_| !state.is_present())),
+        stamp: entry
+            .stamp
+            .or(before.and_then(|before| before.stamp).filter(|_| !state.is_present())),
         hashes,
         run,
         changed: 0,
@@ -195,8 +238,15 @@ pub fn failure(entry: &Entry, load: &Load, file: &str, delivery: &Delivery) -> O
         _ => (&delivery.pipe, delivery.run, file),
     };
     let (id, position) = (entry.id.clone(), entry.position());
-    let detail = FailureDetail { kind: *kind, file: file.to_owned(), position, id, reason: reason.clone() };
-    Some(Failure { id: FailureId::default(), pipe: pipe.clone(), run, detail, raw: load.failed.clone()? })
+    let detail =
+        FailureDetail { kind: *kind, file: file.to_owned(), position, id, reason: reason.clone() };
+    Some(Failure {
+        id: FailureId::default(),
+        pipe: pipe.clone(),
+        run,
+        detail,
+        raw: load.failed.clone()?,
+    })
 }
 
 fn read_batches(spool: &Spool, chunks_to_skip: u64, batches: &Sender<Batch>) -> Result<()> {

@@ -54,7 +54,10 @@ fn leave_queue(id: RunId, status: RunStatus, store: &mut Store) -> Result<()> {
 pub fn suspend(site: &Site, id: RunId) -> Result<Run> {
     let mut store = site.store()?;
     let before = store.known_run(id)?.status;
-    if !matches!(before, RunStatus::Queued | RunStatus::Running | RunStatus::Interrupted | RunStatus::Suspended) {
+    if !matches!(
+        before,
+        RunStatus::Queued | RunStatus::Running | RunStatus::Interrupted | RunStatus::Suspended
+    ) {
         return Err(Mistake::new(format!("run {id} has ended already, as {before}")).into());
     }
     if before == RunStatus::Queued {
@@ -75,13 +78,21 @@ pub fn terminate(site: &Site, id: RunId, observer: &Observer) -> Result<Run> {
     match run.status {
         RunStatus::Terminated => return Ok(run),
         RunStatus::Completed if !is_waiting && before == RunStatus::Running => return Ok(run),
-        RunStatus::Completed if !is_waiting => return Err(Mistake::new(format!("run {id} has completed already")).into()),
+        RunStatus::Completed if !is_waiting => {
+            return Err(Mistake::new(format!("run {id} has completed already")).into());
+        }
         _ => claim(&run, &mut store)?,
     }
     if let Some(source) = &run.source {
-        Settlement { site, watch: &Watch::new(observer.clone(), None) }.take_up(source, &mut store)?;
+        Settlement { site, watch: &Watch::new(observer.clone(), None) }
+            .take_up(source, &mut store)?;
     }
-    let run = Run { status: RunStatus::Terminated, finished: Some(Timestamp::now()), way_out: Vec::new(), ..store.known_run(id)? };
+    let run = Run {
+        status: RunStatus::Terminated,
+        finished: Some(Timestamp::now()),
+        way_out: Vec::new(),
+        ..store.known_run(id)?
+    };
     store.write(|store| {
         drop_deliveries(site, &run, store)?;
         store.save_run(&run)
@@ -95,7 +106,8 @@ pub fn drop_deliveries(site: &Site, run: &Run, store: &mut Store) -> Result<()> 
     let Some(source) = &run.source else { return Ok(()) };
     let mut pipes = Vec::new();
     for delivery in store.deliveries::<Delivery>(source)? {
-        let is_own = delivery.run == run.id || matches!(delivery.state, DeliveryState::Refused { by, .. } if by == run.id);
+        let is_own = delivery.run == run.id
+            || matches!(delivery.state, DeliveryState::Refused { by, .. } if by == run.id);
         let follows = delivery.kind.is_harvested() && pipes.contains(&delivery.pipe);
         if (is_own || follows) && !delivery.is_applying() {
             settlement::abandon(site, &delivery, run.id, store)?;

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     harvest::{Finished, Harvest, Harvested},
-    site::Pipe,
     model::{Fingerprint, LastStage, PipeName, Run, RunId, RunType, SourceCode},
+    site::Pipe,
     store::Store,
 };
 
@@ -47,12 +47,20 @@ pub enum DeliveryKind {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DeliveryState {
-    Harvesting { checkpoint: Option<String> },
+    Harvesting {
+        checkpoint: Option<String>,
+    },
     Waiting,
     /// Kept for `resume` of the run that refused it, or that refused one before it.
-    Refused { by: RunId, swept: u64 },
+    Refused {
+        by: RunId,
+        swept: u64,
+    },
     /// Past the point of no return: it is finished before anything else touches the source.
-    Applying { basis: Fingerprint, chunks_done: u64 },
+    Applying {
+        basis: Fingerprint,
+        chunks_done: u64,
+    },
 }
 
 impl DeliveryKind {
@@ -119,7 +127,8 @@ impl Delivery {
         if self.harvest.order.is_empty() {
             return received;
         }
-        let mut by_file: foldhash::HashMap<_, _> = received.into_iter().map(|item| (item.file.clone(), item)).collect();
+        let mut by_file: foldhash::HashMap<_, _> =
+            received.into_iter().map(|item| (item.file.clone(), item)).collect();
         self.harvest.order.iter().filter_map(|file| by_file.remove(file)).collect()
     }
 
@@ -138,8 +147,11 @@ pub fn harvest_settings(run: &Run, pipe: &Pipe) -> Fingerprint {
     let mut written = pipe.settings.harvest.as_ref().map(|node| node.to_json()).unwrap_or_default();
     if let Some(keys) = written.as_object_mut() {
         // Mending these after a stop is no reason to fetch everything again.
-        keys.retain(|key, _| !["password", "private_key", "host_key", "retries", "timeout"].contains(&key.as_str()));
+        keys.retain(|key, _| {
+            !["password", "private_key", "host_key", "retries", "timeout"].contains(&key.as_str())
+        });
     }
-    let lists: Vec<&String> = pipe.settings.deletions.files.iter().map(|files| &files.value).collect();
+    let lists: Vec<&String> =
+        pipe.settings.deletions.files.iter().map(|files| &files.value).collect();
     Fingerprint::of(serde_json::json!([written, lists, run.options.from]).to_string())
 }

@@ -49,13 +49,23 @@ impl Receiver for Gatherer<'_> {
 /// Connects, and says in a few lines what the pipe's next run would take.
 pub fn preview_harvest(site: &Site, pipe: &Pipe) -> Result<Vec<String>> {
     let run = new_run(pipe, RunOptions::default())?;
-    let Some(kind) = DeliveryKind::of(&run).filter(|kind| kind.is_harvested()) else { return Ok(Vec::new()) };
+    let Some(kind) = DeliveryKind::of(&run).filter(|kind| kind.is_harvested()) else {
+        return Ok(Vec::new());
+    };
     let taken = Taken::before(&Delivery::new(&run, kind, pipe)?, &run, &mut site.store()?)?;
     let folder = tempfile::tempdir()?;
-    pipe.harvest()?.open().and_then(|mut harvester| harvester.preview(&taken.request(folder.path()))).map_err(explain)
+    pipe.harvest()?
+        .open()
+        .and_then(|mut harvester| harvester.preview(&taken.request(folder.path())))
+        .map_err(explain)
 }
 
-pub fn dry_run(site: &Site, pipe: &Pipe, options: RunOptions, observer: &Observer) -> Result<(Run, RunDetail)> {
+pub fn dry_run(
+    site: &Site,
+    pipe: &Pipe,
+    options: RunOptions,
+    observer: &Observer,
+) -> Result<(Run, RunDetail)> {
     let mut run = Run { status: RunStatus::Completed, ..new_run(pipe, options)? };
     let mut detail = RunDetail::default();
     site.matching()?;
@@ -69,7 +79,13 @@ pub fn dry_run(site: &Site, pipe: &Pipe, options: RunOptions, observer: &Observe
     Ok((run, detail))
 }
 
-fn try_out(site: &Site, pipe: &Pipe, run: &mut Run, detail: &mut RunDetail, watch: &Watch) -> Result<()> {
+fn try_out(
+    site: &Site,
+    pipe: &Pipe,
+    run: &mut Run,
+    detail: &mut RunDetail,
+    watch: &Watch,
+) -> Result<()> {
     let Some(kind) = DeliveryKind::of(run) else { return Ok(()) };
     let mut store = site.store()?;
     // Beside the run folders, as the system's own may be too small for a full export.
@@ -94,12 +110,20 @@ fn try_out(site: &Site, pipe: &Pipe, run: &mut Run, detail: &mut RunDetail, watc
         let taken = Taken::before(&delivery, run, &mut store)?;
         let mut gatherer = Gatherer { files: Vec::new(), warnings: &mut detail.warnings, watch };
         let mut harvester = pipe.harvest()?.open().map_err(explain)?;
-        delivery.harvest = harvester.harvest(&taken.request(&files), &mut gatherer).map_err(explain)?;
+        delivery.harvest =
+            harvester.harvest(&taken.request(&files), &mut gatherer).map_err(explain)?;
         manifest.add_files(&delivery, delivery.in_order(gatherer.files), folder.path());
         run.add_time(Stage::Harvest, start.elapsed().as_secs_f64());
     }
     let start = Instant::now();
-    let trial = Trial { site, pipe, delivery: &delivery, manifest: &manifest, folder: folder.path(), is_dry_run: true };
+    let trial = Trial {
+        site,
+        pipe,
+        delivery: &delivery,
+        manifest: &manifest,
+        folder: folder.path(),
+        is_dry_run: true,
+    };
     let verdict = trial.hold(&mut detail.warnings, &mut store, watch)?.verdict;
     run.add_time(Stage::Persistence, start.elapsed().as_secs_f64());
     (run.counts, detail.files) = (verdict.counts, verdict.files);

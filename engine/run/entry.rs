@@ -6,7 +6,10 @@ use crate::{
     formats::Position,
     model::{Outcome, PipeName, RunId, Warnings},
     record::RawRecord,
-    store::{FailureDetail, FailureId, FailureKind, Hashes, PackedResult, PackedSource, RecordState, StoredRecord},
+    store::{
+        FailureDetail, FailureId, FailureKind, Hashes, PackedResult, PackedSource, RecordState,
+        StoredRecord,
+    },
 };
 
 /// One record of a delivery, without its bulk.

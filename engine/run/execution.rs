@@ -33,7 +33,13 @@ pub struct Execution<'a> {
 }
 
 impl<'a> Execution<'a> {
-    pub fn new(site: &'a Site, pipe: &'a Pipe, store: &'a mut Store, run: Run, observer: &Observer) -> Result<Self> {
+    pub fn new(
+        site: &'a Site,
+        pipe: &'a Pipe,
+        store: &'a mut Store,
+        run: Run,
+        observer: &Observer,
+    ) -> Result<Self> {
         let folder = site.run_folder(run.id);
         Stop::Suspend.withdraw(&folder);
         let detail = store.run_detail(run.id)?;
@@ -44,7 +50,8 @@ impl<'a> Execution<'a> {
     /// Whatever stops the run is told in the result, but for a mistake in the site's files.
     pub fn carry_out(mut self, matching: &Matching) -> Result<Run> {
         let run = &mut self.run;
-        (run.status, run.finished, run.cause, run.way_out) = (RunStatus::Running, None, None, Vec::new());
+        (run.status, run.finished, run.cause, run.way_out) =
+            (RunStatus::Running, None, None, Vec::new());
         self.store.write(|store| store.save_run(&self.run))?;
         // Only the view of its progress is lost if this fails.
         let _ = std::fs::create_dir_all(self.site.run_folder(self.run.id));
@@ -52,7 +59,9 @@ impl<'a> Execution<'a> {
         let loaded = self.load();
         let goes_on = match &loaded {
             Ok(()) => true,
-            Err(error) => self.has_applied && (error.is::<Refusal>() || error.is::<HarvestFailed>()),
+            Err(error) => {
+                self.has_applied && (error.is::<Refusal>() || error.is::<HarvestFailed>())
+            }
         };
         let grouped = if goes_on { self.group(matching, loaded.is_ok()) } else { Ok(()) };
         let ended = loaded.and(grouped).and(self.release_error.take().map_or(Ok(()), Err));
@@ -68,7 +77,11 @@ impl<'a> Execution<'a> {
     }
 
     /// Commits `work` together with the note that a stage is done.
-    pub fn commit_stage(&mut self, stage: Stage, work: impl FnOnce(&mut Store) -> Result<()>) -> Result<()> {
+    pub fn commit_stage(
+        &mut self,
+        stage: Stage,
+        work: impl FnOnce(&mut Store) -> Result<()>,
+    ) -> Result<()> {
         let mut run = self.run.clone();
         run.stages_done.push(stage);
         self.store.write(|store| {
@@ -124,18 +137,25 @@ impl<'a> Execution<'a> {
 
     fn group(&mut self, matching: &Matching, may_force: bool) -> Result<()> {
         let last_stage = self.last_stage();
-        if may_force && last_stage.includes(Stage::Persistence) && !self.is_done(Stage::Persistence) {
+        if may_force && last_stage.includes(Stage::Persistence) && !self.is_done(Stage::Persistence)
+        {
             self.force()?;
         }
         self.detail.grouping.clear();
-        for (stage, level, activity) in [(Stage::Dedup, Level::Dedup, Activity::Dedup), (Stage::Frbr, Level::Frbr, Activity::Frbr)] {
+        for (stage, level, activity) in [
+            (Stage::Dedup, Level::Dedup, Activity::Dedup),
+            (Stage::Frbr, Level::Frbr, Activity::Frbr),
+        ] {
             if last_stage.includes(stage) {
                 self.watch.check()?;
                 self.timed(stage, |Self { store, run, detail, watch, .. }| {
                     watch.begin(activity);
-                    let report = store.locked(&LockName::Groups, LockMode::Exclusive, &|| watch.check(), |store| {
-                        grouping::group(store, matching, level, run.source.as_ref(), watch)
-                    })?;
+                    let report = store.locked(
+                        &LockName::Groups,
+                        LockMode::Exclusive,
+                        &|| watch.check(),
+                        |store| grouping::group(store, matching, level, run.source.as_ref(), watch),
+                    )?;
                     report.warnings.iter().for_each(|warning| detail.warnings.warn(warning));
                     detail.grouping.push(report.to_string());
                     Ok(())
@@ -152,7 +172,8 @@ impl<'a> Execution<'a> {
         if !dedup && !frbr {
             return Ok(());
         }
-        let mut sources = Vec::from_iter(self.store.record_counts()?.into_iter().map(|count| count.source));
+        let mut sources =
+            Vec::from_iter(self.store.record_counts()?.into_iter().map(|count| count.source));
         sources.dedup();
         sources.retain(|source| self.run.source.as_ref().is_none_or(|own| own == source));
         self.store.lock_waiting(&LockName::Groups, LockMode::Shared, &|| self.watch.check())?;
@@ -192,12 +213,19 @@ impl<'a> Execution<'a> {
         };
         let go_on = format!("bibpipe resume {}", run.id);
         match error.downcast_ref::<Stop>() {
-            Some(Stop::Suspend) => (run.status, run.way_out) = (RunStatus::Suspended, vec![format!("To go on: {go_on}")]),
+            Some(Stop::Suspend) => {
+                (run.status, run.way_out) =
+                    (RunStatus::Suspended, vec![format!("To go on: {go_on}")])
+            }
             Some(Stop::Terminate) => run.status = RunStatus::Terminated,
             None if error.is::<Refusal>() => {}
             None => {
                 let is_harvest = error.is::<HarvestFailed>();
-                run.status = if is_harvest { RunStatus::StoppedHarvestError } else { RunStatus::StoppedError };
+                run.status = if is_harvest {
+                    RunStatus::StoppedHarvestError
+                } else {
+                    RunStatus::StoppedError
+                };
                 run.cause = Some(format!("{error:#}"));
                 run.way_out = vec![format!("Nothing is lost. Once the cause is mended: {go_on}")];
             }

@@ -57,7 +57,8 @@ impl Taken {
                 taken.position = position.or(taken.position);
             }
         }
-        let latest: BTreeMap<String, LedgerEntry> = entries.into_iter().map(|entry| (entry.name.clone(), entry)).collect();
+        let latest: BTreeMap<String, LedgerEntry> =
+            entries.into_iter().map(|entry| (entry.name.clone(), entry)).collect();
         taken.ledger = latest.into_values().collect();
         Ok(taken)
     }
@@ -120,14 +121,17 @@ impl Execution<'_> {
     /// Drops what this run harvested under other settings than today's.
     pub fn drop_outdated_harvest(&mut self) -> Result<()> {
         let Some(delivery) = self.store.delivery::<Delivery>(self.run.id)? else { return Ok(()) };
-        let may_restart = delivery.kind.is_harvested() && !delivery.is_applying() && !self.run.options.submitted;
+        let may_restart =
+            delivery.kind.is_harvested() && !delivery.is_applying() && !self.run.options.submitted;
         if may_restart && delivery.harvest_settings != harvest_settings(&self.run, self.pipe) {
             self.run.stages_done.clear();
             self.store.write(|store| {
                 store.close_delivery(delivery.run)?;
                 store.save_run(&self.run)
             })?;
-            self.detail.warnings.warn(&Warning::new("the harvest began again, as its settings had changed", ""));
+            self.detail
+                .warnings
+                .warn(&Warning::new("the harvest began again, as its settings had changed", ""));
         }
         Ok(())
     }
@@ -138,9 +142,15 @@ impl Execution<'_> {
         let mut pipes = Vec::new();
         for delivery in self.store.deliveries::<Delivery>(self.pipe.source()?)? {
             let folder = files_folder(&self.site.run_folder(delivery.run));
-            let lost = delivery.files(self.store)?.into_iter().find(|file| !folder.join(&file.file).exists());
+            let lost = delivery
+                .files(self.store)?
+                .into_iter()
+                .find(|file| !folder.join(&file.file).exists());
             if let Some(file) = &lost {
-                self.detail.warnings.warn(&Warning::new("a harvested file is no longer kept, and is harvested again", &file.name));
+                self.detail.warnings.warn(&Warning::new(
+                    "a harvested file is no longer kept, and is harvested again",
+                    &file.name,
+                ));
                 pipes.push(delivery.pipe.clone());
             }
             if pipes.contains(&delivery.pipe) && delivery.kind.is_harvested() {
@@ -169,11 +179,15 @@ impl Execution<'_> {
                 delivery
             }
         };
-        fs::create_dir_all(&folder).with_context(|| format!("{} can't be made", folder.display()))?;
-        let DeliveryState::Harvesting { checkpoint } = delivery.state.clone() else { return Ok(()) };
+        fs::create_dir_all(&folder)
+            .with_context(|| format!("{} can't be made", folder.display()))?;
+        let DeliveryState::Harvesting { checkpoint } = delivery.state.clone() else {
+            return Ok(());
+        };
         let taken = Taken::before(&delivery, &self.run, self.store)?;
         let done: Vec<Harvested> = self.store.delivered_files(self.run.id)?;
-        let request = Request { done: &done, checkpoint: checkpoint.as_deref(), ..taken.request(&folder) };
+        let request =
+            Request { done: &done, checkpoint: checkpoint.as_deref(), ..taken.request(&folder) };
         let mut receiver = Checkpoints {
             delivery: &mut delivery,
             received: done.len(),
@@ -184,7 +198,9 @@ impl Execution<'_> {
         };
         let finished = harvester.harvest(&request, &mut receiver);
         // With nothing to keep, the next attempt is a run of its own.
-        if matches!(finished, Err(HarvestError::Failed(_) | HarvestError::Mistake(_))) && fs::remove_dir(&folder).is_ok() {
+        if matches!(finished, Err(HarvestError::Failed(_) | HarvestError::Mistake(_)))
+            && fs::remove_dir(&folder).is_ok()
+        {
             self.store.write(|store| store.close_delivery(delivery.run))?;
         }
         delivery.harvest = finished.map_err(explain)?;

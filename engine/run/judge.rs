@@ -43,7 +43,13 @@ struct Tally {
 
 impl Judge<'_> {
     /// `files` holds an empty report for each of `parts`.
-    pub fn judge(&self, spool: &Spool, parts: &[Part], mut files: Vec<FileReport>, store: &mut Store) -> Result<Verdict> {
+    pub fn judge(
+        &self,
+        spool: &Spool,
+        parts: &[Part],
+        mut files: Vec<FileReport>,
+        store: &mut Store,
+    ) -> Result<Verdict> {
         let mut tally = Tally::default();
         let mut number = 0;
         // For a deletion list: its first id, and whether any id is one that the source has had.
@@ -58,13 +64,16 @@ impl Judge<'_> {
                         note(entry, superseded, &mut files[file], &mut tally);
                         if matches!(parts[file], Part::DeletionList(_)) {
                             listed = listed.or_else(|| entry.id.clone());
-                            list_matches |= entry.stored.is_some() || self.versions.is_contested(entry);
+                            list_matches |=
+                                entry.stored.is_some() || self.versions.is_contested(entry);
                         }
                         number += 1;
                     }
                 }
                 Frame::FileEnd { file, damage, mut warnings } => {
-                    if let (Some(listed), false) = (listed.take(), std::mem::take(&mut list_matches)) {
+                    if let (Some(listed), false) =
+                        (listed.take(), std::mem::take(&mut list_matches))
+                    {
                         warnings.push(self.list_matches_nothing(&listed, store)?);
                     }
                     warnings.iter().for_each(|warning| files[file].warnings.warn(warning));
@@ -84,13 +93,23 @@ impl Judge<'_> {
     fn list_matches_nothing(&self, listed: &str, store: &mut Store) -> Result<Warning> {
         let stored = store.records_after(&self.delivery.source, "", 1)?.pop();
         let example = match stored {
-            Some(stored) => format!("it lists {listed:?}, and a stored id is {:?}", stored.id.source_id()),
+            Some(stored) => {
+                format!("it lists {listed:?}, and a stored id is {:?}", stored.id.source_id())
+            }
             None => format!("it lists {listed:?}, and the source has no records"),
         };
-        Ok(Warning::new("a deletion list matches no record; `deletions: record_id` can reshape its ids", example))
+        Ok(Warning::new(
+            "a deletion list matches no record; `deletions: record_id` can reshape its ids",
+            example,
+        ))
     }
 
-    fn refuse_failures(&self, files: &[FileReport], counts: Counts, tally: &Tally) -> Option<Refusal> {
+    fn refuse_failures(
+        &self,
+        files: &[FileReport],
+        counts: Counts,
+        tally: &Tally,
+    ) -> Option<Refusal> {
         for FileReport { name, counts, damage, .. } in files {
             if let Some(damage) = damage {
                 return Some(Refusal::Damaged { file: name.clone(), damage: damage.clone() });
@@ -102,10 +121,19 @@ impl Judge<'_> {
         }
         let (failed, read) = (counts.failed - tally.failed_again, counts.read - tally.failed_again);
         let limit = self.limits.failures;
-        (!limit.allows(failed, read)).then(|| Refusal::TooManyFailures { failed, read, limit: limit.share.to_string() })
+        (!limit.allows(failed, read)).then(|| Refusal::TooManyFailures {
+            failed,
+            read,
+            limit: limit.share.to_string(),
+        })
     }
 
-    fn weigh_sweep(&self, counts: &mut Counts, tally: &Tally, store: &mut Store) -> Result<Option<Refusal>> {
+    fn weigh_sweep(
+        &self,
+        counts: &mut Counts,
+        tally: &Tally,
+        store: &mut Store,
+    ) -> Result<Option<Refusal>> {
         let Delivery { source, pipe, origin, allow_deletions, .. } = self.delivery;
         let mut present = 0;
         let mut other_pipe: Option<PipeName> = None;
@@ -129,7 +157,10 @@ impl Judge<'_> {
         } else if let Some(file) = self.passed_over {
             format!("they may be in {file}, which was not loaded")
         } else if tally.failed_without_id > 0 {
-            format!("they may be among the {} that failed with no readable id", tally.failed_without_id)
+            format!(
+                "they may be among the {} that failed with no readable id",
+                tally.failed_without_id
+            )
         } else if let Some(other) = other_pipe {
             format!("some came from another folder or set, through pipe {other}")
         } else {
@@ -148,7 +179,8 @@ fn note(entry: &Entry, superseded: bool, report: &mut FileReport, tally: &mut Ta
         report.skipped.add(SkipReason::Joined.into(), label, "");
     }
     if let Some(reason) = entry.skip_reason(superseded) {
-        let detail = if let Action::Skip { detail, .. } = &entry.action { detail.as_str() } else { "" };
+        let detail =
+            if let Action::Skip { detail, .. } = &entry.action { detail.as_str() } else { "" };
         report.skipped.add(reason.into(), label, detail);
     }
     if let Action::Fail { reason, .. } = &entry.action {
@@ -165,6 +197,10 @@ fn note(entry: &Entry, superseded: bool, report: &mut FileReport, tally: &mut Ta
     if let Some((new, old)) = stamps.filter(|(new, old)| new < old)
         && matches!(outcome, Outcome::Added | Outcome::Updated | Outcome::Suppressed)
     {
-        report.warnings.add("an older version replaces a newer one", label, &format!("{} after {}", new / 10, old / 10));
+        report.warnings.add(
+            "an older version replaces a newer one",
+            label,
+            &format!("{} after {}", new / 10, old / 10),
+        );
     }
 }

@@ -34,12 +34,23 @@ impl Manifest {
         let mut manifest = Self::default();
         if delivery.kind == DeliveryKind::Renormalization {
             let counts = store.record_counts()?.into_iter();
-            let present = counts.filter(|count| count.source == delivery.source && count.state.is_present());
-            manifest.add(Part::StoredRecords, "stored records", present.map(|count| count.total).sum(), delivery.run);
+            let present =
+                counts.filter(|count| count.source == delivery.source && count.state.is_present());
+            manifest.add(
+                Part::StoredRecords,
+                "stored records",
+                present.map(|count| count.total).sum(),
+                delivery.run,
+            );
         }
         if matches!(delivery.kind, DeliveryKind::Renormalization | DeliveryKind::Retry) {
             let part = Part::Failures { of_stored: delivery.kind == DeliveryKind::Retry };
-            manifest.add(part, "failed records", store.count_failures(&delivery.source)?, delivery.run);
+            manifest.add(
+                part,
+                "failed records",
+                store.count_failures(&delivery.source)?,
+                delivery.run,
+            );
         }
         manifest.add_files(delivery, delivery.files(store)?, &site.run_folder(delivery.run));
         Ok(manifest)
@@ -121,20 +132,30 @@ pub fn backlog(source: &SourceCode, store: &mut Store) -> Result<Backlog> {
 }
 
 /// The failures in a pipe's refused deliveries, which the catalog knows nothing of.
-pub fn refused_failures(site: &Site, source: &SourceCode, pipe: &PipeName, store: &mut Store) -> Result<Vec<Failure>> {
+pub fn refused_failures(
+    site: &Site,
+    source: &SourceCode,
+    pipe: &PipeName,
+    store: &mut Store,
+) -> Result<Vec<Failure>> {
     let mut failures = Vec::new();
     for delivery in store.deliveries::<Delivery>(source)? {
         if delivery.pipe != *pipe || !matches!(delivery.state, DeliveryState::Refused { .. }) {
             continue;
         }
         // One that only waits behind a refused delivery has not been prepared.
-        let Ok(mut reader) = Spool::in_folder(&site.run_folder(delivery.run)).read() else { continue };
+        let Ok(mut reader) = Spool::in_folder(&site.run_folder(delivery.run)).read() else {
+            continue;
+        };
         let names = Manifest::of(&delivery, site, store)?.names();
         while let Some(frame) = reader.frame()? {
             if let Frame::Chunk { file, entries } = frame {
                 let name = names.get(file).map_or("", String::as_str);
                 let loaded = entries.iter().zip(reader.loads()?);
-                failures.extend(loaded.filter_map(|(entry, load)| apply::failure(entry, &load, name, &delivery)));
+                failures.extend(
+                    loaded
+                        .filter_map(|(entry, load)| apply::failure(entry, &load, name, &delivery)),
+                );
             }
         }
     }

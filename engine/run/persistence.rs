@@ -40,31 +40,47 @@ pub struct Judged {
 }
 
 impl Trial<'_> {
-    pub fn hold(&self, warnings: &mut Findings, store: &mut Store, watch: &Watch) -> Result<Judged> {
+    pub fn hold(
+        &self,
+        warnings: &mut Findings,
+        store: &mut Store,
+        watch: &Watch,
+    ) -> Result<Judged> {
         let Self { delivery, manifest, .. } = self;
         self.warn_of_files(warnings);
         if manifest.parts.is_empty() {
             return self.without_records(store);
         }
         let siblings = self.siblings()?;
-        let mappings = siblings.iter().filter_map(|pipe| Some((&pipe.name, pipe.mapping.as_ref()?)));
+        let mappings =
+            siblings.iter().filter_map(|pipe| Some((&pipe.name, pipe.mapping.as_ref()?)));
         let mapping = self.pipe.mapping()?;
-        let mut basis = manifest.fingerprint().and(store.generation(&delivery.source)?.to_le_bytes());
+        let mut basis =
+            manifest.fingerprint().and(store.generation(&delivery.source)?.to_le_bytes());
         for pipe in siblings.iter().chain([self.pipe]) {
             let rules = pipe.mapping.as_ref().map_or(0, |mapping| mapping.fingerprint.0);
             basis = basis.and(pipe.fingerprint.0.to_le_bytes()).and(rules.to_le_bytes());
         }
 
         watch.begin(Activity::Preparing);
-        fs::create_dir_all(self.folder).with_context(|| format!("{} can't be made", self.folder.display()))?;
+        fs::create_dir_all(self.folder)
+            .with_context(|| format!("{} can't be made", self.folder.display()))?;
         let spool = Spool::in_folder(self.folder);
-        Preparation::new(&delivery.source, mapping, mappings.collect(), delivery.allows_dedup, self.is_dry_run, store)?
-            .fill(&spool, basis, &manifest.parts, &manifest.estimator(), store, watch)?;
+        Preparation::new(
+            &delivery.source,
+            mapping,
+            mappings.collect(),
+            delivery.allows_dedup,
+            self.is_dry_run,
+            store,
+        )?
+        .fill(&spool, basis, &manifest.parts, &manifest.estimator(), store, watch)?;
 
         let versions = Versions::of(&spool)?;
         let skipped = manifest.skipped.iter().map(|file| &file.name);
         let passed_over = skipped.chain(&delivery.harvest.passed_over).next().map(String::as_str);
-        let judge = Judge { delivery, limits: self.pipe.limits(), versions: &versions, passed_over };
+        let judge =
+            Judge { delivery, limits: self.pipe.limits(), versions: &versions, passed_over };
         let verdict = judge.judge(&spool, &manifest.parts, manifest.reports.clone(), store)?;
         Ok(Judged { verdict, versions, basis })
     }
@@ -74,7 +90,11 @@ impl Trial<'_> {
         if self.delivery.kind.is_harvested() {
             return Ok(Vec::new());
         }
-        let others = self.site.pipes_of(&self.delivery.source).into_iter().filter(|(name, _)| *name != self.pipe.name);
+        let others = self
+            .site
+            .pipes_of(&self.delivery.source)
+            .into_iter()
+            .filter(|(name, _)| *name != self.pipe.name);
         others.map(|(name, _)| self.site.pipe(&name)).collect()
     }
 
@@ -82,7 +102,8 @@ impl Trial<'_> {
         let mut counts = Counts::default();
         if self.delivery.kind == DeliveryKind::Removal {
             let totals = store.record_counts()?.into_iter();
-            let present = totals.filter(|count| count.source == self.delivery.source && count.state.is_present());
+            let present = totals
+                .filter(|count| count.source == self.delivery.source && count.state.is_present());
             counts.swept = present.map(|count| count.total).sum();
         }
         let verdict = Verdict { counts, files: Vec::new(), refusal: None };
@@ -99,7 +120,10 @@ impl Trial<'_> {
             warnings.warn(&Warning::new(kind, name));
         }
         if delivery.kind == DeliveryKind::Reload && manifest.parts.is_empty() {
-            warnings.warn(&Warning::new("the source offers nothing, so the reload changed nothing", ""));
+            warnings.warn(&Warning::new(
+                "the source offers nothing, so the reload changed nothing",
+                "",
+            ));
         }
     }
 }
@@ -109,7 +133,9 @@ impl Execution<'_> {
     pub fn persist_waiting(&mut self) -> Result<()> {
         loop {
             let deliveries = self.store.deliveries::<Delivery>(self.pipe.source()?)?;
-            let is_own = |delivery: &Delivery| delivery.run == self.run.id && delivery.state == DeliveryState::Waiting;
+            let is_own = |delivery: &Delivery| {
+                delivery.run == self.run.id && delivery.state == DeliveryState::Waiting
+            };
             let harvested = deliveries.iter().find(|delivery| delivery.waits_for_any_run());
             match harvested.or_else(|| deliveries.iter().find(|delivery| is_own(delivery))) {
                 Some(delivery) => self.persist(delivery.clone())?,
@@ -128,8 +154,16 @@ impl Execution<'_> {
 
         let manifest = Manifest::of(&delivery, self.site, self.store)?;
         let folder = self.site.run_folder(delivery.run);
-        let trial = Trial { site: self.site, pipe, delivery: &delivery, manifest: &manifest, folder: &folder, is_dry_run: false };
-        let Judged { verdict, versions, basis } = trial.hold(&mut self.detail.warnings, self.store, &self.watch)?;
+        let trial = Trial {
+            site: self.site,
+            pipe,
+            delivery: &delivery,
+            manifest: &manifest,
+            folder: &folder,
+            is_dry_run: false,
+        };
+        let Judged { verdict, versions, basis } =
+            trial.hold(&mut self.detail.warnings, self.store, &self.watch)?;
         self.watch.check()?;
 
         let (mut run, mut detail) = (self.run.clone(), self.detail.clone());
@@ -140,8 +174,16 @@ impl Execution<'_> {
         }
         self.store.write(|store| {
             match verdict.refusal {
-                Some(_) => settlement::refuse(self.site, &mut delivery, run.id, verdict.counts.swept, store)?,
-                None => settlement::accept(self.site, &mut delivery, basis, &manifest, run.id, store)?,
+                Some(_) => settlement::refuse(
+                    self.site,
+                    &mut delivery,
+                    run.id,
+                    verdict.counts.swept,
+                    store,
+                )?,
+                None => {
+                    settlement::accept(self.site, &mut delivery, basis, &manifest, run.id, store)?
+                }
             }
             store.save_run(&run)?;
             store.save_run_detail(run.id, &detail)
@@ -151,7 +193,8 @@ impl Execution<'_> {
             return Err(refusal.into());
         }
         self.has_applied |= !manifest.parts.is_empty();
-        let loaded = Settlement { site: self.site, watch: &self.watch }.complete(delivery, &manifest, &versions, self.store)?;
+        let loaded = Settlement { site: self.site, watch: &self.watch }
+            .complete(delivery, &manifest, &versions, self.store)?;
         self.release(pipe, &loaded);
         Ok(())
     }
@@ -171,14 +214,19 @@ impl Execution<'_> {
 
     /// A delivery is judged by the settings of its own pipe, or by this one's if that is gone.
     fn other_pipe(&self, delivery: &Delivery) -> Result<Option<Pipe>, Mistakes> {
-        let is_other = delivery.pipe != self.pipe.name && self.site.pipe_names().iter().any(|name| *name == *delivery.pipe);
+        let is_other = delivery.pipe != self.pipe.name
+            && self.site.pipe_names().iter().any(|name| *name == *delivery.pipe);
         is_other.then(|| self.site.pipe(&delivery.pipe)).transpose()
     }
 
     /// Lets the source delete or move files that are loaded. A refusal is told at the run's end.
     fn release(&mut self, pipe: &Pipe, loaded: &settlement::Loaded) {
         let files: &[LedgerEntry] = &loaded.files;
-        let Some(harvest) = pipe.harvest.as_ref().filter(|harvest| !files.is_empty() && harvest.origin() == loaded.origin) else {
+        let Some(harvest) = pipe
+            .harvest
+            .as_ref()
+            .filter(|harvest| !files.is_empty() && harvest.origin() == loaded.origin)
+        else {
             return;
         };
         if let Err(error) = harvest.open().and_then(|mut harvester| harvester.release(files)) {

@@ -31,18 +31,31 @@ impl Refusal {
             other => format!("bibpipe run {pipe} --type {other}"),
         };
         let see = format!("See the records and their reasons: bibpipe failed {pipe}");
-        let mend = format!("Or mend the pipe or its rules, and judge the same delivery again: bibpipe resume {id}");
+        let mend = format!(
+            "Or mend the pipe or its rules, and judge the same delivery again: bibpipe resume {id}"
+        );
         let replace = format!("Have the file replaced at the source, then: {again}");
-        let skip = |file| format!("Or load the rest and pass over this file for good: bibpipe resume {id} --skip-file{}", quoted(file));
+        let skip = |file| {
+            format!(
+                "Or load the rest and pass over this file for good: bibpipe resume {id} --skip-file{}",
+                quoted(file)
+            )
+        };
         (run.status, run.way_out) = match self {
-            Self::Damaged { file, .. } => (RunStatus::StoppedError, vec![replace, skip(file), mend]),
-            Self::AllFailed { file, .. } => (RunStatus::ThresholdExceeded, vec![see, replace, skip(file), mend]),
+            Self::Damaged { file, .. } => {
+                (RunStatus::StoppedError, vec![replace, skip(file), mend])
+            }
+            Self::AllFailed { file, .. } => {
+                (RunStatus::ThresholdExceeded, vec![see, replace, skip(file), mend])
+            }
             Self::TooManyFailures { .. } => (
                 RunStatus::ThresholdExceeded,
                 vec![
                     see,
                     format!("Have them mended at the source, then: {again}"),
-                    format!("Or mend the rules or raise error_threshold, and judge the same delivery again: bibpipe resume {id}"),
+                    format!(
+                        "Or mend the rules or raise error_threshold, and judge the same delivery again: bibpipe resume {id}"
+                    ),
                 ],
             ),
             Self::DeletionsHeld { .. } => (
@@ -55,7 +68,9 @@ impl Refusal {
         };
         let commonest = detail.total(|file| &file.failed).0.into_iter().next();
         run.cause = Some(match (self, commonest) {
-            (Self::AllFailed { .. } | Self::TooManyFailures { .. }, Some(reason)) => format!("{self} (most often: {})", reason.kind),
+            (Self::AllFailed { .. } | Self::TooManyFailures { .. }, Some(reason)) => {
+                format!("{self} (most often: {})", reason.kind)
+            }
             _ => self.to_string(),
         });
     }

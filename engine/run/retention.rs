@@ -33,12 +33,16 @@ pub fn tidy(site: &Site, ended: &Run, store: &mut Store) -> Result<()> {
 
 /// Of a pipe's polls in a row that found nothing, or met the same trouble, the last stands for all.
 fn forget_repeat(site: &Site, ended: &Run, store: &mut Store) -> Result<()> {
-    let Some(previous) = store.runs(Some(&ended.pipe), 2)?.into_iter().find(|run| run.id < ended.id) else {
+    let Some(previous) =
+        store.runs(Some(&ended.pipe), 2)?.into_iter().find(|run| run.id < ended.id)
+    else {
         return Ok(());
     };
-    let same_trouble = previous.options.quiet && previous.cause.is_some() && previous.cause == ended.cause;
+    let same_trouble =
+        previous.options.quiet && previous.cause.is_some() && previous.cause == ended.cause;
     let changed_nothing = previous.replaced_by.is_some() || previous.counts.read == 0;
-    let repeats = previous.is_empty_poll() && ended.is_empty_poll() || same_trouble && changed_nothing;
+    let repeats =
+        previous.is_empty_poll() && ended.is_empty_poll() || same_trouble && changed_nothing;
     if repeats && store.delivery::<Delivery>(previous.id)?.is_none() {
         store.write(|store| store.forget_run(previous.id))?;
         let _ = fs::remove_dir_all(site.run_folder(previous.id));
@@ -49,12 +53,18 @@ fn forget_repeat(site: &Site, ended: &Run, store: &mut Store) -> Result<()> {
 fn expire_files(site: &Site, store: &mut Store) -> Result<()> {
     let keep = DAY * site.settings.keep_files_days;
     for folder in fs::read_dir(site.runs_folder())?.flatten() {
-        let Some(id) = folder.file_name().to_str().and_then(|name| name.parse::<RunId>().ok()) else { continue };
+        let Some(id) = folder.file_name().to_str().and_then(|name| name.parse::<RunId>().ok())
+        else {
+            continue;
+        };
         let age = folder.metadata()?.modified()?.elapsed().unwrap_or_default();
         if age < keep || store.delivery::<Delivery>(id)?.is_some() {
             continue;
         }
-        if store.run(id)?.is_none_or(|run| !matches!(run.status, RunStatus::Queued | RunStatus::Running)) {
+        if store
+            .run(id)?
+            .is_none_or(|run| !matches!(run.status, RunStatus::Queued | RunStatus::Running))
+        {
             fs::remove_dir_all(folder.path())?;
         }
     }

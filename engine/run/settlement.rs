@@ -24,7 +24,13 @@ pub struct Loaded {
 }
 
 /// Keeps a delivery for `resume`, along with its pipe's later ones, which build on it.
-pub fn refuse(site: &Site, delivery: &mut Delivery, by: RunId, swept: u64, store: &mut Store) -> Result<()> {
+pub fn refuse(
+    site: &Site,
+    delivery: &mut Delivery,
+    by: RunId,
+    swept: u64,
+    store: &mut Store,
+) -> Result<()> {
     for mut other in store.deliveries::<Delivery>(&delivery.source)? {
         if other.pipe != delivery.pipe || other.run == delivery.run {
             continue;
@@ -32,7 +38,9 @@ pub fn refuse(site: &Site, delivery: &mut Delivery, by: RunId, swept: u64, store
         if other.waits_for_any_run() && delivery.kind.is_harvested() {
             other.state = DeliveryState::Refused { by, swept: 0 };
             other.save(store)?;
-        } else if other.kind == delivery.kind && matches!(other.state, DeliveryState::Refused { .. }) {
+        } else if other.kind == delivery.kind
+            && matches!(other.state, DeliveryState::Refused { .. })
+        {
             abandon(site, &other, by, store)?;
         }
     }
@@ -41,7 +49,14 @@ pub fn refuse(site: &Site, delivery: &mut Delivery, by: RunId, swept: u64, store
 }
 
 /// Passes the point of no return, and ends the deliveries that this one makes old.
-pub fn accept(site: &Site, delivery: &mut Delivery, basis: Fingerprint, manifest: &Manifest, by: RunId, store: &mut Store) -> Result<()> {
+pub fn accept(
+    site: &Site,
+    delivery: &mut Delivery,
+    basis: Fingerprint,
+    manifest: &Manifest,
+    by: RunId,
+    store: &mut Store,
+) -> Result<()> {
     let brings_files = !manifest.taken.is_empty() || !manifest.skipped.is_empty();
     for other in store.deliveries::<Delivery>(&delivery.source)? {
         let is_same_stream = other.pipe == delivery.pipe || other.origin == delivery.origin;
@@ -50,7 +65,10 @@ pub fn accept(site: &Site, delivery: &mut Delivery, basis: Fingerprint, manifest
             DeliveryKind::Retry => false,
             DeliveryKind::Renormalization => !other.kind.is_harvested(),
             DeliveryKind::Changes | DeliveryKind::Reload => {
-                brings_files && is_same_stream && other.kind.is_harvested() && !other.waits_for_any_run()
+                brings_files
+                    && is_same_stream
+                    && other.kind.is_harvested()
+                    && !other.waits_for_any_run()
             }
         };
         if is_outdated && other.run != delivery.run {
@@ -88,7 +106,13 @@ pub struct Settlement<'a> {
 
 impl Settlement<'_> {
     /// Applies an accepted delivery from its checkpoint, and only then moves the harvest position.
-    pub fn complete(&self, mut delivery: Delivery, manifest: &Manifest, versions: &Versions, store: &mut Store) -> Result<Loaded> {
+    pub fn complete(
+        &self,
+        mut delivery: Delivery,
+        manifest: &Manifest,
+        versions: &Versions,
+        store: &mut Store,
+    ) -> Result<Loaded> {
         let spool = Spool::in_folder(&self.site.run_folder(delivery.run));
         let apply = Apply { versions, names: &manifest.names(), watch: self.watch };
         let has_records = !manifest.parts.is_empty();
@@ -127,15 +151,25 @@ impl Settlement<'_> {
     }
 
     /// Completes the source's half-applied delivery, if it has one.
-    pub fn take_up(&self, source: &SourceCode, store: &mut Store) -> Result<Option<(Delivery, Loaded)>> {
-        let Some(mut delivery) = store.deliveries::<Delivery>(source)?.into_iter().find(Delivery::is_applying) else {
+    pub fn take_up(
+        &self,
+        source: &SourceCode,
+        store: &mut Store,
+    ) -> Result<Option<(Delivery, Loaded)>> {
+        let Some(mut delivery) =
+            store.deliveries::<Delivery>(source)?.into_iter().find(Delivery::is_applying)
+        else {
             return Ok(None);
         };
         let manifest = Manifest::of(&delivery, self.site, store)?;
         let spool = Spool::in_folder(&self.site.run_folder(delivery.run));
         let versions = match delivery.state {
             _ if manifest.parts.is_empty() => Versions::default(),
-            DeliveryState::Applying { basis, .. } if is_whole(&spool, basis, manifest.parts.len()) => Versions::of(&spool)?,
+            DeliveryState::Applying { basis, .. }
+                if is_whole(&spool, basis, manifest.parts.len()) =>
+            {
+                Versions::of(&spool)?
+            }
             _ => {
                 // A power cut, or a catalog restored without its run folders. Loading the same
                 // records once more does no harm, and the ledger has not moved.

@@ -24,8 +24,15 @@ const PREFIX: usize = 32;
 pub enum Frame {
     /// Stands for everything that the entries depend on.
     Start(Fingerprint),
-    Chunk { file: usize, entries: Vec<Entry> },
-    FileEnd { file: usize, damage: Option<String>, warnings: Vec<Warning> },
+    Chunk {
+        file: usize,
+        entries: Vec<Entry>,
+    },
+    FileEnd {
+        file: usize,
+        damage: Option<String>,
+        warnings: Vec<Warning>,
+    },
 }
 
 pub struct Spool {
@@ -38,8 +45,14 @@ impl Spool {
     }
 
     pub fn read(&self) -> Result<SpoolReader> {
-        let file = File::open(&self.path).with_context(|| format!("{} can't be read", self.path.display()))?;
-        Ok(SpoolReader { length: file.metadata()?.len(), file: BufReader::new(file), end: 0, loads: (0, 0) })
+        let file = File::open(&self.path)
+            .with_context(|| format!("{} can't be read", self.path.display()))?;
+        Ok(SpoolReader {
+            length: file.metadata()?.len(),
+            file: BufReader::new(file),
+            end: 0,
+            loads: (0, 0),
+        })
     }
 
     /// Calls `visit` with each whole frame of a spool that starts with `basis`, and gives the
@@ -63,7 +76,11 @@ impl Spool {
 
     /// Opens the spool to write after `offset`, which `recover` gave.
     pub fn append(&self, basis: Fingerprint, offset: u64) -> Result<SpoolWriter> {
-        let mut file = File::options().create(true).write(true).truncate(false).open(&self.path)
+        let mut file = File::options()
+            .create(true)
+            .write(true)
+            .truncate(false)
+            .open(&self.path)
             .with_context(|| format!("{} can't be written", self.path.display()))?;
         file.set_len(offset)?;
         file.seek(SeekFrom::End(0))?;
@@ -114,7 +131,8 @@ impl SpoolReader {
         let mut prefix = [[0; 8]; 4];
         self.file.read_exact(prefix.as_flattened_mut())?;
         let [head_length, head_sum, loads_length, loads_sum] = prefix.map(u64::from_le_bytes);
-        let end = (self.end + PREFIX as u64).saturating_add(head_length).saturating_add(loads_length);
+        let end =
+            (self.end + PREFIX as u64).saturating_add(head_length).saturating_add(loads_length);
         ensure!(end <= self.length, "the prepared records are cut short");
         (self.end, self.loads) = (end, (loads_length, loads_sum));
         Ok(Some(postcard::from_bytes(&self.checked(head_length, head_sum)?)?))
@@ -137,7 +155,10 @@ impl SpoolReader {
     fn checked(&mut self, length: u64, sum: u64) -> Result<Vec<u8>> {
         let mut bytes = Vec::with_capacity(usize::try_from(length)?);
         self.file.by_ref().take(length).read_to_end(&mut bytes)?;
-        ensure!(Fingerprint::of(&bytes).0.cast_unsigned() == sum, "the prepared records are damaged");
+        ensure!(
+            Fingerprint::of(&bytes).0.cast_unsigned() == sum,
+            "the prepared records are damaged"
+        );
         Ok(bytes)
     }
 }

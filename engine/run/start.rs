@@ -31,7 +31,10 @@ pub fn lock_of(run: &Run) -> LockName {
 pub fn claim(run: &Run, store: &mut Store) -> Result<()> {
     let (lock, start) = (lock_of(run), Instant::now());
     store.lock_waiting(&lock, LockMode::Exclusive, &|| {
-        ensure!(start.elapsed() < LOCK_PATIENCE, Busy(run.source.as_ref().unwrap_or(&run.pipe).to_string()));
+        ensure!(
+            start.elapsed() < LOCK_PATIENCE,
+            Busy(run.source.as_ref().unwrap_or(&run.pipe).to_string())
+        );
         Ok(())
     })?;
     for mut dead in store.runs_with_status(&[RunStatus::Running])? {
@@ -48,7 +51,10 @@ pub fn new_run(pipe: &Pipe, options: RunOptions) -> Result<Run, Mistake> {
     let run_type = options.run_type.unwrap_or(pipe.settings.run_type);
     pipe.can_run(run_type)?;
     if options.from.is_some() && run_type != RunType::Regular {
-        return Err(Mistake::new(format!("--from is for regular runs, and this one is {run_type}")).fix("leave it out"));
+        return Err(Mistake::new(format!(
+            "--from is for regular runs, and this one is {run_type}"
+        ))
+        .fix("leave it out"));
     }
     Ok(Run {
         id: RunId(0),
@@ -84,11 +90,17 @@ pub fn run(site: &Site, pipe: &Pipe, options: RunOptions, observer: &Observer) -
         execution.drop_outdated_harvest()?;
         let may_be_behind = had_harvested && fresh.run_type == RunType::Regular;
         let ended = execution.carry_out(&matching)?;
-        if ended.status != RunStatus::Terminated && (ended.status != RunStatus::Completed || !may_be_behind) {
+        if ended.status != RunStatus::Terminated
+            && (ended.status != RunStatus::Completed || !may_be_behind)
+        {
             return Ok(vec![ended]);
         }
         if ended.status == RunStatus::Completed {
-            fresh.options = RunOptions { quiet: true, last_stage: fresh.options.last_stage, ..RunOptions::default() };
+            fresh.options = RunOptions {
+                quiet: true,
+                last_stage: fresh.options.last_stage,
+                ..RunOptions::default()
+            };
         }
         runs.push(ended);
     }
@@ -110,13 +122,30 @@ pub fn run(site: &Site, pipe: &Pipe, options: RunOptions, observer: &Observer) -
 /// The latest run that was asked to do the same, and was stopped before it was judged or done.
 fn unfinished_like(fresh: &Run, store: &mut Store) -> Result<Option<Run>> {
     let mut runs = store.runs_with_status(&[RunStatus::Interrupted, RunStatus::Suspended])?;
-    for delivery in fresh.source.iter().map(|source| store.deliveries::<Delivery>(source)).next().transpose()?.unwrap_or_default() {
+    for delivery in fresh
+        .source
+        .iter()
+        .map(|source| store.deliveries::<Delivery>(source))
+        .next()
+        .transpose()?
+        .unwrap_or_default()
+    {
         if !matches!(delivery.state, DeliveryState::Refused { .. }) {
-            let has_stopped = |run: &Run| matches!(run.status, RunStatus::StoppedError | RunStatus::StoppedHarvestError);
+            let has_stopped = |run: &Run| {
+                matches!(run.status, RunStatus::StoppedError | RunStatus::StoppedHarvestError)
+            };
             runs.extend(store.run(delivery.run)?.filter(has_stopped));
         }
     }
-    let task = |run: &Run| (run.pipe.clone(), run.source.clone(), run.run_type, run.options.failed_only, run.options.submitted);
+    let task = |run: &Run| {
+        (
+            run.pipe.clone(),
+            run.source.clone(),
+            run.run_type,
+            run.options.failed_only,
+            run.options.submitted,
+        )
+    };
     Ok(runs.into_iter().filter(|run| task(run) == task(fresh)).max_by_key(|run| run.id))
 }
 
@@ -135,14 +164,19 @@ pub fn resume(site: &Site, id: RunId, more: &RunOptions, observer: &Observer) ->
     let mut store = site.store()?;
     let run = store.known_run(id)?;
     let pipe = match &run.source {
-        Some(source) if run.run_type == RunType::DeleteSource => Pipe::without_file(&run.pipe, source)?,
+        Some(source) if run.run_type == RunType::DeleteSource => {
+            Pipe::without_file(&run.pipe, source)?
+        }
         _ => site.pipe(&run.pipe)?,
     };
     pipe.can_run(run.run_type)?;
     if run.source.is_some() && run.source != pipe.source {
-        return Err(Mistake::new(format!("pipe {} has had its source changed since run {id}", run.pipe))
-            .fix(format!("end that run with `bibpipe terminate {id}`"))
-            .into());
+        return Err(Mistake::new(format!(
+            "pipe {} has had its source changed since run {id}",
+            run.pipe
+        ))
+        .fix(format!("end that run with `bibpipe terminate {id}`"))
+        .into());
     }
     let matching = site.matching()?;
     claim(&run, &mut store)?;
@@ -167,7 +201,8 @@ fn reopen(run: &mut Run, store: &mut Store) -> Result<bool> {
         {
             was_refused = true;
             detail.files.retain(|file| file.harvested_by != delivery.run);
-            run.counts = Counts { swept: run.counts.swept.saturating_sub(swept), ..Counts::default() };
+            run.counts =
+                Counts { swept: run.counts.swept.saturating_sub(swept), ..Counts::default() };
             detail.files.iter().for_each(|file| run.counts += file.counts);
             delivery.state = DeliveryState::Waiting;
             delivery.save(store)?;
@@ -180,7 +215,9 @@ fn reopen(run: &mut Run, store: &mut Store) -> Result<bool> {
     };
     if let Some(why_not) = why_not {
         let mistake = Mistake::new(format!("run {} can't be resumed, as {why_not}", run.id));
-        return Err(mistake.fix(format!("`bibpipe runs {}` lists the pipe's runs", run.pipe)).into());
+        return Err(mistake
+            .fix(format!("`bibpipe runs {}` lists the pipe's runs", run.pipe))
+            .into());
     }
     if run.status == RunStatus::Queued {
         run.started = Timestamp::now();

@@ -58,7 +58,11 @@ impl Versions {
                 slot.insert((number, stamp));
                 return;
             }
-            Slot::Occupied(slot) if slot.get().1.zip(stamp).is_some_and(|(theirs, ours)| ours < theirs) => number,
+            Slot::Occupied(slot)
+                if slot.get().1.zip(stamp).is_some_and(|(theirs, ours)| ours < theirs) =>
+            {
+                number
+            }
             Slot::Occupied(mut slot) => slot.insert((number, stamp)).0,
         };
         self.superseded.insert(loser);

@@ -27,7 +27,9 @@ pub fn inherit(own: Node, files: &dyn SiteFiles, chain: &mut Vec<String>) -> Res
     }
     let Some(file) = files.read(&format!("pipes/{name}.yaml"))? else {
         let known = files.yaml_names("pipes");
-        return Err(Mistake::unknown("pipe", name, known.iter().map(String::as_str)).at(&extends.place));
+        return Err(
+            Mistake::unknown("pipe", name, known.iter().map(String::as_str)).at(&extends.place)
+        );
     };
     overlay(&inherit(file.yaml()?, files, chain)?, &own)
 }
@@ -39,7 +41,8 @@ fn overlay(base: &Node, own: &Node) -> Result<Node, Mistake> {
         let block = base.get(key).filter(|inherited| {
             names::find(key, &BLOCKS).is_some() && !changes_method(inherited, value)
         });
-        let value = block.map_or_else(|| Ok(value.clone()), |inherited| overlay(inherited, value))?;
+        let value =
+            block.map_or_else(|| Ok(value.clone()), |inherited| overlay(inherited, value))?;
         entries.push((key.clone(), value));
     }
     Ok(Node { place: own.place.clone(), value: Value::Map(entries.into()) })

@@ -24,7 +24,9 @@ impl TryFrom<String> for Percent {
             Ok(percent) if (0.0..=100.0).contains(&percent) => {
                 Ok(Self((percent * ONE_PERCENT as f64).round() as u64))
             }
-            _ => Err(format!("{text:?} is not a percentage; write a number from 0 to 100, as in 5%")),
+            _ => {
+                Err(format!("{text:?} is not a percentage; write a number from 0 to 100, as in 5%"))
+            }
         }
     }
 }
@@ -51,7 +53,8 @@ impl Limit {
     }
 
     pub fn allows(&self, part: u64, whole: u64) -> bool {
-        let within = u128::from(part) * u128::from(100 * ONE_PERCENT) <= u128::from(self.share.0) * u128::from(whole);
+        let within = u128::from(part) * u128::from(100 * ONE_PERCENT)
+            <= u128::from(self.share.0) * u128::from(whole);
         within || part <= self.allowance && part < whole
     }
 }
@@ -64,7 +67,10 @@ pub struct Limits {
 
 impl Limits {
     pub fn new(error_threshold: Option<Percent>, max_deletions: Option<Percent>) -> Self {
-        Self { failures: Limit::new(error_threshold, 10, 10), deletions: Limit::new(max_deletions, 25, 100) }
+        Self {
+            failures: Limit::new(error_threshold, 10, 10),
+            deletions: Limit::new(max_deletions, 25, 100),
+        }
     }
 }
 
@@ -74,7 +80,8 @@ mod tests {
 
     #[test]
     fn exactly_the_stated_share_passes() {
-        for (text, part, whole) in [("5%", 5, 100), ("0,7 %", 7, 1000), ("0", 0, 3), ("100", 9, 9)] {
+        for (text, part, whole) in [("5%", 5, 100), ("0,7 %", 7, 1000), ("0", 0, 3), ("100", 9, 9)]
+        {
             let limit = Limits::new(Some(text.to_owned().try_into().unwrap()), None).failures;
             assert!(limit.allows(part, whole), "{text}");
             assert!(!limit.allows(part + 1, whole), "{text}");
@@ -85,6 +92,8 @@ mod tests {
     fn the_defaults_spare_small_deliveries_unless_all_is_lost() {
         let Limits { failures, deletions } = Limits::new(None, None);
         assert!(failures.allows(10, 11) && !failures.allows(11, 100) && !failures.allows(3, 3));
-        assert!(deletions.allows(100, 101) && !deletions.allows(101, 400) && !deletions.allows(5, 5));
+        assert!(
+            deletions.allows(100, 101) && !deletions.allows(101, 400) && !deletions.allows(5, 5)
+        );
     }
 }

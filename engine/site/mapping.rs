@@ -42,7 +42,8 @@ impl Mapping {
         let (Some(rules), Some(listed_id)) = (rules, listed_id) else {
             return Err(mistakes);
         };
-        let record_id = settings.record_id.as_ref().and_then(|node| mistakes.keep(rules.rule(node, files)));
+        let record_id =
+            settings.record_id.as_ref().and_then(|node| mistakes.keep(rules.rule(node, files)));
         let suppress_when = settings.suppress_when.as_ref();
         let condition = suppress_when.and_then(|node| mistakes.keep(rules.condition(node, files)));
 

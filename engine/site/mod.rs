@@ -32,12 +32,16 @@ pub struct Site {
 impl Site {
     pub fn open(folder: &Path) -> Result<Self, Mistake> {
         let not_a_site = |why: &str| {
-            Mistake::new(format!("{} is not a bibpipe site: {why}", folder.display()))
-                .fix("go to the site's folder, name it with --site, or start one with `bibpipe init`")
+            Mistake::new(format!("{} is not a bibpipe site: {why}", folder.display())).fix(
+                "go to the site's folder, name it with --site, or start one with `bibpipe init`",
+            )
         };
         let root = folder.canonicalize().map_err(|_| not_a_site("there is no such folder"))?;
         let file = Files::new(&root).read("bibpipe.yaml")?;
-        if file.is_none() && !root.join("pipes").is_dir() && !root.join("var/catalog.sqlite").exists() {
+        if file.is_none()
+            && !root.join("pipes").is_dir()
+            && !root.join("var/catalog.sqlite").exists()
+        {
             return Err(not_a_site("it has no pipes folder"));
         }
         let settings = match file {

@@ -3,7 +3,10 @@
 use super::{Limits, Mapping, PipeSettings, Site, extends};
 use crate::{
     harvest::Harvest,
-    model::{Fingerprint, Located, Mistake, Mistakes, PipeName, Place, RunType, SiteFile, SiteFiles, SourceCode, yaml::Node},
+    model::{
+        Fingerprint, Located, Mistake, Mistakes, PipeName, Place, RunType, SiteFile, SiteFiles,
+        SourceCode, yaml::Node,
+    },
 };
 
 /// A pipe as it was when it was read. Editing its files doesn't disturb a run that holds it.
@@ -46,11 +49,15 @@ impl Pipe {
     }
 
     pub fn source(&self) -> Result<&SourceCode, Mistake> {
-        self.source.as_ref().ok_or_else(|| self.place.mistake("a dedup_frbr pipe has no source of its own"))
+        self.source
+            .as_ref()
+            .ok_or_else(|| self.place.mistake("a dedup_frbr pipe has no source of its own"))
     }
 
     pub fn harvest(&self) -> Result<&Harvest, Mistake> {
-        self.harvest.as_ref().ok_or_else(|| missing(&self.place, "harvest", "{method: copy, directory: FOLDER}"))
+        self.harvest
+            .as_ref()
+            .ok_or_else(|| missing(&self.place, "harvest", "{method: copy, directory: FOLDER}"))
     }
 
     pub fn mapping(&self) -> Result<&Mapping, Mistake> {
@@ -61,7 +68,9 @@ impl Pipe {
     /// Checks that the pipe has the settings that a type of run needs.
     pub fn can_run(&self, run_type: RunType) -> Result<(), Mistake> {
         match run_type {
-            RunType::Regular | RunType::DeleteAndReload => self.harvest().and(self.mapping()).map(drop),
+            RunType::Regular | RunType::DeleteAndReload => {
+                self.harvest().and(self.mapping()).map(drop)
+            }
             RunType::NoHarvest => self.mapping().map(drop),
             RunType::DeleteSource => self.source().map(drop),
             RunType::DedupFrbr => Ok(()),
@@ -70,7 +79,9 @@ impl Pipe {
 }
 
 fn missing(place: &Place, key: &str, example: &str) -> Mistake {
-    place.mistake(format!("`{key}` is missing")).fix(format!("add a line such as `{key}: {example}`"))
+    place
+        .mistake(format!("`{key}` is missing"))
+        .fix(format!("add a line such as `{key}: {example}`"))
 }
 
 impl Site {
@@ -100,12 +111,14 @@ impl Site {
         let harvest = settings.harvest.as_ref().and_then(|harvest| {
             mistakes.keep(Harvest::load(harvest, &self.root, &settings.deletions.files))
         });
-        let mapping = source.as_ref().zip(settings.normalization.as_ref()).and_then(|(source, set)| {
-            mistakes.keep(self.check_shared_source(&name, source, set, &settings));
-            mistakes.keep(Mapping::compile(&name, source, set, &settings, &self.files()))
-        });
+        let mapping =
+            source.as_ref().zip(settings.normalization.as_ref()).and_then(|(source, set)| {
+                mistakes.keep(self.check_shared_source(&name, source, set, &settings));
+                mistakes.keep(Mapping::compile(&name, source, set, &settings, &self.files()))
+            });
         let fingerprint = Fingerprint::of(node.to_json().to_string());
-        let pipe = Pipe { name, source, settings, harvest, mapping, fingerprint, place: node.place };
+        let pipe =
+            Pipe { name, source, settings, harvest, mapping, fingerprint, place: node.place };
         let pipe = mistakes.or(pipe)?;
         pipe.can_run(pipe.settings.run_type)?;
         Ok(pipe)

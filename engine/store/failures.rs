@@ -113,7 +113,9 @@ impl Store {
 
     /// Whether this content, with no id, is an open failure.
     pub fn has_failed(&mut self, source: &str, raw: &RawRecord) -> Result<bool> {
-        let same = failures::table.filter(failures::source.eq(source)).filter(failures::subject.eq(subject_of_content(raw)));
+        let same = failures::table
+            .filter(failures::source.eq(source))
+            .filter(failures::subject.eq(subject_of_content(raw)));
         Ok(db!(self, conn => same.count().get_result::<i64>(conn))? > 0)
     }
 

@@ -49,7 +49,8 @@ impl Store {
 
     /// A run that the user named.
     pub fn known_run(&mut self, id: RunId) -> Result<Run> {
-        let unknown = || Mistake::new(format!("there is no run {id}")).fix("`bibpipe runs` lists them");
+        let unknown =
+            || Mistake::new(format!("there is no run {id}")).fix("`bibpipe runs` lists them");
         Ok(self.run(id)?.ok_or_else(unknown)?)
     }
 

@@ -7,6 +7,7 @@ use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use diesel::{
+    Connection as _,
     connection::{DefaultLoadingMode, SimpleConnection},
     prelude::*,
     sql_query,
@@ -57,7 +58,9 @@ fn to_postgres(from: &mut SqliteConnection, to: &mut PgConnection) -> Result<()>
             true => format!(r#"'{name}', iif("{name}" IS NULL, NULL, '\x' || hex("{name}"))"#),
             false => format!(r#"'{name}', "{name}""#),
         });
-        let insert = format!("INSERT INTO {table} SELECT * FROM json_populate_recordset(NULL::{table}, $1::json)");
+        let insert = format!(
+            "INSERT INTO {table} SELECT * FROM json_populate_recordset(NULL::{table}, $1::json)"
+        );
         let mut lines = sql_query(format!("SELECT json_object({pairs}) AS line FROM {table}"))
             .load_iter::<Line, DefaultLoadingMode>(from)?
             .peekable();
@@ -83,7 +86,12 @@ fn to_sqlite(from: &mut PgConnection, to: &mut SqliteConnection) -> Result<()> {
             "SET LOCAL bytea_output = hex; DECLARE lines CURSOR FOR SELECT row_to_json(t)::text AS line FROM {table} t"
         ))?;
         loop {
-            let batch = Vec::from_iter(sql_query("FETCH 200 FROM lines").load::<Line>(from)?.into_iter().map(|row| row.line));
+            let batch = Vec::from_iter(
+                sql_query("FETCH 200 FROM lines")
+                    .load::<Line>(from)?
+                    .into_iter()
+                    .map(|row| row.line),
+            );
             if batch.is_empty() {
                 break;
             }
@@ -104,7 +112,9 @@ impl Store {
                 // So that the copy, put in the catalog's place, lets readers work beside a run.
                 Ok(SqliteConnection::establish(name)?.batch_execute("PRAGMA journal_mode = WAL")?)
             }
-            Connection::Postgres(_) => self.copy_into(&mut Self::open(&Database::Sqlite(file.into()))?),
+            Connection::Postgres(_) => {
+                self.copy_into(&mut Self::open(&Database::Sqlite(file.into()))?)
+            }
         }
     }
 
@@ -125,7 +135,8 @@ impl Store {
     /// What the database itself finds wrong with its file. PostgreSQL has no such check built in.
     pub fn file_faults(&mut self) -> Result<Vec<String>> {
         let Connection::Sqlite(conn) = &mut self.connection else { return Ok(Vec::new()) };
-        let lines = sql_query("SELECT integrity_check AS line FROM pragma_integrity_check").load::<Line>(conn)?;
+        let lines = sql_query("SELECT integrity_check AS line FROM pragma_integrity_check")
+            .load::<Line>(conn)?;
         Ok(lines.into_iter().map(|row| row.line).filter(|line| line != "ok").collect())
     }
 }

@@ -23,7 +23,9 @@ pub enum Part {
     DeletionList(PathBuf),
     StoredRecords,
     /// Failures of stored records are left out where the stored records are read anyway.
-    Failures { of_stored: bool },
+    Failures {
+        of_stored: bool,
+    },
 }
 
 pub enum Arrival {
@@ -78,32 +80,51 @@ impl<'a> Chunker<'a> {
     }
 
     /// Reads a part to its end, or gives `None` if the chunks were no longer wanted.
-    pub fn read(mut self, part: &Part, source: &SourceCode, mapping: &Mapping, store: &mut Store) -> Result<Option<PartEnd>> {
+    pub fn read(
+        mut self,
+        part: &Part,
+        source: &SourceCode,
+        mapping: &Mapping,
+        store: &mut Store,
+    ) -> Result<Option<PartEnd>> {
         let mut warnings = Vec::new();
         let damage = match part {
-            Part::Records(path) => formats::read_file(path, &mapping.read, &mut |piece| match piece {
-                Piece::Record { raw, position, joined } => self.add(Arrival::Delivered { raw, position, joined }),
-                Piece::Broken { raw, position, reason } => self.add(Arrival::Broken { raw, position, reason }),
-                Piece::Warning(warning) => {
-                    if warnings.len() < MAX_FILE_WARNINGS {
-                        warnings.push(warning);
+            Part::Records(path) => {
+                formats::read_file(path, &mapping.read, &mut |piece| match piece {
+                    Piece::Record { raw, position, joined } => {
+                        self.add(Arrival::Delivered { raw, position, joined })
                     }
-                    ControlFlow::Continue(())
-                }
-            })
-            .err(),
+                    Piece::Broken { raw, position, reason } => {
+                        self.add(Arrival::Broken { raw, position, reason })
+                    }
+                    Piece::Warning(warning) => {
+                        if warnings.len() < MAX_FILE_WARNINGS {
+                            warnings.push(warning);
+                        }
+                        ControlFlow::Continue(())
+                    }
+                })
+                .err()
+            }
             Part::DeletionList(path) => {
-                let settings = ReadSettings { columns: mapping.listed_id.columns(), ..ReadSettings::default() };
+                let settings = ReadSettings {
+                    columns: mapping.listed_id.columns(),
+                    ..ReadSettings::default()
+                };
                 formats::read_id_list(path, &settings, &mut |row, position| {
                     let _ = self.add(Arrival::Listed { row, position });
                 })
                 .err()
             }
             Part::StoredRecords => self.stored_records(source, store).map(|()| None)?,
-            Part::Failures { of_stored } => self.failures(source, *of_stored, store).map(|()| None)?,
+            Part::Failures { of_stored } => {
+                self.failures(source, *of_stored, store).map(|()| None)?
+            }
         };
         self.flush();
-        Ok(self.is_open.then(|| PartEnd { damage: damage.map(|damage| damage.to_string()), warnings }))
+        Ok(self
+            .is_open
+            .then(|| PartEnd { damage: damage.map(|damage| damage.to_string()), warnings }))
     }
 
     fn stored_records(&mut self, source: &SourceCode, store: &mut Store) -> Result<()> {
@@ -113,10 +134,14 @@ impl<'a> Chunker<'a> {
             let Some(last) = page.last() else { break };
             after = last.id.source_id().to_owned();
             page.retain(|record| record.state.is_present());
-            let mut sources = store.sources(&Vec::from_iter(page.iter().map(|record| record.key)))?;
+            let mut sources =
+                store.sources(&Vec::from_iter(page.iter().map(|record| record.key)))?;
             for record in page {
                 let Some(source) = sources.remove(&record.key) else {
-                    anyhow::bail!("the catalog has lost the source of {}; run `bibpipe check`", record.id);
+                    anyhow::bail!(
+                        "the catalog has lost the source of {}; run `bibpipe check`",
+                        record.id
+                    );
                 };
                 let _ = self.add(Arrival::Stored { record, source });
             }

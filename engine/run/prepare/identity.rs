@@ -23,7 +23,11 @@ pub fn oai_identifier(raw: &RawRecord) -> Option<String> {
 }
 
 /// The pipe's own rule, else the OAI identifier, else the rule set's.
-pub fn record_id(mapping: &Mapping, record: &SourceRecord, raw: &RawRecord) -> Result<String, String> {
+pub fn record_id(
+    mapping: &Mapping,
+    record: &SourceRecord,
+    raw: &RawRecord,
+) -> Result<String, String> {
     let subject = Subject { record, raw: Some(raw), pipe: &mapping.facts, source_id: "" };
     let id = match &mapping.record_id {
         Some(rule) => rule.first(subject),
@@ -34,13 +38,15 @@ pub fn record_id(mapping: &Mapping, record: &SourceRecord, raw: &RawRecord) -> R
 
 /// The datestamp, else the 005, as the digits `yyyymmddhhmmssf`.
 pub fn stamp(raw: &RawRecord, record: Option<&SourceRecord>) -> Option<i64> {
-    let text = match (raw.envelope.as_ref().and_then(|envelope| envelope.datestamp.as_ref()), record) {
-        (Some(datestamp), _) => datestamp,
-        (None, Some(SourceRecord::Marc(marc))) => marc.control(Tag::of(b"005"))?,
-        (None, _) => return None,
-    };
+    let text =
+        match (raw.envelope.as_ref().and_then(|envelope| envelope.datestamp.as_ref()), record) {
+            (Some(datestamp), _) => datestamp,
+            (None, Some(SourceRecord::Marc(marc))) => marc.control(Tag::of(b"005"))?,
+            (None, _) => return None,
+        };
     let digits = text.bytes().filter(u8::is_ascii_digit).map(|digit| i64::from(digit - b'0'));
-    let stamp = digits.chain(std::iter::repeat(0)).take(15).fold(0, |number, digit| number * 10 + digit);
+    let stamp =
+        digits.chain(std::iter::repeat(0)).take(15).fold(0, |number, digit| number * 10 + digit);
     let (year, month) = (stamp / 100_000_000_000, stamp / 1_000_000_000 % 100);
     // Zeros and two-digit years are common in 005, and say nothing about which version is later.
     ((1960..2200).contains(&year) && (1..=12).contains(&month)).then_some(stamp)

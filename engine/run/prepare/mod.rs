@@ -69,7 +69,14 @@ impl<'a> Preparation<'a> {
         store: &mut Store,
     ) -> Result<Self> {
         let packers = SourcePackers::new(source, !is_dry_run, store)?;
-        Ok(Self { source, mapping, siblings, allows_dedup, lookups: SiteLookups::new(store)?, packers })
+        Ok(Self {
+            source,
+            mapping,
+            siblings,
+            allows_dedup,
+            lookups: SiteLookups::new(store)?,
+            packers,
+        })
     }
 
     fn mapping_for(&self, entry: &Entry) -> &'a Mapping {
@@ -120,14 +127,16 @@ impl<'a> Preparation<'a> {
             }
             drop(jobs_out);
             let mut own_store = store.another()?;
-            let reader = scope.spawn(move || self.split(parts, reached, &jobs, &turns, &mut own_store));
+            let reader =
+                scope.spawn(move || self.split(parts, reached, &jobs, &turns, &mut own_store));
             let mut done = reached.records;
             let mut total = estimate(reached.part, done);
             for turn in turns_out {
                 watch.check()?;
                 match turn {
                     Turn::Chunk(part, chunk) => {
-                        let mut chunk = chunk.recv().context("a worker ended without its result")??;
+                        let mut chunk =
+                            chunk.recv().context("a worker ended without its result")??;
                         sequel.follow(&mut chunk, self, store)?;
                         done += chunk.len() as u64;
                         write_chunk(&mut writer, part, chunk)?;
@@ -169,14 +178,23 @@ impl<'a> Preparation<'a> {
         (kept, offset)
     }
 
-    fn split(&self, parts: &[Part], reached: Reached, jobs: &Sender<Job>, turns: &Sender<Turn>, store: &mut Store) -> Result<()> {
+    fn split(
+        &self,
+        parts: &[Part],
+        reached: Reached,
+        jobs: &Sender<Job>,
+        turns: &Sender<Turn>,
+        store: &mut Store,
+    ) -> Result<()> {
         for (number, part) in parts.iter().enumerate().skip(reached.part) {
             let mut send = |arrivals| {
                 let (done, result) = bounded(1);
-                turns.send(Turn::Chunk(number, result)).is_ok() && jobs.send((arrivals, done)).is_ok()
+                turns.send(Turn::Chunk(number, result)).is_ok()
+                    && jobs.send((arrivals, done)).is_ok()
             };
             let to_skip = if number == reached.part { reached.records_of_part } else { 0 };
-            let end = Chunker::new(to_skip, &mut send).read(part, self.source, self.mapping, store)?;
+            let end =
+                Chunker::new(to_skip, &mut send).read(part, self.source, self.mapping, store)?;
             if end.is_none_or(|end| turns.send(Turn::End(number, end)).is_err()) {
                 break;
             }
@@ -186,6 +204,7 @@ impl<'a> Preparation<'a> {
 }
 
 fn write_chunk(writer: &mut SpoolWriter, file: usize, chunk: Vec<Prepared>) -> Result<()> {
-    let (entries, loads): (Vec<_>, Vec<_>) = chunk.into_iter().map(|record| (record.entry, record.load)).unzip();
+    let (entries, loads): (Vec<_>, Vec<_>) =
+        chunk.into_iter().map(|record| (record.entry, record.load)).unzip();
     writer.write(&Frame::Chunk { file, entries }, &loads)
 }

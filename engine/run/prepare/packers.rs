@@ -24,7 +24,10 @@ pub struct SourcePackers {
 }
 
 fn load(source: &SourceCode, store: &mut Store) -> Result<Arc<Packers>> {
-    Ok(Arc::new(Packers { source: store.packer(source, Packing::Source)?, pnx: store.packer(source, Packing::Pnx)? }))
+    Ok(Arc::new(Packers {
+        source: store.packer(source, Packing::Source)?,
+        pnx: store.packer(source, Packing::Pnx)?,
+    }))
 }
 
 impl SourcePackers {
@@ -34,7 +37,11 @@ impl SourcePackers {
         Ok(Self { source: source.clone(), state: Mutex::new((packers, learns)) })
     }
 
-    pub fn for_records(&self, records: &[(&RawRecord, &Pnx)], store: &mut Store) -> Result<Arc<Packers>> {
+    pub fn for_records(
+        &self,
+        records: &[(&RawRecord, &Pnx)],
+        store: &mut Store,
+    ) -> Result<Arc<Packers>> {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         if state.1 && records.len() >= MIN_SAMPLES {
             let (source, pnx) = rayon::join(

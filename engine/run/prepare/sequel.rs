@@ -38,7 +38,12 @@ impl Sequel {
         self.titles.clear();
     }
 
-    pub fn follow(&mut self, chunk: &mut [Prepared], preparation: &Preparation, store: &mut Store) -> Result<()> {
+    pub fn follow(
+        &mut self,
+        chunk: &mut [Prepared],
+        preparation: &Preparation,
+        store: &mut Store,
+    ) -> Result<()> {
         for record in chunk {
             self.name_deletion(record, preparation, store)?;
             if preparation.mapping.rules.combines_rows() {
@@ -50,10 +55,18 @@ impl Sequel {
     }
 
     /// A deletion that brings only an OAI identifier may mean a record of this same delivery.
-    fn name_deletion(&self, record: &mut Prepared, preparation: &Preparation, store: &mut Store) -> Result<()> {
+    fn name_deletion(
+        &self,
+        record: &mut Prepared,
+        preparation: &Preparation,
+        store: &mut Store,
+    ) -> Result<()> {
         let entry = &mut record.entry;
         let earlier = entry.envelope_id.as_ref().and_then(|identifier| self.ids.get(identifier));
-        if matches!(entry.action, Action::Delete) && earlier.is_some() && earlier != entry.id.as_ref() {
+        if matches!(entry.action, Action::Delete)
+            && earlier.is_some()
+            && earlier != entry.id.as_ref()
+        {
             (entry.id, entry.stored) = (earlier.cloned(), None);
             preparation.look_up(std::slice::from_mut(record), store)?;
         }
@@ -61,8 +74,19 @@ impl Sequel {
     }
 
     /// A title's later row takes in its earlier ones, and then supersedes them.
-    fn combine_rows(&mut self, record: &mut Prepared, preparation: &Preparation, store: &mut Store) -> Result<()> {
-        let Entry { provenance: Provenance::File(position), action: Action::Keep { .. }, id: Some(id), .. } = &record.entry else {
+    fn combine_rows(
+        &mut self,
+        record: &mut Prepared,
+        preparation: &Preparation,
+        store: &mut Store,
+    ) -> Result<()> {
+        let Entry {
+            provenance: Provenance::File(position),
+            action: Action::Keep { .. },
+            id: Some(id),
+            ..
+        } = &record.entry
+        else {
             return Ok(());
         };
         let Some((rows, count)) = self.titles.get_mut(id) else {
@@ -71,9 +95,15 @@ impl Sequel {
         };
         *count += 1;
         if *count > MAX_ROWS_OF_A_TITLE {
-            record.fail(format!("over {MAX_ROWS_OF_A_TITLE} rows have one id; check the pipe's `record_id`"));
+            record.fail(format!(
+                "over {MAX_ROWS_OF_A_TITLE} rows have one id; check the pipe's `record_id`"
+            ));
         } else if formats::join_rows(rows, &record.raw) {
-            let arrival = Arrival::Delivered { raw: rows.clone(), position: position.clone(), joined: record.entry.joined };
+            let arrival = Arrival::Delivered {
+                raw: rows.clone(),
+                position: position.clone(),
+                joined: record.entry.joined,
+            };
             if let Some(combined) = preparation.prepare_chunk(vec![arrival], store)?.pop() {
                 *record = combined;
             }

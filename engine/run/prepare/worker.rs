@@ -13,7 +13,9 @@ use crate::{
     rules::Subject,
     run::entry::{Action, Entry, Load, Provenance, Retried, SkipReason},
     site::Mapping,
-    store::{FailureKind, Hashes, PackedResult, PackedSource, RecordState, Store, StoredRecord, Unpacker},
+    store::{
+        FailureKind, Hashes, PackedResult, PackedSource, RecordState, Store, StoredRecord, Unpacker,
+    },
 };
 
 /// A record on its way through the steps.
@@ -71,7 +73,11 @@ impl Prepared {
 }
 
 impl Preparation<'_> {
-    pub fn prepare_chunk(&self, arrivals: Vec<Arrival>, store: &mut Store) -> Result<Vec<Prepared>> {
+    pub fn prepare_chunk(
+        &self,
+        arrivals: Vec<Arrival>,
+        store: &mut Store,
+    ) -> Result<Vec<Prepared>> {
         let unpacker = store.unpacker()?;
         let mut chunk = Vec::with_capacity(arrivals.len());
         let mut parsed = Vec::with_capacity(arrivals.len());
@@ -101,7 +107,9 @@ impl Preparation<'_> {
         }
         self.normalize(&chunk, &in_hand, &mut drafts);
         self.pack(&mut chunk, &in_hand, drafts, store)?;
-        for Prepared { entry, load, .. } in chunk.iter_mut().filter(|record| record.entry.id.is_none()) {
+        for Prepared { entry, load, .. } in
+            chunk.iter_mut().filter(|record| record.entry.id.is_none())
+        {
             if let Some(raw) = &load.failed {
                 entry.is_known_failure = store.has_failed(self.source, raw)?;
             }
@@ -125,14 +133,24 @@ impl Preparation<'_> {
                 return Ok((record, None));
             }
             Arrival::Listed { row, position } => {
-                let raw = RawRecord { format: Format::Csv, encoding: None, envelope: None, bytes: Vec::new() };
+                let raw = RawRecord {
+                    format: Format::Csv,
+                    encoding: None,
+                    envelope: None,
+                    bytes: Vec::new(),
+                };
                 let mut record = Prepared::new(Provenance::File(position), raw);
                 let cells = row.cells.join(", ");
                 let row = SourceRecord::Rows(vec![row]);
-                let subject = Subject { record: &row, raw: None, pipe: &self.mapping.facts, source_id: "" };
-                match identity::checked_id(&self.mapping.listed_id.first(subject).unwrap_or_default()) {
+                let subject =
+                    Subject { record: &row, raw: None, pipe: &self.mapping.facts, source_id: "" };
+                match identity::checked_id(
+                    &self.mapping.listed_id.first(subject).unwrap_or_default(),
+                ) {
                     Ok(id) => record.entry.id = Some(id),
-                    Err(_) => record.entry.warnings.add("a row of the deletion list has no id", cells),
+                    Err(_) => {
+                        record.entry.warnings.add("a row of the deletion list has no id", cells)
+                    }
                 }
                 return Ok((record, None));
             }
@@ -172,7 +190,11 @@ impl Preparation<'_> {
     }
 
     /// Gives no draft for a deletion.
-    fn read(&self, record: &mut Prepared, protected: Option<&[u8]>) -> Result<Option<Draft>, String> {
+    fn read(
+        &self,
+        record: &mut Prepared,
+        protected: Option<&[u8]>,
+    ) -> Result<Option<Draft>, String> {
         let mapping = self.mapping_for(&record.entry);
         let is_stored = record.is_stored();
         self.name_by_envelope(record);
@@ -204,17 +226,23 @@ impl Preparation<'_> {
     /// Finds the stored version of each record, in one query for the chunk.
     pub fn look_up(&self, chunk: &mut [Prepared], store: &mut Store) -> Result<()> {
         let unknown = |record: &&Prepared| record.entry.stored.is_none();
-        let ids: Vec<&str> = chunk.iter().filter(unknown).filter_map(|record| record.entry.id.as_deref()).collect();
+        let ids: Vec<&str> =
+            chunk.iter().filter(unknown).filter_map(|record| record.entry.id.as_deref()).collect();
         let stored = store.records_by_id(self.source, &ids)?;
-        let by_id: HashMap<&str, &StoredRecord> = stored.iter().map(|found| (found.id.source_id(), found)).collect();
+        let by_id: HashMap<&str, &StoredRecord> =
+            stored.iter().map(|found| (found.id.source_id(), found)).collect();
 
         let nameless = chunk.iter().filter(|record| record.entry.id.is_none());
-        let identifiers: Vec<&str> = nameless.filter_map(|record| record.entry.envelope_id.as_deref()).collect();
+        let identifiers: Vec<&str> =
+            nameless.filter_map(|record| record.entry.envelope_id.as_deref()).collect();
         let mut enveloped = store.records_by_envelope(self.source, &identifiers)?;
         enveloped.sort_by_key(|found| (found.state.is_present(), found.run, found.key));
-        let by_envelope: HashMap<_, _> = enveloped.iter().map(|found| (found.envelope_id.as_deref(), found)).collect();
+        let by_envelope: HashMap<_, _> =
+            enveloped.iter().map(|found| (found.envelope_id.as_deref(), found)).collect();
 
-        for Prepared { entry, .. } in chunk.iter_mut().filter(|record| record.entry.stored.is_none()) {
+        for Prepared { entry, .. } in
+            chunk.iter_mut().filter(|record| record.entry.stored.is_none())
+        {
             let found = match &entry.id {
                 Some(id) => by_id.get(id.as_str()),
                 None => by_envelope.get(&entry.envelope_id.as_deref()),
@@ -228,11 +256,17 @@ impl Preparation<'_> {
     }
 
     /// The action for a record that needn't be normalized at all.
-    fn shortcut(&self, entry: &Entry, source_hash: Fingerprint, mapping: &Mapping) -> Option<Action> {
+    fn shortcut(
+        &self,
+        entry: &Entry,
+        source_hash: Fingerprint,
+        mapping: &Mapping,
+    ) -> Option<Action> {
         match &entry.provenance {
             Provenance::File(_) => {
                 let StoredRecord { state, hashes, .. } = *entry.present()?;
-                let is_same = hashes.source == source_hash && hashes.rules == self.rules_hash(mapping);
+                let is_same =
+                    hashes.source == source_hash && hashes.rules == self.rules_hash(mapping);
                 is_same.then_some(Action::Keep { state, hashes })
             }
             Provenance::Retried(retried) if entry.stored.as_ref()?.run > retried.run => {
@@ -247,7 +281,9 @@ impl Preparation<'_> {
         if let Some(enrichment) = enrichment {
             enrichment.before_mapping(drafts, facts, &self.lookups);
         }
-        for (held, draft) in in_hand.iter().zip(drafts.iter_mut()).filter(|(_, draft)| draft.failure.is_none()) {
+        for (held, draft) in
+            in_hand.iter().zip(drafts.iter_mut()).filter(|(_, draft)| draft.failure.is_none())
+        {
             let subject = subject(&chunk[held.position], &draft.record, held.mapping);
             match held.mapping.rules.normalize(subject, &mut draft.warnings) {
                 Ok(pnx) => draft.pnx = pnx,
@@ -259,7 +295,13 @@ impl Preparation<'_> {
         }
     }
 
-    fn pack(&self, chunk: &mut [Prepared], in_hand: &[InHand], drafts: Vec<Draft>, store: &mut Store) -> Result<()> {
+    fn pack(
+        &self,
+        chunk: &mut [Prepared],
+        in_hand: &[InHand],
+        drafts: Vec<Draft>,
+        store: &mut Store,
+    ) -> Result<()> {
         let good = in_hand.iter().zip(&drafts).filter(|(_, draft)| draft.failure.is_none());
         let samples = good.map(|(held, draft)| (&chunk[held.position].raw, &draft.pnx));
         let packers = self.packers.for_records(&Vec::from_iter(samples), store)?;
@@ -270,10 +312,12 @@ impl Preparation<'_> {
                 record.fail(reason);
                 continue;
             }
-            let is_suppressed = record.raw.envelope.as_ref().is_some_and(|envelope| envelope.suppressed)
-                || held.mapping.suppress_when.as_ref().is_some_and(|condition| {
-                    condition.holds(subject(record, &draft.record, held.mapping), Some(&draft.pnx))
-                });
+            let is_suppressed =
+                record.raw.envelope.as_ref().is_some_and(|envelope| envelope.suppressed)
+                    || held.mapping.suppress_when.as_ref().is_some_and(|condition| {
+                        condition
+                            .holds(subject(record, &draft.record, held.mapping), Some(&draft.pnx))
+                    });
             let state = if is_suppressed { RecordState::Suppressed } else { RecordState::Live };
             let edited = match &draft.record {
                 SourceRecord::Marc(marc) if draft.edited => Some(formats::pack_marc(marc)),
@@ -282,7 +326,9 @@ impl Preparation<'_> {
             let MatchVector(vector) = MatchVector::of(&draft.pnx);
             let hashes = Hashes {
                 source: held.source_hash,
-                content: edited.iter().fold(Fingerprint::of(draft.pnx.as_stored()), Fingerprint::and),
+                content: edited
+                    .iter()
+                    .fold(Fingerprint::of(draft.pnx.as_stored()), Fingerprint::and),
                 matching: matching_hash(&vector, self.in_dedup(held.mapping)),
                 rules: self.rules_hash(held.mapping),
             };
@@ -296,7 +342,8 @@ impl Preparation<'_> {
                     edited: edited.map(|marc| packers.source.pack(&marc)).transpose()?,
                 });
             }
-            let is_matched = |old: &StoredRecord| old.state == state && old.hashes.matching == hashes.matching;
+            let is_matched =
+                |old: &StoredRecord| old.state == state && old.hashes.matching == hashes.matching;
             if !is_suppressed && !old.is_some_and(is_matched) {
                 record.load.vector = Some((vector.into(), self.in_dedup(held.mapping)));
             }
@@ -310,7 +357,11 @@ fn draft(record: SourceRecord, edited: bool) -> Draft {
     Draft { record, edited, pnx: Pnx::default(), warnings: Warnings::default(), failure: None }
 }
 
-fn subject<'a>(prepared: &'a Prepared, record: &'a SourceRecord, mapping: &'a Mapping) -> Subject<'a> {
+fn subject<'a>(
+    prepared: &'a Prepared,
+    record: &'a SourceRecord,
+    mapping: &'a Mapping,
+) -> Subject<'a> {
     let source_id = prepared.entry.id.as_deref().unwrap_or_default();
     Subject { record, raw: Some(&prepared.raw), pipe: &mapping.facts, source_id }
 }
