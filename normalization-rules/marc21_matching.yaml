@@ -40,7 +40,8 @@ fields:
     - {from: 019$a, then: [{prefix: (OCoLC)}, oclc], warn: false}
   dedup.standard_number: 024$a
   dedup.publisher_number: 028$a
-  dedup.report_number: [027$a, 086$a, 088$a]
+  dedup.report_number: [027$a, 088$a]
+  dedup.document_number: 086$a
 
   # Kits, objects, mixed material and computer files are coded too variously to tell apart.
   dedup.type:
@@ -56,18 +57,19 @@ fields:
   dedup.carrier:
     first_of:
       - {value: microform, when: {temp.item_form: [a, b, c]}}
+      - {value: online, when: {300$a: {contains: [online, en ligne, en línea]}}}
+      - {value: disc, when: {LDR/06: [a, e, m], 300$a: {contains: [-rom, optical dis, computer dis]}}}
+      - {value: microform, when: {any: [{245$h: {contains: microf}}, {300$a: {contains: microf}}]}}
+      # A record copied from the online version's often keeps its codes, so the words count first.
+      - {value: physical, when: {338$a: [volume, sheet], none: ["533", {338$a: online resource}]}}
       - value: online
         when:
           any:
-            - temp.item_form: o
+            - temp.item_form: [o, s]
             - 338$b: cr
-            - 300$a: {contains: [online, en ligne, en línea]}
-            - all:
-                - any: [{temp.item_form: s}, {245$h: {contains: [electronic, elektronisch, électronique]}}]
-                - not: {007/00-01: [co, cj, cd]}
-                - not: {300$a: {contains: [disc, disk, rom]}}
+            - 245$h: {contains: [electronic, elektronisch, électronique]}
             - {007/00-01: cr, not: "300"}
-      - {value: microform, when: {any: [{245$h: {contains: micro}}, {300$a: {contains: microf}}, {338$b: {starts_with: h}}]}}
+      - {value: microform, when: {338$b: {starts_with: h}}}
       - {value: physical}
   dedup.medium:
     first_of:
@@ -89,5 +91,10 @@ fields:
       - lookup: {table: {c: music, d: music, j: music, e: map, f: map, g: film, k: image, r: object}, default: text}
   # Language, version and date are left out, which is how translations come together.
   frbr.uniform_title: 240$a$d$g$k$m$n$p$r
-  frbr.title_entry: 130$a$d$g$k$m$n$p$r
-  frbr.original_title: 765$t
+  frbr.title_entry:
+    - 130$a$d$g$k$m$n$p$r
+    - {from: frbr.uniform_title, when: {none: ["100", "110", "111"]}}
+  # Other editions of a translation may lack the uniform title, or give the original's in a note.
+  frbr.other_title:
+    - {from: 245$a$n$p, when: 240$l}
+    - 765$t

@@ -1,11 +1,11 @@
 //! The keys under which a record is found: by its possible duplicates, or by its work.
 
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     reading::{Needs, Reader},
     settings::{KeySettings, entries},
-    values::{ValueId, Values},
+    values::{Item, ValueId, Values},
 };
 use crate::model::{Located, Mistakes, yaml::Node};
 
@@ -101,10 +101,11 @@ impl KeyRules {
                     values.items(part).len().max(usize::from(at >= rule.required))
                 });
             for choice in 0..counts.fold(1, usize::saturating_mul).min(MOST_KEYS_OF_A_RULE) {
-                let hash =
-                    rule.picks(values, choice).fold(xxh3_64(&[position as u8]), |hash, item| {
-                        xxh3_64_with_seed(&item.map_or(0, |item| item.hash).to_le_bytes(), hash)
-                    });
+                let hash = rule.picks(values, choice).fold(position as u64, |hash, item| {
+                    let both =
+                        u128::from(hash) << 64 | u128::from(item.map_or(0, |item| item.hash));
+                    xxh3_64(&both.to_le_bytes())
+                });
                 take(MatchKey(hash - hash % MOST_RULES as u64 + position as u64), rule, choice);
             }
         }
@@ -116,11 +117,14 @@ impl KeyRule {
         &'a self,
         values: &'a Values,
         mut choice: usize,
-    ) -> impl Iterator<Item = Option<&'a super::values::Item>> {
+    ) -> impl Iterator<Item = Option<&'a Item>> {
         self.parts.iter().map(move |&part| {
             let items = values.items(part);
-            let item = items.get(choice % items.len().max(1));
-            choice /= items.len().max(1);
+            if items.len() < 2 {
+                return items.first();
+            }
+            let item = items.get(choice % items.len());
+            choice /= items.len();
             item
         })
     }

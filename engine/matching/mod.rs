@@ -16,6 +16,7 @@ mod scoring;
 mod settings;
 mod values;
 mod vector;
+mod word_table;
 
 pub use cluster::Link;
 pub use keys::MatchKey;

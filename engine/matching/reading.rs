@@ -2,12 +2,13 @@
 
 use std::{cell::RefCell, fmt::Write, mem};
 
-use foldhash::{HashMap, HashSet};
+use memchr::memmem::Finder;
 
 use super::{
     settings::{Form, ProfileFile, ValueSettings, entries},
     values::{ValueId, Values},
     vector::{Fields, OpenVector},
+    word_table::WordTable,
 };
 use crate::{
     model::{Located, Mistake, Mistakes, names, yaml::Value},
@@ -16,8 +17,6 @@ use crate::{
 
 /// Keys multiply their parts' texts, and comparisons square them.
 const MOST_TEXTS: usize = 50;
-
-type Words = HashSet<String>;
 
 #[derive(Clone, Copy, Debug)]
 enum Source {
@@ -29,12 +28,15 @@ enum Source {
 struct Reading {
     sources: Vec<Source>,
     is_first_of: bool,
+    /// Whether an earlier value's texts are only chosen among, and not altered.
+    keeps_texts: bool,
+    up_to: Vec<Finder<'static>>,
     /// A word's other spelling, or nothing for a word that is left out.
-    changes: HashMap<String, String>,
-    unless: Words,
-    only: Words,
-    after: Words,
-    before: Words,
+    changes: WordTable,
+    unless: WordTable,
+    only: WordTable,
+    after: WordTable,
+    before: WordTable,
     settings: ValueSettings,
 }
 
@@ -92,7 +94,7 @@ impl Reader {
         as_physical: &[&str],
         mistakes: &mut Mistakes,
     ) -> Reading {
-        let mut changes = HashMap::default();
+        let mut changes: Vec<(String, String)> = Vec::new();
         let mut sources = Vec::new();
         for name in settings.from.iter().chain(&settings.first_of) {
             sources.extend(mistakes.keep(self.source(name)));
@@ -106,19 +108,23 @@ impl Reader {
                 changes.extend(words_of(others).map(|other| (other, fold(word))));
             }
         }
-        let mut words = |lists: &[Located<String>]| -> Words {
+        let mut words = |lists: &[Located<String>]| -> Vec<(String, String)> {
             let found = |name| mistakes.keep(named("list of words", name, &profile.words));
-            lists.iter().filter_map(found).flat_map(|list| words_of(list)).collect()
+            let words = lists.iter().filter_map(found).flat_map(|list| words_of(list));
+            words.map(|word| (word, String::new())).collect()
         };
-        changes.extend(words(&settings.without).into_iter().map(|word| (word, String::new())));
+        changes.extend(words(&settings.without));
+        let is_altered = settings.form != Form::Text || settings.letters.is_some() || settings.join;
         Reading {
             sources,
             is_first_of: !settings.first_of.is_empty(),
-            changes,
-            unless: words(&settings.unless),
-            only: words(&settings.only),
-            after: words(&settings.after),
-            before: words(&settings.before),
+            keeps_texts: changes.is_empty() && !is_altered,
+            up_to: settings.up_to.iter().map(|sign| Finder::new(sign).into_owned()).collect(),
+            changes: changes.into_iter().collect(),
+            unless: words(&settings.unless).into_iter().collect(),
+            only: words(&settings.only).into_iter().collect(),
+            after: words(&settings.after).into_iter().collect(),
+            before: words(&settings.before).into_iter().collect(),
             settings,
         }
     }
@@ -202,9 +208,14 @@ impl Reading {
                 }
                 Source::Value(value) => {
                     for at in 0..values.items(value).len() {
-                        buffers.text.clear();
-                        buffers.text.push_str(values.text(&values.items(value)[at]));
-                        self.refine(values, buffers);
+                        let item = values.items(value)[at];
+                        if !self.keeps_texts {
+                            buffers.text.clear();
+                            buffers.text.push_str(values.text(&item));
+                            self.refine(values, buffers);
+                        } else if self.admits(values.text(&item)) && self.has_room(values) {
+                            values.push_item(item);
+                        }
                     }
                 }
             }
@@ -219,8 +230,8 @@ impl Reading {
 
     fn fold(&self, mut text: &str, out: &mut String) {
         out.clear();
-        for sign in &self.settings.up_to {
-            text = text.split(sign.as_str()).next().unwrap_or(text);
+        for sign in &self.up_to {
+            text = sign.find(text.as_bytes()).map_or(text, |at| &text[..at]);
         }
         match self.settings.form {
             Form::Name | Form::Surname => {
@@ -242,28 +253,16 @@ impl Reading {
     fn refine(&self, values: &mut Values, buffers: &mut Buffers) {
         let Buffers { text, next, joined, spaceless } = buffers;
         if !self.changes.is_empty() {
-            next.clear();
-            for word in words(text) {
-                let word = self.changes.get(word).map_or(word, String::as_str);
-                if !word.is_empty() {
-                    next.push_str(word);
-                    next.push(' ');
-                }
-            }
-            next.pop();
+            self.change_words(text, next);
             mem::swap(text, next);
         }
-        let is_all_in = |list: &Words| words(text).all(|word| list.contains(word));
-        if (!self.unless.is_empty() && is_all_in(&self.unless))
-            || (!self.only.is_empty() && !is_all_in(&self.only))
-        {
+        if !self.admits(text) {
             return;
         }
-        let most = self.settings.take.map_or(MOST_TEXTS, |take| MOST_TEXTS.min(take.into()));
         let mut keep = |text: &str| {
             if self.settings.join && !text.is_empty() {
                 joined.extend([text, " "]);
-            } else if values.open_items().len() < most {
+            } else if self.has_room(values) {
                 values.push(text, spaceless);
             }
         };
@@ -276,6 +275,32 @@ impl Reading {
             }
             Form::Text | Form::Name | Form::Surname => keep(self.shorten(text, next)),
         }
+    }
+
+    fn change_words(&self, text: &str, out: &mut String) {
+        out.clear();
+        let (mut copied, mut start) = (0, 0);
+        for end in memchr::memchr_iter(b' ', text.as_bytes()).chain([text.len()]) {
+            if let Some(other) = self.changes.get(&text[start..end]) {
+                out.push_str(&text[copied..start]);
+                out.push_str(other);
+                copied = text.len().min(end + usize::from(other.is_empty()));
+            }
+            start = end + 1;
+        }
+        out.push_str(&text[copied..]);
+        out.truncate(out.trim_ascii_end().len());
+    }
+
+    fn admits(&self, text: &str) -> bool {
+        let is_all_in = |list: &WordTable| words(text).all(|word| list.has(word));
+        (self.unless.is_empty() || !is_all_in(&self.unless))
+            && (self.only.is_empty() || is_all_in(&self.only))
+    }
+
+    fn has_room(&self, values: &Values) -> bool {
+        values.open_items().len()
+            < self.settings.take.map_or(MOST_TEXTS, |take| MOST_TEXTS.min(take.into()))
     }
 
     /// The numbers in a folded text, without leading zeros.
@@ -292,8 +317,8 @@ impl Reading {
             let word_before = || text[..run.start].trim_end().rsplit(is_end).next();
             let word_after = || text[run.end..].trim_start().split(is_end).next();
             let fits = (self.after.is_empty() && self.before.is_empty())
-                || word_before().is_some_and(|word| self.after.contains(word))
-                || word_after().is_some_and(|word| self.before.contains(word));
+                || word_before().is_some_and(|word| self.after.has(word))
+                || word_after().is_some_and(|word| self.before.has(word));
             fits.then(|| text[run].trim_start_matches('0'))
         })
     }
@@ -326,7 +351,8 @@ fn split_name(name: &str) -> (&str, &str) {
 /// Folds "L'eau" to "l eau", so that the article can be left out like any other.
 fn fold_parting_elisions(text: &str, out: &mut String) {
     let mut start = 0;
-    if !text.is_ascii() || text.contains('\'') {
+    // The other byte begins the typographer's apostrophe.
+    if memchr::memchr2(b'\'', 0xE2, text.as_bytes()).is_some() {
         for (at, _) in text.match_indices(['\'', '’']) {
             let word = text[..at].rsplit(|c: char| !c.is_alphabetic()).next();
             if matches!(word, Some("l" | "L" | "d" | "D")) {
@@ -337,5 +363,5 @@ fn fold_parting_elisions(text: &str, out: &mut String) {
         }
     }
     fold_into(&text[start..], out);
-    out.truncate(out.trim_end().len());
+    out.truncate(out.trim_ascii_end().len());
 }

@@ -57,16 +57,25 @@ impl Values {
 
     /// Adds a text to the value that is being read, unless it is empty or there already.
     pub(super) fn push(&mut self, text: &str, spaceless: &mut Vec<u8>) {
-        spaceless.clear();
-        spaceless.extend_from_slice(text.as_bytes());
-        spaceless.retain(|&byte| byte != b' ');
-        let hash = xxh3_64(spaceless);
-        if text.is_empty() || self.open_items().iter().any(|item| item.hash == hash) {
+        if text.is_empty() {
             return;
         }
-        let start = self.text.len() as u32;
+        spaceless.resize(spaceless.len().max(text.len()), 0);
+        let mut length = 0;
+        for byte in text.bytes() {
+            spaceless[length] = byte;
+            length += usize::from(byte != b' ');
+        }
+        let (start, end) = (self.text.len() as u32, (self.text.len() + text.len()) as u32);
         self.text.push_str(text);
-        self.items.push(Item { start, end: self.text.len() as u32, hash });
+        self.push_item(Item { start, end, hash: xxh3_64(&spaceless[..length]) });
+    }
+
+    /// Adds an earlier value's text as it is.
+    pub(super) fn push_item(&mut self, item: Item) {
+        if self.open_items().iter().all(|other| other.hash != item.hash) {
+            self.items.push(item);
+        }
     }
 
     pub(super) fn end_value(&mut self) {

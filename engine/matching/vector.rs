@@ -1,5 +1,9 @@
 //! All that matching reads of a record: its `dedup` and `frbr` sections.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
 use crate::record::Pnx;
 
 const VALUE_MARK: char = '\u{1F}';
@@ -10,7 +14,7 @@ const MOST_VALUES: usize = 50;
 const MOST_BYTES_IN_A_VALUE: usize = 1000;
 
 /// These are stored as one character, by position, so new ones go at the end.
-pub(super) const STANDARD_FIELDS: [&str; 38] = [
+const STANDARD_FIELDS: [&str; 39] = [
     "dedup.exclude",
     "dedup.title",
     "dedup.main_title",
@@ -40,6 +44,7 @@ pub(super) const STANDARD_FIELDS: [&str; 38] = [
     "dedup.standard_number",
     "dedup.publisher_number",
     "dedup.report_number",
+    "dedup.document_number",
     "dedup.type",
     "dedup.level",
     "dedup.carrier",
@@ -48,9 +53,18 @@ pub(super) const STANDARD_FIELDS: [&str; 38] = [
     "frbr.class",
     "frbr.uniform_title",
     "frbr.title_entry",
-    "frbr.original_title",
+    "frbr.other_title",
 ];
 const FIRST_CODE: u8 = b'A';
+
+static CODES: LazyLock<[(&str, HashMap<&str, char>); 2]> = LazyLock::new(|| {
+    ["dedup", "frbr"].map(|section| {
+        let own = |(name, code): (&&'static str, u8)| {
+            Some((name.strip_prefix(section)?.strip_prefix('.')?, char::from(code)))
+        };
+        (section, STANDARD_FIELDS.iter().zip(FIRST_CODE..).filter_map(own).collect())
+    })
+});
 
 /// For each field: its code or name, each value behind `VALUE_MARK`, then `FIELD_END`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -59,16 +73,11 @@ pub struct MatchVector(pub Vec<u8>);
 impl MatchVector {
     pub fn of(pnx: &Pnx) -> Self {
         let mut text = String::with_capacity(512);
-        for section in ["dedup", "frbr"] {
+        for (section, codes) in &*CODES {
             for (field, values) in pnx.section(section) {
-                let is_it =
-                    |name: &&str| name.ends_with(field) && name[section.len() + 1..] == *field;
-                match STANDARD_FIELDS
-                    .iter()
-                    .position(|name| name.starts_with(section) && is_it(name))
-                {
-                    Some(at) => text.push(char::from(FIRST_CODE + at as u8)),
-                    None => text.extend([section, ".", field]),
+                match codes.get(field) {
+                    Some(&code) => text.push(code),
+                    None => text.extend([*section, ".", field]),
                 }
                 for value in values.take(MOST_VALUES) {
                     text.push(VALUE_MARK);
@@ -125,7 +134,13 @@ pub(super) struct OpenVector<'a>(Vec<&'a str>);
 
 impl<'a> OpenVector<'a> {
     pub fn values(&self, slot: usize) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.0[slot].split_terminator([VALUE_MARK])
+        let mut rest = self.0[slot];
+        std::iter::from_fn(move || {
+            let text = Some(rest).filter(|rest| !rest.is_empty())?;
+            let end = memchr::memchr(VALUE_MARK as u8, text.as_bytes()).unwrap_or(text.len());
+            rest = text.get(end + 1..).unwrap_or("");
+            Some(&text[..end])
+        })
     }
 }
 

@@ -17,6 +17,51 @@ pub fn fold(text: &str) -> String {
 
 /// Appends the folded text to `out`, with nothing between.
 pub fn fold_into(text: &str, out: &mut String) {
+    if fold_plain_ascii(text, out).is_none() {
+        fold_any(text, out);
+    }
+}
+
+const VANISHES: u8 = 0;
+const NEEDS_CARE: u8 = 0xFF;
+
+/// What each byte of a plain text becomes.
+const PLAIN: [u8; 256] = {
+    let mut table = [NEEDS_CARE; 256];
+    let mut byte = 0_u8;
+    while byte.is_ascii() {
+        table[byte as usize] = match byte {
+            b'\'' | b'`' | b'[' | b']' => VANISHES,
+            b'+' | b'#' => NEEDS_CARE,
+            _ if byte.is_ascii_alphanumeric() => byte.to_ascii_lowercase(),
+            _ => b' ',
+        };
+        byte += 1;
+    }
+    table
+};
+
+/// Most texts go this way, which takes no branch for each letter. It writes all or nothing.
+fn fold_plain_ascii(text: &str, out: &mut String) -> Option<()> {
+    const LONGEST: usize = 512;
+    if text.len() >= LONGEST {
+        return None;
+    }
+    let mut folded = [0; LONGEST];
+    let (mut length, mut in_gap) = (0, true);
+    for byte in text.bytes() {
+        let byte = PLAIN[usize::from(byte)];
+        let (is_gap, vanishes) = (byte == b' ', byte == VANISHES);
+        folded[length % LONGEST] = byte;
+        length += usize::from(!(vanishes | (is_gap & in_gap)));
+        in_gap = is_gap | (vanishes & in_gap);
+    }
+    // `NEEDS_CARE` is never valid in UTF-8.
+    out.push_str(str::from_utf8(&folded[..length]).ok()?.trim_ascii_end());
+    Some(())
+}
+
+fn fold_any(text: &str, out: &mut String) {
     let mut words = Words { start: out.len(), out, in_gap: false, is_decomposed: false };
     for c in text.chars() {
         match c {
@@ -43,9 +88,8 @@ impl Words<'_> {
     #[inline]
     fn ascii(&mut self, c: char) {
         match c {
-            'a'..='z' | '0'..='9' => self.push(c),
-            'A'..='Z' => self.push(c.to_ascii_lowercase()),
-            '\'' | '`' | '[' | ']' => {}
+            _ if c.is_ascii_alphanumeric() => self.push(c.to_ascii_lowercase()),
+            _ if PLAIN[c as usize] == VANISHES => {}
             // C, C++ and C# are three subjects.
             '+' | '#' if self.last().is_some_and(|c| c.is_ascii_lowercase() || c == '+') => {
                 self.push(c);
@@ -151,6 +195,9 @@ mod tests {
             let text: String = (0..6).map(|_| letters[random.usize(..letters.len())]).collect();
             let once = fold(&text);
             assert_eq!(fold(&once), once, "{text:?}");
+            let mut carefully = String::new();
+            fold_any(&text, &mut carefully);
+            assert_eq!(carefully, once, "{text:?}");
             assert!(!once.contains("  ") && once.trim() == once, "{text:?}");
         }
     }

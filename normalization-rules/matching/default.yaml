@@ -8,10 +8,10 @@ words:
     - el los las y del il lo gli di e het een van
   publishing:
     - press pr publisher publishers publishing publications pub publ company co inc ltd limited
-    - corp corporation books book sons son bros brothers printed printer printers print by at sale
+    - corp corporation books book sons son bros brothers printed printer printers by at sale
     - verlag verl gmbh ag editions edition editeur editeurs ed editorial editore editrice libr librairie
-    - s n sn not identified unknown distributed distributor etc
-  unknown_place: s l sl n p np place of publication not identified unknown etc
+    - n sn not identified unknown distributed distributor etc
+  unknown: s l sl n p np place of publication not identified unknown etc
   edition: ed edn edition editions aufl auflage ausg ausgabe edicion edizione edicao izd uppl
   roles:
     - by par edited ed eds editor editors hrsg herausgegeben compiled comp translated tr with from
@@ -20,8 +20,15 @@ words:
   part:
     - v vol volume bd band t tome tomo tom deel pt part partie parte teil heft book livre
     - no nr number sheet blatt series season saison staffel phase
-  pages: p pp page pages s seiten l leaves leaf bl
-  centimetres: cm
+  one: 1
+  versions:
+    - corr draft final prelim prov rev errata
+    - eng english span spanish fre french ger german port portuguese russ russian arabic
+    - chin chinese kor korean viet vietnamese japanese tagalog haitian creole
+  film: film
+  text: text
+  serial: serial
+  carriers: online website print cd rom cdrom dvd microfiche microfilm electronic resource
   generic:
     - annual report reports bulletin newsletter news journal review magazine proceedings transactions
     - yearbook year book handbook directory catalog catalogue index papers publications statistics
@@ -58,55 +65,89 @@ spellings:
     enl: enlarged
     corr: corrected corrigee
     augm: augmented augmentee aug
+  publishers:
+    g p o: gpo
+    g: govt gov government
+    p: print printing
+    o: off office
+    u: united
+    s: states
 
 values:
   title: {from: dedup.title, without: articles, respell: numbers}
-  main_title: {from: dedup.main_title, up_to: [":", ";", "=", " /", ",", ". "], without: articles, respell: numbers}
+  main_title: {from: dedup.main_title, up_to: [":", ";", "=", " /"], without: articles, respell: numbers}
   title_start: {from: title, letters: 20}
   title_opening: {from: title, letters: 8}
-  title_40: {from: title, letters: 40}
+  title_ending: {from: title, letters: 0, last_letters: 20}
   title_numbers: {from: title, as: numbers}
+  generic_title: {from: title, only: generic}
   statement: {from: dedup.responsibility, without: [articles, roles], join: true}
   title_area: {from: [title, statement], join: true}
   part: {from: dedup.part, without: [articles, part], respell: numbers}
   part_number: {from: part, as: numbers}
   volume_in_title: {from: title, as: numbers, after: part}
   author: {from: dedup.author, as: name}
-  names: {from: [dedup.author, dedup.contributor], as: name}
-  surnames: {from: [dedup.author, dedup.contributor], as: surname, take: 3}
-  organizations: {from: dedup.organization, without: articles}
+  contributors: {from: dedup.contributor, as: name}
+  names: [author, contributors]
+  surnames: {from: [dedup.author, dedup.contributor], as: surname, take: 2}
+  corporate_author: dedup.corporate_author
+  bodies: [corporate_author, dedup.organization]
   year: {first_of: [dedup.year, dedup.date], as: years, take: 1}
-  years: {from: [dedup.year, dedup.date], as: years}
+  imprint_years: {from: dedup.date, as: years}
+  years: [year, imprint_years]
   edition: {from: dedup.edition, without: [edition, articles], respell: [numbers, editions], join: true}
   edition_number: {from: edition, as: numbers}
-  publisher: {from: dedup.publisher, without: [articles, publishing]}
-  imprint: {from: [publisher, dedup.place], join: true}
-  place: {from: dedup.place, up_to: [",", "("], unless: unknown_place}
+  publisher: {from: dedup.publisher, without: [articles, publishing], respell: publishers, unless: unknown}
+  place: {from: dedup.place, unless: unknown}
+  imprint: {from: [publisher, place], join: true}
   country: dedup.country
   language: dedup.language
   extent: dedup.extent
   extent_numbers: {from: extent, as: numbers}
-  pages: {from: extent, as: largest_number, take: 1}
+  largest_number: {from: extent, as: largest_number, take: 1}
+  pages: {from: largest_number, unless: one}
   volumes: {from: extent, as: numbers, before: volume, take: 1}
   height: {from: dedup.size, as: numbers, take: 1}
   scale: {from: dedup.scale, as: numbers}
   series: {from: dedup.series, without: articles}
-  series_number: {from: dedup.series_number, as: numbers}
+  series_numbers: {from: dedup.series_number, as: numbers}
+  host: {from: dedup.host, without: articles}
+  host_numbers: {from: host, as: numbers}
   report_number: dedup.report_number
-  catalog_number: {from: [dedup.oclc, dedup.lccn]}
-  standard_number: {from: [dedup.isbn, dedup.issn, dedup.standard_number]}
-  publisher_number: {from: dedup.publisher_number, as: largest_number}
-  identifier: {from: [catalog_number, standard_number, dedup.publisher_number, report_number]}
+  document_number: dedup.document_number
+  oclc: dedup.oclc
+  lccn: dedup.lccn
+  isbn: dedup.isbn
+  issn: dedup.issn
+  standard_number: dedup.standard_number
+  publisher_number: {from: dedup.publisher_number, as: numbers, join: true}
+  publisher_numbers: {from: dedup.publisher_number, as: largest_number}
+  identifier: [oclc, lccn, isbn, issn, standard_number]
+  assigned_number: [publisher_numbers, document_number]
   type: dedup.type
   level: dedup.level
   carrier: dedup.carrier
   medium: dedup.medium
 
   class: frbr.class
-  creator: {first_of: [author, organizations, names]}
-  work_title: {from: [frbr.uniform_title, title], without: articles, respell: numbers, unless: generic}
-  title_entry: {from: frbr.title_entry, without: articles, unless: generic}
-  title_15: {from: title, letters: 15}
+  text: {from: class, only: text}
+  serial: {from: level, only: serial}
+  not_film: {from: class, unless: film}
+  uniform_title: {from: frbr.uniform_title, without: [articles, carriers], respell: numbers, unless: generic}
+  title_entry: {from: frbr.title_entry, without: [articles, carriers], respell: numbers, unless: generic}
+  other_title: {from: frbr.other_title, without: articles, respell: numbers, unless: generic}
+  distinct_title: {from: title, unless: generic}
+  preferred_title: {first_of: [uniform_title, distinct_title]}
+  short_title: {first_of: [uniform_title, main_title], unless: generic}
+  titles: [preferred_title, title_entry, other_title]
+  all_titles: [titles, distinct_title]
+  person: {first_of: [author, contributors], take: 3}
+  creator: {first_of: [author, corporate_author, bodies], take: 1}
+  series_number: {from: dedup.series_number, as: numbers, join: true}
+  number_in_title: {from: title_numbers, join: true}
+  title_30: {from: title, letters: 30}
+  document: {from: document_number, without: versions}
+  numbering: [document, report_number]
 
 dedup:
   print_with_online: false
@@ -116,11 +157,13 @@ dedup:
   floor: 2
   keys:
     identifier: {parts: identifier, limit: 200}
-    title: {parts: title_start, limit: 30}
-    main title: {parts: main_title, limit: 30}
-    title and year: {parts: title_40, with: [year, pages], limit: 300}
-    name and year: {parts: [surnames, year], limit: 30}
-    opening and year: {parts: [title_opening, year], limit: 30}
+    assigned number: {parts: assigned_number, limit: 20}
+    title: {parts: title_start, limit: 20}
+    main title: {parts: main_title, limit: 20}
+    title and year: {parts: title, with: [year, pages], limit: 300}
+    name and year: {parts: [surnames, year], limit: 20}
+    opening and year: {parts: [title_opening, year], limit: 20}
+    ending and year: {parts: [title_ending, year], limit: 20}
   comparisons:
     carrier:
       carrier different: veto
@@ -128,86 +171,126 @@ dedup:
       medium different: veto
     type:
       type different: veto
+    volume:
+      part_number conflicting: veto
+      volume_in_title different: veto
     title:
       title equal: 19
-      title similar 93%: 12
-      title/title_area words 100% both ways: 12
+      title/title_area words 100% both ways: 16
       title prefix: 11
-      title/title_area words 100%: 9
-      title/title_area words 80%: -9
+      title/title_area words 100%: 6
+      title similar 93%: -8
+      title/title_area words 80%: -16
       main_title equal: -24
-      title/title_area words 60%: -38
+      title/title_area words 60%: -36
       not title equal: -44
-    title length:
+    word for word:
+      title equal: 0
+      title/title_area words 100%: 0
+      type is map: -40
+      not pages equal: -10
+    kind of title:
+      generic_title on both sides: -8
       title under 3 words: -4
     numbers in the title:
-      volume_in_title different: veto
-      title_numbers conflicting: -13
+      title_numbers conflicting: -30
     part:
-      part_number different: veto
-      part different: -35
-      part on one side and not title equal: -28
+      part equal: 0
+      part words 100%: -5
+      part different: -45
+      part on one side and not title equal: -15
     year:
-      year equal: 10
+      year equal: 12
       years equal: -15
+      year different and imprint_years on one side: -20
       year within 1: -24
       year within 5: -33
       year different: -45
     extent:
       pages equal and pages over 20: 23
       pages equal: 20
-      pages within 2: 7
+      volumes equal and volumes over 1: 18
+      pages within 2 and pages over 20: 7
       pages/extent_numbers equal: 4
+      pages within 10 and pages over 50: -8
       pages different: -15
     height:
-      height within 1: 6
+      height within 1: 8
       height within 3: 0
       height different: -7
     publisher:
-      publisher/imprint words 34%: 5
+      publisher/imprint words 34%: 4
       publisher on both sides: -16
     place:
-      place equal: 5
+      place words 50%: 5
       place different: -7
     country:
       country different: -7
     language:
-      language different: -8
+      language different: -15
     names:
-      author equal: 8
-      names equal: 0
-      author different: -7
+      author equal: 6
+      corporate_author equal: 4
+      names equal: 2
+      author different and surnames equal: 0
+      author different: -10
+      corporate_author different and not bodies words 80%: -15
     responsibility:
-      statement words 80%: 0
-      statement words 50%: -2
-      statement on both sides: -9
+      statement words 50%: 0
+      statement on both sides: -7
     edition:
       edition_number different: veto
       edition equal: 8
-      edition_number equal: 8
+      edition words 100%: 5
+      edition_number equal: -8
       edition on one side: -12
-      edition different: -31
+      edition different: -28
     series:
-      series_number different: -26
-      series on both sides and not series words 50%: -24
+      series words 80%: 3
+      series words 50%: -3
+      series on both sides: -20
+      series on one side: -5
+    number in the series:
+      series_numbers conflicting: -30
+    host:
+      host_numbers conflicting: -30
+      host on both sides and not host words 60%: -30
+    document number:
+      document_number conflicting: -70
     report number:
-      report_number conflicting: -39
-    identifiers:
-      catalog_number equal: 13
+      report_number conflicting: -35
+    catalog numbers:
+      oclc equal: 20
+      lccn equal: 20
+      lccn different: -10
+    standard numbers:
+      isbn equal: 12
+      issn equal: 20
       standard_number equal: 15
+      issn different: -30
+      isbn different: -12
       standard_number different: -7
     publisher's number:
-      publisher_number equal: 12
-      publisher_number different: -10
+      publisher_number equal: 25
+      publisher_numbers equal: 8
+      publisher_numbers different: -15
     level:
       level different: -22
+      level is serial and not title equal: -20
     scale:
-      scale conflicting: -7
+      scale conflicting: -30
 
 works:
   keys:
-    creator and title: {parts: [creator, work_title], with: class, limit: 5000}
-    title entry: {parts: title_entry, with: class, limit: 5000}
-    report number: {parts: [report_number, title_15], with: class, limit: 50}
+    person and title: {parts: [person, titles], with: [class, document], limit: 5000}
+    author and short title: {parts: [author, short_title], with: [class, part, number_in_title, document], limit: 5000}
+    body and title: {parts: [bodies, titles, not_film], with: [author, series_number, document], limit: 500}
+    title entry: {parts: title_entry, with: [class, part, document], limit: 5000}
+    generic title: {parts: [creator, generic_title, year], with: [class, pages, uniform_title, series_number, document], limit: 50}
+    serial: {parts: [serial, bodies, all_titles], with: class, limit: 50}
+    edition: {parts: [distinct_title, year, pages], with: [class, author, uniform_title, series_number], limit: 10}
+    unpaged edition: {parts: [preferred_title, year, creator, text], with: [series_number, pages], limit: 4}
+    number and year: {parts: [document, year], with: [class, part, series_number, pages], limit: 3}
+    number: {parts: [numbering, title_30], with: [class, part, series_number], limit: 5}
 
 prefer_delivery: [Online Resource, Physical Item, Microform]
