@@ -51,6 +51,13 @@ impl Site {
         Self { folder: tempfile::tempdir().unwrap() }
     }
 
+    /// A site whose catalog is a schema of its own on the server that `BIBPIPE_TEST_POSTGRES` names.
+    pub fn on_postgres() -> Self {
+        let site = Self::new();
+        site.write("bibpipe.yaml", format!("database: {}\n", empty_postgres()));
+        site
+    }
+
     pub fn path(&self, relative: &str) -> PathBuf {
         self.folder.path().join(relative)
     }
@@ -103,4 +110,15 @@ pub fn shared(relative: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(relative);
     assert!(path.exists(), "{} is missing", path.display());
     path
+}
+
+/// The URL of a new, empty schema.
+pub fn empty_postgres() -> String {
+    use diesel::{Connection, PgConnection, connection::SimpleConnection};
+
+    let url = std::env::var("BIBPIPE_TEST_POSTGRES").expect("BIBPIPE_TEST_POSTGRES must be set");
+    let schema = format!("test_{}", fastrand::u64(..));
+    let mut connection = PgConnection::establish(&url).unwrap();
+    connection.batch_execute(&format!("CREATE SCHEMA {schema}")).unwrap();
+    format!("{url}?options=-csearch_path%3D{schema}")
 }
