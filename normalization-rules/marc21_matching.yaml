@@ -41,7 +41,8 @@ fields:
   dedup.standard_number: 024$a
   dedup.publisher_number: 028$a
   dedup.report_number: [027$a, 088$a]
-  dedup.document_number: 086$a
+  # The U.S. Serial Set's number is that of a bound volume, which holds many documents.
+  dedup.document_number: {from: 086$a, then: [{drop: {starts_with: "Y 1.1/2:"}}]}
 
   # Kits, objects, mixed material and computer files are coded too variously to tell apart.
   dedup.type:

@@ -147,8 +147,7 @@ values:
   number_in_title: {from: title_numbers, join: true}
   title_30: {from: title, letters: 30}
   document: {from: document_number, without: versions}
-  own_document: {from: document, take: 1}
-  numbering: [own_document, report_number]
+  numbering: [document, report_number]
 
 dedup:
   print_with_online: false
@@ -291,7 +290,7 @@ works:
     serial: {parts: [serial, bodies, all_titles], with: class, limit: 50}
     edition: {parts: [distinct_title, year, pages], with: [class, author, uniform_title, series_number], limit: 10}
     unpaged edition: {parts: [preferred_title, year, creator, text], with: [series_number, pages], limit: 4}
-    number and year: {parts: [own_document, year], with: [class, pages], limit: 3}
+    number and year: {parts: [document, year], with: [class, pages], limit: 3}
     number: {parts: [numbering, title_30], with: [class, part], limit: 3}
 
 prefer_delivery: [Online Resource, Physical Item, Microform]
