@@ -2,7 +2,7 @@
 
 use super::{
     ReadSettings,
-    builder::Builder,
+    builder::{Builder, is_local},
     encoding::text_of,
     input::{Input, is_padding},
     outlet::Outlet,
@@ -110,7 +110,7 @@ fn build(lines: &[Line<'_>], warnings: &mut Warnings) -> Result<MarcRecord, Stri
     for Line { tag, indicators, value, .. } in lines {
         if value.starts_with('\u{1F}') {
             builder.data(*tag, *indicators, value);
-        } else if tag.is_control() || !tag.bytes().iter().all(u8::is_ascii_digit) {
+        } else if tag.is_control() || is_local(*tag) {
             builder.control(*tag, value);
         } else {
             builder.field(*tag, &format!("{}{value}", String::from_utf8_lossy(indicators)));

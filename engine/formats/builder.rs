@@ -30,7 +30,13 @@ impl<'a> Builder<'a> {
         if given.len() != 24 {
             self.warnings.add("the leader is not 24 characters long", excerpt(given));
         }
-        let mut leader: [u8; 24] = std::array::from_fn(|at| given.get(at).map_or(b' ', blank));
+        // Where the length was blank, trimming has moved the status to the front.
+        let is_trimmed =
+            given.len() < 24 && given.get(5..7) == Some(b"22") && given[0].is_ascii_lowercase();
+        let lost = if is_trimmed { 5 } else { 0 };
+        let mut leader: [u8; 24] = std::array::from_fn(|at| {
+            at.checked_sub(lost).and_then(|at| given.get(at)).map_or(b' ', blank)
+        });
         if leader[9] == b' ' {
             // Whatever it was, the text is Unicode now.
             leader[9] = b'a';
@@ -70,24 +76,41 @@ impl<'a> Builder<'a> {
             return self.data(tag, [first, second], &text[2..]);
         }
         let first_mark = text.find(SUBFIELD_MARK);
-        let is_local = !tag.bytes().iter().all(u8::is_ascii_digit);
-        if tag.is_control() || (is_local && first_mark.is_none()) {
+        // Leader/10 gives the number of indicators, which is not two in every MARC.
+        let count = self.record.leader().as_bytes()[10];
+        let is_control = tag.is_control() && (count, first_mark) != (b'3', Some(3));
+        if is_control || (is_local(tag) && first_mark.is_none()) {
             return self.control(tag, text);
         }
         let (head, subfields) = text.split_at(first_mark.unwrap_or(text.len()));
-        let mut head = head.chars();
-        let given = [head.next(), head.next()];
-        let indicators = given.map(|c| c.filter(char::is_ascii).map_or(b' ', |c| c as u8));
         let example = || format!("{tag} {}", excerpt(text.as_bytes()));
-        if head.as_str().trim().is_empty() {
-            if given.iter().any(|c| !c.is_some_and(|c| c.is_ascii())) {
-                self.warnings.add("a field lacks an indicator", example());
+        let is_indicator = |byte: &u8| matches!(byte, b'0'..=b'9' | b' ' | b'#' | b'\\');
+        let (indicators, loose) = match *head.as_bytes() {
+            _ if count == b'0' && first_mark.is_none() => (*b"  ", head),
+            [first, second] if head.is_ascii() => ([first, second], ""),
+            [first, second, _] if head.is_ascii() && first_mark.is_some() => {
+                if count != b'3' {
+                    self.warnings.add("a third indicator was left out", example());
+                }
+                ([first, second], "")
             }
-            self.data(tag, indicators, subfields);
-        } else {
-            self.warnings.add("text outside any subfield was read as $a", example());
-            self.data(tag, indicators, &format!("{SUBFIELD_MARK}a{}{subfields}", head.as_str()));
+            [first, second, ..] if [first, second].iter().all(is_indicator) => {
+                ([first, second], &head[2..])
+            }
+            _ if head.chars().count() > 2 => (*b"  ", head),
+            _ => {
+                self.warnings.add("a field lacks an indicator", example());
+                let mut given = head.chars().map(|c| if c.is_ascii() { c as u8 } else { b' ' });
+                ([(); 2].map(|()| given.next().unwrap_or(b' ')), "")
+            }
+        };
+        if loose.trim().is_empty() {
+            return self.data(tag, indicators, subfields);
         }
+        if count != b'0' {
+            self.warnings.add("text outside any subfield was read as $a", example());
+        }
+        self.data(tag, indicators, &format!("{SUBFIELD_MARK}a{loose}{subfields}"));
     }
 
     /// A tag as XML or JSON gives it, where a spreadsheet may have dropped its leading zeros.
@@ -95,6 +118,11 @@ impl<'a> Builder<'a> {
         if matches!(given.len(), 1 | 2) && given.bytes().all(|byte| byte.is_ascii_digit()) {
             self.warnings.add("a tag lacks its leading zeros", given);
             return self.tag(&format!("{given:0>3}"));
+        }
+        if given.len() > 3 && given.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+            // Alma publishes `INST`.
+            self.warnings.add("a tag was cut to three letters", excerpt(given.as_bytes()));
+            return self.tag(&given[..3]);
         }
         Tag::parse(given.as_bytes()).ok_or_else(|| match given {
             "" => "a field has no tag".into(),
@@ -107,6 +135,7 @@ impl<'a> Builder<'a> {
         match given.map(str::as_bytes) {
             Some([indicator]) => *indicator,
             Some([]) => b' ',
+            None if is_local(tag) => b' ',
             Some(_) => 0,
             None => {
                 self.warnings.add("a field lacks an indicator", tag.as_str());
@@ -176,4 +205,9 @@ impl<'a> Builder<'a> {
 /// Systems and manuals show a blank in several ways.
 fn blank(byte: &u8) -> u8 {
     if matches!(byte, b'#' | b'^' | b'\\') { b' ' } else { *byte }
+}
+
+/// Whether a tag has letters, as in `FMT`. Such a field may be of either kind.
+pub fn is_local(tag: Tag) -> bool {
+    !tag.bytes().iter().all(u8::is_ascii_digit)
 }

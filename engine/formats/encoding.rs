@@ -61,7 +61,7 @@ impl TextEncoding {
             warnings.add(kind, excerpt(around.as_bytes()));
         }
         if faults.stray_marks > 0 {
-            warnings.add("an accent has no letter; check `encoding`", excerpt(text.as_bytes()));
+            warnings.add("an accent is out of place; check `encoding`", excerpt(text.as_bytes()));
         }
         text
     }
@@ -94,7 +94,7 @@ impl TextEncoding {
         let is_marc8 = if says_utf8 {
             stated.is_none() && doubts == 0
         } else {
-            doubts < 4 || doubts * 5 < bad || marc8::has_escape(bytes)
+            doubts < 3 || doubts * 5 < bad || marc8::has_escape(bytes)
         };
         if is_marc8 && says_utf8 {
             warnings.add("the leader says UTF-8, but the text is MARC-8", "");

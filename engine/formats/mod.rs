@@ -23,6 +23,8 @@ mod packed;
 mod piece;
 mod settings;
 mod table;
+#[cfg(test)]
+mod tests;
 mod warc;
 mod xml;
 

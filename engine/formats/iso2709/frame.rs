@@ -97,7 +97,9 @@ fn starts_record(bytes: &[u8]) -> bool {
 /// Whether the start of a file is binary MARC, perhaps with a damaged first record.
 pub fn resembles(sample: &[u8]) -> bool {
     let has_subfield = |at: usize| sample.get(at + 3) == Some(&0x1F);
+    let base = sample.get(12..17).and_then(number).filter(|base| *base > LEADER);
     starts_record(sample)
+        || base.is_some_and(|base| sample.get(base - 1) == Some(&FIELD_END))
         || memchr_iter(RECORD_END, sample).any(|at| starts_record(&sample[at + 1..]))
         || (stated_length(sample).is_some() && memchr_iter(FIELD_END, sample).any(has_subfield))
         || memchr_iter(FIELD_END, sample).filter(|at| has_subfield(*at)).count() > 4

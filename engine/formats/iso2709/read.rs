@@ -48,7 +48,7 @@ fn parse_one(
         let example = format!("{} for {}", excerpt(&leader[..5]), bytes.len());
         warnings.add("the leader gives the wrong length", example);
     }
-    let fields = match by_directory(directory, data) {
+    let mut fields = match by_directory(directory, data) {
         Some(fields) => fields,
         None => {
             let fields = by_terminators(directory, data)?;
@@ -56,6 +56,9 @@ fn parse_one(
             fields
         }
     };
+    let has_strays = memchr_iter(FIELD_END, data).count() > fields.len();
+    let clean = has_strays.then(|| without_strays(&mut fields, data, warnings));
+    let data = clean.as_deref().unwrap_or(data);
     let mut builder = Builder::new(fields.len(), data.len(), warnings);
     builder.leader(leader);
     add_fields(&mut builder, fields, data, stated, leader[9] == b'a')?;
@@ -123,27 +126,69 @@ fn by_directory(directory: &[u8], data: &[u8]) -> Option<Fields> {
     (covered <= data.len()).then_some(fields)
 }
 
-fn by_terminators(mut directory: &[u8], data: &[u8]) -> Result<Fields, String> {
+/// Gives each entry the next field, and if there are terminators to spare, as many as fill it.
+fn by_terminators(directory: &[u8], data: &[u8]) -> Result<Fields, String> {
     let is_open = data.last().is_some_and(|last| *last != FIELD_END);
     let ends: Vec<_> = memchr_iter(FIELD_END, data).chain(is_open.then_some(data.len())).collect();
-    let listed = directory.len() / ENTRY;
-    let mismatch =
-        || format!("the directory lists {listed} fields, but the record has {}", ends.len());
+    let (entries, rest) = directory.as_chunks::<ENTRY>();
+    let fields = one_each(directory, &ends).or_else(|| by_lengths(entries, data, &ends));
+    fields.ok_or_else(|| match (rest.len(), entries.len(), ends.len()) {
+        (0, listed, found) if listed != found => {
+            format!("the directory lists {listed} fields, but the record has {found}")
+        }
+        _ => format!("the directory is garbled: {:?}", excerpt(directory)),
+    })
+}
+
+fn one_each(mut directory: &[u8], ends: &[usize]) -> Option<Fields> {
     // Some writers let a length or start that is too great take a further digit.
     let is_widened = directory.len() != ends.len() * ENTRY;
+    let excess = |number: usize, digits: u32| (number.max(1).ilog10() + 1).saturating_sub(digits);
     let mut fields = Vec::with_capacity(ends.len());
     let mut start = 0;
-    for &end in &ends {
-        let excess =
-            |number: usize, digits: u32| (number.max(1).ilog10() + 1).saturating_sub(digits);
+    for &end in ends {
         let wider = if is_widened { excess(end + 1 - start, 4) + excess(start, 5) } else { 0 };
         let entry;
-        (entry, directory) =
-            directory.split_at_checked(ENTRY + wider as usize).ok_or_else(mismatch)?;
-        let tag = Tag::parse(&entry[..3])
-            .ok_or_else(|| format!("the directory has a bad tag: {:?}", excerpt(entry)))?;
-        fields.push((tag, start..end));
+        (entry, directory) = directory.split_at_checked(ENTRY + wider as usize)?;
+        fields.push((Tag::parse(&entry[..3])?, start..end));
         start = end + 1;
     }
-    if directory.is_empty() { Ok(fields) } else { Err(mismatch()) }
+    directory.is_empty().then_some(fields)
+}
+
+/// A field may be longer than its entry says only as far as recoding its accents explains.
+fn by_lengths(entries: &[[u8; ENTRY]], data: &[u8], ends: &[usize]) -> Option<Fields> {
+    let mut ends = ends.iter().copied();
+    let mut fields = Vec::with_capacity(entries.len());
+    let mut start = 0;
+    for entry in entries {
+        let stated_end = start + number(&entry[3..7])?.checked_sub(1)?;
+        let end = ends.find(|end| *end >= stated_end)?;
+        let beyond_ascii = data[start..end].iter().filter(|byte| !byte.is_ascii()).count();
+        (end - stated_end <= beyond_ascii).then_some(())?;
+        fields.push((Tag::parse(&entry[..3])?, start..end));
+        start = end + 1;
+    }
+    ends.next().is_none().then_some(fields)
+}
+
+/// The data without terminators inside fields, or the indicators that follow them.
+fn without_strays(fields: &mut Fields, data: &[u8], warnings: &mut Warnings) -> Vec<u8> {
+    let mut clean = Vec::with_capacity(data.len());
+    for (tag, range) in fields {
+        let start = clean.len();
+        for (index, part) in data[range.clone()].split(|byte| *byte == FIELD_END).enumerate() {
+            if index == 1 {
+                warnings.add("a field has a terminator inside it", tag.as_str());
+            }
+            match part {
+                _ if index == 0 => clean.extend(part),
+                [_, _, 0x1F, ..] => clean.extend(&part[2..]),
+                _ => clean.extend(b" ".iter().chain(part)),
+            }
+        }
+        *range = start..clean.len();
+        clean.push(FIELD_END);
+    }
+    clean
 }

@@ -15,9 +15,28 @@ fn bad_json(error: serde_json::Error) -> String {
     format!("bad JSON: {error} of the record")
 }
 
+/// A record's text, with any line break or tab inside a string written as JSON asks.
+fn document(raw: &RawRecord, warnings: &mut Warnings) -> Result<String, String> {
+    let text = text_of(raw, warnings)?;
+    let mut mended = String::with_capacity(text.len());
+    let (mut in_string, mut is_escaped, mut copied) = (false, false, 0);
+    for (at, byte) in text.bytes().enumerate() {
+        if byte < b' ' && in_string {
+            mended.extend([&text[copied..at], &format!("\\u{byte:04x}")]);
+            copied = at + 1;
+        }
+        in_string ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+    }
+    if copied > 0 {
+        warnings.add("a JSON string has a bare line break or control character", "");
+    }
+    Ok(mended + &text[copied..])
+}
+
 /// The root is named `record`.
 pub fn parse_tree(raw: &RawRecord, warnings: &mut Warnings) -> Result<Element, String> {
-    let value = serde_json::from_str(&text_of(raw, warnings)?).map_err(bad_json)?;
+    let value = serde_json::from_str(&document(raw, warnings)?).map_err(bad_json)?;
     element("record", value, 0)
 }
 
@@ -49,7 +68,7 @@ fn add(parent: &mut Element, key: &str, value: Value, depth: usize) -> Result<()
 
 /// The record, and the holdings records joined to it.
 pub fn parse_marc(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, String> {
-    let text = text_of(raw, warnings)?;
+    let text = document(raw, warnings)?;
     let values = serde_json::Deserializer::from_str(&text).into_iter();
     values.map(|value| marc(&value.map_err(bad_json)?, warnings)).collect()
 }

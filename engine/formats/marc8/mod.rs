@@ -20,7 +20,7 @@ pub enum Upper {
 pub struct Faults {
     /// Codes and escapes that mean nothing.
     pub unknown: usize,
-    /// Accents with no letter after them, or more of them than any letter takes.
+    /// Accents with no letter after them, or on a letter that never takes them.
     pub stray_marks: usize,
 }
 
@@ -43,7 +43,15 @@ pub fn decode<'a>(bytes: &'a [u8], upper: Upper, faults: &mut Faults) -> Cow<'a,
         match *byte {
             ESCAPE => match read_escape(rest) {
                 Some((half, set, escape_length)) => (sets[half], length) = (set, escape_length),
-                None => text.add(None),
+                None => {
+                    text.add(None);
+                    // In ISO 2022 an escape has punctuation, then a letter or digit.
+                    let marks =
+                        after.iter().take(3).take_while(|byte| matches!(byte, 0x21..=0x2F)).count();
+                    if marks > 0 && after.get(marks).is_some_and(u8::is_ascii_alphanumeric) {
+                        length = marks + 2;
+                    }
+                }
             },
             0x1F => {
                 text.end_subfield('\u{1F}');
@@ -91,11 +99,12 @@ impl Text<'_> {
         self.faults.unknown += usize::from(character.is_none());
         match character.unwrap_or(UNKNOWN) {
             Character::Spacing(letter) => {
+                let before = self.done.chars().next_back();
                 self.done.push(letter);
                 if !self.marks.is_empty() {
-                    // An accent over a space is how MARC-8 writes the accent alone.
-                    let is_odd = self.marks.len() > 3 || matches!(letter, ',' | '.' | ';' | ':');
-                    self.faults.stray_marks += if is_odd { self.marks.len() } else { 0 };
+                    if is_unlikely(before, letter, &self.marks) {
+                        self.faults.stray_marks += self.marks.len();
+                    }
                     self.done.extend(self.marks.drain(..));
                 }
             }
@@ -112,6 +121,23 @@ impl Text<'_> {
     fn release_stray_marks(&mut self) {
         self.faults.stray_marks += self.marks.len();
         self.done.extend(self.marks.drain(..));
+    }
+}
+
+/// Whether no language has these accents on this letter. Latin-1 read as MARC-8 gives many such.
+fn is_unlikely(before: Option<char>, letter: char, marks: &[char]) -> bool {
+    match (letter.to_ascii_lowercase(), marks) {
+        (_, [_, _, _, _, ..]) | (',' | '.' | ';' | ':', _) => true,
+        // An accent over a space is how MARC-8 writes the accent alone, but not to end a word.
+        (' ', _) => before.is_some_and(char::is_lowercase),
+        // The left half ring below, which only romanized Thai has.
+        (letter, ['\u{31C}']) => !matches!(letter, 'o' | 'u'),
+        // Grave, circumflex, tilde, macron, breve, diaeresis and ring.
+        (
+            'b'..='d' | 'f' | 'k' | 'p' | 'q' | 's' | 't' | 'v',
+            [mark @ ('\u{300}' | '\u{302}'..='\u{306}' | '\u{308}' | '\u{30A}')],
+        ) => unicode_normalization::char::compose(letter, *mark).is_none(),
+        _ => false,
     }
 }
 

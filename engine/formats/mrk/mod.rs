@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use super::{
     ReadSettings, TextEncoding,
-    builder::Builder,
+    builder::{Builder, is_local},
     encoding::as_utf8,
     input::Input,
     outlet::Outlet,
@@ -105,8 +105,8 @@ fn build(fields: &[(Tag, String)], warnings: &mut Warnings) -> Result<MarcRecord
     let mut builder = Builder::new(fields.len(), 0, warnings);
     for (tag, value) in fields {
         let has_subfields = value.get(2..).is_some_and(|rest| rest.starts_with('$'));
-        let is_local = !tag.bytes().iter().all(u8::is_ascii_digit);
-        let text = if !has_subfields && (tag.is_control() || is_local) {
+
+        let text = if !has_subfields && (tag.is_control() || is_local(*tag)) {
             value.replace('\\', " ")
         } else {
             value.replace('$', "\u{1F}")

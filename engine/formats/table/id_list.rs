@@ -59,13 +59,14 @@ fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>
         if detect::is_binary(sample) {
             return damaged("is binary data, not a list of ids; check `deletions.files`");
         }
-        let layout = Layout::by_names(sample, settings).unwrap_or_else(|| below_headings(sample));
+        let layout =
+            Layout::by_names(sample, settings).unwrap_or_else(|| below_headings(sample, settings));
         super::split_rows(input, &layout, settings, outlet)
     })
 }
 
-fn below_headings(sample: &[u8]) -> Layout {
-    let (separator, lines) = likeliest_rows(sample);
+fn below_headings(sample: &[u8], settings: &ReadSettings) -> Layout {
+    let (separator, lines) = likeliest_rows(sample, settings);
     let has_digit =
         |line: &Line| line.filled().any(|cell| cell.contains(|c: char| c.is_ascii_digit()));
     let has_words = |line: &Line| {

@@ -4,11 +4,10 @@ use std::{cmp::Reverse, ops::Range};
 
 use super::cells::{Line, rows};
 use crate::{
-    formats::{ReadSettings, piece::excerpt},
+    formats::{FormatChoice, ReadSettings, piece::excerpt},
     model::names,
 };
 
-const SEPARATORS: [u8; 3] = *b"\t,;";
 /// How far down the header may be.
 const ROWS: usize = 200;
 
@@ -26,7 +25,7 @@ impl Layout {
         if let Some(layout) = Self::by_names(sample, settings) {
             return Ok(layout);
         }
-        let (separator, lines) = likeliest_rows(sample);
+        let (separator, lines) = likeliest_rows(sample, settings);
         // A title or a note fills fewer cells than the table under it.
         let mut filled: Vec<_> = lines.iter().map(|line| line.filled().count()).collect();
         filled.sort_unstable();
@@ -61,7 +60,7 @@ impl Layout {
             return None;
         }
         let ignored = &mut Default::default();
-        let candidates = SEPARATORS.into_iter().flat_map(|separator| {
+        let candidates = separators(settings).iter().flat_map(|&separator| {
             rows(sample, separator).take(ROWS).map(move |line| (separator, line))
         });
         let scored = candidates.map(|(separator, line)| {
@@ -88,6 +87,10 @@ impl Layout {
     }
 }
 
+fn separators(settings: &ReadSettings) -> &'static [u8] {
+    if settings.format == FormatChoice::Xlsx { b"," } else { b"\t,;" }
+}
+
 fn named_columns(settings: &ReadSettings) -> Vec<&str> {
     let is_name = |column: &&str| column.starts_with('0') || column.parse::<usize>().is_err();
     settings.columns.iter().map(String::as_str).filter(is_name).collect()
@@ -99,9 +102,10 @@ fn is_value(cell: &str) -> bool {
 }
 
 /// The separator that gives the most rows the same number of cells, and the first rows by it.
-pub fn likeliest_rows(sample: &[u8]) -> (u8, Vec<Line>) {
-    let candidates = SEPARATORS
-        .map(|separator| (separator, rows(sample, separator).take(ROWS).collect::<Vec<_>>()));
+pub fn likeliest_rows(sample: &[u8], settings: &ReadSettings) -> (u8, Vec<Line>) {
+    let candidates = separators(settings)
+        .iter()
+        .map(|&separator| (separator, rows(sample, separator).take(ROWS).collect::<Vec<_>>()));
     let agreement = |lines: &[Line]| {
         let mut widths: Vec<_> =
             lines.iter().map(|line| line.cells.len()).filter(|width| *width > 1).collect();
@@ -109,6 +113,6 @@ pub fn likeliest_rows(sample: &[u8]) -> (u8, Vec<Line>) {
         let commonest = widths.chunk_by(usize::eq).map(|same| (same.len(), same[0])).max();
         commonest.filter(|_| widths.len() * 2 >= lines.len())
     };
-    let best = candidates.into_iter().min_by_key(|(_, lines)| Reverse(agreement(lines)));
+    let best = candidates.min_by_key(|(_, lines)| Reverse(agreement(lines)));
     best.unwrap_or((b',', Vec::new()))
 }

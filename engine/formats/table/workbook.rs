@@ -77,7 +77,7 @@ fn text_of<R: Read + Seek>(
                 column.saturating_sub(last_column).max(1)
             }
             Some(_) => {
-                text.extend(b",\n");
+                text.push(b'\n');
                 column
             }
             None => column,
@@ -88,7 +88,7 @@ fn text_of<R: Read + Seek>(
         expansion.add_unpacked(text.len() - before)?;
     }
     if !text.is_empty() {
-        text.extend(b",\n");
+        text.push(b'\n');
     }
     Ok(text)
 }

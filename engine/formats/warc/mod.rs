@@ -6,7 +6,7 @@ mod http;
 use std::io::{self, Read};
 
 use http::Head;
-use memchr::memmem::Finder;
+use memchr::memmem::{self, Finder};
 
 use super::{
     ReadSettings, TextEncoding,
@@ -22,6 +22,9 @@ use crate::{
 
 /// Enough of a block to hold its HTTP header.
 const HTTP_HEAD: usize = 64 << 10;
+/// How far from a block's stated end the next record is looked for.
+const SLACK: usize = 16;
+const WRONG_LENGTH: &str = "a WARC record's length is wrong";
 
 pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>) -> Reading {
     let version = Finder::new(b"\nWARC/");
@@ -30,19 +33,20 @@ pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet
         let cut_short =
             || Halt::Damaged(format!("cut short: it ends inside the record at byte {offset}"));
         if !b"WARC/".starts_with(input.peek(5)?) {
-            outlet.warn("a WARC record's length is wrong", format!("before byte {offset}"))?;
+            outlet.warn(WRONG_LENGTH, format!("before byte {offset}"))?;
             let next = input.find(0, &version)?.unwrap_or(input.window().len());
             input.advance(next);
             continue;
         }
         let head = input.measure(|window, _| Head::read(window))?.ok_or_else(cut_short)?;
-        let Some(length) = head.get("content-length").and_then(|length| length.parse::<u32>().ok())
+        let Some(length) =
+            head.get("content-length").and_then(|length| length.parse::<usize>().ok())
         else {
             return damaged(format!(
                 "the WARC record at byte {offset} has no usable Content-Length"
             ));
         };
-        let length = head.length + length as usize;
+        let length = head.length.saturating_add(length);
         let block = &input.peek(length.min(head.length + HTTP_HEAD))?[head.length..];
         let address = address(&head);
         let verdict = judge(&head, block).and(match length > limits::RECORD_BYTES {
@@ -50,15 +54,14 @@ pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet
             false => Ok(()),
         });
         if let Err(kind) = verdict {
-            if io::copy(&mut input.by_ref().take(length as u64), &mut io::sink())? < length as u64 {
-                return Err(cut_short());
-            }
+            let most = length.saturating_sub(SLACK);
+            io::copy(&mut input.by_ref().take(most as u64), &mut io::sink())?;
+            let rest = true_length(input, length - most, outlet)?.ok_or_else(cut_short)?;
+            input.advance(rest);
             kind.map_or(Ok(()), |kind| outlet.warn(kind, address.unwrap_or_default()))?;
             continue;
         }
-        if input.peek(length)?.len() < length {
-            return Err(cut_short());
-        }
+        let length = true_length(input, length, outlet)?.ok_or_else(cut_short)?;
         let datestamp = head.get("warc-date").map(String::from);
         let envelope =
             Some(Box::new(Envelope { identifier: address, datestamp, ..Envelope::default() }));
@@ -66,6 +69,25 @@ pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet
         outlet.record(RawRecord { format: Format::Warc, encoding, envelope, bytes }, offset)?;
     }
     Ok(())
+}
+
+/// The stated length, unless the next record shows it to be a little off. `None` past the end.
+fn true_length(
+    input: &mut Input<'_>,
+    stated: usize,
+    outlet: &mut Outlet<'_>,
+) -> Reading<Option<usize>> {
+    let offset = input.offset();
+    let bytes = input.peek(stated + 2 * SLACK)?;
+    let Some(after) = bytes.get(stated..) else { return Ok(None) };
+    let near = stated.saturating_sub(SLACK);
+    let next = memmem::find(&bytes[near..], b"\r\n\r\nWARC/").map(|at| near + at);
+    match next.filter(|_| !after.starts_with(b"\r\n\r\nWARC/")) {
+        Some(length) => outlet
+            .warn(WRONG_LENGTH, format!("near byte {}", offset + length as u64))
+            .map(|()| Some(length)),
+        None => Ok(Some(stated)),
+    }
 }
 
 fn address(head: &Head) -> Option<String> {

@@ -6,6 +6,7 @@ mod regular;
 mod scan;
 mod scsb;
 mod split;
+mod surroundings;
 mod text;
 mod tree;
 mod write;

@@ -1,0 +1,196 @@
+//! Damages small files at random. Reading must never panic, and what it accepts must be sound.
+//!
+//! `BIBPIPE_FUZZ_SECONDS=600` turns each test into a fuzzer that runs for so long, from new seeds.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    time::{Duration, Instant},
+};
+
+use unicode_normalization::is_nfc;
+
+use super::*;
+
+type Sample = (Vec<u8>, ReadSettings);
+
+#[rustfmt::skip]
+const FRAGMENTS: &[&[u8]] = &[
+    b"\x1D", b"\x1E", b"\x1F", b"\x1B", b"\x1B$1", b"\x1B)N", b"\xE2", b"\xC3\xA9", b"\xCC\x81", b"\xEF\xBB\xBF",
+    b"\0", b"\n", b"\r", b"\t", b" ", b"\"", b"'", b",", b"\\", b"$", b"$$9^^", b"{", b"}", b"[", b"]", b"{esc}",
+    b"<", b">", b"/>", b"</", b"<!--", b"<![CDATA[", b"<record>", b"</record>", b"<header>", b"&", b"&#x", b";",
+    b"00000", b"99999", b"=LDR  ", b"\r\n\r\n", b"WARC/",
+];
+
+fn iso2709() -> Vec<Sample> {
+    let holdings = binary("nx  a", &[("001", b"h"), ("004", b"7"), ("852", b"0 \x1FbMAIN")]);
+    vec![([book("7"), holdings, book("b")].concat(), marc21())]
+}
+
+fn marc8() -> Vec<Sample> {
+    let title = b"10\x1FaCaf\xE2e \xEBt\xECs \x1B$1!0d !0d\x1B(B&#x2019;\x1Fb\x1B)N\xED\xC9\x1B)!E\x1Bb2\x1Bs";
+    let file = binary("nam  ", &[("001", b"a"), ("245", title)]);
+    vec![(file.clone(), marc21()), (file, encoded("shift_jis", marc21()))]
+}
+
+fn mnemonic() -> Vec<Sample> {
+    let record = "=LDR  00000nam\\a2200000\\a\\4500\r\n=001  a\r\n=245  10$aCaf{acute}e é {dollar}\r\nmore$b{U+2019}\r\n\r\n";
+    vec![(record.repeat(2).into(), marc21())]
+}
+
+fn aleph() -> Vec<Sample> {
+    let file = "000000001 FMT   L BK\n000000001 LDR   L 00000nam^a2200000^a^4500\n000000001 500   L $$aCafé\n\
+                000000001 500   L $$9^^$$amore\n000000002 DEL   L $$aY\n";
+    vec![(file.into(), marc21())]
+}
+
+fn markup() -> Vec<Sample> {
+    let dublin_core = "<dc><dc:title a='b'>Café &amp; <![CDATA[<tea>]]></dc:title><!-- c --></dc>";
+    let deleted = "<record><header status='deleted'><identifier>3</identifier></header></record>";
+    let scsb = format!(
+        "<bibRecords><bibRecord><bib><content>{0}</content></bib><holdings><holding>\
+         <content>{0}</content><items><content>{0}</content></items></holding></holdings></bibRecord></bibRecords>",
+        xml_book("a").replace("245", "876")
+    );
+    vec![
+        (
+            format!("<collection>{}{}</collection>", xml_book("a &amp; b"), xml_book("b")).into(),
+            marc21(),
+        ),
+        (oai_page(&(oai_record("1", &xml_book("a")) + deleted)).into(), marc21()),
+        (oai_page(&oai_record("1", dublin_core).repeat(2)).into(), at_path("dc")),
+        (
+            b"<shop xmlns:s='urn:s'><s:item><s:item>1</s:item></s:item><s:item/></shop>".to_vec(),
+            at_path("item"),
+        ),
+        (scsb.into(), marc21()),
+    ]
+}
+
+fn json() -> Vec<Sample> {
+    let marc = r#"{"leader":"00000nam a2200000 a 4500","fields":[{"001":"a"},{"245":{"ind1":"1","ind2":" ","subfields":[{"a":"Café \""}]}}]}"#;
+    let plain = r#"[{"id":1,"tags":["a",{"b":null}]},{"id":2.5}]"#;
+    vec![(format!("{marc}\n{marc}\n").into(), marc21()), (plain.into(), ReadSettings::default())]
+}
+
+fn tables() -> Vec<Sample> {
+    vec![
+        ("List\nid;title\n1;\"Café;\n\"\"tea\"\"\"\n2;x\n".into(), columns(&["id"])),
+        (b"id\tann\xE9e\n1\t\"Caf\xE9\n2\tx\n".to_vec(), encoded("latin-1", columns(&["id"]))),
+        ("Salt,17\nSea,18\n".into(), columns(&["1"])),
+    ]
+}
+
+fn web_archives() -> Vec<Sample> {
+    let page = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n\
+                1b\r\n<title>Café</title><p>a<b>\r\n0\r\n\r\n";
+    vec![(warc("response", "http://maps.example/", page).repeat(2), marc21())]
+}
+
+pub fn samples() -> Vec<Sample> {
+    [iso2709(), marc8(), mnemonic(), aleph(), markup(), json(), tables(), web_archives()].concat()
+}
+
+fn mutate(file: &mut Vec<u8>, random: &mut fastrand::Rng) {
+    let start = random.usize(..=file.len());
+    let end = (start + random.usize(..20)).min(file.len());
+    let fragment = random.choice(FRAGMENTS).unwrap().to_vec();
+    let (range, bytes) = match random.u8(..6) {
+        0 => (start..end, Vec::new()),
+        1 => (start..start, file[random.usize(..=start)..end].to_vec()),
+        2 => (start..start, fragment),
+        // These keep the length, and so get past a directory.
+        3 => (start..(start + 1).min(file.len()), vec![random.u8(..)]),
+        _ => (start..(start + fragment.len()).min(file.len()), fragment),
+    };
+    file.splice(range, bytes);
+}
+
+fn check(file: &[u8], settings: &ReadSettings) {
+    let loaded = load_with(file, settings);
+    as_file(&loaded.failed);
+    for record in loaded.marc() {
+        for field in record.fields() {
+            assert!(field.subfields().all(|(_, value)| is_nfc(value)));
+        }
+        let mut out = Vec::new();
+        write_marcxml(record, &mut out, &mut Warnings::default());
+        assert_eq!(load(out).clean().records.len(), 1);
+    }
+    for raw in
+        loaded.raws.iter().filter(|raw| raw.format == Format::Marcxml && !raw.bytes.is_empty())
+    {
+        // A comment sends a record past the short cut, to the full parser.
+        let commented = RawRecord { bytes: [b"<!---->", &raw.bytes[..]].concat(), ..raw.clone() };
+        assert_eq!(
+            parse(raw, &mut Warnings::default()),
+            parse(&commented, &mut Warnings::default())
+        );
+    }
+}
+
+fn fuzz(samples: &[Sample]) {
+    let seconds = std::env::var("BIBPIPE_FUZZ_SECONDS").ok().map(|text| text.parse().unwrap());
+    let end = seconds.map(|seconds| Instant::now() + Duration::from_secs(seconds));
+    let mut random = end.map_or(fastrand::Rng::with_seed(3), |_| fastrand::Rng::new());
+    let mut rounds = 0;
+    while end.map_or(rounds < 1_500, |end| Instant::now() < end) {
+        let (mut file, settings) = random.choice(samples).unwrap().clone();
+        (0..random.u8(1..5)).for_each(|_| mutate(&mut file, &mut random));
+        let result = catch_unwind(AssertUnwindSafe(|| check(&file, &settings)));
+        assert!(result.is_ok(), "b\"{}\" with {settings:?}", file.escape_ascii());
+        rounds += 1;
+    }
+    println!("{rounds} files");
+}
+
+#[test]
+fn of_iso2709() {
+    fuzz(&iso2709());
+}
+
+#[test]
+fn of_marc8() {
+    fuzz(&marc8());
+}
+
+#[test]
+fn of_mnemonic_text() {
+    fuzz(&mnemonic());
+}
+
+#[test]
+fn of_aleph_sequential() {
+    fuzz(&aleph());
+}
+
+#[test]
+fn of_xml() {
+    fuzz(&markup());
+}
+
+#[test]
+fn of_json() {
+    let nested = (br#"{"a":"}","b":{"c":[{"id":1},{"id":2}]}}"#.to_vec(), at_path("b.c"));
+    fuzz(&[json(), vec![nested]].concat());
+}
+
+#[test]
+fn of_tables() {
+    fuzz(&tables());
+}
+
+#[test]
+fn of_web_archives() {
+    fuzz(&web_archives());
+}
+
+#[test]
+fn of_archives() {
+    let tar = tarred(&[("a", &book("a"))]);
+    let sheet = format!(
+        "<row r='1'>{}</row><row r='2'><c r='A2' s='1'><v>17</v></c></row>",
+        text_cell("A1", "id")
+    );
+    let files = [gzip(&tar), zipped(&[("a", &book("a"))]), workbook(&[("One", &sheet)]), tar];
+    fuzz(&files.map(|file| (file, columns(&["id"]))));
+}
