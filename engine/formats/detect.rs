@@ -61,7 +61,6 @@ impl Family {
 
     /// Any text may be a table, so that is never the answer.
     pub fn seen_in(sample: &[u8]) -> Option<Self> {
-        let has = |text: &[u8]| memchr::memmem::find(sample, text).is_some();
         let mut lines = sample.split(|byte| matches!(byte, b'\n' | b'\r')).take(10);
         Some(if sample.starts_with(b"WARC/") {
             Self::Warc
@@ -73,9 +72,9 @@ impl Family {
             Self::Marc
         } else if lines.clone().any(mrk::is_field_line) {
             Self::Mrk
-        } else if lines.any(aleph::is_field_line) {
+        } else if lines.clone().any(aleph::is_field_line) {
             Self::Aleph
-        } else if has(b"<?xml ") {
+        } else if lines.any(|line| line.starts_with(b"<?xml ")) {
             Self::Xml
         } else {
             return None;
@@ -133,7 +132,7 @@ fn split_by_family(
         }
         (_, Some(seen)) => seen,
         (Some(Family::Table), None) => Family::Table,
-        (None, None) if !settings.marc21 || !settings.columns.is_empty() => Family::Table,
+        (None, None) if !settings.columns.is_empty() => Family::Table,
         (_, None) => return damaged(not_records(sample)),
     };
     match family {

@@ -62,7 +62,7 @@ pub fn frame(bytes: &[u8], is_all: bool) -> Option<usize> {
         }
         let body = &bytes[..bytes.len().min(length - 1)];
         // A terminator inside the stated length is a stray one, unless a leader follows it.
-        if let Some(end) = memchr_iter(RECORD_END, body).find(|end| is_followed(end + 1)) {
+        if let Some(end) = memchr_iter(RECORD_END, body).take(16).find(|end| is_followed(end + 1)) {
             return Some(before_swallowed_record(&bytes[..=end]));
         }
         if bytes.get(length - 1) == Some(&RECORD_END) {

@@ -128,8 +128,10 @@ impl Text<'_> {
 fn is_unlikely(before: Option<char>, letter: char, marks: &[char]) -> bool {
     match (letter.to_ascii_lowercase(), marks) {
         (_, [_, _, _, _, ..]) | (',' | '.' | ';' | ':', _) => true,
-        // An accent over a space is how MARC-8 writes the accent alone, but not to end a word.
-        (' ', _) => before.is_some_and(char::is_lowercase),
+        // Over a space, these stand for `^`, `~` and `_`.
+        (' ', ['\u{302}' | '\u{303}' | '\u{332}']) => false,
+        // So may any accent stand alone, but not to end a word.
+        (' ', _) => before.is_some_and(char::is_alphabetic),
         // The left half ring below, which only romanized Thai has.
         (letter, ['\u{31C}']) => !matches!(letter, 'o' | 'u'),
         // Grave, circumflex, tilde, macron, breve, diaeresis and ring.

@@ -80,7 +80,7 @@ pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>
         let Some(fields) = records.last_mut() else { continue };
         let tag = line.strip_prefix('=').and_then(|rest| Tag::parse(rest.as_bytes().get(..3)?));
         match (tag, fields.last_mut()) {
-            (Some(tag), _) if line.len() == 4 || line.as_bytes()[4] == b' ' => {
+            (Some(tag), _) if line.len() == 4 || is_field_line(line.as_bytes()) => {
                 let rest = &line[4..];
                 let value = rest.strip_prefix("  ").or(rest.strip_prefix(' ')).unwrap_or(rest);
                 fields.push((if is_leader { Tag::of(b"LDR") } else { tag }, value.into()));

@@ -70,15 +70,22 @@ enum Quote {
     Open,
 }
 
+/// No spreadsheet holds a cell so long, so a quote still open after it is a stray one.
+const LONGEST_QUOTE: usize = 1 << 20;
+
 fn closing_quote(inner: &[u8], separator: u8, is_all: bool) -> Option<Quote> {
+    let near = &inner[..inner.len().min(LONGEST_QUOTE)];
     let mut from = 0;
     loop {
+        let rest = near.get(from..).unwrap_or_default();
         // A cell of tab-separated text never holds a tab.
         let found = match separator {
-            b'\t' => memchr2(b'"', b'\t', &inner[from..]),
-            _ => memchr(b'"', &inner[from..]),
+            b'\t' => memchr2(b'"', b'\t', rest),
+            _ => memchr(b'"', rest),
         };
-        let Some(at) = found.map(|at| from + at) else { return is_all.then_some(Quote::Open) };
+        let Some(at) = found.map(|at| from + at) else {
+            return (is_all || near.len() < inner.len()).then_some(Quote::Open);
+        };
         if inner[at] == b'\t' {
             return Some(Quote::Text);
         }

@@ -79,7 +79,11 @@ fn every_ordinary_file_loads_or_names_the_setting_that_loads_it() {
             continue;
         }
         if let Some((setting, value)) = needs.get(name) {
-            if !refusal.contains(&format!("`{setting}`")) {
+            // One accented letter is too little to refuse a record for, so that only warns.
+            let setting_named = format!("`{setting}`");
+            if !(refusal.contains(&setting_named)
+                || (name == "yaz_marc1.marc" && loaded.warns(&setting_named)))
+            {
                 faults.push(format!("{path} is not refused for its {setting}: {refusal}"));
             }
             loaded = load_with(

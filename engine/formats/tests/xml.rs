@@ -55,6 +55,8 @@ fn a_malformed_record_costs_only_itself() {
         good.replace("</datafield>", ""),
         good.replace("atlas", "<b>atlas"),
         good.replace("atlas", "1 < 2"),
+        good.replace("atlas", "<!-- atlas"),
+        good.replace("atlas", "<![CDATA[atlas"),
         good.replace("tag=\"245\"", "tag=\"245"),
         good.replace(" tag=\"245\"", ""),
         good[..90].to_owned(),

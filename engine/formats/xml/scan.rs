@@ -3,6 +3,9 @@
 
 use memchr::{memchr, memmem};
 
+/// How far ahead an element's first child is looked for.
+pub const NEAR: usize = 8 << 10;
+
 /// Whether the text opens with a tag, a declaration or a comment.
 pub fn starts_markup(bytes: &[u8]) -> bool {
     matches!(bytes, [b'<', b'?' | b'!' | b'_' | b'a'..=b'z' | b'A'..=b'Z' | 0x80.., ..])
@@ -58,6 +61,11 @@ impl<'a> Markup<'a> {
             }
             from = markup.end();
         }
+    }
+
+    /// The first tag after this one, if it is no further off than [`NEAR`].
+    pub fn following(&self, bytes: &'a [u8]) -> Option<Self> {
+        Self::next_tag(&bytes[..bytes.len().min(self.end() + NEAR)], self.end())
     }
 
     pub fn tags(bytes: &'a [u8]) -> impl Iterator<Item = Self> {
@@ -142,11 +150,20 @@ pub enum Ending {
 pub struct EndFinder {
     name: memmem::Finder<'static>,
     special: memmem::Finder<'static>,
+    /// Whether tags count inside comments and CDATA too, since one of those was never closed.
+    pub is_blind: bool,
 }
 
 impl EndFinder {
     pub fn new(name: &[u8]) -> Self {
-        Self { name: memmem::Finder::new(name).into_owned(), special: memmem::Finder::new(b"<!") }
+        let name = memmem::Finder::new(name).into_owned();
+        Self { name, special: memmem::Finder::new(b"<!"), is_blind: false }
+    }
+
+    pub fn aim_at(&mut self, name: &[u8]) {
+        if self.name() != name {
+            self.name = memmem::Finder::new(name).into_owned();
+        }
     }
 
     pub fn name(&self) -> &[u8] {
@@ -161,7 +178,7 @@ impl EndFinder {
             if hit <= from {
                 hit = from + self.name.find(bytes.get(from..)?)?;
             }
-            if let Some(at) = self.special.find(&bytes[from..hit]) {
+            if let Some(at) = self.special.find(&bytes[from..hit]).filter(|_| !self.is_blind) {
                 from = Markup::next(bytes, from + at)?.end();
                 continue;
             }
@@ -179,7 +196,7 @@ impl EndFinder {
                 (Kind::End, _) => depth -= 1,
                 (Kind::Start, Nesting::Forbidden) => return Some(Ending::Unclosed(start)),
                 (Kind::Start, Nesting::UnlessHeader)
-                    if Markup::next_tag(bytes, from)?.local_name() == b"header" =>
+                    if tag.following(bytes).is_some_and(|next| next.local_name() == b"header") =>
                 {
                     return Some(Ending::Unclosed(start));
                 }

@@ -1,7 +1,7 @@
 //! Walks the elements around records, and cuts each record out whole.
 
 use super::{
-    scan::{EndFinder, Ending, Kind, Markup, Nesting, local},
+    scan::{EndFinder, Ending, Kind, Markup, NEAR, Nesting, local},
     surroundings::{Role, Surroundings},
 };
 use crate::formats::{
@@ -11,16 +11,21 @@ use crate::formats::{
     piece::{Halt, Reading, damaged, excerpt},
 };
 
+/// How many bytes may be searched for end tags that never come. It keeps the time linear.
+const PATIENCE: usize = 1 << 30;
+
 struct Splitter<'a> {
     around: Surroundings<'a>,
     finder: EndFinder,
     /// A record was left open, so from then on its name never nests.
     is_flat: bool,
+    searched_in_vain: usize,
 }
 
 pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>) -> Reading {
     let around = Surroundings::new(settings);
-    let mut splitter = Splitter { around, finder: EndFinder::new(b"record"), is_flat: false };
+    let mut splitter =
+        Splitter { around, finder: EndFinder::new(b"record"), is_flat: false, searched_in_vain: 0 };
     loop {
         if splitter.around.parent().is_none()
             && input.skip_padding()?.is_some_and(|byte| byte != b'<')
@@ -37,12 +42,10 @@ pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet
 impl Splitter<'_> {
     /// Deals with the markup that the input starts with.
     fn step(&mut self, input: &mut Input<'_>, outlet: &mut Outlet<'_>) -> Reading {
-        let is_ready = |window: &[u8], is_all: bool| {
-            let markup = Markup::next(window, 0)?;
-            let needs_child = markup.kind == Kind::Start && !is_all;
-            (!needs_child || Markup::next_tag(window, markup.end()).is_some()).then_some(())
-        };
-        let markup = input.measure(is_ready)?.and_then(|()| Markup::next(input.window(), 0));
+        if let Some(end) = input.measure(|window, _| Some(Markup::next(window, 0)?.end()))? {
+            input.peek(end + NEAR)?;
+        }
+        let markup = Markup::next(input.window(), 0);
         let Some(markup) = markup else {
             return damaged(format!("cut short: it ends inside a tag, at byte {}", input.offset()));
         };
@@ -69,9 +72,9 @@ impl Splitter<'_> {
     fn aim_at(&mut self, name: &[u8], role: Role) {
         if role == Role::Stray {
             let prefix = &name[..name.len() - local(name).len()];
-            self.finder = EndFinder::new(&[prefix, b"record"].concat());
-        } else if self.finder.name() != name {
-            self.finder = EndFinder::new(name);
+            self.finder.aim_at(&[prefix, b"record"].concat());
+        } else {
+            self.finder.aim_at(name);
         }
     }
 
@@ -87,6 +90,15 @@ impl Splitter<'_> {
         }
         // If the next record starts or the parent ends, only this record is broken.
         let window = input.window();
+        self.searched_in_vain += window.len();
+        if self.searched_in_vain > PATIENCE {
+            return damaged("bad XML: too many records are never closed");
+        }
+        self.finder.is_blind = true;
+        if let Some(ending) = self.finder.find(window, from, nesting) {
+            return Ok(ending);
+        }
+        self.finder.is_blind = false;
         if nesting == Nesting::Allowed
             && let Some(ending) = self.finder.find(window, from, Nesting::Forbidden)
         {

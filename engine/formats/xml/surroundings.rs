@@ -82,7 +82,7 @@ impl<'a> Surroundings<'a> {
     }
 
     pub fn role(&self, tag: Markup<'_>, window: &[u8]) -> Role {
-        let child = Markup::next_tag(window, tag.end());
+        let child = tag.following(window);
         let child = child.filter(|child| tag.kind == Kind::Start && child.opens());
         let child_name = child.map_or(&[][..], |child| child.name());
         let nesting = match is_field(local(child_name)) {
