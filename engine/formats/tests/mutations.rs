@@ -129,6 +129,11 @@ fn check(file: &[u8], settings: &ReadSettings) {
 }
 
 fn fuzz(samples: &[Sample]) {
+    fuzz_inside(samples, |file| file);
+}
+
+/// `pack` wraps the damaged bytes in a sound file, whose checksums would otherwise stop them.
+fn fuzz_inside(samples: &[Sample], pack: fn(Vec<u8>) -> Vec<u8>) {
     let seconds = std::env::var("BIBPIPE_FUZZ_SECONDS").ok().map(|text| text.parse().unwrap());
     let end = seconds.map(|seconds| Instant::now() + Duration::from_secs(seconds));
     let mut random = end.map_or(fastrand::Rng::with_seed(3), |_| fastrand::Rng::new());
@@ -136,7 +141,7 @@ fn fuzz(samples: &[Sample]) {
     while end.map_or(rounds < 1_500, |end| Instant::now() < end) {
         let (mut file, settings) = random.choice(samples).unwrap().clone();
         (0..random.u8(1..5)).for_each(|_| mutate(&mut file, &mut random));
-        let result = catch_unwind(AssertUnwindSafe(|| check(&file, &settings)));
+        let result = catch_unwind(AssertUnwindSafe(|| check(&pack(file.clone()), &settings)));
         assert!(result.is_ok(), "b\"{}\" with {settings:?}", file.escape_ascii());
         rounds += 1;
     }
@@ -187,10 +192,15 @@ fn of_web_archives() {
 #[test]
 fn of_archives() {
     let tar = tarred(&[("a", &book("a"))]);
-    let sheet = format!(
-        "<row r='1'>{}</row><row r='2'><c r='A2' s='1'><v>17</v></c></row>",
-        text_cell("A1", "id")
-    );
-    let files = [gzip(&tar), zipped(&[("a", &book("a"))]), workbook(&[("One", &sheet)]), tar];
-    fuzz(&files.map(|file| (file, columns(&["id"]))));
+    let files = [gzip(&tar), zipped(&[("a", &book("a"))]), tar];
+    fuzz(&files.map(|file| (file, marc21())));
+}
+
+#[test]
+fn of_workbooks() {
+    let numbers = "<c r='A2' s='1'><v>17</v></c><c r='B2' t='s'><v></v></c><c t='b'><v>1</v></c>";
+    let sheet = format!("<row r='1'>{}</row><row r='2'>{numbers}</row>", text_cell("A1", "id"));
+    fuzz_inside(&[(sheet.into(), columns(&["id"]))], |sheet| {
+        workbook(&[("One", &String::from_utf8_lossy(&sheet))])
+    });
 }
