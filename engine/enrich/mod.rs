@@ -1,12 +1,16 @@
 //! Enrichment: steps that add to a record, before its rules run (MARC) or after (PNX).
 
+mod lookup;
 mod repeats;
 mod set;
 
-pub use set::EnrichmentSet;
+use std::time::Duration;
 
+use anyhow::Result;
+
+pub use self::set::{EnrichmentSet, EnrichmentSettings};
 use crate::{
-    model::Warnings,
+    model::{Fingerprint, SourceCode, Warnings},
     record::{Pnx, SourceRecord},
     rules::{PipeFacts, Subject},
 };
@@ -14,6 +18,7 @@ use crate::{
 /// A record on its way through enrichment.
 pub struct Draft {
     pub record: SourceRecord,
+    pub source_id: String,
     /// Whether the record differs from what its bytes say.
     pub edited: bool,
     pub pnx: Pnx,
@@ -22,14 +27,45 @@ pub struct Draft {
     pub failure: Option<String>,
 }
 
-/// What look-ups need from outside.
-pub trait Lookups: Sync {}
+/// What look-ups need from outside. Each call serves a whole chunk of records.
+pub trait Lookups: Sync {
+    /// A source's live and suppressed records that have these ids.
+    fn by_id(&self, source: &SourceCode, ids: &[&str]) -> Result<Vec<(String, SourceRecord)>>;
 
-fn subject<'a>(record: &'a SourceRecord, pnx: &'a Pnx, pipe: &'a PipeFacts) -> Subject<'a> {
-    Subject {
-        record,
-        raw: None,
-        pipe,
-        source_id: pnx.first("control.sourcerecordid").unwrap_or_default(),
-    }
+    /// Those for which the rule gives one of these keys, and perhaps a few more, in order of id.
+    fn by_key(&self, source: &SourceCode, rule: KeyRule, keys: &[String]) -> Result<Vec<SourceRecord>>;
+
+    /// What a service last answered for each key that it was ever asked for.
+    fn cached(&self, service: Fingerprint, keys: &[String]) -> Result<Vec<(String, CachedAnswer)>>;
+
+    fn cache(&self, service: Fingerprint, answers: &[(String, Vec<u8>)]) -> Result<()>;
+
+    /// The reply's body, or `None` for "not found", or why there is no reply.
+    fn get(&self, request: &WebRequest) -> Result<Option<Vec<u8>>, String>;
+}
+
+#[derive(Clone, Copy)]
+pub struct KeyRule<'a> {
+    /// The same for the same rule, so that a source is indexed only once.
+    pub name: Fingerprint,
+    pub keys: &'a dyn Fn(&SourceRecord) -> Vec<String>,
+}
+
+pub struct CachedAnswer {
+    pub bytes: Vec<u8>,
+    pub age: Duration,
+}
+
+/// Its URLs and headers may hold secrets.
+pub struct WebRequest {
+    pub service: Fingerprint,
+    pub url: url::Url,
+    pub url_without_keys: url::Url,
+    pub headers: Vec<(String, String)>,
+    pub timeout: Duration,
+    pub retries: u16,
+}
+
+fn subject<'a>(record: &'a SourceRecord, source_id: &'a str, pipe: &'a PipeFacts) -> Subject<'a> {
+    Subject { record, raw: None, pipe, source_id }
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Draft, Lookups, repeats, subject};
+use super::{Draft, Lookups, lookup::{Lookup, LookupSettings, Phase}, repeats, subject};
 use crate::{
     model::{
         Located, Mistake, Mistakes, SiteFiles,
         yaml::{Node, Value},
     },
-    rules::{PipeFacts, Reads, Rule, field_name, find_set},
+    rules::{PipeFacts, Reads, Rule, field_name, find_set, schema::{FieldRules, Texts}},
 };
 
 const FOLDER: &str = "enrichment";
@@ -25,6 +25,7 @@ pub struct EnrichmentSettings {
     _description: Option<String>,
     /// The sets whose steps come first.
     #[serde(default)]
+    #[schemars(with = "Texts")]
     extends: Vec<Located<String>>,
     /// The kind of record that this file's paths read. The default is marc21.
     reads: Option<Reads>,
@@ -39,11 +40,12 @@ pub struct EnrichmentSettings {
 #[serde(rename_all = "snake_case")]
 enum StepSettings {
     /// A rule for each PNX field, whose values are added to it.
-    Add(Node),
+    Add(#[schemars(with = "FieldRules")] Node),
     /// A rule for each PNX field, whose values, if it gives any, replace those there.
-    Replace(Node),
+    Replace(#[schemars(with = "FieldRules")] Node),
     /// The PNX fields within and across which repeats are removed.
     RemoveRepeats(Node),
+    Lookup(Box<Located<LookupSettings>>),
 }
 
 #[derive(Deserialize)]
@@ -53,6 +55,7 @@ struct RepeatsSettings {
 }
 
 enum Step {
+    Lookup(Box<Lookup>),
     Write { field: String, rule: Rule, replaces: bool },
     RemoveRepeats { fields: Vec<String>, separator: Option<String> },
 }
@@ -99,13 +102,15 @@ impl Loader<'_> {
     }
 
     fn add(&mut self, step: StepSettings, reads: Reads) -> Result<(), Mistakes> {
-        match &step {
+        let replaces = matches!(step, StepSettings::Replace(_));
+        match step {
+ StepSettings::Lookup(settings) => self.set.steps.push(Step::Lookup(Box::new(Lookup::compile(*settings, reads, self.files)?))),
             StepSettings::Add(rules) | StepSettings::Replace(rules) => {
                 for (name, rule) in rules.entries()? {
                     self.set.steps.push(Step::Write {
                         field: written_field(name, &name.place)?,
                         rule: Rule::after_mapping(rule, reads, self.files)?,
-                        replaces: matches!(step, StepSettings::Replace(_)),
+                        replaces,
                     });
                 }
             }
@@ -142,18 +147,20 @@ impl EnrichmentSet {
     }
 
     /// Runs the steps that add MARC fields.
-    pub fn before_mapping(&self, _drafts: &mut [Draft], _pipe: &PipeFacts, _lookups: &dyn Lookups) {
+    pub fn before_mapping(&self, drafts: &mut [Draft], pipe: &PipeFacts, lookups: &dyn Lookups) {
+ for step in &self.steps { if let Step::Lookup(lookup) = step { lookup.run(Phase::BeforeMapping, drafts, pipe, lookups); } }
     }
 
     /// Runs the steps that change the PNX.
-    pub fn after_mapping(&self, drafts: &mut [Draft], pipe: &PipeFacts, _lookups: &dyn Lookups) {
+    pub fn after_mapping(&self, drafts: &mut [Draft], pipe: &PipeFacts, lookups: &dyn Lookups) {
         for step in &self.steps {
-            let drafts = drafts.iter_mut().filter(|draft| draft.failure.is_none());
+            let good = drafts.iter_mut().filter(|draft| draft.failure.is_none());
             match step {
+ Step::Lookup(lookup) => lookup.run(Phase::AfterMapping, drafts, pipe, lookups),
                 Step::Write { field, rule, replaces } => {
-                    for Draft { record, pnx, warnings, .. } in drafts {
+                    for Draft { record, source_id, pnx, warnings, .. } in good {
                         match rule.values_with(
-                            subject(record, pnx, pipe),
+                            subject(record, source_id, pipe),
                             Some(pnx),
                             field,
                             warnings,
@@ -165,7 +172,7 @@ impl EnrichmentSet {
                     }
                 }
                 Step::RemoveRepeats { fields, separator } => {
-                    drafts.for_each(|draft| {
+                    good.for_each(|draft| {
                         repeats::remove(&mut draft.pnx, fields, separator.as_deref())
                     });
                 }

@@ -20,6 +20,11 @@ impl Secret {
         self.fill(|name| std::env::var(name).ok())
     }
 
+    /// The value with each `${NAME}` left as it is.
+    pub fn written(&self) -> &str {
+        &self.0
+    }
+
     pub fn place(&self) -> &super::Place {
         &self.0.place
     }

@@ -56,7 +56,12 @@ impl Rule {
 
     /// A rule over a table's columns, by name or by number.
     pub fn for_table(node: &Node, files: &dyn SiteFiles) -> Result<Self, Mistakes> {
-        Self::compile(node, Compiler::new(Reads::Table, Fields::None, files))
+        Self::before_mapping(node, Reads::Table, files)
+    }
+
+    /// A rule over a source record alone.
+    pub fn before_mapping(node: &Node, reads: Reads, files: &dyn SiteFiles) -> Result<Self, Mistakes> {
+        Self::compile(node, Compiler::new(reads, Fields::None, files))
     }
 
     /// A rule over a source record and any field of its PNX.

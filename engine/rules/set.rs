@@ -68,7 +68,7 @@ impl RuleSet {
         }
         let order = mistakes.keep(reading_order(&needs, &names, &blocks)).unwrap_or_default();
         let record_id = set.record_id.and_then(|rule| {
-            mistakes.keep(Rule::compile(&rule, Compiler::new(reads, Fields::None, files)))
+            mistakes.keep(Rule::before_mapping(&rule, reads, files))
         });
         let edits = mistakes.keep(Edits::compile(&set.edits, reads, files)).unwrap_or_default();
         let copy_sections = set
@@ -145,7 +145,7 @@ impl RuleSet {
 
     /// A rule over the source record, in this set's kind of paths.
     pub fn rule(&self, node: &Node, files: &dyn SiteFiles) -> Result<Rule, Mistakes> {
-        Rule::compile(node, Compiler::new(self.reads, Fields::None, files))
+        Rule::before_mapping(node, self.reads, files)
     }
 
     /// A condition on the source record, and on the fields that this set makes.

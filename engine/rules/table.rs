@@ -18,7 +18,7 @@ pub struct Table {
 }
 
 /// A table's file, named with or without its ending.
-pub fn find_file(
+pub fn find_table(
     folder: &str,
     name: &Located<String>,
     files: &dyn SiteFiles,
@@ -77,7 +77,7 @@ impl Table {
         let pairs = match &node.value {
             Value::Map(_) => node.clone(),
             _ => {
-                let file = find_file(&format!("{FOLDER}/tables"), &node.read()?, files)?;
+                let file = find_table(&format!("{FOLDER}/tables"), &node.read()?, files)?;
                 if !file.name.contains(".yaml") && !file.name.ends_with(".yml") {
                     return Self::from_sheet(&file, key, column);
                 }

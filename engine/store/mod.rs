@@ -42,6 +42,7 @@ mod feed;
 mod groups;
 mod ledger;
 mod locks;
+mod lookup_cache;
 mod records;
 mod runs;
 mod schema;

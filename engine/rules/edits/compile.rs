@@ -140,6 +140,18 @@ impl NewField {
         })
     }
 
+/// The subfield that takes a value. A control field needs none.
+pub fn one_code(self, path: &Located<String>) -> Result<char, Mistake> {
+    match (marc_path(path)?.part, self.indicators) {
+        (Part::Whole, None) => Ok(' '),
+        (Part::Subfields(codes, None), Some(_)) if codes.is_power_of_two() => Ok(first_code(codes)),
+        _ => Err(path
+            .place
+            .mistake("a value goes in a control field or in one subfield")
+            .fix("write a path such as 001 or 590$a")),
+    }
+}
+
     /// Reads `subfields`, whose keys are codes.
     pub fn code(key: &Located<Arc<str>>) -> Result<char, Mistake> {
         match key.trim_start_matches('$').as_bytes() {
@@ -321,7 +333,7 @@ impl<'r> Reader<'r, '_> {
         let (chosen, new) =
             (self.chosen(path, filter)?, NewField::read(path, self.settings.indicators.as_ref())?);
         if !chosen.path.part.is_coded() {
-            one_code(path, new)?;
+            new.one_code(path)?;
         }
         Ok(Action::Set(chosen, rule, new))
     }
@@ -332,7 +344,7 @@ impl<'r> Reader<'r, '_> {
             return Err(path.place.mistake("a record has one leader").fix("use `set`"));
         }
         let Some(subfields) = &self.settings.subfields else {
-            return Ok(Action::AddValues(self.value(false)?, one_code(path, new)?, new));
+            return Ok(Action::AddValues(self.value(false)?, new.one_code(path)?, new));
         };
         let mut rules = Vec::new();
         for (key, node) in subfields.entries()? {
@@ -363,7 +375,7 @@ impl<'r> Reader<'r, '_> {
         if new.indicators.is_none() || target.part.is_coded() {
             return self.set(to, None, rule);
         }
-        Ok(Action::AddValues(rule, one_code(to, new)?, new))
+        Ok(Action::AddValues(rule, new.one_code(to)?, new))
     }
 
     fn retag(&mut self, path: &Located<String>, keeps: bool) -> Result<Action, Mistake> {
@@ -391,14 +403,3 @@ impl<'r> Reader<'r, '_> {
     }
 }
 
-/// The subfield that takes a value. A control field needs none.
-fn one_code(path: &Located<String>, new: NewField) -> Result<char, Mistake> {
-    match (marc_path(path)?.part, new.indicators) {
-        (Part::Whole, None) => Ok(' '),
-        (Part::Subfields(codes, None), Some(_)) if codes.is_power_of_two() => Ok(first_code(codes)),
-        _ => Err(path
-            .place
-            .mistake("a value goes in a control field or in one subfield")
-            .fix("write a path such as 001 or 590$a")),
-    }
-}

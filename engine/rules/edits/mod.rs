@@ -71,6 +71,7 @@ struct Changes {
     leader: Option<String>,
     /// In order of position. An empty text removes the field.
     replaced: Vec<(usize, Owned)>,
+    /// All with one tag.
     added: Vec<Owned>,
 }
 
@@ -267,13 +268,10 @@ impl NewField {
         Owned { tag: self.tag, indicators: self.indicators, text }
     }
 
-    /// Adds the field with these subfields, unless the record has it. Says whether it did.
-    pub fn add_to(
-        &self,
-        record: &mut MarcRecord,
-        subfields: impl IntoIterator<Item = (char, String)>,
-    ) -> bool {
-        Changes { added: vec![self.holding(subfields)], ..Changes::default() }.make(record)
+    /// Adds a field for each list of subfields, unless the record has it. Says whether any was new.
+    pub fn add_to(&self, record: &mut MarcRecord, fields: Vec<Vec<(char, String)>>) -> bool {
+        let added = fields.into_iter().map(|subfields| self.holding(subfields)).collect();
+        Changes { added, ..Changes::default() }.make(record)
     }
 }
 
@@ -296,7 +294,7 @@ impl Changes {
     }
 
     fn make(self, record: &mut MarcRecord) -> bool {
-        let mut changed = self.leader.is_some() || !self.replaced.is_empty();
+        let changed = self.leader.is_some() || !self.replaced.is_empty();
         if let Some(leader) = self.leader {
             record.set_leader(leader.as_bytes());
         }
@@ -313,12 +311,14 @@ impl Changes {
                 positions.next().is_none_or(|position| emptied.next_if_eq(&position).is_none())
             });
         }
-        for field in self.added.iter().map(Owned::view) {
-            if !field.text.is_empty() && !record.tagged(field.tag).any(|old| old == field) {
-                record.insert(field);
-                changed = true;
-            }
+        if self.added.is_empty() {
+            return changed;
         }
-        changed
+        let same_tags = record.fields().filter(|old| self.added.first().is_some_and(|new| new.tag == old.tag));
+        let mut present: foldhash::HashSet<_> = same_tags.map(|old| (old.indicators, old.text)).collect();
+                let new: Vec<&Owned> = self.added.iter().filter(|new| !new.text.is_empty() && present.insert((new.indicators, &new.text))).collect();
+        drop(present);
+        new.iter().for_each(|field| record.insert(field.view()));
+        changed || !new.is_empty()
     }
 }

@@ -1,0 +1,113 @@
+description: >
+  Search, sort, facet, citation and matching fields, made from the display fields. Sets for
+  formats that say less than MARC extend this one, and give rules to the fields left empty here
+extends: common
+
+define:
+  - &in_part {display.type: [article, book_chapter]}
+  - &in_serial {display.type: [journal, newspaper]}
+
+fields:
+  display.creator:
+  display.contributor:
+  display.publisher:
+  display.creationdate:
+  display.edition:
+  display.format:
+  display.subject:
+  display.description:
+  display.ispartof:
+  links.linktorsrc:
+  addata.isbn:
+  addata.issn:
+  addata.doi:
+  # Language codes or names, in any usual form.
+  temp.language:
+
+  temp.year: {from: display.creationdate, then: [year], take: first, warn: false}
+  display.language:
+    from: temp.language
+    then:
+      - split: [";", ","]
+      - before: ["-", _]
+      - lowercase
+      - lookup: {table: language_codes, keep_others: true}
+      - keep: {in_table: languages}
+  display.identifier:
+    - {from: addata.isbn, then: [{label: ISBN}]}
+    - {from: addata.issn, then: [{label: ISSN}]}
+    - {from: addata.doi, then: [{label: DOI}]}
+
+  search.title: display.title
+  search.creatorcontrib: [display.creator, display.contributor]
+  search.subject: display.subject
+  search.description: display.description
+  search.general: [display.publisher, addata.doi]
+  search.isbn: addata.isbn
+  search.issn: addata.issn
+
+  sort.title:
+    first_of:
+      - {from: display.title, when: {display.language: {not: eng, exists: true}}, then: [fold]}
+      - {from: display.title, then: [{remove_prefix: ["The ", "A ", "An "]}, fold]}
+    take: first
+  sort.author: {from: facets.creatorcontrib, take: first, then: [fold]}
+
+  facets.creatorcontrib: [display.creator, display.contributor]
+  facets.topic: display.subject
+  facets.language: {from: display.language, then: [{drop: [und, zxx]}]}
+  facets.toplevel: {value: online_resources, when: links.linktorsrc}
+
+  delivery.delcategory: {value: Online Resource}
+
+  addata.atitle: {from: display.title, when: *in_part}
+  addata.jtitle: {from: display.title, when: *in_serial}
+  addata.btitle: {from: display.title, when: {none: [*in_part, *in_serial]}}
+  addata.au: display.creator
+  addata.addau: display.contributor
+  addata.pub: display.publisher
+
+  dedup.title: display.title
+  dedup.author: {from: addata.au, take: first}
+  dedup.contributor: {all_of: [addata.au, addata.addau], take: 6}
+  dedup.edition: display.edition
+  dedup.year: temp.year
+  dedup.publisher: addata.pub
+  dedup.language: {from: facets.language, take: first, then: [{drop: mul}]}
+  dedup.isbn: addata.isbn
+  dedup.issn: {from: addata.issn, when: {not: *in_part}}
+  dedup.standard_number: addata.doi
+  dedup.host: {from: display.ispartof, when: *in_part}
+  dedup.type:
+    from: display.type
+    then:
+      - lookup:
+          table:
+            article: text
+            book: text
+            book_chapter: text
+            conference_proceeding: text
+            dissertation: text
+            journal: text
+            manuscript: text
+            newspaper: text
+            report: text
+            text_resource: text
+            image: image
+            map: map
+            score: score
+            video: film
+    warn: false
+  dedup.level:
+    from: display.type
+    then:
+      - lookup: {article: part, book_chapter: part, journal: serial, newspaper: serial, book: monograph, dissertation: monograph, report: monograph}
+    warn: false
+  dedup.carrier:
+    from: delivery.delcategory
+    then: [{lookup: {Online Resource: online, SFX Resource: online, Microform: microform, Physical Item: physical}}]
+    take: first
+    warn: false
+  frbr.class:
+    from: display.type
+    then: [{lookup: {table: {audio: music, score: music, video: film, map: map, image: image, realia: object}, default: text}}]

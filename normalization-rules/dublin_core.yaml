@@ -1,0 +1,96 @@
+description: Dublin Core, simple (oai_dc) and qualified
+reads: xml
+extends: described
+# Used only where there is no OAI-PMH header.
+record_id: {first_of: [{from: identifier, then: [{keep: &web {starts_with: ["http://", "https://"]}}]}, identifier]}
+
+define:
+  - &issn {matches: '(?i)^(urn:)?([ep]-?)?issn\b|^\d{4}-\d{3}[\dX]$'}
+
+fields:
+  temp.types:
+    from: [type, genre]
+    then: [{split: ";"}, {extract: '[^/]*$'}, fold, remove_spaces, {lookup: type_terms}]
+    warn: false
+  temp.language: language
+
+  control.sourceformat: {value: DC}
+
+  # Many records say "Text" as well as something more exact.
+  display.type: {first_of: [{from: temp.types, then: [{drop: text_resource}]}, temp.types, {value: other}], take: first}
+  display.title: {from: title, take: first}
+  display.creator: {from: creator, then: [trim_punctuation]}
+  display.contributor: {from: contributor, then: [trim_punctuation]}
+  display.publisher: publisher
+  # DSpace gives the times of deposit as dates too, and puts them first.
+  display.creationdate:
+    first_of: [issued, created, {from: date, then: [{drop: {matches: 'T\d\d:\d\d|^info:'}}]}, {from: date, then: [{extract: '^\d{4}-\d\d-\d\d'}]}]
+    take: first
+  display.subject: {from: subject, then: [{split: ";"}, trim_punctuation]}
+  display.description: {from: [abstract, description], then: [remove_html]}
+  display.format: [extent, medium, format]
+  display.coverage: [coverage, spatial, temporal]
+  display.rights: [rights, accessRights, license]
+  display.relation: [relation, hasPart, isVersionOf, hasVersion, replaces, isReplacedBy]
+  display.ispartof: [isPartOf, bibliographicCitation]
+
+  links.linktorsrc: {parts: {U: {from: [isShownAt, identifier], then: [{keep: *web}]}}}
+  links.thumbnail: {parts: {U: {from: preview, then: [{keep: *web}]}}}
+
+  search.alttitle: alternative
+  search.title: title
+  search.toc: tableOfContents
+
+  facets.genre: {from: [type, genre], then: [{split: ";"}, {drop: {starts_with: ["info:", "http"]}}]}
+
+  addata.isbn:
+    from: identifier
+    then: [{extract: '(?i)^(?:urn:)?isbn\W*(.+)|^(97[89][\d-]{10,14})$'}, isbn13]
+  addata.issn: {from: [identifier, source, relation], then: [{keep: *issn}, issn], warn: false}
+  addata.doi: {from: identifier, then: [doi], warn: false}
+
+tests:
+  - name: an article from a repository
+    record: |
+      <dc xmlns:dc="http://purl.org/dc/elements/1.1/">
+        <dc:title>The silting of estuaries</dc:title>
+        <dc:creator>Reed, Alma J.</dc:creator>
+        <dc:subject>Estuaries; Sediments.</dc:subject>
+        <dc:description>&lt;p&gt;Mud &amp;amp; sand.&lt;/p&gt;</dc:description>
+        <dc:date>2021-06-01T09:30:00Z</dc:date>
+        <dc:date>2019-03</dc:date>
+        <dc:type>Text</dc:type>
+        <dc:type>info:eu-repo/semantics/article</dc:type>
+        <dc:identifier>https://doi.org/10.5555/silt.7</dc:identifier>
+        <dc:identifier>0317-8471</dc:identifier>
+        <dc:language>en_US</dc:language>
+      </dc>
+    expect:
+      display.type: article
+      display.subject: [Estuaries, Sediments]
+      display.description: Mud & sand.
+      display.language: eng
+      facets.creationdate: "2019"
+      sort.title: silting of estuaries
+      links.linktorsrc: $$Uhttps://doi.org/10.5555/silt.7
+      addata.doi: 10.5555/silt.7
+      addata.issn: 0317-8471
+      dedup.issn: []
+      dedup.author: Reed, Alma J.
+  - name: qualified elements are preferred
+    record: |
+      <qualifieddc xmlns:dcterms="http://purl.org/dc/terms/">
+        <dcterms:title>A la orilla</dcterms:title>
+        <dcterms:alternative>At the shore</dcterms:alternative>
+        <dcterms:date>2020</dcterms:date>
+        <dcterms:created>circa 1921</dcterms:created>
+        <dcterms:type>Still Image</dcterms:type>
+        <dcterms:language>Spanish</dcterms:language>
+        <dcterms:identifier>ISBN 0-306-40615-2</dcterms:identifier>
+      </qualifieddc>
+    expect:
+      display.type: image
+      search.alttitle: At the shore
+      sort.title: a la orilla
+      facets.creationdate: "1921"
+      dedup.isbn: "9780306406157"

@@ -1,0 +1,88 @@
+description: KBART title lists (NISO RP-9), in their first and second versions
+reads: table
+extends: described
+# Real lists often have no title_id.
+record_id: {first_of: [title_id, online_identifier, print_identifier, title_url]}
+combine_rows: true
+
+define:
+  - &issn [{keep: {matches: '^\d{4}-?\d{3}[\dXx]$'}}, issn]
+  - &isbn [{keep: {matches: '^[\d -]{9,16}[\dXx]$|E\+'}}, isbn13]
+  - &coverage
+    merge:
+      - {from: date_first_issue_online, then: [{before: " 00:"}, {prefix: "from "}]}
+      - {from: num_first_vol_online, then: [{prefix: "volume "}]}
+      - {from: num_first_issue_online, then: [{prefix: "issue "}]}
+      - {from: date_last_issue_online, then: [{before: " 00:"}, {prefix: "to "}]}
+      - {from: num_last_vol_online, then: [{prefix: "volume "}]}
+      - {from: num_last_issue_online, then: [{prefix: "issue "}]}
+      - {from: embargo_info, joined_by: "; ", then: [{prefix: "embargo "}]}
+    then: [capitalize]
+
+fields:
+  control.sourceformat: {value: KBART}
+
+  display.type:
+    first_of:
+      - {from: publication_type, then: [{lookup: {serial: journal, journal: journal, monograph: book, book: book}}]}
+      - {value: book, when: {any: [addata.isbn, date_monograph_published_print, date_monograph_published_online]}}
+      - {value: journal}
+    take: first
+  display.title: {from: publication_title, take: first}
+  display.creator: first_author
+  display.contributor: first_editor
+  display.publisher: publisher_name
+  display.edition: {from: monograph_edition, then: [{drop: ["0", "1"]}]}
+  display.creationdate:
+    from: [date_monograph_published_print, date_monograph_published_online, date_first_issue_online]
+    then: [year]
+    take: first
+  display.coverage: {<<: *coverage, for_each: row}
+  display.description: [notes, coverage_notes]
+  display.oa: {value: free_for_read, when: {access_type: F}}
+
+  links.linktorsrc:
+    for_each: row
+    parts:
+      U: {from: title_url, then: [{keep: {starts_with: ["http://", "https://"]}}]}
+      D: *coverage
+
+  search.title: publication_title
+  search.description:
+  search.issn: [addata.issn, addata.eissn]
+
+  addata.issn: {from: print_identifier, then: *issn}
+  addata.eissn: {from: online_identifier, then: *issn}
+  addata.isbn: {from: [online_identifier, print_identifier], then: *isbn}
+  addata.volume: {from: monograph_volume, then: [{drop: "0"}]}
+
+  dedup.issn: search.issn
+  dedup.part: addata.volume
+  # A journal's coverage may start long after the journal did.
+  dedup.year: {from: temp.year, when: {display.type: book}}
+
+add_to:
+  display.identifier: {from: addata.eissn, then: [{label: EISSN}]}
+
+tests:
+  - name: rows of one journal combine their coverage
+    record: |
+      publication_title,print_identifier,online_identifier,date_first_issue_online,num_first_vol_online,date_last_issue_online,title_url,embargo_info
+      The estuary review,0317-8471,,1990,1,1995,https://journals.example/er,
+      The estuary review,0317-8471,,2001-03-01,12,,https://journals.example/er,P1Y
+    expect:
+      control.sourcerecordid: 0317-8471
+      display.type: journal
+      display.coverage: [From 1990 volume 1 to 1995, From 2001-03-01 volume 12; embargo P1Y]
+      sort.title: estuary review
+      dedup.issn: 0317-8471
+      dedup.carrier: online
+  - name: a book, with an ISBN that a spreadsheet has ruined
+    record: |
+      publication_title,print_identifier,online_identifier,first_author,title_id,date_monograph_published_print
+      River atlas,9.78031E+12,978-0-306-40615-7,Reed,ra1,2019-05-01
+    expect:
+      display.type: book
+      dedup.isbn: "9780306406157"
+      dedup.year: "2019"
+    warns: isbn13

@@ -1,0 +1,157 @@
+description: MODS 3
+reads: xml
+extends: described
+# Used only where there is no OAI-PMH header.
+record_id: {first_of: [recordInfo/recordIdentifier, identifier, location/url]}
+
+define:
+  - &title
+    merge:
+      - {from: nonSort, then: [{suffix: " "}, {replace: {pattern: "(['’-]) $", with: $1}}]}
+      - {from: title, then: [trim_punctuation]}
+      - {from: subTitle, joined_by: " : ", then: [trim_punctuation]}
+      - {from: [partNumber, partName], joined_by: ". ", then: [trim_punctuation]}
+    join: ""
+  - &name
+    first_of:
+      - merge:
+          - {merge: [{from: namePart, where: {not: "@type"}, then: [trim_punctuation]}], join: ". "}
+          - {from: ["namePart[@type=family]", "namePart[@type=given]", "namePart[@type=termsOfAddress]", "namePart[@type=date]"], then: [trim_punctuation]}
+        join: ", "
+      - displayForm
+  - &creator
+    any:
+      - "@usage": primary
+      - role/roleTerm: {then: [fold], equals: [aut, author, cre, creator, cmp, composer, pht, photographer, art, artist, ctg, cartographer]}
+      - none: [role, {/name/@usage: primary}]
+  - &valid {"@invalid": {not: "yes"}}
+  - &web {keep: {starts_with: ["http://", "https://"]}}
+  - &body {"@type": [corporate, conference]}
+
+fields:
+  temp.types: {from: [genre, typeOfResource], then: [fold, remove_spaces, {lookup: type_terms}], warn: false}
+  temp.language: language/languageTerm
+
+  control.sourceformat: {value: MODS}
+
+  display.type:
+    first_of:
+      - {from: temp.types, then: [{drop: text_resource}]}
+      - {value: journal, when: {originInfo/issuance: [serial, continuing]}}
+      - {value: book, when: {typeOfResource: text, originInfo/issuance: {exists: true}, identifier/@type: [isbn, lccn]}}
+      - temp.types
+      - {value: other}
+    take: first
+  display.title: {first_of: [{<<: *title, for_each: titleInfo, where: {not: "@type"}}, search.title], take: first}
+  display.unititle: {<<: *title, for_each: "titleInfo[@type=uniform]"}
+  display.creator: {<<: *name, for_each: name, where: *creator}
+  display.contributor: {<<: *name, for_each: name, where: {not: *creator}}
+  display.publisher: {merge: [{from: addata.cop, take: first}, addata.pub], join: " : ", when: addata.pub}
+  display.creationdate:
+    first_of: ["originInfo/*[@keyDate=yes]", originInfo/dateIssued, originInfo/dateCreated, originInfo/copyrightDate, originInfo/dateOther]
+    take: first
+  display.edition: originInfo/edition
+  display.format: physicalDescription/extent
+  display.subject:
+    for_each: subject
+    merge:
+      for_each: "*"
+      where: {none: [scale, coordinates, {"@authority": [marcgac, iso3166]}]}
+      first_of: [*name, {from: ., join: " -- ", then: [trim_punctuation]}]
+    join: " -- "
+  display.description: {from: [abstract, tableOfContents], then: [remove_html]}
+  display.rights: accessCondition
+  display.ispartof: {<<: *title, for_each: "relatedItem[@type=host]/titleInfo"}
+  display.relation: {from: addata.seriestitle, then: [{label: Series}]}
+
+  links.linktorsrc:
+    first_of:
+      - {for_each: location/url, where: {"@access": {not: preview}}, parts: {U: {from: ., then: [*web]}, D: "@displayLabel"}}
+      - {parts: {U: {from: identifier, where: *valid, then: [*web]}}}
+  links.thumbnail: {parts: {U: {from: "location/url[@access=preview]", then: [*web]}}}
+
+  search.title: {<<: *title, for_each: titleInfo}
+  search.creatorcontrib: {<<: *name, for_each: name}
+  search.addtitle: {<<: *title, for_each: relatedItem/titleInfo}
+  sort.title: {for_each: titleInfo, where: {not: "@type"}, merge: [title, subTitle, partNumber, partName], then: [fold], take: first}
+  facets.topic: {from: [subject/topic, subject/geographic], then: [trim_punctuation]}
+  facets.genre: {from: [genre, subject/genre], then: [trim_punctuation]}
+
+  delivery.delcategory:
+    first_of:
+      - {value: Microform, when: {physicalDescription/form: {starts_with: microf}}}
+      - {value: Physical Item, when: {any: [{physicalDescription/form: print}, {not: links.linktorsrc}], not: physicalDescription/digitalOrigin}}
+      - {value: Online Resource}
+
+  enrichment.classificationlcc: {from: "classification[@authority=lcc]", take: first}
+  enrichment.classificationddc: {from: "classification[@authority=ddc]", take: first}
+
+  addata.pub: {from: [originInfo/publisher, originInfo/agent/namePart], then: [trim_punctuation]}
+  addata.cop: {from: originInfo/place/placeTerm, where: {"@type": {not: code}}, then: [remove_brackets, trim_punctuation]}
+  addata.seriestitle: {<<: *title, for_each: "relatedItem[@type=series]/titleInfo"}
+  addata.isbn: {from: "identifier[@type=isbn]", where: *valid, then: [isbn13]}
+  addata.issn: {from: "identifier[@type=issn]", where: *valid, then: [issn]}
+  addata.doi: {from: "identifier[@type=doi]", where: *valid, then: [doi]}
+  addata.lccn: {from: "identifier[@type=lccn]", where: *valid, then: [lccn]}
+
+  dedup.main_title: {for_each: titleInfo, where: {not: "@type"}, merge: [nonSort, title], take: first}
+  dedup.part: {for_each: titleInfo, where: {not: "@type"}, merge: [partNumber, partName], take: first}
+  dedup.responsibility: note[@type=statement of responsibility]
+  dedup.author: {<<: *name, for_each: name, where: [*creator, {not: *body}], take: first}
+  dedup.contributor: {<<: *name, for_each: name, where: {not: *body}, take: 6}
+  dedup.organization: {<<: *name, for_each: name, where: *body, take: 3}
+  dedup.place: addata.cop
+  dedup.country: {from: "originInfo/place/placeTerm[@authority=marccountry]", then: [{drop: [xx, xxu, vp]}]}
+  dedup.extent: {from: display.format, then: [{before: [" :", " ;"]}]}
+  dedup.series: addata.seriestitle
+  dedup.lccn: addata.lccn
+  dedup.oclc: {from: "identifier[@type=oclc]", where: *valid, then: [{extract: '\d+'}, {prefix: (OCoLC)}, oclc], warn: false}
+  frbr.uniform_title: titleInfo[@type=uniform]/title
+
+tests:
+  - name: a printed book
+    record: |
+      <mods xmlns="http://www.loc.gov/mods/v3">
+        <titleInfo type="alternative"><title>Rivers</title></titleInfo>
+        <titleInfo><nonSort>The </nonSort><title>river atlas</title><subTitle>maps</subTitle></titleInfo>
+        <name type="personal" usage="primary">
+          <namePart type="given">Alma</namePart><namePart type="family">Reed</namePart>
+        </name>
+        <name type="corporate">
+          <namePart>Heron Society</namePart><namePart>Map Room</namePart>
+          <role><roleTerm>sponsor</roleTerm></role>
+        </name>
+        <typeOfResource>text</typeOfResource>
+        <originInfo>
+          <place><placeTerm type="text">New York</placeTerm></place>
+          <publisher>Heron Press</publisher><dateIssued>c2019</dateIssued><issuance>monographic</issuance>
+        </originInfo>
+        <subject authority="lcsh"><topic>Rivers</topic><geographic>Ohio</geographic></subject>
+        <subject><name><namePart>Lind, Per</namePart></name><genre>Biography</genre></subject>
+        <identifier type="isbn">0306406152</identifier>
+        <identifier type="isbn" invalid="yes">0306406153</identifier>
+      </mods>
+    expect:
+      display.type: book
+      display.title: "The river atlas : maps"
+      display.creator: Reed, Alma
+      display.contributor: Heron Society. Map Room
+      display.publisher: "New York : Heron Press"
+      display.subject: [Rivers -- Ohio, "Lind, Per -- Biography"]
+      sort.title: river atlas maps
+      delivery.delcategory: Physical Item
+      dedup.isbn: "9780306406157"
+      dedup.year: "2019"
+  - name: an elided article keeps to its word, and a link to its label
+    record: |
+      <mods>
+        <titleInfo><nonSort>L'</nonSort><title>eau</title></titleInfo>
+        <location>
+          <url displayLabel="View">https://images.example/7</url>
+          <url access="preview">https://images.example/7.jpg</url>
+        </location>
+      </mods>
+    expect:
+      display.title: L'eau
+      links.linktorsrc: $$Uhttps://images.example/7$$DView
+      links.thumbnail: $$Uhttps://images.example/7.jpg
