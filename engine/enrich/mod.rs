@@ -33,7 +33,12 @@ pub trait Lookups: Sync {
     fn by_id(&self, source: &SourceCode, ids: &[&str]) -> Result<Vec<(String, SourceRecord)>>;
 
     /// Those for which the rule gives one of these keys, and perhaps a few more, in order of id.
-    fn by_key(&self, source: &SourceCode, rule: KeyRule, keys: &[String]) -> Result<Vec<SourceRecord>>;
+    fn by_key(
+        &self,
+        source: &SourceCode,
+        rule: KeyRule,
+        keys: &[String],
+    ) -> Result<Vec<SourceRecord>>;
 
     /// What a service last answered for each key that it was ever asked for.
     fn cached(&self, service: Fingerprint, keys: &[String]) -> Result<Vec<(String, CachedAnswer)>>;

@@ -5,13 +5,20 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Draft, Lookups, lookup::{Lookup, LookupSettings, Phase}, repeats, subject};
+use super::{
+    Draft, Lookups,
+    lookup::{Lookup, LookupSettings, Phase},
+    repeats, subject,
+};
 use crate::{
     model::{
         Located, Mistake, Mistakes, SiteFiles,
         yaml::{Node, Value},
     },
-    rules::{PipeFacts, Reads, Rule, field_name, find_set, schema::{FieldRules, Texts}},
+    rules::{
+        PipeFacts, Reads, Rule, field_name, find_set,
+        schema::{FieldRules, Texts},
+    },
 };
 
 const FOLDER: &str = "enrichment";
@@ -104,7 +111,10 @@ impl Loader<'_> {
     fn add(&mut self, step: StepSettings, reads: Reads) -> Result<(), Mistakes> {
         let replaces = matches!(step, StepSettings::Replace(_));
         match step {
- StepSettings::Lookup(settings) => self.set.steps.push(Step::Lookup(Box::new(Lookup::compile(*settings, reads, self.files)?))),
+            StepSettings::Lookup(settings) => self
+                .set
+                .steps
+                .push(Step::Lookup(Box::new(Lookup::compile(*settings, reads, self.files)?))),
             StepSettings::Add(rules) | StepSettings::Replace(rules) => {
                 for (name, rule) in rules.entries()? {
                     self.set.steps.push(Step::Write {
@@ -148,7 +158,11 @@ impl EnrichmentSet {
 
     /// Runs the steps that add MARC fields.
     pub fn before_mapping(&self, drafts: &mut [Draft], pipe: &PipeFacts, lookups: &dyn Lookups) {
- for step in &self.steps { if let Step::Lookup(lookup) = step { lookup.run(Phase::BeforeMapping, drafts, pipe, lookups); } }
+        for step in &self.steps {
+            if let Step::Lookup(lookup) = step {
+                lookup.run(Phase::BeforeMapping, drafts, pipe, lookups);
+            }
+        }
     }
 
     /// Runs the steps that change the PNX.
@@ -156,7 +170,7 @@ impl EnrichmentSet {
         for step in &self.steps {
             let good = drafts.iter_mut().filter(|draft| draft.failure.is_none());
             match step {
- Step::Lookup(lookup) => lookup.run(Phase::AfterMapping, drafts, pipe, lookups),
+                Step::Lookup(lookup) => lookup.run(Phase::AfterMapping, drafts, pipe, lookups),
                 Step::Write { field, rule, replaces } => {
                     for Draft { record, source_id, pnx, warnings, .. } in good {
                         match rule.values_with(

@@ -22,13 +22,13 @@ mod table;
 mod tests;
 mod values;
 
+pub use edits::NewField;
 pub use inherit::{field_name, find_set};
 pub use rule::{Condition, PipeFacts, Rule, Subject};
 pub use set::RuleSet;
 pub use settings::Reads;
 pub use sheet::Sheet;
 pub use table::find_table;
-pub use edits::NewField;
 
 /// The site's folder of rule sets.
 const FOLDER: &str = "normalization-rules";

@@ -60,7 +60,11 @@ impl Rule {
     }
 
     /// A rule over a source record alone.
-    pub fn before_mapping(node: &Node, reads: Reads, files: &dyn SiteFiles) -> Result<Self, Mistakes> {
+    pub fn before_mapping(
+        node: &Node,
+        reads: Reads,
+        files: &dyn SiteFiles,
+    ) -> Result<Self, Mistakes> {
         Self::compile(node, Compiler::new(reads, Fields::None, files))
     }
 

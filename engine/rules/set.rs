@@ -67,9 +67,8 @@ impl RuleSet {
             needs.push(std::mem::take(&mut compiler.fields_read));
         }
         let order = mistakes.keep(reading_order(&needs, &names, &blocks)).unwrap_or_default();
-        let record_id = set.record_id.and_then(|rule| {
-            mistakes.keep(Rule::before_mapping(&rule, reads, files))
-        });
+        let record_id =
+            set.record_id.and_then(|rule| mistakes.keep(Rule::before_mapping(&rule, reads, files)));
         let edits = mistakes.keep(Edits::compile(&set.edits, reads, files)).unwrap_or_default();
         let copy_sections = set
             .copy_sections

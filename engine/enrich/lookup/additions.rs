@@ -21,7 +21,11 @@ enum MarcAddition {
 }
 
 impl Additions {
-    pub fn compile(settings: &LookupSettings, reads: Reads, files: &dyn SiteFiles) -> Result<Self, Mistakes> {
+    pub fn compile(
+        settings: &LookupSettings,
+        reads: Reads,
+        files: &dyn SiteFiles,
+    ) -> Result<Self, Mistakes> {
         let rule = |node: &Node| Rule::before_mapping(node, reads, files);
         let mut additions = Self { pnx: Vec::new(), marc: Vec::new() };
         for (name, node) in settings.add.as_ref().map_or(Ok(&[][..]), Node::entries)? {
@@ -34,13 +38,20 @@ impl Additions {
                 MarcAddition::Values(field, field.one_code(&path)?, rule(node)?)
             } else {
                 let indicators = node.get("indicators").map(Node::read).transpose()?;
-                let subfields = node.entries()?.iter().filter(|(key, _)| !names::same(key, "indicators"));
-                let subfields = subfields.map(|(code, node)| Ok((NewField::code(code)?, rule(node)?)));
-                MarcAddition::Subfields(NewField::read(&path, indicators.as_ref())?, subfields.collect::<Result<_, Mistakes>>()?)
+                let subfields =
+                    node.entries()?.iter().filter(|(key, _)| !names::same(key, "indicators"));
+                let subfields =
+                    subfields.map(|(code, node)| Ok((NewField::code(code)?, rule(node)?)));
+                MarcAddition::Subfields(
+                    NewField::read(&path, indicators.as_ref())?,
+                    subfields.collect::<Result<_, Mistakes>>()?,
+                )
             });
         }
         if additions.pnx.is_empty() && additions.marc.is_empty() {
-            return Err(Mistake::new("this look-up adds nothing").fix("give it `add` or `add_marc`").into());
+            return Err(Mistake::new("this look-up adds nothing")
+                .fix("give it `add` or `add_marc`")
+                .into());
         }
         Ok(additions)
     }
@@ -62,7 +73,9 @@ impl Additions {
     }
 
     pub fn make(&self, phase: Phase, found: &[Subject], draft: &mut Draft, name: &str) {
-        let mut values = |rule: &Rule, found: &Subject| rule.values_with(*found, None, name, &mut draft.warnings);
+        let mut values = |rule: &Rule, found: &Subject| {
+            rule.values_with(*found, None, name, &mut draft.warnings)
+        };
         match (phase, &mut draft.record) {
             _ if found.is_empty() => {}
             (Phase::AfterMapping, _) => {
@@ -73,11 +86,23 @@ impl Additions {
             (Phase::BeforeMapping, SourceRecord::Marc(record)) => {
                 for addition in &self.marc {
                     let (field, contents): (_, Vec<Vec<(char, String)>>) = match addition {
-                        MarcAddition::Values(field, code, rule) => {
-                            (field, found.iter().flat_map(|found| values(rule, found)).map(|value| vec![(*code, value)]).collect())
-                        }
+                        MarcAddition::Values(field, code, rule) => (
+                            field,
+                            found
+                                .iter()
+                                .flat_map(|found| values(rule, found))
+                                .map(|value| vec![(*code, value)])
+                                .collect(),
+                        ),
                         MarcAddition::Subfields(field, rules) => {
-                            let subfields = |found| rules.iter().flat_map(|(code, rule)| values(rule, found).into_iter().map(|value| (*code, value))).collect();
+                            let subfields = |found| {
+                                rules
+                                    .iter()
+                                    .flat_map(|(code, rule)| {
+                                        values(rule, found).into_iter().map(|value| (*code, value))
+                                    })
+                                    .collect()
+                            };
                             (field, found.iter().map(subfields).collect())
                         }
                     };

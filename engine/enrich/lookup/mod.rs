@@ -87,37 +87,73 @@ pub enum Phase {
 
 impl Lookup {
     /// `own` is the kind of record that is being enriched.
-    pub fn compile(settings: Located<LookupSettings>, own: Reads, files: &dyn SiteFiles) -> Result<Self, Mistakes> {
+    pub fn compile(
+        settings: Located<LookupSettings>,
+        own: Reads,
+        files: &dyn SiteFiles,
+    ) -> Result<Self, Mistakes> {
         let Located { value: settings, place } = settings;
         let reads = match (&settings.table, &settings.service) {
             (Some(_), _) => Reads::Table,
             (_, Some(_)) => settings.reads.unwrap_or(Reads::Json),
             _ => settings.reads.unwrap_or(Reads::Marc21),
         };
-        let additions = Additions::compile(&settings, reads, files).map_err(|mistakes| Mistakes(mistakes.0.into_iter().map(|mistake| mistake.at(&place)).collect()))?;
+        let additions = Additions::compile(&settings, reads, files).map_err(|mistakes| {
+            Mistakes(mistakes.0.into_iter().map(|mistake| mistake.at(&place)).collect())
+        })?;
         let key = match additions.has(Phase::BeforeMapping) {
-            true if !own.is_marc() => return Err(place.mistake(format!("`add_marc` is for MARC records, but this set reads {own}")).into()),
+            true if !own.is_marc() => {
+                return Err(place
+                    .mistake(format!("`add_marc` is for MARC records, but this set reads {own}"))
+                    .into());
+            }
             true => Rule::before_mapping(&settings.key, own, files)?,
             false => Rule::after_mapping(&settings.key, own, files)?,
         };
-        let matching = settings.matching.as_ref().map(|node| Rule::before_mapping(node, reads, files).map(Matching)).transpose()?;
+        let matching = settings
+            .matching
+            .as_ref()
+            .map(|node| Rule::before_mapping(node, reads, files).map(Matching))
+            .transpose()?;
         let (name, origin) = match (settings.table, settings.source, settings.service) {
             (Some(table), None, None) => {
-                let unmatched = || place.mistake("a table needs `match`").fix("name the column that holds the key, as in `match: Bib ID`");
+                let unmatched = || {
+                    place
+                        .mistake("a table needs `match`")
+                        .fix("name the column that holds the key, as in `match: Bib ID`")
+                };
                 let rows = read_table(&table, &matching.ok_or_else(unmatched)?, &additions, files)?;
                 (table.value, Origin::Table(rows))
             }
-            (None, Some(source), None) => (source.to_string(), match matching.zip(settings.matching) {
-                Some((matching, node)) => Origin::Source(source, matching, Fingerprint::of(node.to_json().to_string())),
-                None => Origin::SourceById(source),
-            }),
+            (None, Some(source), None) => (
+                source.to_string(),
+                match matching.zip(settings.matching) {
+                    Some((matching, node)) => Origin::Source(
+                        source,
+                        matching,
+                        Fingerprint::of(node.to_json().to_string()),
+                    ),
+                    None => Origin::SourceById(source),
+                },
+            ),
             (None, None, Some(service)) => {
                 let service = Service::compile(service, matching, reads, additions.columns())?;
                 (service.host.clone(), Origin::Service(service))
             }
-            _ => return Err(place.mistake("a look-up needs one place to look in").fix("give one of `table`, `source` and `service`").into()),
+            _ => {
+                return Err(place
+                    .mistake("a look-up needs one place to look in")
+                    .fix("give one of `table`, `source` and `service`")
+                    .into());
+            }
         };
-        Ok(Self { name: format!("look-up in {name}"), key, origin, additions, warns: settings.warn.unwrap_or(true) })
+        Ok(Self {
+            name: format!("look-up in {name}"),
+            key,
+            origin,
+            additions,
+            warns: settings.warn.unwrap_or(true),
+        })
     }
 
     pub fn run(&self, phase: Phase, drafts: &mut [Draft], pipe: &PipeFacts, lookups: &dyn Lookups) {
@@ -129,14 +165,27 @@ impl Lookup {
         let mut asking: Vec<(&mut Draft, Vec<String>)> = Vec::new();
         for draft in drafts.iter_mut().filter(|draft| draft.failure.is_none()) {
             let mut rejected = Default::default();
-            let keys = self.key.values_with(subject(&draft.record, &draft.source_id, pipe), Some(&draft.pnx), &self.name, &mut rejected);
+            let keys = self.key.values_with(
+                subject(&draft.record, &draft.source_id, pipe),
+                Some(&draft.pnx),
+                &self.name,
+                &mut rejected,
+            );
             draft.warnings.0.extend(rejected.0.into_iter().filter(|_| warns));
             asking.push((draft, keys));
         }
         let mut seen = HashSet::default();
-        let keys: Vec<&str> = asking.iter().flat_map(|(_, keys)| keys).map(String::as_str).filter(|key| seen.insert(self.filed_as(key))).collect();
+        let keys: Vec<&str> = asking
+            .iter()
+            .flat_map(|(_, keys)| keys)
+            .map(String::as_str)
+            .filter(|key| seen.insert(self.filed_as(key)))
+            .collect();
         let findings = self.search(&keys, lookups).unwrap_or_else(|error| Findings {
-            unanswered: keys.iter().map(|key| (self.filed_as(key), Trouble::Fail(format!("{error:#}")))).collect(),
+            unanswered: keys
+                .iter()
+                .map(|key| (self.filed_as(key), Trouble::Fail(format!("{error:#}"))))
+                .collect(),
             ..Findings::default()
         });
         for (draft, keys) in asking {
@@ -146,7 +195,11 @@ impl Lookup {
 
     /// Keys are compared without regard to letter case, except for ids.
     fn filed_as(&self, key: &str) -> String {
-        if matches!(self.origin, Origin::SourceById(_)) { key.to_owned() } else { key.to_lowercase() }
+        if matches!(self.origin, Origin::SourceById(_)) {
+            key.to_owned()
+        } else {
+            key.to_lowercase()
+        }
     }
 
     fn search(&self, keys: &[&str], lookups: &dyn Lookups) -> anyhow::Result<Findings> {
@@ -156,17 +209,33 @@ impl Lookup {
                 let found = keys.iter().filter_map(|key| rows.get_key_value(&key.to_lowercase()));
                 found.map(|(key, rows)| (key.clone(), rows.clone())).collect()
             }
-            Origin::SourceById(source) => lookups.by_id(source, keys)?.into_iter().map(|(id, record)| (id, vec![Arc::new(record)])).collect(),
+            Origin::SourceById(source) => lookups
+                .by_id(source, keys)?
+                .into_iter()
+                .map(|(id, record)| (id, vec![Arc::new(record)]))
+                .collect(),
             Origin::Source(source, matching, name) => {
                 let keys: Vec<String> = keys.iter().map(|key| key.to_lowercase()).collect();
-                matching.file(lookups.by_key(source, KeyRule { name: *name, keys: &|record| matching.keys(record) }, &keys)?)
+                matching.file(lookups.by_key(
+                    source,
+                    KeyRule { name: *name, keys: &|record| matching.keys(record) },
+                    &keys,
+                )?)
             }
             Origin::Service(service) => return service.ask(keys, lookups),
         };
         Ok(Findings { found, ..Findings::default() })
     }
 
-    fn take(&self, findings: &Findings, phase: Phase, draft: &mut Draft, keys: &[String], warns: bool, pipe: &PipeFacts) {
+    fn take(
+        &self,
+        findings: &Findings,
+        phase: Phase,
+        draft: &mut Draft,
+        keys: &[String],
+        warns: bool,
+        pipe: &PipeFacts,
+    ) {
         let mut records = Vec::new();
         for key in keys {
             let filed = self.filed_as(key);
@@ -176,8 +245,12 @@ impl Lookup {
                     draft.failure = Some(format!("its {} failed: {cause}", self.name));
                     return;
                 }
-                Some(Trouble::Warn(what, cause)) if warns => draft.warnings.add(format!("{}: {what}", self.name), cause),
-                None if found.is_empty() && warns && self.warns => draft.warnings.add(format!("{}: not found", self.name), key),
+                Some(Trouble::Warn(what, cause)) if warns => {
+                    draft.warnings.add(format!("{}: {what}", self.name), cause)
+                }
+                None if found.is_empty() && warns && self.warns => {
+                    draft.warnings.add(format!("{}: not found", self.name), key)
+                }
                 _ => {}
             }
             records.extend(found.iter().map(|record| alone(record, pipe)));
@@ -186,13 +259,21 @@ impl Lookup {
     }
 }
 
-fn read_table(name: &Located<String>, matching: &Matching, additions: &Additions, files: &dyn SiteFiles) -> Result<ByKey, Mistake> {
+fn read_table(
+    name: &Located<String>,
+    matching: &Matching,
+    additions: &Additions,
+    files: &dyn SiteFiles,
+) -> Result<ByKey, Mistake> {
     let sheet = Sheet::read(&find_table(TABLES, name, files)?)?;
     let columns = matching.0.columns().into_iter().chain(additions.columns());
-    let columns: Vec<Located<String>> = columns.map(|value| Located { value, place: name.place.clone() }).collect();
+    let columns: Vec<Located<String>> =
+        columns.map(|value| Located { value, place: name.place.clone() }).collect();
     let (header, rows) = match &columns[..] {
         [] => (&[][..], sheet.rows()),
         _ => sheet.under_header(&Vec::from_iter(&columns))?,
     };
-    Ok(matching.file(rows.iter().map(|cells| SourceRecord::Rows(vec![Row { header: header.into(), cells: cells.clone() }]))))
+    Ok(matching.file(rows.iter().map(|cells| {
+        SourceRecord::Rows(vec![Row { header: header.into(), cells: cells.clone() }])
+    })))
 }

@@ -46,29 +46,61 @@ fn period(written: Option<&Located<String>>, default: Duration) -> Result<Durati
     let Some(text) = written else {
         return Ok(default);
     };
-    let span = if text.trim() == "0" { Ok(jiff::Span::new()) } else { text.trim().to_lowercase().parse::<jiff::Span>() };
-    let length = span.and_then(|span| span.to_duration(jiff::civil::Date::ZERO)).and_then(Duration::try_from);
-    length.map_err(|_| text.place.mistake(format!("{:?} is not a length of time", text.value)).fix("write it as in 30s, 12 hours or 30 days"))
+    let span = if text.trim() == "0" {
+        Ok(jiff::Span::new())
+    } else {
+        text.trim().to_lowercase().parse::<jiff::Span>()
+    };
+    let length = span
+        .and_then(|span| span.to_duration(jiff::civil::Date::ZERO))
+        .and_then(Duration::try_from);
+    length.map_err(|_| {
+        text.place
+            .mistake(format!("{:?} is not a length of time", text.value))
+            .fix("write it as in 30s, 12 hours or 30 days")
+    })
 }
 
 impl Service {
-    pub fn compile(settings: Located<ServiceSettings>, matching: Option<Matching>, reads: Reads, columns: Vec<String>) -> Result<Self, Mistake> {
+    pub fn compile(
+        settings: Located<ServiceSettings>,
+        matching: Option<Matching>,
+        reads: Reads,
+        columns: Vec<String>,
+    ) -> Result<Self, Mistake> {
         let (place, settings) = (settings.place, settings.value);
         let url = settings.url.written();
         let (before_keys, batch) = match (url.split_once(MANY_KEYS), url.split_once(ONE_KEY)) {
             (Some(_), None) if matching.is_none() => {
-                return Err(place.mistake("a service that takes batches needs `match`").fix("give the path of the key in each record of its reply"));
+                return Err(place
+                    .mistake("a service that takes batches needs `match`")
+                    .fix("give the path of the key in each record of its reply"));
             }
-            (Some((before, _)), None) => (before, settings.batch.map_or(50, |batch| batch.get().into())),
+            (Some((before, _)), None) => {
+                (before, settings.batch.map_or(50, |batch| batch.get().into()))
+            }
             (None, Some((before, _))) if settings.batch.is_none() => (before, 1),
-            _ => return Err(settings.url.place().mistake("the URL has no place for the keys").fix("put {keys} in it; or {key}, without `batch`")),
+            _ => {
+                return Err(settings
+                    .url
+                    .place()
+                    .mistake("the URL has no place for the keys")
+                    .fix("put {keys} in it; or {key}, without `batch`"));
+            }
         };
         // A key that could fall into the host's name would let a record choose whom to call.
         let after_scheme = before_keys.split_once("://").map_or(before_keys, |(_, rest)| rest);
         let Some((authority, _)) = after_scheme.split_once(['/', '?']) else {
-            return Err(settings.url.place().mistake("the keys must go in the URL's path or query").fix("write it as in https://host/books?isbn={keys}"));
+            return Err(settings
+                .url
+                .place()
+                .mistake("the keys must go in the URL's path or query")
+                .fix("write it as in https://host/books?isbn={keys}"));
         };
-        let columns = columns.into_iter().chain(matching.iter().flat_map(|matching| matching.0.columns())).collect();
+        let columns = columns
+            .into_iter()
+            .chain(matching.iter().flat_map(|matching| matching.0.columns()))
+            .collect();
         Ok(Self {
             host: authority.rsplit('@').next().unwrap_or_default().into(),
             identity: Fingerprint::of(url).and(settings.record_path.as_deref().unwrap_or_default()),
@@ -78,7 +110,13 @@ impl Service {
             headers: settings.headers,
             batch,
             separator: settings.separator.unwrap_or_else(|| ",".into()),
-            read: ReadSettings { format: settings.format, record_path: settings.record_path, columns, marc21: reads != Reads::Unimarc, ..ReadSettings::default() },
+            read: ReadSettings {
+                format: settings.format,
+                record_path: settings.record_path,
+                columns,
+                marc21: reads != Reads::Unimarc,
+                ..ReadSettings::default()
+            },
             matching,
             when_down: settings.when_down,
             retries: settings.retries.unwrap_or(2),
@@ -87,29 +125,47 @@ impl Service {
 
     pub fn ask(&self, keys: &[&str], lookups: &dyn Lookups) -> Result<Findings> {
         let filed: Vec<String> = keys.iter().map(|key| key.to_lowercase()).collect();
-        let mut cached: HashMap<String, CachedAnswer> = lookups.cached(self.identity, &filed)?.into_iter().collect();
-        let is_fresh = |key: &str| cached.get(&key.to_lowercase()).is_some_and(|answer| answer.age < self.lifetime);
+        let mut cached: HashMap<String, CachedAnswer> =
+            lookups.cached(self.identity, &filed)?.into_iter().collect();
+        let is_fresh = |key: &str| {
+            cached.get(&key.to_lowercase()).is_some_and(|answer| answer.age < self.lifetime)
+        };
         let wanted: Vec<&str> = keys.iter().copied().filter(|key| !is_fresh(key)).collect();
         let mut findings = Findings::default();
         for batch in wanted.chunks(self.batch) {
             match self.call(&self.request(batch)?, batch, lookups) {
                 Ok(answers) => {
                     lookups.cache(self.identity, &answers)?;
-                    cached.extend(answers.into_iter().map(|(key, bytes)| (key, CachedAnswer { bytes, age: Duration::ZERO })));
+                    cached.extend(
+                        answers
+                            .into_iter()
+                            .map(|(key, bytes)| (key, CachedAnswer { bytes, age: Duration::ZERO })),
+                    );
                 }
-                Err(cause) => findings.unanswered.extend(batch.iter().map(|key| key.to_lowercase()).map(|key| {
-                    let trouble = match self.when_down {
-                        WhenDown::Fail => Trouble::Fail(cause.clone()),
-                        WhenDown::UseCache if cached.contains_key(&key) => Trouble::Warn("the service is down, so an old answer was used", cause.clone()),
-                        WhenDown::UseCache => Trouble::Warn("the service is down, so nothing was added", cause.clone()),
-                    };
-                    (key, trouble)
-                })),
+                Err(cause) => findings.unanswered.extend(
+                    batch.iter().map(|key| key.to_lowercase()).map(|key| {
+                        let trouble = match self.when_down {
+                            WhenDown::Fail => Trouble::Fail(cause.clone()),
+                            WhenDown::UseCache if cached.contains_key(&key) => Trouble::Warn(
+                                "the service is down, so an old answer was used",
+                                cause.clone(),
+                            ),
+                            WhenDown::UseCache => Trouble::Warn(
+                                "the service is down, so nothing was added",
+                                cause.clone(),
+                            ),
+                        };
+                        (key, trouble)
+                    }),
+                ),
             }
         }
         for (key, answer) in cached {
             let Answer(records) = postcard::from_bytes(&answer.bytes)?;
-            findings.found.insert(key, records.iter().filter_map(|raw| parsed(raw).ok()).map(Arc::new).collect());
+            findings.found.insert(
+                key,
+                records.iter().filter_map(|raw| parsed(raw).ok()).map(Arc::new).collect(),
+            );
         }
         Ok(findings)
     }
@@ -118,13 +174,20 @@ impl Service {
         let encoded = |key: &&str| {
             let encoded: String = url::form_urlencoded::byte_serialize(key.as_bytes()).collect();
             // A path would take "." or ".." as a move, even when they are percent-encoded.
-            if key.bytes().all(|byte| byte == b'.') { format!("%20{encoded}") } else { encoded.replace('+', "%20") }
+            if key.bytes().all(|byte| byte == b'.') {
+                format!("%20{encoded}")
+            } else {
+                encoded.replace('+', "%20")
+            }
         };
         let keys = keys.iter().map(encoded).collect::<Vec<_>>().join(&self.separator);
         let template = self.url.reveal()?;
         let parse = |keys: &str| {
-            let url = url::Url::parse(&template.replace(MANY_KEYS, keys).replace(ONE_KEY, keys)).ok();
-            url.filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| self.url.place().mistake("this is not a web address").fix("start it with https://"))
+            let url =
+                url::Url::parse(&template.replace(MANY_KEYS, keys).replace(ONE_KEY, keys)).ok();
+            url.filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
+                self.url.place().mistake("this is not a web address").fix("start it with https://")
+            })
         };
         let headers = self.headers.iter().map(|(name, value)| Ok((name.clone(), value.reveal()?)));
         Ok(WebRequest {
@@ -138,21 +201,31 @@ impl Service {
     }
 
     /// An answer for every key, so that a key with no records is cached too.
-    fn call(&self, request: &WebRequest, keys: &[&str], lookups: &dyn Lookups) -> Result<Vec<(String, Vec<u8>)>, String> {
+    fn call(
+        &self,
+        request: &WebRequest,
+        keys: &[&str],
+        lookups: &dyn Lookups,
+    ) -> Result<Vec<(String, Vec<u8>)>, String> {
         let reply = match lookups.get(request)? {
             Some(reply) => reply,
             None if keys.len() == 1 => Vec::new(),
             None => return Err("the server answered HTTP 404 to a whole batch".into()),
         };
-        let mut answers: BTreeMap<String, Answer> = keys.iter().map(|key| (key.to_lowercase(), Answer::default())).collect();
+        let mut answers: BTreeMap<String, Answer> =
+            keys.iter().map(|key| (key.to_lowercase(), Answer::default())).collect();
         for raw in self.records(&reply)? {
             let record = parsed(&raw)?;
-            let own_keys = self.matching.as_ref().map_or_else(|| answers.keys().cloned().collect(), |matching| matching.keys(&record));
+            let own_keys = self.matching.as_ref().map_or_else(
+                || answers.keys().cloned().collect(),
+                |matching| matching.keys(&record),
+            );
             for key in own_keys {
                 answers.entry(key).and_modify(|answer| answer.0.push(raw.clone()));
             }
         }
-        let packed = answers.into_iter().map(|(key, answer)| Ok((key, postcard::to_stdvec(&answer)?)));
+        let packed =
+            answers.into_iter().map(|(key, answer)| Ok((key, postcard::to_stdvec(&answer)?)));
         packed.collect::<postcard::Result<_>>().map_err(|error| error.to_string())
     }
 
@@ -177,5 +250,6 @@ impl Service {
 }
 
 fn parsed(raw: &RawRecord) -> Result<SourceRecord, String> {
-    formats::parse(raw, &mut Warnings::default()).map_err(|cause| format!("its reply can't be read: {cause}"))
+    formats::parse(raw, &mut Warnings::default())
+        .map_err(|cause| format!("its reply can't be read: {cause}"))
 }

@@ -140,17 +140,19 @@ impl NewField {
         })
     }
 
-/// The subfield that takes a value. A control field needs none.
-pub fn one_code(self, path: &Located<String>) -> Result<char, Mistake> {
-    match (marc_path(path)?.part, self.indicators) {
-        (Part::Whole, None) => Ok(' '),
-        (Part::Subfields(codes, None), Some(_)) if codes.is_power_of_two() => Ok(first_code(codes)),
-        _ => Err(path
-            .place
-            .mistake("a value goes in a control field or in one subfield")
-            .fix("write a path such as 001 or 590$a")),
+    /// The subfield that takes a value. A control field needs none.
+    pub fn one_code(self, path: &Located<String>) -> Result<char, Mistake> {
+        match (marc_path(path)?.part, self.indicators) {
+            (Part::Whole, None) => Ok(' '),
+            (Part::Subfields(codes, None), Some(_)) if codes.is_power_of_two() => {
+                Ok(first_code(codes))
+            }
+            _ => Err(path
+                .place
+                .mistake("a value goes in a control field or in one subfield")
+                .fix("write a path such as 001 or 590$a")),
+        }
     }
-}
 
     /// Reads `subfields`, whose keys are codes.
     pub fn code(key: &Located<Arc<str>>) -> Result<char, Mistake> {
@@ -402,4 +404,3 @@ impl<'r> Reader<'r, '_> {
         })
     }
 }
-

@@ -314,9 +314,15 @@ impl Changes {
         if self.added.is_empty() {
             return changed;
         }
-        let same_tags = record.fields().filter(|old| self.added.first().is_some_and(|new| new.tag == old.tag));
-        let mut present: foldhash::HashSet<_> = same_tags.map(|old| (old.indicators, old.text)).collect();
-                let new: Vec<&Owned> = self.added.iter().filter(|new| !new.text.is_empty() && present.insert((new.indicators, &new.text))).collect();
+        let same_tags =
+            record.fields().filter(|old| self.added.first().is_some_and(|new| new.tag == old.tag));
+        let mut present: foldhash::HashSet<_> =
+            same_tags.map(|old| (old.indicators, old.text)).collect();
+        let new: Vec<&Owned> = self
+            .added
+            .iter()
+            .filter(|new| !new.text.is_empty() && present.insert((new.indicators, &new.text)))
+            .collect();
         drop(present);
         new.iter().for_each(|field| record.insert(field.view()));
         changed || !new.is_empty()

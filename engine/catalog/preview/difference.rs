@@ -1,0 +1,152 @@
+//! What a renormalization, or a file's records, would change in the catalog.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use foldhash::HashMap;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::{Fate, Preview, Wanted, changed_fields, samples, try_out};
+use crate::{
+    formats,
+    model::RecordId,
+    record::Pnx,
+    run::SiteLookups,
+    site::{Pipe, Site},
+    store::{RecordState, Store},
+};
+
+const EXAMPLES: usize = 3;
+/// Enough for a batched look-up, and few enough to keep every core busy.
+const RECORDS_AT_ONCE: usize = 250;
+
+/// Each count is of records.
+#[derive(Default, Serialize)]
+pub struct Difference {
+    pub records: u64,
+    /// Those whose PNX, MARC or state would change.
+    pub changed: u64,
+    /// Those that are not in the catalog.
+    pub new: u64,
+    pub marc_changed: Tally<RecordId>,
+    pub suppressed: Tally<RecordId>,
+    pub released: Tally<RecordId>,
+    pub deleted: Tally<RecordId>,
+    /// Each example has the reason.
+    pub failed: Tally<String>,
+    pub fields: BTreeMap<String, FieldDifference>,
+}
+
+#[derive(Serialize)]
+pub struct Tally<T> {
+    pub count: u64,
+    pub examples: Vec<T>,
+}
+
+#[derive(Default, Serialize)]
+pub struct FieldDifference {
+    pub gained: u64,
+    pub lost: u64,
+    pub altered: u64,
+    pub examples: Vec<Change>,
+}
+
+#[derive(Serialize)]
+pub struct Change {
+    pub id: RecordId,
+    pub before: Vec<String>,
+    pub after: Vec<String>,
+}
+
+/// A record as the catalog has it.
+struct Before {
+    state: RecordState,
+    pnx: Pnx,
+    edited: Option<String>,
+}
+
+impl<T> Default for Tally<T> {
+    fn default() -> Self {
+        Self { count: 0, examples: Vec::new() }
+    }
+}
+
+impl<T> Tally<T> {
+    fn add(&mut self, example: T) {
+        self.count += 1;
+        self.examples.extend((self.examples.len() < EXAMPLES).then_some(example));
+    }
+}
+
+pub fn difference(site: &Site, pipe: &Pipe, wanted: &Wanted) -> Result<Difference> {
+    let mut store = site.store()?;
+    let (lookups, mut difference) = (SiteLookups::new(&mut store)?, Difference::default());
+    samples::gather(site, pipe, wanted, &mut store, &mut |mapping, samples, store| {
+        let chunks = samples.into_par_iter().chunks(RECORDS_AT_ONCE);
+        let previews: Vec<Preview> = chunks.flat_map_iter(|chunk| try_out(mapping, chunk, &lookups, false)).collect();
+        let stored = stored(&mapping.facts.source, &previews, store)?;
+        for preview in previews {
+            difference.add(preview.id.as_ref().and_then(|id| stored.get(id)), &preview);
+        }
+        Ok(())
+    })?;
+    Ok(difference)
+}
+
+fn stored(source: &str, previews: &[Preview], store: &mut Store) -> Result<HashMap<RecordId, Before>> {
+    let ids: Vec<&str> = previews.iter().filter_map(|preview| Some(preview.id.as_ref()?.source_id())).collect();
+    let records = store.records_by_id(source, &ids)?;
+    let results = store.results(&Vec::from_iter(records.iter().map(|record| record.key)))?;
+    let unpacker = store.unpacker()?;
+    let with_results = records.into_par_iter().filter_map(|record| Some((results.get(&record.key)?, record)));
+    let befores = with_results.map(|(result, record)| {
+        let edited = result.edited.as_ref().map(|packed| unpacker.unpack(packed)).transpose()?;
+        let edited = edited.and_then(|marc| formats::unpack_marc(&marc).ok()).map(|marc| formats::write_mrk(&marc));
+        Ok((record.id, Before { state: record.state, pnx: result.pnx(&unpacker)?, edited }))
+    });
+    befores.collect()
+}
+
+impl Difference {
+    fn add(&mut self, before: Option<&Before>, after: &Preview) {
+        self.records += 1;
+        if let Some(reason) = &after.reason {
+            let name = after.id.as_ref().map(RecordId::to_string).or(after.position.clone());
+            return self.failed.add(format!("{}: {reason}", name.unwrap_or_default()));
+        }
+        let Some((before, id)) = before.zip(after.id.as_ref()) else {
+            self.new += u64::from(after.state != Fate::Deleted);
+            return;
+        };
+        let moved = match (before.state, after.state) {
+            (_, Fate::Deleted) => Some(&mut self.deleted),
+            (RecordState::Live, Fate::Suppressed) => Some(&mut self.suppressed),
+            (RecordState::Suppressed, Fate::Live) => Some(&mut self.released),
+            _ => None,
+        };
+        self.changed += u64::from(moved.is_some() || before.pnx != after.pnx || before.edited != after.edited);
+        moved.into_iter().for_each(|tally| tally.add(id.clone()));
+        if after.state == Fate::Deleted {
+            return;
+        }
+        if before.edited != after.edited {
+            self.marc_changed.add(id.clone());
+        }
+        if before.pnx == after.pnx {
+            return;
+        }
+        for name in changed_fields(&before.pnx, &after.pnx) {
+            let field = self.fields.entry(name.into()).or_default();
+            let [before, after] = [&before.pnx, &after.pnx].map(|pnx| Vec::from_iter(pnx.get(name).map(str::to_owned)));
+            *match (before.is_empty(), after.is_empty()) {
+                (true, _) => &mut field.gained,
+                (_, true) => &mut field.lost,
+                _ => &mut field.altered,
+            } += 1;
+            if field.examples.len() < EXAMPLES {
+                field.examples.push(Change { id: id.clone(), before, after });
+            }
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! What today's rules make of records, without storing them.
+
+mod difference;
+mod samples;
+
+use anyhow::Result;
+use serde::Serialize;
+
+pub use self::{
+    difference::{Difference, difference},
+    samples::Wanted,
+};
+use crate::{
+    enrich::Draft,
+    formats,
+    model::{RecordId, Warnings},
+    record::{Pnx, RawRecord, SourceRecord},
+    rules::{Subject, TraceLine},
+    run::{SiteLookups, identify},
+    site::{Mapping, Pipe, Site},
+};
+
+/// A record to try.
+pub struct Sample {
+    raw: RawRecord,
+    /// Where it is in its file.
+    position: Option<String>,
+    /// Settled already, if it is a stored record.
+    id: Option<String>,
+    /// A stored record's protected version, or why a delivered one can't be read.
+    record: Option<Result<SourceRecord, String>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Fate {
+    Live,
+    Suppressed,
+    Deleted,
+    Failed,
+}
+
+#[derive(Serialize)]
+pub struct Preview {
+    pub id: Option<RecordId>,
+    pub position: Option<String>,
+    pub state: Fate,
+    /// Why it fails.
+    pub reason: Option<String>,
+    pub warnings: Warnings,
+    /// The MARC record in MarcEdit's notation, if edits or enrichment changed it.
+    pub edited: Option<String>,
+    pub pnx: Pnx,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Vec<TraceLine>>,
+}
+
+pub fn preview(site: &Site, pipe: &Pipe, wanted: &Wanted, traces: bool) -> Result<Vec<Preview>> {
+    let mut store = site.store()?;
+    let (lookups, mut previews) = (SiteLookups::new(&mut store)?, Vec::new());
+    samples::gather(site, pipe, wanted, &mut store, &mut |mapping, samples, _| {
+        previews.extend(try_out(mapping, samples, &lookups, traces));
+        Ok(())
+    })?;
+    Ok(previews)
+}
+
+/// The steps of a run's persistence stage, up to the store.
+fn try_out(mapping: &Mapping, samples: Vec<Sample>, lookups: &SiteLookups, traces: bool) -> Vec<Preview> {
+    let Mapping { rules, enrichment, facts, .. } = mapping;
+    let (mut previews, mut kept, mut drafts) = (Vec::new(), Vec::new(), Vec::new());
+    for mut sample in samples {
+        let mut preview = Preview {
+            id: None,
+            position: sample.position.take(),
+            state: Fate::Deleted,
+            reason: None,
+            warnings: Warnings::default(),
+            edited: None,
+            pnx: Pnx::default(),
+            trace: None,
+        };
+        match read(mapping, &mut sample, &mut preview.warnings) {
+            Ok(Some(draft)) => {
+                drafts.push(draft);
+                kept.push((previews.len(), sample.raw));
+            }
+            Ok(None) => {}
+            Err(reason) => (preview.state, preview.reason) = (Fate::Failed, Some(reason)),
+        }
+        preview.id = sample.id.map(|id| RecordId::new(&facts.source, &id));
+        previews.push(preview);
+    }
+    enrichment.iter().for_each(|set| set.before_mapping(&mut drafts, facts, lookups));
+    for (draft, (position, raw)) in drafts.iter_mut().zip(&kept).filter(|(draft, _)| draft.failure.is_none()) {
+        let subject = Subject { record: &draft.record, raw: Some(raw), pipe: facts, source_id: &draft.source_id };
+        previews[*position].trace = traces.then(|| rules.trace(subject));
+        match rules.normalize(subject, &mut draft.warnings) {
+            Ok(pnx) => draft.pnx = pnx,
+            Err(reason) => draft.failure = Some(reason),
+        }
+    }
+    let unenriched: Vec<Pnx> = drafts.iter().filter(|_| traces).map(|draft| draft.pnx.clone()).collect();
+    enrichment.iter().for_each(|set| set.after_mapping(&mut drafts, facts, lookups));
+    for (number, (mut draft, (position, raw))) in drafts.into_iter().zip(kept).enumerate() {
+        let preview = &mut previews[position];
+        let subject = Subject { record: &draft.record, raw: Some(&raw), pipe: facts, source_id: &draft.source_id };
+        preview.state = match &draft.failure {
+            Some(_) => Fate::Failed,
+            None if mapping.suppresses(subject, &draft.pnx) => Fate::Suppressed,
+            None => Fate::Live,
+        };
+        if let (Some(trace), Some(before)) = (&mut preview.trace, unenriched.get(number)) {
+            trace.extend(enriched(before, &draft.pnx));
+        }
+        if let (SourceRecord::Marc(marc), true) = (&draft.record, draft.edited) {
+            preview.edited = Some(formats::write_mrk(marc));
+        }
+        preview.warnings.0.append(&mut draft.warnings.0);
+        (preview.reason, preview.pnx) = (draft.failure, draft.pnx);
+    }
+    previews
+}
+
+/// Parses, edits and identifies. A deletion gives no draft.
+fn read(mapping: &Mapping, sample: &mut Sample, warnings: &mut Warnings) -> Result<Option<Draft>, String> {
+    if let Some(envelope) = sample.raw.envelope.as_ref().filter(|envelope| envelope.deleted) {
+        sample.id.clone_from(&envelope.identifier);
+        return Ok(None);
+    }
+    let mut record = sample.record.take().unwrap_or_else(|| formats::parse(&sample.raw, warnings))?;
+    let edited = mapping.rules.edit(&mut record, &mapping.facts, warnings);
+    let is_deleted = sample.id.is_none() && mapping.leader_deletes && matches!(&record, SourceRecord::Marc(marc) if marc.is_deleted());
+    let source_id = sample.id.clone().map_or_else(|| identify(mapping, &record, &sample.raw), Ok)?;
+    sample.id = Some(source_id.clone());
+    Ok((!is_deleted).then(|| Draft::new(record, source_id, edited)))
+}
+
+/// A line for each field that enrichment changed.
+fn enriched(before: &Pnx, after: &Pnx) -> Vec<TraceLine> {
+    let line = |field: &str| TraceLine {
+        field: field.into(),
+        rule: "the enrichment set".into(),
+        action: "enriched",
+        values: after.get(field).map(str::to_owned).collect(),
+        note: None,
+    };
+    changed_fields(before, after).into_iter().map(line).collect()
+}
+
+fn changed_fields<'a>(before: &'a Pnx, after: &'a Pnx) -> Vec<&'a str> {
+    let mut fields: Vec<&str> = before.fields().chain(after.fields()).map(|(name, _)| name).collect();
+    fields.sort_unstable();
+    fields.dedup();
+    fields.retain(|field| !before.get(field).eq(after.get(field)));
+    fields
+}

@@ -1,0 +1,89 @@
+//! Runs the tests that rule sets carry.
+
+use std::ops::ControlFlow;
+
+use serde::Serialize;
+
+use crate::{
+    formats::{self, FormatChoice, Piece, ReadSettings},
+    model::{Located, Mistakes, Place, SiteFiles, Warnings},
+    record::{Format, Pnx, RawRecord},
+    rules::{self, PipeFacts, Reads, RuleSet, Subject},
+    site::Site,
+};
+
+/// What a page in a test is taken to have come in.
+const PAGE_HEAD: &str = "WARC/1.1\r\nWARC-Type: resource\r\nWARC-Target-URI: https://example.org/\r\n\
+                         Content-Type: text/html; charset=utf-8\r\n\r\n";
+
+#[derive(Serialize)]
+pub struct TestResult {
+    pub set: String,
+    pub name: String,
+    pub passed: bool,
+    /// Each with its file and line.
+    pub faults: Vec<String>,
+}
+
+/// The site's own sets, or the built-in ones if it has none.
+pub fn default_sets(site: &Site) -> Vec<String> {
+    let all = site.files().yaml_names(rules::FOLDER);
+    let is_own = |name: &&String| ["yaml", "yml"].iter().any(|ending| site.root.join(rules::FOLDER).join(format!("{name}.{ending}")).exists());
+    let own: Vec<String> = all.iter().filter(is_own).cloned().collect();
+    if own.is_empty() { all } else { own }
+}
+
+pub fn run(site: &Site, name: &str) -> Result<Vec<TestResult>, Mistakes> {
+    // The shell completes a set's path more readily than its name.
+    let name = name.rsplit('/').next().unwrap_or(name).trim_end_matches(".yaml");
+    let set = RuleSet::load(&Located { value: name.into(), place: Place::whole(rules::FOLDER) }, &site.files())?;
+    let results = set.tests().iter().map(|test| {
+        let mut warnings = Warnings::default();
+        let faults = match raw_record(&set, &test.record) {
+            Ok(raw) => test.faults(&normalize(&set, &raw, &mut warnings), &warnings),
+            Err(cause) => vec![test.record.place.mistake(format!("this record can't be read: {cause}"))],
+        };
+        TestResult { set: name.into(), name: test.name.clone(), passed: faults.is_empty(), faults: faults.iter().map(ToString::to_string).collect() }
+    });
+    Ok(results.collect())
+}
+
+fn normalize(set: &RuleSet, raw: &RawRecord, warnings: &mut Warnings) -> Result<Pnx, String> {
+    let pipe = PipeFacts { name: "test".into(), source: "test".into(), ..PipeFacts::default() };
+    let mut record = formats::parse(raw, warnings)?;
+    set.edit(&mut record, &pipe, warnings);
+    let subject = Subject { record: &record, raw: Some(raw), pipe: &pipe, source_id: "" };
+    let id = set.record_id().and_then(|rule| rule.first(subject));
+    set.normalize(Subject { source_id: id.as_deref().unwrap_or("1"), ..subject }, warnings)
+}
+
+fn raw_record(set: &RuleSet, text: &str) -> Result<RawRecord, String> {
+    let whole = |format, text: &str| Ok(RawRecord { format, encoding: None, envelope: None, bytes: text.into() });
+    let format = match set.reads() {
+        Reads::Xml => return whole(Format::Xml, text),
+        Reads::Json => return whole(Format::Json, text),
+        Reads::Html => return whole(Format::Warc, &format!("{PAGE_HEAD}{text}")),
+        Reads::Table => FormatChoice::Csv,
+        Reads::Marc21 | Reads::Unimarc if text.trim_start().starts_with('=') => FormatChoice::Mrk,
+        Reads::Marc21 | Reads::Unimarc => FormatChoice::Auto,
+    };
+    let settings = ReadSettings { format, columns: set.columns(), marc21: set.is_marc21(), ..ReadSettings::default() };
+    let mut pieces = Vec::new();
+    let read = formats::read_bytes(text.as_bytes(), &settings, &mut |piece| {
+        match piece {
+            Piece::Record { raw, .. } => pieces.push(Ok(raw)),
+            Piece::Broken { reason, .. } => pieces.push(Err(reason)),
+            Piece::Warning(_) => {}
+        }
+        ControlFlow::Continue(())
+    });
+    read.map_err(|damage| if set.reads().is_marc() { format!("{damage}; write each field as in =245  10$aTitle") } else { damage.to_string() })?;
+    let mut pieces = pieces.into_iter();
+    let mut first = pieces.next().ok_or("it is empty")??;
+    for next in pieces {
+        if !(set.combines_rows() && formats::join_rows(&mut first, &next?)) {
+            return Err("a test takes one record, and here are more".into());
+        }
+    }
+    Ok(first)
+}

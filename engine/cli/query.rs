@@ -1,0 +1,90 @@
+use std::ops::ControlFlow;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{
+    Context, Exit,
+    output::{self, counted, number, say},
+};
+use crate::{catalog::query::Query, site::Site};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Paths such as '072$2' or display.type, or rules in YAML. Quote them, or the shell takes the $
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    /// Only records that meet this condition, as in '{LDR/06: e}'. May be repeated
+    #[arg(long, visible_alias = "where", value_name = "CONDITION")]
+    when: Vec<String>,
+    /// Only this source. May be repeated
+    #[arg(long)]
+    source: Vec<String>,
+    /// Give each value with the number of records that have it; with no path, count the records
+    #[arg(long)]
+    count: bool,
+    /// Read MARC as edits and enrichment left it, not as it was delivered
+    #[arg(long)]
+    edited: bool,
+    /// Stop after this many records or values
+    #[arg(long, value_name = "N")]
+    limit: Option<std::num::NonZeroUsize>,
+}
+
+pub fn query(args: Args, context: &Context) -> Result<Exit> {
+    let site = context.site()?;
+    let limit = args.limit.map_or(usize::MAX, usize::from);
+    let mut query = Query { sources: args.source, paths: args.paths, conditions: args.when, edited: args.edited };
+    match (args.count, query.paths.is_empty()) {
+        (true, true) => count_records(&query, &site, context.json)?,
+        (true, false) => count_values(&query, &site, limit, context.json)?,
+        (false, has_no_path) => {
+            query.paths.extend(has_no_path.then(|| "display.title".into()));
+            list(&query, &site, limit, has_no_path, context.json)?;
+        }
+    }
+    Ok(Exit::Done)
+}
+
+fn count_records(query: &Query, site: &Site, as_json: bool) -> Result<()> {
+    let mut records = 0;
+    query.each_match(site, |_| {
+        records += 1;
+        Ok(ControlFlow::Continue(()))
+    })?;
+    if as_json { output::json(&json!({"records": records})) } else { say(counted(records, "record")) }
+}
+
+fn count_values(query: &Query, site: &Site, limit: usize, as_json: bool) -> Result<()> {
+    for (path, counts) in query.paths.iter().zip(query.value_counts(site)?) {
+        let mut shown = counts.iter().take(limit);
+        if as_json {
+            shown.try_for_each(output::json)?;
+        } else {
+            output::table(["RECORDS", path], shown.map(|count| [number(count.records), count.value.clone()]))?;
+        }
+        output::note(format!("{path}: {}", counted(counts.len() as u64, "different value")));
+    }
+    Ok(())
+}
+
+/// One line for each record, with tabs between the paths.
+fn list(query: &Query, site: &Site, limit: usize, lists_empty: bool, as_json: bool) -> Result<()> {
+    let mut listed = 0;
+    query.each_match(site, |found| {
+        if !lists_empty && query.conditions.is_empty() && found.values.iter().all(Vec::is_empty) {
+            return Ok(ControlFlow::Continue(()));
+        }
+        if as_json {
+            let values: serde_json::Map<_, _> = query.paths.iter().cloned().zip(found.values.into_iter().map(Into::into)).collect();
+            output::json(&json!({"id": found.id, "values": values}))?;
+        } else {
+            let cells = found.values.iter().map(|values| values.join(" | ").replace(['\t', '\n'], " "));
+            say(format!("{}\t{}", found.id, Vec::from_iter(cells).join("\t")))?;
+        }
+        listed += 1;
+        Ok(if listed == limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    })?;
+    output::note(format!("{} listed", counted(listed as u64, "record")));
+    Ok(())
+}
