@@ -36,7 +36,7 @@ fields:
   display.edition: 205$a$b
   display.publisher: {from: [210$a$c, 214$a$c], punctuate: {a: " ; ", c: " : "}, then: [remove_brackets, trim_punctuation]}
   display.creationdate: {first_of: [{from: [210$d, 214$d], then: [remove_brackets, trim_punctuation]}, temp.year], take: first}
-  display.format: {from: 215$a$c$d$e, punctuate: {c: " : ", d: " ; ", e: " + "}, then: [trim_punctuation]}
+  display.format: {from: 215$a$c$d$e, each: [trim_punctuation], join: {c: " : ", d: " ; ", e: " + "}, then: [trim_punctuation]}
   display.subject:
     - {from: ["600", "601", "602", "604", "605", "606", "607", "608"], punctuate: {bf: ", "}, join: {jxyz: " -- "}, then: [trim_punctuation]}
     - 610$a

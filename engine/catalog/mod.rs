@@ -2,7 +2,11 @@
 
 pub mod check;
 pub mod failed;
+pub mod preview;
+pub mod query;
 pub mod report;
+pub mod rule_tests;
+pub mod schemas;
 pub mod show;
 pub mod starter;
 pub mod status;

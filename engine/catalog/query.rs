@@ -52,7 +52,11 @@ struct Compiled {
 
 impl Query {
     /// Hands over each live or suppressed record that meets the conditions, in order of id.
-    pub fn each_match(&self, site: &Site, mut take: impl FnMut(Match) -> Result<ControlFlow<()>>) -> Result<()> {
+    pub fn each_match(
+        &self,
+        site: &Site,
+        mut take: impl FnMut(Match) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
         let mut store = site.store()?;
         for compiled in self.compile(site, &mut store)? {
             let mut after = String::new();
@@ -77,8 +81,15 @@ impl Query {
             Ok(ControlFlow::Continue(()))
         })?;
         let sorted = counts.into_iter().zip(&self.paths).map(|(counts, path)| {
-            let mut counts = Vec::from_iter(counts.into_iter().map(|(value, records)| ValueCount { path: path.clone(), value, records }));
-            counts.sort_unstable_by(|a, b| b.records.cmp(&a.records).then_with(|| a.value.cmp(&b.value)));
+            let mut counts =
+                Vec::from_iter(counts.into_iter().map(|(value, records)| ValueCount {
+                    path: path.clone(),
+                    value,
+                    records,
+                }));
+            counts.sort_unstable_by(|a, b| {
+                b.records.cmp(&a.records).then_with(|| a.value.cmp(&b.value))
+            });
             counts
         });
         Ok(sorted.collect())
@@ -86,13 +97,24 @@ impl Query {
 
     fn compile(&self, site: &Site, store: &mut Store) -> Result<Vec<Compiled>> {
         let mut sources = stored_sources(store)?;
-        if let Some(unknown) = self.sources.iter().find(|name| !sources.iter().any(|source| **source == ***name)) {
-            return Err(Mistake::unknown("source", unknown, sources.iter().map(|source| &**source)).into());
+        if let Some(unknown) =
+            self.sources.iter().find(|name| !sources.iter().any(|source| **source == ***name))
+        {
+            return Err(Mistake::unknown(
+                "source",
+                unknown,
+                sources.iter().map(|source| &**source),
+            )
+            .into());
         }
         if sources.is_empty() {
-            return Err(Mistake::new("the catalog has no records yet").fix("run a pipe first").into());
+            return Err(Mistake::new("the catalog has no records yet")
+                .fix("run a pipe first")
+                .into());
         }
-        sources.retain(|source| self.sources.is_empty() || self.sources.iter().any(|name| **source == **name));
+        sources.retain(|source| {
+            self.sources.is_empty() || self.sources.iter().any(|name| **source == **name)
+        });
         let (mut compiled, mut mistakes) = (Vec::new(), Mistakes::default());
         for source in sources {
             compiled.extend(mistakes.keep(self.compile_for(source, site)));
@@ -102,17 +124,28 @@ impl Query {
     }
 
     fn compile_for(&self, source: SourceCode, site: &Site) -> Result<Compiled, Mistakes> {
-        let Some((name, _)) = site.pipes_of(&source).into_iter().find(|(_, settings)| settings.normalization.is_some()) else {
-            return Err(Mistake::new(format!("no pipe says what kind of records the source {source} has")).into());
+        let Some((name, _)) = site
+            .pipes_of(&source)
+            .into_iter()
+            .find(|(_, settings)| settings.normalization.is_some())
+        else {
+            return Err(Mistake::new(format!(
+                "no pipe says what kind of records the source {source} has"
+            ))
+            .into());
         };
         let pipe = site.pipe(&name)?;
         let (mapping, files) = (pipe.mapping()?, site.files());
         let reads = mapping.rules.reads();
         let rule = |text: &String| match text.trim_start().starts_with(['{', '[']) {
             true => Rule::after_mapping(&Node::parse("the rule", text.as_bytes())?, reads, &files),
-            false => Rule::after_mapping(&Node::from_text(text, Place::whole("the path")), reads, &files),
+            false => {
+                Rule::after_mapping(&Node::from_text(text, Place::whole("the path")), reads, &files)
+            }
         };
-        let condition = |text: &String| Condition::after_mapping(&Node::parse("--when", text.as_bytes())?, reads, &files);
+        let condition = |text: &String| {
+            Condition::after_mapping(&Node::parse("--when", text.as_bytes())?, reads, &files)
+        };
         Ok(Compiled {
             source,
             facts: mapping.facts.clone(),
@@ -124,24 +157,44 @@ impl Query {
 
 impl Compiled {
     /// The matches in the page after the given id, which moves on. `None` at the end.
-    fn next_page(&self, after: &mut String, edited: bool, store: &mut Store) -> Result<Option<Vec<Match>>> {
+    fn next_page(
+        &self,
+        after: &mut String,
+        edited: bool,
+        store: &mut Store,
+    ) -> Result<Option<Vec<Match>>> {
         let page = store.records_after(&self.source, after, PAGE)?;
         let Some(last) = page.last() else { return Ok(None) };
         *after = last.id.source_id().to_owned();
-        let keys = Vec::from_iter(page.iter().filter(|record| record.state.is_present()).map(|record| record.key));
-        let (sources, results, unpacker) = (store.sources(&keys)?, store.results(&keys)?, store.unpacker()?);
-        let stored = page.into_par_iter().filter_map(|record| Some((sources.get(&record.key)?, results.get(&record.key)?, record.id)));
+        let keys = Vec::from_iter(
+            page.iter().filter(|record| record.state.is_present()).map(|record| record.key),
+        );
+        let (sources, results, unpacker) =
+            (store.sources(&keys)?, store.results(&keys)?, store.unpacker()?);
+        let stored = page.into_par_iter().filter_map(|record| {
+            Some((sources.get(&record.key)?, results.get(&record.key)?, record.id))
+        });
         let matches = stored.map(|(source, result, id)| {
             let (raw, pnx) = (source.raw(&unpacker)?, result.pnx(&unpacker)?);
             let record = match edited {
                 true => source_record(source, Some(result), &unpacker)?,
-                false => formats::parse(&raw, &mut Warnings::default()).map_err(|cause| anyhow!("{id} can't be read: {cause}"))?,
+                false => formats::parse(&raw, &mut Warnings::default())
+                    .map_err(|cause| anyhow!("{id} can't be read: {cause}"))?,
             };
-            let subject = Subject { record: &record, raw: Some(&raw), pipe: &self.facts, source_id: id.source_id() };
+            let subject = Subject {
+                record: &record,
+                raw: Some(&raw),
+                pipe: &self.facts,
+                source_id: id.source_id(),
+            };
             if !self.conditions.iter().all(|condition| condition.holds(subject, Some(&pnx))) {
                 return Ok(None);
             }
-            let values = self.rules.iter().map(|rule| rule.values_with(subject, Some(&pnx), "", &mut Warnings::default())).collect();
+            let values = self
+                .rules
+                .iter()
+                .map(|rule| rule.values_with(subject, Some(&pnx), "", &mut Warnings::default()))
+                .collect();
             Ok(Some(Match { id, values }))
         });
         matches.filter_map(Result::transpose).collect::<Result<_>>().map(Some)

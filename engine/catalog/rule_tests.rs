@@ -28,7 +28,11 @@ pub struct TestResult {
 /// The site's own sets, or the built-in ones if it has none.
 pub fn default_sets(site: &Site) -> Vec<String> {
     let all = site.files().yaml_names(rules::FOLDER);
-    let is_own = |name: &&String| ["yaml", "yml"].iter().any(|ending| site.root.join(rules::FOLDER).join(format!("{name}.{ending}")).exists());
+    let is_own = |name: &&String| {
+        ["yaml", "yml"]
+            .iter()
+            .any(|ending| site.root.join(rules::FOLDER).join(format!("{name}.{ending}")).exists())
+    };
     let own: Vec<String> = all.iter().filter(is_own).cloned().collect();
     if own.is_empty() { all } else { own }
 }
@@ -36,14 +40,24 @@ pub fn default_sets(site: &Site) -> Vec<String> {
 pub fn run(site: &Site, name: &str) -> Result<Vec<TestResult>, Mistakes> {
     // The shell completes a set's path more readily than its name.
     let name = name.rsplit('/').next().unwrap_or(name).trim_end_matches(".yaml");
-    let set = RuleSet::load(&Located { value: name.into(), place: Place::whole(rules::FOLDER) }, &site.files())?;
+    let set = RuleSet::load(
+        &Located { value: name.into(), place: Place::whole(rules::FOLDER) },
+        &site.files(),
+    )?;
     let results = set.tests().iter().map(|test| {
         let mut warnings = Warnings::default();
         let faults = match raw_record(&set, &test.record) {
             Ok(raw) => test.faults(&normalize(&set, &raw, &mut warnings), &warnings),
-            Err(cause) => vec![test.record.place.mistake(format!("this record can't be read: {cause}"))],
+            Err(cause) => {
+                vec![test.record.place.mistake(format!("this record can't be read: {cause}"))]
+            }
         };
-        TestResult { set: name.into(), name: test.name.clone(), passed: faults.is_empty(), faults: faults.iter().map(ToString::to_string).collect() }
+        TestResult {
+            set: name.into(),
+            name: test.name.clone(),
+            passed: faults.is_empty(),
+            faults: faults.iter().map(ToString::to_string).collect(),
+        }
     });
     Ok(results.collect())
 }
@@ -58,7 +72,9 @@ fn normalize(set: &RuleSet, raw: &RawRecord, warnings: &mut Warnings) -> Result<
 }
 
 fn raw_record(set: &RuleSet, text: &str) -> Result<RawRecord, String> {
-    let whole = |format, text: &str| Ok(RawRecord { format, encoding: None, envelope: None, bytes: text.into() });
+    let whole = |format, text: &str| {
+        Ok(RawRecord { format, encoding: None, envelope: None, bytes: text.into() })
+    };
     let format = match set.reads() {
         Reads::Xml => return whole(Format::Xml, text),
         Reads::Json => return whole(Format::Json, text),
@@ -67,7 +83,12 @@ fn raw_record(set: &RuleSet, text: &str) -> Result<RawRecord, String> {
         Reads::Marc21 | Reads::Unimarc if text.trim_start().starts_with('=') => FormatChoice::Mrk,
         Reads::Marc21 | Reads::Unimarc => FormatChoice::Auto,
     };
-    let settings = ReadSettings { format, columns: set.columns(), marc21: set.is_marc21(), ..ReadSettings::default() };
+    let settings = ReadSettings {
+        format,
+        columns: set.columns(),
+        marc21: set.is_marc21(),
+        ..ReadSettings::default()
+    };
     let mut pieces = Vec::new();
     let read = formats::read_bytes(text.as_bytes(), &settings, &mut |piece| {
         match piece {
@@ -77,7 +98,13 @@ fn raw_record(set: &RuleSet, text: &str) -> Result<RawRecord, String> {
         }
         ControlFlow::Continue(())
     });
-    read.map_err(|damage| if set.reads().is_marc() { format!("{damage}; write each field as in =245  10$aTitle") } else { damage.to_string() })?;
+    read.map_err(|damage| {
+        if set.reads().is_marc() {
+            format!("{damage}; write each field as in =245  10$aTitle")
+        } else {
+            damage.to_string()
+        }
+    })?;
     let mut pieces = pieces.into_iter();
     let mut first = pieces.next().ok_or("it is empty")??;
     for next in pieces {

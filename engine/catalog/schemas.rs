@@ -6,11 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use schemars::{
-    JsonSchema, Schema,
-    generate::SchemaSettings,
-    transform::RecursiveTransform,
-};
+use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde_json::{Value, json};
 
 use crate::{
@@ -29,7 +25,10 @@ pub fn write(site: &Path) -> Result<Vec<PathBuf>> {
     ];
     let mut written = Vec::new();
     for (name, schema) in schemas {
-        let (name, text) = (PathBuf::from(format!("schemas/{name}.json")), serde_json::to_string_pretty(&schema)? + "\n");
+        let (name, text) = (
+            PathBuf::from(format!("schemas/{name}.json")),
+            serde_json::to_string_pretty(&schema)? + "\n",
+        );
         fs::create_dir_all(site.join("schemas"))
             .and_then(|()| fs::write(site.join(&name), text))
             .with_context(|| format!("{} can't be written", site.join(&name).display()))?;
@@ -40,15 +39,25 @@ pub fn write(site: &Path) -> Result<Vec<PathBuf>> {
 
 /// Draft 7 is the newest that all the usual YAML editors know.
 fn schema<T: JsonSchema>() -> Schema {
-    SchemaSettings::draft07().with_transform(RecursiveTransform(as_people_write)).into_generator().into_root_schema_for::<T>()
+    SchemaSettings::draft07()
+        .with_transform(RecursiveTransform(as_people_write))
+        .into_generator()
+        .into_root_schema_for::<T>()
 }
 
 /// One value stands for a list of one, and what looks like a number is fine as text.
 fn as_people_write(schema: &mut Schema) {
-    let types = schema.get("type").map_or(Vec::new(), |types| types.as_array().cloned().unwrap_or(vec![types.clone()]));
+    let types = schema
+        .get("type")
+        .map_or(Vec::new(), |types| types.as_array().cloned().unwrap_or(vec![types.clone()]));
     let has = |name: &str| types.iter().any(|known| known == name);
-    let is_of_texts = schema.get("items").and_then(|items| items.get("type")).is_some_and(|items| items == "string");
-    if (has("string") && schema.get("enum").is_none() && schema.get("const").is_none()) || (has("array") && is_of_texts) {
+    let is_of_texts = schema
+        .get("items")
+        .and_then(|items| items.get("type"))
+        .is_some_and(|items| items == "string");
+    if (has("string") && schema.get("enum").is_none() && schema.get("const").is_none())
+        || (has("array") && is_of_texts)
+    {
         let more = ["string", "number"].into_iter().filter(|name| !has(name)).map(Value::from);
         schema.insert("type".into(), json!(Vec::from_iter(types.iter().cloned().chain(more))));
     }

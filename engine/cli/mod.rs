@@ -8,16 +8,20 @@ mod failed;
 mod init;
 mod move_catalog;
 mod output;
+mod preview;
 mod progress;
+mod query;
 mod report;
 mod resume;
 mod retry;
 mod run;
 mod runs;
+mod schema;
 mod show;
 mod status;
 mod stop;
 mod summary;
+mod test;
 mod validate;
 
 use std::{io, path::PathBuf, process::ExitCode};
@@ -79,6 +83,14 @@ enum Command {
     Failed(failed::Args),
     /// Try a pipe's failed records again under today's rules
     Retry(retry::Args),
+    /// Show the PNX that today's rules would make, without storing it
+    Preview(preview::Args),
+    /// Run the rule sets' own tests
+    Test(test::Args),
+    /// Find stored source records by any field, or count a field's values
+    Query(query::Args),
+    /// Write JSON Schemas of the YAML files into the site, for editors
+    Schema,
     /// Show a record, a group of duplicates or a work
     Show(show::Args),
     /// Write the catalog out
@@ -123,6 +135,10 @@ impl Command {
             Self::Terminate(args) => stop::terminate(args, context),
             Self::Failed(args) => failed::failed(args, context),
             Self::Retry(args) => retry::retry(args, context),
+            Self::Preview(args) => preview::preview(args, context),
+            Self::Test(args) => test::test(args, context),
+            Self::Query(args) => query::query(args, context),
+            Self::Schema => schema::schema(context),
             Self::Show(args) => show::show(args, context),
             Self::Export(args) => export::export(args, context),
             Self::Check => check::check(context),

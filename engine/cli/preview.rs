@@ -41,21 +41,32 @@ pub fn preview(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
     let pipe = site.pipe(&args.pipe)?;
     let usual = if args.diff || !args.id.is_empty() { usize::MAX } else { USUAL_LIMIT };
-    let wanted = Wanted { file: args.file, ids: args.id, limit: args.limit.map_or(usual, usize::from) };
-    let fields: Vec<String> = args.field.iter().map(|field| field.to_lowercase().replace('/', ".")).collect();
-    let is_shown = |name: &str| fields.is_empty() || fields.iter().any(|field| field == name || name.split('.').next() == Some(field));
+    let wanted =
+        Wanted { file: args.file, ids: args.id, limit: args.limit.map_or(usual, usize::from) };
+    let fields: Vec<String> =
+        args.field.iter().map(|field| field.to_lowercase().replace('/', ".")).collect();
+    let is_shown = |name: &str| {
+        fields.is_empty()
+            || fields.iter().any(|field| field == name || name.split('.').next() == Some(field))
+    };
     if args.diff {
         let mut difference = preview::difference(&site, &pipe, &wanted)?;
         difference.fields.retain(|name, _| is_shown(name));
         if context.json { output::json(&difference) } else { show_difference(&difference) }?;
         if difference.changed > 0 && wanted.file.is_none() {
-            output::note(format!("\nTo make these changes: bibpipe run {} --type no_harvest", pipe.name));
+            output::note(format!(
+                "\nTo make these changes: bibpipe run {} --type no_harvest",
+                pipe.name
+            ));
         }
         return Ok(Exit::Done);
     }
     for mut preview in preview::preview(&site, &pipe, &wanted, args.trace)? {
         let whole = std::mem::take(&mut preview.pnx);
-        whole.fields().filter(|(name, _)| is_shown(name)).for_each(|(name, values)| preview.pnx.set(name, values));
+        whole
+            .fields()
+            .filter(|(name, _)| is_shown(name))
+            .for_each(|(name, values)| preview.pnx.set(name, values));
         preview.trace.iter_mut().for_each(|trace| trace.retain(|line| is_shown(&line.field)));
         preview.edited = preview.edited.filter(|_| fields.is_empty());
         if context.json { output::json(&preview) } else { show_preview(&preview) }?;
@@ -64,13 +75,21 @@ pub fn preview(args: Args, context: &Context) -> Result<Exit> {
 }
 
 fn show_preview(preview: &Preview) -> Result<()> {
-    let name = preview.id.as_ref().map(ToString::to_string).or(preview.position.clone()).unwrap_or_default();
+    let name = preview
+        .id
+        .as_ref()
+        .map(ToString::to_string)
+        .or(preview.position.clone())
+        .unwrap_or_default();
     let reason = preview.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
     say(format!("# {name}, {}{reason}", preview.state))?;
     for warning in &preview.warnings.0 {
         say(format!("# warning: {}: {}", warning.kind.0, warning.example).trim_end_matches(": "))?;
     }
-    preview.edited.iter().try_for_each(|marc| say(format!("{}\n", marc.replace('\r', "").trim_end())))?;
+    preview
+        .edited
+        .iter()
+        .try_for_each(|marc| say(format!("{}\n", marc.replace('\r', "").trim_end())))?;
     match &preview.trace {
         Some(trace) => show_trace(trace, &preview.pnx)?,
         None if preview.pnx == Pnx::default() => {}
@@ -89,11 +108,18 @@ fn show_trace(trace: &[TraceLine], pnx: &Pnx) -> Result<()> {
     lines.sort_by_key(|line| &line.field);
     for field in lines.chunk_by(|a, b| a.field == b.field) {
         let name = &field[0].field;
-        say(if name.starts_with("temp.") { name.clone() } else { format!("{name}: {}", quoted(pnx.get(name))) })?;
+        say(if name.starts_with("temp.") {
+            name.clone()
+        } else {
+            format!("{name}: {}", quoted(pnx.get(name)))
+        })?;
         for rule in field.chunk_by(|a, b| a.rule == b.rule) {
             say(format!("  {}", rule[0].rule))?;
             for line in rule {
-                let outcome = line.note.map_or_else(|| quoted(line.values.iter().map(String::as_str)), |note| format!("({note})"));
+                let outcome = line.note.map_or_else(
+                    || quoted(line.values.iter().map(String::as_str)),
+                    |note| format!("({note})"),
+                );
                 say(format!("    {:<18} {outcome}", line.action))?;
             }
         }
@@ -102,8 +128,16 @@ fn show_trace(trace: &[TraceLine], pnx: &Pnx) -> Result<()> {
 }
 
 fn show_difference(difference: &Difference) -> Result<()> {
-    let new = if difference.new > 0 { format!(", and {} would be new", number(difference.new)) } else { String::new() };
-    say(format!("{} of {} would change{new}.", number(difference.changed), counted(difference.records, "record")))?;
+    let new = if difference.new > 0 {
+        format!(", and {} would be new", number(difference.new))
+    } else {
+        String::new()
+    };
+    say(format!(
+        "{} of {} would change{new}.",
+        number(difference.changed),
+        counted(difference.records, "record")
+    ))?;
     for (tally, what) in [
         (&difference.marc_changed, "would have other MARC"),
         (&difference.suppressed, "would be suppressed"),
@@ -115,18 +149,25 @@ fn show_difference(difference: &Difference) -> Result<()> {
         }
     }
     if difference.failed.count > 0 {
-        say(format!("{} would fail:\n  {}", number(difference.failed.count), difference.failed.examples.join("\n  ")))?;
+        say(format!(
+            "{} would fail:\n  {}",
+            number(difference.failed.count),
+            difference.failed.examples.join("\n  ")
+        ))?;
     }
     if difference.fields.is_empty() {
         return Ok(());
     }
     say("")?;
-    let rows = difference.fields.iter().map(|(name, field)| [name.clone(), number(field.gained), number(field.lost), number(field.altered)]);
+    let rows = difference.fields.iter().map(|(name, field)| {
+        [name.clone(), number(field.gained), number(field.lost), number(field.altered)]
+    });
     output::table(["FIELD", "GAINED", "LOST", "ALTERED"], rows)?;
     for (name, field) in &difference.fields {
         say(format!("\n{name}"))?;
         for change in &field.examples {
-            let [before, after] = [&change.before, &change.after].map(|values| quoted(values.iter().map(String::as_str)));
+            let [before, after] = [&change.before, &change.after]
+                .map(|values| quoted(values.iter().map(String::as_str)));
             say(format!("  {}\n    now:      {before}\n    would be: {after}", change.id))?;
         }
     }

@@ -34,7 +34,12 @@ pub struct Args {
 pub fn query(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
     let limit = args.limit.map_or(usize::MAX, usize::from);
-    let mut query = Query { sources: args.source, paths: args.paths, conditions: args.when, edited: args.edited };
+    let mut query = Query {
+        sources: args.source,
+        paths: args.paths,
+        conditions: args.when,
+        edited: args.edited,
+    };
     match (args.count, query.paths.is_empty()) {
         (true, true) => count_records(&query, &site, context.json)?,
         (true, false) => count_values(&query, &site, limit, context.json)?,
@@ -52,7 +57,11 @@ fn count_records(query: &Query, site: &Site, as_json: bool) -> Result<()> {
         records += 1;
         Ok(ControlFlow::Continue(()))
     })?;
-    if as_json { output::json(&json!({"records": records})) } else { say(counted(records, "record")) }
+    if as_json {
+        output::json(&json!({"records": records}))
+    } else {
+        say(counted(records, "record"))
+    }
 }
 
 fn count_values(query: &Query, site: &Site, limit: usize, as_json: bool) -> Result<()> {
@@ -61,7 +70,10 @@ fn count_values(query: &Query, site: &Site, limit: usize, as_json: bool) -> Resu
         if as_json {
             shown.try_for_each(output::json)?;
         } else {
-            output::table(["RECORDS", path], shown.map(|count| [number(count.records), count.value.clone()]))?;
+            output::table(
+                ["RECORDS", path],
+                shown.map(|count| [number(count.records), count.value.clone()]),
+            )?;
         }
         output::note(format!("{path}: {}", counted(counts.len() as u64, "different value")));
     }
@@ -76,10 +88,12 @@ fn list(query: &Query, site: &Site, limit: usize, lists_empty: bool, as_json: bo
             return Ok(ControlFlow::Continue(()));
         }
         if as_json {
-            let values: serde_json::Map<_, _> = query.paths.iter().cloned().zip(found.values.into_iter().map(Into::into)).collect();
+            let values: serde_json::Map<_, _> =
+                query.paths.iter().cloned().zip(found.values.into_iter().map(Into::into)).collect();
             output::json(&json!({"id": found.id, "values": values}))?;
         } else {
-            let cells = found.values.iter().map(|values| values.join(" | ").replace(['\t', '\n'], " "));
+            let cells =
+                found.values.iter().map(|values| values.join(" | ").replace(['\t', '\n'], " "));
             say(format!("{}\t{}", found.id, Vec::from_iter(cells).join("\t")))?;
         }
         listed += 1;

@@ -17,7 +17,9 @@ pub fn test(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
     let sets = if args.sets.is_empty() { rule_tests::default_sets(&site) } else { args.sets };
     let mut mistakes = Mistakes::default();
-    let results = Vec::from_iter(sets.iter().filter_map(|set| mistakes.keep(rule_tests::run(&site, set))).flatten());
+    let results = Vec::from_iter(
+        sets.iter().filter_map(|set| mistakes.keep(rule_tests::run(&site, set))).flatten(),
+    );
     let results = mistakes.or(results)?;
     let failed = results.iter().filter(|result| !result.passed).count();
     for result in &results {
@@ -25,13 +27,22 @@ pub fn test(args: Args, context: &Context) -> Result<Exit> {
             output::json(result)?;
             continue;
         }
-        say(format!("{}  {}: {}", if result.passed { "ok    " } else { "FAILED" }, result.set, result.name))?;
+        say(format!(
+            "{}  {}: {}",
+            if result.passed { "ok    " } else { "FAILED" },
+            result.set,
+            result.name
+        ))?;
         result.faults.iter().try_for_each(|fault| say(format!("        {fault}")))?;
     }
     match results.len() {
         0 => output::note(format!("There are no `tests:` in {}.", sets.join(", "))),
         _ if context.json => {}
-        all => say(format!("\n{}: {} passed, {failed} failed", counted(all as u64, "test"), all - failed))?,
+        all => say(format!(
+            "\n{}: {} passed, {failed} failed",
+            counted(all as u64, "test"),
+            all - failed
+        ))?,
     }
     Ok(if failed == 0 { Exit::Done } else { Exit::Stopped })
 }

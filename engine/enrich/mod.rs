@@ -27,6 +27,19 @@ pub struct Draft {
     pub failure: Option<String>,
 }
 
+impl Draft {
+    pub fn new(record: SourceRecord, source_id: String, edited: bool) -> Self {
+        Self {
+            record,
+            source_id,
+            edited,
+            pnx: Pnx::default(),
+            warnings: Warnings::default(),
+            failure: None,
+        }
+    }
+}
+
 /// What look-ups need from outside. Each call serves a whole chunk of records.
 pub trait Lookups: Sync {
     /// A source's live and suppressed records that have these ids.

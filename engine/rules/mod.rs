@@ -24,11 +24,12 @@ mod values;
 
 pub use edits::NewField;
 pub use inherit::{field_name, find_set};
+pub use mapper::TraceLine;
 pub use rule::{Condition, PipeFacts, Rule, Subject};
 pub use set::RuleSet;
-pub use settings::Reads;
+pub use settings::{Reads, SetSettings};
 pub use sheet::Sheet;
 pub use table::find_table;
 
 /// The site's folder of rule sets.
-const FOLDER: &str = "normalization-rules";
+pub const FOLDER: &str = "normalization-rules";

@@ -119,6 +119,15 @@ impl Condition {
         Ok(Self { test, tags: compiler.tags })
     }
 
+    /// A condition on a source record and any field of its PNX.
+    pub fn after_mapping(
+        node: &Node,
+        reads: Reads,
+        files: &dyn SiteFiles,
+    ) -> Result<Self, Mistakes> {
+        Self::compile(node, Compiler::new(reads, Fields::Finished(None), files))
+    }
+
     pub fn holds(&self, subject: Subject, pnx: Option<&Pnx>) -> bool {
         let index = subject.index(&self.tags);
         let mut mapper = Mapper::new(subject, index.as_ref());

@@ -1,15 +1,181 @@
-//! What enrichment's look-ups reach outside their record.
+//! What enrichment's look-ups reach outside their record: stored sources, the cache and the web.
 
-use anyhow::Result;
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::{Duration, Instant},
+};
 
-use crate::{enrich::Lookups, store::Store};
+use anyhow::{Result, ensure};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use foldhash::HashMap;
 
-pub struct SiteLookups;
+use crate::{
+    enrich::{CachedAnswer, KeyRule, Lookups, WebRequest},
+    formats,
+    harvest::{Call, HttpClient, HttpOptions, Patience, Unwatched},
+    model::{Fingerprint, RecordKey, SourceCode, Warnings},
+    record::SourceRecord,
+    store::{Store, StoredRecord},
+};
+
+/// How long a service that has failed is left alone, so that each batch doesn't wait for it anew.
+const REST: Duration = Duration::from_mins(5);
+
+/// Lasts for one run.
+pub struct SiteLookups {
+    store: Mutex<Store>,
+    /// For a source and a rule: the sorted hashes of its records' keys.
+    indexes: Mutex<HashMap<Fingerprint, Arc<[(Fingerprint, RecordKey)]>>>,
+    clients: Mutex<HashMap<Fingerprint, HttpClient>>,
+    /// Since when each service is down, and why.
+    down: Mutex<HashMap<Fingerprint, (Instant, String)>>,
+}
+
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 impl SiteLookups {
-    pub fn new(_: &mut Store) -> Result<Self> {
-        Ok(Self)
+    pub fn new(store: &mut Store) -> Result<Self> {
+        Ok(Self {
+            store: Mutex::new(store.another()?),
+            indexes: Mutex::default(),
+            clients: Mutex::default(),
+            down: Mutex::default(),
+        })
+    }
+
+    fn index(&self, source: &SourceCode, rule: KeyRule) -> Result<Arc<[(Fingerprint, RecordKey)]>> {
+        let (name, mut indexes) = (rule.name.and(&**source), locked(&self.indexes));
+        if let Some(index) = indexes.get(&name) {
+            return Ok(index.clone());
+        }
+        let mut index = Vec::new();
+        locked(&self.store).each_page(source, |store, page| {
+            for (stored, record) in parse(store, page)? {
+                index.extend(
+                    (rule.keys)(&record).iter().map(|key| (Fingerprint::of(key), stored.key)),
+                );
+            }
+            Ok(())
+        })?;
+        index.sort_unstable();
+        Ok(indexes.entry(name).insert_entry(index.into()).get().clone())
+    }
+
+    /// A source that was never loaded, or is misspelt, must not pass for one with nothing to add.
+    fn check_loaded(&self, source: &SourceCode) -> Result<()> {
+        let first = locked(&self.store).records_after(source, "", 1)?;
+        ensure!(!first.is_empty(), "the source {source} has no records; run its pipe first");
+        Ok(())
+    }
+
+    fn client(&self, request: &WebRequest) -> Result<HttpClient, String> {
+        let mut clients = locked(&self.clients);
+        if let Some(client) = clients.get(&request.service) {
+            return Ok(client.clone());
+        }
+        let patience =
+            Patience { retries: request.retries, timeout: request.timeout, ..Patience::default() };
+        let options =
+            HttpOptions { patience, headers: request.headers.clone(), ..HttpOptions::default() };
+        let mut client = HttpClient::new(&options).map_err(|mistake| mistake.to_string())?;
+        client.hide_secrets_of(&request.url_without_keys);
+        clients.insert(request.service, client.clone());
+        Ok(client)
     }
 }
 
-impl Lookups for SiteLookups {}
+/// Those of the records that are live or suppressed, in the order given.
+fn parse(
+    store: &mut Store,
+    mut records: Vec<StoredRecord>,
+) -> Result<Vec<(StoredRecord, SourceRecord)>> {
+    records.retain(|stored| stored.state.is_present());
+    let sources = store.sources(&Vec::from_iter(records.iter().map(|stored| stored.key)))?;
+    let unpacker = store.unpacker()?;
+    let mut parsed = Vec::new();
+    for stored in records {
+        let Some(source) = sources.get(&stored.key) else { continue };
+        let record = formats::parse(&source.raw(&unpacker)?, &mut Warnings::default());
+        parsed.extend(record.ok().map(|record| (stored, record)));
+    }
+    Ok(parsed)
+}
+
+impl Lookups for SiteLookups {
+    fn by_id(&self, source: &SourceCode, ids: &[&str]) -> Result<Vec<(String, SourceRecord)>> {
+        self.check_loaded(source)?;
+        let mut store = locked(&self.store);
+        let found = store.records_by_id(source, ids)?;
+        Ok(parse(&mut store, found)?
+            .into_iter()
+            .map(|(stored, record)| (stored.id.source_id().to_owned(), record))
+            .collect())
+    }
+
+    fn by_key(
+        &self,
+        source: &SourceCode,
+        rule: KeyRule,
+        keys: &[String],
+    ) -> Result<Vec<SourceRecord>> {
+        self.check_loaded(source)?;
+        let index = self.index(source, rule)?;
+        let entries = keys.iter().map(Fingerprint::of).flat_map(|hash| {
+            index[index.partition_point(|(other, _)| *other < hash)..]
+                .iter()
+                .take_while(move |(other, _)| *other == hash)
+        });
+        let mut wanted: Vec<RecordKey> = entries.map(|(_, key)| *key).collect();
+        wanted.sort_unstable();
+        wanted.dedup();
+        let mut store = locked(&self.store);
+        let mut found = store.records_by_key(&wanted)?;
+        found.sort_unstable_by(|a, b| a.id.cmp(&b.id));
+        Ok(parse(&mut store, found)?.into_iter().map(|(_, record)| record).collect())
+    }
+
+    fn cached(&self, service: Fingerprint, keys: &[String]) -> Result<Vec<(String, CachedAnswer)>> {
+        let now = jiff::Timestamp::now().as_second();
+        let answers = locked(&self.store).cached_answers(service, keys)?.into_iter().map(
+            |(key, text, fetched)| {
+                let age = Duration::from_secs(now.abs_diff(fetched));
+                Ok((key, CachedAnswer { bytes: BASE64_STANDARD.decode(text)?, age }))
+            },
+        );
+        answers.collect()
+    }
+
+    fn cache(&self, service: Fingerprint, answers: &[(String, Vec<u8>)]) -> Result<()> {
+        let answers = Vec::from_iter(
+            answers.iter().map(|(key, bytes)| (key.as_str(), BASE64_STANDARD.encode(bytes))),
+        );
+        locked(&self.store).write(|store| {
+            store.cache_answers(service, &answers, jiff::Timestamp::now().as_second())
+        })
+    }
+
+    fn get(&self, request: &WebRequest) -> Result<Option<Vec<u8>>, String> {
+        if let Some((_, cause)) =
+            locked(&self.down).get(&request.service).filter(|(since, _)| since.elapsed() < REST)
+        {
+            return Err(cause.clone());
+        }
+        let cause =
+            match self.client(request)?.send(&Call::get(request.url.clone()), &mut Unwatched) {
+                Ok(reply) => match reply.status.as_u16() {
+                    200..300 => return Ok(Some(reply.body)),
+                    404 | 410 => return Ok(None),
+                    401 | 403 => format!(
+                        "the server refused access (HTTP {}); check the key in `url` or `headers`",
+                        reply.status
+                    ),
+                    _ => return Err(format!("the server answered HTTP {}", reply.status)),
+                },
+                Err(error) => error.to_string(),
+            };
+        locked(&self.down).insert(request.service, (Instant::now(), cause.clone()));
+        Err(cause)
+    }
+}

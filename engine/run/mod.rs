@@ -26,6 +26,8 @@ mod watch;
 pub use control::{current_status, suspend, terminate};
 pub use delivery::files_folder;
 pub use dry_run::{dry_run, preview_harvest};
+pub use lookups::SiteLookups;
 pub use manifest::{Backlog, backlog, refused_failures};
+pub use prepare::identify;
 pub use start::{Busy, resume, run};
 pub use watch::{Activity, Observer, Progress, Stop, Watch};

@@ -5,7 +5,8 @@ use crate::{
     enrich::EnrichmentSet,
     formats::ReadSettings,
     model::{Fingerprint, LastStage, Located, Mistakes, PipeName, SourceCode, yaml::Node},
-    rules::{Condition, PipeFacts, Rule, RuleSet},
+    record::Pnx,
+    rules::{Condition, PipeFacts, Rule, RuleSet, Subject},
 };
 
 pub struct Mapping {
@@ -25,6 +26,18 @@ pub struct Mapping {
 }
 
 impl Mapping {
+    /// Whether the source hides the record, or the pipe's `suppress_when` holds for it.
+    pub fn suppresses(&self, subject: Subject, pnx: &Pnx) -> bool {
+        subject
+            .raw
+            .and_then(|raw| raw.envelope.as_ref())
+            .is_some_and(|envelope| envelope.suppressed)
+            || self
+                .suppress_when
+                .as_ref()
+                .is_some_and(|condition| condition.holds(subject, Some(pnx)))
+    }
+
     pub(super) fn compile(
         pipe: &PipeName,
         source: &SourceCode,

@@ -84,7 +84,8 @@ pub fn difference(site: &Site, pipe: &Pipe, wanted: &Wanted) -> Result<Differenc
     let (lookups, mut difference) = (SiteLookups::new(&mut store)?, Difference::default());
     samples::gather(site, pipe, wanted, &mut store, &mut |mapping, samples, store| {
         let chunks = samples.into_par_iter().chunks(RECORDS_AT_ONCE);
-        let previews: Vec<Preview> = chunks.flat_map_iter(|chunk| try_out(mapping, chunk, &lookups, false)).collect();
+        let previews: Vec<Preview> =
+            chunks.flat_map_iter(|chunk| try_out(mapping, chunk, &lookups, false)).collect();
         let stored = stored(&mapping.facts.source, &previews, store)?;
         for preview in previews {
             difference.add(preview.id.as_ref().and_then(|id| stored.get(id)), &preview);
@@ -94,15 +95,23 @@ pub fn difference(site: &Site, pipe: &Pipe, wanted: &Wanted) -> Result<Differenc
     Ok(difference)
 }
 
-fn stored(source: &str, previews: &[Preview], store: &mut Store) -> Result<HashMap<RecordId, Before>> {
-    let ids: Vec<&str> = previews.iter().filter_map(|preview| Some(preview.id.as_ref()?.source_id())).collect();
+fn stored(
+    source: &str,
+    previews: &[Preview],
+    store: &mut Store,
+) -> Result<HashMap<RecordId, Before>> {
+    let ids: Vec<&str> =
+        previews.iter().filter_map(|preview| Some(preview.id.as_ref()?.source_id())).collect();
     let records = store.records_by_id(source, &ids)?;
     let results = store.results(&Vec::from_iter(records.iter().map(|record| record.key)))?;
     let unpacker = store.unpacker()?;
-    let with_results = records.into_par_iter().filter_map(|record| Some((results.get(&record.key)?, record)));
+    let with_results =
+        records.into_par_iter().filter_map(|record| Some((results.get(&record.key)?, record)));
     let befores = with_results.map(|(result, record)| {
         let edited = result.edited.as_ref().map(|packed| unpacker.unpack(packed)).transpose()?;
-        let edited = edited.and_then(|marc| formats::unpack_marc(&marc).ok()).map(|marc| formats::write_mrk(&marc));
+        let edited = edited
+            .and_then(|marc| formats::unpack_marc(&marc).ok())
+            .map(|marc| formats::write_mrk(&marc));
         Ok((record.id, Before { state: record.state, pnx: result.pnx(&unpacker)?, edited }))
     });
     befores.collect()
@@ -125,7 +134,8 @@ impl Difference {
             (RecordState::Suppressed, Fate::Live) => Some(&mut self.released),
             _ => None,
         };
-        self.changed += u64::from(moved.is_some() || before.pnx != after.pnx || before.edited != after.edited);
+        self.changed +=
+            u64::from(moved.is_some() || before.pnx != after.pnx || before.edited != after.edited);
         moved.into_iter().for_each(|tally| tally.add(id.clone()));
         if after.state == Fate::Deleted {
             return;
@@ -138,7 +148,8 @@ impl Difference {
         }
         for name in changed_fields(&before.pnx, &after.pnx) {
             let field = self.fields.entry(name.into()).or_default();
-            let [before, after] = [&before.pnx, &after.pnx].map(|pnx| Vec::from_iter(pnx.get(name).map(str::to_owned)));
+            let [before, after] = [&before.pnx, &after.pnx]
+                .map(|pnx| Vec::from_iter(pnx.get(name).map(str::to_owned)));
             *match (before.is_empty(), after.is_empty()) {
                 (true, _) => &mut field.gained,
                 (_, true) => &mut field.lost,

@@ -67,7 +67,12 @@ pub fn preview(site: &Site, pipe: &Pipe, wanted: &Wanted, traces: bool) -> Resul
 }
 
 /// The steps of a run's persistence stage, up to the store.
-fn try_out(mapping: &Mapping, samples: Vec<Sample>, lookups: &SiteLookups, traces: bool) -> Vec<Preview> {
+fn try_out(
+    mapping: &Mapping,
+    samples: Vec<Sample>,
+    lookups: &SiteLookups,
+    traces: bool,
+) -> Vec<Preview> {
     let Mapping { rules, enrichment, facts, .. } = mapping;
     let (mut previews, mut kept, mut drafts) = (Vec::new(), Vec::new(), Vec::new());
     for mut sample in samples {
@@ -93,19 +98,32 @@ fn try_out(mapping: &Mapping, samples: Vec<Sample>, lookups: &SiteLookups, trace
         previews.push(preview);
     }
     enrichment.iter().for_each(|set| set.before_mapping(&mut drafts, facts, lookups));
-    for (draft, (position, raw)) in drafts.iter_mut().zip(&kept).filter(|(draft, _)| draft.failure.is_none()) {
-        let subject = Subject { record: &draft.record, raw: Some(raw), pipe: facts, source_id: &draft.source_id };
+    for (draft, (position, raw)) in
+        drafts.iter_mut().zip(&kept).filter(|(draft, _)| draft.failure.is_none())
+    {
+        let subject = Subject {
+            record: &draft.record,
+            raw: Some(raw),
+            pipe: facts,
+            source_id: &draft.source_id,
+        };
         previews[*position].trace = traces.then(|| rules.trace(subject));
         match rules.normalize(subject, &mut draft.warnings) {
             Ok(pnx) => draft.pnx = pnx,
             Err(reason) => draft.failure = Some(reason),
         }
     }
-    let unenriched: Vec<Pnx> = drafts.iter().filter(|_| traces).map(|draft| draft.pnx.clone()).collect();
+    let unenriched: Vec<Pnx> =
+        drafts.iter().filter(|_| traces).map(|draft| draft.pnx.clone()).collect();
     enrichment.iter().for_each(|set| set.after_mapping(&mut drafts, facts, lookups));
     for (number, (mut draft, (position, raw))) in drafts.into_iter().zip(kept).enumerate() {
         let preview = &mut previews[position];
-        let subject = Subject { record: &draft.record, raw: Some(&raw), pipe: facts, source_id: &draft.source_id };
+        let subject = Subject {
+            record: &draft.record,
+            raw: Some(&raw),
+            pipe: facts,
+            source_id: &draft.source_id,
+        };
         preview.state = match &draft.failure {
             Some(_) => Fate::Failed,
             None if mapping.suppresses(subject, &draft.pnx) => Fate::Suppressed,
@@ -124,15 +142,23 @@ fn try_out(mapping: &Mapping, samples: Vec<Sample>, lookups: &SiteLookups, trace
 }
 
 /// Parses, edits and identifies. A deletion gives no draft.
-fn read(mapping: &Mapping, sample: &mut Sample, warnings: &mut Warnings) -> Result<Option<Draft>, String> {
+fn read(
+    mapping: &Mapping,
+    sample: &mut Sample,
+    warnings: &mut Warnings,
+) -> Result<Option<Draft>, String> {
     if let Some(envelope) = sample.raw.envelope.as_ref().filter(|envelope| envelope.deleted) {
         sample.id.clone_from(&envelope.identifier);
         return Ok(None);
     }
-    let mut record = sample.record.take().unwrap_or_else(|| formats::parse(&sample.raw, warnings))?;
+    let mut record =
+        sample.record.take().unwrap_or_else(|| formats::parse(&sample.raw, warnings))?;
     let edited = mapping.rules.edit(&mut record, &mapping.facts, warnings);
-    let is_deleted = sample.id.is_none() && mapping.leader_deletes && matches!(&record, SourceRecord::Marc(marc) if marc.is_deleted());
-    let source_id = sample.id.clone().map_or_else(|| identify(mapping, &record, &sample.raw), Ok)?;
+    let is_deleted = sample.id.is_none()
+        && mapping.leader_deletes
+        && matches!(&record, SourceRecord::Marc(marc) if marc.is_deleted());
+    let source_id =
+        sample.id.clone().map_or_else(|| identify(mapping, &record, &sample.raw), Ok)?;
     sample.id = Some(source_id.clone());
     Ok((!is_deleted).then(|| Draft::new(record, source_id, edited)))
 }
@@ -150,7 +176,8 @@ fn enriched(before: &Pnx, after: &Pnx) -> Vec<TraceLine> {
 }
 
 fn changed_fields<'a>(before: &'a Pnx, after: &'a Pnx) -> Vec<&'a str> {
-    let mut fields: Vec<&str> = before.fields().chain(after.fields()).map(|(name, _)| name).collect();
+    let mut fields: Vec<&str> =
+        before.fields().chain(after.fields()).map(|(name, _)| name).collect();
     fields.sort_unstable();
     fields.dedup();
     fields.retain(|field| !before.get(field).eq(after.get(field)));

@@ -29,19 +29,30 @@ pub struct Wanted {
 
 type Sink<'a> = dyn FnMut(&Mapping, Vec<Sample>, &mut Store) -> Result<()> + 'a;
 
-pub fn gather(site: &Site, pipe: &Pipe, wanted: &Wanted, store: &mut Store, sink: &mut Sink) -> Result<()> {
+pub fn gather(
+    site: &Site,
+    pipe: &Pipe,
+    wanted: &Wanted,
+    store: &mut Store,
+    sink: &mut Sink,
+) -> Result<()> {
     let source = pipe.source()?;
-    let ids: Vec<&str> = wanted.ids.iter().map(|id| id.strip_prefix(&format!("{source}.")).unwrap_or(id)).collect();
+    let ids: Vec<&str> =
+        wanted.ids.iter().map(|id| id.strip_prefix(&format!("{source}.")).unwrap_or(id)).collect();
     if let Some(file) = &wanted.file {
         if !file.is_file() {
-            return Err(Mistake::new(format!("{} is not a file", file.display())).fix("for a stored record, use --id").into());
+            return Err(Mistake::new(format!("{} is not a file", file.display()))
+                .fix("for a stored record, use --id")
+                .into());
         }
         return from_file(file, pipe.mapping()?, &ids, wanted.limit, store, sink);
     }
     let mut stored = Stored { site, pipe, pipes: BTreeMap::new() };
     if !ids.is_empty() {
         let found = store.records_by_id(source, &ids)?;
-        if let Some(id) = ids.iter().find(|id| !found.iter().any(|record| record.id.source_id() == **id && record.state.is_present())) {
+        if let Some(id) = ids.iter().find(|id| {
+            !found.iter().any(|record| record.id.source_id() == **id && record.state.is_present())
+        }) {
             bail!("the source {source} has no record {id:?}");
         }
         return stored.hand_over(found, store, sink);
@@ -60,7 +71,14 @@ pub fn gather(site: &Site, pipe: &Pipe, wanted: &Wanted, store: &mut Store, sink
         return Ok(());
     }
     let folder = tempfile::tempdir()?;
-    from_file(&first_on_offer(pipe, folder.path())?, pipe.mapping()?, &[], wanted.limit, store, sink)
+    from_file(
+        &first_on_offer(pipe, folder.path())?,
+        pipe.mapping()?,
+        &[],
+        wanted.limit,
+        store,
+        sink,
+    )
 }
 
 struct Stored<'a> {
@@ -71,13 +89,19 @@ struct Stored<'a> {
 }
 
 impl Stored<'_> {
-    fn hand_over(&mut self, records: Vec<StoredRecord>, store: &mut Store, sink: &mut Sink) -> Result<()> {
+    fn hand_over(
+        &mut self,
+        records: Vec<StoredRecord>,
+        store: &mut Store,
+        sink: &mut Sink,
+    ) -> Result<()> {
         let sources = store.sources(&Vec::from_iter(records.iter().map(|record| record.key)))?;
         let unpacker = store.unpacker()?;
         let mut by_pipe: BTreeMap<PipeName, Vec<Sample>> = BTreeMap::new();
         for record in records {
             let Some(source) = sources.get(&record.key) else { continue };
-            let protected = source.protected.as_ref().map(|packed| unpacker.unpack(packed)).transpose()?;
+            let protected =
+                source.protected.as_ref().map(|packed| unpacker.unpack(packed)).transpose()?;
             by_pipe.entry(record.pipe).or_default().push(Sample {
                 raw: source.raw(&unpacker)?,
                 position: None,
@@ -86,15 +110,26 @@ impl Stored<'_> {
             });
         }
         for (name, samples) in by_pipe {
-            let is_sibling = |other: &Pipe| other.source == self.pipe.source && other.mapping.is_some();
-            let sibling = self.pipes.entry(name).or_insert_with_key(|name| self.site.pipe(name).ok().filter(is_sibling));
+            let is_sibling =
+                |other: &Pipe| other.source == self.pipe.source && other.mapping.is_some();
+            let sibling = self
+                .pipes
+                .entry(name)
+                .or_insert_with_key(|name| self.site.pipe(name).ok().filter(is_sibling));
             sink(sibling.as_ref().unwrap_or(self.pipe).mapping()?, samples, store)?;
         }
         Ok(())
     }
 }
 
-fn from_file(file: &Path, mapping: &Mapping, ids: &[&str], limit: usize, store: &mut Store, sink: &mut Sink) -> Result<()> {
+fn from_file(
+    file: &Path,
+    mapping: &Mapping,
+    ids: &[&str],
+    limit: usize,
+    store: &mut Store,
+    sink: &mut Sink,
+) -> Result<()> {
     let id_of = |raw: &crate::record::RawRecord| {
         let mut sample = Sample { raw: raw.clone(), position: None, id: None, record: None };
         read(mapping, &mut sample, &mut Warnings::default()).ok().and(sample.id)
@@ -110,17 +145,32 @@ fn from_file(file: &Path, mapping: &Mapping, ids: &[&str], limit: usize, store: 
             Piece::Warning(_) => return ControlFlow::Continue(()),
         };
         let id = (combines || !ids.is_empty()).then(|| id_of(&raw)).flatten();
-        let first = id.as_ref().and_then(|id| first_rows.get(id)).and_then(|first: &usize| samples.get_mut(*first));
+        let first = id
+            .as_ref()
+            .and_then(|id| first_rows.get(id))
+            .and_then(|first: &usize| samples.get_mut(*first));
         let is_joined = first.is_some_and(|first| formats::join_rows(&mut first.raw, &raw));
-        if !is_joined && taken < limit && (ids.is_empty() || id.as_deref().is_some_and(|id| ids.contains(&id))) {
+        if !is_joined
+            && taken < limit
+            && (ids.is_empty() || id.as_deref().is_some_and(|id| ids.contains(&id)))
+        {
             first_rows.extend(id.filter(|_| combines).map(|id| (id, samples.len())));
-            samples.push(Sample { raw, position: Some(position.to_string()), id: None, record: broken });
+            samples.push(Sample {
+                raw,
+                position: Some(position.to_string()),
+                id: None,
+                record: broken,
+            });
             taken += 1;
         }
         if !combines && samples.len() == CHUNK {
             outcome = sink(mapping, std::mem::take(&mut samples), store);
         }
-        if outcome.is_err() || (taken == limit && !combines) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if outcome.is_err() || (taken == limit && !combines) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     });
     outcome?;
     let name = file.file_name().unwrap_or_default().display();
@@ -155,13 +205,26 @@ impl Receiver for First {
 }
 
 fn first_on_offer(pipe: &Pipe, folder: &Path) -> Result<PathBuf> {
-    let request = Request { folder, ledger: &[], skipped: &[], position: None, from: None, everything: false, done: &[], checkpoint: None };
+    let request = Request {
+        folder,
+        ledger: &[],
+        skipped: &[],
+        position: None,
+        from: None,
+        everything: false,
+        done: &[],
+        checkpoint: None,
+    };
     let mut first = First(None);
-    let outcome = pipe.harvest()?.open().and_then(|mut harvester| harvester.harvest(&request, &mut first));
+    let outcome =
+        pipe.harvest()?.open().and_then(|mut harvester| harvester.harvest(&request, &mut first));
     match (first.0, outcome) {
         (Some(item), _) => Ok(folder.join(item.file)),
         (None, Err(HarvestError::Mistake(mistake))) => Err(mistake.into()),
         (None, Err(error)) => Err(error.into()),
-        (None, Ok(_)) => bail!("the pipe {0} has no stored records, and none on offer; name a file, as in `bibpipe preview {0} records.mrc`", pipe.name),
+        (None, Ok(_)) => bail!(
+            "the pipe {0} has no stored records, and none on offer; name a file, as in `bibpipe preview {0} records.mrc`",
+            pipe.name
+        ),
     }
 }

@@ -16,6 +16,7 @@ pub use arrivals::Part;
 use arrivals::{Arrival, Chunker, PartEnd};
 use crossbeam_channel::{Receiver, Sender, bounded};
 use foldhash::HashMap;
+pub use identity::record_id as identify;
 use packers::SourcePackers;
 use sequel::Sequel;
 use worker::Prepared;

@@ -9,7 +9,7 @@ use crate::{
     formats,
     matching::MatchVector,
     model::{Fingerprint, Warnings},
-    record::{Format, Pnx, RawRecord, SourceRecord},
+    record::{Format, RawRecord, SourceRecord},
     rules::Subject,
     run::entry::{Action, Entry, Load, Provenance, Retried, SkipReason},
     site::Mapping,
@@ -216,11 +216,11 @@ impl Preparation<'_> {
         entry.stamp = identity::stamp(raw, Some(&parsed));
         let edited = mapping.rules.edit(&mut parsed, &mapping.facts, &mut entry.warnings);
         if is_stored {
-            return Ok(Some(draft(parsed, edited)));
+            return Ok(Some(Draft::new(parsed, entry.id.clone().unwrap_or_default(), edited)));
         }
-        entry.id = Some(identity::record_id(mapping, &parsed, raw)?);
+        let id = entry.id.insert(identity::record_id(mapping, &parsed, raw)?);
         let is_deleted = matches!(&parsed, SourceRecord::Marc(marc) if marc.is_deleted());
-        Ok((!is_deleted || !mapping.leader_deletes).then(|| draft(parsed, edited)))
+        Ok((!is_deleted || !mapping.leader_deletes).then(|| Draft::new(parsed, id.clone(), edited)))
     }
 
     /// Finds the stored version of each record, in one query for the chunk.
@@ -313,11 +313,7 @@ impl Preparation<'_> {
                 continue;
             }
             let is_suppressed =
-                record.raw.envelope.as_ref().is_some_and(|envelope| envelope.suppressed)
-                    || held.mapping.suppress_when.as_ref().is_some_and(|condition| {
-                        condition
-                            .holds(subject(record, &draft.record, held.mapping), Some(&draft.pnx))
-                    });
+                held.mapping.suppresses(subject(record, &draft.record, held.mapping), &draft.pnx);
             let state = if is_suppressed { RecordState::Suppressed } else { RecordState::Live };
             let edited = match &draft.record {
                 SourceRecord::Marc(marc) if draft.edited => Some(formats::pack_marc(marc)),
@@ -351,10 +347,6 @@ impl Preparation<'_> {
         }
         Ok(())
     }
-}
-
-fn draft(record: SourceRecord, edited: bool) -> Draft {
-    Draft { record, edited, pnx: Pnx::default(), warnings: Warnings::default(), failure: None }
 }
 
 fn subject<'a>(
