@@ -27,7 +27,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn leader(&mut self, given: &[u8]) {
-        if given.len() != 24 {
+        if given.len() < 24 || given.trim_ascii_end().len() > 24 {
             self.warnings.add("the leader is not 24 characters long", excerpt(given));
         }
         // Where the length was blank, trimming has moved the status to the front.

@@ -1,1 +1,79 @@
-//! Each format, from file to export.
+//! Files of each format through a whole run, and back out through the MARC exports.
+
+mod real_files;
+
+use std::io::Write;
+
+use serde_json::Value;
+
+use crate::support::Site;
+
+const RECORDS: &str = "\
+=LDR  00000nam\\a2200000\\a\\4500
+=001  r1
+=008  260102s2026\\\\\\\\fr\\\\\\\\\\\\\\\\\\\\\\\\000\\0\\fre\\d
+=100  1\\$aRivi{grave}ere, Anne.
+=245  10$aSel & mer <atlas> /$cAnne Rivière.
+
+=LDR  00000nam\\a2200000\\a\\4500
+=001  r2
+=245  00$aКарты рек.
+";
+
+/// A site that has loaded this one file, with any further settings of its pipe.
+fn loaded(file: impl AsRef<[u8]>, more: &str) -> Site {
+    let site = Site::new();
+    site.pipe("north", more);
+    site.write("in/north/delivery", file);
+    assert_eq!(site.run("north")["failed"], 0);
+    site
+}
+
+fn pnx(site: &Site) -> Vec<Value> {
+    site.export().into_iter().map(|mut record| record["pnx"].take()).collect()
+}
+
+fn exported(site: &Site, format: &str) -> String {
+    site.bibpipe(&["export", "--format", format]).exits(0).stdout
+}
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn marc_exports_load_again_as_the_same_records() {
+    let site = loaded(RECORDS, "");
+    let expected = pnx(&site);
+    assert_eq!(expected[1]["display"]["title"][0], "Карты рек");
+    for format in ["marc", "marcxml"] {
+        assert_eq!(pnx(&loaded(gzip(&exported(&site, format)), "")), expected, "{format}");
+    }
+}
+
+#[test]
+fn the_encoding_that_a_failure_asks_for_loads_the_file() {
+    let file = encoding_rs::WINDOWS_1251.encode(RECORDS.split("\n\n").nth(1).unwrap()).0;
+    let site = Site::new();
+    site.pipe("north", "");
+    site.write("in/north/delivery", &file);
+    site.bibpipe(&["run", "north"]).exits(1).says("`encoding`");
+    assert_eq!(
+        pnx(&loaded(&file, "encoding: Windows-1251"))[0]["display"]["title"][0],
+        "Карты рек"
+    );
+    site.pipe("north", "encoding: cyrilic");
+    site.bibpipe(&["validate"]).exits(2).says("north.yaml:3").says("unknown encoding");
+}
+
+#[test]
+fn a_file_that_is_cut_short_is_refused_whole() {
+    let site = Site::new();
+    site.pipe("north", "");
+    let file = gzip(RECORDS);
+    site.write("in/north/delivery.gz", &file[..file.len() - 4]);
+    site.bibpipe(&["run", "north"]).exits(1).says("delivery.gz").says("cut short");
+    assert!(site.export().is_empty());
+}

@@ -126,7 +126,8 @@ pub fn rows(bytes: &[u8], separator: u8) -> impl Iterator<Item = Line> {
         let rest = bytes.get(start..).filter(|rest| !rest.is_empty())?;
         let extent = scan(rest, separator, true, |cell| {
             let text = String::from_utf8_lossy(cell.text);
-            let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
+            let text =
+                text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{FEFF}'));
             cells.push(match cell.is_quoted {
                 true => text.replace("\"\"", "\"").replace("\r\n", "\n"),
                 false => text.to_owned(),

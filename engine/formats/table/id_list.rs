@@ -67,20 +67,22 @@ fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>
 
 fn below_headings(sample: &[u8], settings: &ReadSettings) -> Layout {
     let (separator, lines) = likeliest_rows(sample, settings);
-    let has_digit =
-        |line: &Line| line.filled().any(|cell| cell.contains(|c: char| c.is_ascii_digit()));
-    let has_words = |line: &Line| {
-        let is_word = |word: &&str| word.chars().all(char::is_alphabetic);
-        line.filled().next().is_some_and(|cell| cell.split_whitespace().filter(is_word).count() > 1)
+    let first = |line: &Line| line.filled().next().cloned().unwrap_or_default();
+    let has_digit = |cell: &str| cell.contains(|c: char| c.is_ascii_digit());
+    let has_words = |cell: &str| {
+        cell.contains(' ') && cell.split(' ').any(|word| word.len() > 3 && !has_digit(word))
     };
-    let later = &lines[lines.len() / 2..];
-    let ids_have_digits = later.iter().all(has_digit);
-    let ids_have_words = later.iter().any(has_words);
+    // A heading is told by how it differs from the ids further down.
+    let later: Vec<_> = lines[lines.len() / 2..].iter().map(first).collect();
+    let ids_have_digits = later.iter().filter(|cell| has_digit(cell)).count() * 3 > later.len() * 2;
+    let ids_have_words = later.iter().any(|cell| has_words(cell));
     let is_heading = |line: &&Line| {
-        let last_word = line.filled().next().and_then(|cell| cell.rsplit([' ', '_']).next());
-        last_word.is_some_and(|word| HEADINGS.iter().any(|known| names::same(known, word)))
-            || (ids_have_digits && !has_digit(line))
-            || (!ids_have_words && has_words(line))
+        let cell = first(line);
+        let last_word = cell.rsplit([' ', '_']).next().unwrap_or_default();
+        HEADINGS.iter().any(|known| names::same(known, last_word))
+            || cell.starts_with("# ")
+            || (ids_have_digits && !has_digit(&cell))
+            || (!ids_have_words && has_words(&cell))
     };
     let start = lines.iter().take_while(is_heading).last().map_or(0, |line| line.place.end);
     Layout { separator, header: None, start, width: 0 }

@@ -124,6 +124,7 @@ fn a_heading_is_not_taken_for_an_id() {
         "\u{FEFF}Sys. No.,OCLC No.\r\n0017,(OCoLC)1\r\nb18,\r\n",
         "Deleted in March 2026\n\nMMS ID\n0017\n\nb18\n",
         "Withdrawn\n0017\nb18\n",
+        "# Exported: 2026-03-01\nMade on,2026-03-01\nSystem Number,OCLC\n0017,1\nb18,2\n",
     ] {
         assert_eq!(listed(file, &marc21()).unwrap(), ["0017", "b18"], "{file}");
         assert_eq!(listed(gzip(file.as_bytes()), &columns(&["1"])).unwrap(), ["0017", "b18"]);
