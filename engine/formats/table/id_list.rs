@@ -73,7 +73,7 @@ fn below_headings(sample: &[u8], settings: &ReadSettings) -> Layout {
         cell.contains(' ') && cell.split(' ').any(|word| word.len() > 3 && !has_digit(word))
     };
     // A heading is told by how it differs from the ids further down.
-    let later: Vec<_> = lines[lines.len() / 2..].iter().map(first).collect();
+    let later: Vec<_> = lines[lines.len() * 2 / 3..].iter().map(first).collect();
     let ids_have_digits = later.iter().filter(|cell| has_digit(cell)).count() * 3 > later.len() * 2;
     let ids_have_words = later.iter().any(|cell| has_words(cell));
     let is_heading = |line: &&Line| {
