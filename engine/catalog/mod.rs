@@ -1,10 +1,13 @@
 //! What people ask of a site: status, reports, records, explanations.
 
 pub mod check;
+pub mod evaluate;
+pub mod explain;
 pub mod failed;
 pub mod preview;
 pub mod query;
 pub mod report;
+pub mod review;
 pub mod rule_tests;
 pub mod schemas;
 pub mod show;

@@ -76,7 +76,7 @@ fn look_up(id: &str, matching: &Matching, store: &mut Store) -> Result<Option<Fo
     store.record(&id)?.map(|record| Ok(Found::Record(Box::new(view(record, store)?)))).transpose()
 }
 
-fn not_found(id: &str, store: &mut Store) -> Result<anyhow::Error> {
+pub(super) fn not_found(id: &str, store: &mut Store) -> Result<anyhow::Error> {
     for source in stored_sources(store)? {
         if let Some(record) = store.records_by_id(&source, &[id])?.pop() {
             return Ok(anyhow!(

@@ -3,17 +3,21 @@
 mod backup;
 mod check;
 mod completions;
+mod evaluate;
+mod explain;
 mod export;
 mod failed;
 mod init;
 mod move_catalog;
 mod output;
+mod overrule;
 mod preview;
 mod progress;
 mod query;
 mod report;
 mod resume;
 mod retry;
+mod review;
 mod run;
 mod runs;
 mod schema;
@@ -93,6 +97,14 @@ enum Command {
     Schema,
     /// Show a record, a group of duplicates or a work
     Show(show::Args),
+    /// Tell why two records are, or are not, duplicates and one work
+    Explain(explain::Args),
+    /// List the largest groups and the closest calls
+    Review(review::Args),
+    /// Keep records together, apart or alone, whatever matching says
+    Override(overrule::Args),
+    /// Score the groups against a file of labels
+    Evaluate(evaluate::Args),
     /// Write the catalog out
     Export(export::Args),
     /// Verify the catalog, and that its groups equal a rebuild's
@@ -140,6 +152,10 @@ impl Command {
             Self::Query(args) => query::query(args, context),
             Self::Schema => schema::schema(context),
             Self::Show(args) => show::show(args, context),
+            Self::Explain(args) => explain::explain(args, context),
+            Self::Review(args) => review::review(args, context),
+            Self::Override(args) => overrule::overrule(args, context),
+            Self::Evaluate(args) => evaluate::evaluate(args, context),
             Self::Export(args) => export::export(args, context),
             Self::Check => check::check(context),
             Self::Backup(args) => backup::backup(args, context),

@@ -36,6 +36,14 @@ pub fn counted(count: u64, thing: &str) -> String {
     format!("{} {thing}{}", number(count), if count == 1 { "" } else { "s" })
 }
 
+/// At most `width` characters, the last of them … if some are left out.
+pub fn shortened(text: &str, width: usize) -> String {
+    match text.chars().nth(width) {
+        Some(_) => text.chars().take(width - 1).chain(['…']).collect(),
+        None => text.to_owned(),
+    }
+}
+
 /// In the machine's time zone.
 pub fn time(time: Timestamp) -> String {
     TimeZone::system().to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()

@@ -6,6 +6,7 @@
 
 mod cluster;
 mod conditions;
+mod deciding;
 mod keys;
 mod likeness;
 mod merged;
@@ -19,6 +20,7 @@ mod vector;
 mod word_table;
 
 pub use cluster::Link;
+pub use deciding::add_decision;
 pub use keys::MatchKey;
 pub use merged::stamp_work;
 pub use overrides::{Decision, Decisions, OverridesFile, Ruling};

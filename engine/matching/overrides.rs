@@ -16,10 +16,8 @@ pub const OVERRIDES_FILE: &str = "matching-overrides.yaml";
 #[serde(default)]
 pub struct OverridesFile {
     /// About merging records.
-    #[serde(alias = "dedup")]
     duplicates: Vec<Entry>,
     /// About grouping them into works.
-    #[serde(alias = "frbr")]
     works: Vec<Entry>,
 }
 
@@ -148,6 +146,12 @@ impl Decisions {
         let shared =
             self.apart_entries(a).iter().find(|entry| self.apart_entries(b).contains(entry));
         shared.map(|&entry| &self.entries[entry])
+    }
+
+    /// The first entry with this ruling that names all these records.
+    pub fn naming(&self, ruling: Ruling, ids: &[&RecordId]) -> Option<&Decision> {
+        let names_all = |entry: &Decision| ids.iter().all(|id| entry.records.contains(id));
+        self.entries.iter().find(|entry| entry.ruling == ruling && names_all(entry))
     }
 
     pub fn is_alone(&self, id: &RecordId) -> bool {

@@ -130,6 +130,9 @@ impl Reader {
     }
 
     fn source(&mut self, name: &Located<String>) -> Result<Source, Mistake> {
+        if let Some(field) = Fields::slip_for(name) {
+            return Err(Mistake::unknown("field", name, [field]).at(&name.place));
+        }
         match name.split_once('.') {
             Some(("dedup" | "frbr", _)) => Ok(Source::Field(self.fields.slot(name))),
             Some(_) => Err(name

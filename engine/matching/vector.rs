@@ -97,6 +97,12 @@ pub(super) struct Fields {
 }
 
 impl Fields {
+    /// The standard field that a site's own is probably a slip for.
+    pub fn slip_for(name: &str) -> Option<&'static str> {
+        let is_slip = |field: &&str| strsim::damerau_levenshtein(field, name) == 1;
+        STANDARD_FIELDS.into_iter().find(is_slip).filter(|_| !STANDARD_FIELDS.contains(&name))
+    }
+
     pub fn slot(&mut self, name: &str) -> usize {
         let standard = STANDARD_FIELDS.iter().position(|field| *field == name);
         standard.or_else(|| self.other_slot(name)).unwrap_or_else(|| {

@@ -6,6 +6,7 @@
 //! run that is killed and taken up again ends with the same groups and the same ids.
 
 mod basis;
+mod close_calls;
 mod index;
 mod numbering;
 mod report;
@@ -17,10 +18,12 @@ mod widening;
 
 use anyhow::Result;
 pub use basis::is_current;
+pub use close_calls::close_calls;
+pub use index::KeyIndex;
 pub use report::GroupingReport;
 pub use verify::verify;
 
-use self::{basis::Basis, index::KeyIndex, numbering::Numbering, widening::Widening};
+use self::{basis::Basis, numbering::Numbering, widening::Widening};
 use super::Watch;
 pub use crate::model::Level;
 use crate::{

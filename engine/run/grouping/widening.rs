@@ -20,7 +20,7 @@ use crate::{
     store::{GroupNumber, KeyEntry, Membership, Store},
 };
 
-const RECORDS_AT_ONCE: usize = if cfg!(test) { 7 } else { 16_384 };
+pub(super) const RECORDS_AT_ONCE: usize = if cfg!(test) { 7 } else { 16_384 };
 
 /// Hears how many records are done, and fails when the run is to stop.
 pub(super) type GoOn<'a> = &'a dyn Fn(usize) -> Result<()>;

@@ -1,0 +1,144 @@
+//! Says why two records are, or are not, duplicates and one work.
+
+mod neighbourhood;
+mod reasons;
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+
+use self::neighbourhood::Neighbourhood;
+pub use self::reasons::Reason;
+use super::show::not_found;
+use crate::{
+    matching::{Finding, Matching, Outcome},
+    model::{DedupId, Level, RecordId, RecordKey, WorkId},
+    publish::CatalogRecord,
+    run::grouping,
+    store::Store,
+};
+
+#[derive(Serialize)]
+pub struct Explanation {
+    pub a: Brief,
+    pub b: Brief,
+    pub profile: String,
+    /// Why the stored groups may differ from what today's records and settings give.
+    pub notes: Vec<String>,
+    pub dedup: Verdict,
+    pub comparisons: Vec<Finding>,
+    pub points: i32,
+    pub threshold: i32,
+    /// The comparisons that forbid a merge.
+    pub vetoes: Vec<String>,
+    pub frbr: Verdict,
+}
+
+/// Enough of a record to know it by.
+#[derive(Clone, Serialize)]
+pub struct Brief {
+    #[serde(skip)]
+    pub key: RecordKey,
+    pub id: RecordId,
+    pub title: String,
+    pub date: String,
+    pub dedup_id: Option<DedupId>,
+    pub work_id: Option<WorkId>,
+}
+
+#[derive(Serialize)]
+pub struct Verdict {
+    /// As the catalog has them now.
+    pub together: bool,
+    pub reason: Reason,
+    /// The reason, as a sentence.
+    pub because: String,
+    /// The other records that decided it.
+    pub decided_by: Vec<RecordId>,
+    pub shared_keys: Vec<Key>,
+    /// The keys that only the first, or only the second, has.
+    pub own_keys: [Vec<Key>; 2],
+}
+
+#[derive(Serialize)]
+pub struct Key {
+    pub name: String,
+    pub text: String,
+    /// How many records have it.
+    pub records: usize,
+    pub too_common: bool,
+}
+
+impl Brief {
+    pub fn of(record: &CatalogRecord) -> Self {
+        let field = |name| record.pnx.first(name).unwrap_or_default().to_owned();
+        Self {
+            key: record.key,
+            id: record.id.clone(),
+            title: field("display.title"),
+            date: field("display.creationdate"),
+            dedup_id: record.dedup_id,
+            work_id: record.work_id,
+        }
+    }
+
+    /// A live record, by the id that a user gave.
+    pub fn find(id: &str, store: &mut Store) -> Result<Self> {
+        let id = id.trim();
+        if DedupId::parse(id).is_some() {
+            bail!("{id} is a group; name one of its records, which `bibpipe show {id}` lists");
+        }
+        let stored = id.parse().ok().map(|id| store.record(&id)).transpose()?.flatten();
+        let Some(stored) = stored else { return Err(not_found(id, store)?) };
+        match CatalogRecord::by_keys(&[stored.key], store)?.first() {
+            Some(record) => Ok(Self::of(record)),
+            None => bail!("{id} is {}, so it is matched with nothing", stored.state),
+        }
+    }
+}
+
+pub fn explain(a: &str, b: &str, matching: &Matching, store: &mut Store) -> Result<Explanation> {
+    store.read(|store| {
+        let (a, b) = (Brief::find(a, store)?, Brief::find(b, store)?);
+        if a.key == b.key {
+            bail!("both ids are {}; name two different records", a.id);
+        }
+        let duplicates = Neighbourhood::of([&a, &b], Level::Dedup, matching, store)?;
+        let works = Neighbourhood::of([&a, &b], Level::Frbr, matching, store)?;
+        let [ours, theirs] = duplicates.pair();
+        let comparisons = matching.findings(&ours.values, &theirs.values);
+        let (mut points, mut vetoes) = (0, Vec::new());
+        for finding in &comparisons {
+            match finding.outcome {
+                Outcome::Points(given) => points += given,
+                Outcome::Veto => vetoes.push(finding.comparison.clone()),
+            }
+        }
+        Ok(Explanation {
+            notes: notes([&a, &b], matching, store)?,
+            profile: matching.profile.clone(),
+            dedup: duplicates.verdict(duplicates.dedup_reason(points, &vetoes)),
+            frbr: works.verdict(works.work_reason()),
+            threshold: matching.threshold,
+            comparisons,
+            points,
+            vetoes,
+            a,
+            b,
+        })
+    })
+}
+
+fn notes(pair: [&Brief; 2], matching: &Matching, store: &mut Store) -> Result<Vec<String>> {
+    let mut notes = Vec::new();
+    for level in Level::BOTH {
+        if !grouping::is_current(store, matching, level)? {
+            notes.push(format!("the profile or the overrides have changed since {level} last ran"));
+        }
+        for record in pair {
+            if !store.previous_vectors(level, &[record.key])?.is_empty() {
+                notes.push(format!("{} waits for {level}", record.id));
+            }
+        }
+    }
+    Ok(notes)
+}

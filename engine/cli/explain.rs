@@ -1,0 +1,108 @@
+use anyhow::Result;
+
+use super::{
+    Context, Exit,
+    output::{self, counted, say, shortened},
+};
+use crate::{
+    catalog::explain::{self, Explanation, Key, Verdict},
+    matching::Outcome,
+};
+
+const VALUE_WIDTH: usize = 36;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A record, such as north.123
+    a: String,
+    /// Another
+    b: String,
+}
+
+pub fn explain(args: Args, context: &Context) -> Result<Exit> {
+    let site = context.site()?;
+    let found = explain::explain(&args.a, &args.b, &site.matching()?, &mut site.store()?)?;
+    if context.json {
+        return output::json(&found).map(|()| Exit::Done);
+    }
+    for (letter, record) in [("A", &found.a), ("B", &found.b)] {
+        say(format!("{letter}  {}  {}  {}", record.id, record.title, record.date).trim_end())?;
+    }
+    found.notes.iter().try_for_each(|note| say(format!("Note: {note}.")))?;
+
+    let merged = found.a.dedup_id.map(|group| format!("Merged as {group}"));
+    show_verdict(&found.dedup, merged, "Not merged")?;
+    show_comparisons(&found)?;
+    let joined = found.a.work_id.map(|work| format!("One work, {work}"));
+    show_verdict(&found.frbr, joined, "Different works")?;
+    Ok(Exit::Done)
+}
+
+fn show_verdict(verdict: &Verdict, together: Option<String>, apart: &str) -> Result<()> {
+    let heading = together.as_deref().filter(|_| verdict.together).unwrap_or(apart);
+    say(format!("\n{heading}: {}.", verdict.because))?;
+    let show = |whose: &str, keys: &[Key]| {
+        keys.iter().try_for_each(|key| {
+            let common = if key.too_common { ", too common" } else { "" };
+            let records = counted(key.records as u64, "record");
+            say(format!(
+                "  {whose} key, {}: {} ({records}{common})",
+                key.name,
+                shortened(&key.text, 100)
+            ))
+        })
+    };
+    show("shared", &verdict.shared_keys)?;
+    if verdict.shared_keys.is_empty() {
+        show("A's", &verdict.own_keys[0])?;
+        show("B's", &verdict.own_keys[1])?;
+    }
+    Ok(())
+}
+
+/// Leaves out the comparisons that had nothing to compare.
+fn show_comparisons(found: &Explanation) -> Result<()> {
+    let mut rows = Vec::new();
+    for finding in &found.comparisons {
+        let Some(value) = finding.values.iter().find(|v| !v.a.is_empty() || !v.b.is_empty()) else {
+            if finding.outcome != Outcome::Points(0) {
+                let line = finding.line.clone().unwrap_or_default();
+                rows.push([
+                    finding.comparison.clone(),
+                    "-".into(),
+                    "-".into(),
+                    finding.outcome.to_string(),
+                    line,
+                ]);
+            }
+            continue;
+        };
+        let [a, b] = from_difference([value.a.join("; "), value.b.join("; ")]);
+        let line = finding.line.clone().unwrap_or_default();
+        rows.push([finding.comparison.clone(), a, b, finding.outcome.to_string(), line]);
+    }
+    let needed = format!("{} needed by the profile {}", found.threshold, found.profile);
+    rows.push([
+        "total".into(),
+        String::new(),
+        String::new(),
+        Outcome::Points(found.points).to_string(),
+        needed,
+    ]);
+    say("")?;
+    output::table(["COMPARISON", "A", "B", "POINTS", "BECAUSE"], rows)
+}
+
+/// Long texts that begin alike are shown from just before they differ.
+fn from_difference(texts: [String; 2]) -> [String; 2] {
+    let alike = texts[0].chars().zip(texts[1].chars()).take_while(|(a, b)| a == b).count();
+    let is_hidden = texts[0] != texts[1] && alike > VALUE_WIDTH - 12;
+    texts.map(|text| match text {
+        _ if text.is_empty() => "-".to_owned(),
+        _ if is_hidden => shortened(
+            &String::from_iter("…".chars().chain(text.chars().skip(alike - 12))),
+            VALUE_WIDTH,
+        ),
+        _ => shortened(&text, VALUE_WIDTH),
+    })
+}

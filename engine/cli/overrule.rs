@@ -1,0 +1,34 @@
+use anyhow::Result;
+
+use super::{
+    Context, Exit, named,
+    output::{self, say},
+};
+use crate::{catalog::review, matching::Ruling, model::Level};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// together, apart or alone
+    #[arg(value_parser = named::<Ruling>)]
+    ruling: Ruling,
+    /// The records, such as north.123 south.77
+    #[arg(required = true)]
+    ids: Vec<String>,
+    /// Decide about works, and not duplicates
+    #[arg(long, alias = "frbr")]
+    works: bool,
+    /// Why, for whoever reads the file later
+    #[arg(long)]
+    note: Option<String>,
+}
+
+pub fn overrule(args: Args, context: &Context) -> Result<Exit> {
+    let level = if args.works { Level::Frbr } else { Level::Dedup };
+    let file =
+        review::decide(&context.site()?, level, args.ruling, &args.ids, args.note.as_deref())?;
+    match context.json {
+        true => output::json(&serde_json::json!({ "file": file })),
+        false => say(format!("Added to {file}. The next run that reaches {level} acts on it.")),
+    }?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,6 @@
+# For a library that would rather see a duplicate than lose an edition or a printing.
+extends: default
+
+dedup:
+  threshold: 38
+  floor: 23
