@@ -86,7 +86,7 @@ fields:
   dedup.publisher_number: 071$a
   frbr.uniform_title: {from: 500$a$h$i, when: display.creator}
   frbr.title_entry: {from: 500$a$h$i, when: {not: display.creator}}
-  frbr.original_title: 454$t
+  frbr.other_title: 454$t
 
 add_to:
   search.creatorcontrib: {from: 200$f$g, separately: true}

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use crate::{
     enrich::EnrichmentSettings,
+    matching::{OverridesFile, ProfileFile},
     rules::SetSettings,
     site::{PipeSettings, SiteSettings},
 };
@@ -22,6 +23,8 @@ pub fn write(site: &Path) -> Result<Vec<PathBuf>> {
         ("pipe", schema::<PipeSettings>()),
         ("rules", schema::<SetSettings>()),
         ("enrichment", schema::<EnrichmentSettings>()),
+        ("matching", schema::<ProfileFile>()),
+        ("overrides", schema::<OverridesFile>()),
     ];
     let mut written = Vec::new();
     for (name, schema) in schemas {

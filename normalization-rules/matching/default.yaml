@@ -1,4 +1,6 @@
 # The default matching profile. docs/matching.md explains every setting.
+# To change it, write normalization-rules/matching/default.yaml in your site with `extends: default`
+# and only the entries that differ.
 
 words:
   articles:
@@ -21,6 +23,7 @@ words:
     - v vol volume bd band t tome tomo tom deel pt part partie parte teil heft book livre
     - no nr number sheet blatt series season saison staffel phase
   one: 1
+  # What a document's number ends in for a translation or a later state of the same text.
   versions:
     - corr draft final prelim prov rev errata
     - eng english span spanish fre french ger german port portuguese russ russian arabic
@@ -29,6 +32,7 @@ words:
   text: text
   serial: serial
   carriers: online website print cd rom cdrom dvd microfiche microfilm electronic resource
+  # A title made only of these words names no particular work.
   generic:
     - annual report reports bulletin newsletter news journal review magazine proceedings transactions
     - yearbook year book handbook directory catalog catalogue index papers publications statistics
@@ -74,8 +78,9 @@ spellings:
     s: states
 
 values:
+  # Titles
   title: {from: dedup.title, without: articles, respell: numbers}
-  main_title: {from: dedup.main_title, up_to: [":", ";", "=", " /"], without: articles, respell: numbers}
+  main_title: {first_of: [dedup.main_title, dedup.title], up_to: [":", ";", "=", " /"], without: articles, respell: numbers}
   title_start: {from: title, letters: 20}
   title_opening: {from: title, letters: 8}
   title_ending: {from: title, letters: 0, last_letters: 20}
@@ -86,12 +91,14 @@ values:
   part: {from: dedup.part, without: [articles, part], respell: numbers}
   part_number: {from: part, as: numbers}
   volume_in_title: {from: title, as: numbers, after: part}
+  # Names
   author: {from: dedup.author, as: name}
   contributors: {from: dedup.contributor, as: name}
   names: [author, contributors]
   surnames: {from: [dedup.author, dedup.contributor], as: surname, take: 2}
   corporate_author: dedup.corporate_author
   bodies: [corporate_author, dedup.organization]
+  # Edition and imprint
   year: {first_of: [dedup.year, dedup.date], as: years, take: 1}
   imprint_years: {from: dedup.date, as: years}
   years: [year, imprint_years]
@@ -102,6 +109,7 @@ values:
   imprint: {from: [publisher, place], join: true}
   country: dedup.country
   language: dedup.language
+  # Physical description. "1 volume" and "1 online resource" are no count of pages.
   extent: dedup.extent
   extent_numbers: {from: extent, as: numbers}
   largest_number: {from: extent, as: largest_number, take: 1}
@@ -109,6 +117,7 @@ values:
   volumes: {from: extent, as: numbers, before: volume, take: 1}
   height: {from: dedup.size, as: numbers, take: 1}
   scale: {from: dedup.scale, as: numbers}
+  # Numbers and codes
   series: {from: dedup.series, without: articles}
   series_numbers: {from: dedup.series_number, as: numbers}
   host: {from: dedup.host, without: articles}
@@ -128,12 +137,13 @@ values:
   level: dedup.level
   carrier: dedup.carrier
   medium: dedup.medium
-
+  # For works
   class: frbr.class
   text: {from: class, only: text}
   serial: {from: level, only: serial}
   not_film: {from: class, unless: film}
   uniform_title: {from: frbr.uniform_title, without: [articles, carriers], respell: numbers, unless: generic}
+  uniform_numbers: {from: uniform_title, as: numbers}
   title_entry: {from: frbr.title_entry, without: [articles, carriers], respell: numbers, unless: generic}
   other_title: {from: frbr.other_title, without: articles, respell: numbers, unless: generic}
   distinct_title: {from: title, unless: generic}
@@ -145,7 +155,7 @@ values:
   creator: {first_of: [author, corporate_author, bodies], take: 1}
   series_number: {from: dedup.series_number, as: numbers, join: true}
   number_in_title: {from: title_numbers, join: true}
-  title_30: {from: title, letters: 30}
+  title_beginning: {from: title, letters: 30}
   document: {from: document_number, without: versions}
   numbering: [document, report_number]
 
@@ -153,8 +163,10 @@ dedup:
   print_with_online: false
   print_with_microform: false
   within_source: true
-  threshold: 17
-  floor: 2
+  # Ten points make a match about three times as likely. A missing value scores nothing.
+  threshold: 15
+  floor: 0
+  # Loose keys have low limits. Many libraries' copies of one book still meet under the exact ones.
   keys:
     identifier: {parts: identifier, limit: 200}
     assigned number: {parts: assigned_number, limit: 20}
@@ -184,12 +196,25 @@ dedup:
       main_title equal: -24
       title/title_area words 60%: -36
       not title equal: -44
+    # Where each title has a word that the other lacks, that word often names the sheet or the state.
     word for word:
       title equal: 0
       title/title_area words 100%: 0
       type is map: -40
       not pages equal: -10
+    # A title and a year are not enough.
+    more than a title:
+      pages equal: 0
+      names equal: 0
+      identifier equal: 0
+      assigned_number equal: 0
+      publisher on both sides: 0
+      series equal: 0
+      not bodies words 80%: -20
+    uniform title:
+      uniform_numbers conflicting: -50
     kind of title:
+      generic_title on both sides and author different and not surnames equal: veto
       generic_title on both sides: -8
       title under 3 words: -4
     numbers in the title:
@@ -249,12 +274,12 @@ dedup:
       series words 80%: 3
       series words 50%: -3
       series on both sides: -20
-      series on one side: -5
     number in the series:
       series_numbers conflicting: -30
     host:
       host_numbers conflicting: -30
       host on both sides and not host words 60%: -30
+    # This outweighs a shared OCLC number, which the sheets and parts of a set may all carry.
     document number:
       document_number conflicting: -70
     report number:
@@ -268,6 +293,7 @@ dedup:
       issn equal: 20
       standard_number equal: 15
       issn different: -30
+      isbn different and year different: -25
       isbn different: -12
       standard_number different: -7
     publisher's number:
@@ -280,6 +306,8 @@ dedup:
     scale:
       scale conflicting: -30
 
+# Editions, translations and copies in other carriers are one work. Look-alike reports, map sheets
+# and yearly issues are told apart by their parts, series numbers and document numbers.
 works:
   keys:
     person and title: {parts: [person, titles], with: [class, document], limit: 5000}
@@ -287,10 +315,11 @@ works:
     body and title: {parts: [bodies, titles, not_film], with: [author, series_number, document], limit: 500}
     title entry: {parts: title_entry, with: [class, part, document], limit: 5000}
     generic title: {parts: [creator, generic_title, year], with: [class, pages, uniform_title, series_number, document], limit: 50}
+    # The rest find one edition in several carriers, however differently they were catalogued.
     serial: {parts: [serial, bodies, all_titles], with: class, limit: 50}
     edition: {parts: [distinct_title, year, pages], with: [class, author, uniform_title, series_number], limit: 10}
     unpaged edition: {parts: [preferred_title, year, creator, text], with: [series_number, pages], limit: 4}
     number and year: {parts: [document, year], with: [class, pages], limit: 3}
-    number: {parts: [numbering, title_30], with: [class, part], limit: 3}
+    number: {parts: [numbering, title_beginning], with: [class, part], limit: 3}
 
 prefer_delivery: [Online Resource, Physical Item, Microform]

@@ -2,5 +2,5 @@
 extends: default
 
 dedup:
-  threshold: 38
-  floor: 23
+  threshold: 39
+  floor: 24

@@ -11,7 +11,10 @@ fn site() -> Site {
     load(
         &site,
         "north",
-        &[atlas("a", &["650 _0$aRivers."]), atlas("c", &["260 __$aBoston :$bHeron,$c2022"])],
+        &[
+            atlas("a", &["650 _0$aRivers."]),
+            atlas("c", &["260 __$aBoston :$bHeron,$c2022", "300 __$a298 p."]),
+        ],
     );
     let b = ["650 _0$aCanals.", "520 __$aMaps.", "856 41$uhttps://books.example/b"];
     let d = ["260 __$aLeeds :$bHeron,$c2024", "300 __$a298 p."];

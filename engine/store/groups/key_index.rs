@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// About 200 entries to a shard at a million records.
-const SHARD_BITS: u32 = 15;
+const SHARD_BITS: u32 = if cfg!(test) { 3 } else { 15 };
 /// An entry is stored as its key, then the last bytes of its record's number.
 const RECORD_BYTES: usize = 5;
 
