@@ -149,8 +149,10 @@ pub struct Run {
     pub way_out: Vec<String>,
     /// The later run that ended this one, and dropped its delivery.
     pub replaced_by: Option<RunId>,
+    #[serde(skip)]
     pub options: RunOptions,
     /// The stages that a run which is taken up needn't do again.
+    #[serde(skip)]
     pub stages_done: Vec<Stage>,
 }
 

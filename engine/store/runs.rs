@@ -2,9 +2,26 @@
 
 use anyhow::Result;
 use diesel::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{Store, deliveries::from_json, schema::runs};
-use crate::model::{Mistake, PipeName, Run, RunDetail, RunId, RunStatus};
+use crate::model::{Mistake, PipeName, Run, RunDetail, RunId, RunOptions, RunStatus, Stage};
+
+/// A run's JSON, with the parts that are the executor's own and that users aren't shown.
+#[derive(Serialize, Deserialize)]
+struct StoredRun {
+    #[serde(flatten)]
+    run: Run,
+    options: RunOptions,
+    stages_done: Vec<Stage>,
+}
+
+fn read_runs(rows: Vec<String>) -> Result<Vec<Run>> {
+    let stored = from_json::<StoredRun>(rows)?.into_iter();
+    Ok(stored
+        .map(|StoredRun { run, options, stages_done }| Run { options, stages_done, ..run })
+        .collect())
+}
 
 impl Store {
     pub fn take_run_id(&mut self) -> Result<RunId> {
@@ -13,7 +30,8 @@ impl Store {
 
     /// Leaves the run's detail as it is.
     pub fn save_run(&mut self, run: &Run) -> Result<()> {
-        let report = serde_json::to_string(run)?;
+        let (options, stages_done) = (run.options.clone(), run.stages_done.clone());
+        let report = serde_json::to_string(&StoredRun { run: run.clone(), options, stages_done })?;
         let values = (runs::status.eq(run.status.to_string()), runs::report.eq(&report));
         db!(self, conn => diesel::insert_into(runs::table)
             .values((
@@ -44,7 +62,7 @@ impl Store {
 
     pub fn run(&mut self, id: RunId) -> Result<Option<Run>> {
         let query = runs::table.find(id.0).select(runs::report);
-        Ok(from_json(db!(self, conn => query.load(conn))?)?.pop())
+        Ok(read_runs(db!(self, conn => query.load(conn))?)?.pop())
     }
 
     /// A run that the user named.
@@ -62,7 +80,7 @@ impl Store {
     /// Newest first.
     pub fn runs(&mut self, pipe: Option<&PipeName>, limit: i64) -> Result<Vec<Run>> {
         let query = runs::table.order(runs::id.desc()).limit(limit).select(runs::report);
-        from_json(match pipe {
+        read_runs(match pipe {
             Some(pipe) => db!(self, conn => query.filter(runs::pipe.eq(&**pipe)).load(conn))?,
             None => db!(self, conn => query.load(conn))?,
         })
@@ -72,7 +90,7 @@ impl Store {
     pub fn runs_with_status(&mut self, statuses: &[RunStatus]) -> Result<Vec<Run>> {
         let statuses: Vec<String> = statuses.iter().map(RunStatus::to_string).collect();
         let query = runs::table.filter(runs::status.eq_any(statuses)).order(runs::id);
-        from_json(db!(self, conn => query.select(runs::report).load(conn))?)
+        read_runs(db!(self, conn => query.select(runs::report).load(conn))?)
     }
 
     pub fn last_completed_run(&mut self, pipe: &PipeName) -> Result<Option<Run>> {
@@ -81,6 +99,6 @@ impl Store {
             .filter(runs::pipe.eq(&**pipe))
             .order(runs::id.desc())
             .limit(1);
-        Ok(from_json(db!(self, conn => query.select(runs::report).load(conn))?)?.pop())
+        Ok(read_runs(db!(self, conn => query.select(runs::report).load(conn))?)?.pop())
     }
 }

@@ -79,7 +79,7 @@ impl Site {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_bibpipe"));
+        let mut command = Command::new(binary());
         command.args(arguments).current_dir(self.folder.path()).env_remove("BIBPIPE_DATABASE");
         command
     }
@@ -91,6 +91,11 @@ impl Site {
             stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
             stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
         }
+    }
+
+    /// As `bibpipe`, for arguments that hold no spaces.
+    pub fn line(&self, line: &str) -> Output {
+        self.bibpipe(&Vec::from_iter(line.split_whitespace()))
     }
 
     /// Runs a pipe that must complete, and gives the run's counts.
@@ -121,4 +126,10 @@ pub fn empty_postgres() -> String {
     let mut connection = PgConnection::establish(&url).unwrap();
     connection.batch_execute(&format!("CREATE SCHEMA {schema}")).unwrap();
     format!("{url}?options=-csearch_path%3D{schema}")
+}
+
+/// `BIBPIPE_TEST_BINARY` puts another build, such as a release, under test.
+pub fn binary() -> PathBuf {
+    std::env::var_os("BIBPIPE_TEST_BINARY")
+        .map_or(env!("CARGO_BIN_EXE_bibpipe").into(), PathBuf::from)
 }
