@@ -18,7 +18,7 @@ pub struct Args {
     /// The run's number
     run: RunId,
     /// Report in CSV
-    #[arg(long, conflicts_with = "json")]
+    #[arg(long)]
     csv: bool,
 }
 

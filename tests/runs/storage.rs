@@ -19,7 +19,7 @@ fn check_finds_each_kind_of_fault() {
             "north.0: its PNX is not",
         ),
         ("UPDATE record_counts SET total = 9", "totals"),
-        ("DELETE FROM vectors WHERE key = 1", "match vector"),
+        ("DELETE FROM match_vectors WHERE key = 1", "match vector"),
     ];
     for (sql, message) in faults {
         let site = loaded(3, "");
