@@ -88,8 +88,14 @@ pub fn run(site: &Site, pipe: &Pipe, options: RunOptions, observer: &Observer) -
         unfinished.options.last_stage = fresh.options.last_stage;
         let mut execution = Execution::new(site, pipe, &mut store, unfinished, observer)?;
         execution.drop_outdated_harvest()?;
-        let may_be_behind = had_harvested && fresh.run_type == RunType::Regular;
         let ended = execution.carry_out(&matching)?;
+        let may_be_behind = match fresh.run_type {
+            RunType::Regular => had_harvested,
+            RunType::NoHarvest => {
+                !fresh.options.failed_only && !has_todays_rules(pipe, &mut store)?
+            }
+            _ => false,
+        };
         if ended.status != RunStatus::Terminated
             && (ended.status != RunStatus::Completed || !may_be_behind)
         {
@@ -98,6 +104,7 @@ pub fn run(site: &Site, pipe: &Pipe, options: RunOptions, observer: &Observer) -
         if ended.status == RunStatus::Completed {
             fresh.options = RunOptions {
                 quiet: true,
+                run_type: fresh.options.run_type,
                 last_stage: fresh.options.last_stage,
                 ..RunOptions::default()
             };
@@ -119,24 +126,30 @@ pub fn run(site: &Site, pipe: &Pipe, options: RunOptions, observer: &Observer) -
     Ok(runs)
 }
 
+/// False when the rules were changed after a run had begun to apply what it made under the old.
+fn has_todays_rules(pipe: &Pipe, store: &mut Store) -> Result<bool> {
+    let (source, rules) = (pipe.source()?, pipe.mapping()?.fingerprint);
+    Ok(store.record_counts()?.iter().any(|count| count.source == *source && count.rules == rules))
+}
+
 /// The latest run that was asked to do the same, and was stopped before it was judged or done.
 fn unfinished_like(fresh: &Run, store: &mut Store) -> Result<Option<Run>> {
     let mut runs = store.runs_with_status(&[RunStatus::Interrupted, RunStatus::Suspended])?;
-    for delivery in fresh
-        .source
-        .iter()
-        .map(|source| store.deliveries::<Delivery>(source))
-        .next()
-        .transpose()?
-        .unwrap_or_default()
-    {
-        if !matches!(delivery.state, DeliveryState::Refused { .. }) {
-            let has_stopped = |run: &Run| {
-                matches!(run.status, RunStatus::StoppedError | RunStatus::StoppedHarvestError)
-            };
-            runs.extend(store.run(delivery.run)?.filter(has_stopped));
-        }
+    let deliveries = fresh.source.as_ref().map(|source| store.deliveries::<Delivery>(source));
+    let deliveries = deliveries.transpose()?.unwrap_or_default();
+    for delivery in &deliveries {
+        runs.extend(
+            store.run(delivery.run)?.filter(|run| run.status == RunStatus::StoppedHarvestError),
+        );
     }
+    // After a refusal, `run` starts afresh; after a full disk or the like, it goes on.
+    let has_refused = |run: &Run| {
+        let by = |delivery: &Delivery| matches!(delivery.state, DeliveryState::Refused { by, .. } if by == run.id);
+        run.replaced_by.is_some() || deliveries.iter().any(by)
+    };
+    let latest =
+        store.runs(Some(&fresh.pipe), 2)?.into_iter().find(|run| run.status != RunStatus::Queued);
+    runs.extend(latest.filter(|run| run.status == RunStatus::StoppedError && !has_refused(run)));
     let task = |run: &Run| {
         (
             run.pipe.clone(),
