@@ -21,6 +21,7 @@ mod review;
 mod run;
 mod runs;
 mod schema;
+mod search;
 mod show;
 mod status;
 mod stop;
@@ -105,6 +106,8 @@ enum Command {
     Override(overrule::Args),
     /// Score the groups against a file of labels
     Evaluate(evaluate::Args),
+    /// Search the merged catalog
+    Search(search::Args),
     /// Write the catalog out
     Export(export::Args),
     /// Verify the catalog, and that its groups equal a rebuild's
@@ -156,6 +159,7 @@ impl Command {
             Self::Review(args) => review::review(args, context),
             Self::Override(args) => overrule::overrule(args, context),
             Self::Evaluate(args) => evaluate::evaluate(args, context),
+            Self::Search(args) => search::search(args, context),
             Self::Export(args) => export::export(args, context),
             Self::Check => check::check(context),
             Self::Backup(args) => backup::backup(args, context),

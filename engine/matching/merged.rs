@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::Matching;
 use crate::{
-    model::{DedupId, RecordId, WorkId, names},
+    model::{DedupId, Fingerprint, RecordId, WorkId, names},
     record::Pnx,
 };
 
@@ -55,6 +55,12 @@ impl Matching {
             (ranks, Reverse(pnx.section("display").count()), id)
         });
         members
+    }
+
+    /// Changes with any setting that could change what the same members merge to.
+    pub fn merge_fingerprint(&self) -> Fingerprint {
+        let sources = Vec::from_iter(self.prefer_sources.iter().map(|source| &**source));
+        Fingerprint::of(sources.join(" ")).and(self.prefer_delivery.join("\n"))
     }
 
     pub fn merge(&self, id: DedupId, members: &[(&RecordId, &Pnx)]) -> Pnx {

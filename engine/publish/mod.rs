@@ -1,7 +1,9 @@
 //! Sends the catalog out: exports, the search index and discovery layers.
 
 mod export;
+mod follow;
 mod pnx_xml;
+pub mod search;
 mod view;
 
 pub use export::{Export, ExportFormat};

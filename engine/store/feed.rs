@@ -5,6 +5,7 @@ use diesel::prelude::*;
 use jiff::Timestamp;
 
 use super::{Store, schema::feed};
+use crate::model::Fingerprint;
 
 /// Keeps one entry a small read, however large the transaction.
 const IDS_IN_AN_ENTRY: usize = 5000;
@@ -45,6 +46,13 @@ impl Store {
 
     pub fn feed_end(&mut self) -> Result<FeedPosition> {
         self.counter("feed").map(FeedPosition)
+    }
+
+    /// Tells the entry at a position from one that another catalog has there.
+    pub fn feed_fingerprint(&mut self, position: FeedPosition) -> Result<Option<Fingerprint>> {
+        let query = feed::table.find(position.0).select((feed::at, feed::ids));
+        let row: Option<(i64, Vec<u8>)> = db!(self, conn => query.first(conn)).optional()?;
+        Ok(row.map(|(at, ids)| Fingerprint::of(ids).and(at.to_le_bytes())))
     }
 
     /// The position just before the first change made at or after a time.

@@ -1,0 +1,179 @@
+//! The built-in search of the merged catalog: an index under `var/` that follows the change feed.
+//!
+//! It only reads the catalog. Its bookmark is committed with its documents, so they can't disagree.
+
+mod document;
+mod query;
+mod results;
+mod words;
+
+use std::{
+    fs,
+    path::Path,
+    sync::{Mutex, PoisonError, atomic::AtomicBool},
+};
+
+use anyhow::{Context, Result};
+pub use document::{Facet, TitleHit};
+use rayon::prelude::*;
+pub use results::{SearchResults, WorkHit};
+use tantivy::{
+    Index, IndexReader, IndexWriter, ReloadPolicy, directory::MmapDirectory,
+    indexer::IndexWriterOptions, query::AllQuery, schema::Schema,
+};
+
+use self::document::Fields;
+use super::follow::{Bookmark, Changes, Destination, Follower, Stopped, unless_stopped};
+use crate::{
+    model::{Fingerprint, SourceCode},
+    site::Site,
+    store::{LockMode, LockName, Store},
+};
+
+/// Raise this when the same title comes to give another document, so that sites index again.
+const LAYOUT: &str = "1";
+const WRITING_MEMORY: usize = 96 << 20;
+
+#[derive(Clone, Debug, Default)]
+pub struct SearchQuery {
+    /// As typed. With none, everything is listed, newest first.
+    pub words: String,
+    /// A title must have every one of these values.
+    pub facets: Vec<(Facet, String)>,
+    /// Given, a title must have a record from one of these.
+    pub sources: Option<Vec<SourceCode>>,
+    /// Both count works.
+    pub offset: usize,
+    pub limit: usize,
+}
+
+pub struct SearchIndex {
+    index: Index,
+    reader: IndexReader,
+    fields: Fields,
+    /// How far what `reader` shows has got.
+    shown: Mutex<Option<Bookmark>>,
+}
+
+impl SearchIndex {
+    /// Opens the site's index as it stands. One that is damaged, or another version's, starts empty.
+    pub fn open(site: &Site) -> Result<Self> {
+        let folder = site.root.join("var/search");
+        let (schema, fields) = Fields::new();
+        let opened = open_in(&folder, &schema).or_else(|error| {
+            fs::remove_dir_all(&folder).map_err(|_| error)?;
+            open_in(&folder, &schema)
+        });
+        let (index, reader) =
+            opened.with_context(|| format!("{} can't be opened", folder.display()))?;
+        let search = Self { index, reader, fields, shown: Mutex::default() };
+        search.show_latest()?;
+        Ok(search)
+    }
+
+    /// Takes in what has changed, waiting while another process does. It ends early on `stop`.
+    pub fn catch_up(&self, site: &Site, store: &mut Store, stop: &AtomicBool) -> Result<()> {
+        self.follow(false, site, store, stop)
+    }
+
+    /// Indexes every title again. Until that is done, searches see the index as it was.
+    pub fn rebuild(&self, site: &Site, store: &mut Store, stop: &AtomicBool) -> Result<()> {
+        self.follow(true, site, store, stop)
+    }
+
+    /// Whether the catalog has changes that searches don't show yet.
+    pub fn is_behind(&self, store: &mut Store) -> Result<bool> {
+        let shown = *self.shown.lock().unwrap_or_else(PoisonError::into_inner);
+        match shown {
+            Some(bookmark) => bookmark.is_behind(store),
+            None => Ok(store.feed_end()?.0 > 0),
+        }
+    }
+
+    /// Words that can't be searched, such as too many, give a `Mistake`.
+    pub fn search(&self, query: &SearchQuery) -> Result<SearchResults> {
+        let compiled = query::compile(query, &self.fields)?;
+        results::find(&*compiled, query, &self.fields, &self.reader.searcher())
+            .context("the search index can't be read; run `bibpipe search --rebuild`")
+    }
+
+    fn follow(&self, anew: bool, site: &Site, store: &mut Store, stop: &AtomicBool) -> Result<()> {
+        let matching = site.matching()?;
+        let follower = Follower { matching: &matching, settings: Fingerprint::of(LAYOUT), stop };
+        let lock = LockName::Task("search".parse().map_err(anyhow::Error::msg)?);
+        let followed =
+            store.locked(&lock, LockMode::Exclusive, &|| unless_stopped(stop), |store| {
+                let mut indexing = Indexing { search: self, writer: None };
+                follower.catch_up(self.bookmark()?.filter(|_| !anew), &mut indexing, store)?;
+                self.show_latest()?;
+                Ok(indexing.writer.map_or(Ok(()), IndexWriter::wait_merging_threads)?)
+            });
+        followed.or_else(|error| if error.is::<Stopped>() { Ok(()) } else { Err(error) })
+    }
+
+    fn bookmark(&self) -> Result<Option<Bookmark>> {
+        Ok(self.index.load_metas()?.payload.and_then(|json| serde_json::from_str(&json).ok()))
+    }
+
+    fn show_latest(&self) -> Result<()> {
+        let bookmark = self.bookmark()?;
+        self.reader.reload()?;
+        *self.shown.lock().unwrap_or_else(PoisonError::into_inner) = bookmark;
+        Ok(())
+    }
+}
+
+fn open_in(folder: &Path, schema: &Schema) -> Result<(Index, IndexReader)> {
+    fs::create_dir_all(folder)?;
+    let index = Index::open_or_create(MmapDirectory::open(folder)?, schema.clone())?;
+    let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
+    Ok((index, reader))
+}
+
+struct Indexing<'a> {
+    search: &'a SearchIndex,
+    /// Made when there is something to write, as it starts threads.
+    writer: Option<IndexWriter>,
+}
+
+impl Indexing<'_> {
+    fn writer(&mut self) -> Result<&mut IndexWriter> {
+        let options = IndexWriterOptions::builder()
+            .memory_budget_per_thread(WRITING_MEMORY)
+            .num_merge_threads(1)
+            .build();
+        let writer = match self.writer.take() {
+            Some(writer) => writer,
+            None => self.search.index.writer_with_options(options)?,
+        };
+        Ok(self.writer.insert(writer))
+    }
+}
+
+impl Destination for Indexing<'_> {
+    fn start_over(&mut self) -> Result<()> {
+        self.writer()?.delete_query(Box::new(AllQuery))?;
+        Ok(())
+    }
+
+    fn take(&mut self, Changes { put, remove }: Changes, _: &mut Store) -> Result<()> {
+        let fields = &self.search.fields;
+        let documents = put.par_iter().map(|title| fields.document(title));
+        let documents = documents.collect::<Result<Vec<_>>>()?;
+        let ids = remove.iter().chain(put.iter().map(|title| &title.id));
+        let replaced = tantivy::query::TermSetQuery::new(ids.map(|id| fields.id_term(id)));
+        let writer = self.writer()?;
+        writer.delete_query(Box::new(replaced))?;
+        for document in documents {
+            writer.add_document(document)?;
+        }
+        Ok(())
+    }
+
+    fn settle(&mut self, bookmark: Bookmark, _: &mut Store) -> Result<()> {
+        let mut commit = self.writer()?.prepare_commit()?;
+        commit.set_payload(&serde_json::to_string(&bookmark)?);
+        commit.commit()?;
+        Ok(())
+    }
+}
