@@ -22,6 +22,7 @@ mod run;
 mod runs;
 mod schema;
 mod search;
+mod serve;
 mod show;
 mod status;
 mod stop;
@@ -110,6 +111,8 @@ enum Command {
     Search(search::Args),
     /// Write the catalog out
     Export(export::Args),
+    /// Run the scheduler, the workers, the console, the API and the OAI-PMH provider
+    Serve(serve::Args),
     /// Verify the catalog, and that its groups equal a rebuild's
     Check,
     /// Write a consistent copy of the catalog to a file
@@ -161,6 +164,7 @@ impl Command {
             Self::Evaluate(args) => evaluate::evaluate(args, context),
             Self::Search(args) => search::search(args, context),
             Self::Export(args) => export::export(args, context),
+            Self::Serve(args) => serve::serve(args, context),
             Self::Check => check::check(context),
             Self::Backup(args) => backup::backup(args, context),
             Self::MoveCatalog(args) => move_catalog::move_catalog(args, context),

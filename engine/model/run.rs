@@ -119,6 +119,8 @@ pub struct RunOptions {
     pub submitted: bool,
     /// Nobody asked for this run, so the history needn't keep it if it finds nothing.
     pub quiet: bool,
+    /// The service goes on with this run after a stop or a crash. A person's `suspend` clears it.
+    pub served: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::{
     Observer, Stop, Watch,
     delivery::{Delivery, DeliveryState},
+    queue,
     settlement::{self, Settlement},
     start::{claim, lock_of},
 };
@@ -43,14 +44,6 @@ fn ask(site: &Site, id: RunId, stop: Stop, store: &mut Store) -> Result<Run> {
     Ok(run)
 }
 
-/// Changes a run's status unless a worker has taken it from the queue meanwhile.
-fn leave_queue(id: RunId, status: RunStatus, store: &mut Store) -> Result<()> {
-    store.write(|store| match store.known_run(id)? {
-        run if run.status == RunStatus::Queued => store.save_run(&Run { status, ..run }),
-        _ => Ok(()),
-    })
-}
-
 pub fn suspend(site: &Site, id: RunId) -> Result<Run> {
     let mut store = site.store()?;
     let before = store.known_run(id)?.status;
@@ -60,9 +53,7 @@ pub fn suspend(site: &Site, id: RunId) -> Result<Run> {
     ) {
         return Err(Mistake::new(format!("run {id} has ended already, as {before}")).into());
     }
-    if before == RunStatus::Queued {
-        leave_queue(id, RunStatus::Suspended, &mut store)?;
-    }
+    queue::leave(id, Stop::Suspend, &mut store)?;
     ask(site, id, Stop::Suspend, &mut store)
 }
 
@@ -70,9 +61,7 @@ pub fn suspend(site: &Site, id: RunId) -> Result<Run> {
 pub fn terminate(site: &Site, id: RunId, observer: &Observer) -> Result<Run> {
     let mut store = site.store()?;
     let before = store.known_run(id)?.status;
-    if before == RunStatus::Queued {
-        leave_queue(id, RunStatus::Terminated, &mut store)?;
-    }
+    queue::leave(id, Stop::Terminate, &mut store)?;
     let run = ask(site, id, Stop::Terminate, &mut store)?;
     let is_waiting = store.delivery::<Delivery>(id)?.is_some();
     match run.status {

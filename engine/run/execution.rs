@@ -214,6 +214,7 @@ impl<'a> Execution<'a> {
         let go_on = format!("bibpipe resume {}", run.id);
         match error.downcast_ref::<Stop>() {
             Some(Stop::Suspend) => {
+                run.options.served &= Stop::asked(&self.site.run_folder(run.id)).is_none();
                 (run.status, run.way_out) =
                     (RunStatus::Suspended, vec![format!("To go on: {go_on}")])
             }

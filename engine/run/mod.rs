@@ -15,6 +15,7 @@ mod lookups;
 mod manifest;
 mod persistence;
 mod prepare;
+pub mod queue;
 mod refusal;
 mod retention;
 mod settlement;

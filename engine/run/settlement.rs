@@ -91,7 +91,10 @@ pub fn abandon(site: &Site, delivery: &Delivery, by: RunId, store: &mut Store) -
         _ => delivery.run,
     };
     let Some(mut run) = store.run(owner)?.filter(|run| run.id != by) else { return Ok(()) };
-    if matches!(run.status, RunStatus::Running | RunStatus::Interrupted | RunStatus::Suspended) {
+    if matches!(
+        run.status,
+        RunStatus::Queued | RunStatus::Running | RunStatus::Interrupted | RunStatus::Suspended
+    ) {
         run.status = RunStatus::Terminated;
         run.finished = Some(Timestamp::now());
     }

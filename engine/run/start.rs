@@ -133,7 +133,7 @@ fn has_todays_rules(pipe: &Pipe, store: &mut Store) -> Result<bool> {
 }
 
 /// The latest run that was asked to do the same, and was stopped before it was judged or done.
-fn unfinished_like(fresh: &Run, store: &mut Store) -> Result<Option<Run>> {
+pub fn unfinished_like(fresh: &Run, store: &mut Store) -> Result<Option<Run>> {
     let mut runs = store.runs_with_status(&[RunStatus::Interrupted, RunStatus::Suspended])?;
     let deliveries = fresh.source.as_ref().map(|source| store.deliveries::<Delivery>(source));
     let deliveries = deliveries.transpose()?.unwrap_or_default();
@@ -162,13 +162,14 @@ fn unfinished_like(fresh: &Run, store: &mut Store) -> Result<Option<Run>> {
     Ok(runs.into_iter().filter(|run| task(run) == task(fresh)).max_by_key(|run| run.id))
 }
 
-fn add_options(options: &mut RunOptions, more: &RunOptions) {
+pub fn add_options(options: &mut RunOptions, more: &RunOptions) {
     options.from = more.from.or(options.from);
     options.force_dedup |= more.force_dedup;
     options.force_frbr |= more.force_frbr;
     options.allow_deletions |= more.allow_deletions;
     options.skip_files.extend(more.skip_files.iter().cloned());
     options.quiet &= more.quiet;
+    options.served = more.served;
 }
 
 /// Goes on with a stopped run, or starts a queued one. Refused files are judged again as they
@@ -176,21 +177,7 @@ fn add_options(options: &mut RunOptions, more: &RunOptions) {
 pub fn resume(site: &Site, id: RunId, more: &RunOptions, observer: &Observer) -> Result<Run> {
     let mut store = site.store()?;
     let run = store.known_run(id)?;
-    let pipe = match &run.source {
-        Some(source) if run.run_type == RunType::DeleteSource => {
-            Pipe::without_file(&run.pipe, source)?
-        }
-        _ => site.pipe(&run.pipe)?,
-    };
-    pipe.can_run(run.run_type)?;
-    if run.source.is_some() && run.source != pipe.source {
-        return Err(Mistake::new(format!(
-            "pipe {} has had its source changed since run {id}",
-            run.pipe
-        ))
-        .fix(format!("end that run with `bibpipe terminate {id}`"))
-        .into());
-    }
+    let pipe = pipe_of(site, &run)?;
     let matching = site.matching()?;
     claim(&run, &mut store)?;
     let mut run = store.known_run(id)?;
@@ -203,8 +190,46 @@ pub fn resume(site: &Site, id: RunId, more: &RunOptions, observer: &Observer) ->
     execution.carry_out(&matching)
 }
 
+/// Today's settings of a run's pipe, if they still fit the run.
+pub fn pipe_of(site: &Site, run: &Run) -> Result<Pipe> {
+    let id = run.id;
+    let pipe = match &run.source {
+        Some(source) if run.run_type == RunType::DeleteSource => {
+            Pipe::without_file(&run.pipe, source)?
+        }
+        _ => site.pipe(&run.pipe)?,
+    };
+    pipe.can_run(if run.options.submitted { RunType::NoHarvest } else { run.run_type })?;
+    if run.source.is_some() && run.source != pipe.source {
+        return Err(Mistake::new(format!(
+            "pipe {} has had its source changed since run {id}",
+            run.pipe
+        ))
+        .fix(format!("end that run with `bibpipe terminate {id}`"))
+        .into());
+    }
+    Ok(pipe)
+}
+
+/// Fails for a run that has nothing left to do.
+pub fn check_resumable(run: &Run, store: &mut Store) -> Result<()> {
+    let deliveries = run.source.as_ref().map(|source| store.deliveries::<Delivery>(source));
+    let has_refused = deliveries.transpose()?.unwrap_or_default().iter().any(
+        |delivery| matches!(delivery.state, DeliveryState::Refused { by, .. } if by == run.id),
+    );
+    let why_not = match (run.status, run.replaced_by) {
+        _ if has_refused => return Ok(()),
+        (RunStatus::Completed | RunStatus::Terminated, _) => format!("it is {}", run.status),
+        (_, Some(later)) => format!("run {later} has taken its place"),
+        (_, None) => return Ok(()),
+    };
+    let mistake = Mistake::new(format!("run {} can't be resumed, as {why_not}", run.id));
+    Err(mistake.fix(format!("`bibpipe runs {}` lists the pipe's runs", run.pipe)).into())
+}
+
 /// Puts what a run refused back in line, and says whether there was any.
-fn reopen(run: &mut Run, store: &mut Store) -> Result<bool> {
+pub fn reopen(run: &mut Run, store: &mut Store) -> Result<bool> {
+    check_resumable(run, store)?;
     let mut detail = store.run_detail(run.id)?;
     let mut was_refused = false;
     let deliveries = run.source.as_ref().map(|source| store.deliveries::<Delivery>(source));
@@ -221,18 +246,7 @@ fn reopen(run: &mut Run, store: &mut Store) -> Result<bool> {
             delivery.save(store)?;
         }
     }
-    let why_not = match run.status {
-        _ if was_refused => None,
-        RunStatus::Completed | RunStatus::Terminated => Some(format!("it is {}", run.status)),
-        _ => run.replaced_by.map(|later| format!("run {later} has taken its place")),
-    };
-    if let Some(why_not) = why_not {
-        let mistake = Mistake::new(format!("run {} can't be resumed, as {why_not}", run.id));
-        return Err(mistake
-            .fix(format!("`bibpipe runs {}` lists the pipe's runs", run.pipe))
-            .into());
-    }
-    if run.status == RunStatus::Queued {
+    if run.status == RunStatus::Queued && run.stages.is_empty() {
         run.started = Timestamp::now();
     }
     run.status = RunStatus::Running;

@@ -1,1 +1,28 @@
-//! The scheduler, the queue's workers and notifications.
+//! What `bibpipe serve` does besides answering requests: schedules, workers and notifications.
+
+mod duties;
+pub mod log;
+mod scheduler;
+mod shared;
+mod worker;
+
+use std::time::Duration;
+
+use anyhow::Result;
+pub use duties::Duties;
+use jiff::Timestamp;
+pub use scheduler::next_turn;
+pub use shared::Service;
+
+const SECOND: Duration = Duration::from_secs(1);
+
+/// Starts everything that runs in the background, each on a thread of its own.
+pub fn start(service: &Service) -> Result<Duties> {
+    let mut duties = Duties::new(service);
+    worker::start(&mut duties)?;
+    let mut scheduler = scheduler::Scheduler::default();
+    duties.repeat("scheduler", SECOND, move |service, store| {
+        scheduler.look(&service.site(), Timestamp::now(), store).map(|()| service.wake_workers())
+    })?;
+    Ok(duties)
+}

@@ -6,6 +6,8 @@ mod limits;
 mod mapping;
 mod pipe;
 mod pipe_settings;
+mod schedule;
+mod service_settings;
 mod site_settings;
 
 use std::path::{Path, PathBuf};
@@ -15,6 +17,8 @@ pub use limits::Limits;
 pub use mapping::Mapping;
 pub use pipe::Pipe;
 pub use pipe_settings::PipeSettings;
+pub use schedule::Schedule;
+pub use service_settings::{Permission, SchedulerSettings, Token};
 pub use site_settings::SiteSettings;
 
 use crate::{

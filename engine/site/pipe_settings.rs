@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::limits::Percent;
+use super::{Schedule, limits::Percent};
 use crate::{
     formats::{FormatChoice, TextEncoding},
     model::{LastStage, Located, PipeName, Priority, RunType, SourceCode, yaml::Node},
@@ -55,6 +55,8 @@ pub struct PipeSettings {
     pub suppress_when: Option<Node>,
     #[serde(default)]
     pub deletions: Deletions,
+    /// When `bibpipe serve` runs it.
+    pub schedule: Option<Schedule>,
     /// A disabled pipe keeps its records, and is left out of schedules and of `run --all`.
     #[serde(default = "yes")]
     pub enabled: bool,

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::{SchedulerSettings, Token};
 use crate::model::{Secret, yaml::Node};
 
 /// Settings for the whole site. All are optional.
@@ -15,10 +16,22 @@ pub struct SiteSettings {
     pub matching: Option<Node>,
     /// How many days a run's harvested files are kept once they are loaded.
     pub keep_files_days: u32,
+    pub scheduler: SchedulerSettings,
+    /// Who may use the HTTP API.
+    pub tokens: Vec<Token>,
+    /// The largest body that may be posted to a pipe, in megabytes.
+    pub max_submission_mb: u16,
 }
 
 impl Default for SiteSettings {
     fn default() -> Self {
-        Self { database: None, matching: None, keep_files_days: 30 }
+        Self {
+            database: None,
+            matching: None,
+            keep_files_days: 30,
+            scheduler: SchedulerSettings::default(),
+            tokens: Vec::new(),
+            max_submission_mb: 20,
+        }
     }
 }

@@ -1,1 +1,16 @@
-//! The console, the HTTP API and the OAI-PMH provider.
+//! The service's HTTP side: the console, the API and the OAI-PMH provider.
+
+mod app;
+mod gate;
+mod server;
+
+pub use app::App;
+use axum::{Router, middleware::from_fn_with_state};
+pub use server::serve;
+
+fn router(app: App) -> Router {
+    Router::new()
+        // Each part adds its routes here, inside the gate.
+        .layer(from_fn_with_state(app.clone(), gate::admit))
+        .with_state(app)
+}

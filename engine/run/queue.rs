@@ -1,0 +1,220 @@
+//! The queue: the runs in the history that wait for a worker.
+//!
+//! A worker takes a run by taking its source's lock, so no two take the same, and a dead worker's
+//! run is free again as soon as its lock is.
+
+use std::cmp::Reverse;
+
+use anyhow::{Result, ensure};
+use jiff::Timestamp;
+
+use super::{
+    Observer, Stop, current_status,
+    delivery::Delivery,
+    execution::Execution,
+    retention,
+    start::{
+        add_options, check_resumable, claim, lock_of, new_run, pipe_of, reopen, unfinished_like,
+    },
+};
+use crate::{
+    model::{Mistake, PipeName, Run, RunId, RunOptions, RunStatus, RunType, Stage},
+    site::{Pipe, Site},
+    store::{LockMode, Store},
+};
+
+/// A run that kills every worker that touches it must not keep the service down.
+const MOST_TAKEOVERS: i64 = 5;
+
+const UNFINISHED: [RunStatus; 4] =
+    [RunStatus::Queued, RunStatus::Running, RunStatus::Interrupted, RunStatus::Suspended];
+
+/// Whether a worker that has the run's lock should work on it.
+fn is_for_workers(run: &Run) -> bool {
+    run.status == RunStatus::Queued || run.options.served && UNFINISHED.contains(&run.status)
+}
+
+/// The runs that workers have or should take, in the order of taking.
+pub fn waiting(store: &mut Store) -> Result<Vec<Run>> {
+    let mut runs = store.runs_with_status(&UNFINISHED)?;
+    runs.retain(is_for_workers);
+    runs.sort_by_key(|run| (Reverse(run.priority), run.id));
+    Ok(runs)
+}
+
+/// Queues a run of a pipe. As with `run`, an unfinished one is taken up in its place; and asking
+/// again for what waits already gives the run that waits.
+pub fn enqueue(pipe: &Pipe, options: RunOptions, store: &mut Store) -> Result<Run> {
+    let mut fresh = new_run(pipe, RunOptions { served: true, ..options })?;
+    store.write(|store| {
+        if let Some(mut unfinished) = unfinished_like(&fresh, store)? {
+            add_options(&mut unfinished.options, &fresh.options);
+            unfinished.options.last_stage = fresh.options.last_stage;
+            (unfinished.status, unfinished.priority) = (RunStatus::Queued, fresh.priority);
+            store.save_run(&unfinished)?;
+            if fresh.run_type == RunType::Regular
+                && unfinished.stages_done.contains(&Stage::Harvest)
+            {
+                // What has come since its harvest.
+                let last_stage = fresh.options.last_stage;
+                fresh.options = RunOptions { quiet: true, last_stage, ..RunOptions::default() };
+                add(fresh, store)?;
+            }
+            return Ok(unfinished);
+        }
+        let task = |run: &Run| {
+            let options = RunOptions { run_type: None, quiet: false, ..run.options.clone() };
+            (run.pipe.clone(), run.run_type, options)
+        };
+        let queued = store.runs_with_status(&[RunStatus::Queued])?;
+        let Some(mut same) = queued.into_iter().find(|run| task(run) == task(&fresh)) else {
+            return add(fresh, store);
+        };
+        same.options.quiet &= fresh.options.quiet;
+        store.save_run(&same).map(|()| same)
+    })
+}
+
+/// Gives a new run its number and its place. Call it inside a transaction.
+pub(super) fn add(mut run: Run, store: &mut Store) -> Result<Run> {
+    (run.id, run.options.served) = (store.take_run_id()?, true);
+    store.save_run(&run).map(|()| run)
+}
+
+/// Queues a stopped run, to go on as `resume` would.
+pub fn resume(site: &Site, id: RunId, more: &RunOptions, store: &mut Store) -> Result<Run> {
+    pipe_of(site, &store.known_run(id)?)?;
+    store.write(|store| {
+        let mut run = current_status(store.known_run(id)?, store)?;
+        ensure!(run.status != RunStatus::Running, Mistake::new(format!("run {id} is running")));
+        add_options(&mut run.options, &RunOptions { served: true, ..more.clone() });
+        check_resumable(&run, store)?;
+        run.status = RunStatus::Queued;
+        store.save_run(&run).map(|()| run)
+    })
+}
+
+/// The run that a pipe's schedule must wait for: one that waits or runs, or that a person paused.
+pub fn ahead_of_schedule(pipe: &PipeName, store: &mut Store) -> Result<Option<Run>> {
+    for run in store.runs_with_status(&UNFINISHED)? {
+        if run.pipe == *pipe && !run.options.submitted {
+            let run = current_status(run, store)?;
+            if is_for_workers(&run)
+                || matches!(run.status, RunStatus::Running | RunStatus::Suspended)
+            {
+                return Ok(Some(run));
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// Keeps workers from a run that none has at present.
+pub(super) fn leave(id: RunId, stop: Stop, store: &mut Store) -> Result<()> {
+    store.write(|store| {
+        let mut run = current_status(store.known_run(id)?, store)?;
+        if run.status == RunStatus::Running || !UNFINISHED.contains(&run.status) {
+            return Ok(());
+        }
+        // What a run has begun can only be dropped under its source's lock.
+        let is_untouched = run.status == RunStatus::Queued && !has_begun(&run, store)?;
+        (run.status, run.options.served) = (RunStatus::Suspended, false);
+        run.way_out = vec![format!("To go on: bibpipe resume {id}")];
+        if stop == Stop::Terminate && is_untouched {
+            (run.status, run.finished) = (RunStatus::Terminated, Some(Timestamp::now()));
+            run.way_out.clear();
+        }
+        store.save_run(&run)
+    })
+}
+
+fn has_begun(run: &Run, store: &mut Store) -> Result<bool> {
+    Ok(!run.stages.is_empty() || store.delivery::<Delivery>(run.id)?.is_some())
+}
+
+/// A run that one worker has taken. That worker's store holds the source's lock.
+pub struct Taken {
+    pub run: Run,
+    /// Its last worker died.
+    pub is_takeover: bool,
+    was_refused: bool,
+}
+
+/// Takes the first run that is `wanted` and whose source is free.
+pub fn take(wanted: impl Fn(&Run) -> bool, store: &mut Store) -> Result<Option<Taken>> {
+    let mut passed = Vec::new();
+    for run in waiting(store)? {
+        let lock = lock_of(&run);
+        // A source's runs keep their order, even if its lock comes free in the meantime.
+        if passed.contains(&lock) || !wanted(&run) {
+            continue;
+        }
+        if store.try_lock(&lock, LockMode::Exclusive)? {
+            claim(&run, store)?;
+            if let Some(taken) = store.write(|store| begin(run.id, store))? {
+                return Ok(Some(taken));
+            }
+            store.unlock(&lock)?;
+        }
+        passed.push(lock);
+    }
+    Ok(None)
+}
+
+fn begin(id: RunId, store: &mut Store) -> Result<Option<Taken>> {
+    let Some(mut run) = store.run(id)?.filter(is_for_workers) else { return Ok(None) };
+    if run.options.quiet && !has_begun(&run, store)? {
+        // Since this poll was queued, a run before it has stopped. The next turn takes that up.
+        if unfinished_like(&run, store)?.is_some_and(|other| other.id != id) {
+            return store.forget_run(id).map(|()| None);
+        }
+    }
+    let is_takeover = run.status == RunStatus::Interrupted;
+    if is_takeover && store.take_numbers(&format!("takeovers {id}"), 1)? % (MOST_TAKEOVERS + 1) == 0
+    {
+        let cause = "its workers die again and again, as when memory runs out";
+        return stop(run, cause, store).map(|_| None);
+    }
+    match reopen(&mut run, store) {
+        Ok(was_refused) => Ok(Some(Taken { run, is_takeover, was_refused })),
+        Err(error) if error.is::<Mistake>() => stop(run, &error.to_string(), store).map(|_| None),
+        Err(error) => Err(error),
+    }
+}
+
+fn stop(mut run: Run, cause: &str, store: &mut Store) -> Result<Run> {
+    (run.status, run.finished) = (RunStatus::StoppedError, Some(Timestamp::now()));
+    run.cause = Some(cause.to_owned());
+    run.way_out =
+        vec![format!("Nothing is lost. Once the cause is mended: bibpipe resume {}", run.id)];
+    store.write(|store| store.save_run(&run)).map(|()| run)
+}
+
+impl Taken {
+    /// Takes the run as far as it goes, and frees its source. After an error, drop the store.
+    pub fn carry_out(self, site: &Site, store: &mut Store, observer: &Observer) -> Result<Run> {
+        let (id, lock) = (self.run.id, lock_of(&self.run));
+        let ended = match self.execute(site, store, observer) {
+            Ok(ended) => ended,
+            Err(error) => match store.known_run(id)? {
+                run if run.status == RunStatus::Running => {
+                    let run = stop(run, &format!("{error:#}"), store)?;
+                    // Tidying can wait for the next run.
+                    let _ = retention::tidy(site, &run, store);
+                    run
+                }
+                ended => ended,
+            },
+        };
+        store.unlock(&lock).map(|()| ended)
+    }
+
+    fn execute(self, site: &Site, store: &mut Store, observer: &Observer) -> Result<Run> {
+        let (pipe, matching) = (pipe_of(site, &self.run)?, site.matching()?);
+        let mut execution = Execution::new(site, &pipe, store, self.run, observer)?;
+        if !self.was_refused {
+            execution.drop_outdated_harvest()?;
+        }
+        execution.carry_out(&matching)
+    }
+}

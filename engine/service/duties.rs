@@ -1,0 +1,82 @@
+//! The service's background threads. A fault in one delays only that one.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    thread::{self, JoinHandle},
+    time::Duration,
+};
+
+use anyhow::{Result, anyhow};
+use serde_json::json;
+
+use super::{SECOND, Service, log};
+use crate::store::Store;
+
+const LONGEST_WAIT_AFTER_FAULT: Duration = Duration::from_secs(30);
+
+/// Dropping it stops the service, and waits until every duty has ended.
+pub struct Duties {
+    pub(super) service: Service,
+    threads: Vec<JoinHandle<()>>,
+}
+
+impl Duties {
+    pub(super) fn new(service: &Service) -> Self {
+        Self { service: service.clone(), threads: Vec::new() }
+    }
+
+    /// Does `work` again and again with a pause between, until the service stops.
+    ///
+    /// The store and its locks are kept from one time to the next. An error is logged, and
+    /// `work` is tried again on a new store. Long work should heed [`Service::stop_flag`].
+    pub(super) fn repeat(
+        &mut self,
+        name: &str,
+        pause: Duration,
+        mut work: impl FnMut(&Service, &mut Store) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        let (service, duty) = (self.service.clone(), name.to_owned());
+        let thread =
+            thread::Builder::new().name(duty.clone()).stack_size(8 << 20).spawn(move || {
+                let (mut kept, mut fault, mut wait) = (None, None, SECOND);
+                while !service.is_stopping() {
+                    let done = catch_unwind(AssertUnwindSafe(|| {
+                        let mut store = kept.take().map_or_else(|| service.site().store(), Ok)?;
+                        work(&service, &mut store).map(|()| store)
+                    }));
+                    match done
+                        .unwrap_or_else(|_| Err(anyhow!("a fault in bibpipe; please report it")))
+                    {
+                        Ok(store) => {
+                            if fault.take().is_some() {
+                                log::info("working again", json!({"duty": duty}));
+                            }
+                            (kept, wait) = (Some(store), SECOND);
+                            service.pause(pause);
+                        }
+                        Err(error) => {
+                            let cause = format!("{error:#}");
+                            if fault.as_ref() != Some(&cause) && !service.is_stopping() {
+                                log::error(
+                                    "held up; trying again",
+                                    json!({"duty": duty, "cause": cause}),
+                                );
+                            }
+                            fault = Some(cause);
+                            service.pause(wait);
+                            wait = LONGEST_WAIT_AFTER_FAULT.min(wait * 2);
+                        }
+                    }
+                }
+            })?;
+        self.threads.push(thread);
+        Ok(())
+    }
+}
+
+impl Drop for Duties {
+    fn drop(&mut self) {
+        self.service.stop();
+        self.threads.drain(..).for_each(|thread| drop(thread.join()));
+    }
+}

@@ -1,0 +1,1 @@
+//! Scheduling on a controlled clock.

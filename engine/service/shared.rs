@@ -1,0 +1,104 @@
+//! What the service's threads and requests share.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{
+        Arc, Condvar, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use serde_json::json;
+
+use super::log;
+use crate::site::Site;
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub struct Service(Arc<Shared>);
+
+struct Shared {
+    root: PathBuf,
+    /// The last good settings, and what is wrong with today's.
+    site: Mutex<(Arc<Site>, Option<String>)>,
+    stop: Arc<AtomicBool>,
+    /// Rises whenever workers should look at the queue.
+    calls: Mutex<u64>,
+    called: Condvar,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Service {
+    pub fn new(site: Site) -> Self {
+        Self(Arc::new(Shared {
+            root: site.root.clone(),
+            site: Mutex::new((Arc::new(site), None)),
+            stop: Arc::default(),
+            calls: Mutex::default(),
+            called: Condvar::new(),
+        }))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.0.root
+    }
+
+    /// The site as `bibpipe.yaml` has it now. While that is broken, as it last was.
+    pub fn site(&self) -> Arc<Site> {
+        let opened = Site::open(self.root());
+        let (site, mistake) = &mut *lock(&self.0.site);
+        match opened {
+            Ok(mut opened) => {
+                // Runs under way are in the database that the service started with.
+                opened.settings.database.clone_from(&site.settings.database);
+                (*site, *mistake) = (Arc::new(opened), None);
+            }
+            Err(new) if mistake.as_ref() != Some(&new.to_string()) => {
+                log::error(
+                    "settings not read; the last good ones hold",
+                    json!({"cause": new.to_string()}),
+                );
+                *mistake = Some(new.to_string());
+            }
+            Err(_) => {}
+        }
+        site.clone()
+    }
+
+    /// Set when the service is to end.
+    pub fn stop_flag(&self) -> &Arc<AtomicBool> {
+        &self.0.stop
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        self.0.stop.load(Ordering::Relaxed)
+    }
+
+    pub fn stop(&self) {
+        self.0.stop.store(true, Ordering::Relaxed);
+        self.wake_workers();
+    }
+
+    /// Spares a run that was just queued the wait for this process's next look at the queue.
+    pub fn wake_workers(&self) {
+        *lock(&self.0.calls) += 1;
+        self.0.called.notify_all();
+    }
+
+    /// Waits until workers are woken, unless they have been since the call that set `seen`.
+    pub(super) fn wait_for_call(&self, seen: &mut u64, longest: Duration) {
+        let waited =
+            self.0.called.wait_timeout_while(lock(&self.0.calls), longest, |calls| calls == seen);
+        *seen = *waited.unwrap_or_else(PoisonError::into_inner).0;
+    }
+
+    /// Waits, unless the service is to end.
+    pub(super) fn pause(&self, length: Duration) {
+        let calls = lock(&self.0.calls);
+        drop(self.0.called.wait_timeout_while(calls, length, |_| !self.is_stopping()));
+    }
+}

@@ -1,0 +1,50 @@
+//! The state of every route: the site, and connections to its catalog.
+
+use std::{
+    path::Path,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use anyhow::Result;
+use tokio::sync::Semaphore;
+
+use crate::{service::Service, site::Site, store::Store};
+
+/// Requests beyond this many wait their turn.
+const MOST_CONNECTIONS: usize = 12;
+
+#[derive(Clone)]
+pub struct App {
+    pub service: Service,
+    idle: Arc<Mutex<Vec<Store>>>,
+    turns: Arc<Semaphore>,
+}
+
+impl App {
+    pub fn new(service: Service) -> Self {
+        Self { service, idle: Arc::default(), turns: Arc::new(Semaphore::new(MOST_CONNECTIONS)) }
+    }
+
+    pub fn root(&self) -> &Path {
+        self.service.root()
+    }
+
+    /// Does work that may block, with the site's current settings and a store of its own.
+    pub async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Site, &mut Store) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (app, turn) = (self.clone(), self.turns.clone().acquire_owned().await?);
+        tokio::task::spawn_blocking(move || {
+            let (_turn, site) = (turn, app.service.site());
+            let idle = || app.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            let kept = idle().pop();
+            let mut store = kept.map_or_else(|| site.store(), Ok)?;
+            // After an error the connection may be broken, or hold a lock.
+            let value = work(&site, &mut store)?;
+            idle().push(store);
+            Ok(value)
+        })
+        .await?
+    }
+}

@@ -1,0 +1,76 @@
+//! What every request must pass: other sites' pages are kept out, and so is the network from
+//! whatever has no access control of its own.
+
+use std::net::{IpAddr, SocketAddr};
+
+use axum::{
+    extract::{ConnectInfo, Request, State},
+    http::{HeaderMap, HeaderValue, StatusCode, header, uri::Authority},
+    middleware::Next,
+    response::{IntoResponse, Response},
+};
+
+use super::App;
+use crate::site::SiteSettings;
+
+/// Whether the console asks for a login.
+pub fn has_users(_settings: &SiteSettings) -> bool {
+    false
+}
+
+pub fn has_access_control(settings: &SiteSettings) -> bool {
+    has_users(settings) || !settings.tokens.is_empty()
+}
+
+pub async fn admit(
+    State(app): State<App>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let (site, headers) = (app.service.site(), request.headers());
+    let is_guarded = match request.uri().path().split('/').nth(1) {
+        Some("api" | "metrics" | "health" | "oai") => has_access_control(&site.settings),
+        _ => has_users(&site.settings),
+    };
+    let mut response = if !is_guarded && !is_local(peer.ip(), headers) {
+        let why = "This answers only at localhost, on its own machine. To open it to others, set up `users` (for the console) or `tokens` (for the API) in bibpipe.yaml.\n";
+        (StatusCode::FORBIDDEN, why).into_response()
+    } else if !request.method().is_safe() && is_from_another_site(headers) {
+        (StatusCode::FORBIDDEN, "Another site's page may not send this.\n").into_response()
+    } else {
+        next.run(request).await
+    };
+    let headers = response.headers_mut();
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.insert(header::X_FRAME_OPTIONS, HeaderValue::from_static("DENY"));
+    response
+}
+
+fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name).map(|value| value.to_str().unwrap_or_default())
+}
+
+/// The name is checked too, as any site can point a name of its own at 127.0.0.1.
+fn is_local(peer: IpAddr, headers: &HeaderMap) -> bool {
+    let is_passed_on = ["forwarded", "x-forwarded-for", "x-real-ip"]
+        .iter()
+        .any(|name| headers.contains_key(*name));
+    let host = text(headers, "host").and_then(|host| host.parse::<Authority>().ok());
+    let is_loopback_name = host.is_some_and(|host| {
+        let address = host.host().trim_matches(['[', ']']).parse::<IpAddr>();
+        host.host().eq_ignore_ascii_case("localhost") || address.is_ok_and(|ip| ip.is_loopback())
+    });
+    peer.to_canonical().is_loopback() && is_loopback_name && !is_passed_on
+}
+
+/// Browsers send one of these headers with every post, and pages can't change them.
+fn is_from_another_site(headers: &HeaderMap) -> bool {
+    match (text(headers, "sec-fetch-site"), text(headers, "origin")) {
+        (Some(relation), _) => !matches!(relation, "same-origin" | "none"),
+        (None, Some(origin)) => {
+            origin.split_once("://").is_none_or(|(_, host)| Some(host) != text(headers, "host"))
+        }
+        (None, None) => false,
+    }
+}

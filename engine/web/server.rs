@@ -1,0 +1,68 @@
+//! Listens, and ends in good order.
+
+use std::{
+    net::{SocketAddr, TcpListener},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use super::{App, gate, router};
+use crate::{
+    model::Mistake,
+    service::{self, Service, log},
+};
+
+/// How long requests under way may go on once the service is to end.
+const GRACE: Duration = Duration::from_secs(5);
+
+/// Runs the whole service until its stop flag is set.
+pub fn serve(service: &Service, address: SocketAddr) -> Result<()> {
+    let site = service.site();
+    ensure!(
+        address.ip().is_loopback() || gate::has_access_control(&site.settings),
+        Mistake::new(format!("anyone who reaches {address} could change the catalog"))
+            .fix("set up `users` or `tokens` in bibpipe.yaml first, or listen on 127.0.0.1")
+    );
+    site.store()?;
+    let listener = TcpListener::bind(address)
+        .with_context(|| format!("{address} can't be listened on; choose another with --listen"))?;
+    listener.set_nonblocking(true)?;
+    let url = format!("http://{}", listener.local_addr()?);
+    let runtime = tokio::runtime::Runtime::new()?;
+    let duties = service::start(service)?;
+    let workers = site.settings.scheduler.workers;
+    log::info(
+        "listening",
+        json!({"url": url, "site": site.root.to_string_lossy(), "workers": workers}),
+    );
+    let answered = runtime.block_on(answer(listener, service));
+    runtime.shutdown_background();
+    drop(duties);
+    log::info("stopped", json!({}));
+    answered
+}
+
+async fn answer(listener: TcpListener, service: &Service) -> Result<()> {
+    let routes =
+        router(App::new(service.clone())).into_make_service_with_connect_info::<SocketAddr>();
+    let server = axum::serve(tokio::net::TcpListener::from_std(listener)?, routes)
+        .with_graceful_shutdown(stopping(service.clone()));
+    let overdue = async {
+        stopping(service.clone()).await;
+        log::info("stopping; runs under way are suspended until the next start", json!({}));
+        tokio::time::sleep(GRACE).await;
+    };
+    tokio::select! {
+        biased;
+        () = overdue => Ok(()),
+        served = server => Ok(served?),
+    }
+}
+
+async fn stopping(service: Service) {
+    while !service.is_stopping() {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+}
