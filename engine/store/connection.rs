@@ -44,8 +44,7 @@ impl Store {
             store.lock_waiting(&LockName::Migration, LockMode::Exclusive, &|| Ok(()))?;
             match &mut store.connection {
                 Connection::Sqlite(conn) => {
-                    // Both are kept in the file. Rows of 1 to 3 KB waste much of a smaller page.
-                    conn.batch_execute("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL")?;
+                    conn.batch_execute("PRAGMA journal_mode = WAL")?;
                     conn.run_pending_migrations(SQLITE_MIGRATIONS).map(drop)
                 }
                 Connection::Postgres(conn) => {
@@ -147,8 +146,11 @@ fn sqlite(path: &std::path::Path) -> Result<SqliteConnection> {
         fs::create_dir_all(folder)?;
     }
     let mut conn = SqliteConnection::establish(path.to_str().context("its path is not UTF-8")?)?;
+    // Rows of 1 to 3 KB waste much of a smaller page. Its size is set first, as the cache's is
+    // reckoned from it.
     conn.batch_execute(
-        "PRAGMA busy_timeout = 3600000; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536;
+        "PRAGMA page_size = 16384; PRAGMA busy_timeout = 3600000;
+         PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536;
          PRAGMA wal_autocheckpoint = 4096; PRAGMA journal_size_limit = 67108864",
     )?;
     Ok(conn)
