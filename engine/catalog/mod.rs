@@ -4,6 +4,7 @@ pub mod check;
 pub mod evaluate;
 pub mod explain;
 pub mod failed;
+pub mod outcomes;
 pub mod preview;
 pub mod query;
 pub mod report;

@@ -8,7 +8,10 @@ use super::{
     summary::{self, finding_lines},
 };
 use crate::{
-    catalog::report::{self, Report},
+    catalog::{
+        outcomes::{OutcomeRow, each_outcome},
+        report::{self, Report},
+    },
     model::RunId,
     site::Site,
 };
@@ -20,10 +23,19 @@ pub struct Args {
     /// Report in CSV
     #[arg(long)]
     csv: bool,
+    /// List what became of each record and item, in CSV or as lines of JSON
+    #[arg(long)]
+    records: bool,
+    /// Only those of this file
+    #[arg(long, value_name = "NAME", requires = "records")]
+    file: Option<String>,
 }
 
 pub fn report(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
+    if args.records {
+        return records(&args, &site, context);
+    }
     let report = report::report(args.run, &mut site.store()?)?;
     if context.json {
         output::json(&report)?;
@@ -32,6 +44,25 @@ pub fn report(args: Args, context: &Context) -> Result<Exit> {
     } else {
         in_words(&report, &site)?;
     }
+    Ok(Exit::Done)
+}
+
+fn records(args: &Args, site: &Site, context: &Context) -> Result<Exit> {
+    let (mut out, mut lines) = (io::BufWriter::new(io::stdout().lock()), Vec::new());
+    if !context.json {
+        OutcomeRow::write_header(&mut lines)?;
+    }
+    each_outcome(site, args.run, args.file.as_deref(), &mut site.store()?, |row| {
+        if context.json {
+            serde_json::to_writer(&mut lines, &row)?;
+            lines.push(b'\n');
+        } else {
+            row.write(&mut lines)?;
+        }
+        Ok(out.write_all(&std::mem::take(&mut lines))?)
+    })?;
+    out.write_all(&lines)?;
+    out.flush()?;
     Ok(Exit::Done)
 }
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     formats::Position,
-    model::{Outcome, PipeName, RunId, Warnings},
+    model::{Fingerprint, Outcome, PipeName, Remark, RunId, Standing, Warnings},
     record::RawRecord,
     store::{
         FailureDetail, FailureId, FailureKind, Hashes, PackedResult, PackedSource, RecordState,
@@ -27,6 +27,21 @@ pub struct Entry {
     /// The very same bytes, with no id, are among the source's open failures already.
     pub is_known_failure: bool,
     pub warnings: Warnings,
+    pub intake: Option<Box<Intake>>,
+}
+
+/// What a pipe's `duplicates` and `updates` made of a record.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Intake {
+    /// Its identifiers, by which later records of the delivery can meet it.
+    pub identifiers: Vec<Fingerprint>,
+    /// Its own id, where it updates a record with another.
+    pub sent_as: Option<String>,
+    /// The ids of the source's stored records that it duplicates.
+    pub matched: Vec<String>,
+    /// The ids of the placeholders that it replaces.
+    pub placeholders: Vec<String>,
+    pub remarks: Vec<Remark>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -64,6 +79,22 @@ pub enum SkipReason {
     Outdated,
     #[strum(serialize = "a holdings record, joined to its bibliographic record")]
     Joined,
+    #[strum(serialize = "a duplicate")]
+    Duplicate,
+    #[strum(serialize = "not in the catalog, and the pipe only updates")]
+    NotStored,
+    #[strum(serialize = "none of its items is in the catalog")]
+    UnknownItems,
+}
+
+impl SkipReason {
+    pub fn standing(self) -> Standing {
+        match self {
+            Self::Joined => Standing::Success,
+            Self::Duplicate | Self::Superseded | Self::Outdated => Standing::Rejection,
+            Self::UnknownId | Self::NotStored | Self::UnknownItems => Standing::Exception,
+        }
+    }
 }
 
 /// An entry's bulk: only the parts that the catalog doesn't have already.

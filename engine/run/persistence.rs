@@ -11,6 +11,7 @@ use super::{
     harvesting::explain,
     judge::{Judge, Verdict},
     manifest::Manifest,
+    outcomes,
     prepare::Preparation,
     settlement::{self, Settlement},
     spool::Spool,
@@ -165,6 +166,8 @@ impl Execution<'_> {
         let Judged { verdict, versions, basis } =
             trial.hold(&mut self.detail.warnings, self.store, &self.watch)?;
         self.watch.check()?;
+        outcomes::keep(&folder, &verdict, &versions)
+            .context("the records' outcomes can't be written")?;
 
         let (mut run, mut detail) = (self.run.clone(), self.detail.clone());
         run.counts += verdict.counts;

@@ -16,7 +16,7 @@ use super::entry::{Entry, Load};
 use crate::model::{Fingerprint, Warning};
 
 /// Raise it when a frame's contents change, so that an older spool is prepared again.
-const LAYOUT: &str = "spool 1";
+const LAYOUT: &str = "spool 2";
 /// A frame starts with the length and the checksum of its head, and then of its loads.
 const PREFIX: usize = 32;
 

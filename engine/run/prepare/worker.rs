@@ -44,6 +44,7 @@ impl Prepared {
             action: Action::Delete,
             is_known_failure: false,
             warnings: Warnings::default(),
+            intake: None,
         };
         Self { entry, load: Load::default(), raw }
     }
