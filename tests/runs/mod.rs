@@ -6,6 +6,7 @@ mod failures;
 mod kills;
 mod layout;
 mod maintenance;
+mod manual;
 mod model;
 mod real_deliveries;
 mod refusals;
