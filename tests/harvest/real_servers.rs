@@ -1,0 +1,277 @@
+//! Harvests from vsftpd, pyftpdlib, OpenSSH and SeaweedFS, and over HTTPS.
+
+use std::{fs, process::Command, sync::atomic::Ordering, time::Duration};
+
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
+use rusty_s3::{Bucket, Credentials, S3Action, UrlStyle};
+
+use super::{
+    Pipe, SECRET, many, marc,
+    servers::{
+        installed::{Running, cutting_relay, free_port, run, self_signed},
+        repository::{page, settings},
+        web::{Answer, Web},
+    },
+    wait_until,
+};
+
+/// Fifty files, one of them in a subfolder.
+fn fill(pipe: &Pipe, folder: &str) {
+    for number in 0..49 {
+        pipe.deliver(&format!("{folder}/part {number}.mrc"), 3, many(&format!("{number}-"), 2));
+    }
+    pipe.deliver(&format!("{folder}/[März]/a.mrc"), 3, many("a", 2));
+}
+
+/// Harvests what [`fill`] wrote, then moves it away, and then deletes a fresh file.
+fn takes_and_tidies(pipe: &Pipe, harvest: &str, folder: &str, move_to: &str) {
+    let harvest = format!("{harvest}\nrecursive: true\nretries: 0");
+    pipe.set(&harvest, "");
+    pipe.reads(100);
+    pipe.reads(0);
+    pipe.set(&format!("{harvest}\nmove_to: {move_to}"), "");
+    pipe.reads(0);
+    assert!(pipe.path(&format!("{folder}/done/[März]/a.mrc")).exists());
+    assert!(!pipe.path(&format!("{folder}/part 7.mrc")).exists());
+    pipe.set(&format!("{harvest}\nfiles: fresh.mrc\ndelete_after_copy: true\nsettle: 0"), "");
+    pipe.write(&format!("{folder}/fresh.mrc"), marc("f", "Fresh"));
+    pipe.reads(1);
+    assert!(!pipe.path(&format!("{folder}/fresh.mrc")).exists());
+    pipe.stores_no_secret();
+}
+
+#[test]
+#[ignore = "needs vsftpd"]
+fn vsftpd_with_tls_and_its_session_reuse() {
+    for (tls, more) in [
+        ("true", ""),
+        ("explicit", "ssl_tlsv13=NO\nssl_tlsv12=YES"),
+        ("implicit", "implicit_ssl=YES"),
+    ] {
+        let (pipe, port) = (Pipe::new(""), free_port());
+        let site = pipe.path("");
+        let (user, at) = (run(&site, "id -un"), site.display());
+        self_signed(&site);
+        fill(&pipe, "out");
+        let config = format!(
+            "listen=YES\nlisten_address=127.0.0.1\nlisten_port={port}\nrun_as_launching_user=YES\n\
+             ftp_username={user}\nanonymous_enable=YES\nanon_root={at}\nanon_world_readable_only=NO\n\
+             write_enable=YES\nanon_other_write_enable=YES\nanon_mkdir_write_enable=YES\n\
+             ssl_enable=YES\nallow_anon_ssl=YES\nforce_anon_data_ssl=YES\nforce_anon_logins_ssl=YES\n\
+             rsa_cert_file={at}cert.pem\nrsa_private_key_file={at}key.pem\nssl_ciphers=HIGH\n\
+             seccomp_sandbox=NO\n{more}\n"
+        );
+        pipe.write("vsftpd.conf", config);
+        let mut command = Command::new("/usr/sbin/vsftpd");
+        let _server = Running::start(command.arg(pipe.path("vsftpd.conf")), port, &pipe.path("log"));
+        let harvest = format!("method: ftp\nserver: 127.0.0.1:{port}\ndirectory: out\ntls: {tls}");
+        pipe.set(&harvest, "");
+        pipe.fails("certificate is not trusted");
+        takes_and_tidies(&pipe, &format!("{harvest}\nca_file: cert.pem"), "out", "out/done");
+    }
+}
+
+#[test]
+#[ignore = "needs pyftpdlib"]
+fn pyftpdlib_with_mlsd() {
+    let (pipe, port) = (Pipe::new(""), free_port());
+    fill(&pipe, "ftp/out");
+    let mut command = Command::new("/usr/bin/python3");
+    command.args(["-m", "pyftpdlib", "-D", "-w", "-i", "127.0.0.1", "-u", "ann", "-P", SECRET]);
+    command.args(["-p", &port.to_string(), "-d"]).arg(pipe.path("ftp")).env("PYTHONUTF8", "1");
+    let _server = Running::start(&mut command, port, &pipe.path("log"));
+    let login = "username: ann\npassword: ${SECRET}";
+    let harvest = format!("method: ftp\nserver: 127.0.0.1:{port}\ndirectory: /out\n{login}");
+    pipe.set(&harvest.replace("/out", "/outgoing"), "");
+    pipe.fails("could not open the directory /outgoing");
+    takes_and_tidies(&pipe, &harvest, "ftp/out", "/out/done");
+    let log = fs::read_to_string(pipe.path("log")).unwrap();
+    assert!(log.contains("<- MLSD") && !log.contains("<- LIST"));
+}
+
+/// Gives the server, and settings for it that lack the login and the host key.
+fn openssh(pipe: &Pipe, port: u16, more: &str) -> (Running, String) {
+    let site = pipe.path("");
+    for (name, kind) in [("host_ed", "ed25519"), ("host_rsa", "rsa -b 2048")] {
+        run(&site, &format!("ssh-keygen -q -t {kind} -f {name} -N "));
+    }
+    let at = site.display();
+    let config = format!(
+        "ListenAddress 127.0.0.1:{port}\nHostKey {at}host_ed\nHostKey {at}host_rsa\nPidFile none\n\
+         AuthorizedKeysFile {at}client.pub\nStrictModes no\nSubsystem sftp internal-sftp\n\
+         LogLevel VERBOSE\n{more}\n"
+    );
+    pipe.write("sshd.conf", config);
+    let mut command = Command::new("/usr/sbin/sshd");
+    command.args(["-D", "-e", "-f"]).arg(pipe.path("sshd.conf"));
+    let server = Running::start(&mut command, port, &pipe.path("log"));
+    (server, format!("method: sftp\nserver: 127.0.0.1:{port}\ndirectory: {at}out"))
+}
+
+#[test]
+#[ignore = "needs OpenSSH"]
+fn openssh_with_keys() {
+    let (pipe, port) = (Pipe::new(""), free_port());
+    let site = pipe.path("");
+    run(&site, "ssh-keygen -q -a 1 -t ed25519 -f client -N open-sesame");
+    let (_server, harvest) = openssh(&pipe, port, "");
+    let user = run(&site, "id -un");
+    let harvest = format!("{harvest}\nusername: {user}\nprivate_key: client\npassphrase: open-sesame");
+    let fingerprint = |key: &str| {
+        run(&site, &format!("ssh-keygen -l -f {key}.pub")).split(' ').nth(1).unwrap().to_owned()
+    };
+    let public = |key: &str| fs::read_to_string(pipe.path(&format!("{key}.pub"))).unwrap();
+    let known = |lines: String| pipe.write("home/.ssh/known_hosts", lines);
+    let host = format!("[127.0.0.1]:{port}");
+
+    pipe.set(&harvest, "");
+    pipe.fails("is not known").says(&format!("host_key: {}", fingerprint("host_ed")));
+    known(format!("{host} {}", public("client")));
+    pipe.fails("is not the one in");
+    known(format!("{host} {0}@revoked * {0}", public("host_ed")));
+    pipe.fails("is revoked");
+    pipe.set(&format!("{harvest}\nhost_key: {}", fingerprint("client")), "");
+    pipe.fails("is not the one in `host_key`");
+    let log = fs::read_to_string(pipe.path("log")).unwrap();
+    assert!(!log.contains("publickey") && !log.contains("authenticating user"), "{log}");
+
+    // Hashed, and not the type of key that the server shows first.
+    known(format!("{host} {}", public("host_rsa")));
+    run(&site, "ssh-keygen -q -H -f home/.ssh/known_hosts");
+    pipe.set(&harvest.replace("open-sesame", "other"), "");
+    pipe.fails("check `passphrase`");
+    pipe.set(&harvest, "");
+    pipe.fails("could not open the directory").says("/out");
+
+    fill(&pipe, "out");
+    let harvest = format!("{harvest}\nhost_key: {}", fingerprint("host_ed"));
+    takes_and_tidies(&pipe, &harvest, "out", &pipe.path("out/done").to_string_lossy());
+
+    let large: Vec<u8> = (0..600).flat_map(|id| marc(&format!("l{id}"), &"x ".repeat(2500))).collect();
+    let (relay, bytes) = cutting_relay(port, large.len() as u64 * 2 / 3);
+    pipe.deliver("out/large.mrc", 3, &large);
+    pipe.set(&harvest.replace(&format!(":{port}"), &format!(":{relay}")), "last_stage: persistence");
+    pipe.reads(600);
+    let sent = bytes.load(Ordering::SeqCst) as usize;
+    assert!(sent < large.len() * 3 / 2, "{sent} bytes were sent for {}", large.len());
+}
+
+#[test]
+#[ignore = "needs OpenSSH, root, and the account that .ci/setup.d/harvest.sh makes"]
+fn openssh_with_a_password_asked_for_either_way() {
+    for way in ["PasswordAuthentication no", "KbdInteractiveAuthentication no"] {
+        let pipe = Pipe::new("");
+        let (_server, harvest) = openssh(&pipe, free_port(), &format!("UsePAM yes\n{way}"));
+        pipe.deliver("out/a.mrc", 3, many("a", 2));
+        run(&pipe.path(""), "chmod a+rx . out");
+        // The account has a password for as long as this test runs, and no longer.
+        let password = format!("{:x}{SECRET}", fastrand::u64(..));
+        let _account = Password::set("bibpipe-sftp", &password);
+        let key = fs::read_to_string(pipe.path("host_rsa.pub")).unwrap();
+        let harvest = format!("{harvest}\nusername: bibpipe-sftp\nhost_key: {key}");
+        pipe.set(&format!("{harvest}password: ${{SECRET}}"), "");
+        pipe.fails("check `username` and `password`");
+        pipe.set(&format!("{harvest}password: {password}"), "");
+        pipe.reads(2);
+    }
+}
+
+struct Password(&'static str);
+
+impl Password {
+    fn set(account: &'static str, password: &str) -> Self {
+        let hash = Command::new("openssl").args(["passwd", "-6", password]).output().unwrap().stdout;
+        let hash = String::from_utf8(hash).unwrap();
+        run("/".as_ref(), &format!("/usr/sbin/usermod -p {} {account}", hash.trim()));
+        Self(account)
+    }
+}
+
+impl Drop for Password {
+    fn drop(&mut self) {
+        Command::new("/usr/sbin/usermod").args(["-p", "*", self.0]).status().ok();
+    }
+}
+
+#[test]
+#[ignore = "needs SeaweedFS"]
+fn seaweedfs_as_s3() {
+    let (pipe, port) = (Pipe::new(""), free_port());
+    let credentials = serde_json::json!([{"accessKey": "AKIA1", "secretKey": SECRET}]);
+    let identity = serde_json::json!({"name": "t", "credentials": credentials, "actions": ["Admin"]});
+    pipe.write("weed/s3.json", serde_json::json!({"identities": [identity]}).to_string());
+    let mut command = Command::new("/opt/seaweedfs/bin/weed");
+    command.current_dir(pipe.path("weed")).args(["server", "-dir=.", "-s3", "-s3.config=s3.json"]);
+    command.args(["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.volumeSizeLimitMB=16"]);
+    command.args([format!("-s3.port={port}"), "-s3.port.iceberg=0".into()]);
+    let ports = "master.port master.port.grpc volume.port volume.port.grpc filer.port filer.port.grpc s3.port.grpc";
+    command.args(ports.split(' ').map(|name| format!("-{name}={}", free_port())));
+    let _server = Running::start(&mut command, port, &pipe.path("log"));
+
+    let url = format!("http://127.0.0.1:{port}");
+    let bucket = Bucket::new(url.parse().unwrap(), UrlStyle::Path, "exports", "us-east-1").unwrap();
+    let (key, hour) = (Credentials::new("AKIA1", SECRET), Duration::from_hours(1));
+    let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
+    wait_until(|| agent.put(bucket.create_bucket(&key).sign(hour).as_str()).send_empty().is_ok());
+    let put = |name: &str, content: Vec<u8>| {
+        let url = bucket.put_object(Some(&key), name).sign(hour);
+        wait_until(|| agent.put(url.as_str()).send(&content).is_ok());
+    };
+    let exists = |name| agent.get(bucket.get_object(Some(&key), name).sign(hour).as_str()).call().is_ok();
+    put("out/a+b März.mrc", many("a", 2));
+    put("out/sub/b.mrc", many("b", 2));
+    put("outside.mrc", many("c", 2));
+
+    let login = "username: AKIA1\npassword: ${SECRET}\nrecursive: true";
+    let harvest = format!("method: s3\nserver: {url}\nbucket: exports\ndirectory: out\n{login}");
+    for (right, wrong, cause) in [
+        ("${", "x${", "check `password`"),
+        ("AKIA1", "AKIA2", "check `username`"),
+        ("exports", "imports", "imports/out: NoSuchBucket"),
+    ] {
+        pipe.set(&harvest.replace(right, wrong), "");
+        pipe.fails(cause);
+    }
+    pipe.set(&harvest, "");
+    pipe.reads(4);
+    pipe.set(&format!("{harvest}\nmove_to: done"), "");
+    pipe.reads(0);
+    assert!(exists("done/a+b März.mrc") && !exists("out/a+b März.mrc"));
+    put("out/d.mrc", many("d", 1));
+    pipe.set(&format!("{harvest}\ndelete_after_copy: true"), "");
+    pipe.reads(1);
+    assert!(!exists("out/d.mrc") && exists("outside.mrc"));
+}
+
+#[test]
+#[ignore = "needs openssl"]
+fn https_trusts_only_the_named_authority_and_never_steps_down() {
+    let pipe = Pipe::new("");
+    let site = pipe.path("");
+    self_signed(&site);
+    let key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout web.key";
+    let leaf = "-addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1";
+    run(&site, &format!("openssl req -x509 {key} -CA cert.pem -CAkey key.pem -subj /CN=w {leaf} -out web.pem"));
+    let provider = rustls::crypto::aws_lc_rs::default_provider().into();
+    let config = rustls::ServerConfig::builder_with_provider(provider);
+    let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+    let certificate = CertificateDer::from_pem_file(pipe.path("web.pem")).unwrap();
+    let key = PrivateKeyDer::from_pem_file(pipe.path("web.key")).unwrap();
+    let plain = Web::start(page);
+    let down = plain.url.clone();
+    let config = config.with_single_cert(vec![certificate], key).unwrap();
+    let web = Web::start_tls(config, move |asked| match asked.path() {
+        "/down" => Answer::new(302, "").header("Location", &down),
+        _ => page(asked),
+    });
+    pipe.set(&settings(&web, ""), "");
+    pipe.fails("certificate is not trusted");
+    let trusting = settings(&web, "ca_file: cert.pem");
+    pipe.set(&trusting.replace("127.0.0.1", "localhost"), "");
+    pipe.fails("certificate is not trusted");
+    pipe.set(&trusting.replace("/oai", "/down"), "");
+    pipe.fails("without TLS");
+    pipe.set(&trusting, "");
+    pipe.reads(12);
+    assert_eq!(plain.log.count(""), 0);
+}
