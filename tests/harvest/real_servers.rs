@@ -204,6 +204,7 @@ fn seaweedfs_as_s3() {
     command.current_dir(pipe.path("weed")).args(["server", "-dir=.", "-s3", "-s3.config=s3.json"]);
     command.args(["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.volumeSizeLimitMB=16"]);
     command.args([format!("-s3.port={port}"), "-s3.port.iceberg=0".into()]);
+    command.args(["-master.telemetry=false", "-s3.localSocket=s3.sock", "-filer.localSocket=f.sock"]);
     let ports = "master.port master.port.grpc volume.port volume.port.grpc filer.port filer.port.grpc s3.port.grpc";
     command.args(ports.split(' ').map(|name| format!("-{name}={}", free_port())));
     let _server = Running::start(&mut command, port, &pipe.path("log"));

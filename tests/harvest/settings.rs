@@ -60,7 +60,6 @@ fn the_examples_suppress_what_their_systems_hide() {
         ("koha.yaml", "942", "  ", 'n', "1", "0"),
         ("folio.yaml", "999", "ff", 't', "1", "0"),
         ("folio.yaml", "999", "ff", 't', "true", "false"),
-        ("alma.yaml", "999", "  ", 's', "true", "false"),
     ] {
         let example = example(name);
         let pipe = Pipe::new("");

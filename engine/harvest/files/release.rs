@@ -8,17 +8,27 @@ use crate::{
 
 /// A file never replaces another in `move_to`: it takes the first free of so many names.
 const MOST_NAMESAKES: usize = 1000;
+/// One stubborn file doesn't keep the others in place, but so many point to the server.
+const MOST_FAILURES: usize = 3;
 
 impl FileHarvester {
     pub(super) fn release_all(&mut self, entries: &[LedgerEntry]) -> Result<(), HarvestError> {
         if !self.removes_files() {
             return Ok(());
         }
-        entries.iter().try_for_each(|entry| self.release_one(entry)).map_err(|error| match error {
-            HarvestError::Failed(cause) => HarvestError::Failed(format!(
-                "{cause}; the records are stored, and will not be loaded twice"
-            )),
-            other => other,
+        let mut causes = Vec::new();
+        for entry in entries {
+            match self.release_one(entry) {
+                Err(HarvestError::Failed(cause)) => causes.push(cause),
+                other => other?,
+            }
+            if causes.len() == MOST_FAILURES {
+                break;
+            }
+        }
+        causes.first().map_or(Ok(()), |cause| {
+            let outcome = "the records are stored, and will not be loaded twice";
+            Err(HarvestError::Failed(format!("{cause}; {outcome}")))
         })
     }
 
