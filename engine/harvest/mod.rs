@@ -14,7 +14,8 @@ use std::path::{Path, PathBuf};
 pub use delivery::{Finished, HarvestError, Harvested, Harvester, Kind, Receiver, Request};
 use files::{FileHarvester, Selection};
 pub use net::{Call, HttpClient, HttpOptions, Patience, Reply, Unwatched, Watch};
-use services::{Oai, Paged, Polaris, Sierra};
+use net::{Host, base_url};
+use services::{Oai, Paged, Polaris, Repository, Sierra};
 pub use settings::Settings;
 use settings::{Method, reveal};
 
@@ -39,12 +40,46 @@ impl Harvest {
     ) -> Result<Self, Mistakes> {
         let settings: Settings = node.read()?;
         let mut mistakes = settings.mistakes(node);
-        match mistakes.keep(Selection::new(&settings, deletion_lists)) {
-            Some(selection) => {
-                mistakes.or(Self { settings, written: node.clone(), selection, site: site.into() })
-            }
-            None => Err(mistakes),
+        let Some(selection) = mistakes.keep(Selection::new(&settings, deletion_lists)) else {
+            return Err(mistakes);
+        };
+        let harvest = Self { settings, written: node.clone(), selection, site: site.into() };
+        // What is written with a variable can be checked only on connecting.
+        let is_plain = |key| !harvest.written(key).contains("${");
+        if is_plain("server") {
+            mistakes.keep(harvest.check_server());
         }
+        if is_plain("directory") && is_plain("move_to") {
+            mistakes.keep(harvest.check_move_to());
+        }
+        mistakes.or(harvest)
+    }
+
+    fn check_server(&self) -> Result<(), Mistake> {
+        let Some(server) = &self.settings.server else { return Ok(()) };
+        match self.settings.method {
+            Method::Copy => Ok(()),
+            method @ (Method::Ftp | Method::Sftp) => Host::new(server, &method.to_string(), 0).map(drop),
+            Method::Oai => Repository::base(server).map(drop),
+            Method::S3 | Method::Sierra | Method::Polaris => base_url(server).map(drop),
+        }
+    }
+
+    fn check_move_to(&self) -> Result<(), Mistake> {
+        let Some(move_to) = &self.settings.move_to else { return Ok(()) };
+        let directory = reveal(&self.settings.directory)?.unwrap_or_default();
+        if self.is_same_folder(&move_to.reveal()?, &directory) {
+            let mistake = move_to.place().mistake("`move_to` is the harvested directory");
+            return Err(mistake.fix("name another folder"));
+        }
+        Ok(())
+    }
+
+    /// On a server, a relative path is taken to start at the top, as it does for most accounts.
+    fn is_same_folder(&self, one: &str, other: &str) -> bool {
+        let start = if self.settings.method == Method::Copy { &self.site } else { Path::new("/") };
+        let whole = |path: &str| std::path::absolute(start.join(path)).ok();
+        whole(one) == whole(other)
     }
 
     /// As in `sftp exports.north.example/outgoing`. Never holds a secret.

@@ -103,7 +103,8 @@ fn a_deletion_list_comes_last_within_its_date() {
 
 #[test]
 fn newest_only_leaves_the_old_dumps() {
-    for (order, expected) in [("order: name", &["3 c"][..]), (r"order: '(\d{4})'", &["2 b", "3 c"])] {
+    for (order, expected) in [("order: name", &["3 c"][..]), (r"order: '(\d{4})'", &["2 b", "3 c"])]
+    {
         let pipe = Pipe::new(&copy(&format!("newest_only: true\n{order}")));
         pipe.deliver("in/2025.mrc", 2, marc("1", "a"));
         pipe.deliver("in/2026-part1.mrc", 3, marc("2", "b"));

@@ -59,26 +59,32 @@ fn with(mut bib: Value, key: &str, value: Value) -> Value {
 
 #[test]
 fn sierra_gives_all_bibs_and_then_the_changes() {
-    let web = sierra(|asked| match (&*asked.argument("deletedDate"), &*asked.argument("updatedDate")) {
-        ("", "") => {
-            let title = json!({"marcTag": "245", "subfields": [{"tag": "a", "content": "Var"}]});
-            let var_fields = json!([{"fieldTag": "_", "content": LEADER}, title]);
-            let hidden = json!({"31": {"value": "z "}});
-            vec![
-                bib(1, "Salt & <roads>"),
-                bib(2, "Two"),
-                with(bib(3, "Three"), "suppressed", true.into()),
-                with(bib(4, "Four"), "fixedFields", hidden),
-                json!({"id": "5", "varFields": var_fields}),
-                bib(6, "Six"),
-            ]
-        }
-        ("[2026-03-09,]", _) => vec![json!({"id": "2", "deleted": true})],
-        (_, range) if range.starts_with("[2026-03-10T11:54") => {
-            vec![bib(3, "Shown"), json!({"id": "5"}), with(bib(6, "Six"), "suppressed", true.into())]
-        }
-        _ => Vec::new(),
-    });
+    let web =
+        sierra(|asked| match (&*asked.argument("deletedDate"), &*asked.argument("updatedDate")) {
+            ("", "") => {
+                let title =
+                    json!({"marcTag": "245", "subfields": [{"tag": "a", "content": "Var"}]});
+                let var_fields = json!([{"fieldTag": "_", "content": LEADER}, title]);
+                let hidden = json!({"31": {"value": "z "}});
+                vec![
+                    bib(1, "Salt & <roads>"),
+                    bib(2, "Two"),
+                    with(bib(3, "Three"), "suppressed", true.into()),
+                    with(bib(4, "Four"), "fixedFields", hidden),
+                    json!({"id": "5", "varFields": var_fields}),
+                    bib(6, "Six"),
+                ]
+            }
+            ("[2026-03-09,]", _) => vec![json!({"id": "2", "deleted": true})],
+            (_, range) if range.starts_with("[2026-03-10T11:54") => {
+                vec![
+                    bib(3, "Shown"),
+                    json!({"id": "5"}),
+                    with(bib(6, "Six"), "suppressed", true.into()),
+                ]
+            }
+            _ => Vec::new(),
+        });
     let pipe = Pipe::new(&sierra_settings(&web).replace("key", "other"));
     pipe.fails("check `username` and `password`");
     pipe.set(&sierra_settings(&web), "");
@@ -104,7 +110,8 @@ pub fn polaris(answer: impl Fn(&str, &Asked) -> Value + Send + Sync + 'static) -
         let path = asked.path().strip_prefix("/PAPIService/REST/protected/v1/1033/100/1/").unwrap();
         let call = path.strip_prefix("TOKrd%2F9Zq/synch/bibs/");
         let url = format!("http://{}{}", asked.header("host"), asked.target);
-        let signed = [&asked.method, &url, asked.header("polarisdate"), call.map_or("", |_| "SEC")];
+        let signed =
+            [&*asked.method, &url, asked.header("polarisdate"), call.map_or("", |_| "SEC")];
         let key = hmac::Key::new(hmac::HMAC_SHA1_FOR_LEGACY_USE_ONLY, b"the-key");
         let signature = BASE64_STANDARD.encode(hmac::sign(&key, signed.concat().as_bytes()));
         if asked.header("authorization") != format!("PWS the-id:{signature}") {
@@ -138,7 +145,8 @@ fn polaris_bibs(bibs: &[(u64, bool, &str)]) -> Value {
         json!({"BibliographicRecordID": id, "IsDisplayInPAC": is_shown,
             "ModificationDate": "/Date(1736848800000-0600)/", "BibliographicRecordXML": xml})
     };
-    let (rows, last): (Vec<_>, _) = (bibs.iter().map(row).collect(), bibs.last().map_or(0, |it| it.0));
+    let (rows, last): (Vec<_>, _) =
+        (bibs.iter().map(row).collect(), bibs.last().map_or(0, |it| it.0));
     json!({"PAPIErrorCode": rows.len(), "LastID": last, "GetBibsPagedRows": rows})
 }
 
@@ -148,7 +156,9 @@ fn polaris_gives_all_bibs_across_a_gap_and_then_the_changes() {
         let since = asked.argument("startdatemodified") + &asked.argument("deletedate");
         match (call, since.as_str(), asked.argument("lastid").as_str()) {
             ("maxid", ..) => polaris_ids(&[250]),
-            (_, "", "0") => polaris_bibs(&[(1, true, "One"), (2, true, "Two"), (3, false, "Three")]),
+            (_, "", "0") => {
+                polaris_bibs(&[(1, true, "One"), (2, true, "Two"), (3, false, "Three")])
+            }
             (_, "", "203") => polaris_bibs(&[(250, true, "Far")]),
             ("deleted/paged", "2026-03-10T06:55:00", "0") => polaris_ids(&[2]),
             ("MARCXML/paged", "2026-03-10T06:55:00", "0") => {

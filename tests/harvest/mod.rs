@@ -62,7 +62,8 @@ impl Pipe {
     #[track_caller]
     fn call(&self, arguments: &[&str]) -> Output {
         let output = self.prepare(arguments).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
         assert!(!reveals_secret(format!("{stdout}{stderr}").as_bytes()), "{stdout}{stderr}");
         Output { code: output.status.code(), stdout, stderr }
     }
@@ -147,9 +148,8 @@ impl Pipe {
 
 /// Its end is the same however it is encoded.
 fn reveals_secret(bytes: &[u8]) -> bool {
-    memchr::memmem::find_iter(bytes, b"9Zq").any(|at| {
-        bytes[..at].ends_with(b"rd/") || bytes[..at].ends_with(b"rd%2F")
-    })
+    memchr::memmem::find_iter(bytes, b"9Zq")
+        .any(|at| bytes[..at].ends_with(b"rd/") || bytes[..at].ends_with(b"rd%2F"))
 }
 
 fn set_age(file: &Path, days: u64) {
@@ -164,7 +164,7 @@ fn files_below(folder: &Path) -> Vec<std::path::PathBuf> {
 }
 
 #[track_caller]
-fn wait_until(is_so: impl Fn() -> bool) {
+fn wait_until(mut is_so: impl FnMut() -> bool) {
     let start = Instant::now();
     while !is_so() {
         assert!(start.elapsed() < Duration::from_mins(1), "it never happened");

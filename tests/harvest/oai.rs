@@ -32,7 +32,10 @@ fn the_next_run_starts_at_the_first_pages_date() {
     pipe.call(&["validate", "p", "--connect"]).exits(0).says("records on the first page: 3");
     pipe.counts(&["--dry-run"]);
     pipe.reads(12);
-    assert_eq!(web.log.with("metadataPrefix"), ["GET /oai?verb=ListRecords&metadataPrefix=marc21"; 3]);
+    assert_eq!(
+        web.log.with("metadataPrefix"),
+        ["GET /oai?verb=ListRecords&metadataPrefix=marc21"; 3]
+    );
     assert_eq!(web.log.with("Token=4")[0], "GET /oai?verb=ListRecords&resumptionToken=4");
     let counts = pipe.counts(&[]);
     assert_eq!((&counts["updated"], &counts["deleted"]), (&1.into(), &1.into()));
@@ -83,7 +86,9 @@ fn a_token_is_encoded_once() {
     ] {
         let web = repository(move |asked| match asked.target.split_once("resumptionToken=") {
             None => list(&records(1..=1), &token(written)),
-            Some((_, came)) if came == sent => list(&records(2..=2), "<resumptionToken cursor='1'/>"),
+            Some((_, came)) if came == sent => {
+                list(&records(2..=2), "<resumptionToken cursor='1'/>")
+            }
             Some(_) => error("badResumptionToken"),
         });
         pipe(&web, setting).reads(2);
@@ -112,7 +117,9 @@ fn a_record_goes_only_when_it_has_left_all_sets() {
         let [set, from, id] = ["set", "from", "identifier"].map(|name| asked.argument(name));
         let got = |record: &str| Answer::ok(reply(&format!("<GetRecord>{record}</GetRecord>")));
         match (set.as_str(), from.is_empty(), id.as_str()) {
-            (_, _, "2") => got(&records(2..=2).replace("</header>", "<setSpec>maps:old</setSpec></header>")),
+            (_, _, "2") => {
+                got(&records(2..=2).replace("</header>", "<setSpec>maps:old</setSpec></header>"))
+            }
             (_, _, "1") => got(&deleted(1)),
             ("books", true, _) => list(&records(1..=2), ""),
             ("maps", true, _) => list(&records(2..=3), ""),
@@ -153,7 +160,9 @@ fn credentials_reach_their_own_server_and_nothing_else() {
     pipe.fails("HTTP 404");
     pipe.set(&right, "");
     pipe.reads(2);
-    for command in [&["status"][..], &["runs", "--json"], &["report", "3"], &["validate", "--connect"]] {
+    for command in
+        [&["status"][..], &["runs", "--json"], &["report", "3"], &["validate", "--connect"]]
+    {
         pipe.call(command).exits(0);
     }
     pipe.stores_no_secret();

@@ -107,7 +107,8 @@ fn progress_is_judged_by_ids() {
 
 #[test]
 fn a_list_far_short_of_its_size_sweeps_nothing_and_is_asked_for_again() {
-    let sized = |text, size| format!("<resumptionToken completeListSize='{size}'>{text}</resumptionToken>");
+    let sized =
+        |text, size| format!("<resumptionToken completeListSize='{size}'>{text}</resumptionToken>");
     let web = repository(move |asked| match (page_number(asked), asked.time) {
         (1, _) => list(&records(1..=3), &sized("2", 6)),
         (_, 2) => list(&records(4..=6), &sized("", 6)),
@@ -138,7 +139,8 @@ fn the_header_decides_and_a_bad_record_costs_only_itself() {
     let web = repository(|asked| match (asked.argument("from").is_empty(), page_number(asked)) {
         (true, 1) => list(&records(1..=3), ""),
         (_, 1) => {
-            let deleted_with_metadata = records(1..=1).replace("<header>", "<header status='deleted'>");
+            let deleted_with_metadata =
+                records(1..=1).replace("<header>", "<header status='deleted'>");
             let live_without = deleted(2).replace(" status='deleted'", "");
             let ill_formed = record(3, "2026-03-11 10:00+0200", "A & B <i>\u{1}");
             list(&(deleted_with_metadata + &live_without + &ill_formed + &deleted(99)), &token(2))
@@ -176,13 +178,15 @@ fn a_dead_host_gets_its_tries_and_the_other_pipes_go_on() {
     for method in ["oai", "ftp", "sftp", "s3", "sierra"] {
         let server = if method.ends_with("ftp") { "127.0.0.1" } else { "http://127.0.0.1" };
         let bucket = if method == "s3" { ", bucket: b" } else { "" };
-        let more = format!("username: ann, password: '${{SECRET}}', retries: 2, retry_wait: 0{bucket}");
+        let more =
+            format!("username: ann, password: '${{SECRET}}', retries: 2, retry_wait: 0{bucket}");
         let harvest = format!("harvest: {{method: {method}, server: '{server}:{dead}', {more}}}");
         pipe.write(&format!("pipes/a_{method}.yaml"), format!("{harvest}\nnormalization: marc21"));
     }
     let output = pipe.call(&["run", "--all"]).exits(1);
     let lines = output.stdout.lines().chain(output.stderr.lines());
-    let lines = lines.filter(|line| line.contains("gave up on") && line.contains("after 3 tries: "));
+    let lines =
+        lines.filter(|line| line.contains("gave up on") && line.contains("after 3 tries: "));
     assert_eq!(lines.count(), 5, "{output:?}");
     assert_eq!(pipe.catalog().len(), 12);
 }

@@ -63,7 +63,8 @@ fn vsftpd_with_tls_and_its_session_reuse() {
         );
         pipe.write("vsftpd.conf", config);
         let mut command = Command::new("/usr/sbin/vsftpd");
-        let _server = Running::start(command.arg(pipe.path("vsftpd.conf")), port, &pipe.path("log"));
+        let _server =
+            Running::start(command.arg(pipe.path("vsftpd.conf")), port, &pipe.path("log"));
         let harvest = format!("method: ftp\nserver: 127.0.0.1:{port}\ndirectory: out\ntls: {tls}");
         pipe.set(&harvest, "");
         pipe.fails("certificate is not trusted");
@@ -116,7 +117,8 @@ fn openssh_with_keys() {
     run(&site, "ssh-keygen -q -a 1 -t ed25519 -f client -N open-sesame");
     let (_server, harvest) = openssh(&pipe, port, "");
     let user = run(&site, "id -un");
-    let harvest = format!("{harvest}\nusername: {user}\nprivate_key: client\npassphrase: open-sesame");
+    let harvest =
+        format!("{harvest}\nusername: {user}\nprivate_key: client\npassphrase: open-sesame");
     let fingerprint = |key: &str| {
         run(&site, &format!("ssh-keygen -l -f {key}.pub")).split(' ').nth(1).unwrap().to_owned()
     };
@@ -147,10 +149,14 @@ fn openssh_with_keys() {
     let harvest = format!("{harvest}\nhost_key: {}", fingerprint("host_ed"));
     takes_and_tidies(&pipe, &harvest, "out", &pipe.path("out/done").to_string_lossy());
 
-    let large: Vec<u8> = (0..600).flat_map(|id| marc(&format!("l{id}"), &"x ".repeat(2500))).collect();
+    let large: Vec<u8> =
+        (0..600).flat_map(|id| marc(&format!("l{id}"), &"x ".repeat(2500))).collect();
     let (relay, bytes) = cutting_relay(port, large.len() as u64 * 2 / 3);
     pipe.deliver("out/large.mrc", 3, &large);
-    pipe.set(&harvest.replace(&format!(":{port}"), &format!(":{relay}")), "last_stage: persistence");
+    pipe.set(
+        &harvest.replace(&format!(":{port}"), &format!(":{relay}")),
+        "last_stage: persistence",
+    );
     pipe.reads(600);
     let sent = bytes.load(Ordering::SeqCst) as usize;
     assert!(sent < large.len() * 3 / 2, "{sent} bytes were sent for {}", large.len());
@@ -180,7 +186,8 @@ struct Password(&'static str);
 
 impl Password {
     fn set(account: &'static str, password: &str) -> Self {
-        let hash = Command::new("openssl").args(["passwd", "-6", password]).output().unwrap().stdout;
+        let hash =
+            Command::new("openssl").args(["passwd", "-6", password]).output().unwrap().stdout;
         let hash = String::from_utf8(hash).unwrap();
         run("/".as_ref(), &format!("/usr/sbin/usermod -p {} {account}", hash.trim()));
         Self(account)
@@ -198,13 +205,18 @@ impl Drop for Password {
 fn seaweedfs_as_s3() {
     let (pipe, port) = (Pipe::new(""), free_port());
     let credentials = serde_json::json!([{"accessKey": "AKIA1", "secretKey": SECRET}]);
-    let identity = serde_json::json!({"name": "t", "credentials": credentials, "actions": ["Admin"]});
+    let identity =
+        serde_json::json!({"name": "t", "credentials": credentials, "actions": ["Admin"]});
     pipe.write("weed/s3.json", serde_json::json!({"identities": [identity]}).to_string());
     let mut command = Command::new("/opt/seaweedfs/bin/weed");
     command.current_dir(pipe.path("weed")).args(["server", "-dir=.", "-s3", "-s3.config=s3.json"]);
     command.args(["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.volumeSizeLimitMB=16"]);
     command.args([format!("-s3.port={port}"), "-s3.port.iceberg=0".into()]);
-    command.args(["-master.telemetry=false", "-s3.localSocket=s3.sock", "-filer.localSocket=f.sock"]);
+    command.args([
+        "-master.telemetry=false",
+        "-s3.localSocket=s3.sock",
+        "-filer.localSocket=f.sock",
+    ]);
     let ports = "master.port master.port.grpc volume.port volume.port.grpc filer.port filer.port.grpc s3.port.grpc";
     command.args(ports.split(' ').map(|name| format!("-{name}={}", free_port())));
     let _server = Running::start(&mut command, port, &pipe.path("log"));
@@ -218,7 +230,8 @@ fn seaweedfs_as_s3() {
         let url = bucket.put_object(Some(&key), name).sign(hour);
         wait_until(|| agent.put(url.as_str()).send(&content).is_ok());
     };
-    let exists = |name| agent.get(bucket.get_object(Some(&key), name).sign(hour).as_str()).call().is_ok();
+    let exists =
+        |name| agent.get(bucket.get_object(Some(&key), name).sign(hour).as_str()).call().is_ok();
     put("out/a+b März.mrc", many("a", 2));
     put("out/sub/b.mrc", many("b", 2));
     put("outside.mrc", many("c", 2));
@@ -252,7 +265,12 @@ fn https_trusts_only_the_named_authority_and_never_steps_down() {
     self_signed(&site);
     let key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout web.key";
     let leaf = "-addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1";
-    run(&site, &format!("openssl req -x509 {key} -CA cert.pem -CAkey key.pem -subj /CN=w {leaf} -out web.pem"));
+    run(
+        &site,
+        &format!(
+            "openssl req -x509 {key} -CA cert.pem -CAkey key.pem -subj /CN=w {leaf} -out web.pem"
+        ),
+    );
     let provider = rustls::crypto::aws_lc_rs::default_provider().into();
     let config = rustls::ServerConfig::builder_with_provider(provider);
     let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();

@@ -25,7 +25,10 @@ fn listing(asked: &Asked) -> Answer {
 
 fn pipe(web: &Web, more: &str) -> Pipe {
     let login = "username: AKIA1\npassword: ${SECRET}\nretry_wait: 0.01";
-    Pipe::new(&format!("method: s3\nserver: {}\ndirectory: s3://bucket/out/\n{login}\n{more}", web.url))
+    Pipe::new(&format!(
+        "method: s3\nserver: {}\ndirectory: s3://bucket/out/\n{login}\n{more}",
+        web.url
+    ))
 }
 
 #[test]
@@ -46,7 +49,7 @@ fn a_cut_listing_is_asked_for_again_and_a_cut_object_goes_on() {
         }
     });
     let pipe = pipe(&web, "");
-    pipe.reads(40);
+    dbg!(pipe.call(&["run","p"]), web.log.with(""));pipe.reads(40);
     pipe.reads(0);
     assert_eq!(web.log.count("GET /bucket/out/"), 4);
 }

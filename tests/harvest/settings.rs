@@ -38,14 +38,16 @@ fn a_variable_is_needed_only_for_connecting() {
 }
 
 fn example(name: &str) -> String {
-    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("pipes/examples").join(name)).unwrap()
+    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("pipes/examples").join(name))
+        .unwrap()
 }
 
 #[test]
 fn the_examples_are_valid() {
     let pipe = Pipe::new("method: copy\ndirectory: in");
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("pipes/examples");
-    let names = fs::read_dir(folder).unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());
+    let names =
+        fs::read_dir(folder).unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());
     let names: Vec<String> = names.collect();
     for name in &names {
         pipe.write(&format!("pipes/{name}"), example(name));
@@ -63,11 +65,15 @@ fn the_examples_suppress_what_their_systems_hide() {
     ] {
         let example = example(name);
         let pipe = Pipe::new("");
-        pipe.set("method: copy\ndirectory: in", &example[example.find("normalization:").unwrap()..]);
+        pipe.set(
+            "method: copy\ndirectory: in",
+            &example[example.find("normalization:").unwrap()..],
+        );
         let record = |id: &str, flag: &str| {
             let (first, second) = indicators.split_at(1);
             let field = format!("<datafield tag='{tag}' ind1='{first}' ind2='{second}'>");
-            let end = format!("{field}<subfield code='{code}'>{flag}</subfield></datafield></record>");
+            let end =
+                format!("{field}<subfield code='{code}'>{flag}</subfield></datafield></record>");
             marcxml(id, "Atlas").replace("</record>", &end)
         };
         let records = [record("1", hidden), record("2", shown), marcxml("3", "Atlas")].concat();

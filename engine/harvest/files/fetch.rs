@@ -192,12 +192,12 @@ impl FileHarvester {
         download: &mut Download,
     ) -> Result<Transfer, HarvestError> {
         let path = join(&self.directory, name);
-        let mut furthest = download.length();
+        let (may_retry, mut furthest) = (self.patience.retries > 0, download.length());
         // A try that got further than any before doesn't count against `retries`.
         loop {
             let transfer = self.persist(download, |folder, download| {
                 match try_transfer(folder, &path, stamp, download) {
-                    Err(Fault::Passing(_)) if download.length() > furthest => {
+                    Err(Fault::Passing(_)) if may_retry && download.length() > furthest => {
                         furthest = download.length();
                         folder.hang_up();
                         Ok(None)
@@ -206,16 +206,9 @@ impl FileHarvester {
                     result => result.map(Some),
                 }
             })?;
-            match transfer {
-                Some(transfer) => return Ok(transfer),
-                None if self.patience.retries > 0 => {}
-                None => {
-                    return Err(HarvestError::Failed(format!(
-                        "gave up on {} after 1 try: {name} broke off after {furthest} bytes",
-                        self.harvest.describe()
-                    )));
-                }
-            }
+            if let Some(transfer) = transfer {
+ return Ok(transfer);
+}
         }
     }
 }

@@ -14,7 +14,7 @@ mod s3;
 mod selection;
 mod sftp;
 
-use std::{path::Path, time::Duration};
+use std::time::Duration;
 
 pub use download::sync_folder_of;
 use folder::Folder;
@@ -40,6 +40,7 @@ pub struct FileHarvester {
 
 impl FileHarvester {
     pub fn open(harvest: &Harvest) -> Result<Self, HarvestError> {
+        harvest.check_move_to()?;
         let settings = &harvest.settings;
         let mut directory = reveal(&settings.directory)?.unwrap_or_default();
         let mut move_to = reveal(&settings.move_to)?;
@@ -54,21 +55,14 @@ impl FileHarvester {
             }
             _ => (Box::new(copy::Local { site: harvest.site.clone() }), 1),
         };
-        let harvester = Self {
+        Ok(Self {
             harvest: harvest.clone(),
             folder,
             directory,
             move_to,
             settle: settings.settle.map_or(Duration::from_secs(settle), |settle| settle.0),
             patience: settings.patience(),
-        };
-        match &settings.move_to {
-            Some(move_to) if harvester.is_move_to(&harvester.directory) => {
-                let mistake = move_to.place().mistake("`move_to` is the harvested directory");
-                Err(mistake.fix("name another folder").into())
-            }
-            _ => Ok(harvester),
-        }
+        })
     }
 
     fn is_local(&self) -> bool {
@@ -76,9 +70,7 @@ impl FileHarvester {
     }
 
     fn is_move_to(&self, path: &str) -> bool {
-        let start = if self.is_local() { &self.harvest.site } else { Path::new("/") };
-        let whole = |path: &str| std::path::absolute(start.join(path)).ok();
-        self.move_to.as_deref().is_some_and(|move_to| whole(move_to) == whole(path))
+        self.move_to.as_deref().is_some_and(|move_to| self.harvest.is_same_folder(move_to, path))
     }
 
     fn removes_files(&self) -> bool {

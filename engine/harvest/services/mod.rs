@@ -6,7 +6,7 @@ mod paged;
 mod polaris;
 mod sierra;
 
-pub use oai::Oai;
+pub use oai::{Oai, Repository};
 pub use paged::Paged;
 pub use polaris::Polaris;
 pub use sierra::Sierra;

@@ -41,15 +41,25 @@ struct Session {
 
 impl Ftp {
     /// `quirk` gets each command, and how often it has come.
-    pub fn start(root: PathBuf, quirk: impl Fn(&str, usize) -> Act + Send + Sync + 'static) -> Self {
+    pub fn start(
+        root: PathBuf,
+        quirk: impl Fn(&str, usize) -> Act + Send + Sync + 'static,
+    ) -> Self {
         fs::create_dir_all(root.join("out")).unwrap();
         let log = Log::default();
         let seen = log.clone();
         let port = listen(move |control| {
             let lines = BufReader::new(control.try_clone().unwrap()).split(b'\n');
             let (root, folder, renamed) = (root.clone(), root.clone(), root.clone());
-            let mut session =
-                Session { control, root, folder, passive: None, offset: 0, is_binary: false, renamed };
+            let mut session = Session {
+                control,
+                root,
+                folder,
+                passive: None,
+                offset: 0,
+                is_binary: false,
+                renamed,
+            };
             session.say("220-Welcome\r\n 500 is no code here\r\n220 Ready").ok();
             for line in lines.map_while(Result::ok) {
                 let text = String::from_utf8_lossy(line.trim_ascii_end());
@@ -95,9 +105,11 @@ impl Session {
 
     /// `None` to hang up.
     fn answer(&mut self, line: &[u8], act: Act) -> io::Result<Option<String>> {
-        let (verb, argument) = line.split_at(line.iter().position(|b| *b == b' ').unwrap_or(line.len()));
+        let (verb, argument) =
+            line.split_at(line.iter().position(|b| *b == b' ').unwrap_or(line.len()));
         let argument = argument.get(1..).unwrap_or_default();
-        let path = self.root.join(OsStr::from_bytes(argument.strip_prefix(b"/").unwrap_or(argument)));
+        let path =
+            self.root.join(OsStr::from_bytes(argument.strip_prefix(b"/").unwrap_or(argument)));
         let sent = |_| "226 Fertig".to_owned();
         let done = |()| "250 Done".to_owned();
         Ok(Some(match (verb, act) {

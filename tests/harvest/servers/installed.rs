@@ -22,10 +22,13 @@ pub struct Running(Child);
 impl Running {
     /// Waits until the server listens on the port.
     pub fn start(command: &mut Command, port: u16, log: &Path) -> Self {
-        let log = File::create(log).unwrap();
-        command.stdin(Stdio::null()).stdout(log.try_clone().unwrap()).stderr(log);
-        let running = Self(command.spawn().expect("the server is installed"));
-        wait_until(|| TcpStream::connect(("127.0.0.1", port)).is_ok());
+        let file = File::create(log).unwrap();
+        command.stdin(Stdio::null()).stdout(file.try_clone().unwrap()).stderr(file);
+        let mut running = Self(command.spawn().expect("the server is installed"));
+        wait_until(|| {
+assert!(running.0.try_wait().unwrap().is_none(), "{:?}", std::fs::read_to_string(log));
+TcpStream::connect(("127.0.0.1", port)).is_ok()
+});
         running
     }
 }
@@ -44,7 +47,8 @@ pub fn free_port() -> u16 {
 /// Runs a program in a folder, and gives its output. Arguments are parted by spaces.
 pub fn run(folder: &Path, line: &str) -> String {
     let mut words = line.split(' ');
-    let output = Command::new(words.next().unwrap()).args(words).current_dir(folder).output().unwrap();
+    let output =
+        Command::new(words.next().unwrap()).args(words).current_dir(folder).output().unwrap();
     assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap().trim().into()
 }

@@ -19,7 +19,8 @@ pub fn error(code: &str) -> Answer {
 }
 
 pub fn record(id: impl std::fmt::Display, date: &str, title: &str) -> String {
-    let header = format!("<header><identifier>{id}</identifier><datestamp>{date}</datestamp></header>");
+    let header =
+        format!("<header><identifier>{id}</identifier><datestamp>{date}</datestamp></header>");
     format!("<record>{header}<metadata>{}</metadata></record>", marcxml("x", title))
 }
 
@@ -58,7 +59,9 @@ pub fn repository(others: impl Fn(&Asked) -> Answer + Send + Sync + 'static) -> 
         let verb = asked.argument("verb");
         let content = match verb.as_str() {
             "Identify" => "<granularity>YYYY-MM-DDThh:mm:ssZ</granularity>",
-            "ListSets" => "<set><setSpec>books</setSpec></set><set><setSpec>maps:old</setSpec></set>",
+            "ListSets" => {
+                "<set><setSpec>books</setSpec></set><set><setSpec>maps:old</setSpec></set>"
+            }
             "ListMetadataFormats" => "<metadataPrefix>marc21</metadataPrefix>",
             _ => return others(asked),
         };
@@ -67,7 +70,10 @@ pub fn repository(others: impl Fn(&Asked) -> Answer + Send + Sync + 'static) -> 
 }
 
 pub fn settings(web: &Web, more: &str) -> String {
-    format!("method: oai\nserver: {}/oai\nmetadata_format: marc21\nretry_wait: 0.01\n{more}", web.url)
+    format!(
+        "method: oai\nserver: {}/oai\nmetadata_format: marc21\nretry_wait: 0.01\n{more}",
+        web.url
+    )
 }
 
 pub fn pipe(web: &Web, more: &str) -> Pipe {

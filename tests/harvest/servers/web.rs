@@ -96,14 +96,19 @@ impl Web {
     }
 }
 
-fn serve(connection: impl Read + Write, log: &Log, answer: &dyn Fn(&Asked) -> Answer) -> io::Result<()> {
+fn serve(
+    connection: impl Read + Write,
+    log: &Log,
+    answer: &dyn Fn(&Asked) -> Answer,
+) -> io::Result<()> {
     let mut connection = BufReader::new(connection);
     loop {
         let lines = connection.by_ref().lines().map_while(Result::ok);
         let lines: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
         let Some((first, rest)) = lines.split_first() else { return Ok(()) };
         let headers = rest.iter().filter_map(|line| line.split_once(": "));
-        let headers: HashMap<_, _> = headers.map(|(k, v)| (k.to_lowercase(), v.to_owned())).collect();
+        let headers: HashMap<_, _> =
+            headers.map(|(k, v)| (k.to_lowercase(), v.to_owned())).collect();
         let length = headers.get("content-length").map_or(0, |length| length.parse().unwrap());
         let body = io::read_to_string(connection.by_ref().take(length))?;
         let mut words = first.split(' ').map(String::from);

@@ -6,7 +6,7 @@ mod repository;
 use std::collections::HashSet;
 
 use page::OaiReply;
-use repository::Repository;
+pub use repository::Repository;
 use serde::{Deserialize, Serialize};
 
 use super::paged::{Listener, Page, Service, Step, Walk};

@@ -8,7 +8,7 @@ use crate::{
         Harvest, HarvestError,
         net::{Call, Fault, HttpClient, Watch, base_url, with_query},
     },
-    model::Mistake,
+    model::{Mistake, Secret},
 };
 
 /// ListSets is read only this far, as it serves nothing but a message.
@@ -24,26 +24,23 @@ pub struct Repository {
 }
 
 impl Repository {
-    pub fn new(harvest: &Harvest) -> Result<Self, Mistake> {
-        let server = harvest.settings.server()?;
+    pub fn base(server: &Secret) -> Result<Url, Mistake> {
         let mut base = base_url(server)?;
-        let arguments = [
-            ("metadataPrefix", "`metadata_format`"),
-            ("set", "`set`"),
-            ("from", "`from`"),
-            ("until", "nothing"),
-            ("resumptionToken", "nothing"),
-        ];
-        for (argument, key) in arguments {
+        for argument in ["metadataPrefix", "set", "from", "until", "resumptionToken"] {
             if base.query_pairs().any(|(name, _)| name == argument) {
                 let mistake = server.place().mistake(format!("`server` holds {argument}=…"));
-                return Err(mistake.fix(format!("give the base URL alone, and {key} for that")));
+                return Err(mistake.fix("give the base URL alone, with `metadata_format`, `set` and `from`"));
             }
         }
         // People paste the address that they tried in a browser.
         let own = base.query().unwrap_or_default().split('&').filter(|it| !it.starts_with("verb="));
         let own = own.collect::<Vec<_>>().join("&");
         base.set_query(Some(&own));
+        Ok(base)
+    }
+
+    pub fn new(harvest: &Harvest) -> Result<Self, Mistake> {
+        let base = Self::base(harvest.settings.server()?)?;
         let mut client = harvest.http_client(harvest.login()?)?;
         client.hide_secrets_of(&base);
         let encodes_tokens = harvest.settings.encode_resumption_token.unwrap_or(true);
