@@ -59,7 +59,9 @@ impl Harvest {
         let Some(server) = &self.settings.server else { return Ok(()) };
         match self.settings.method {
             Method::Copy => Ok(()),
-            method @ (Method::Ftp | Method::Sftp) => Host::new(server, &method.to_string(), 0).map(drop),
+            method @ (Method::Ftp | Method::Sftp) => {
+                Host::new(server, &method.to_string(), 0).map(drop)
+            }
             Method::Oai => Repository::base(server).map(drop),
             Method::S3 | Method::Sierra | Method::Polaris => base_url(server).map(drop),
         }

@@ -1,6 +1,6 @@
 //! OAI-PMH with a server that behaves: what is asked for, and where the next run starts.
 
-use std::process::Command;
+use std::{process::Command, sync::{Arc, Mutex}, time::Instant};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
@@ -193,7 +193,7 @@ fn a_stopped_run_goes_on_from_its_last_page() {
     let web = hanging_at_third_page();
     let pipe = pipe(&web, "");
     let mut run = pipe.start();
-    wait_until(|| web.log.count("Token=3") == 1 && pipe.kept("page.xml").len() == 2);
+    wait_until(|| web.log.count("Token=3") == 1);
     assert!(Command::new("kill").arg(run.id().to_string()).status().unwrap().success());
     assert_eq!(run.wait().unwrap().code(), Some(1));
     pipe.reads(12);
@@ -203,12 +203,22 @@ fn a_stopped_run_goes_on_from_its_last_page() {
 #[test]
 fn a_killed_run_fetches_no_finished_page_again() {
     let web = hanging_at_third_page();
-    // The pause outlasts the storing of a page, which otherwise overlaps the next request.
-    let pipe = pipe(&web, "pause: 1s");
+    let pipe = pipe(&web, "");
     pipe.kill_when(|| web.log.count("Token=3") == 1);
     pipe.reads(12);
     assert_eq!(web.log.count("ListRecords"), 5);
-    pipe.set(&settings(&web, ""), "");
     pipe.counts(&[]);
     assert_eq!(last_from(&web.log), "2026-03-10T11:55:00Z");
+}
+
+#[test]
+fn pages_keep_to_the_pace_that_is_set() {
+    let times = Arc::new(Mutex::new(Vec::new()));
+    let noted = times.clone();
+    let web = repository(move |asked| {
+        noted.lock().unwrap().push(Instant::now());
+        page(asked)
+    });
+    pipe(&web, "pause: 200ms").reads(12);
+    assert!(times.lock().unwrap().windows(2).all(|two| (two[1] - two[0]).as_millis() >= 200));
 }

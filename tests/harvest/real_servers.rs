@@ -43,28 +43,30 @@ fn takes_and_tidies(pipe: &Pipe, harvest: &str, folder: &str, move_to: &str) {
 #[test]
 #[ignore = "needs vsftpd"]
 fn vsftpd_with_tls_and_its_session_reuse() {
-    for (tls, more) in [
-        ("true", ""),
-        ("explicit", "ssl_tlsv13=NO\nssl_tlsv12=YES"),
-        ("implicit", "implicit_ssl=YES"),
-    ] {
+    for (tls, version) in [("true", "TLSv1.3"), ("explicit", "TLSv1.2"), ("implicit", "TLSv1.3")] {
         let (pipe, port) = (Pipe::new(""), free_port());
         let site = pipe.path("");
         let (user, at) = (run(&site, "id -un"), site.display());
         self_signed(&site);
         fill(&pipe, "out");
+        let (implicit, start) = if tls == "implicit" { ("YES", "") } else { ("NO", " -starttls ftp") };
         let config = format!(
             "listen=YES\nlisten_address=127.0.0.1\nlisten_port={port}\nrun_as_launching_user=YES\n\
              ftp_username={user}\nanonymous_enable=YES\nanon_root={at}\nanon_world_readable_only=NO\n\
              write_enable=YES\nanon_other_write_enable=YES\nanon_mkdir_write_enable=YES\n\
              ssl_enable=YES\nallow_anon_ssl=YES\nforce_anon_data_ssl=YES\nforce_anon_logins_ssl=YES\n\
              rsa_cert_file={at}cert.pem\nrsa_private_key_file={at}key.pem\nssl_ciphers=HIGH\n\
-             seccomp_sandbox=NO\n{more}\n"
+             seccomp_sandbox=NO\nimplicit_ssl={implicit}\n"
         );
         pipe.write("vsftpd.conf", config);
+        let sections = "openssl_conf=a\n[a]\nssl_conf=b\n[b]\nsystem_default=c\n[c]";
+        pipe.write("openssl.cnf", format!("{sections}\nMaxProtocol={version}\n"));
         let mut command = Command::new("/usr/sbin/vsftpd");
+command.env("OPENSSL_CONF", pipe.path("openssl.cnf"));
         let _server =
             Running::start(command.arg(pipe.path("vsftpd.conf")), port, &pipe.path("log"));
+        let hello = run(&site, &format!("openssl s_client -connect 127.0.0.1:{port}{start}"));
+        assert!(hello.contains(&format!("New, {version}")), "{hello}");
         let harvest = format!("method: ftp\nserver: 127.0.0.1:{port}\ndirectory: out\ntls: {tls}");
         pipe.set(&harvest, "");
         pipe.fails("certificate is not trusted");

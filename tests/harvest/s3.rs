@@ -49,7 +49,7 @@ fn a_cut_listing_is_asked_for_again_and_a_cut_object_goes_on() {
         }
     });
     let pipe = pipe(&web, "");
-    dbg!(pipe.call(&["run","p"]), web.log.with(""));pipe.reads(40);
+    pipe.reads(40);
     pipe.reads(0);
     assert_eq!(web.log.count("GET /bucket/out/"), 4);
 }

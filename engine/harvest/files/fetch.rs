@@ -207,8 +207,8 @@ impl FileHarvester {
                 }
             })?;
             if let Some(transfer) = transfer {
- return Ok(transfer);
-}
+                return Ok(transfer);
+            }
         }
     }
 }

@@ -111,7 +111,7 @@ static UNIX: LazyLock<Regex> = LazyLock::new(|| {
     let date = format!(
         r"(?:(?<iso>[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}})|(?<month>[0-9]*[^\s0-9]\S*) +(?<day>{day})\S?|(?<day2>{day})\.? +(?<month2>[^\s0-9]\S*))"
     );
-    let clock = r"(?:(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::[0-9]{2})?|(?<year>[0-9]{4}))";
+    let clock = r"(?:(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::[0-9]{2})?|(?<year>[0-9]{4}) ?)";
     // An owner or group may be missing, a number, or two words.
     let start = r"^(?<kind>[-dlbcps])\S{9,10}(?: +\S+){1,4}? +(?<size>[0-9]+)";
     Regex::new(&format!(r"{start} +{date} +{clock} (?<name>.+)$")).expect("a regex")

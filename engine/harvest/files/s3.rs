@@ -124,7 +124,10 @@ impl S3 {
     fn page(&self, path: &str, listing: &ListObjectsV2) -> Result<ListObjectsV2Response, Fault> {
         let action = format!("list the directory {path}");
         let reply = self.call(&action, &Call::get(listing.sign(SIGNED_FOR)))?;
-        ListObjectsV2::parse_response(&String::from_utf8_lossy(&reply.body)).map_err(|_| {
+        // The parser takes a listing that is cut off for a whole one.
+        let text = String::from_utf8_lossy(&reply.body);
+        let is_whole = text.contains("</ListBucketResult>");
+        ListObjectsV2::parse_response(&text).ok().filter(|_| is_whole).ok_or_else(|| {
             let said = self.client.secrets.quote(&reply.body);
             Fault::Passing(format!("the reply is not a whole S3 listing: \"{said}\""))
         })

@@ -1,5 +1,6 @@
 //! The methods that ask a service for what has changed, a page at a time.
 
+mod arrival;
 mod envelope;
 mod oai;
 mod paged;

@@ -1,22 +1,17 @@
 //! What all services share: where to start, a checkpoint at every page, and the next position.
 
-use std::{
-    fs::{self, File},
-    io::Write,
-    path::Path,
-    thread,
-    time::Duration,
-};
+use std::{thread, time::Duration};
 
 use anyhow::anyhow;
 use crossbeam_channel::{RecvTimeoutError, Sender};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+use super::arrival::Arrival;
 use crate::{
     harvest::{
-        Finished, Harvest, HarvestError, Harvested, Harvester, Kind, Receiver, Request,
-        files::sync_folder_of, net::Watch,
+        Finished, Harvest, HarvestError, Harvester, Receiver, Request,
+         net::Watch,
     },
     model::{HarvestPosition, LedgerEntry, Moment, Warning},
 };
@@ -172,29 +167,12 @@ fn walk_list<S: Service>(
             }
         };
         sender.send(event).map_err(|_| anyhow!("the harvest was stopped"))?;
+        sender.go_on()?;
         if !walk.is_over {
             sender.wait(pause)?;
         }
     }
     Ok(walk)
-}
-
-fn save(folder: &Path, number: usize, page: &Page) -> Result<Harvested, HarvestError> {
-    let file = format!("{number:05}-page.xml");
-    let path = folder.join(&file);
-    let write = || {
-        fs::create_dir_all(folder)?;
-        let mut target = File::create(&path)?;
-        target.write_all(&page.bytes)?;
-        target.sync_all()?;
-        sync_folder_of(&path)
-    };
-    write().map_err(HarvestError::disk(&path))?;
-    let name = match page.list.as_str() {
-        "" => format!("page {number}"),
-        list => format!("page {number} ({list})"),
-    };
-    Ok(Harvested { name, file, size: page.bytes.len() as u64, kind: Kind::Records, entry: None })
 }
 
 impl<S: Service> Harvester for Paged<S> {
@@ -203,20 +181,29 @@ impl<S: Service> Harvester for Paged<S> {
         request: &Request,
         receiver: &mut dyn Receiver,
     ) -> Result<Finished, HarvestError> {
-        let resumed = request.checkpoint.and_then(|json| serde_json::from_str(json).ok());
-        let resumed = resumed.filter(|walk: &Walk<_>| walk.pages == request.done.len());
-        if resumed.is_none() && !request.done.is_empty() {
+        let mut checkpoint = request.checkpoint.map(String::from);
+        let mut sizes: Vec<u64> = request.done.iter().map(|item| item.size).collect();
+        if let Some(arrival) = Arrival::left_over(request.folder, sizes.len() + 1) {
+            checkpoint = Some(arrival.checkpoint.clone());
+            sizes.push(arrival.item.size);
+            arrival.commit(request.folder, receiver)?;
+        }
+        let resumed = checkpoint.and_then(|json| serde_json::from_str(&json).ok());
+        let resumed = resumed.filter(|walk: &Walk<_>| walk.pages == sizes.len());
+        if resumed.is_none() && !std::mem::take(&mut sizes).is_empty() {
             receiver.restart()?;
         }
-        let mut bytes = resumed.iter().flat_map(|_| request.done).map(|item| item.size).sum();
+        let mut bytes = sizes.iter().sum();
         let events = self.fetch(self.start(request), resumed);
         let walk = loop {
             match events.recv_timeout(Duration::from_millis(100)) {
                 Ok(Event::Page(page, walk)) => {
-                    let item = save(request.folder, walk.pages, &page)?;
-                    bytes += item.size;
                     let checkpoint = serde_json::to_string(&walk).map_err(anyhow::Error::new)?;
-                    receiver.received(item, Some(checkpoint))?;
+                    let arrival = Arrival::write(request.folder, walk.pages, &page, checkpoint)?;
+                    bytes += arrival.item.size;
+                    // Takes the `Waiting` that follows each page, which lets the next request go.
+                    events.recv().ok();
+                    arrival.commit(request.folder, receiver)?;
                 }
                 Ok(Event::Warning(warning)) => receiver.warn(warning),
                 Ok(Event::Restart) => {

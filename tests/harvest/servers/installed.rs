@@ -26,9 +26,9 @@ impl Running {
         command.stdin(Stdio::null()).stdout(file.try_clone().unwrap()).stderr(file);
         let mut running = Self(command.spawn().expect("the server is installed"));
         wait_until(|| {
-assert!(running.0.try_wait().unwrap().is_none(), "{:?}", std::fs::read_to_string(log));
-TcpStream::connect(("127.0.0.1", port)).is_ok()
-});
+            assert!(running.0.try_wait().unwrap().is_none(), "{:?}", std::fs::read_to_string(log));
+            TcpStream::connect(("127.0.0.1", port)).is_ok()
+        });
         running
     }
 }

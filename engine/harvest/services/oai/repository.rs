@@ -29,7 +29,8 @@ impl Repository {
         for argument in ["metadataPrefix", "set", "from", "until", "resumptionToken"] {
             if base.query_pairs().any(|(name, _)| name == argument) {
                 let mistake = server.place().mistake(format!("`server` holds {argument}=…"));
-                return Err(mistake.fix("give the base URL alone, with `metadata_format`, `set` and `from`"));
+                return Err(mistake
+                    .fix("give the base URL alone, with `metadata_format`, `set` and `from`"));
             }
         }
         // People paste the address that they tried in a browser.
