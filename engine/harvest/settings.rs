@@ -31,7 +31,7 @@ pub struct Settings {
     retries: Option<u16>,
     /// The wait before the first retry, doubled for each further one. 1s by default.
     retry_wait: Option<Period>,
-    /// How long the server may stay silent. 5m by default.
+    /// How long the server may stay silent. 1m for FTP and SFTP and 5m for the others by default.
     timeout: Option<Located<Period>>,
     /// A PEM file with the server's own certificate, or that of the authority that signed it.
     pub(super) ca_file: Option<Secret>,
@@ -284,7 +284,11 @@ impl Settings {
     }
 
     pub(super) fn patience(&self) -> Patience {
-        let usual = Patience::default();
+        let mut usual = Patience::default();
+        // A web service may work for minutes on one page. A file server has nothing to work out.
+        if matches!(self.method, Method::Ftp | Method::Sftp) {
+            usual.timeout = Duration::from_mins(1);
+        }
         Patience {
             retries: self.retries.unwrap_or(usual.retries),
             first_wait: self.retry_wait.map_or(usual.first_wait, |wait| wait.0),

@@ -7,4 +7,3 @@ harvest:
   metadata_format: marc21
   set: discovery
 normalization: marc21
-schedule: "0 */6 * * *"

@@ -5,4 +5,3 @@ harvest:
   files: "*.mrc"
   move_to: /srv/exports/loaded
 normalization: marc21
-schedule: every 10m

@@ -6,4 +6,3 @@ harvest:
   metadata_format: oai_dc
   overlap: 2d  # a change shows only once DSpace has updated its OAI index, often nightly
 normalization: dublin_core
-schedule: "0 6 * * *"

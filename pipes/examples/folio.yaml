@@ -8,4 +8,3 @@ harvest:
   timeout: 15m
 normalization: marc21
 suppress_when: {999$t: ["1", "true"]}  # "Suppress from discovery"
-schedule: every 1h

@@ -11,4 +11,3 @@ harvest:
 normalization: marc21
 deletions:
   files: "withdrawn_*.txt"
-schedule: "0 5 * * 1"

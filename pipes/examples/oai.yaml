@@ -5,4 +5,3 @@ harvest:
   metadata_format: oai_dc
   set: [theses, maps]
 normalization: dublin_core
-schedule: "0 2 * * *"

@@ -9,4 +9,3 @@ harvest:
   password: ${POLARIS_PASSWORD}
   time_zone: America/Chicago
 normalization: marc21
-schedule: every 15m

@@ -11,4 +11,3 @@ harvest:
   order: '(\d{4}-\d\d-\d\d)'
   newest_only: true
 normalization: marc21
-schedule: "0 3 * * 0"

@@ -9,4 +9,3 @@ harvest:
   file_format: tar.gz
   delete_after_copy: true
 normalization: marc21
-schedule: "30 4 * * *"

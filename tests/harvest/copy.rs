@@ -191,6 +191,15 @@ fn a_file_is_deleted_only_when_stored_and_still_the_same() {
 }
 
 #[test]
+fn an_upload_that_has_only_begun_is_not_deleted() {
+    let pipe = Pipe::new(&copy("delete_after_copy: true"));
+    pipe.write("in/begun.mrc", "");
+    pipe.deliver("in/no-changes.mrc", 3, "");
+    pipe.warns("a file is empty");
+    assert!(pipe.path("in/begun.mrc").exists() && !pipe.path("in/no-changes.mrc").exists());
+}
+
+#[test]
 fn a_moved_file_replaces_none_and_is_not_harvested_again() {
     let pipe = Pipe::new(&copy("move_to: ./in/done/\nrecursive: true"));
     for title in ["First", "Second"] {

@@ -156,6 +156,19 @@ fn listings_in_other_styles_lose_no_file() {
 }
 
 #[test]
+fn a_server_that_gives_only_names_is_judged_by_content() {
+    let (pipe, _ftp) =
+        serve("settle: 0\nfrom: 2025-01-01", |line, _| match line.split(' ').next() {
+            Some("LIST" | "SIZE" | "MDTM") => Act::Reply("502 Not known"),
+            _ => Act::AsUsual,
+        });
+    pipe.reads(40);
+    pipe.reads(0);
+    pipe.deliver("ftp/out/a.mrc", 4, many("c", 20));
+    pipe.reads(20);
+}
+
+#[test]
 fn a_refused_listing_is_not_taken_for_an_empty_folder() {
     let (pipe, ftp) = serve("recursive: true", |line, time| match (line, time) {
         ("LIST", 4) | ("NLST", _) => Act::Reply("550 Keine Dateien"),

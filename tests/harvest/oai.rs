@@ -1,6 +1,10 @@
 //! OAI-PMH with a server that behaves: what is asked for, and where the next run starts.
 
-use std::{process::Command, sync::{Arc, Mutex}, time::Instant};
+use std::{
+    process::Command,
+    sync::{Arc, Mutex},
+    time::Instant,
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
@@ -146,7 +150,10 @@ fn credentials_reach_their_own_server_and_nothing_else() {
         _ if asked.header("x-key") != SECRET => Answer::new(400, asked.header("x-key")),
         _ if asked.argument("apikey") != "pa55rd/9Zq" => Answer::new(404, asked.target.clone()),
         ("/oai", _) => Answer::new(301, "").header("Location", "/moved"),
-        (_, 1) => list(&records(1..=1), &token(2)),
+        (_, 1) => {
+            let page = String::from_utf8(list(&records(1..=1), &token(2)).body).unwrap();
+            Answer::ok(page.replace("<request>x", "<request>/oai?apikey=pa55rd/9Zq"))
+        }
         _ => Answer::new(302, "").header("Location", &elsewhere),
     });
     let right = settings(&web, "username: ann\npassword: ${SECRET}\nheaders: {X-Key: '${SECRET}'}")

@@ -49,7 +49,8 @@ fn vsftpd_with_tls_and_its_session_reuse() {
         let (user, at) = (run(&site, "id -un"), site.display());
         self_signed(&site);
         fill(&pipe, "out");
-        let (implicit, start) = if tls == "implicit" { ("YES", "") } else { ("NO", " -starttls ftp") };
+        let (implicit, start) =
+            if tls == "implicit" { ("YES", "") } else { ("NO", " -starttls ftp") };
         let config = format!(
             "listen=YES\nlisten_address=127.0.0.1\nlisten_port={port}\nrun_as_launching_user=YES\n\
              ftp_username={user}\nanonymous_enable=YES\nanon_root={at}\nanon_world_readable_only=NO\n\
@@ -62,7 +63,7 @@ fn vsftpd_with_tls_and_its_session_reuse() {
         let sections = "openssl_conf=a\n[a]\nssl_conf=b\n[b]\nsystem_default=c\n[c]";
         pipe.write("openssl.cnf", format!("{sections}\nMaxProtocol={version}\n"));
         let mut command = Command::new("/usr/sbin/vsftpd");
-command.env("OPENSSL_CONF", pipe.path("openssl.cnf"));
+        command.env("OPENSSL_CONF", pipe.path("openssl.cnf"));
         let _server =
             Running::start(command.arg(pipe.path("vsftpd.conf")), port, &pipe.path("log"));
         let hello = run(&site, &format!("openssl s_client -connect 127.0.0.1:{port}{start}"));
@@ -181,7 +182,18 @@ fn openssh_with_a_password_asked_for_either_way() {
         pipe.fails("check `username` and `password`");
         pipe.set(&format!("{harvest}password: {password}"), "");
         pipe.reads(2);
+        pipe.stores_no_secret();
     }
+}
+
+#[test]
+#[ignore = "needs OpenSSH"]
+fn openssh_with_no_algorithm_in_common() {
+    let pipe = Pipe::new("");
+    let (_server, harvest) =
+        openssh(&pipe, free_port(), "MACs umac-64@openssh.com\nCiphers aes128-ctr");
+    pipe.set(&format!("{harvest}\nusername: ann\npassword: ${{SECRET}}\nretries: 0"), "");
+    pipe.fails("no algorithm in common");
 }
 
 struct Password(&'static str);

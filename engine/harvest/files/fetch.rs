@@ -6,7 +6,7 @@ use super::{
     FileHarvester,
     download::Download,
     folder::{Folder, Stamp, join},
-    offer::{BEHIND_AN_UPLOAD, Offered, STILL_UPLOADING},
+    offer::{BEHIND_AN_UPLOAD, EMPTY, Offered, STILL_UPLOADING},
     selection::base_name,
 };
 use crate::{
@@ -56,7 +56,7 @@ impl Delivery<'_> {
             self.finished.passed_over.push(name.clone());
         } else if entry.size == 0 {
             if kind == Kind::Records {
-                self.pass_over("a file is empty", name);
+                self.pass_over(EMPTY, name);
             }
             self.finished.seen_again.push(entry.clone());
         } else if let Some(first) = self.taken.get(&entry.hash) {

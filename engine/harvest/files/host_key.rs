@@ -133,7 +133,7 @@ fn shake_hands(
     });
     shaken.map_err(|error| match error.code() {
         ErrorCode::Session(code) if NOTHING_IN_COMMON.contains(&code) => Fault::Passing(format!(
-            "the SSH key exchange failed; the server may offer only outdated algorithms ({})",
+            "the SSH key exchange failed; the server may have no algorithm in common with us ({})",
             error.message()
         )),
         _ => Fault::Passing(format!("no SSH connection could be made: {}", error.message())),

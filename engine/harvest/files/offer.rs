@@ -22,6 +22,7 @@ const SURELY_OLD: Duration = Duration::from_hours(24);
 const COARSEST_CLOCK: Duration = Duration::from_secs(1);
 
 pub const STILL_UPLOADING: &str = "a file is still being uploaded, and waits for the next run";
+pub const EMPTY: &str = "a file is empty";
 pub const BEHIND_AN_UPLOAD: &str = "a file waits for one before it in the order";
 
 const UNLISTED: &str = "the server would not list a folder, which may be empty or forbidden";
@@ -79,7 +80,9 @@ impl FileHarvester {
     ) -> Result<Offer, HarvestError> {
         let files = self.walk(watch, warnings)?;
         let mut offer = self.choose(&files, request, warnings)?;
-        if offer.new.is_empty() && offer.taken.is_empty() && request.ledger.is_empty() {
+        let is_none_wanted =
+            offer.new.is_empty() && offer.taken.is_empty() && offer.passed_over.is_empty();
+        if is_none_wanted && request.ledger.is_empty() {
             let others: Vec<&str> = files.iter().take(5).map(|(name, _)| name.as_str()).collect();
             let holds = match others.len() {
                 0 => "no files".into(),
@@ -219,6 +222,13 @@ impl FileHarvester {
         for file in wanted {
             match ledger.get(&(file.name.as_str(), file.stamp.changed)).copied() {
                 Some(entry) if file.is_as_in(entry) => offer.taken.push(entry.clone()),
+                // It may be an upload that has only begun, so it must not be ledgered or removed.
+                _ if file.stamp.size == Some(0) && age(file.stamp.time) < SURELY_OLD => {
+                    if file.kind == Kind::Records {
+                        warnings.add(EMPTY, &file.name);
+                        offer.passed_over.push(file.name);
+                    }
+                }
                 _ => offer.new.push(file),
             }
         }

@@ -230,3 +230,15 @@ impl Connection {
         self.socket.shutdown(Shutdown::Both).ok();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_server_leaves_out_is_unknown_and_not_zero() {
+        let stat =
+            FileStat { size: None, uid: None, gid: None, perm: None, atime: None, mtime: None };
+        assert_eq!(stamp(&stat), Stamp { size: None, time: None, changed: None });
+    }
+}

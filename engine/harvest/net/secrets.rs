@@ -21,13 +21,14 @@ impl Secrets {
         self.0.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
     }
 
+    pub fn hide(&self, text: &str) -> String {
+        self.0.iter().fold(text.into(), |text, secret| text.replace(secret, "(hidden)"))
+    }
+
     /// The start of the text, on one line.
     pub fn quote(&self, said: impl AsRef<[u8]>) -> String {
         let said = said.as_ref();
-        let mut text = String::from_utf8_lossy(&said[..said.len().min(64 << 10)]).into_owned();
-        for secret in &self.0 {
-            text = text.replace(secret, "(hidden)");
-        }
+        let text = self.hide(&String::from_utf8_lossy(&said[..said.len().min(64 << 10)]));
         let words = text.split(|c: char| c.is_whitespace() || c.is_control());
         let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
         match line.char_indices().nth(LONGEST_QUOTE) {

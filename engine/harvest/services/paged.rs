@@ -9,10 +9,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::arrival::Arrival;
 use crate::{
-    harvest::{
-        Finished, Harvest, HarvestError, Harvester, Receiver, Request,
-         net::Watch,
-    },
+    harvest::{Finished, Harvest, HarvestError, Harvester, Receiver, Request, net::Watch},
     model::{HarvestPosition, LedgerEntry, Moment, Warning},
 };
 

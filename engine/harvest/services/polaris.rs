@@ -20,7 +20,7 @@ use crate::{
         net::{Call, Fault, HttpClient, Reply, base_url, encode, with_query},
         settings::reveal,
     },
-    model::Mistake,
+    model::{Mistake, Warning},
 };
 
 /// The version, language, application and organization that Polaris documents.
@@ -195,11 +195,20 @@ impl Polaris {
     fn has_ids_after(
         &mut self,
         id: u64,
+        gaps: &mut Vec<String>,
         listener: &mut dyn Listener,
     ) -> Result<bool, HarvestError> {
         if self.highest_id.is_none() {
-            let reply = self.ask("maxid", &[], listener)?;
-            self.highest_id = reply["BibIDListRows"][0]["BibliographicRecordID"].as_u64();
+            match self.ask("maxid", &[], listener) {
+                Err(HarvestError::Failed(cause)) => {
+                    let kind = "Polaris did not give its highest id, so the list may not be whole";
+                    listener.warn(Warning::new(kind, cause));
+                    gaps.push(format!("any bibs after id {id}"));
+                }
+                reply => {
+                    self.highest_id = reply?["BibIDListRows"][0]["BibliographicRecordID"].as_u64()
+                }
+            }
         }
         Ok(self.highest_id.is_some_and(|highest| highest > id))
     }
@@ -258,7 +267,7 @@ impl Service for Polaris {
                 "gave up on {}: the list makes no progress, with no bib after id {asked_from}",
                 self.name
             )));
-        } else if since.is_none() && self.has_ids_after(past_page, listener)? {
+        } else if since.is_none() && self.has_ids_after(past_page, &mut walk.gaps, listener)? {
             walk.cursor.last_id = past_page;
         } else {
             walk.is_over = !is_deletions;

@@ -261,10 +261,11 @@ impl Service for Oai {
             self.end_list(walk, listener);
         }
         let (has_records, records) = (reply.has_records, reply.headers.len());
-        let (bytes, dropped) = self.drop_false_deletes(reply, listener)?;
+        let (mut bytes, dropped) = self.drop_false_deletes(reply, listener)?;
         if !has_records || (dropped > 0 && dropped == records) {
             return Ok(Step::Empty);
         }
+        page::hide_secrets(&mut bytes, &self.repository.client.secrets);
         Ok(Step::Page(Page { list, bytes, records: records - dropped }))
     }
 }

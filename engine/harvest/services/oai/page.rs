@@ -8,7 +8,7 @@ use std::{ops::Range, sync::LazyLock};
 use jiff::Timestamp;
 use regex::bytes::Regex;
 
-use crate::model::Moment;
+use crate::{harvest::net::Secrets, model::Moment};
 
 /// In a pattern, `<:` and `</:` open a tag with any namespace prefix or none.
 fn pattern(text: &str) -> Regex {
@@ -23,6 +23,7 @@ static RECORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"<:record[\s>]"));
 static RECORD_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"</:record\s*>"));
 static HEADER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"<:record(?:\s[^>]*)?>\s*<:header(\s[^>]*)?>(.*?)</:header\s*>"));
+static REQUEST: LazyLock<Regex> = LazyLock::new(|| pattern(r"<:request(?:\s[^>]*)?>([^<]*)"));
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"<!--.*?-->"));
 static ELEMENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -76,6 +77,15 @@ fn elements<'a>(xml: &'a [u8], name: &'a str) -> impl Iterator<Item = Element> +
 fn attribute(attributes: &[u8], name: &str) -> Option<String> {
     let found = ATTRIBUTE.captures_iter(attributes).find(|found| &found[1] == name.as_bytes())?;
     Some(String::from_utf8_lossy(&found[2]).trim().into())
+}
+
+/// A reply repeats the address that was called, and with it any key.
+pub fn hide_secrets(page: &mut Vec<u8>, secrets: &Secrets) {
+    let head = &page[..RECORD.find(page).map_or(0, |first| first.start())];
+    if let Some(address) = REQUEST.captures(head).and_then(|found| found.get(1)) {
+        let hidden = secrets.hide(&String::from_utf8_lossy(address.as_bytes()));
+        page.splice(address.range(), hidden.into_bytes());
+    }
 }
 
 impl OaiReply {
