@@ -3,6 +3,7 @@
 mod formats;
 mod harvest;
 mod matching;
+mod partners;
 mod rules;
 mod runs;
 mod support;

@@ -29,7 +29,7 @@ pub struct Counts {
     pub suppressed: u64,
     pub skipped: u64,
     pub failed: u64,
-    /// Records that went because a reload or `delete_source` left them out.
+    /// Records that a reload or `delete_source` left out, and placeholders that were replaced.
     pub swept: u64,
 }
 

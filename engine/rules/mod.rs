@@ -10,6 +10,7 @@ mod edits;
 mod example;
 mod inherit;
 mod mapper;
+pub mod partners;
 mod paths;
 mod rule;
 pub mod schema;

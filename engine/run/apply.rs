@@ -150,8 +150,14 @@ impl Apply<'_> {
         store.add_failures(&delivery.source, &failed)
     }
 
-    /// Deletes what a reload left out, or removes all that a source has. Safe to do twice.
+    /// Deletes replaced placeholders and what a reload left out, or removes all that a source has.
+    /// Safe to do twice.
     pub fn sweep(&self, delivery: &Delivery, store: &mut Store) -> Result<()> {
+        let replaced = Vec::from_iter(self.versions.placeholders.iter().map(String::as_str));
+        let replaced = store.records_by_id(&delivery.source, &replaced)?;
+        let present = replaced.iter().filter(|record| record.state.is_present());
+        self.take_away(present, RecordState::Deleted, delivery, store)?;
+
         let state = match delivery.kind {
             DeliveryKind::Reload => RecordState::Deleted,
             DeliveryKind::Removal => RecordState::Removed,
@@ -164,25 +170,34 @@ impl Apply<'_> {
         self.watch.begin(Activity::Sweeping);
         let mut done = 0;
         store.each_page(&delivery.source, |store, page| {
-            let (run, changed) = (delivery.run, Timestamp::now().as_second());
-            let going = page.iter().filter(goes);
-            let live = going.clone().filter(|record| record.state == RecordState::Live);
-            let changes = Vec::from_iter(going.map(|before| RecordChange {
-                before: Some(before),
-                after: StoredRecord { state, run, changed, ..before.clone() },
-                source: None,
-                result: None,
-            }));
-            if !changes.is_empty() {
-                commit(store, self.watch, |store| {
-                    store.change_records(&changes)?;
-                    store.leave_groups(&Vec::from_iter(live.map(|record| record.key)))
-                })?;
-            }
-            done += changes.len() as u64;
+            done += self.take_away(page.iter().filter(goes), state, delivery, store)?;
             self.watch.progress(done, 0);
             Ok(())
         })
+    }
+
+    fn take_away<'r>(
+        &self,
+        going: impl Iterator<Item = &'r StoredRecord> + Clone,
+        state: RecordState,
+        delivery: &Delivery,
+        store: &mut Store,
+    ) -> Result<u64> {
+        let (run, changed) = (delivery.run, Timestamp::now().as_second());
+        let live = going.clone().filter(|record| record.state == RecordState::Live);
+        let changes = Vec::from_iter(going.map(|before| RecordChange {
+            before: Some(before),
+            after: StoredRecord { state, run, changed, ..before.clone() },
+            source: None,
+            result: None,
+        }));
+        if !changes.is_empty() {
+            commit(store, self.watch, |store| {
+                store.change_records(&changes)?;
+                store.leave_groups(&Vec::from_iter(live.map(|record| record.key)))
+            })?;
+        }
+        Ok(changes.len() as u64)
     }
 }
 

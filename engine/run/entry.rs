@@ -37,7 +37,7 @@ pub struct Intake {
     pub identifiers: Vec<Fingerprint>,
     /// Its own id, where it updates a record with another.
     pub sent_as: Option<String>,
-    /// The ids of the source's stored records that it duplicates.
+    /// The ids of the source's stored records that kept it, or an item of it, out.
     pub matched: Vec<String>,
     /// The ids of the placeholders that it replaces.
     pub placeholders: Vec<String>,
@@ -111,6 +111,10 @@ impl Entry {
     /// The stored version, unless it is deleted.
     pub fn present(&self) -> Option<&StoredRecord> {
         self.stored.as_ref().filter(|stored| stored.state.is_present())
+    }
+
+    pub fn is_retried(&self) -> bool {
+        matches!(self.provenance, Provenance::Retried(_))
     }
 
     pub fn position(&self) -> String {

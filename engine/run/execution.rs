@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     matching::Matching,
-    model::{LastStage, Mistake, Mistakes, Run, RunDetail, RunStatus, Stage},
+    model::{LastStage, Mistake, Mistakes, Run, RunDetail, RunStatus, Stage, Warning},
     site::{Pipe, Site},
     store::{LockMode, LockName, Store},
 };
@@ -57,6 +57,12 @@ impl<'a> Execution<'a> {
         let _ = std::fs::create_dir_all(self.site.run_folder(self.run.id));
 
         let loaded = self.load();
+        let reported = self.report_to_partners();
+        if let (Err(error), Err(_)) = (&reported, &loaded) {
+            self.detail
+                .warnings
+                .warn(&Warning::new(error.to_string(), error.root_cause().to_string()));
+        }
         let goes_on = match &loaded {
             Ok(()) => true,
             Err(error) => {
@@ -64,7 +70,8 @@ impl<'a> Execution<'a> {
             }
         };
         let grouped = if goes_on { self.group(matching, loaded.is_ok()) } else { Ok(()) };
-        let ended = loaded.and(grouped).and(self.release_error.take().map_or(Ok(()), Err));
+        let ended =
+            loaded.and(grouped).and(reported).and(self.release_error.take().map_or(Ok(()), Err));
         self.end(ended)
     }
 

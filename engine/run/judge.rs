@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{
     delivery::{Delivery, DeliveryKind},
-    entry::{Action, Entry, Provenance, SkipReason},
+    entry::{Action, Entry, SkipReason},
     prepare::Part,
     refusal::Refusal,
     spool::{Frame, Spool},
@@ -28,6 +28,7 @@ pub struct Verdict {
 pub struct Judge<'a> {
     pub delivery: &'a Delivery,
     pub limits: Limits,
+    pub max_records_per_file: Option<u64>,
     pub versions: &'a Versions,
     /// Whether a file on offer was skipped, or is still being uploaded.
     pub passed_over: Option<&'a str>,
@@ -52,6 +53,7 @@ impl Judge<'_> {
     ) -> Result<Verdict> {
         let mut tally = Tally::default();
         let mut number = 0;
+        let mut records = vec![0; parts.len()];
         // For a deletion list: its first id, and whether any id is one that the source has had.
         let (mut listed, mut list_matches) = (None, false);
         let mut reader = spool.read()?;
@@ -59,6 +61,9 @@ impl Judge<'_> {
             match frame {
                 Frame::Start(_) => {}
                 Frame::Chunk { file, entries } => {
+                    if matches!(parts[file], Part::Records(_)) {
+                        records[file] += entries.len() as u64;
+                    }
                     for entry in &entries {
                         let superseded = self.versions.is_superseded(number);
                         note(entry, superseded, &mut files[file], &mut tally);
@@ -83,10 +88,15 @@ impl Judge<'_> {
         }
         let mut counts = Counts::default();
         files.iter().for_each(|file| counts += file.counts);
-        let mut refusal = self.refuse_failures(&files, counts, &tally);
+        let too_large = self.max_records_per_file.and_then(|most| {
+            let (file, _) = files.iter().zip(records).find(|(_, records)| *records > most)?;
+            Some(Refusal::TooManyRecords { file: file.name.clone(), most })
+        });
+        let mut refusal = too_large.or_else(|| self.refuse_failures(&files, counts, &tally));
         if self.delivery.kind == DeliveryKind::Reload && refusal.is_none() {
             refusal = self.weigh_sweep(&mut counts, &tally, store)?;
         }
+        counts.swept += self.versions.placeholders.len() as u64;
         Ok(Verdict { counts, files, refusal })
     }
 
@@ -187,7 +197,7 @@ fn note(entry: &Entry, superseded: bool, report: &mut FileReport, tally: &mut Ta
         // Reasons put what is particular to one record after a colon.
         let (kind, detail) = reason.split_once(": ").unwrap_or((reason, ""));
         report.failed.add(kind, label, detail);
-        tally.failed_again += u64::from(matches!(entry.provenance, Provenance::Retried(_)));
+        tally.failed_again += u64::from(entry.is_retried());
         tally.failed_without_id += u64::from(entry.id.is_none() && !entry.is_known_failure);
     }
     for warning in &entry.warnings.0 {

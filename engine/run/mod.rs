@@ -14,6 +14,7 @@ mod judge;
 mod lookups;
 mod manifest;
 mod outcomes;
+mod partner_reports;
 mod persistence;
 mod prepare;
 pub mod queue;

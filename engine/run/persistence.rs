@@ -67,21 +67,27 @@ impl Trial<'_> {
         fs::create_dir_all(self.folder)
             .with_context(|| format!("{} can't be made", self.folder.display()))?;
         let spool = Spool::in_folder(self.folder);
-        Preparation::new(
+        let mut preparation = Preparation::new(
             &delivery.source,
             mapping,
             mappings.collect(),
             delivery.allows_dedup,
             self.is_dry_run,
             store,
-        )?
-        .fill(&spool, basis, &manifest.parts, &manifest.estimator(), store, watch)?;
+        )?;
+        preparation.open_door(&manifest.parts, self.folder, self.is_dry_run, store, watch)?;
+        preparation.fill(&spool, basis, &manifest.parts, &manifest.estimator(), store, watch)?;
 
         let versions = Versions::of(&spool)?;
         let skipped = manifest.skipped.iter().map(|file| &file.name);
         let passed_over = skipped.chain(&delivery.harvest.passed_over).next().map(String::as_str);
-        let judge =
-            Judge { delivery, limits: self.pipe.limits(), versions: &versions, passed_over };
+        let judge = Judge {
+            delivery,
+            limits: self.pipe.limits(),
+            max_records_per_file: mapping.max_records_per_file,
+            versions: &versions,
+            passed_over,
+        };
         let verdict = judge.judge(&spool, &manifest.parts, manifest.reports.clone(), store)?;
         Ok(Judged { verdict, versions, basis })
     }

@@ -6,6 +6,8 @@ use crate::model::{Run, RunDetail, RunStatus, RunType};
 pub enum Refusal {
     #[error("{file} is damaged: {damage}")]
     Damaged { file: String, damage: String },
+    #[error("{file} holds more than {most} records, which is the pipe's max_records_per_file")]
+    TooManyRecords { file: String, most: u64 },
     #[error("all {records} records of {file} failed")]
     AllFailed { file: String, records: u64 },
     #[error("{failed} of {read} records failed, which is over the error_threshold of {limit}")]
@@ -44,6 +46,10 @@ impl Refusal {
         (run.status, run.way_out) = match self {
             Self::Damaged { file, .. } => {
                 (RunStatus::StoppedError, vec![replace, skip(file), mend])
+            }
+            Self::TooManyRecords { file, .. } => {
+                let split = format!("Have it replaced by smaller files, then: {again}");
+                (RunStatus::ThresholdExceeded, vec![split, skip(file), mend])
             }
             Self::AllFailed { file, .. } => {
                 (RunStatus::ThresholdExceeded, vec![see, replace, skip(file), mend])

@@ -1,6 +1,6 @@
 //! Settles which version wins where a delivery holds an id more than once.
 
-use std::collections::hash_map::Entry as Slot;
+use std::collections::{BTreeSet, hash_map::Entry as Slot};
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
@@ -23,11 +23,13 @@ fn hash(id: &str) -> IdHash {
 pub struct Versions {
     /// For each id, the number and stamp of its winning entry.
     winners: HashMap<IdHash, (u64, Option<i64>)>,
-    /// Ids that failed or were skipped.
+    /// Ids that failed or were skipped, and those of the stored records that others met.
     others: HashSet<IdHash>,
     superseded: HashSet<u64>,
     /// Ids of which the delivery holds a record as well as a deletion, or several versions.
     contested: HashSet<IdHash>,
+    /// The ids of stored records that go because others have taken their items.
+    pub placeholders: BTreeSet<String>,
     pub entries: u64,
 }
 
@@ -46,6 +48,13 @@ impl Versions {
     fn add(&mut self, entry: &Entry) {
         let number = self.entries;
         self.entries += 1;
+        if let Some(intake) = &entry.intake {
+            self.others.extend(intake.matched.iter().map(|id| hash(id)));
+            if matches!(entry.action, Action::Keep { .. }) {
+                self.others.extend(intake.placeholders.iter().map(|id| hash(id)));
+                self.placeholders.extend(intake.placeholders.iter().cloned());
+            }
+        }
         let Some(id) = entry.id.as_deref().map(hash) else { return };
         if matches!(entry.action, Action::Fail { .. } | Action::Skip { .. }) {
             self.others.insert(id);

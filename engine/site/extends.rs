@@ -6,7 +6,7 @@ use crate::model::{
 };
 
 /// The blocks whose keys are overridden one by one. Any other setting is replaced whole.
-const BLOCKS: [&str; 2] = ["harvest", "deletions"];
+const BLOCKS: [&str; 4] = ["harvest", "deletions", "duplicates", "updates"];
 
 /// A pipe's YAML with all that it inherits. `chain` holds the pipes that led here.
 pub fn inherit(own: Node, files: &dyn SiteFiles, chain: &mut Vec<String>) -> Result<Node, Mistake> {

@@ -6,7 +6,10 @@ use crate::{
     formats::ReadSettings,
     model::{Fingerprint, LastStage, Located, Mistakes, PipeName, SourceCode, yaml::Node},
     record::Pnx,
-    rules::{Condition, PipeFacts, Rule, RuleSet, Subject},
+    rules::{
+        Condition, PipeFacts, Rule, RuleSet, Subject,
+        partners::{Duplicates, Updates},
+    },
 };
 
 pub struct Mapping {
@@ -20,6 +23,10 @@ pub struct Mapping {
     pub leader_deletes: bool,
     /// Gives the id from a row of a deletion list.
     pub listed_id: Rule,
+    pub duplicates: Option<Duplicates>,
+    /// Not in the fingerprint, as a record's own hash covers what was merged into it.
+    pub updates: Option<Updates>,
+    pub max_records_per_file: Option<u64>,
     pub in_dedup: bool,
     /// Differs whenever the same source record might come out differently.
     pub fingerprint: Fingerprint,
@@ -60,6 +67,18 @@ impl Mapping {
         let suppress_when = settings.suppress_when.as_ref();
         let condition = suppress_when.and_then(|node| mistakes.keep(rules.condition(node, files)));
 
+        let facts = PipeFacts {
+            name: pipe.to_string(),
+            source: source.to_string(),
+            owner: settings.owner.clone(),
+            description: settings.description.clone(),
+        };
+        let duplicates = settings.duplicates.as_ref();
+        let duplicates = duplicates.and_then(|own| mistakes.keep(own.checked(&rules)));
+        let updates = settings.updates.as_ref();
+        let updates =
+            updates.and_then(|own| mistakes.keep(Updates::compile(own, &rules, &facts, files)));
+
         let mut columns = rules.columns();
         columns.extend(record_id.iter().flat_map(Rule::columns));
         let in_dedup = settings.last_stage != LastStage::FrbrWithoutDedup;
@@ -71,12 +90,7 @@ impl Mapping {
             in_dedup,
         ]);
         mistakes.or(Self {
-            facts: PipeFacts {
-                name: pipe.to_string(),
-                source: source.to_string(),
-                owner: settings.owner.clone(),
-                description: settings.description.clone(),
-            },
+            facts,
             read: ReadSettings {
                 format: settings.format,
                 encoding: settings.encoding.clone(),
@@ -90,6 +104,9 @@ impl Mapping {
             suppress_when: condition,
             leader_deletes: settings.deletions.by_leader,
             listed_id,
+            duplicates,
+            updates,
+            max_records_per_file: settings.max_records_per_file.as_deref().copied(),
             in_dedup,
             fingerprint: files.fingerprint().and(own_settings.to_string()),
         })

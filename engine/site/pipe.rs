@@ -27,6 +27,21 @@ impl PipeSettings {
         let source = self.source.as_deref().unwrap_or(pipe);
         (self.run_type != RunType::DedupFrbr).then(|| source.clone())
     }
+
+    fn check_partner_settings(&self) -> Result<(), Mistake> {
+        if let Some(most) = self.max_records_per_file.as_ref().filter(|most| most.value == 0) {
+            let mistake = most.place.mistake("`max_records_per_file` can't be 0");
+            return Err(mistake.fix("leave it out for no limit"));
+        }
+        let harvested = self.harvest.as_ref().and_then(|node| node.get("directory")?.text().ok());
+        match (&self.partner_reports, harvested.map(std::path::Path::new)) {
+            (Some(reports), Some(harvested)) if harvested == &reports.value => Err(reports
+                .place
+                .mistake("reports in the harvested directory would be taken for deliveries")
+                .fix("name another folder")),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl Pipe {
@@ -116,6 +131,7 @@ impl Site {
                 mistakes.keep(self.check_shared_source(&name, source, set, &settings));
                 mistakes.keep(Mapping::compile(&name, source, set, &settings, &self.files()))
             });
+        mistakes.keep(settings.check_partner_settings());
         let fingerprint = Fingerprint::of(node.to_json().to_string());
         let pipe =
             Pipe { name, source, settings, harvest, mapping, fingerprint, place: node.place };

@@ -7,6 +7,7 @@ use super::{Schedule, limits::Percent};
 use crate::{
     formats::{FormatChoice, TextEncoding},
     model::{LastStage, Located, PipeName, Priority, RunType, SourceCode, yaml::Node},
+    rules::partners::{Duplicates, UpdateSettings},
 };
 
 /// How one source's records reach the catalog.
@@ -55,6 +56,12 @@ pub struct PipeSettings {
     pub suppress_when: Option<Node>,
     #[serde(default)]
     pub deletions: Deletions,
+    pub duplicates: Option<Duplicates>,
+    pub updates: Option<Located<UpdateSettings>>,
+    /// A file with more records than this refuses its delivery.
+    pub max_records_per_file: Option<Located<u64>>,
+    /// A folder that gets a CSV report on each delivered file, for whoever sent it.
+    pub partner_reports: Option<Located<String>>,
     /// When `bibpipe serve` runs it.
     pub schedule: Option<Schedule>,
     /// A disabled pipe keeps its records, and is left out of schedules and of `run --all`.

@@ -40,6 +40,7 @@ mod deliveries;
 mod failures;
 mod feed;
 mod groups;
+mod identifiers;
 mod ledger;
 mod locks;
 mod lookup_cache;
@@ -61,6 +62,7 @@ pub use feed::{FeedEntry, FeedKind, FeedPosition};
 pub use groups::{
     GroupNumber, KeyEntry, Membership, Placement, Shard, StoredVector, VectorChange, Waiting,
 };
+pub use identifiers::IdentifierEntry;
 pub use locks::{LockMode, LockName};
 pub use records::{Hashes, RecordChange, RecordState, StoredRecord};
 

@@ -90,11 +90,18 @@ impl<'a> Chunker<'a> {
         let mut warnings = Vec::new();
         let damage = match part {
             Part::Records(path) => {
+                let mut records = 0;
                 formats::read_file(path, &mapping.read, &mut |piece| match piece {
+                    // One too many is all that the judge needs to see.
+                    _ if mapping.max_records_per_file.is_some_and(|most| records > most) => {
+                        ControlFlow::Break(())
+                    }
                     Piece::Record { raw, position, joined } => {
+                        records += 1;
                         self.add(Arrival::Delivered { raw, position, joined })
                     }
                     Piece::Broken { raw, position, reason } => {
+                        records += 1;
                         self.add(Arrival::Broken { raw, position, reason })
                     }
                     Piece::Warning(warning) => {

@@ -5,6 +5,7 @@
 
 mod arrivals;
 mod identity;
+mod intake;
 mod packers;
 mod sequel;
 mod worker;
@@ -17,6 +18,7 @@ use arrivals::{Arrival, Chunker, PartEnd};
 use crossbeam_channel::{Receiver, Sender, bounded};
 use foldhash::HashMap;
 pub use identity::record_id as identify;
+use intake::Door;
 use packers::SourcePackers;
 use sequel::Sequel;
 use worker::Prepared;
@@ -43,6 +45,7 @@ pub struct Preparation<'a> {
     allows_dedup: bool,
     lookups: SiteLookups,
     packers: SourcePackers,
+    door: Door,
 }
 
 /// How far an earlier attempt came.
@@ -77,6 +80,7 @@ impl<'a> Preparation<'a> {
             allows_dedup,
             lookups: SiteLookups::new(store)?,
             packers,
+            door: Door::default(),
         })
     }
 
@@ -155,6 +159,9 @@ impl<'a> Preparation<'a> {
     }
 
     fn recover(&self, spool: &Spool, basis: Fingerprint, sequel: &mut Sequel) -> (Reached, u64) {
+        if self.merges() {
+            return (Reached::default(), 0);
+        }
         let keeps_chunks = !Sequel::needs_whole_files(self);
         let (mut seen, mut kept) = (Reached::default(), Reached::default());
         let offset = spool.recover(basis, |frame| {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::{Preparation, arrivals::Arrival, worker::Prepared};
+use super::{Preparation, arrivals::Arrival, intake::Earlier, worker::Prepared};
 use crate::{
     formats,
     record::RawRecord,
@@ -20,6 +20,7 @@ pub struct Sequel {
     ids: HashMap<String, String>,
     /// The current file's rows so far for each id, and their number.
     titles: HashMap<String, (RawRecord, u32)>,
+    earlier: Earlier,
 }
 
 impl Sequel {
@@ -29,6 +30,7 @@ impl Sequel {
     }
 
     pub fn remember(&mut self, entry: &Entry) {
+        self.earlier.remember(entry);
         if let (Some(identifier), Some(id)) = (&entry.envelope_id, &entry.id) {
             self.ids.insert(identifier.clone(), id.clone());
         }
@@ -49,6 +51,7 @@ impl Sequel {
             if preparation.mapping.rules.combines_rows() {
                 self.combine_rows(record, preparation, store)?;
             }
+            self.earlier.follow(record, preparation, store)?;
             self.remember(&record.entry);
         }
         Ok(())

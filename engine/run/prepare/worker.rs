@@ -10,7 +10,7 @@ use crate::{
     matching::MatchVector,
     model::{Fingerprint, Warnings},
     record::{Format, RawRecord, SourceRecord},
-    rules::Subject,
+    rules::{Subject, partners::Identifier},
     run::entry::{Action, Entry, Load, Provenance, Retried, SkipReason},
     site::Mapping,
     store::{
@@ -23,6 +23,12 @@ pub struct Prepared {
     pub entry: Entry,
     pub load: Load,
     pub raw: RawRecord,
+    /// Those that the pipe's `duplicates` compares.
+    pub identifiers: Vec<Identifier>,
+    /// Whether it came as far as the pipe's `updates`.
+    pub was_merged: bool,
+    /// The packed MARC record with stored values kept, where any were.
+    pub protected: Option<Vec<u8>>,
 }
 
 /// What a record that is to be kept has beside its entry, until it is packed.
@@ -46,7 +52,14 @@ impl Prepared {
             warnings: Warnings::default(),
             intake: None,
         };
-        Self { entry, load: Load::default(), raw }
+        Self {
+            entry,
+            load: Load::default(),
+            raw,
+            identifiers: Vec::new(),
+            was_merged: false,
+            protected: None,
+        }
     }
 
     pub fn fail(&mut self, reason: String) {
@@ -64,7 +77,7 @@ impl Prepared {
     }
 
     /// Whether these are bytes that the catalog holds already, under an id that is settled.
-    fn is_stored(&self) -> bool {
+    pub fn is_stored(&self) -> bool {
         match &self.entry.provenance {
             Provenance::File(_) => false,
             Provenance::Stored => true,
@@ -88,14 +101,25 @@ impl Preparation<'_> {
             parsed.push(draft);
         }
         self.look_up(&mut chunk, store)?;
+        self.admit(&mut chunk, &mut parsed, store)?;
+        self.complete(&mut chunk, parsed, store)?;
+        Ok(chunk)
+    }
 
+    /// Normalizes and packs the records that have a draft, unless they are unchanged.
+    pub fn complete(
+        &self,
+        chunk: &mut [Prepared],
+        parsed: Vec<Option<Draft>>,
+        store: &mut Store,
+    ) -> Result<()> {
         let (mut in_hand, mut drafts) = (Vec::new(), Vec::new());
         for (position, (record, draft)) in chunk.iter_mut().zip(parsed).enumerate() {
             let Some(mut draft) = draft else { continue };
             let mapping = self.mapping_for(&record.entry);
             let source_hash = match record.entry.present() {
                 Some(stored) if record.is_stored() => stored.hashes.source,
-                _ => record.raw.fingerprint(),
+                _ => record.protected.iter().fold(record.raw.fingerprint(), Fingerprint::and),
             };
             match self.shortcut(&record.entry, source_hash, mapping) {
                 Some(action) => record.entry.action = action,
@@ -106,8 +130,8 @@ impl Preparation<'_> {
                 }
             }
         }
-        self.normalize(&chunk, &in_hand, &mut drafts);
-        self.pack(&mut chunk, &in_hand, drafts, store)?;
+        self.normalize(chunk, &in_hand, &mut drafts);
+        self.pack(chunk, &in_hand, drafts, store)?;
         for Prepared { entry, load, .. } in
             chunk.iter_mut().filter(|record| record.entry.id.is_none())
         {
@@ -115,11 +139,15 @@ impl Preparation<'_> {
                 entry.is_known_failure = store.has_failed(self.source, raw)?;
             }
         }
-        Ok(chunk)
+        Ok(())
     }
 
     /// Parses, edits and identifies. Only a record that is to be kept comes with a draft.
-    fn identify(&self, arrival: Arrival, unpacker: &Unpacker) -> Result<(Prepared, Option<Draft>)> {
+    pub fn identify(
+        &self,
+        arrival: Arrival,
+        unpacker: &Unpacker,
+    ) -> Result<(Prepared, Option<Draft>)> {
         let mut protected = None;
         let mut record = match arrival {
             Arrival::Delivered { raw, position, joined } => {
@@ -191,7 +219,7 @@ impl Preparation<'_> {
     }
 
     /// Gives no draft for a deletion.
-    fn read(
+    pub fn read(
         &self,
         record: &mut Prepared,
         protected: Option<&[u8]>,
@@ -331,7 +359,11 @@ impl Preparation<'_> {
             };
             let old = record.entry.present();
             if old.is_none_or(|old| old.hashes.source != hashes.source) {
-                record.load.source = Some(PackedSource::new(&record.raw, &packers.source)?);
+                let protected = record.protected.as_ref().map(|marc| packers.source.pack(marc));
+                record.load.source = Some(PackedSource {
+                    protected: protected.transpose()?,
+                    ..PackedSource::new(&record.raw, &packers.source)?
+                });
             }
             if old.is_none_or(|old| old.hashes.content != hashes.content) {
                 record.load.result = Some(PackedResult {

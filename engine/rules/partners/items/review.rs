@@ -1,0 +1,270 @@
+//! Decides on each item of an update.
+
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Items, assembly::Taken, value};
+use crate::{
+    model::{Remark, Standing},
+    record::{Field, MarcRecord},
+    rules::partners::{
+        Known, Version,
+        protection::{Placed, Protection, filled, placed, values},
+    },
+};
+
+/// An item of an update that other stored records have.
+pub struct Elsewhere<'a> {
+    pub holders: Vec<Version<'a>>,
+    /// The ids of all the delivery's records that bring it.
+    pub sent_under: &'a [String],
+}
+
+/// What an update's items come to.
+pub struct Review {
+    /// One for each item, in order.
+    pub remarks: Vec<Remark>,
+    pub merged: MarcRecord,
+    pub placeholders: BTreeSet<String>,
+    /// The records that hold an item which this one was refused.
+    pub rivals: BTreeSet<String>,
+}
+
+/// A stored record's items, with the positions of those that each condition picks.
+struct Shelf<'a> {
+    id: &'a str,
+    items: HashMap<String, Placed<'a>>,
+    withdrawn: Vec<usize>,
+    protected: Vec<(&'a Protection, Vec<usize>)>,
+    /// It is a placeholder, and the update brings every one of its items.
+    gives_way: bool,
+}
+
+type Objection = (Standing, String);
+
+fn failure<T>(reason: String) -> Result<T, Objection> {
+    Err((Standing::Failure, reason))
+}
+
+struct Reviewer<'a> {
+    items: &'a Items,
+    sent: Version<'a>,
+    known: &'a Known<'a>,
+    may_create: bool,
+    own: Option<Shelf<'a>>,
+    others: HashMap<&'a str, Shelf<'a>>,
+}
+
+/// The stored copy of an item that is taken, if it has one, and what to say of it.
+struct Accepted<'a> {
+    copy: Option<(&'a Shelf<'a>, Placed<'a>)>,
+    notes: Vec<String>,
+    placeholders: Vec<&'a str>,
+}
+
+impl Items {
+    pub(in crate::rules::partners) fn review(
+        &self,
+        sent: Version,
+        known: &Known,
+        protections: &[Protection],
+        creates_records: bool,
+    ) -> Review {
+        let checked = self.check_form(sent.marc);
+        let keys: HashSet<&String> =
+            checked.iter().filter_map(|(_, key)| key.as_ref().ok()).collect();
+        let mut others = HashMap::default();
+        for holder in known.elsewhere.values().flat_map(|elsewhere| &elsewhere.holders) {
+            others.entry(holder.id).or_insert_with(|| self.shelf(*holder, &keys, protections));
+        }
+        let reviewer = Reviewer {
+            items: self,
+            sent,
+            known,
+            may_create: self.creates || creates_records && known.present().is_none(),
+            own: known.stored.map(|own| self.shelf(own, &keys, protections)),
+            others,
+        };
+        let (mut remarks, mut taken) = (Vec::new(), Vec::new());
+        let (mut placeholders, mut rivals) = (BTreeSet::new(), BTreeSet::new());
+        for ((position, item), key) in &checked {
+            let decided = key.clone().and_then(|key| Ok((reviewer.decide(&key, *item)?, key)));
+            let (standing, reason) = match decided {
+                Ok((mut accepted, key)) => {
+                    let (text, standing) = accepted.protect(*item);
+                    let own = reviewer.own.as_ref().and_then(|own| own.items.get(&key));
+                    taken.push(Taken { position: *position, text, replaces: own.map(|own| own.0) });
+                    placeholders.extend(accepted.placeholders.into_iter().map(str::to_owned));
+                    (standing, accepted.notes.join("; "))
+                }
+                Err(objection) => {
+                    let elsewhere = key.as_ref().ok().and_then(|key| known.elsewhere.get(key));
+                    let holders = elsewhere.iter().flat_map(|elsewhere| &elsewhere.holders);
+                    rivals.extend(holders.map(|holder| holder.id.to_owned()));
+                    objection
+                }
+            };
+            let item = Some(value(*item, self.key).unwrap_or_default().to_owned());
+            remarks.push(Remark { item, standing, reason });
+        }
+        let merged = self.assemble(sent.marc, &taken, known.present().map(|own| own.marc));
+        Review { remarks, merged, placeholders, rivals }
+    }
+
+    /// Each item with its key, or with what is wrong with it whatever is stored.
+    fn check_form<'a>(&self, sent: &'a MarcRecord) -> Vec<(Placed<'a>, Result<String, Objection>)> {
+        let holdings = sent.fields().filter(|field| field.tag != self.tag);
+        let holdings: HashSet<String> =
+            holdings.filter_map(|field| self.holdings_id(field)).collect();
+        let mut keys = HashSet::default();
+        let mut check = |item: Field| {
+            let missing = |code| format!("an item lacks a required value: {} ${code}", self.tag);
+            let Some(key) = self.key_of(item) else { return failure(missing(self.key)) };
+            if let Some(code) = self.ids.iter().find(|code| value(item, **code).is_none()) {
+                return failure(missing(*code));
+            }
+            let is_joined = self.holdings_id(item).is_some_and(|id| holdings.contains(&id));
+            if !is_joined && !self.holdings.is_empty() {
+                let id = value(item, self.link).unwrap_or_default();
+                return failure(format!(
+                    "an item has no holdings field: none has ${} {id:?}",
+                    self.link
+                ));
+            }
+            if !keys.insert(key.clone()) {
+                return failure(format!("an item comes twice in its record: {key}"));
+            }
+            Ok(key)
+        };
+        placed(sent, self.tag).map(|item| (item, check(item.1))).collect()
+    }
+
+    fn shelf<'a>(
+        &self,
+        stored: Version<'a>,
+        sent: &HashSet<&String>,
+        protections: &'a [Protection],
+    ) -> Shelf<'a> {
+        let (mut items, mut all_are_sent) = (HashMap::default(), true);
+        for item in placed(stored.marc, self.tag) {
+            let key = self.key_of(item.1);
+            all_are_sent &= key.as_ref().is_some_and(|key| sent.contains(key));
+            if let Some(key) = key {
+                items.entry(key).or_insert(item);
+            }
+        }
+        let concerned = protections.iter().filter(|protection| {
+            protection.choice.path.matches(self.tag) && protection.choice.concerns(stored)
+        });
+        Shelf {
+            id: stored.id,
+            items,
+            withdrawn: self.withdrawn.iter().flat_map(|choice| choice.positions(stored)).collect(),
+            protected: concerned.map(|own| (own, own.choice.positions(stored))).collect(),
+            gives_way: all_are_sent
+                && self.placeholder.iter().any(|choice| choice.concerns(stored)),
+        }
+    }
+}
+
+impl<'a> Reviewer<'a> {
+    fn decide(&'a self, key: &str, item: Field) -> Result<Accepted<'a>, Objection> {
+        let on = |shelf: &'a Shelf<'a>| Some((shelf, *shelf.items.get(key)?));
+        let elsewhere = self.known.elsewhere.get(key);
+        let sent_under = elsewhere.map_or(&[][..], |elsewhere| elsewhere.sent_under);
+        let holders = elsewhere.iter().flat_map(|elsewhere| &elsewhere.holders);
+        let (placeholders, others): (Vec<_>, Vec<_>) = holders
+            .filter_map(|holder| on(self.others.get(holder.id)?))
+            .partition(|(shelf, _)| shelf.gives_way);
+        let names = || Vec::from_iter(others.iter().map(|(shelf, _)| shelf.id)).join(", ");
+        let former = self.own.as_ref().and_then(on);
+        let own = former.filter(|_| self.known.present().is_some());
+        let mut notes = Vec::from_iter(
+            placeholders.iter().map(|(shelf, _)| format!("replaces placeholder {}", shelf.id)),
+        );
+        let copy = if let Some(own) = own {
+            self.check_against(own, item)?;
+            // Each bib holds its own copy of the item, and the copies must not drift apart.
+            if !others.is_empty() && sent_under.len() < 2 {
+                return failure(format!(
+                    "a bound-with item was sent as a single volume: it is also under {}",
+                    names()
+                ));
+            }
+            Some(own)
+        } else if let Some(placeholder) = placeholders.first() {
+            Some(*placeholder)
+        } else if let Some(other) = others.first() {
+            let is_sent = |id: &str| sent_under.iter().any(|sent| sent == id);
+            if !self.may_create && !others.iter().any(|(shelf, _)| is_sent(shelf.id)) {
+                let (sent, stored) = (self.sent.id, names());
+                return failure(format!("an item's bib id differs: sent {sent}, stored {stored}"));
+            }
+            self.check_against(*other, item)?;
+            let bibs = others.len();
+            notes.push(format!("bound with {}: under {} bibs, {bibs} before", names(), bibs + 1));
+            Some(*other)
+        } else if self.may_create {
+            notes.push("a new item".into());
+            former
+        } else if former.is_some() {
+            return Err((Standing::Exception, "the item's record was deleted".into()));
+        } else {
+            return Err((Standing::Exception, "the item is not in the catalog".into()));
+        };
+        let placeholders = placeholders.iter().map(|(shelf, _)| shelf.id).collect();
+        Ok(Accepted { copy, notes, placeholders })
+    }
+
+    fn check_against(&self, stored: (&Shelf, Placed), item: Field) -> Result<(), Objection> {
+        let (shelf, (position, copy)) = stored;
+        if shelf.withdrawn.binary_search(&position).is_ok() {
+            return Err((Standing::Exception, "the item is withdrawn".into()));
+        }
+        for &code in &self.items.ids {
+            if let (Some(sent), Some(stored)) = (value(item, code), value(copy, code))
+                && !sent.eq_ignore_ascii_case(stored)
+            {
+                let tag = self.items.tag;
+                return failure(format!(
+                    "an item's {tag} ${code} differs: sent {sent}, stored {stored}"
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Accepted<'_> {
+    /// The item's text with its protected values. Notes each of them that stays or changes.
+    fn protect(&mut self, item: Field) -> (String, Standing) {
+        let (mut text, mut standing) = (item.text.to_owned(), Standing::Success);
+        let Some((shelf, (position, copy))) = self.copy else { return (text, standing) };
+        let mut codes = BTreeSet::new();
+        for (protection, chosen) in &shelf.protected {
+            codes.extend(protection.codes_in([copy, item]));
+            if chosen.binary_search(&position).is_err() {
+                continue;
+            }
+            // A rejection doesn't depend on whether another protection came first.
+            if protection.keep_subfields(copy, item).is_some() {
+                standing = standing.max(protection.standing());
+            }
+            if let Some(kept) = protection.keep_subfields(copy, Field { text: &text, ..item }) {
+                text = kept;
+            }
+        }
+        for code in codes {
+            let [before, sent, after] = [copy, item, Field { text: &text, ..item }]
+                .map(|field| filled(&values(field, code)).join(", "));
+            let tag = item.tag;
+            if after != sent {
+                self.notes.push(format!("{tag} ${code} stays {after:?}, not {sent:?}"));
+            } else if after != before {
+                self.notes.push(format!("{tag} ${code} changes from {before:?} to {after:?}"));
+            }
+        }
+        (text, standing)
+    }
+}

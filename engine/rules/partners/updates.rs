@@ -1,0 +1,172 @@
+//! A pipe's `updates`: what a delivered record may create, and what it must leave as it is.
+
+use foldhash::HashMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    Elsewhere, Items, Version,
+    choice::field_path,
+    items::{ItemSettings, Review},
+    protection::{Protection, ProtectionSettings},
+};
+use crate::{
+    model::{Located, Mistakes, Remark, SiteFiles, Standing, yaml::Node},
+    record::MarcRecord,
+    rules::{
+        PipeFacts, Reads, RuleSet,
+        paths::{MarcPath, Part, code_bit},
+    },
+};
+
+/// What a delivered record may create, and which stored values survive it.
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct UpdateSettings {
+    /// With `false`, a record that is not in the catalog is reported and left out.
+    create: bool,
+    /// Fields and subfields that each record must have, such as `245$a`.
+    require: Vec<Located<String>>,
+    /// Fields and subfields whose stored value survives an update, such as `590` or `856$z`.
+    #[schemars(schema_with = "protect_schema")]
+    protect: Vec<Node>,
+    items: Option<ItemSettings>,
+}
+
+impl Default for UpdateSettings {
+    fn default() -> Self {
+        Self { create: true, require: Vec::new(), protect: Vec::new(), items: None }
+    }
+}
+
+fn protect_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    let one = serde_json::json!({"anyOf": [
+        {"type": ["string", "integer"]},
+        generator.subschema_for::<ProtectionSettings>(),
+    ]});
+    schemars::json_schema!({"anyOf": [one, {"type": "array", "items": one}]})
+}
+
+pub struct Updates {
+    pub creates: bool,
+    required: Vec<(String, MarcPath)>,
+    protections: Vec<Protection>,
+    pub items: Option<Items>,
+}
+
+/// What the catalog has that bears on one delivered record.
+#[derive(Default)]
+pub struct Known<'a> {
+    /// The last version under its id.
+    pub stored: Option<Version<'a>>,
+    /// Then its protected values come back with it, and its other items don't.
+    pub was_deleted: bool,
+    /// By the item's key.
+    pub elsewhere: HashMap<String, Elsewhere<'a>>,
+}
+
+impl<'a> Known<'a> {
+    pub(super) fn present(&self) -> Option<Version<'a>> {
+        self.stored.filter(|_| !self.was_deleted)
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Decision {
+    /// With the record to store, where that is not just the one that was sent.
+    Keep(Option<MarcRecord>),
+    /// Neither it nor any of its items is there to be updated.
+    Unknown,
+    Fail(String),
+}
+
+pub struct Update {
+    pub decision: Decision,
+    pub remarks: Vec<Remark>,
+    /// The ids of the placeholders that it replaces.
+    pub placeholders: Vec<String>,
+    /// The ids of the records that hold an item which this one was refused.
+    pub rivals: Vec<String>,
+}
+
+impl Updates {
+    pub fn compile(
+        settings: &Located<UpdateSettings>,
+        rules: &RuleSet,
+        pipe: &PipeFacts,
+        files: &dyn SiteFiles,
+    ) -> Result<Self, Mistakes> {
+        let mut mistakes = Mistakes::default();
+        let items = settings.items.as_ref();
+        let items = items.and_then(|items| mistakes.keep(Items::compile(items, pipe, files)));
+        let protections = Vec::from_iter(settings.protect.iter().filter_map(|node| {
+            mistakes.keep(Protection::compile(node, items.as_ref(), pipe, files))
+        }));
+        let required =
+            Vec::from_iter(settings.require.iter().filter_map(|text| {
+                Some((text.trim().to_owned(), mistakes.keep(field_path(text))?))
+            }));
+        let updates = Self { creates: settings.create, required, protections, items };
+        if updates.reads_records() && !matches!(rules.reads(), Reads::Marc21 | Reads::Unimarc) {
+            let mistake =
+                settings.place.mistake("`require`, `protect` and `items` need MARC records");
+            mistakes.add(mistake.fix("with other records, `updates` takes only `create`"));
+        }
+        mistakes.or(updates)
+    }
+
+    /// Whether what is stored for a record depends on its last version.
+    pub fn merges(&self) -> bool {
+        !self.protections.is_empty() || self.items.is_some()
+    }
+
+    pub fn reads_records(&self) -> bool {
+        self.merges() || !self.required.is_empty()
+    }
+
+    /// The reason why a record fails before anything is compared.
+    pub fn lacks(&self, record: &MarcRecord) -> Option<String> {
+        let has = |path: &MarcPath| {
+            let codes = if let Part::Subfields(codes, _) = path.part { codes } else { u128::MAX };
+            record.fields().filter(|field| path.matches(field.tag)).any(|field| {
+                field.indicators.is_none() && !field.text.trim().is_empty()
+                    || field.subfields().any(|(code, value)| {
+                        codes & code_bit(code as u8) != 0 && !value.trim().is_empty()
+                    })
+            })
+        };
+        let (name, _) = self.required.iter().find(|(_, path)| !has(path))?;
+        Some(format!("it lacks a required value: {name}"))
+    }
+
+    pub fn merge(&self, sent: Version, known: &Known) -> Update {
+        let review = match &self.items {
+            Some(items) => items.review(sent, known, &self.protections, self.creates),
+            None => Review {
+                remarks: Vec::new(),
+                merged: sent.marc.clone(),
+                placeholders: Default::default(),
+                rivals: Default::default(),
+            },
+        };
+        let Review { mut remarks, mut merged, placeholders, rivals } = review;
+        let is_taken = |remark: &Remark| remark.standing <= Standing::Rejection;
+        let stands = match remarks.is_empty() {
+            true => self.creates || known.present().is_some(),
+            false => remarks.iter().any(is_taken),
+        };
+        let decision = if stands {
+            if let Some(stored) = known.stored {
+                for protection in &self.protections {
+                    remarks.extend(protection.apply(stored, &mut merged, self.items.as_ref()));
+                }
+            }
+            Decision::Keep((merged != *sent.marc).then_some(merged))
+        } else {
+            let failed = remarks.iter().find(|remark| remark.standing == Standing::Failure);
+            failed.map_or(Decision::Unknown, |remark| Decision::Fail(remark.reason.clone()))
+        };
+        let [placeholders, rivals] = [placeholders, rivals].map(Vec::from_iter);
+        Update { decision, remarks, placeholders, rivals }
+    }
+}

@@ -1,0 +1,78 @@
+//! Puts a report on each delivered file where its sender can read it.
+
+use std::{
+    fs::{self, File},
+    io::{BufWriter, Write},
+    path::Path,
+};
+
+use anyhow::{Context, Result};
+use foldhash::HashSet;
+
+use super::{
+    OutcomeRow, Outcomes,
+    delivery::{Delivery, DeliveryState},
+    execution::Execution,
+};
+use crate::{
+    model::{FileReport, RunId},
+    site::Site,
+};
+
+/// Leaves room for the rest within the 255 bytes that a file's name may have.
+const MAX_NAME_BYTES: usize = 200;
+
+impl Execution<'_> {
+    /// Safe to do twice, which is how a run that was killed here makes up for it.
+    pub fn report_to_partners(&mut self) -> Result<()> {
+        for files in self.detail.files.clone().chunk_by(|a, b| a.harvested_by == b.harvested_by) {
+            let run = files[0].harvested_by;
+            let Some(folder) = self.reports_folder(run)? else { continue };
+            // Until a delivery is stored, its successes are not yet true.
+            let open = self.store.delivery::<Delivery>(run)?;
+            if open.is_none_or(|open| matches!(open.state, DeliveryState::Refused { .. })) {
+                write_reports(self.site, files, &self.site.root.join(&folder)).with_context(
+                    || format!("the partner's reports can't be written to {folder}"),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// That of the pipe that harvested a delivery, which may be another of the source's.
+    fn reports_folder(&mut self, run: RunId) -> Result<Option<String>> {
+        let folder = match self.store.run(run)?.filter(|run| run.pipe != self.pipe.name) {
+            None => self.pipe.settings.partner_reports.clone(),
+            Some(run) => {
+                let other = self.site.pipe_settings(&run.pipe).ok();
+                other.and_then(|(_, settings)| settings.partner_reports)
+            }
+        };
+        Ok(folder.map(|folder| folder.value))
+    }
+}
+
+fn write_reports(site: &Site, files: &[FileReport], folder: &Path) -> Result<()> {
+    let (mut outcomes, mut names) = (Outcomes::default(), HashSet::default());
+    for (index, file) in files.iter().enumerate().filter(|(_, file)| file.kept_as.is_some()) {
+        let mut name = file.name.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "_");
+        name.truncate(name.floor_char_boundary(MAX_NAME_BYTES));
+        if !names.insert(name.to_lowercase()) {
+            name = format!("{name}~{}", index + 1);
+        }
+        let path = folder.join(format!("{name}.run{}.csv", file.harvested_by));
+        let unfinished = path.with_extension("csv.part");
+        fs::create_dir_all(folder)?;
+        let (mut out, mut lines) = (BufWriter::new(File::create(&unfinished)?), Vec::new());
+        OutcomeRow::write_header(&mut lines)?;
+        outcomes.of_file(site, file, &mut |row| {
+            out.write_all(&lines)?;
+            lines.clear();
+            row.write(&mut lines)
+        })?;
+        out.write_all(&lines)?;
+        out.flush()?;
+        fs::rename(unfinished, path)?;
+    }
+    Ok(())
+}
