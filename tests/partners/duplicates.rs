@@ -172,6 +172,8 @@ fn real_records_under_new_ids_are_added_only_if_they_have_no_identifier() {
     assert_eq!(counts["added"], unnumbered, "{counts}");
     for outcome in outcomes(&site).iter().filter(|outcome| !outcome.contains(" success: ")) {
         let (id, _) = outcome.split_once(' ').unwrap();
-        has(outcome, &format!("{} by OCLC number ", &id[1..]));
+        // Some of these records share one OCLC number, and a reason names only the first ten.
+        let own = if outcome.ends_with("and more") { "" } else { &id[1..] };
+        has(outcome, &format!("{own} by OCLC number "));
     }
 }
