@@ -12,5 +12,6 @@ pub mod review;
 pub mod rule_tests;
 pub mod schemas;
 pub mod show;
+pub mod source_records;
 pub mod starter;
 pub mod status;

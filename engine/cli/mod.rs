@@ -11,6 +11,7 @@ mod init;
 mod move_catalog;
 mod output;
 mod overrule;
+mod password;
 mod preview;
 mod progress;
 mod query;
@@ -119,6 +120,8 @@ enum Command {
     Backup(backup::Args),
     /// Copy the catalog from SQLite to PostgreSQL, or back
     MoveCatalog(move_catalog::Args),
+    /// Hash a console user's password, for bibpipe.yaml
+    Password,
     /// Print completions for a shell, or the man page
     Completions(completions::Args),
 }
@@ -168,6 +171,7 @@ impl Command {
             Self::Check => check::check(context),
             Self::Backup(args) => backup::backup(args, context),
             Self::MoveCatalog(args) => move_catalog::move_catalog(args, context),
+            Self::Password => password::password(),
             Self::Completions(args) => completions::completions(args),
         }
     }

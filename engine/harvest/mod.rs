@@ -16,8 +16,8 @@ use files::{FileHarvester, Selection};
 pub use net::{Call, HttpClient, HttpOptions, Patience, Reply, Unwatched, Watch};
 use net::{Host, base_url};
 use services::{Oai, Paged, Polaris, Repository, Sierra};
-pub use settings::Settings;
 use settings::{Method, reveal};
+pub use settings::{Settings, methods_taking};
 
 use crate::model::{Fingerprint, Located, Mistake, Mistakes, Secret, yaml::Node};
 

@@ -214,6 +214,12 @@ const KEYS: &[(&[Method], &[&str])] = {
     ]
 };
 
+/// The names of the methods that take a key. None stands for all.
+pub fn methods_taking(key: &str) -> Vec<String> {
+    let rows = KEYS.iter().filter(|(_, keys)| keys.contains(&key));
+    rows.flat_map(|(methods, _)| methods.iter().map(Method::to_string)).collect()
+}
+
 impl Method {
     /// Of each group of keys, one must be set.
     fn needs(self) -> &'static [&'static [&'static str]] {

@@ -1,6 +1,7 @@
 //! What `bibpipe serve` does besides answering requests: schedules, workers and notifications.
 
 mod duties;
+mod indexing;
 pub mod log;
 mod scheduler;
 mod shared;
@@ -20,6 +21,7 @@ const SECOND: Duration = Duration::from_secs(1);
 pub fn start(service: &Service) -> Result<Duties> {
     let mut duties = Duties::new(service);
     worker::start(&mut duties)?;
+    indexing::start(&mut duties)?;
     let mut scheduler = scheduler::Scheduler::default();
     duties.repeat("scheduler", SECOND, move |service, store| {
         scheduler.look(&service.site(), Timestamp::now(), store).map(|()| service.wake_workers())

@@ -12,7 +12,7 @@ use std::{
 use serde_json::json;
 
 use super::log;
-use crate::site::Site;
+use crate::{publish::search::SearchIndex, site::Site};
 
 /// Cheap to clone.
 #[derive(Clone)]
@@ -26,6 +26,7 @@ struct Shared {
     /// Rises whenever workers should look at the queue.
     calls: Mutex<u64>,
     called: Condvar,
+    search: Mutex<Option<Arc<SearchIndex>>>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -40,6 +41,7 @@ impl Service {
             stop: Arc::default(),
             calls: Mutex::default(),
             called: Condvar::new(),
+            search: Mutex::default(),
         }))
     }
 
@@ -67,6 +69,14 @@ impl Service {
             Err(_) => {}
         }
         site.clone()
+    }
+
+    /// Opened on first use, so that a fault in it keeps no pipe from running.
+    pub fn search(&self) -> anyhow::Result<Arc<SearchIndex>> {
+        let mut kept = lock(&self.0.search);
+        let index =
+            kept.take().map_or_else(|| SearchIndex::open(&self.site()).map(Arc::new), Ok)?;
+        Ok(kept.insert(index).clone())
     }
 
     /// Set when the service is to end.

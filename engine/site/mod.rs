@@ -5,10 +5,12 @@ mod files;
 mod limits;
 mod mapping;
 mod pipe;
+mod pipe_editing;
 mod pipe_settings;
 mod schedule;
 mod service_settings;
 mod site_settings;
+mod users;
 
 use std::path::{Path, PathBuf};
 
@@ -16,10 +18,12 @@ pub use files::Files;
 pub use limits::Limits;
 pub use mapping::Mapping;
 pub use pipe::Pipe;
+pub use pipe_editing::PipeText;
 pub use pipe_settings::PipeSettings;
 pub use schedule::Schedule;
 pub use service_settings::{Permission, SchedulerSettings, Token};
 pub use site_settings::SiteSettings;
+pub use users::{HashedPassword, Role, User};
 
 use crate::{
     matching::Matching,

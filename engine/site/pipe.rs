@@ -146,7 +146,7 @@ impl Site {
         all.filter(|(name, settings)| settings.source_of(name).as_ref() == Some(source)).collect()
     }
 
-    fn pipe_file(&self, given: &str) -> Result<(PipeName, SiteFile), Mistake> {
+    pub fn pipe_file(&self, given: &str) -> Result<(PipeName, SiteFile), Mistake> {
         // The shell completes a pipe's path more readily than its name.
         let name = given.trim_start_matches("./").trim_start_matches("pipes/");
         let name = name.trim_end_matches(".yaml").trim_end_matches(".yml");

@@ -1,9 +1,11 @@
 //! `bibpipe.yaml`, as written.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{SchedulerSettings, Token};
+use super::{SchedulerSettings, Token, User};
 use crate::model::{Secret, yaml::Node};
 
 /// Settings for the whole site. All are optional.
@@ -17,6 +19,8 @@ pub struct SiteSettings {
     /// How many days a run's harvested files are kept once they are loaded.
     pub keep_files_days: u32,
     pub scheduler: SchedulerSettings,
+    /// Who may sign in to the console, by name.
+    pub users: BTreeMap<String, User>,
     /// Who may use the HTTP API.
     pub tokens: Vec<Token>,
     /// The largest body that may be posted to a pipe, in megabytes.
@@ -30,6 +34,7 @@ impl Default for SiteSettings {
             matching: None,
             keep_files_days: 30,
             scheduler: SchedulerSettings::default(),
+            users: BTreeMap::new(),
             tokens: Vec::new(),
             max_submission_mb: 20,
         }

@@ -35,6 +35,7 @@ macro_rules! insert_all {
 mod codec;
 mod connection;
 mod contents;
+mod counted;
 mod counts;
 mod deliveries;
 mod failures;
@@ -56,6 +57,7 @@ pub use codec::{Packed, Packer, Packing, Unpacker};
 use connection::Connection;
 pub use connection::{Database, Store};
 pub use contents::{PackedResult, PackedSource};
+pub use counted::Counted;
 pub use counts::RecordCount;
 pub use failures::{Failure, FailureDetail, FailureId, FailureKind};
 pub use feed::{FeedEntry, FeedKind, FeedPosition};

@@ -14,8 +14,8 @@ use super::App;
 use crate::site::SiteSettings;
 
 /// Whether the console asks for a login.
-pub fn has_users(_settings: &SiteSettings) -> bool {
-    false
+pub fn has_users(settings: &SiteSettings) -> bool {
+    !settings.users.is_empty()
 }
 
 pub fn has_access_control(settings: &SiteSettings) -> bool {
@@ -52,7 +52,7 @@ fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 }
 
 /// The name is checked too, as any site can point a name of its own at 127.0.0.1.
-fn is_local(peer: IpAddr, headers: &HeaderMap) -> bool {
+pub fn is_local(peer: IpAddr, headers: &HeaderMap) -> bool {
     let is_passed_on = ["forwarded", "x-forwarded-for", "x-real-ip"]
         .iter()
         .any(|name| headers.contains_key(*name));

@@ -1,6 +1,7 @@
 //! The service's HTTP side: the console, the API and the OAI-PMH provider.
 
 mod app;
+mod console;
 mod gate;
 mod server;
 
@@ -11,6 +12,7 @@ pub use server::serve;
 fn router(app: App) -> Router {
     Router::new()
         // Each part adds its routes here, inside the gate.
+        .merge(console::routes())
         .layer(from_fn_with_state(app.clone(), gate::admit))
         .with_state(app)
 }

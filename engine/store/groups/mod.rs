@@ -23,6 +23,7 @@ mod waiting;
 
 pub use key_index::{KeyEntry, Shard};
 pub use memberships::{GroupNumber, Membership, Placement};
+pub(super) use schema::match_changes;
 pub use vectors::{StoredVector, VectorChange};
 pub use waiting::Waiting;
 

@@ -1,0 +1,73 @@
+//! Lists the records that one of a source's counts stands for.
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use crate::{
+    model::{Level, RecordKey, SourceCode},
+    site::Site,
+    store::{Counted, RecordState, Store, StoredRecord},
+};
+
+/// The counts of `status`, as far as they are of stored records.
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Count {
+    Live,
+    Suppressed,
+    Deleted,
+    Ingested,
+    /// Ingested, and not live.
+    Difference,
+    OlderRules,
+    AwaitingDedup,
+    AwaitingFrbr,
+}
+
+pub struct Listed {
+    pub record: StoredRecord,
+    /// A deleted record has none.
+    pub title: Option<String>,
+    pub changed: Timestamp,
+}
+
+pub fn source_records(
+    site: &Site,
+    source: &SourceCode,
+    count: Count,
+    after: RecordKey,
+    limit: i64,
+    store: &mut Store,
+) -> Result<Vec<Listed>> {
+    use RecordState::{Deleted, Live, Suppressed};
+    let mut rules = Vec::new();
+    let counted = match count {
+        Count::Live => Counted::InStates(&[Live]),
+        Count::Suppressed => Counted::InStates(&[Suppressed]),
+        Count::Deleted => Counted::InStates(&[Deleted]),
+        Count::Ingested => Counted::InStates(&[Live, Suppressed, Deleted]),
+        Count::Difference => Counted::InStates(&[Suppressed, Deleted]),
+        Count::AwaitingDedup => Counted::Awaiting(Level::Dedup),
+        Count::AwaitingFrbr => Counted::Awaiting(Level::Frbr),
+        Count::OlderRules => {
+            let pipes = site.pipes_of(source).into_iter();
+            rules.extend(
+                pipes.filter_map(|(name, _)| Some(site.pipe(&name).ok()?.mapping?.fingerprint)),
+            );
+            if rules.is_empty() { Counted::InStates(&[]) } else { Counted::OtherRules(&rules) }
+        }
+    };
+    store.read(|store| {
+        let records = store.counted_records(source, counted, after, limit)?;
+        let pnx = store.pnx(&Vec::from_iter(records.iter().map(|record| record.key)))?;
+        let listed = records.into_iter().map(|record| {
+            let title = pnx.get(&record.key).and_then(|pnx| pnx.first("display.title"));
+            Ok(Listed {
+                title: title.map(str::to_owned),
+                changed: Timestamp::from_second(record.changed)?,
+                record,
+            })
+        });
+        listed.collect()
+    })
+}

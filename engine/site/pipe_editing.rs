@@ -1,0 +1,325 @@
+//! Changes single settings of a pipe's file, and leaves the rest, comments included, as written.
+
+use std::{fs, io::Write, ops::Range, path::PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::Value as Json;
+
+use super::Site;
+use crate::model::{
+    Mistake, PipeName, Place, SiteFile, names,
+    yaml::{Node, Value},
+};
+
+/// Each edit reads the whole text again, so the size is bounded.
+const MAX_BYTES: usize = 64 * 1024;
+const MAX_HASH_SIGNS_IN_A_VALUE: usize = 8;
+
+/// A pipe's YAML, which needn't have been saved yet.
+pub struct PipeText {
+    /// From the site, as in `pipes/north.yaml`.
+    path: String,
+    lines: Vec<String>,
+    line_end: &'static str,
+}
+
+impl PipeText {
+    pub fn empty(name: &PipeName) -> Self {
+        Self { path: format!("pipes/{name}.yaml"), lines: Vec::new(), line_end: "\n" }
+    }
+
+    pub fn of(file: &SiteFile) -> Result<Self, Mistake> {
+        let (text, ..) = encoding_rs::UTF_8.decode(&file.bytes);
+        let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        Self { path: file.name.to_string(), lines: Vec::new(), line_end }.replaced(&text)
+    }
+
+    /// The same file with wholly new text, and the line ends that it had.
+    pub fn replaced(self, text: &str) -> Result<Self, Mistake> {
+        if text.len() > MAX_BYTES {
+            let cause = format!("is over {} KB, which is too long to edit here", MAX_BYTES / 1024);
+            return Err(Place::whole(self.path).mistake(cause));
+        }
+        Ok(Self { lines: text.lines().map(str::to_owned).collect(), ..self })
+    }
+
+    pub fn text(&self) -> String {
+        self.lines.iter().flat_map(|line| [line, self.line_end]).collect()
+    }
+
+    pub fn file(&self) -> SiteFile {
+        SiteFile { name: self.path.as_str().into(), bytes: self.text().into_bytes() }
+    }
+
+    /// Gives a key, at the top or in a block such as `harvest`, a new value. `null` removes it.
+    pub fn set(&mut self, block: Option<&str>, key: &str, value: &Json) -> Result<(), Mistake> {
+        let before = self.file().yaml()?;
+        let mut expected = before.to_json();
+        match block {
+            Some(block) => {
+                let mut inner = before.get(block).map_or(Json::Null, Node::to_json);
+                put(&mut inner, key, value.clone());
+                put(&mut expected, block, inner);
+            }
+            None => put(&mut expected, key, value.clone()),
+        }
+        let by_hand = || {
+            let mistake = before
+                .place
+                .mistake(format!("`{key}` can't be changed in a file laid out like this"));
+            mistake.fix("edit the file as text")
+        };
+        let edited = self.edited(&before, block, key, value).ok_or_else(by_hand)?;
+        // Anchors and other rarities can make a line mean more than it seems to.
+        if content(&edited) != Some(expected) {
+            return Err(by_hand());
+        }
+        self.lines = edited;
+        Ok(())
+    }
+
+    fn edited(
+        &self,
+        root: &Node,
+        block: Option<&str>,
+        key: &str,
+        value: &Json,
+    ) -> Option<Vec<String>> {
+        let mut lines = self.lines.clone();
+        let whole = 0..lines.len();
+        let Some(block) = block else {
+            return put_lines(&mut lines, root, whole, key, value).map(|()| lines);
+        };
+        let mut inner = root.get(block).map_or(Json::Null, Node::to_json);
+        put(&mut inner, key, value.clone());
+        let has_own_lines = |(span, node): &(Range<usize>, &Node)| {
+            matches!(node.value, Value::Map(_))
+                && lines
+                    .get(span.start)
+                    .is_some_and(|line| !line.split(" #").take(1).any(|line| line.contains('{')))
+        };
+        match entry(&lines, root, whole.clone(), block).filter(has_own_lines) {
+            Some((span, node)) if !inner.is_null() => put_lines(&mut lines, node, span, key, value),
+            _ => put_lines(&mut lines, root, whole, block, &inner),
+        }?;
+        Some(lines)
+    }
+}
+
+fn content(lines: &[String]) -> Option<Json> {
+    Node::parse("", (lines.join("\n") + "\n").as_bytes()).ok().map(|node| node.to_json())
+}
+
+/// A map that loses its last key is no longer there.
+fn put(map: &mut Json, key: &str, value: Json) {
+    let mut entries = map.as_object().cloned().unwrap_or_default();
+    let key =
+        entries.keys().find(|own| names::same(own, key)).map_or(key, String::as_str).to_owned();
+    if value.is_null() {
+        entries.shift_remove(&key)
+    } else {
+        entries.insert(key, value)
+    };
+    *map = if entries.is_empty() { Json::Null } else { entries.into() };
+}
+
+/// Where the lines end, less the comments and blank lines that lead up to whatever follows.
+fn filled_end(lines: &[String], within: Range<usize>) -> Option<usize> {
+    let is_filled = |line: &String| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+    Some(within.start + lines.get(within)?.iter().rposition(is_filled)? + 1)
+}
+
+/// The lines of a key with its value, and that value.
+fn entry<'a>(
+    lines: &[String],
+    map: &'a Node,
+    within: Range<usize>,
+    key: &str,
+) -> Option<(Range<usize>, &'a Node)> {
+    let entries = map.entries().ok()?;
+    let at = entries.iter().position(|(name, _)| names::same(name, key))?;
+    let start = entries[at].0.place.line - 1;
+    let next = entries.get(at + 1).map_or(within.end, |(name, _)| name.place.line - 1);
+    Some((start..filled_end(lines, start..next)?, &entries[at].1))
+}
+
+fn put_lines(
+    lines: &mut Vec<String>,
+    map: &Node,
+    within: Range<usize>,
+    key: &str,
+    value: &Json,
+) -> Option<()> {
+    let entries = map.entries().ok()?;
+    let indent = " ".repeat(entries.first().map_or(0, |(name, _)| name.place.column - 1));
+    let own = entries.iter().find(|(name, _)| names::same(name, key));
+    let span = match own {
+        Some(_) => entry(lines, map, within, key)?.0,
+        None => filled_end(lines, within.clone()).map_or(within.end..within.end, |end| end..end),
+    };
+    let key = own.map_or(key, |(name, _)| &name.value);
+    let mut new = match value {
+        Json::Null => Vec::new(),
+        Json::Object(inner) => {
+            let inner = inner
+                .iter()
+                .map(|(key, value)| format!("{indent}  {}: {}", scalar(key), written(value)));
+            std::iter::once(format!("{indent}{key}:")).chain(inner).collect()
+        }
+        value => vec![format!("{indent}{key}: {}", written(value))],
+    };
+    let mut above = Vec::new();
+    for at in span.clone() {
+        match (comment(lines, at), new.first_mut()) {
+            (Some(comment), Some(first)) if at == span.start => first.push_str(comment),
+            (Some(comment), _) => above.push(format!("{indent}{}", comment.trim_start())),
+            (None, _) => {}
+        }
+    }
+    lines.splice(span, above.into_iter().chain(new));
+    Some(())
+}
+
+/// A line's comment, with the spaces before it. A `#` starts one if the file means the same without it.
+fn comment(lines: &[String], at: usize) -> Option<&str> {
+    let line = &lines[at];
+    let signs = line.match_indices('#').take(MAX_HASH_SIGNS_IN_A_VALUE + 1);
+    let start = signs.map(|(sign, _)| line[..sign].trim_end().len()).find(|&start| {
+        let mut without = lines.to_vec();
+        without[at].truncate(start);
+        content(&without) == content(lines)
+    })?;
+    Some(&line[start..])
+}
+
+fn written(value: &Json) -> String {
+    match value {
+        Json::String(text) => scalar(text),
+        Json::Array(items) if items.iter().all(Json::is_string) => {
+            format!(
+                "[{}]",
+                Vec::from_iter(items.iter().filter_map(Json::as_str).map(quoted)).join(", ")
+            )
+        }
+        // JSON is YAML too.
+        other => other.to_string(),
+    }
+}
+
+/// In quotes only if it would not be read back as it is.
+fn scalar(text: &str) -> String {
+    let is_plain = !text.contains(char::is_control)
+        && content(&[format!("key: {text}")]) == Some(serde_json::json!({ "key": text }));
+    if is_plain { text.to_owned() } else { quoted(text) }
+}
+
+fn quoted(text: &str) -> String {
+    Json::from(text).to_string()
+}
+
+impl Site {
+    /// Replaces the file in one step, so that the scheduler never reads half of it.
+    pub fn save_pipe(&self, pipe: &PipeText) -> Result<()> {
+        let path = self.root.join(&pipe.path);
+        let path = path.canonicalize().unwrap_or(path);
+        let folder = path.parent().map_or_else(PathBuf::new, PathBuf::from);
+        let write = || -> Result<()> {
+            fs::create_dir_all(&folder)?;
+            let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
+            draft.write_all(&pipe.file().bytes)?;
+            let own = fs::OpenOptions::new().create(true).append(true).open(&path)?;
+            draft.as_file().set_permissions(own.metadata()?.permissions())?;
+            Ok(draft.persist(&path).map(drop)?)
+        };
+        write().with_context(|| format!("{} can't be written", pipe.path))
+    }
+
+    pub fn remove_pipe(&self, pipe: &PipeText) -> Result<()> {
+        fs::remove_file(self.root.join(&pipe.path))
+            .with_context(|| format!("{} can't be removed", pipe.path))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn text(yaml: &str) -> PipeText {
+        PipeText::of(&SiteFile { name: "p.yaml".into(), bytes: yaml.into() }).unwrap()
+    }
+
+    #[track_caller]
+    fn check(before: &str, path: &str, value: Json, after: &str) {
+        let (block, key) =
+            path.split_once('.').map_or((None, path), |(block, key)| (Some(block), key));
+        let mut pipe = text(before);
+        pipe.set(block, key, &value).unwrap();
+        assert_eq!(pipe.text(), after);
+    }
+
+    #[test]
+    fn only_the_setting_changes() {
+        check(
+            "# Top\nOwner: a   # who\n\n# Next\nb: c",
+            "owner",
+            json!("x: y"),
+            "# Top\nOwner: \"x: y\"   # who\n\n# Next\nb: c\n",
+        );
+        check("\u{feff}a: 'x # y' # z\r\n", "a", json!("${PIN}"), "a: ${PIN} # z\r\n");
+        check("a: b # why\nc: d\n", "a", Json::Null, "# why\nc: d\n");
+        check(
+            "a:\n  - x # first\n  # between\n  - y\nc: d\n",
+            "a",
+            json!(["*.gz"]),
+            "# first\n# between\na: [\"*.gz\"]\nc: d\n",
+        );
+        check("a: >\n  one # two\n  three\n", "a", json!("four"), "a: four\n");
+        check("# Only this\n", "h.method", json!("oai"), "# Only this\nh:\n  method: oai\n");
+        check(
+            "h:\n    a: b\n# Rules\nn: m\n",
+            "h.c",
+            json!("d"),
+            "h:\n    a: b\n    c: d\n# Rules\nn: m\n",
+        );
+        check(
+            "h: {a: b, c: [d]} # from\nn: m\n",
+            "h.a",
+            json!("e"),
+            "h: # from\n  a: e\n  c: [\"d\"]\nn: m\n",
+        );
+        check("h:\n  a: b\nn: m\n", "h.a", Json::Null, "n: m\n");
+    }
+
+    #[test]
+    fn an_edit_that_would_change_more_is_refused() {
+        for yaml in ["{a: b, c: d}", "a: &same b\nc: *same\n"] {
+            let mut pipe = text(yaml);
+            let mistake = pipe.set(None, "a", &json!("x")).unwrap_err();
+            assert!(mistake.cause.contains("laid out like this"), "{mistake}");
+            assert_eq!(pipe.text().trim_end(), yaml.trim_end());
+        }
+    }
+
+    #[test]
+    fn any_text_is_read_back_as_typed_and_no_comment_is_lost() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let signs: Vec<char> = "ab #:-'\"\\{}[],*&!|>%@~\n\té".chars().collect();
+        let mut pipe =
+            text("# one\na: x # two\nh: # three\n  # four\n  b: y # five\nc: z\n# six\n");
+        for _ in 0..300 {
+            let (block, key) =
+                [(None, "a"), (None, "c"), (Some("h"), "b"), (Some("h"), "d")][random.usize(..4)];
+            let typed: String =
+                (0..random.usize(..6)).map(|_| signs[random.usize(..signs.len())]).collect();
+            let value = if typed.is_empty() { Json::Null } else { typed.into() };
+            pipe.set(block, key, &value).unwrap();
+            let read = pipe.file().yaml().unwrap().to_json();
+            assert_eq!(block.map_or(&read, |block| &read[block])[key], value);
+        }
+        for comment in ["one", "two", "three", "four", "five", "six"] {
+            assert!(pipe.text().contains(&format!("# {comment}")), "{}", pipe.text());
+        }
+    }
+}

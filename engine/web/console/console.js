@@ -1,0 +1,77 @@
+// Every page works without this. It keeps live pages fresh, and fits the pipe form to its method.
+"use strict";
+
+const method = document.getElementById("harvest.method");
+function showFieldsOfMethod() {
+  for (const field of document.querySelectorAll("[data-methods]")) {
+    field.hidden = !field.dataset.methods.split(" ").includes(method.value);
+  }
+}
+if (method) {
+  method.addEventListener("change", showFieldsOfMethod);
+  window.addEventListener("pageshow", showFieldsOfMethod);
+}
+
+// Screen readers pass over a message that was there when the page loaded.
+const message = document.querySelector("main > .notice, .narrow > .notice");
+if (message) {
+  message.tabIndex = -1;
+  message.focus();
+}
+
+document.addEventListener("keydown", (event) => {
+  const question = event.key === "Escape" && document.activeElement.closest("details.ask[open]");
+  if (question) {
+    question.open = false;
+    question.querySelector("summary").focus();
+  }
+});
+
+// Each live part as the server last sent it, so that what hasn't changed is left alone.
+const sent = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.innerHTML]));
+const FOCUSABLE = "a, button, summary, input:not([type=hidden]), [tabindex]";
+const identity = (element) => element.getAttribute("href") ?? element.id + element.ariaLabel + element.localName;
+
+function replace(part, fresh) {
+  const focused = part.contains(document.activeElement) && identity(document.activeElement);
+  const scrolled = [...part.querySelectorAll(".scroll")].map((table) => table.scrollLeft);
+  sent.set(part.id, fresh.innerHTML);
+  if (fresh.dataset.announce !== part.dataset.announce) {
+    document.getElementById("announcer").textContent = fresh.dataset.announce;
+  }
+  part.replaceWith(fresh);
+  fresh.querySelectorAll(".scroll").forEach((table, at) => (table.scrollLeft = scrolled[at] ?? 0));
+  if (focused) {
+    const same = [...fresh.querySelectorAll(FOCUSABLE)].find((element) => identity(element) === focused);
+    (same ?? document.getElementById("main")).focus({ preventScroll: true });
+  }
+}
+
+function isInUse(part) {
+  const typed = [...part.querySelectorAll("input:not([type=hidden])")].some((input) => input.value);
+  return typed || getSelection().type === "Range" && getSelection().containsNode(part, true);
+}
+
+async function renew() {
+  if (!document.hidden) {
+    const response = await fetch(location.href).catch(() => null);
+    // The session has ended, or what the page shows is gone.
+    if (response?.redirected || response?.status === 404) return location.reload();
+    const text = response?.ok && (await response.text().catch(() => null));
+    document.getElementById("offline").hidden = Boolean(text);
+    if (text) {
+      const page = new DOMParser().parseFromString(text, "text/html");
+      for (const fresh of page.querySelectorAll("[data-live]")) {
+        const part = document.getElementById(fresh.id);
+        if (part && sent.get(part.id) !== fresh.innerHTML && !isInUse(part)) replace(part, fresh);
+      }
+      document.body.dataset.renew = page.body.dataset.renew ?? "";
+    }
+  }
+  renewSoon();
+}
+
+function renewSoon() {
+  if (document.body.dataset.renew) setTimeout(renew, Number(document.body.dataset.renew));
+}
+renewSoon();

@@ -1,0 +1,98 @@
+//! Deletes a pipe's file, and with it its schedule, after asking what becomes of its records.
+
+use anyhow::{Result, bail, ensure};
+use maud::html;
+
+use super::{ensure_idle, saved_text};
+use crate::{
+    model::{Mistake, PipeName, RunOptions, RunStatus, SourceCode},
+    run::{self, Observer},
+    site::Pipe,
+    web::console::{
+        control,
+        layout::{Done, Page, Section},
+        markup::{counted, heading},
+        reply::{Reply, conflict},
+        visit::Visit,
+    },
+};
+
+/// The pipe's source, unless another pipe loads it too.
+fn own_source(visit: &Visit, name: &PipeName) -> Option<SourceCode> {
+    let source = visit.site.pipe_settings(name).ok()?.1.source_of(name)?;
+    (visit.site.pipes_of(&source).len() == 1).then_some(source)
+}
+
+pub fn ask(visit: &mut Visit) -> Result<Reply> {
+    let name = visit.pipe()?;
+    let source = own_source(visit, &name);
+    let counts = visit.store.record_counts()?.into_iter();
+    let records = counts
+        .filter(|count| Some(&count.source) == source.as_ref() && count.state.is_present())
+        .map(|count| count.total)
+        .sum();
+    let (title, pipe) = (format!("Delete {name}"), format!("/pipes/{name}"));
+    let main = html! {
+        .narrow {
+            (heading(&[("/", "Pipes"), (&pipe, &name)], &title, "This removes the pipe's file and ends its schedule. Its history stays.", html! {}))
+            form method="post" {
+                (visit.visitor.token())
+                fieldset.card {
+                    legend { "What becomes of its records?" }
+                    label.choice {
+                        input type="radio" name="records" value="keep" required checked[source.is_none()];
+                        span { strong { "Keep them in the catalog" } br; "They stay as they are, and can be deleted later under Sources." }
+                    }
+                    @if let Some(source) = &source {
+                        label.choice {
+                            input type="radio" name="records" value="delete";
+                            span { strong { "Delete them too" } br; "The source's " (counted(records, "record")) " will leave the catalog." }
+                        }
+                        .field.if-deleting { (control::code_field("confirm", source)) }
+                    } @else {
+                        p.muted { "They can't be deleted with it, as the pipe has no readable source that is its alone." }
+                    }
+                }
+                .actions { button.danger { "Delete the pipe" } a.button href=(pipe) { "Cancel" } }
+            }
+        }
+    };
+    Ok(Page::new(title, Section::Pipes, main).into())
+}
+
+pub fn delete(visit: &mut Visit) -> Result<Reply> {
+    let name = visit.pipe()?;
+    let doomed = match (visit.field("records"), own_source(visit, &name)) {
+        ("keep", _) => None,
+        ("delete", Some(source)) => {
+            control::confirm_source(visit, &source).map(|()| Some(source))?
+        }
+        ("delete", None) => bail!(conflict("the pipe has no source that is its alone")),
+        _ => bail!(Mistake::new("say what becomes of the pipe's records")),
+    };
+    for (other, settings) in
+        visit.site.pipe_names().iter().filter_map(|other| visit.site.pipe_settings(other).ok())
+    {
+        let extends_it = settings.extends.is_some_and(|base| base.value == name);
+        ensure!(
+            !extends_it,
+            conflict(format!("the pipe {other} extends {name}; change or delete that one first"))
+        );
+    }
+    ensure_idle(visit, &name)?;
+    let text = saved_text(visit, &name)?;
+    for waiting in visit.store.runs_with_status(&[
+        RunStatus::Queued,
+        RunStatus::Suspended,
+        RunStatus::Interrupted,
+    ])? {
+        if waiting.pipe == name {
+            run::terminate(visit.site, waiting.id, &Observer::default())?;
+        }
+    }
+    visit.site.remove_pipe(&text)?;
+    if let Some(source) = doomed {
+        control::queue(visit, &Pipe::without_file(&name, &source)?, RunOptions::default())?;
+    }
+    Ok(Reply::Redirect(format!("/?done={}", Done::Deleted)))
+}

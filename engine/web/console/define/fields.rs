@@ -1,0 +1,201 @@
+//! The form's fields. Their hints and choices come from the settings' own schemas.
+
+use std::sync::LazyLock;
+
+use maud::{Markup, html};
+use serde_json::Value as Json;
+
+use crate::{
+    harvest,
+    model::{
+        SiteFiles, names,
+        yaml::{Node, Value},
+    },
+    site::PipeSettings,
+    web::console::markup::in_words,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    About,
+    Harvest,
+    MoreHarvest,
+    Records,
+    MoreRecords,
+    Runs,
+    MoreRuns,
+}
+
+enum Kind {
+    Line,
+    /// Hidden while it is typed, unless it names a variable.
+    Secret,
+    /// One on each line.
+    List,
+    Choice(Vec<String>),
+    /// The name of a YAML file in this folder of the site.
+    Set(&'static str),
+    /// Has settings of its own, so only the text of the file can change it.
+    Nested,
+}
+
+pub struct Field {
+    pub part: Part,
+    pub block: Option<&'static str>,
+    pub key: String,
+    hint: String,
+    kind: Kind,
+    /// The harvest methods that take it. None stands for all.
+    methods: Vec<String>,
+}
+
+const PIPE_KEYS: [(Part, &[&str]); 5] = [
+    (Part::About, &["description", "owner", "source"]),
+    (Part::Records, &["normalization", "enrichment"]),
+    (Part::MoreRecords, &["format", "encoding", "record_path", "record_id"]),
+    (Part::Runs, &["schedule", "enabled", "priority", "error_threshold"]),
+    (Part::MoreRuns, &["type", "last_stage", "max_deletions", "force_dedup", "force_frbr"]),
+];
+
+/// The rest of `harvest` is folded away.
+const USUAL_HARVEST_KEYS: [&str; 15] = [
+    "method",
+    "server",
+    "username",
+    "password",
+    "directory",
+    "files",
+    "tls",
+    "private_key",
+    "host_key",
+    "bucket",
+    "metadata_format",
+    "set",
+    "access_id",
+    "access_key",
+    "domain",
+];
+
+pub static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
+    let settings =
+        || schemars::generate::SchemaSettings::default().with(|it| it.inline_subschemas = true);
+    let pipe = settings().into_generator().into_root_schema_for::<PipeSettings>().to_value();
+    let harvest =
+        settings().into_generator().into_root_schema_for::<harvest::Settings>().to_value();
+    let own = PIPE_KEYS.iter().flat_map(|(part, keys)| {
+        keys.iter().map(|key| Field::new(*part, None, key, &pipe["properties"][key]))
+    });
+    let harvest = harvest["properties"].as_object().into_iter().flatten().map(|(key, schema)| {
+        let part = if USUAL_HARVEST_KEYS.contains(&key.as_str()) {
+            Part::Harvest
+        } else {
+            Part::MoreHarvest
+        };
+        Field {
+            methods: harvest::methods_taking(key),
+            ..Field::new(part, Some("harvest"), key, schema)
+        }
+    });
+    own.chain(harvest).collect()
+});
+
+/// The named values that a schema allows, wherever in it they stand.
+fn choices(schema: &Json) -> Vec<String> {
+    let list = |key: &str| schema[key].as_array().into_iter().flatten();
+    let own = list("enum").chain([&schema["const"]]).filter_map(Json::as_str).map(str::to_owned);
+    own.chain(list("oneOf").chain(list("anyOf")).flat_map(choices)).collect()
+}
+
+impl Field {
+    fn new(part: Part, block: Option<&'static str>, key: &str, schema: &Json) -> Self {
+        let is = |kind: &str| schema["type"] == kind || schema["type"][0] == kind;
+        let kind = match (key, choices(schema)) {
+            ("normalization", _) => Kind::Set("normalization-rules"),
+            ("enrichment", _) => Kind::Set("enrichment"),
+            ("password" | "passphrase" | "access_key", _) => Kind::Secret,
+            (_, choices) if !choices.is_empty() => Kind::Choice(choices),
+            _ if is("boolean") => Kind::Choice(vec!["true".into(), "false".into()]),
+            _ if is("array") => Kind::List,
+            _ if is("object") => Kind::Nested,
+            _ => Kind::Line,
+        };
+        let hint = schema["description"].as_str().unwrap_or_default().to_owned();
+        Self { part, block, key: key.to_owned(), hint, kind, methods: Vec::new() }
+    }
+
+    pub fn name(&self) -> String {
+        self.block.map_or_else(|| self.key.clone(), |block| format!("{block}.{}", self.key))
+    }
+
+    pub fn suits(&self, method: &str) -> bool {
+        self.methods.is_empty() || self.methods.iter().any(|own| own == method)
+    }
+
+    pub fn node<'a>(&self, file: &'a Node) -> Option<&'a Node> {
+        self.block.map_or(Some(file), |block| file.get(block))?.get(&self.key)
+    }
+
+    /// The file's value as the form shows it, or `None` if no form field can hold it.
+    pub fn shown(&self, file: &Node) -> Option<String> {
+        let Some(node) = self.node(file).filter(|node| !matches!(node.value, Value::Empty)) else {
+            return (!matches!(self.kind, Kind::Nested)).then(String::new);
+        };
+        let line = |node: &Node| {
+            Some(node.text().ok()?.trim_end_matches('\n').to_owned())
+                .filter(|text| !text.contains(['\n', '\r']))
+        };
+        match &self.kind {
+            Kind::List => {
+                Some(node.items().iter().map(line).collect::<Option<Vec<_>>>()?.join("\n"))
+            }
+            Kind::Choice(choices) => line(node).map(|text| {
+                choices.iter().find(|choice| names::same(choice, &text)).cloned().unwrap_or(text)
+            }),
+            _ => line(node),
+        }
+    }
+
+    /// What goes into the file for what was typed. `null` leaves the key out.
+    pub fn value(&self, typed: &str) -> Json {
+        let lines = Vec::from_iter(typed.lines().map(str::trim).filter(|line| !line.is_empty()));
+        match (&self.kind, &lines[..]) {
+            (_, []) => Json::Null,
+            (Kind::Secret, _) => typed.into(),
+            (Kind::List, [_, _, ..]) => lines.into(),
+            _ => typed.trim().into(),
+        }
+    }
+
+    pub fn render(&self, value: Option<&str>, method: &str, files: &dyn SiteFiles) -> Markup {
+        let name = self.name();
+        let hint = format!("{name}-hint");
+        let select = |choices: &[String], value: &str| {
+            html! {
+                select id=(name) name=(name) aria-describedby=(hint) {
+                    option value="" { (if matches!(self.kind, Kind::Set(_)) || self.key == "method" { "None" } else { "Default" }) }
+                    @for choice in choices { option selected[choice == value] { (choice) } }
+                    @if !value.is_empty() && !choices.iter().any(|choice| choice == value) { option selected { (value) } }
+                }
+            }
+        };
+        html! {
+            @if value.is_some() || !matches!(self.kind, Kind::Nested) {
+                .field data-methods=[(!self.methods.is_empty()).then(|| self.methods.join(" "))] hidden[!self.suits(method)] {
+                    label for=(name) { (in_words(&self.key)) }
+                    @match (&self.kind, value) {
+                        (_, None) => input id=(name) value="Edit this one as text" aria-describedby=(hint) disabled;,
+                        (Kind::Choice(choices), Some(value)) => (select(choices, value)),
+                        (Kind::Set(folder), Some(value)) => (select(&files.yaml_names(folder), value)),
+                        (Kind::List, Some(value)) => textarea id=(name) name=(name) rows=(value.lines().count().max(1)) aria-describedby=(hint) { (value) },
+                        (Kind::Secret, Some(value)) if !value.starts_with("${") => input id=(name) name=(name) value=(value) type="password" autocomplete="new-password" aria-describedby=(hint);,
+                        (_, Some(value)) => input id=(name) name=(name) value=(value) autocomplete="off" aria-describedby=(hint);,
+                    }
+                    p.hint id=(hint) {
+                        @for (at, piece) in self.hint.split('`').enumerate() { @if at % 2 == 1 { code { (piece) } } @else { (piece) } }
+                        @if matches!(self.kind, Kind::List) { " Put each on its own line." }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! The form that defines a new pipe or edits one.
+
+use anyhow::{Result, ensure};
+use maud::{Markup, html};
+use serde_json::Value as Json;
+
+use super::{
+    Outcome, buttons, carry_out,
+    fields::{FIELDS, Field, Part},
+    saved_text, unchanged_text, version,
+};
+use crate::{
+    model::{Mistake, PipeName, yaml::Node},
+    site::PipeText,
+    web::console::{
+        layout::{Page, Section},
+        markup::heading,
+        reply::{Reply, conflict},
+        visit::Visit,
+    },
+};
+
+const METHOD: &str = "harvest.method";
+
+pub fn show(visit: &mut Visit) -> Result<Reply> {
+    if !visit.has_part("pipe") {
+        let usual = serde_json::json!({
+            "owner": visit.visitor.owner.as_deref().unwrap_or_default(),
+            "harvest": {"method": "copy"},
+            "normalization": "marc21",
+            "enrichment": "standard",
+        });
+        let usual = Node::parse("", usual.to_string().as_bytes())?;
+        return Ok(page(visit, None, "", &|field| field.shown(&usual), Outcome::none()));
+    }
+    let name = visit.pipe()?;
+    let text = saved_text(visit, &name)?;
+    // The form can't show what is inherited, or mend what can't be read.
+    let is_plain = visit.site.pipe_settings(&name).is_ok_and(|(_, pipe)| pipe.extends.is_none());
+    if !is_plain {
+        return Ok(Reply::Redirect(format!("/pipes/{name}/yaml")));
+    }
+    let file = text.file().yaml()?;
+    Ok(page(visit, Some(&name), &version(&text), &|field| field.shown(&file), Outcome::none()))
+}
+
+pub fn submit(visit: &mut Visit) -> Result<Reply> {
+    let existing = visit.has_part("pipe").then(|| visit.pipe()).transpose()?;
+    let done =
+        edited(visit, existing.as_ref()).and_then(|(name, text)| carry_out(visit, &name, &text));
+    let outcome = match done {
+        Ok(Ok(reply)) => return Ok(reply),
+        Ok(Err(outcome)) => outcome,
+        Err(error) => Outcome::error(&error),
+    };
+    let typed = |field: &Field| visit.typed(&field.name()).map(str::to_owned);
+    Ok(page(visit, existing.as_ref(), visit.field("version"), &typed, outcome))
+}
+
+/// The file with those fields changed that were changed in the form, and no others.
+fn edited(visit: &Visit, existing: Option<&PipeName>) -> Result<(PipeName, PipeText)> {
+    let (name, mut text) = match existing {
+        Some(name) => (name.clone(), unchanged_text(visit, name)?),
+        None => {
+            let name: PipeName = visit.field("name").parse().map_err(Mistake::new)?;
+            // Some file systems don't tell north.yaml from North.yaml.
+            let is_taken =
+                visit.site.pipe_names().iter().any(|known| known.eq_ignore_ascii_case(&name));
+            ensure!(!is_taken, conflict(format!("there is a pipe called {name} already")));
+            (name.clone(), PipeText::empty(&name))
+        }
+    };
+    let before = text.file().yaml()?;
+    let method = visit.field(METHOD);
+    let old_method =
+        FIELDS.iter().find(|field| field.name() == METHOD).and_then(|field| field.shown(&before));
+    let is_new_method = visit.typed(METHOD).is_some() && old_method.as_deref() != Some(method);
+    let mut fields = Vec::from_iter(FIELDS.iter());
+    fields.sort_by_key(|field| field.part as u8);
+    for field in fields {
+        let is_unused =
+            field.block.is_some() && is_new_method && (method.is_empty() || !field.suits(method));
+        let value = match (visit.typed(&field.name()), field.shown(&before)) {
+            _ if is_unused => field.node(&before).map(|_| Json::Null),
+            (Some(typed), Some(shown)) => {
+                Some(field.value(typed)).filter(|value| *value != field.value(&shown))
+            }
+            _ => None,
+        };
+        if let Some(value) = value {
+            text.set(field.block, &field.key, &value)?;
+        }
+    }
+    Ok((name, text))
+}
+
+fn page(
+    visit: &Visit,
+    name: Option<&PipeName>,
+    version: &str,
+    value: &dyn Fn(&Field) -> Option<String>,
+    outcome: Outcome,
+) -> Reply {
+    let files = visit.site.files();
+    let method =
+        FIELDS.iter().find(|field| field.name() == METHOD).and_then(value).unwrap_or_default();
+    let of = |part: Part| FIELDS.iter().filter(move |field| field.part == part);
+    let fields = |part| html! { @for field in of(part) { (field.render(value(field).as_deref(), &method, &files)) } };
+    let section = |legend: &str, about: &str, usual: Markup, more: Option<Part>| {
+        html! {
+            fieldset.card {
+                legend { (legend) }
+                p.muted { (about) }
+                .fields { (usual) }
+                @if let Some(part) = more {
+                    details open[of(part).any(|field| value(field).is_some_and(|value| !value.is_empty()))] {
+                        summary { "More settings" span.unseen { ": " (legend) } }
+                        .fields { (fields(part)) }
+                    }
+                }
+            }
+        }
+    };
+    let about = html! {
+        @if name.is_none() {
+            .field {
+                label for="name" { "Name" }
+                input #name name="name" value=(visit.field("name")) required pattern="\\w+" maxlength="100" autocomplete="off" aria-describedby="name-hint";
+                p.hint #name-hint { "Letters, digits and underscores. It also names the pipe's file." }
+            }
+        }
+        (fields(Part::About))
+    };
+    let (title, top) = match name {
+        Some(name) => {
+            let (title, pipe) = (format!("Edit {name}"), format!("/pipes/{name}"));
+            let as_text = html! { a.button href={ (pipe) "/yaml" } { "Edit as text" } };
+            (
+                title.clone(),
+                heading(
+                    &[("/", "Pipes"), (&pipe, name)],
+                    title,
+                    "Only what you change is rewritten. The file keeps its comments.",
+                    as_text,
+                ),
+            )
+        }
+        None => (
+            "Define a pipe".into(),
+            heading(
+                &[("/", "Pipes")],
+                "Define a pipe",
+                "It is saved as a plain YAML file in the site's pipes folder.",
+                html! {},
+            ),
+        ),
+    };
+    let main = html! {
+        .narrow {
+            (top)
+            (outcome.message)
+            form method="post" {
+                (visit.visitor.token())
+                input type="hidden" name="version" value=(version);
+                (section("The pipe", "What it is called, and whose records it brings.", about, None))
+                (section("Harvest", "Where the records come from.", fields(Part::Harvest), Some(Part::MoreHarvest)))
+                (section("Records", "How they are read and mapped to PNX.", fields(Part::Records), Some(Part::MoreRecords)))
+                (section("Runs", "When it runs, and how much may go wrong.", fields(Part::Runs), Some(Part::MoreRuns)))
+                (buttons())
+            }
+        }
+    };
+    Page::new(title, Section::Pipes, main).status(outcome.status).into()
+}

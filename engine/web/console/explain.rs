@@ -1,0 +1,207 @@
+//! Why two records are or are not together, and the decision that overrules it.
+
+use anyhow::{Result, ensure};
+use axum::http::StatusCode;
+use maud::{Markup, html};
+
+use super::{
+    control,
+    layout::{Done, Page, Section},
+    markup::*,
+    reply::{Reply, forbidden, not_found},
+    visit::Visit,
+};
+use crate::{
+    catalog::{
+        explain::{self, Brief, Explanation, Key, Verdict},
+        review,
+    },
+    matching::{Finding, Outcome, Ruling},
+    model::{Level, Mistake, PipeName, Place, yaml::Node},
+    site::Role,
+};
+
+pub fn show(visit: &mut Visit) -> Result<Reply> {
+    let [a, b] = ["a", "b"].map(|name| visit.field(name));
+    let found = match a.is_empty() || b.is_empty() {
+        true => None,
+        false => Some(explain::explain(a, b, &visit.site.matching()?, visit.store)),
+    };
+    let may_decide = visit.visitor.is(Role::Administrator) && own_pipe(visit)?.is_some();
+    let main = html! {
+        (heading(&[("/catalog", "Catalog")], "Compare two records", "Why they are, or are not, duplicates and one work.", html! {}))
+        form.card.row action="/explain" {
+            .field { label for="a" { "Record A" } input #a name="a" value=(a) placeholder="north.123" required; }
+            .field { label for="b" { "Record B" } input #b name="b" value=(b) placeholder="south.456" required autofocus[!a.is_empty() && b.is_empty()]; }
+            button.primary { "Compare" }
+        }
+        @match &found {
+            Some(Ok(found)) => (explanation(found, may_decide, visit)),
+            Some(Err(error)) => (error_notice(error)),
+            None => {}
+        }
+    };
+    let page = Page::new("Compare two records", Section::Catalog, main);
+    Ok(match found {
+        Some(Ok(found)) => page.live(!found.notes.is_empty()),
+        Some(Err(_)) => page.status(StatusCode::NOT_FOUND),
+        None => page,
+    }
+    .into())
+}
+
+/// The pipe of one of the two records that is the visitor's own, if one is.
+fn own_pipe(visit: &mut Visit) -> Result<Option<PipeName>> {
+    let mut pipes = Vec::new();
+    for id in
+        ["a", "b"].into_iter().filter_map(|name| visit.field(name).parse().ok()).collect::<Vec<_>>()
+    {
+        pipes.extend(visit.store.record(&id)?.map(|record| record.pipe));
+    }
+    Ok(pipes.into_iter().find(|pipe| visit.owns_pipe(pipe)))
+}
+
+fn explanation(found: &Explanation, may_decide: bool, visit: &Visit) -> Markup {
+    let levels = [(Level::Dedup, &found.dedup), (Level::Frbr, &found.frbr)];
+    html! {
+        #verdicts data-live data-announce=(levels.map(|(level, verdict)| headline(level, verdict)).join(". ")) {
+            @if !found.notes.is_empty() {
+                (notice(Tone::Warning, html! { @for note in &found.notes { p { "Note: " (note) "." } } }))
+            }
+            .side-by-side { (brief("A", &found.a)) (brief("B", &found.b)) }
+            .side-by-side {
+                @for (level, verdict) in levels {
+                    section.card.verdict.(if verdict.together { Tone::Good } else { Tone::Quiet }) {
+                        h2 { (headline(level, verdict)) }
+                        p { "Because " (verdict.because) "." }
+                        @if !verdict.decided_by.is_empty() { p { "Decided by " @for id in &verdict.decided_by { (record_link(id)) " " } } }
+                        @if verdict.shared_keys.is_empty() {
+                            (keys("A's keys", &verdict.own_keys[0])) (keys("B's keys", &verdict.own_keys[1]))
+                        } @else { (keys("Shared keys", &verdict.shared_keys)) }
+                        @if may_decide { (decision_form(found, level, verdict, visit)) }
+                    }
+                }
+            }
+        }
+        h2 { "Points" }
+        (points(found))
+    }
+}
+
+fn headline(level: Level, verdict: &Verdict) -> &'static str {
+    match (level, verdict.together) {
+        (Level::Dedup, true) => "Merged as duplicates",
+        (Level::Dedup, false) => "Not merged",
+        (Level::Frbr, true) => "One work",
+        (Level::Frbr, false) => "Different works",
+    }
+}
+
+fn brief(letter: &str, record: &Brief) -> Markup {
+    html! {
+        .card.brief {
+            span.letter { (letter) }
+            p {
+                a.title href=(record_address(&record.id)) { bdi { (record.title) } } br;
+                span.muted { span.id { (record.id) } " · " (record.date) }
+            }
+        }
+    }
+}
+
+fn keys(label: &str, keys: &[Key]) -> Markup {
+    html! {
+        @if !keys.is_empty() {
+            h3 { (label) }
+            ul.keys {
+                @for key in keys {
+                    li { (key.name) " " code { bdi { (key.text) } } " " span.muted { (counted(key.records as u64, "record")) @if key.too_common { ", too common to count" } } }
+                }
+            }
+        }
+    }
+}
+
+fn decision_form(found: &Explanation, level: Level, verdict: &Verdict, visit: &Visit) -> Markup {
+    let (ruling, label) = match (level, verdict.together) {
+        (Level::Dedup, true) => (Ruling::Apart, "Keep apart"),
+        (Level::Dedup, false) => (Ruling::Together, "Merge"),
+        (Level::Frbr, true) => (Ruling::Apart, "Make separate works"),
+        (Level::Frbr, false) => (Ruling::Together, "Make one work"),
+    };
+    html! {
+        // Duplicates are always one work.
+        @if level == Level::Dedup || !found.dedup.together {
+            form.row method="post" action="/overrule" {
+                (visit.visitor.token())
+                input type="hidden" name="a" value=(found.a.id);
+                input type="hidden" name="b" value=(found.b.id);
+                input type="hidden" name="level" value=(level);
+                input type="hidden" name="ruling" value=(ruling);
+                .field { label for={ "note-" (level) } { "Your reason, for the overrides file" } input id={ "note-" (level) } name="note" maxlength="500"; }
+                button { (label) }
+            }
+        }
+    }
+}
+
+fn points(found: &Explanation) -> Markup {
+    let has_values = |finding: &Finding| {
+        finding.values.iter().any(|value| !value.a.is_empty() || !value.b.is_empty())
+    };
+    let rows = html! {
+        @for finding in found.comparisons.iter().filter(|finding| has_values(finding) || finding.outcome != Outcome::Points(0)) {
+            @let value = finding.values.iter().find(|value| !value.a.is_empty() || !value.b.is_empty());
+            @let tone = match finding.outcome { Outcome::Points(1..) => Tone::Good, Outcome::Points(0) => Tone::Quiet, _ => Tone::Bad };
+            tr {
+                th scope="row" { (in_words(&finding.comparison)) }
+                @for texts in [value.map(|value| &value.a), value.map(|value| &value.b)] {
+                    td.prose { bdi { (texts.map(|texts| texts.join("; ")).unwrap_or_default()) } }
+                }
+                td.count { span.points.(tone) { (finding.outcome) } }
+                td.prose.muted { (finding.line.as_deref().unwrap_or_default()) }
+            }
+        }
+        tr.total {
+            th scope="row" colspan="3" { "Total" }
+            td.count { (Outcome::Points(found.points)) }
+            td { (found.threshold) " needed by the profile " (found.profile) }
+        }
+    };
+    table("Points", &["Comparison", "A", "B", "#Points", "Because"], rows)
+}
+
+pub fn overrule(visit: &mut Visit) -> Result<Reply> {
+    let ids = ["a", "b"].map(|name| visit.field(name).to_owned());
+    for id in &ids {
+        Brief::find(id, visit.store).map_err(not_found)?;
+    }
+    let own =
+        own_pipe(visit)?.ok_or_else(|| forbidden("neither record comes from one of your pipes"))?;
+    let named = |name: &'static str| Node::from_text(visit.field(name), Place::whole(name));
+    let (level, ruling) = (named("level").read()?, named("ruling").read()?);
+    ensure!(ruling != Ruling::Alone, Mistake::new("two records are kept together or apart"));
+    // Any pipe can run the grouping, which serves when the record's own is gone.
+    let others = visit.site.pipe_names().into_iter().filter(|name| visit.owns_pipe(name));
+    let pipe = visit.site.pipe(&own).or_else(|mistakes| {
+        others.into_iter().find_map(|name| visit.site.pipe(&name).ok()).ok_or(mistakes)
+    })?;
+    let note = [
+        Some(visit.field("note").to_owned()),
+        visit.visitor.name.as_ref().map(|name| format!("(by {name})")),
+    ];
+    let note = Vec::from_iter(note.into_iter().flatten()).join(" ");
+    review::decide(
+        visit.site,
+        level,
+        ruling,
+        &ids,
+        Some(note.trim()).filter(|note| !note.is_empty()),
+    )?;
+    control::queue(visit, &pipe, control::regrouping())?;
+    let done = Done::Overruled.to_string();
+    Ok(Reply::Redirect(address(
+        "/explain",
+        [("a", ids[0].as_str()), ("b", &ids[1]), ("done", &done)],
+    )))
+}

@@ -1,0 +1,86 @@
+//! A pipe's failed records, to read and to download.
+
+use anyhow::{Result, ensure};
+use maud::{Markup, html};
+
+use super::{
+    layout::{Page, Section},
+    markup::*,
+    reply::{Reply, not_found},
+    visit::Visit,
+};
+use crate::{
+    catalog::failed::{self, FailedRecord},
+    record::Format,
+    site::Role,
+};
+
+const RECORDS_A_PAGE: usize = 50;
+const BYTES_SHOWN: usize = 4000;
+
+pub fn list(visit: &mut Visit) -> Result<Reply> {
+    let (name, page) = (visit.pipe()?, visit.page_number());
+    let records = failed::failed_records(visit.site, &name, visit.store)?;
+    let mut formats = Vec::from_iter(records.iter().map(|record| record.format.to_string()));
+    formats.sort();
+    formats.dedup();
+    let pipe = format!("/pipes/{name}");
+    let actions = html! {
+        @for format in &formats {
+            a.button href={ (pipe) "/failed/download?format=" (format) } { "Download" @if formats.len() > 1 { " " (format) } }
+        }
+        @if visit.visitor.is(Role::Operator) && records.iter().any(|record| !record.refused) {
+            (visit.visitor.button("Retry", "primary", &format!("{pipe}/retry"), &[]))
+        }
+    };
+    let about = "Each is kept as it came. Mend the rules and retry, or download the records, mend them and deliver them again.";
+    let main = html! {
+        (heading(&[("/", "Pipes"), (&pipe, &name)], counted(records.len() as u64, "failed record"), about, actions))
+        @if records.is_empty() {
+            (empty("Nothing has failed", "A record that can't be read, identified or mapped would be listed here with its reason."))
+        } @else {
+            ul.card.failures { @for record in records.chunks(RECORDS_A_PAGE).nth(page - 1).unwrap_or_default() { (entry(record)) } }
+            (numbered_pager(page, records.len().div_ceil(RECORDS_A_PAGE), |page| format!("{pipe}/failed?page={page}")))
+        }
+    };
+    Ok(Page::new(format!("Failed records of {name}"), Section::Pipes, main).into())
+}
+
+fn entry(record: &FailedRecord) -> Markup {
+    let (detail, bytes) = (&record.detail, &record.raw.bytes);
+    // ISO 2709's separators, as cataloguers write them.
+    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(BYTES_SHOWN)])
+        .replace('\x1F', "$")
+        .replace(['\x1E', '\x1D'], "\n");
+    html! {
+        li {
+            h2 { (detail.reason) }
+            p.muted {
+                @if let Some(id) = &detail.id { span.id { (id) } " · " }
+                (detail.file) ", " (detail.position) " · " a href={ "/runs/" (record.run) } { "run " (record.run) }
+                @if record.refused { " " (badge(Tone::Warning, "Its delivery was refused")) }
+            }
+            details { summary { "The record" } pre { (text) @if bytes.len() > BYTES_SHOWN { "…" } } }
+        }
+    }
+}
+
+pub fn download(visit: &mut Visit) -> Result<Reply> {
+    let (name, format) = (visit.pipe()?, visit.field("format"));
+    let mut records = failed::failed_records(visit.site, &name, visit.store)?;
+    records.retain(|record| format.is_empty() || record.format.to_string() == format);
+    ensure!(!records.is_empty(), not_found("there are no such failed records"));
+    let ending = match records[0].format {
+        Format::Marc => "mrc",
+        Format::Marcxml | Format::Scsbxml | Format::Xml => "xml",
+        Format::MarcJson | Format::Json => "json",
+        Format::Mrk => "mrk",
+        Format::Aleph => "seq",
+        Format::Csv | Format::Xlsx => "csv",
+        Format::Warc => "warc",
+    };
+    Ok(Reply::Download {
+        name: format!("{name}-failed.{ending}"),
+        body: failed::as_file(records)?.into(),
+    })
+}

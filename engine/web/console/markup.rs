@@ -1,0 +1,188 @@
+//! The small pieces that pages share. maud escapes all text, and nothing here goes around it.
+
+use std::fmt::Display;
+
+use indicatif::HumanCount;
+use jiff::Timestamp;
+use maud::{Markup, Render, html};
+
+use crate::{
+    model::{Run, RunStatus, RunType},
+    site::Site,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Tone {
+    Bad,
+    Warning,
+    Busy,
+    Good,
+    Quiet,
+}
+
+pub fn address<'a>(path: &str, query: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish();
+    if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
+}
+
+/// Of a record, group or work. An id can hold anything, `..` too, so it is never part of a path.
+pub fn record_address(id: impl Display) -> String {
+    address("/record", [("id", id.to_string().as_str())])
+}
+
+pub fn record_link(id: impl Display) -> Markup {
+    html! { a.id href=(record_address(&id)) { (id) } }
+}
+
+pub fn number(count: u64) -> String {
+    HumanCount(count).to_string()
+}
+
+pub fn counted(count: u64, thing: &str) -> String {
+    format!("{} {thing}{}", number(count), if count == 1 { "" } else { "s" })
+}
+
+/// `threshold_exceeded` as `Threshold exceeded`.
+pub fn in_words(name: impl Display) -> String {
+    capitalized(&name.to_string().replace('_', " ").replace("frbr", "FRBR"))
+}
+
+pub fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// In the zone of the site's schedules.
+pub fn time(time: Timestamp, site: &Site) -> Markup {
+    let zoned = time.to_zoned_datetime(site.settings.scheduler.zone());
+    html! {
+        time datetime=(time.strftime("%FT%TZ")) title=(zoned.strftime("%F %T %Z")) { (zoned.strftime("%-d %b %Y, %H:%M")) }
+    }
+}
+
+pub fn duration(seconds: f64) -> String {
+    match seconds as u64 {
+        0..60 => format!("{seconds:.1} s"),
+        whole @ 60..3600 => format!("{} min {} s", whole / 60, whole % 60),
+        whole => format!("{} h {} min", whole / 3600, whole % 3600 / 60),
+    }
+}
+
+pub fn badge(tone: Tone, text: impl Render) -> Markup {
+    html! { span.badge.(tone) { (text) } }
+}
+
+pub fn notice(tone: Tone, content: impl Render) -> Markup {
+    html! { .notice.(tone) role=(if tone == Tone::Bad { "alert" } else { "status" }) { (content) } }
+}
+
+pub fn error_notice(error: &anyhow::Error) -> Markup {
+    notice(Tone::Bad, html! { @for line in format!("{error:#}").lines() { p { (line) } } })
+}
+
+pub fn empty(heading: &str, advice: impl Render) -> Markup {
+    html! { .card.empty { h2 { (heading) } p { (advice) } } }
+}
+
+/// A page's heading, under the links that lead to it and beside what can be done there.
+pub fn heading(
+    trail: &[(&str, &str)],
+    title: impl Render,
+    about: impl Render,
+    actions: Markup,
+) -> Markup {
+    html! {
+        .heading {
+            div {
+                @if !trail.is_empty() {
+                    nav.trail aria-label="Breadcrumb" { @for (address, label) in trail { a href=(address) { (label) } } }
+                }
+                h1 { (title) }
+                p.about { (about) }
+            }
+            .actions { (actions) }
+        }
+    }
+}
+
+/// A heading that starts with `#` is that of a column of numbers.
+pub fn table(label: &str, headings: &[&str], rows: Markup) -> Markup {
+    html! {
+        .card.scroll role="region" aria-label=(label) tabindex="0" {
+            table {
+                thead { tr {
+                    @for heading in headings {
+                        th.count[heading.starts_with('#')] scope="col" { (heading.trim_start_matches('#')) }
+                    }
+                } }
+                tbody { (rows) }
+            }
+        }
+    }
+}
+
+pub fn count_cell(count: u64) -> Markup {
+    html! { td.count.zero[count == 0] { (number(count)) } }
+}
+
+pub fn pager(previous: Option<String>, position: impl Render, next: Option<String>) -> Markup {
+    html! {
+        @if previous.is_some() || next.is_some() {
+            nav.pager aria-label="Pages" {
+                @if let Some(previous) = previous { a.button rel="prev" href=(previous) { "Previous" } }
+                span { (position) }
+                @if let Some(next) = next { a.button rel="next" href=(next) { "Next" } }
+            }
+        }
+    }
+}
+
+pub fn numbered_pager(page: usize, pages: usize, address: impl Fn(&str) -> String) -> Markup {
+    let link = |page: usize| (1..=pages).contains(&page).then(|| address(&page.to_string()));
+    pager(
+        link((page - 1).min(pages)),
+        format!("Page {page} of {}", number(pages as u64)),
+        link(page + 1),
+    )
+}
+
+pub fn run_tone(run: &Run) -> Tone {
+    match run.status {
+        RunStatus::Queued | RunStatus::Running => Tone::Busy,
+        RunStatus::Completed if run.counts.failed > 0 => Tone::Warning,
+        RunStatus::Completed => Tone::Good,
+        RunStatus::Terminated => Tone::Quiet,
+        RunStatus::Interrupted | RunStatus::Suspended | RunStatus::DeletionsHeld => Tone::Warning,
+        RunStatus::ThresholdExceeded | RunStatus::StoppedHarvestError | RunStatus::StoppedError => {
+            Tone::Bad
+        }
+    }
+}
+
+pub fn run_state(run: &Run) -> String {
+    match run.status {
+        RunStatus::Completed if run.counts.failed > 0 => {
+            format!("Completed, {} failed", number(run.counts.failed))
+        }
+        RunStatus::StoppedHarvestError => "Harvest error".into(),
+        RunStatus::StoppedError => "Stopped by an error".into(),
+        status => in_words(status),
+    }
+}
+
+pub fn run_badge(run: &Run) -> Markup {
+    badge(run_tone(run), run_state(run))
+}
+
+pub fn run_kind(run: &Run) -> &'static str {
+    match run.run_type {
+        _ if run.options.failed_only => "Retry",
+        _ if run.options.submitted => "Submission",
+        RunType::Regular => "Regular",
+        RunType::NoHarvest => "Renormalize",
+        RunType::DeleteAndReload => "Reload",
+        RunType::DeleteSource => "Delete source",
+        RunType::DedupFrbr => "Dedup and FRBR",
+    }
+}

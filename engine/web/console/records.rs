@@ -1,0 +1,186 @@
+//! A record beside its source, a group with its members, and a work with its editions.
+//!
+//! A record's text is only ever text here: not even its URLs become links.
+
+use anyhow::{Result, ensure};
+use maud::{Markup, html};
+
+use super::{
+    layout::{Page, Section},
+    markup::*,
+    reply::{Reply, not_found},
+    visit::Visit,
+};
+use crate::{
+    catalog::show::{self, Found, RecordView, WorkView},
+    publish::{CatalogRecord, Title},
+    record::Pnx,
+    store::RecordState,
+};
+
+const TRAIL: &[(&str, &str)] = &[("/catalog", "Catalog")];
+const TITLES_A_PAGE: usize = 50;
+
+pub fn show(visit: &mut Visit) -> Result<Reply> {
+    let found =
+        show::find(visit.field("id"), &visit.site.matching()?, visit.store).map_err(not_found)?;
+    let (title, main) = match &found {
+        Found::Record(view) => (title_of(&view.pnx).to_owned(), record(view, visit)?),
+        Found::Group(title) => (title_of(&title.pnx).to_owned(), group(title, visit)?),
+        Found::Work(view) => (format!("Work {}", view.work_id), work(view, visit.page_number())),
+    };
+    Ok(Page::new(title, Section::Catalog, main).into())
+}
+
+pub fn title_of(pnx: &Pnx) -> &str {
+    pnx.first("display.title").unwrap_or("(No title)")
+}
+
+/// What tells one edition from another.
+pub fn imprint(pnx: &Pnx) -> String {
+    let fields =
+        ["display.edition", "display.publisher", "display.creationdate", "display.language"];
+    Vec::from_iter(fields.into_iter().filter_map(|field| pnx.first(field))).join(" · ")
+}
+
+pub fn state_badge(state: RecordState) -> Markup {
+    let tone = match state {
+        RecordState::Live => Tone::Good,
+        RecordState::Suppressed => Tone::Warning,
+        RecordState::Deleted | RecordState::Removed => Tone::Quiet,
+    };
+    badge(tone, in_words(state))
+}
+
+fn title_heading(pnx: &Pnx, actions: Markup) -> Markup {
+    let about = html! { bdi { (pnx.first("display.creator").unwrap_or_default()) } };
+    heading(TRAIL, html! { bdi.title { (title_of(pnx)) } }, about, actions)
+}
+
+fn why_link(a: &str, b: &str) -> Markup {
+    html! { a href=(address("/explain", [("a", a), ("b", b)])) { "Why?" span.unseen { " Compare " (b) " with " (a) } } }
+}
+
+fn record(view: &RecordView, visit: &Visit) -> Result<Markup> {
+    // The catalog is everyone's, but what an owner keeps out of it is not.
+    let is_own = visit.owns_pipe(&view.pipe);
+    ensure!(is_own || view.state == RecordState::Live, not_found("there is no such record"));
+    let id = view.id.as_str();
+    let actions = html! {
+        @if view.state == RecordState::Live { a.button href=(address("/explain", [("a", id)])) { "Compare with…" } }
+        @if is_own && view.state.is_present() { a.button href=(address("/rules", [("pipe", &*view.pipe), ("id", id)])) { "Trace its rules" } }
+    };
+    Ok(html! {
+        (title_heading(&view.pnx, actions))
+        dl.card.facts {
+            div { dt { "Record" } dd { span.id { (id) } " " (state_badge(view.state)) } }
+            div { dt { "Changed" } dd { (time(view.changed, visit.site)) @if is_own { ", " a href={ "/runs/" (view.run) } { "run " (view.run) } } } }
+            div { dt { "Duplicates" } dd { @match view.dedup_id { Some(group) => (record_link(group)), None => span.muted { "None" } } } }
+            div { dt { "Work" } dd { @match view.work_id { Some(work) => a href=(record_address(work)) { "Work " (work) }, None => span.muted { "None" } } } }
+        }
+        .side-by-side {
+            section {
+                h2 { "Source record" }
+                @match &view.original {
+                    Some(_) if !is_own => (empty("Another owner's record", "Only its PNX is shared.")),
+                    Some(text) => (source_text(text)),
+                    None => (empty("Not kept", "It went with its source.")),
+                }
+                @if let Some(text) = view.edited.as_ref().filter(|_| is_own) { h2 { "After edits and enrichment" } (source_text(text)) }
+            }
+            section { h2 { "PNX" } (pnx_sections(&view.pnx)) }
+        }
+    })
+}
+
+/// MARC in MarcEdit's notation gets its tags and subfield codes marked. Anything else stays as it is.
+pub fn source_text(text: &str) -> Markup {
+    let fields = text
+        .lines()
+        .filter(|line| !line.is_empty())
+        .map(|line| line.strip_prefix('=')?.split_once("  "));
+    let Some(fields) = fields.collect::<Option<Vec<_>>>() else {
+        return html! { pre.card { (text) } };
+    };
+    html! {
+        dl.card.marc {
+            @for (tag, content) in fields {
+                dt { (tag) }
+                dd {
+                    @for (at, piece) in content.split('$').enumerate() {
+                        @match piece.split_at_checked(1).filter(|_| at > 0) {
+                            Some((code, value)) => { b { "$" (code) } bdi { (value) } },
+                            None => span.fixed { @if at > 0 { "$" } (piece) },
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+pub fn pnx_sections(pnx: &Pnx) -> Markup {
+    html! {
+        @if pnx.sections().is_empty() { (empty("No PNX", "Only live and suppressed records have one.")) } @else {
+            .card.pnx {
+                @for section in pnx.sections() {
+                    h3 { (section) }
+                    dl { @for (name, values) in pnx.section(section) { dt { (name) } @for value in values { dd { bdi { (value) } } } } }
+                }
+            }
+        }
+    }
+}
+
+fn group(title: &Title, visit: &mut Visit) -> Result<Markup> {
+    let stored = title
+        .members
+        .iter()
+        .filter_map(|id| visit.store.record(id).transpose())
+        .collect::<Result<Vec<_>>>()?;
+    let members = CatalogRecord::load(&stored, visit.store)?;
+    let preferred = members
+        .iter()
+        .find(|member| member.key == title.preferred)
+        .map_or("", |member| member.id.as_str());
+    let rows = html! {
+        @for member in &members {
+            tr {
+                th scope="row" { (record_link(&member.id)) }
+                td.prose { bdi { (title_of(&member.pnx)) } }
+                td.prose.muted { bdi { (imprint(&member.pnx)) } }
+                td { @if member.key == title.preferred { (badge(Tone::Busy, "Preferred")) } @else { (why_link(preferred, member.id.as_str())) } }
+            }
+        }
+    };
+    let work = html! { @if let Some(work) = title.work_id { a.button href=(record_address(work)) { "All editions" } } };
+    Ok(html! {
+        (title_heading(&title.pnx, work))
+        h2 { (counted(members.len() as u64, "record")) " merged as " span.id { (title.id) } }
+        (table("Members", &["Record", "Title", "Edition", "Match"], rows))
+        h2 { "Merged PNX" }
+        (pnx_sections(&title.pnx))
+    })
+}
+
+fn work(WorkView { work_id, titles }: &WorkView, page: usize) -> Markup {
+    let Some(first) = titles.first() else {
+        return empty("No editions", "The work's records have just left the catalog.");
+    };
+    let rows = html! {
+        @for title in titles.chunks(TITLES_A_PAGE).nth(page - 1).unwrap_or_default() {
+            tr {
+                th.prose scope="row" { a href=(record_address(&title.id)) { bdi { (title_of(&title.pnx)) } } }
+                td.prose.muted { bdi { (imprint(&title.pnx)) } }
+                td.prose { @for member in &title.members { (record_link(member)) " " } }
+                td { @if title.id != first.id && let (Some(a), Some(b)) = (first.members.first(), title.members.first()) { (why_link(a.as_str(), b.as_str())) } }
+            }
+        }
+    };
+    html! {
+        (title_heading(&first.pnx, html! {}))
+        h2 { (counted(titles.len() as u64, "edition")) " of work " (work_id) }
+        (table("Editions", &["Title", "Edition", "Records", "Match"], rows))
+        (numbered_pager(page, titles.len().div_ceil(TITLES_A_PAGE), |page| format!("{}&page={page}", record_address(work_id))))
+    }
+}

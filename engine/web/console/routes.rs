@@ -1,0 +1,70 @@
+//! Every address of the console, with the least role that may use it.
+
+use anyhow::Result;
+
+use super::{
+    control, define, explain, failed, pipes, records, reply::Reply, rules, runs, search, sign_in,
+    sources, visit::Visit,
+};
+use crate::site::Role::{self, Administrator, Operator, Viewer};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verb {
+    Get,
+    /// Must come from one of the console's own forms.
+    Post,
+}
+
+#[derive(Clone, Copy)]
+pub struct Route {
+    pub verb: Verb,
+    pub path: &'static str,
+    /// None for what comes before signing in.
+    pub role: Option<Role>,
+    pub answer: Answer,
+}
+
+type Answer = fn(&mut Visit) -> Result<Reply>;
+
+const fn get(path: &'static str, role: Role, answer: Answer) -> Route {
+    Route { verb: Verb::Get, path, role: Some(role), answer }
+}
+
+const fn post(path: &'static str, role: Role, answer: Answer) -> Route {
+    Route { verb: Verb::Post, ..get(path, role, answer) }
+}
+
+pub const ROUTES: &[Route] = &[
+    Route { role: None, ..get("/sign-in", Viewer, sign_in::form) },
+    Route { role: None, ..post("/sign-in", Viewer, sign_in::sign_in) },
+    post("/sign-out", Viewer, sign_in::sign_out),
+    get("/", Viewer, pipes::list),
+    get("/pipes/{pipe}", Viewer, pipes::one),
+    post("/pipes/{pipe}/run", Operator, control::start),
+    get("/pipes/{pipe}/failed", Viewer, failed::list),
+    get("/pipes/{pipe}/failed/download", Viewer, failed::download),
+    post("/pipes/{pipe}/retry", Operator, control::retry),
+    get("/define", Administrator, define::form::show),
+    post("/define", Administrator, define::form::submit),
+    get("/pipes/{pipe}/edit", Administrator, define::form::show),
+    post("/pipes/{pipe}/edit", Administrator, define::form::submit),
+    get("/pipes/{pipe}/yaml", Administrator, define::text::show),
+    post("/pipes/{pipe}/yaml", Administrator, define::text::submit),
+    get("/pipes/{pipe}/delete", Administrator, define::delete::ask),
+    post("/pipes/{pipe}/delete", Administrator, define::delete::delete),
+    get("/runs/{run}", Viewer, runs::show),
+    get("/runs/{run}/report.csv", Viewer, runs::report_csv),
+    get("/runs/{run}/files/{file}", Viewer, runs::harvested_file),
+    post("/runs/{run}/suspend", Operator, control::suspend),
+    post("/runs/{run}/resume", Operator, control::resume),
+    post("/runs/{run}/terminate", Operator, control::terminate),
+    get("/sources", Viewer, sources::list),
+    get("/sources/{source}", Viewer, sources::records),
+    post("/sources/{source}/delete", Operator, control::delete_source),
+    get("/catalog", Viewer, search::search),
+    get("/record", Viewer, records::show),
+    get("/explain", Viewer, explain::show),
+    post("/overrule", Administrator, explain::overrule),
+    get("/rules", Viewer, rules::try_rules),
+    post("/rules", Viewer, rules::try_rules),
+];

@@ -1,0 +1,171 @@
+//! Tries a pipe's rules on one pasted or stored record, and shows how each field came about.
+
+use std::fs;
+
+use anyhow::{Result, ensure};
+use axum::http::StatusCode;
+use maud::{Markup, html};
+
+use super::{
+    layout::{Page, Section},
+    markup::*,
+    records::source_text,
+    reply::{Reply, not_found},
+    visit::Visit,
+};
+use crate::{
+    catalog::{
+        preview::{self, Fate, Preview, Wanted},
+        source_records::{Count, source_records},
+    },
+    model::{Mistake, RecordId, RecordKey},
+    rules::TraceLine,
+};
+
+const SUGGESTIONS: i64 = 20;
+
+pub fn try_rules(visit: &mut Visit) -> Result<Reply> {
+    let settings =
+        visit.site.pipe_names().into_iter().filter_map(|name| visit.site.pipe_settings(&name).ok());
+    let pipes = Vec::from_iter(settings.filter(|(_, pipe)| {
+        pipe.normalization.is_some() && visit.visitor.owns(pipe.owner.as_deref())
+    }));
+    let (chosen, id, pasted) =
+        (visit.field("pipe"), visit.field("id"), visit.typed("record").unwrap_or_default());
+    let mut stored = Vec::new();
+    let current = pipes.iter().find(|(name, _)| **name == *chosen).or(pipes.first());
+    if let Some(source) = current.and_then(|(name, pipe)| pipe.source_of(name)) {
+        stored = source_records(
+            visit.site,
+            &source,
+            Count::Live,
+            RecordKey(-1),
+            SUGGESTIONS,
+            visit.store,
+        )?;
+    }
+    let id = if id.is_empty() {
+        stored.first().map_or("", |first| first.record.id.as_str())
+    } else {
+        id
+    };
+    let tried = (!chosen.is_empty()).then(|| tried(visit, id, pasted));
+    let main = html! {
+        (heading(&[], "Try rules", "See what a pipe's rules make of a record, step by step. Nothing is stored.", html! {}))
+        @if pipes.is_empty() { (empty("No pipe has rules yet", "Once a pipe is defined, its rules can be tried here.")) } @else {
+            form.card.trial method="post" action="/rules#result" {
+                (visit.visitor.token())
+                div {
+                    .field {
+                        label for="pipe" { "The rules of pipe" }
+                        select #pipe name="pipe" { @for (name, _) in &pipes { option selected[**name == *chosen] { (name) } } }
+                    }
+                    .field {
+                        label for="id" { "Pick a stored record" }
+                        input #id name="id" value=(visit.field("id")) list="stored" placeholder="Its id; by default the first" autocomplete="off";
+                        datalist #stored { @for entry in &stored { option value=(entry.record.id) { (entry.title.as_deref().unwrap_or_default()) } } }
+                    }
+                    button.primary { "Try" }
+                }
+                .field {
+                    label for="record" { "Or paste one, in any text format that the pipe reads" }
+                    textarea #record .code name="record" rows="8" spellcheck="false" placeholder="=LDR  00000nam\\a2200000\\a\\4500\n=001  1\n=245  14$aThe river atlas /$cA. Reed." { (pasted) }
+                }
+            }
+        }
+        #result { @match &tried {
+            Some(Ok(preview)) => (result(preview)),
+            Some(Err(error)) => (error_notice(error)),
+            None => {}
+        } }
+    };
+    let status = if matches!(tried, Some(Err(_))) {
+        StatusCode::UNPROCESSABLE_ENTITY
+    } else {
+        StatusCode::OK
+    };
+    Ok(Page::new("Try rules", Section::Rules, main).status(status).into())
+}
+
+/// Always names a file or an id, as with neither the preview would contact the source.
+fn tried(visit: &mut Visit, id: &str, pasted: &str) -> Result<Preview> {
+    let name = visit.own_pipe(visit.field("pipe").parse().map_err(not_found)?)?;
+    let (pipe, folder) = (visit.site.pipe(&name)?, tempfile::tempdir()?);
+    let wanted = if pasted.trim().is_empty() {
+        ensure!(
+            !id.is_empty(),
+            Mistake::new(format!("{name} has no stored records")).fix("paste one")
+        );
+        let source = pipe.source()?;
+        let stored = visit
+            .store
+            .record(&RecordId::new(source, id.strip_prefix(&format!("{source}.")).unwrap_or(id)))?;
+        let is_own = stored.is_some_and(|record| visit.owns_pipe(&record.pipe));
+        ensure!(is_own, not_found(format!("the pipe {name} has no record {id:?}")));
+        Wanted { file: None, ids: vec![id.to_owned()], limit: 1 }
+    } else {
+        let file = folder.path().join("the pasted text");
+        fs::write(&file, pasted)?;
+        Wanted { file: Some(file), ids: Vec::new(), limit: 1 }
+    };
+    Ok(preview::preview(visit.site, &pipe, &wanted, true)?
+        .pop()
+        .ok_or_else(|| not_found("there is no record to try"))?)
+}
+
+fn result(preview: &Preview) -> Markup {
+    let tone = match preview.state {
+        Fate::Live => Tone::Good,
+        Fate::Suppressed | Fate::Deleted => Tone::Warning,
+        Fate::Failed => Tone::Bad,
+    };
+    let trace = preview.trace.as_deref().unwrap_or_default();
+    let given = Vec::from_iter(preview.pnx.fields().map(|(name, _)| name));
+    let mut others = Vec::from_iter(
+        trace.iter().map(|line| line.field.as_str()).filter(|name| !given.contains(name)),
+    );
+    others.sort_unstable();
+    others.dedup();
+    let field = |name: &str| {
+        field(
+            name,
+            preview.pnx.get(name),
+            &Vec::from_iter(trace.iter().filter(|line| line.field == name)),
+        )
+    };
+    html! {
+        h2 { "The record " @if let Some(id) = &preview.id { span.id { (id) } " " } "would be " (badge(tone, in_words(preview.state))) }
+        @if let Some(reason) = &preview.reason { (notice(tone, reason)) }
+        @if !preview.warnings.0.is_empty() {
+            (notice(Tone::Warning, html! { @for warning in &preview.warnings.0 { p { (&*warning.kind.0) " " code { (warning.example) } } } }))
+        }
+        @if !given.is_empty() { p.muted { "Open a field to see each rule and step behind it." } .card.traces { @for name in &given { (field(name)) } } }
+        @if !others.is_empty() {
+            h2 { "Fields that came to nothing, and temporary ones" }
+            .card.traces { @for name in others { (field(name)) } }
+        }
+        @if let Some(marc) = &preview.edited { h2 { "After edits and enrichment" } (source_text(marc)) }
+    }
+}
+
+fn field<'a>(name: &str, values: impl Iterator<Item = &'a str>, trace: &[&TraceLine]) -> Markup {
+    html! {
+        details {
+            summary { code { (name) } span.values { @for value in values { bdi { (value) } } } }
+            @if trace.is_empty() { p.rule { "Filled in by bibpipe itself." } }
+            @for rule in trace.chunk_by(|a, b| a.rule == b.rule) {
+                p.rule { (rule[0].rule) }
+                dl {
+                    @for line in rule {
+                        dt { (line.action) }
+                        dd.values {
+                            @if let Some(note) = line.note { em { (note) } }
+                            @else if line.values.is_empty() { em { "nothing" } }
+                            @else { @for value in &line.values { bdi { (value) } } }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Each source's counts, and the records behind each count.
+
+use anyhow::Result;
+use maud::{Markup, html};
+use strum::VariantArray;
+
+use super::{
+    control,
+    layout::{Page, Section},
+    markup::*,
+    records::state_badge,
+    reply::{Reply, not_found},
+    visit::Visit,
+};
+use crate::{
+    catalog::{
+        source_records::{Count, Listed, source_records},
+        status::{self, SourceStatus},
+    },
+    model::{RecordKey, RunType},
+    site::{Role, Site},
+};
+
+const RECORDS_A_PAGE: usize = 50;
+
+fn total(source: &SourceStatus, count: Count) -> u64 {
+    match count {
+        Count::Live => source.live,
+        Count::Suppressed => source.suppressed,
+        Count::Deleted => source.deleted,
+        Count::Ingested => source.ingested,
+        Count::Difference => source.difference,
+        Count::OlderRules => source.older_rules,
+        Count::AwaitingDedup => source.awaiting_dedup,
+        Count::AwaitingFrbr => source.awaiting_frbr,
+    }
+}
+
+fn meaning(count: Count) -> &'static str {
+    match count {
+        Count::Live => "Records that are in the catalog.",
+        Count::Suppressed => "Records that are stored, and kept out of the catalog.",
+        Count::Deleted => "Records that the source has deleted, or that a reload swept away.",
+        Count::Ingested => {
+            "Live, suppressed and deleted records. With the failed ones, they are all that was harvested."
+        }
+        Count::Difference => {
+            "Records that were harvested and are not live: the suppressed and deleted ones here, and the failed ones."
+        }
+        Count::OlderRules => {
+            "Records that were mapped under earlier rules. Renormalizing brings them up to date."
+        }
+        Count::AwaitingDedup => "Records that are stored, and not yet compared with others.",
+        Count::AwaitingFrbr => "Records that are stored, and not yet grouped into works.",
+    }
+}
+
+pub fn list(visit: &mut Visit) -> Result<Reply> {
+    let mut sources = status::status(visit.site, visit.store)?.sources;
+    sources.retain(|source| visit.owns_source(&source.source));
+    let headings = [
+        "Source",
+        "Harvest",
+        "#Harvested",
+        "#Files waiting",
+        "#Failed",
+        "#Ingested",
+        "#Live",
+        "#Suppressed",
+        "#Deleted",
+        "#Difference",
+        "#Older rules",
+        "#Awaiting dedup",
+        "#Awaiting FRBR",
+    ];
+    let about =
+        "What each source has sent, and what became of it. Each count leads to its records.";
+    let main = html! {
+        (heading(&[], "Sources", about, html! {}))
+        #sources data-live {
+            @if sources.is_empty() {
+                (empty("No sources yet", "A source appears here as soon as it has a pipe."))
+            } @else {
+                (table("Sources", &headings, html! { @for source in &sources { (row(source, visit.site)) } }))
+                p.footnote { "Harvested is ingested plus failed. Ingested is live, suppressed and deleted. Difference is harvested less live." }
+            }
+        }
+    };
+    Ok(Page::new("Sources", Section::Sources, main).live(false).into())
+}
+
+fn row(source: &SourceStatus, site: &Site) -> Markup {
+    let own = format!("/sources/{}", source.source);
+    let cell = |count: u64, address: &str| match count {
+        0 => count_cell(0),
+        _ => html! { td.count { a href=(address) { (number(count)) } } },
+    };
+    let listed = |count| cell(total(source, count), &format!("{own}?show={count}"));
+    // With several pipes, the source's page offers each.
+    let of_pipe = |page: &str| match &source.pipes[..] {
+        [only] => format!("/pipes/{only}{page}"),
+        _ => own.clone(),
+    };
+    html! {
+        tr {
+            th scope="row" {
+                a href=(own) { (source.source) }
+                @if let Some(at) = source.last_success { br; small.muted { (time(at, site)) } }
+            }
+            td {
+                @if source.pipes.is_empty() { (badge(Tone::Warning, "No pipe")) }
+                @else if source.harvest_enabled { (badge(Tone::Good, "On")) }
+                @else { (badge(Tone::Quiet, "Off")) }
+            }
+            (cell(source.harvested, &format!("{own}?show={}", Count::Ingested)))
+            (cell(source.awaiting_ingest.files, &of_pipe("")))
+            (cell(source.failed, &of_pipe("/failed")))
+            @for count in [Count::Ingested, Count::Live, Count::Suppressed, Count::Deleted, Count::Difference, Count::OlderRules, Count::AwaitingDedup, Count::AwaitingFrbr] { (listed(count)) }
+        }
+    }
+}
+
+pub fn records(visit: &mut Visit) -> Result<Reply> {
+    let code = visit.source()?;
+    let sources = status::status(visit.site, visit.store)?.sources;
+    let source = sources
+        .iter()
+        .find(|source| source.source == code)
+        .ok_or_else(|| not_found("there is no such source"))?;
+    let shown = visit.field("show").parse().unwrap_or(Count::Live);
+    let after = RecordKey(visit.field("after").parse().unwrap_or(-1));
+    let mut listed =
+        source_records(visit.site, &code, shown, after, RECORDS_A_PAGE as i64 + 1, visit.store)?;
+    let has_more = listed.split_off(listed.len().min(RECORDS_A_PAGE)).len() == 1;
+    let link = |count: Count| format!("/sources/{code}?show={count}");
+    let next = listed
+        .last()
+        .filter(|_| has_more)
+        .map(|last| format!("{}&after={}", link(shown), last.record.key.0));
+    let about = html! {
+        @if source.pipes.is_empty() { "No pipe loads this source any more." } @else { "Loaded by " }
+        @for (at, pipe) in source.pipes.iter().enumerate() { @if at > 0 { ", " } a href={ "/pipes/" (pipe) } { (pipe) } }
+    };
+    let actions = html! {
+        @if source.pipes.is_empty() && visit.visitor.is(Role::Operator) {
+            (control::asking_for_code("Delete the records", "All the source's records leave the catalog.", &format!("/sources/{code}/delete"), RunType::DeleteSource, &code, visit.visitor))
+        }
+    };
+    let main = html! {
+        (heading(&[("/sources", "Sources")], &*code, about, actions))
+        nav.tabs aria-label="Counts" {
+            @for count in Count::VARIANTS {
+                a href=(link(*count)) aria-current=[(*count == shown).then_some("page")] { (in_words(count)) " " small { (number(total(source, *count))) } }
+            }
+            @for pipe in &source.pipes {
+                a href={ "/pipes/" (pipe) "/failed" } {
+                    "Failed " @if source.pipes.len() > 1 { "in " (pipe) } @else { small { (number(source.failed)) } }
+                }
+            }
+        }
+        @if listed.is_empty() { (empty("No such records", meaning(shown))) } @else {
+            p.muted { (meaning(shown)) }
+            (table("Records", &["Record", "Title", "State", "Changed", "Run"], html! { @for entry in &listed { (record_row(entry, visit.site)) } }))
+            (pager(None, html! { @if after.0 >= 0 { a href=(link(shown)) { "Back to the first" } } }, next))
+        }
+    };
+    Ok(Page::new(format!("Source {code}"), Section::Sources, main).into())
+}
+
+fn record_row(Listed { record, title, changed }: &Listed, site: &Site) -> Markup {
+    html! {
+        tr {
+            th scope="row" { (record_link(&record.id)) }
+            td.prose dir="auto" { (title.as_deref().unwrap_or_default()) }
+            td { (state_badge(record.state)) }
+            td { (time(*changed, site)) }
+            td { a href={ "/runs/" (record.run) } { "Run " (record.run) } }
+        }
+    }
+}

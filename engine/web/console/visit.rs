@@ -1,0 +1,166 @@
+//! One request: who asks, what they typed, and which pipes are theirs.
+
+use std::str::FromStr;
+
+use anyhow::Result;
+use axum::http::{HeaderMap, Uri, header};
+use maud::{Markup, html};
+
+use super::{
+    reply::not_found,
+    sessions::{COOKIE, Sessions},
+};
+use crate::{
+    model::{PipeName, Run, SourceCode},
+    service::Service,
+    site::{Role, Site},
+    store::Store,
+};
+
+#[derive(Clone, Default)]
+pub struct Visitor {
+    /// None on a site that has no users.
+    pub name: Option<String>,
+    /// None before signing in.
+    pub role: Option<Role>,
+    pub owner: Option<String>,
+    /// Proves that a form came from one of this visitor's own pages.
+    pub form_token: String,
+}
+
+pub struct Request {
+    pub uri: Uri,
+    pub headers: HeaderMap,
+    /// The variable parts of the path.
+    pub parts: Vec<(String, String)>,
+    /// A posted form's fields, else the query's.
+    pub fields: Vec<(String, String)>,
+}
+
+pub struct Visit<'a> {
+    pub service: &'a Service,
+    pub site: &'a Site,
+    pub store: &'a mut Store,
+    pub sessions: &'a Sessions,
+    pub visitor: &'a Visitor,
+    pub request: &'a Request,
+}
+
+impl Visitor {
+    pub fn is(&self, role: Role) -> bool {
+        self.role >= Some(role)
+    }
+
+    pub fn owns(&self, owner: Option<&str>) -> bool {
+        let folded = |name: &str| name.trim().to_lowercase();
+        self.owner.as_deref().is_none_or(|own| Some(folded(own)) == owner.map(folded))
+    }
+
+    pub fn token(&self) -> Markup {
+        html! { input type="hidden" name="token" value=(self.form_token); }
+    }
+
+    /// A form that is just a button.
+    pub fn button(
+        &self,
+        label: &str,
+        class: &str,
+        action: &str,
+        fields: &[(&str, &str)],
+    ) -> Markup {
+        html! {
+            form method="post" action=(action) {
+                (self.token())
+                @for (name, value) in fields { input type="hidden" name=(name) value=(value); }
+                button class=(class) { (label) }
+            }
+        }
+    }
+}
+
+impl Request {
+    pub fn header(&self, name: impl header::AsHeaderName) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    pub fn cookie(&self) -> &str {
+        let lines =
+            self.headers.get_all(header::COOKIE).into_iter().filter_map(|line| line.to_str().ok());
+        let mut cookies = lines.flat_map(|line| line.split(';'));
+        cookies
+            .find_map(|cookie| cookie.trim().strip_prefix(COOKIE)?.strip_prefix('='))
+            .unwrap_or_default()
+    }
+
+    pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
+        self.fields.iter().filter(move |(own, _)| own == name).map(|(_, value)| value.as_str())
+    }
+}
+
+impl<'a> Visit<'a> {
+    /// Exactly as it was sent.
+    pub fn typed(&self, name: &str) -> Option<&'a str> {
+        self.request.all(name).next()
+    }
+
+    /// Trimmed, and empty if it was not sent.
+    pub fn field(&self, name: &str) -> &'a str {
+        self.typed(name).unwrap_or_default().trim()
+    }
+
+    /// Counted from 1.
+    pub fn page_number(&self) -> usize {
+        self.field("page").parse::<u16>().unwrap_or(1).max(1).into()
+    }
+
+    pub fn has_part(&self, name: &str) -> bool {
+        self.request.parts.iter().any(|(own, _)| own == name)
+    }
+
+    pub fn part<T: FromStr>(&self, name: &str) -> Result<T> {
+        let text = self.request.parts.iter().find(|(own, _)| own == name).map(|(_, text)| text);
+        Ok(text
+            .and_then(|text| text.parse().ok())
+            .ok_or_else(|| not_found(format!("there is no such {name}")))?)
+    }
+
+    /// A pipe that is broken or gone has no known owner, so only unlimited users have it.
+    pub fn owns_pipe(&self, name: &str) -> bool {
+        self.visitor.owner.is_none()
+            || self
+                .site
+                .pipe_settings(name)
+                .is_ok_and(|(_, pipe)| self.visitor.owns(pipe.owner.as_deref()))
+    }
+
+    /// Work on a whole source needs every pipe of it.
+    pub fn owns_source(&self, source: &SourceCode) -> bool {
+        self.visitor.owner.is_none() || {
+            let pipes = self.site.pipes_of(source);
+            !pipes.is_empty()
+                && pipes.iter().all(|(_, pipe)| self.visitor.owns(pipe.owner.as_deref()))
+        }
+    }
+
+    /// The pipe in the path. Another owner's is answered as if it were not there.
+    pub fn pipe(&self) -> Result<PipeName> {
+        self.own_pipe(self.part("pipe")?)
+    }
+
+    pub fn own_pipe(&self, name: PipeName) -> Result<PipeName> {
+        match self.site.pipe_names().iter().any(|known| **known == *name) && self.owns_pipe(&name) {
+            true => Ok(name),
+            false => Err(not_found("there is no such pipe").into()),
+        }
+    }
+
+    pub fn run(&mut self) -> Result<Run> {
+        let run = self.store.run(self.part("run")?)?.filter(|run| self.owns_pipe(&run.pipe));
+        Ok(run.ok_or_else(|| not_found("there is no such run"))?)
+    }
+
+    pub fn source(&self) -> Result<SourceCode> {
+        let source = Some(self.part("source")?).filter(|source| self.owns_source(source));
+        Ok(source.ok_or_else(|| not_found("there is no such source"))?)
+    }
+}
