@@ -80,7 +80,10 @@ fn every_ordinary_file_loads_or_names_the_setting_that_loads_it() {
         }
         if let Some((setting, value)) = needs.get(name) {
             // One accented letter is too little to refuse a record for, so that only warns.
-            let setting_named = format!("`{setting}`");
+            let setting_named = match *setting {
+                "record_path" => format!("`record_path: {value}`"),
+                _ => format!("`{setting}`"),
+            };
             if !(refusal.contains(&setting_named)
                 || (name == "yaz_marc1.marc" && loaded.warns(&setting_named)))
             {

@@ -239,10 +239,12 @@ impl<'a> Surroundings<'a> {
         if !self.has_root && found == 0 {
             return damaged("cut short: the XML has no elements");
         }
-        // The likeliest record is the outermost element that outnumbers the others at its depth.
+        // The likeliest record is the outermost element that outnumbers those beside and above it.
+        let at_depth = |depth: usize| -> usize {
+            self.strangers.values().filter(|seen| seen.0 == depth).map(|seen| seen.1).sum()
+        };
         let is_most = |(depth, count): (usize, usize)| {
-            let beside = self.strangers.values().filter(|(other, _)| *other == depth);
-            count > 1 && count * 2 > beside.map(|(_, count)| count).sum()
+            depth > 0 && count > at_depth(depth - 1) && count * 2 > at_depth(depth)
         };
         let likeliest = self.strangers.iter().min_by_key(|(_, seen)| (!is_most(**seen), seen.0));
         match likeliest.filter(|_| found == 0) {

@@ -116,6 +116,7 @@ impl<'a> Chunker<'a> {
             Part::DeletionList(path) => {
                 let settings = ReadSettings {
                     columns: mapping.listed_id.columns(),
+                    encoding: mapping.read.encoding,
                     ..ReadSettings::default()
                 };
                 formats::read_id_list(path, &settings, &mut |row, position| {
