@@ -12,8 +12,9 @@ use crate::model::{
 
 const FOLDER: &str = "normalization-rules/matching";
 
-/// How duplicates are merged and works are grouped.
+/// How duplicates are merged and works are grouped, or just a profile's name.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
+#[schemars(extend("type" = ["object", "string"]))]
 #[serde(default)]
 pub struct MatchingSettings {
     /// `default`, `strict`, `primo`, or a profile of your own in `normalization-rules/matching`.
@@ -54,7 +55,7 @@ pub struct ProfileFile {
     /// Named tables, each giving for a word the other spellings that count as it.
     pub spellings: BTreeMap<String, BTreeMap<String, Vec<String>>>,
     /// What is read from a record's `dedup` and `frbr` fields, for keys and comparisons to use.
-    #[schemars(with = "BTreeMap<String, ValueSettings>")]
+    #[schemars(with = "Option<BTreeMap<String, ValueSettings>>")]
     pub values: Option<Node>,
     pub dedup: DedupSettings,
     pub works: WorkSettings,
@@ -73,10 +74,10 @@ pub struct DedupSettings {
     /// Whether two records of one source may merge. They may, if left out.
     pub within_source: Option<bool>,
     /// Records are compared only if they share one of these keys.
-    #[schemars(with = "BTreeMap<String, KeySettings>")]
+    #[schemars(with = "Option<BTreeMap<String, Option<KeySettings>>>")]
     pub keys: Option<Node>,
     /// Each comparison gives the points, or the `veto`, of its first line that holds.
-    #[schemars(with = "BTreeMap<String, BTreeMap<String, serde_json::Value>>")]
+    #[schemars(with = "Option<BTreeMap<String, Option<BTreeMap<String, String>>>>")]
     pub comparisons: Option<Node>,
     /// The points at which two records match.
     pub threshold: i16,
@@ -89,7 +90,7 @@ pub struct DedupSettings {
 #[serde(default)]
 pub struct WorkSettings {
     /// Records that share any of these keys are one work.
-    #[schemars(with = "BTreeMap<String, KeySettings>")]
+    #[schemars(with = "Option<BTreeMap<String, Option<KeySettings>>>")]
     pub keys: Option<Node>,
 }
 
@@ -104,8 +105,9 @@ pub struct KeySettings {
     pub limit: Located<u32>,
 }
 
-/// How a value is read. The settings act in this order, on folded text.
+/// How a value is read, or just what it is read `from`. The settings act in this order.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
+#[schemars(extend("type" = ["object", "string", "array", "null"]))]
 #[serde(default)]
 pub struct ValueSettings {
     /// Fields, such as `dedup.title`, or values named above.

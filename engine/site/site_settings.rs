@@ -15,6 +15,7 @@ pub struct SiteSettings {
     /// A `postgres://` URL, or the path of a SQLite file. `BIBPIPE_DATABASE` overrides it.
     pub database: Option<Secret>,
     /// The profile that decides which records are duplicates, and which are one work.
+    #[schemars(with = "Option<crate::matching::MatchingSettings>")]
     pub matching: Option<Node>,
     /// How many days a run's harvested files are kept once they are loaded.
     pub keep_files_days: u32,

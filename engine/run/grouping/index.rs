@@ -18,18 +18,26 @@ struct Loaded {
 pub struct KeyIndex {
     level: Level,
     shards: Vec<Option<Loaded>>,
+    /// For each shard, a bit for each key that several records have. Most keys are one record's
+    /// alone, and this tells so without a search through memory that no cache holds.
+    shared: Vec<u64>,
     /// Whether this replaces the stored index, so that unchanged records' keys must be added too.
     pub(super) is_rebuilding: bool,
 }
 
 impl KeyIndex {
     pub fn stored(level: Level) -> Self {
-        Self { level, shards: vec![None; Shard::COUNT], is_rebuilding: false }
+        Self {
+            level,
+            shards: vec![None; Shard::COUNT],
+            shared: vec![0; Shard::COUNT],
+            is_rebuilding: false,
+        }
     }
 
     pub(super) fn empty(level: Level) -> Self {
         let shard = Loaded { entries: Vec::new(), is_changed: true };
-        Self { level, shards: vec![Some(shard); Shard::COUNT], is_rebuilding: true }
+        Self { shards: vec![Some(shard); Shard::COUNT], is_rebuilding: true, ..Self::stored(level) }
     }
 
     pub fn load(
@@ -45,6 +53,7 @@ impl KeyIndex {
             });
         }
         for (shard, entries) in store.shards(self.level, &missing)? {
+            self.shared[shard.0] = shared_bits(&entries);
             self.shards[shard.0] = Some(Loaded { entries, is_changed: false });
         }
         Ok(())
@@ -53,6 +62,12 @@ impl KeyIndex {
     /// The records that have a key, which must have been loaded.
     pub fn block(&self, key: MatchKey) -> &[KeyEntry] {
         self.shards[Shard::of(key.0).0].as_ref().map_or(&[], |shard| block(&shard.entries, key.0))
+    }
+
+    /// The key's block, if several records have it.
+    pub fn shared_block(&self, key: MatchKey) -> Option<&[KeyEntry]> {
+        let may_be_shared = self.shared[Shard::of(key.0).0] & bit(key.0) != 0;
+        may_be_shared.then(|| self.block(key)).filter(|block| block.len() > 1)
     }
 
     /// Gives the records of each block that has crossed its limit, either way.
@@ -66,10 +81,13 @@ impl KeyIndex {
         added.par_sort_unstable();
         removed.par_sort_unstable();
         self.load(store, added.iter().chain(&removed).map(|entry| MatchKey(entry.key)))?;
-        let shards = self.shards.par_iter_mut().enumerate();
-        let loaded = shards.filter_map(|(at, shard)| Some((Shard(at), shard.as_mut()?)));
-        let crossed = loaded.flat_map_iter(|(at, shard)| {
-            shard.change(within(&added, at), within(&removed, at), &limit)
+        let shards = self.shards.par_iter_mut().zip(&mut self.shared).enumerate();
+        let crossed = shards.flat_map_iter(|(at, (shard, shared))| {
+            let Some(shard) = shard else { return Vec::new() };
+            let crossed =
+                shard.change(within(&added, Shard(at)), within(&removed, Shard(at)), &limit);
+            *shared = shared_bits(&shard.entries);
+            crossed
         });
         Ok(crossed.collect())
     }
@@ -132,6 +150,15 @@ impl Loaded {
         }
         crossed
     }
+}
+
+fn bit(key: u64) -> u64 {
+    1 << ((key >> 16) % 64)
+}
+
+fn shared_bits(entries: &[KeyEntry]) -> u64 {
+    let repeats = entries.windows(2).filter(|pair| pair[0].key == pair[1].key);
+    repeats.fold(0, |bits, pair| bits | bit(pair[0].key))
 }
 
 fn block(entries: &[KeyEntry], key: u64) -> &[KeyEntry] {

@@ -53,7 +53,7 @@ pub fn group(
     let (new, known): (Vec<_>, Vec<_>) =
         store.changes(level, source)?.into_iter().partition(|c| c.is_new);
     let mut new: Vec<RecordKey> = new.iter().map(|change| change.key).collect();
-    let mut changed: Vec<RecordKey> = known.iter().map(|change| change.key).collect();
+    let mut known: Vec<RecordKey> = known.iter().map(|change| change.key).collect();
     let mut unchanged = match report.is_under_new_profile {
         true => store.vector_keys(None)?,
         false => store.requeued(level)?,
@@ -61,7 +61,7 @@ pub fn group(
     if let Some(old) = &stored {
         unchanged.extend(vectors::keys_of(store, basis.overruled_since(old))?);
     }
-    let total = (new.len() + changed.len() + unchanged.len()) as u64;
+    let total = (new.len() + known.len() + unchanged.len()) as u64;
     if total == 0 && stored.is_none_or(|old| old == basis) {
         return Ok(report);
     }
@@ -70,6 +70,7 @@ pub fn group(
         if report.is_under_new_profile { KeyIndex::empty(level) } else { KeyIndex::stored(level) };
     let mut done = 0;
     loop {
+        let mut changed = known.clone();
         changed.extend(new.drain(..new.len().min(NEW_RECORDS_IN_A_STEP)));
         changed.sort_unstable();
         let size = (changed.len() + unchanged.len()) as u64;
@@ -79,7 +80,7 @@ pub fn group(
         };
         let numbering = store.read(|store| {
             let mut widening = Widening::new(store, matching, level, &mut index, &changed);
-            widening.take_in(&unchanged, &go_on)?;
+            widening.take_in(&known, &unchanged, &go_on)?;
             let clusters = widening.cluster(&go_on, &mut report)?;
             Ok(Numbering::new(level, &clusters))
         })?;
@@ -93,7 +94,7 @@ pub fn group(
         if new.is_empty() {
             return Ok(report);
         }
-        changed.clear();
+        known.clear();
         unchanged.clear();
     }
 }

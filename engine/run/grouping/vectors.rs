@@ -46,10 +46,10 @@ impl<'a> Vectors<'a> {
         Ok(seen.collect())
     }
 
-    /// Keeps a vector that may be compared soon.
-    pub fn keep(&mut self, vector: StoredVector) {
+    /// Keeps vectors that may be compared soon.
+    pub fn keep(&mut self, vectors: Vec<StoredVector>) {
         if self.level == Level::Dedup && self.kept.len() < KEPT {
-            self.kept.insert(vector.key, vector);
+            self.kept.extend(vectors.into_iter().map(|vector| (vector.key, vector)));
         }
     }
 

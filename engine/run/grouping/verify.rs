@@ -29,7 +29,7 @@ fn verify_level(store: &mut Store, matching: &Matching, level: Level) -> Result<
     let all = store.vector_keys(None)?;
     let mut index = KeyIndex::empty(level);
     let mut widening = Widening::new(store, matching, level, &mut index, &[]);
-    widening.take_in(&all, &|_| Ok(()))?;
+    widening.take_in(&[], &all, &|_| Ok(()))?;
     let rebuilt = widening.cluster(&|_| Ok(()), &mut GroupingReport::default())?;
 
     let mut faults = Vec::new();

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     matching::{Keys, Link, MatchKey, Matching, Partition},
     model::{Level, RecordId, RecordKey},
-    store::{GroupNumber, KeyEntry, Membership, Store},
+    store::{GroupNumber, KeyEntry, Membership, Store, StoredVector},
 };
 
 pub(super) const RECORDS_AT_ONCE: usize = if cfg!(test) { 7 } else { 16_384 };
@@ -84,26 +84,30 @@ impl<'a> Widening<'a> {
         }
     }
 
-    /// Brings the key index up to date, and starts from the changed records and these others.
-    pub fn take_in(&mut self, unchanged: &[RecordKey], go_on: GoOn) -> Result<()> {
+    /// Brings the key index up to date, and starts from the changed records and the `unchanged`.
+    /// `known` are those of the changed that have keys in the index.
+    pub fn take_in(
+        &mut self,
+        known: &[RecordKey],
+        unchanged: &[RecordKey],
+        go_on: GoOn,
+    ) -> Result<()> {
         let (matching, level) = (self.matching, self.level);
         self.reach([self.changed, unchanged].concat(), go_on)?;
-        let entries = |record, keys: &Keys| -> Vec<KeyEntry> {
-            keys.keys.iter().map(|key| KeyEntry { key: key.0, record }).collect()
-        };
-        let mut removed = Vec::new();
-        for keys in self.changed.chunks(RECORDS_AT_ONCE).filter(|_| !self.index.is_rebuilding) {
+        let entry = |record| move |key: MatchKey| KeyEntry { key: key.0, record };
+        let mut removed = HashSet::default();
+        for keys in known.chunks(RECORDS_AT_ONCE).filter(|_| !self.index.is_rebuilding) {
             let previous = self.store.previous_vectors(level, keys)?.into_par_iter();
-            let previous = previous.filter_map(|(key, vector)| Some((key, vector?)));
-            removed.par_extend(
-                previous.flat_map_iter(|(key, v)| entries(key, &matching.keys(level, &v))),
-            );
+            let previous =
+                previous.filter_map(|(key, v)| Some((key, matching.keys(level, &v?).keys)));
+            removed
+                .par_extend(previous.flat_map_iter(|(key, keys)| keys.into_iter().map(entry(key))));
         }
-        let mut removed: HashSet<KeyEntry> = removed.into_iter().collect();
         let indexed = self.members.iter().filter(|m| m.is_changed || self.index.is_rebuilding);
-        let added = indexed.flat_map(|member| entries(member.key, &member.keys));
+        let added =
+            indexed.flat_map(|member| member.keys.keys.iter().copied().map(entry(member.key)));
         // Most of a changed record's keys stay, and their shards need not be written.
-        let added = added.filter(|entry| !removed.remove(entry)).collect();
+        let added = added.filter(|entry| removed.is_empty() || !removed.remove(entry)).collect();
         let limit = |key| matching.limit(level, key);
         let crossed = self.index.change(self.store, added, removed.into_iter().collect(), limit)?;
         self.reach(crossed, go_on)
@@ -131,36 +135,50 @@ impl<'a> Widening<'a> {
         Ok(Clusters { members: self.members, sets })
     }
 
-    /// Adds records to the set.
+    /// Adds records to the set. One chunk's keys are made while the next is read.
     fn reach(&mut self, mut keys: Vec<RecordKey>, go_on: GoOn) -> Result<()> {
         let (matching, level) = (self.matching, self.level);
         keys.retain(|key| !self.positions.contains_key(key));
         keys.sort_unstable();
         keys.dedup();
-        for keys in keys.chunks(RECORDS_AT_ONCE) {
+        self.positions.reserve(keys.len());
+        let mut vectors: Vec<StoredVector> = Vec::new();
+        for next in keys.chunks(RECORDS_AT_ONCE).chain([&[][..]]) {
             go_on(0)?;
-            let vectors = self.vectors.fetch(self.store, keys)?;
-            let found: Vec<Keys> =
-                vectors.par_iter().map(|v| matching.keys(level, &v.vector)).collect();
-            let mut by_key = |level| -> Result<HashMap<RecordKey, Membership>> {
-                Ok(self.store.memberships(level, keys)?.into_iter().map(|m| (m.key, m)).collect())
-            };
-            let old = by_key(level)?;
-            let below =
-                if level == Level::Frbr { by_key(Level::Dedup)? } else { HashMap::default() };
-            for (vector, keys) in vectors.into_iter().zip(found) {
-                let key = vector.key;
-                self.positions.insert(key, self.members.len());
-                self.members.push(Member {
-                    key,
-                    id: vector.id.clone(),
-                    is_changed: self.vectors.is_taken_in(key),
-                    old: old.get(&key).copied(),
-                    duplicates: below.get(&key).filter(|m| m.is_shared).map(|m| m.group),
-                    keys,
-                });
-                self.vectors.keep(vector);
-            }
+            let (first, mut made) = (self.members.len(), Vec::new());
+            let next = rayon::in_place_scope(|scope| {
+                let making = vectors.par_iter().map(|v| matching.keys(level, &v.vector));
+                scope.spawn(|_| made = making.collect());
+                self.add_members(&vectors)?;
+                self.vectors.fetch(self.store, next)
+            })?;
+            self.members[first..]
+                .iter_mut()
+                .zip(made)
+                .for_each(|(member, keys)| member.keys = keys);
+            self.vectors.keep(std::mem::replace(&mut vectors, next));
+        }
+        Ok(())
+    }
+
+    fn add_members(&mut self, vectors: &[StoredVector]) -> Result<()> {
+        let keys: Vec<RecordKey> = vectors.iter().map(|vector| vector.key).collect();
+        let mut by_key = |level| -> Result<HashMap<RecordKey, Membership>> {
+            Ok(self.store.memberships(level, &keys)?.into_iter().map(|m| (m.key, m)).collect())
+        };
+        let old = by_key(self.level)?;
+        let below =
+            if self.level == Level::Frbr { by_key(Level::Dedup)? } else { HashMap::default() };
+        for StoredVector { key, id, .. } in vectors {
+            self.positions.insert(*key, self.members.len());
+            self.members.push(Member {
+                key: *key,
+                id: id.clone(),
+                is_changed: self.vectors.is_taken_in(*key),
+                old: old.get(key).copied(),
+                duplicates: below.get(key).filter(|m| m.is_shared).map(|m| m.group),
+                keys: Keys::default(),
+            });
         }
         Ok(())
     }
@@ -193,8 +211,11 @@ impl<'a> Widening<'a> {
             .load(self.store, members.iter().flat_map(|member| &member.keys.keys).copied())?;
         let (index, matching, level) = (&*self.index, self.matching, self.level);
         let blocks = members.par_iter().zip(range).flat_map_iter(|(member, at)| {
-            let blocks = member.keys.keys.iter().map(move |&key| (at, key, index.block(key)));
-            blocks.filter(|(_, _, block)| block.len() > 1)
+            member
+                .keys
+                .keys
+                .iter()
+                .filter_map(move |&key| Some((at, key, index.shared_block(key)?)))
         });
         let mut blocks: Vec<(usize, MatchKey, &[KeyEntry])> = blocks.collect();
         let common =
