@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::{
     matching::{MatchVector, Matching},
-    model::{Fingerprint, RecordKey},
+    model::{Fingerprint, Level, RecordKey},
     run::grouping,
     store::{PackedResult, PackedSource, RecordState, Store, StoredRecord, Unpacker},
 };
@@ -21,6 +21,8 @@ pub struct Checked {
     pub records: u64,
     /// Records whose groups are not settled yet, so that a rebuild can't be compared.
     pub waiting: u64,
+    /// False while deletions, or changed matching settings, wait for a run.
+    pub groups_compared: bool,
     pub faults: Vec<String>,
 }
 
@@ -47,7 +49,9 @@ pub fn check(matching: &Matching, store: &mut Store) -> Result<Checked> {
         }
         faults.extend(grouping::verify(store, matching)?);
         faults.truncate(MAX_FAULTS);
-        Ok(Checked { ok: faults.is_empty(), records, waiting, faults })
+        let groups_compared = grouping::is_settled(store, matching, Level::Dedup)?
+            && grouping::is_settled(store, matching, Level::Frbr)?;
+        Ok(Checked { ok: faults.is_empty(), records, waiting, groups_compared, faults })
     })
 }
 

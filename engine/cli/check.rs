@@ -15,6 +15,9 @@ pub fn check(context: &Context) -> Result<Exit> {
         _ if !checked.ok => {
             checked.faults.iter().try_for_each(|fault| say(format!("fault: {fault}")))?
         }
+        0 if !checked.groups_compared => say(format!(
+            "The catalog is sound: {records}. Their groups wait for a run, after deletions or changed matching settings."
+        ))?,
         0 => {
             say(format!("The catalog is sound: {records}, grouped as a rebuild would group them."))?
         }

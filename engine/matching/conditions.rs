@@ -27,8 +27,10 @@ enum Test {
     WordsBothWays(usize),
 }
 
+type WithNumber = fn(usize) -> Test;
+
 /// How each test is written, with N for its number.
-const TESTS: [(&str, fn(usize) -> Test); 15] = [
+const TESTS: [(&str, WithNumber); 15] = [
     ("equal", |_| Test::Equal),
     ("different", |_| Test::Different),
     ("conflicting", |_| Test::Conflicting),

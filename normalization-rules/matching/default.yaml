@@ -199,8 +199,10 @@ dedup:
     # Where each title has a word that the other lacks, that word often names the sheet or the state.
     word for word:
       title equal: 0
-      title/title_area words 100%: 0
+      title prefix: 0
+      title/title_area words 100% both ways: 0
       type is map: -40
+      title/title_area words 100%: 0
       not pages equal: -10
     # A title and a year are not enough.
     more than a title:
@@ -238,6 +240,7 @@ dedup:
       pages within 2 and pages over 20: 7
       pages/extent_numbers equal: 4
       pages within 10 and pages over 50: -8
+      pages different and oclc different and document_number equal: -40
       pages different: -15
     height:
       height within 1: 8
@@ -284,17 +287,17 @@ dedup:
       document_number conflicting: -70
     report number:
       report_number conflicting: -35
-    catalog numbers:
+    # Numbers are copied together from record to record, so only the best counts.
+    identifiers:
       oclc equal: 20
       lccn equal: 20
-      lccn different: -10
-    standard numbers:
-      isbn equal: 12
       issn equal: 20
       standard_number equal: 15
+      isbn equal: 12
       issn different: -30
       isbn different and year different: -25
       isbn different: -12
+      lccn different: -10
       standard_number different: -7
     publisher's number:
       publisher_number equal: 25
@@ -302,7 +305,7 @@ dedup:
       publisher_numbers different: -15
     level:
       level different: -22
-      level is serial and not title equal: -20
+      level is serial and not title equal: -25
     scale:
       scale conflicting: -30
 
@@ -318,7 +321,7 @@ works:
     # The rest find one edition in several carriers, however differently they were catalogued.
     serial: {parts: [serial, bodies, all_titles], with: class, limit: 50}
     edition: {parts: [distinct_title, year, pages], with: [class, author, uniform_title, series_number], limit: 10}
-    unpaged edition: {parts: [preferred_title, year, creator, text], with: [series_number, pages], limit: 4}
+    creator's edition: {parts: [preferred_title, year, creator, text], with: [series_number, pages], limit: 4}
     number and year: {parts: [document, year], with: [class, pages], limit: 3}
     number: {parts: [numbering, title_beginning], with: [class, part], limit: 3}
 

@@ -9,7 +9,7 @@ const ONLINE: &str = "300 __$a1 online resource (298 p.)";
 fn rerun_with(site: &Site, file: &str, text: &str) {
     site.write(file, text);
     site.bibpipe(&["run", "north"]).exits(0);
-    site.bibpipe(&["check"]).exits(0);
+    site.bibpipe(&["check"]).exits(0).says("as a rebuild would");
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub use basis::is_current;
 pub use close_calls::close_calls;
 pub use index::KeyIndex;
 pub use report::GroupingReport;
-pub use verify::verify;
+pub use verify::{is_settled, verify};
 
 use self::{basis::Basis, numbering::Numbering, widening::Widening};
 use super::Watch;

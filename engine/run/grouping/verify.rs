@@ -8,14 +8,18 @@ use crate::{matching::Matching, model::Level, store::Store};
 
 const FAULTS_NAMED: usize = 20;
 
-/// What is wrong. A level is passed over while its groups are known to be out of date: after
-/// deletions or a change of profile that no run has reached it with.
+/// False after deletions, or a change of profile or overrides, until a run reaches the level.
+pub fn is_settled(store: &mut Store, matching: &Matching, level: Level) -> Result<bool> {
+    let is_behind = store.has_departures(level)? || !store.requeued(level)?.is_empty();
+    Ok(!is_behind && is_current(store, matching, level)?)
+}
+
+/// What is wrong at the levels that are settled.
 pub fn verify(store: &mut Store, matching: &Matching) -> Result<Vec<String>> {
     store.read(|store| {
         let mut faults = Vec::new();
         for level in Level::BOTH {
-            let is_unsettled = store.has_departures(level)? || !store.requeued(level)?.is_empty();
-            if !is_unsettled && is_current(store, matching, level)? {
+            if is_settled(store, matching, level)? {
                 faults.extend(
                     verify_level(store, matching, level)?.iter().map(|f| format!("{level}: {f}")),
                 );

@@ -75,8 +75,10 @@ impl Store {
         self.note_changes(level, rows.collect())?;
         let of_level = changes::table.filter(changes::level.eq(level as i32));
         for_numbers!(changes::key, leaving.iter().map(|vector| vector.key.0), among => {
-            let never_met = of_level.filter(among.clone()).filter(changes::previous.is_null());
-            db!(self, conn => diesel::delete(never_met).execute(conn))?;
+            let never_met = of_level.filter(among).filter(changes::previous.is_null());
+            db!(self, conn => diesel::delete(never_met).execute(conn))?
+        });
+        for_numbers!(changes::key, leaving.iter().map(|vector| vector.key.0), among => {
             let held = of_level.filter(among).filter(changes::source.is_not_null());
             db!(self, conn => diesel::update(held).set(changes::source.eq(None::<&str>)).execute(conn))?
         });
