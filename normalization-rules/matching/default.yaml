@@ -215,6 +215,7 @@ dedup:
       not bodies words 80%: -20
     uniform title:
       uniform_numbers conflicting: -50
+      level is serial and title_entry different: -40
     kind of title:
       generic_title on both sides and author different and not surnames equal: veto
       generic_title on both sides: -8
@@ -240,7 +241,7 @@ dedup:
       pages within 2 and pages over 20: 7
       pages/extent_numbers equal: 4
       pages within 10 and pages over 50: -8
-      pages different and oclc different and document_number equal: -40
+      pages different and oclc different and document_number equal: -55
       pages different: -15
     height:
       height within 1: 8
@@ -269,10 +270,12 @@ dedup:
     edition:
       edition_number different: veto
       edition equal: 8
+      type is map and edition on one side: -30
+      type is map and edition different and not edition words 80%: -40
       edition words 100%: 5
       edition_number equal: -8
       edition on one side: -12
-      edition different: -28
+      edition different: -35
     series:
       series words 80%: 3
       series words 50%: -3
@@ -322,7 +325,7 @@ works:
     serial: {parts: [serial, bodies, all_titles], with: class, limit: 50}
     edition: {parts: [distinct_title, year, pages], with: [class, author, uniform_title, series_number], limit: 10}
     creator's edition: {parts: [preferred_title, year, creator, text], with: [series_number, pages], limit: 4}
-    number and year: {parts: [document, year], with: [class, pages], limit: 3}
+    number and year: {parts: [document, year], with: [class, part, pages], limit: 3}
     number: {parts: [numbering, title_beginning], with: [class, part], limit: 3}
 
 prefer_delivery: [Online Resource, Physical Item, Microform]
