@@ -271,7 +271,7 @@ fn check_history(seed: u64, rounds: usize, new_store: &mut dyn FnMut() -> Store)
 #[test]
 fn any_history_ends_in_the_groups_of_a_rebuild() {
     let mut folders = Vec::new();
-    for seed in 0..std::env::var("SEEDS").map_or(4, |s| s.parse().unwrap()) {
+    for seed in 0..4 {
         check_history(seed, 20, &mut || {
             let (store, folder) = testing::sqlite();
             folders.push(folder);
