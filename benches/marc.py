@@ -8,7 +8,7 @@ import string
 
 FIELD_END, RECORD_END = b"\x1e", b"\x1d"
 NAMED = re.compile(rb"1[0-3].|24.|490|7[0-3].|7[67].|78.|8[0-3].")
-NUMBERED = re.compile(rb"010|02[2478]|035|08[68]|776")
+NUMBERED = re.compile(rb"01[09]|02[2478]|035|08[68]|776")
 WORD = re.compile(rb"(?<![\x1f])[A-Za-z]{4,}|(?<=\x1f[a-z])[A-Za-z]{4,}")
 NUMBER = re.compile(rb"\d{4,}")
 ISBN = re.compile(rb"\x1fa(97[89]\d{10}|\d{9}[\dX])")

@@ -163,7 +163,7 @@ impl<'a> Execution<'a> {
                         &|| watch.check(),
                         |store| grouping::group(store, matching, level, run.source.as_ref(), watch),
                     )?;
-                    report.warnings.iter().for_each(|warning| detail.warnings.warn(warning));
+                    report.warning().iter().for_each(|warning| detail.warnings.warn(warning));
                     detail.grouping.push(report.to_string());
                     Ok(())
                 })?;

@@ -61,9 +61,9 @@ pub use counted::Counted;
 pub use counts::RecordCount;
 pub use failures::{Failure, FailureDetail, FailureId, FailureKind};
 pub use feed::{FeedEntry, FeedKind, FeedPosition};
-pub use groups::{
-    GroupNumber, KeyEntry, Membership, Placement, Shard, StoredVector, VectorChange, Waiting,
-};
+#[cfg(test)]
+pub use groups::Placement;
+pub use groups::{GroupNumber, KeyEntry, Membership, Shard, StoredVector, VectorChange};
 pub use identifiers::IdentifierEntry;
 pub use locks::{LockMode, LockName};
 pub use records::{Hashes, RecordChange, RecordState, StoredRecord};

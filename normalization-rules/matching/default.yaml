@@ -83,7 +83,7 @@ values:
   main_title: {first_of: [dedup.main_title, dedup.title], up_to: [":", ";", "=", " /"], without: articles, respell: numbers}
   title_start: {from: title, letters: 20}
   title_opening: {from: title, letters: 8}
-  title_ending: {from: title, letters: 0, last_letters: 20}
+  title_ending: {from: title, letters: 0, last_letters: 35}
   title_numbers: {from: title, as: numbers}
   generic_title: {from: title, only: generic}
   statement: {from: dedup.responsibility, without: [articles, roles], join: true}
@@ -169,7 +169,7 @@ dedup:
   # Loose keys have low limits. Many libraries' copies of one book still meet under the exact ones.
   keys:
     identifier: {parts: identifier, limit: 200}
-    assigned number: {parts: assigned_number, limit: 20}
+    publisher's number: {parts: publisher_numbers, limit: 20}
     title: {parts: title_start, limit: 20}
     main title: {parts: main_title, limit: 20}
     title and year: {parts: title, with: [year, pages], limit: 300}

@@ -46,10 +46,8 @@ pub fn group(
 ) -> Result<GroupingReport> {
     let basis = Basis::of(matching, level);
     let stored = Basis::stored(store, level)?;
-    let mut report = GroupingReport {
-        is_under_new_profile: stored.as_ref().is_some_and(|old| old.profile != basis.profile),
-        ..GroupingReport::default()
-    };
+    let mut report = GroupingReport::new(level);
+    report.is_under_new_profile = stored.as_ref().is_some_and(|old| old.profile != basis.profile);
     let (new, known): (Vec<_>, Vec<_>) =
         store.changes(level, source)?.into_iter().partition(|c| c.is_new);
     let mut new: Vec<RecordKey> = new.iter().map(|change| change.key).collect();

@@ -2,56 +2,85 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use indicatif::HumanCount;
 
-use crate::model::Warning;
+use crate::model::{Level, Warning};
 
-pub(super) const COMMON_KEYS_NAMED: usize = 5;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug)]
 pub struct GroupingReport {
+    level: Level,
     /// The records that waited, and their neighbours.
-    pub records: u64,
-    /// Pairs that were given points.
-    pub comparisons: u64,
+    pub(super) records: u64,
     /// Groups of duplicates, or works with several versions, that are new.
-    pub new_groups: u64,
+    pub(super) new_groups: u64,
     /// Records that came into a group.
-    pub joined: u64,
+    pub(super) joined: u64,
     /// Records that were in a group and are now alone.
-    pub left: u64,
+    pub(super) left: u64,
     /// The profile had changed, so every record was matched again.
-    pub is_under_new_profile: bool,
-    pub warnings: Vec<Warning>,
+    pub(super) is_under_new_profile: bool,
+    pub(super) commonest_key: Option<CommonKey>,
+}
+
+/// A key over its limit. The fields are in order of weight.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct CommonKey {
+    pub records: usize,
+    pub name: String,
+    pub text: String,
 }
 
 impl GroupingReport {
-    pub(super) fn note_common_key(&mut self, name: &str, text: &str, records: usize, limit: usize) {
-        let key = format!("{name} {text:?}");
-        let example = format!("{key} is in {records} records, and its limit is {limit}");
-        // A later step knows the key's later size.
-        self.warnings.retain(|warning| !warning.example.starts_with(&key));
-        if self.warnings.len() < COMMON_KEYS_NAMED {
-            self.warnings.push(Warning::new("a key is too common to match on", example));
+    pub(super) fn new(level: Level) -> Self {
+        Self {
+            level,
+            records: 0,
+            new_groups: 0,
+            joined: 0,
+            left: 0,
+            is_under_new_profile: false,
+            commonest_key: None,
         }
+    }
+
+    pub fn warning(&self) -> Option<Warning> {
+        let CommonKey { records, name, text } = self.commonest_key.as_ref()?;
+        let kind = match self.level {
+            Level::Dedup => "a key is too common to find duplicates by",
+            Level::Frbr => "a key is too common to group works by",
+        };
+        let (text, records) = (format!("{text:.40}"), HumanCount(*records as u64));
+        Some(Warning::new(kind, format!("{name} {text:?} is in {records} records")))
     }
 }
 
 impl fmt::Display for GroupingReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let some =
-            |count: u64, thing| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
+        let (stage, joined, group) = match self.level {
+            Level::Dedup => ("dedup", "merged", "new group"),
+            Level::Frbr => ("works", "joined to other versions", "new work"),
+        };
+        let some = |count, thing| {
+            format!("{} {thing}{}", HumanCount(count), if count == 1 { "" } else { "s" })
+        };
+        write!(f, "{stage}: ")?;
         if self.is_under_new_profile {
             f.write_str("the matching profile changed; ")?;
         }
         if self.records == 0 {
             return f.write_str("nothing to match");
         }
-        let (records, groups) = (some(self.records, "record"), some(self.new_groups, "new group"));
-        write!(f, "{records} looked at, {} put in groups, {groups}", self.joined)?;
+        write!(
+            f,
+            "{} checked, {} {joined}",
+            some(self.records, "record"),
+            HumanCount(self.joined)
+        )?;
+        if self.new_groups > 0 {
+            write!(f, " ({})", some(self.new_groups, group))?;
+        }
         if self.left > 0 {
-            write!(f, ", {} now alone", self.left)?;
+            write!(f, ", {} now alone", HumanCount(self.left))?;
         }
         Ok(())
     }

@@ -34,7 +34,7 @@ fn verify_level(store: &mut Store, matching: &Matching, level: Level) -> Result<
     let mut index = KeyIndex::empty(level);
     let mut widening = Widening::new(store, matching, level, &mut index, &[]);
     widening.take_in(&[], &all, &|_| Ok(()))?;
-    let rebuilt = widening.cluster(&|_| Ok(()), &mut GroupingReport::default())?;
+    let rebuilt = widening.cluster(&|_| Ok(()), &mut GroupingReport::new(level))?;
 
     let mut faults = Vec::new();
     let mut numbers = HashSet::default();

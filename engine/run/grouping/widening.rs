@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::{
     GroupingReport,
     index::KeyIndex,
+    report::CommonKey,
     vectors::{Vectors, keys_of},
 };
 use crate::{
@@ -56,7 +57,8 @@ pub(super) struct Widening<'a> {
     links: Vec<(RecordKey, RecordKey, i32)>,
     /// For works: the keys that join records.
     shared: HashSet<MatchKey>,
-    too_common: HashSet<MatchKey>,
+    /// The key over its limit that the most records have, behind their number.
+    commonest: Option<(usize, MatchKey)>,
 }
 
 impl<'a> Widening<'a> {
@@ -80,7 +82,7 @@ impl<'a> Widening<'a> {
             followed: HashSet::default(),
             links: Vec::new(),
             shared: HashSet::default(),
-            too_common: HashSet::default(),
+            commonest: None,
         }
     }
 
@@ -120,11 +122,11 @@ impl<'a> Widening<'a> {
             let next = done..self.members.len().min(done + RECORDS_AT_ONCE);
             done = next.end;
             let mut reached = self.follow_groups(next.clone())?;
-            reached.extend(self.follow_keys(next, report)?);
+            reached.extend(self.follow_keys(next)?);
             self.reach(reached, &|_| go_on(done))?;
         }
         report.records += done as u64;
-        self.report_common_keys(report)?;
+        self.report_commonest_key(report)?;
 
         self.members.par_sort_unstable_by(|a, b| a.id.cmp(&b.id));
         self.positions.extend(self.members.iter().enumerate().map(|(at, member)| (member.key, at)));
@@ -201,11 +203,7 @@ impl<'a> Widening<'a> {
     }
 
     /// The records that these match, or share a work's key with.
-    fn follow_keys(
-        &mut self,
-        range: Range<usize>,
-        report: &mut GroupingReport,
-    ) -> Result<Vec<RecordKey>> {
+    fn follow_keys(&mut self, range: Range<usize>) -> Result<Vec<RecordKey>> {
         let members = &self.members[range.clone()];
         self.index
             .load(self.store, members.iter().flat_map(|member| &member.keys.keys).copied())?;
@@ -220,7 +218,7 @@ impl<'a> Widening<'a> {
         let mut blocks: Vec<(usize, MatchKey, &[KeyEntry])> = blocks.collect();
         let common =
             blocks.extract_if(.., |(_, key, block)| block.len() > matching.limit(level, *key));
-        self.too_common.extend(common.map(|(_, key, _)| key));
+        self.commonest = common.map(|(_, key, block)| (block.len(), key)).max().max(self.commonest);
         if level == Level::Frbr {
             blocks.retain(|&(_, key, _)| self.shared.insert(key));
             return Ok(blocks
@@ -241,7 +239,6 @@ impl<'a> Widening<'a> {
             (self.members[at].key, others)
         });
         let pairs: Vec<_> = pairs.filter(|(_, others)| !others.is_empty()).collect();
-        report.comparisons += pairs.iter().map(|(_, others)| others.len() as u64).sum::<u64>();
         let compared: HashSet<RecordKey> =
             pairs.iter().flat_map(|(key, others)| others.iter().chain([key])).copied().collect();
         self.vectors.read_values(self.store, matching, compared.into_iter().collect())?;
@@ -257,20 +254,12 @@ impl<'a> Widening<'a> {
         Ok(self.links[known..].iter().map(|&(_, other, _)| other).collect())
     }
 
-    fn report_common_keys(&mut self, report: &mut GroupingReport) -> Result<()> {
-        let mut keys: Vec<MatchKey> = self.too_common.iter().copied().collect();
-        keys.sort_unstable_by_key(|&key| (std::cmp::Reverse(self.index.block(key).len()), key));
-        for &key in keys.iter().take(super::report::COMMON_KEYS_NAMED) {
-            let block = self.index.block(key);
-            for example in self.vectors.fetch(self.store, &[block[0].record])? {
-                let (name, text) = self.matching.describe_key(self.level, &example.vector, key);
-                report.note_common_key(
-                    &name,
-                    &text,
-                    block.len(),
-                    self.matching.limit(self.level, key),
-                );
-            }
+    fn report_commonest_key(&mut self, report: &mut GroupingReport) -> Result<()> {
+        let Some((records, key)) = self.commonest else { return Ok(()) };
+        for example in self.vectors.fetch(self.store, &[self.index.block(key)[0].record])? {
+            let (name, text) = self.matching.describe_key(self.level, &example.vector, key);
+            let found = Some(CommonKey { records, name, text });
+            report.commonest_key = report.commonest_key.take().max(found);
         }
         Ok(())
     }

@@ -22,10 +22,11 @@ mod vectors;
 mod waiting;
 
 pub use key_index::{KeyEntry, Shard};
-pub use memberships::{GroupNumber, Membership, Placement};
+#[cfg(test)]
+pub use memberships::Placement;
+pub use memberships::{GroupNumber, Membership};
 pub(super) use schema::match_changes;
 pub use vectors::{StoredVector, VectorChange};
-pub use waiting::Waiting;
 
 use crate::model::RecordKey;
 
