@@ -187,7 +187,7 @@ dedup:
       part_number conflicting: veto
       volume_in_title different: veto
     title:
-      title equal: 19
+      title equal: 21
       title/title_area words 100% both ways: 16
       title prefix: 11
       title/title_area words 100%: 6
@@ -232,7 +232,7 @@ dedup:
       years equal: -15
       year different and imprint_years on one side: -20
       year within 1: -24
-      year within 5: -33
+      year within 5: -38
       year different: -45
     extent:
       pages equal and pages over 20: 23

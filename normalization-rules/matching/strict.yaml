@@ -2,5 +2,5 @@
 extends: default
 
 dedup:
-  threshold: 39
-  floor: 24
+  threshold: 41
+  floor: 26
