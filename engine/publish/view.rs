@@ -98,7 +98,7 @@ impl Title {
             Some((group, members)) => Self::merged(group, &record, members, matching),
             None => Self::lone(record),
         };
-        Ok(records.into_par_iter().map(title).collect())
+        Ok(records.into_par_iter().with_min_len(128).map(title).collect())
     }
 
     fn lone(record: CatalogRecord) -> Self {

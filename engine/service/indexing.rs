@@ -5,7 +5,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::{Duties, SECOND};
-use crate::model::RunStatus;
+use crate::{
+    model::{RunStatus, Stage},
+    run,
+    store::Store,
+};
 
 /// Indexing beside a run would slow it, so it waits this long for runs to end.
 const LONGEST_WAIT_FOR_RUNS: Duration = Duration::from_mins(5);
@@ -13,12 +17,21 @@ const LONGEST_WAIT_FOR_RUNS: Duration = Duration::from_mins(5);
 pub fn start(duties: &mut Duties) -> Result<()> {
     let mut last_turn = Instant::now();
     duties.repeat("search", SECOND, move |service, store| {
-        if last_turn.elapsed() > LONGEST_WAIT_FOR_RUNS
-            || store.runs_with_status(&[RunStatus::Running])?.is_empty()
-        {
+        if last_turn.elapsed() > LONGEST_WAIT_FOR_RUNS || !is_loading(store)? {
             service.search()?.catch_up(&service.site(), store, service.stop_flag())?;
             last_turn = Instant::now();
         }
         Ok(())
     })
+}
+
+/// A run that is still harvesting waits for its source, and not for the processor.
+fn is_loading(store: &mut Store) -> Result<bool> {
+    for run in store.runs_with_status(&[RunStatus::Running])? {
+        let is_harvesting = run.run_type.harvests() && !run.stages_done.contains(&Stage::Harvest);
+        if !is_harvesting && run::current_status(run, store)?.status == RunStatus::Running {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

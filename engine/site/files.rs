@@ -14,7 +14,7 @@ static BUILT_IN: [(&str, Dir<'_>); 2] = [
 /// Remembers what was read through it, which is how a change of rules is noticed.
 pub struct Files {
     root: PathBuf,
-    read: Cell<Fingerprint>,
+    pub(super) read: Cell<Fingerprint>,
 }
 
 impl Files {

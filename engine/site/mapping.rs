@@ -1,6 +1,8 @@
 //! All that a pipe does to one record, compiled.
 
-use super::{Files, PipeSettings};
+use std::sync::Arc;
+
+use super::{Files, PipeSettings, compiled_sets};
 use crate::{
     enrich::EnrichmentSet,
     formats::ReadSettings,
@@ -15,7 +17,7 @@ use crate::{
 pub struct Mapping {
     pub facts: PipeFacts,
     pub read: ReadSettings,
-    pub rules: RuleSet,
+    pub rules: Arc<RuleSet>,
     pub enrichment: Option<EnrichmentSet>,
     /// The pipe's own rule. Without one, the OAI identifier comes before the set's rule.
     pub record_id: Option<Rule>,
@@ -58,7 +60,7 @@ impl Mapping {
         let first_column = Node::from_text("1", normalization.place.clone());
         let listed_id = settings.deletions.record_id.as_ref().unwrap_or(&first_column);
         let listed_id = mistakes.keep(Rule::for_table(listed_id, files));
-        let rules = mistakes.keep(RuleSet::load(normalization, files));
+        let rules = mistakes.keep(compiled_sets::rule_set(normalization, files));
         let (Some(rules), Some(listed_id)) = (rules, listed_id) else {
             return Err(mistakes);
         };

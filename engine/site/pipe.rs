@@ -142,7 +142,23 @@ impl Site {
 
     /// The readable pipes of a source, with their settings.
     pub fn pipes_of(&self, source: &SourceCode) -> Vec<(PipeName, PipeSettings)> {
-        let all = self.pipe_names().into_iter().filter_map(|name| self.pipe_settings(&name).ok());
+        // Only a file that mentions the source can name it, which spares parsing all the others.
+        let mentions =
+            |file: SiteFile| encoding_rs::UTF_8.decode(&file.bytes).0.contains(&**source);
+        let may_load = |name: &String| {
+            **name == **source
+                || self
+                    .files()
+                    .read(&format!("pipes/{name}.yaml"))
+                    .ok()
+                    .flatten()
+                    .is_some_and(mentions)
+        };
+        let all = self
+            .pipe_names()
+            .into_iter()
+            .filter(may_load)
+            .filter_map(|name| self.pipe_settings(&name).ok());
         all.filter(|(name, settings)| settings.source_of(name).as_ref() == Some(source)).collect()
     }
 

@@ -40,6 +40,8 @@ impl PipeText {
             let cause = format!("is over {} KB, which is too long to edit here", MAX_BYTES / 1024);
             return Err(Place::whole(self.path).mistake(cause));
         }
+        // A lone CR ends a line of YAML too.
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         Ok(Self { lines: text.lines().map(str::to_owned).collect(), ..self })
     }
 
@@ -268,6 +270,7 @@ mod tests {
             "# Top\nOwner: \"x: y\"   # who\n\n# Next\nb: c\n",
         );
         check("\u{feff}a: 'x # y' # z\r\n", "a", json!("${PIN}"), "a: ${PIN} # z\r\n");
+        check("a: b\rc: d\r", "c", json!("e"), "a: b\nc: e\n");
         check("a: b # why\nc: d\n", "a", Json::Null, "# why\nc: d\n");
         check(
             "a:\n  - x # first\n  # between\n  - y\nc: d\n",

@@ -121,7 +121,12 @@ impl Store {
     pub fn pnx(&mut self, keys: &[RecordKey]) -> Result<HashMap<RecordKey, Pnx>> {
         let results = self.results(keys)?;
         let unpacker = self.unpacker()?;
-        let unpacked = results.par_iter().map(|(key, result)| Ok((*key, result.pnx(&unpacker)?)));
+        // A page's worth stays on this thread, and so doesn't wait behind a run's work.
+        let results = Vec::from_iter(&results);
+        let unpacked = results
+            .into_par_iter()
+            .with_min_len(128)
+            .map(|(key, result)| Ok((*key, result.pnx(&unpacker)?)));
         unpacked.collect()
     }
 

@@ -22,7 +22,7 @@ fn the_form_writes_plain_yaml_with_only_the_method_s_keys() {
             ("harvest.method", "copy"),
             ("harvest.server", "left.over.example"),
             ("harvest.directory", directory),
-            ("harvest.files", "*.mrk\r\n*.xml"),
+            ("harvest.files", "\"*.mrk\"\r\n*.xml"),
             ("normalization", "marc21"),
             ("enrichment", ""),
             ("schedule", "30 4 * * *"),
@@ -32,7 +32,7 @@ fn the_form_writes_plain_yaml_with_only_the_method_s_keys() {
     };
     define("maps", "in", "test").is(200).says("The connection works").says("1.mrk");
     define("maps", "nowhere", "test").is(422).says("value=\"nowhere\"");
-    define("maps", "", "save").is(422).says("needs `directory`");
+    define("maps", "", "save").is(422).says("needs <code>directory</code>");
     define("../maps", "in", "save").is(422).says("is not a name");
     assert!(!site.path("pipes").exists());
 

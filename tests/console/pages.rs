@@ -180,7 +180,7 @@ fn rules_are_tried_on_a_pasted_or_stored_record() {
         .says("<bdi>tide tables</bdi>")
         .says("marc21.yaml");
     paste(&nameless("Lost")).is(200).says("Failed");
-    paste("not a record").is(422).says("the pasted text");
+    paste("not a record").is(422).says("pasted text");
     client.get("/rules?pipe=north&id=north.3").is(200).says("Suppressed");
     client.get("/record?id=north.9").is(404);
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     catalog::{
-        explain::{self, Brief, Explanation, Key, Verdict},
+        explain::{self, Brief, Explanation, Key, Reason, Verdict},
         review,
     },
     matching::{Finding, Outcome, Ruling},
@@ -103,7 +103,7 @@ fn brief(letter: &str, record: &Brief) -> Markup {
             span.letter { (letter) }
             p {
                 a.title href=(record_address(&record.id)) { bdi { (record.title) } } br;
-                span.muted { span.id { (record.id) } " · " (record.date) }
+                span.muted { span.id { (record.id) } @if !record.date.is_empty() { " · " (record.date) } }
             }
         }
     }
@@ -122,6 +122,7 @@ fn keys(label: &str, keys: &[Key]) -> Markup {
     }
 }
 
+/// Duplicates are always one work, so there is no deciding that.
 fn decision_form(found: &Explanation, level: Level, verdict: &Verdict, visit: &Visit) -> Markup {
     let (ruling, label) = match (level, verdict.together) {
         (Level::Dedup, true) => (Ruling::Apart, "Keep apart"),
@@ -130,8 +131,9 @@ fn decision_form(found: &Explanation, level: Level, verdict: &Verdict, visit: &V
         (Level::Frbr, false) => (Ruling::Together, "Make one work"),
     };
     html! {
-        // Duplicates are always one work.
-        @if level == Level::Dedup || !found.dedup.together {
+        @if matches!(&verdict.reason, Reason::Override(decision) if decision.ruling != Ruling::Alone) {
+            p.muted { "To take that decision back, remove it from the overrides file." }
+        } @else if level == Level::Dedup || !found.dedup.together {
             form.row method="post" action="/overrule" {
                 (visit.visitor.token())
                 input type="hidden" name="a" value=(found.a.id);

@@ -54,7 +54,7 @@ fn entry(record: &FailedRecord) -> Markup {
         .replace(['\x1E', '\x1D'], "\n");
     html! {
         li {
-            h2 { (detail.reason) }
+            h2 { (sentence(&detail.reason)) }
             p.muted {
                 @if let Some(id) = &detail.id { span.id { (id) } " · " }
                 (detail.file) ", " (detail.position) " · " a href={ "/runs/" (record.run) } { "run " (record.run) }

@@ -53,6 +53,18 @@ pub fn capitalized(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+/// Sets what stands between backticks as code.
+pub fn with_code(text: &str) -> Markup {
+    html! { @for (at, piece) in text.split('`').enumerate() { @if at % 2 == 1 { code { (piece) } } @else { (piece) } } }
+}
+
+/// A message that was worded to follow `error:`. A file's name at its start keeps its case.
+pub fn sentence(text: &str) -> Markup {
+    let starts_with_a_word =
+        text.split(' ').next().is_some_and(|word| word.chars().all(char::is_alphabetic));
+    if starts_with_a_word { with_code(&capitalized(text)) } else { with_code(text) }
+}
+
 /// In the zone of the site's schedules.
 pub fn time(time: Timestamp, site: &Site) -> Markup {
     let zoned = time.to_zoned_datetime(site.settings.scheduler.zone());
@@ -78,7 +90,10 @@ pub fn notice(tone: Tone, content: impl Render) -> Markup {
 }
 
 pub fn error_notice(error: &anyhow::Error) -> Markup {
-    notice(Tone::Bad, html! { @for line in format!("{error:#}").lines() { p { (line) } } })
+    notice(
+        Tone::Bad,
+        html! { @for line in format!("{error:#}").lines() { p { (sentence(line)) } } },
+    )
 }
 
 pub fn empty(heading: &str, advice: impl Render) -> Markup {

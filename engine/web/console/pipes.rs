@@ -15,12 +15,12 @@ use crate::{
         report::history,
         status::{self, PipeStatus, SourceStatus},
     },
-    model::{Run, RunType},
+    model::{Run, RunStatus, RunType},
     service::next_turn,
     site::Role,
 };
 
-const RUNS_A_PAGE: usize = 25;
+const RUNS_A_PAGE: usize = 10;
 
 /// A pipe's state in a word or two. Open failures count even after a later run went well.
 fn state(pipe: &PipeStatus, sources: &[SourceStatus]) -> (Tone, String) {
@@ -148,7 +148,7 @@ fn row(
                     }
                 }
             }
-            @if let Some(cause) = cause { p.cause { (cause) } }
+            @if let Some(cause) = cause { p.cause { (sentence(cause)) } }
         }
     }
 }
@@ -164,7 +164,7 @@ pub fn one(visit: &mut Visit) -> Result<Reply> {
         .iter()
         .find(|pipe| pipe.pipe == *name)
         .ok_or_else(|| not_found("there is no such pipe"))?;
-    let runs = history(Some(&name), (page * RUNS_A_PAGE + 1) as u32, visit.store)?;
+    let runs = history(Some(&name), (page * RUNS_A_PAGE + 1).max(chart::RUNS) as u32, visit.store)?;
     let (tone, state) = state(pipe, &status.sources);
     let source = source_of(pipe, &status.sources);
     let link = |page: usize| format!("/pipes/{name}?page={page}");
@@ -181,17 +181,16 @@ pub fn one(visit: &mut Visit) -> Result<Reply> {
         (heading(&[("/", "Pipes")], &pipe.pipe, pipe.description.as_deref().unwrap_or_default(), actions))
         #pipe data-live data-announce=(state) {
             @if !pipe.mistakes.is_empty() {
-                (notice(Tone::Bad, html! { @for mistake in &pipe.mistakes { p { (mistake) } } }))
+                (notice(Tone::Bad, html! { @for mistake in &pipe.mistakes { p { (sentence(mistake)) } } }))
             } @else if let Some(Run { id, cause: Some(cause), .. }) = &pipe.last_run {
-                (notice(tone, html! { p { (cause) } p { a href={ "/runs/" (id) } { "See run " (id) " for the way out" } } }))
+                (notice(tone, html! { p { (sentence(cause)) } p { a href={ "/runs/" (id) } { "See run " (id) " for the way out" } } }))
             }
             dl.card.facts {
                 div { dt { "State" } dd { (badge(tone, &state)) } }
                 div { dt { "Next run" } dd { (next_run(pipe, visit)?) } }
                 (facts(pipe, source, visit))
-                div { dt { "Recent runs" } dd { (chart::history(&runs)) } }
             }
-            h2 { "History" }
+            .subheading { h2 { "History" } @if !runs.is_empty() { (chart::history(&runs)) } }
             @if runs.is_empty() {
                 (empty("No runs yet", "Each run is listed here with its counts, its report and its harvested files."))
             } @else {
@@ -205,6 +204,9 @@ pub fn one(visit: &mut Visit) -> Result<Reply> {
 }
 
 fn facts(pipe: &PipeStatus, source: Option<&SourceStatus>, visit: &Visit) -> Markup {
+    let is_refused =
+        |run: &&Run| matches!(run.status, RunStatus::ThresholdExceeded | RunStatus::DeletionsHeld);
+    let refused = pipe.last_run.as_ref().filter(is_refused).map_or(0, |run| run.counts.failed);
     html! {
         div { dt { "Last success" } dd { @match pipe.last_success { Some(at) => (time(at, visit.site)), None => span.muted { "None" } } } }
         @for (label, text) in [("Owner", &pipe.owner), ("Harvest", &pipe.harvest), ("Harvested up to", &pipe.harvest_position)] {
@@ -218,7 +220,7 @@ fn facts(pipe: &PipeStatus, source: Option<&SourceStatus>, visit: &Visit) -> Mar
                     @if visit.owns_source(&source.source) { a href={ "/sources/" (source.source) } { (live) } } @else { (live) }
                 }
             }
-            div { dt { "Failures" } dd { a href={ "/pipes/" (pipe.pipe) "/failed" } { (counted(source.failed, "failed record")) } } }
+            div { dt { "Failures" } dd { a href={ "/pipes/" (pipe.pipe) "/failed" } { (counted(source.failed + refused, "failed record")) } } }
             @if source.awaiting_ingest.files > 0 {
                 div { dt { "Awaiting ingest" } dd { (counted(source.awaiting_ingest.files, "file")) } }
             }

@@ -106,14 +106,24 @@ pub fn source_text(text: &str) -> Markup {
         dl.card.marc {
             @for (tag, content) in fields {
                 dt { (tag) }
-                dd {
-                    @for (at, piece) in content.split('$').enumerate() {
-                        @match piece.split_at_checked(1).filter(|_| at > 0) {
-                            Some((code, value)) => { b { "$" (code) } bdi { (value) } },
-                            None => span.fixed { @if at > 0 { "$" } (piece) },
-                        }
-                    }
-                }
+                dd { (subfields(content, "$")) }
+            }
+        }
+    }
+}
+
+/// PNX has subfields of its own, as in `$$CISBN$$V9781999900014`.
+fn pnx_value(value: &str) -> Markup {
+    html! { @if value.starts_with("$$") { (subfields(value, "$$")) } @else { bdi { (value) } } }
+}
+
+fn subfields(content: &str, sign: &str) -> Markup {
+    html! {
+        @for (at, piece) in content.split(sign).enumerate() {
+            @match piece.split_at_checked(1).filter(|_| at > 0) {
+                Some((code, value)) => { b.subfield { (sign) (code) } bdi { (value) } },
+                None if at == 0 && piece.is_empty() => {},
+                None => span.fixed { @if at > 0 { (sign) } (piece) },
             }
         }
     }
@@ -125,7 +135,7 @@ pub fn pnx_sections(pnx: &Pnx) -> Markup {
             .card.pnx {
                 @for section in pnx.sections() {
                     h3 { (section) }
-                    dl { @for (name, values) in pnx.section(section) { dt { (name) } @for value in values { dd { bdi { (value) } } } } }
+                    dl { @for (name, values) in pnx.section(section) { dt { (name) } @for value in values { dd { (pnx_value(value)) } } } }
                 }
             }
         }

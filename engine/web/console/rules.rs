@@ -94,7 +94,7 @@ fn tried(visit: &mut Visit, id: &str, pasted: &str) -> Result<Preview> {
     let wanted = if pasted.trim().is_empty() {
         ensure!(
             !id.is_empty(),
-            Mistake::new(format!("{name} has no stored records")).fix("paste one")
+            Mistake::new(format!("the pipe {name} has no stored records")).fix("paste one")
         );
         let source = pipe.source()?;
         let stored = visit
@@ -120,7 +120,11 @@ fn result(preview: &Preview) -> Markup {
         Fate::Failed => Tone::Bad,
     };
     let trace = preview.trace.as_deref().unwrap_or_default();
-    let given = Vec::from_iter(preview.pnx.fields().map(|(name, _)| name));
+    let (mut given, sections) =
+        (Vec::from_iter(preview.pnx.fields().map(|(name, _)| name)), preview.pnx.sections());
+    given.sort_by_key(|name| {
+        sections.iter().position(|section| name.split('.').next() == Some(section))
+    });
     let mut others = Vec::from_iter(
         trace.iter().map(|line| line.field.as_str()).filter(|name| !given.contains(name)),
     );
@@ -135,7 +139,7 @@ fn result(preview: &Preview) -> Markup {
     };
     html! {
         h2 { "The record " @if let Some(id) = &preview.id { span.id { (id) } " " } "would be " (badge(tone, in_words(preview.state))) }
-        @if let Some(reason) = &preview.reason { (notice(tone, reason)) }
+        @if let Some(reason) = &preview.reason { (notice(tone, html! { p { (sentence(reason)) } })) }
         @if !preview.warnings.0.is_empty() {
             (notice(Tone::Warning, html! { @for warning in &preview.warnings.0 { p { (&*warning.kind.0) " " code { (warning.example) } } } }))
         }

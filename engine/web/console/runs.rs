@@ -64,15 +64,22 @@ fn ending(report: &Report, visit: &Visit) -> Markup {
     html! {
         @if let Some(cause) = &run.cause {
             (notice(run_tone(run), html! {
-                p { strong { (cause) } }
+                p { strong { (sentence(cause)) } }
                 @if is_refused { p { "The delivery was refused, so the catalog is as it was. The counts are what it would have done." } }
-                @if !run.way_out.is_empty() { ul { @for line in &run.way_out { li { (line) } } } }
+                @if !run.way_out.is_empty() { ul { @for line in &run.way_out { li { (with_command(line)) } } } }
                 @if visit.visitor.is(Role::Operator) { (control::ways_out(report, visit.visitor)) }
             }))
         }
         @if let Some(later) = run.replaced_by {
             (notice(Tone::Quiet, html! { a href={ "/runs/" (later) } { "Run " (later) } " has taken its place." }))
         }
+    }
+}
+
+fn with_command(advice: &str) -> Markup {
+    match advice.split_once(": bibpipe ") {
+        Some((advice, command)) => html! { (with_code(advice)) ": " code { "bibpipe " (command) } },
+        None => with_code(advice),
     }
 }
 
@@ -130,7 +137,7 @@ fn findings(Report { run, detail }: &Report) -> Markup {
             @for finding in &findings.0 {
                 tr {
                     td { (badge(*tone, label)) }
-                    th.prose scope="row" { (finding.kind) }
+                    th.prose scope="row" { (sentence(&finding.kind)) }
                     (count_cell(finding.count))
                     td.prose.muted { (finding.examples_text()) }
                 }

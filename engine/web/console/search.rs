@@ -41,7 +41,7 @@ pub fn search(visit: &mut Visit) -> Result<Reply> {
         }
         p.hint #how { "Words, " code { "\"a phrase\"" } ", an ISBN, or a field such as " code { "title:atlas" } " or " code { "id:north.123" } "." }
         #found data-live {
-            @if is_behind { (notice(Tone::Busy, "The index is catching up with the latest changes.")) }
+            @if is_behind { (notice(Tone::Busy, "The latest changes are not in the index yet. It catches up when the runs under way have ended.")) }
             @match &found {
                 Ok(found) => (results(found, &query, page)),
                 Err(error) => (error_notice(error)),

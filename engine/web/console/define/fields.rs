@@ -12,7 +12,7 @@ use crate::{
         yaml::{Node, Value},
     },
     site::PipeSettings,
-    web::console::markup::in_words,
+    web::console::markup::{in_words, with_code},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,6 +106,12 @@ fn choices(schema: &Json) -> Vec<String> {
     own.chain(list("oneOf").chain(list("anyOf")).flat_map(choices)).collect()
 }
 
+/// Patterns and schedules are often copied from YAML with their quotes.
+fn unquoted(text: &str) -> &str {
+    let text = text.trim();
+    text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text)
+}
+
 impl Field {
     fn new(part: Part, block: Option<&'static str>, key: &str, schema: &Json) -> Self {
         let is = |kind: &str| schema["type"] == kind || schema["type"][0] == kind;
@@ -119,7 +125,15 @@ impl Field {
             _ if is("object") => Kind::Nested,
             _ => Kind::Line,
         };
-        let hint = schema["description"].as_str().unwrap_or_default().to_owned();
+        // Two settings need more said of them than an editor's tooltip does.
+        let hint = match key {
+            "method" => "`copy` reads a folder of this machine, and `oai` is OAI-PMH.".to_owned(),
+            "schedule" => {
+                "Cron, as in `30 4 * * *` for 4:30 each night, or an interval, as in `every 2h`."
+                    .to_owned()
+            }
+            _ => schema["description"].as_str().unwrap_or_default().replace('"', "`"),
+        };
         Self { part, block, key: key.to_owned(), hint, kind, methods: Vec::new() }
     }
 
@@ -149,7 +163,13 @@ impl Field {
                 Some(node.items().iter().map(line).collect::<Option<Vec<_>>>()?.join("\n"))
             }
             Kind::Choice(choices) => line(node).map(|text| {
-                choices.iter().find(|choice| names::same(choice, &text)).cloned().unwrap_or(text)
+                choices
+                    .iter()
+                    .find(|choice| {
+                        names::same(choice, &text) || names::same(&format!("{choice}_pmh"), &text)
+                    })
+                    .cloned()
+                    .unwrap_or(text)
             }),
             _ => line(node),
         }
@@ -157,11 +177,13 @@ impl Field {
 
     /// What goes into the file for what was typed. `null` leaves the key out.
     pub fn value(&self, typed: &str) -> Json {
-        let lines = Vec::from_iter(typed.lines().map(str::trim).filter(|line| !line.is_empty()));
+        let lines = Vec::from_iter(typed.lines().map(unquoted).filter(|line| !line.is_empty()));
         match (&self.kind, &lines[..]) {
             (_, []) => Json::Null,
             (Kind::Secret, _) => typed.into(),
             (Kind::List, [_, _, ..]) => lines.into(),
+            (Kind::List, [only]) => (*only).into(),
+            _ if self.key == "schedule" => unquoted(typed).into(),
             _ => typed.trim().into(),
         }
     }
@@ -191,7 +213,7 @@ impl Field {
                         (_, Some(value)) => input id=(name) name=(name) value=(value) autocomplete="off" aria-describedby=(hint);,
                     }
                     p.hint id=(hint) {
-                        @for (at, piece) in self.hint.split('`').enumerate() { @if at % 2 == 1 { code { (piece) } } @else { (piece) } }
+                        (with_code(&self.hint))
                         @if matches!(self.kind, Kind::List) { " Put each on its own line." }
                     }
                 }

@@ -60,7 +60,7 @@ fn ensure_idle(visit: &mut Visit, name: &PipeName) -> Result<()> {
     for run in visit.store.runs_with_status(&[RunStatus::Running])? {
         let run = run::current_status(run, visit.store)?;
         let why = format!(
-            "{name} can't be changed while run {} is going; wait for it, or suspend it",
+            "the pipe {name} can't be changed while run {} is going; wait for it, or suspend it",
             run.id
         );
         ensure!(run.pipe != *name || run.status != RunStatus::Running, conflict(why));
