@@ -100,7 +100,11 @@ impl Fields {
     /// The standard field that a site's own is probably a slip for.
     pub fn slip_for(name: &str) -> Option<&'static str> {
         let is_slip = |field: &&str| strsim::damerau_levenshtein(field, name) == 1;
-        STANDARD_FIELDS.into_iter().find(is_slip).filter(|_| !STANDARD_FIELDS.contains(&name))
+        if STANDARD_FIELDS.contains(&name) {
+            None
+        } else {
+            STANDARD_FIELDS.into_iter().find(is_slip)
+        }
     }
 
     pub fn slot(&mut self, name: &str) -> usize {
