@@ -151,16 +151,18 @@ fn points(found: &Explanation) -> Markup {
     let has_values = |finding: &Finding| {
         finding.values.iter().any(|value| !value.a.is_empty() || !value.b.is_empty())
     };
+    let (weighty, others): (Vec<_>, Vec<_>) =
+        found.comparisons.iter().partition(|finding| finding.outcome != Outcome::Points(0));
     let rows = html! {
-        @for finding in found.comparisons.iter().filter(|finding| has_values(finding) || finding.outcome != Outcome::Points(0)) {
+        @for finding in weighty.into_iter().chain(others.into_iter().filter(|finding| has_values(finding))) {
             @let value = finding.values.iter().find(|value| !value.a.is_empty() || !value.b.is_empty());
             @let tone = match finding.outcome { Outcome::Points(1..) => Tone::Good, Outcome::Points(0) => Tone::Quiet, _ => Tone::Bad };
             tr {
                 th scope="row" { (in_words(&finding.comparison)) }
-                @for texts in [value.map(|value| &value.a), value.map(|value| &value.b)] {
-                    td.prose { bdi { (texts.map(|texts| texts.join("; ")).unwrap_or_default()) } }
+                @for (letter, texts) in [("A", value.map(|value| &value.a)), ("B", value.map(|value| &value.b))] {
+                    td.prose data-label=(letter) { bdi { (texts.map(|texts| texts.join("; ")).unwrap_or_default()) } }
                 }
-                td.count { span.points.(tone) { (finding.outcome) } }
+                td.count data-label="Points" { span.points.(tone) { (finding.outcome) } }
                 td.prose.muted { (finding.line.as_deref().unwrap_or_default()) }
             }
         }

@@ -121,7 +121,7 @@ fn subfields(content: &str, sign: &str) -> Markup {
     html! {
         @for (at, piece) in content.split(sign).enumerate() {
             @match piece.split_at_checked(1).filter(|_| at > 0) {
-                Some((code, value)) => { b.subfield { (sign) (code) } bdi { (value) } },
+                Some((code, value)) => { wbr; b.subfield { (sign) (code) } bdi { (value) } },
                 None if at == 0 && piece.is_empty() => {},
                 None => span.fixed { @if at > 0 { (sign) } (piece) },
             }

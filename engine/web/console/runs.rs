@@ -138,7 +138,7 @@ fn findings(Report { run, detail }: &Report) -> Markup {
                 tr {
                     td { (badge(*tone, label)) }
                     th.prose scope="row" { (sentence(&finding.kind)) }
-                    (count_cell(finding.count))
+                    td.count data-label="Times" { (number(finding.count)) }
                     td.prose.muted { (finding.examples_text()) }
                 }
             }

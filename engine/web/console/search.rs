@@ -102,7 +102,7 @@ fn results(found: &SearchResults, query: &SearchQuery, page: usize) -> Markup {
                             h3 { (capitalized(&facet.to_string())) }
                             ul {
                                 @for (value, count) in values {
-                                    li { a href=(link(query, chosen().chain([(*facet, value.as_str())]), None)) { bdi { (value) } " " span.count { (number(*count)) } } }
+                                    li { a href=(link(query, chosen().chain([(*facet, value.as_str())]), None)) { bdi { @if *facet == Facet::Type { (in_words(value)) } @else { (value) } } " " span.count { (number(*count)) } } }
                                 }
                             }
                         }
