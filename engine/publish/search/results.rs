@@ -128,16 +128,9 @@ fn commonest(facet: Facet, matches: &[Match], searcher: &Searcher) -> Result<Vec
         segments.map(|segment| segment.fast_fields().column_opt::<u64>(&facet.to_string()));
     let columns = columns.collect::<Result<Vec<_>, _>>()?;
     let mut counts = HashMap::<u64, Count>::default();
-    let mut values = Vec::new();
-    // Reading and counting take turns, so that the processor can overlap its trips to memory.
-    for batch in matches.chunks(1024) {
-        for &Match { work, address, .. } in batch {
-            let Some(column) = &columns[address.segment_ord as usize] else { continue };
-            values.extend(
-                column.values_for_doc(address.doc_id).map(|number| (number, work, address)),
-            );
-        }
-        for (number, work, address) in values.drain(..) {
+    for &Match { work, address, .. } in matches {
+        let Some(column) = &columns[address.segment_ord as usize] else { continue };
+        for number in column.values_for_doc(address.doc_id) {
             let first = Count { works: 1, last_work: work, example: address };
             let count = counts.entry(number).or_insert(first);
             count.works += u32::from(count.last_work != work);
