@@ -7,4 +7,5 @@ mod matching;
 mod partners;
 mod rules;
 mod runs;
+mod service;
 mod support;

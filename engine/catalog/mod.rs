@@ -1,6 +1,7 @@
 //! What people ask of a site: status, reports, records, explanations.
 
 pub mod check;
+pub mod deliveries;
 pub mod evaluate;
 pub mod explain;
 pub mod failed;

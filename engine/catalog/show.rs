@@ -58,7 +58,7 @@ pub fn find(id: &str, matching: &Matching, store: &mut Store) -> Result<Found> {
     })
 }
 
-fn look_up(id: &str, matching: &Matching, store: &mut Store) -> Result<Option<Found>> {
+pub fn look_up(id: &str, matching: &Matching, store: &mut Store) -> Result<Option<Found>> {
     let titles = |keys: &[_], store: &mut Store| {
         Title::of(CatalogRecord::by_keys(keys, store)?, &mut HashSet::default(), matching, store)
     };

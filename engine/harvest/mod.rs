@@ -13,8 +13,8 @@ use std::path::{Path, PathBuf};
 
 pub use delivery::{Finished, HarvestError, Harvested, Harvester, Kind, Receiver, Request};
 use files::{FileHarvester, Selection};
-pub use net::{Call, HttpClient, HttpOptions, Patience, Reply, Unwatched, Watch};
-use net::{Host, base_url};
+use net::base_url;
+pub use net::{Call, Host, HttpClient, HttpOptions, Patience, Reply, Unwatched, Watch};
 use services::{Oai, Paged, Polaris, Repository, Sierra};
 use settings::{Method, reveal};
 pub use settings::{Settings, methods_taking};

@@ -33,10 +33,9 @@ pub fn current_status(mut run: Run, store: &mut Store) -> Result<Run> {
 /// Asks a running run to stop, and waits until it has. Gives any other run as it is.
 fn ask(site: &Site, id: RunId, stop: Stop, store: &mut Store) -> Result<Run> {
     let mut run = current_status(store.known_run(id)?, store)?;
-    if run.status == RunStatus::Running {
-        stop.ask(&site.run_folder(id))?;
-    }
     while run.status == RunStatus::Running {
+        // Again and again, as a run that is just starting clears old requests away.
+        stop.ask(&site.run_folder(id))?;
         thread::sleep(Duration::from_millis(50));
         run = current_status(store.known_run(id)?, store)?;
     }

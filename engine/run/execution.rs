@@ -10,6 +10,7 @@ use super::{
     delivery::{Delivery, DeliveryKind},
     grouping::{self, Level},
     harvesting::HarvestFailed,
+    notices,
     refusal::Refusal,
     retention,
 };
@@ -125,7 +126,9 @@ impl<'a> Execution<'a> {
         if self.is_done(Stage::Harvest) {
             return Ok(());
         }
-        if kind.is_harvested() {
+        if self.run.options.submitted {
+            self.receive_submission()?;
+        } else if kind.is_harvested() {
             self.timed(Stage::Harvest, |this| this.harvest(kind))?;
         } else {
             let delivery = Delivery::new(&self.run, kind, self.pipe)?;
@@ -192,12 +195,15 @@ impl<'a> Execution<'a> {
 
     fn end(mut self, ended: Result<()>) -> Result<Run> {
         let mistake = self.note_ending(ended);
-        let Self { site, store, mut run, detail, watch, .. } = self;
+        let Self { site, pipe, store, mut run, detail, watch, .. } = self;
         drop(watch);
         run.finished = Some(Timestamp::now());
         let saved = store.write(|store| {
             if run.status == RunStatus::Terminated {
                 control::drop_deliveries(site, &run, store)?;
+            }
+            if !pipe.settings.notify.is_empty() {
+                notices::run_ended(&run, store)?;
             }
             store.save_run(&run)?;
             store.save_run_detail(run.id, &detail)

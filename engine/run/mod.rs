@@ -13,6 +13,7 @@ mod harvesting;
 mod judge;
 mod lookups;
 mod manifest;
+pub mod notices;
 mod outcomes;
 mod partner_reports;
 mod persistence;
@@ -23,6 +24,7 @@ mod retention;
 mod settlement;
 mod spool;
 mod start;
+pub mod submission;
 mod versions;
 mod watch;
 

@@ -12,7 +12,7 @@ use super::{
     Observer, Stop, current_status,
     delivery::Delivery,
     execution::Execution,
-    retention,
+    notices, retention,
     start::{
         add_options, check_resumable, claim, lock_of, new_run, pipe_of, reopen, unfinished_like,
     },
@@ -26,7 +26,7 @@ use crate::{
 /// A run that kills every worker that touches it must not keep the service down.
 const MOST_TAKEOVERS: i64 = 5;
 
-const UNFINISHED: [RunStatus; 4] =
+pub const UNFINISHED: [RunStatus; 4] =
     [RunStatus::Queued, RunStatus::Running, RunStatus::Interrupted, RunStatus::Suspended];
 
 /// Whether a worker that has the run's lock should work on it.
@@ -111,6 +111,10 @@ pub fn ahead_of_schedule(pipe: &PipeName, store: &mut Store) -> Result<Option<Ru
 
 /// Keeps workers from a run that none has at present.
 pub(super) fn leave(id: RunId, stop: Stop, store: &mut Store) -> Result<()> {
+    // A running run may keep the catalog's one writer busy for long.
+    if current_status(store.known_run(id)?, store)?.status == RunStatus::Running {
+        return Ok(());
+    }
     store.write(|store| {
         let mut run = current_status(store.known_run(id)?, store)?;
         if run.status == RunStatus::Running || !UNFINISHED.contains(&run.status) {
@@ -123,6 +127,7 @@ pub(super) fn leave(id: RunId, stop: Stop, store: &mut Store) -> Result<()> {
         if stop == Stop::Terminate && is_untouched {
             (run.status, run.finished) = (RunStatus::Terminated, Some(Timestamp::now()));
             run.way_out.clear();
+            store.forget_delivered_files(id)?;
         }
         store.save_run(&run)
     })
@@ -187,7 +192,8 @@ fn stop(mut run: Run, cause: &str, store: &mut Store) -> Result<Run> {
     run.cause = Some(cause.to_owned());
     run.way_out =
         vec![format!("Nothing is lost. Once the cause is mended: bibpipe resume {}", run.id)];
-    store.write(|store| store.save_run(&run)).map(|()| run)
+    store.write(|store| store.save_run(&run).and_then(|()| notices::run_ended(&run, store)))?;
+    Ok(run)
 }
 
 impl Taken {

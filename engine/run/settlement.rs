@@ -32,7 +32,8 @@ pub fn refuse(
     store: &mut Store,
 ) -> Result<()> {
     for mut other in store.deliveries::<Delivery>(&delivery.source)? {
-        if other.pipe != delivery.pipe || other.run == delivery.run {
+        let is_apart = delivery.is_submitted() && !other.is_submitted();
+        if other.pipe != delivery.pipe || other.run == delivery.run || is_apart {
             continue;
         }
         if other.waits_for_any_run() && delivery.kind.is_harvested() {
@@ -59,7 +60,9 @@ pub fn accept(
 ) -> Result<()> {
     let brings_files = !manifest.taken.is_empty() || !manifest.skipped.is_empty();
     for other in store.deliveries::<Delivery>(&delivery.source)? {
-        let is_same_stream = other.pipe == delivery.pipe || other.origin == delivery.origin;
+        // A submission takes the place of no harvest.
+        let is_same_stream = other.pipe == delivery.pipe && !delivery.is_submitted()
+            || other.origin == delivery.origin;
         let is_outdated = match delivery.kind {
             DeliveryKind::Removal => true,
             DeliveryKind::Retry => false,

@@ -3,6 +3,7 @@
 mod duties;
 mod indexing;
 pub mod log;
+mod notifications;
 mod scheduler;
 mod shared;
 mod worker;
@@ -25,6 +26,11 @@ pub fn start(service: &Service) -> Result<Duties> {
     let mut scheduler = scheduler::Scheduler::default();
     duties.repeat("scheduler", SECOND, move |service, store| {
         scheduler.look(&service.site(), Timestamp::now(), store).map(|()| service.wake_workers())
+    })?;
+    let mut notifier = notifications::Notifier::default();
+    duties.repeat("notifications", SECOND, move |service, store| {
+        notifications::look_at_calendar(&service.site(), Timestamp::now(), store)?;
+        notifier.send_waiting(service, store)
     })?;
     Ok(duties)
 }

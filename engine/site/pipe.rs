@@ -1,6 +1,6 @@
 //! Finds a site's pipes, and checks and compiles each.
 
-use super::{Limits, Mapping, PipeSettings, Site, extends};
+use super::{Limits, Mapping, Notify, PipeSettings, Site, extends};
 use crate::{
     harvest::Harvest,
     model::{
@@ -112,6 +112,18 @@ impl Site {
         Ok((name, settings))
     }
 
+    /// What `pipe_settings` gives for each of `pipe_names`, with the folder listed just once.
+    pub fn all_pipe_settings(
+        &self,
+    ) -> impl Iterator<Item = (String, Result<(PipeName, PipeSettings), Mistake>)> {
+        self.pipe_names().into_iter().map(|listed| {
+            let read = self.listed_file(&listed).and_then(|(name, file)| {
+                self.inherited(&name, &file)?.read().map(|settings| (name, settings))
+            });
+            (listed, read)
+        })
+    }
+
     pub fn pipe(&self, name: &str) -> Result<Pipe, Mistakes> {
         let (name, file) = self.pipe_file(name)?;
         self.compile_pipe(name, &file)
@@ -132,6 +144,9 @@ impl Site {
                 mistakes.keep(Mapping::compile(&name, source, set, &settings, &self.files()))
             });
         mistakes.keep(settings.check_partner_settings());
+        for notify in &settings.notify {
+            mistakes.keep(Notify::check(notify, &self.settings));
+        }
         let fingerprint = Fingerprint::of(node.to_json().to_string());
         let pipe =
             Pipe { name, source, settings, harvest, mapping, fingerprint, place: node.place };
@@ -167,10 +182,14 @@ impl Site {
         let name = given.trim_start_matches("./").trim_start_matches("pipes/");
         let name = name.trim_end_matches(".yaml").trim_end_matches(".yml");
         let known = self.pipe_names();
-        let unknown = || Mistake::unknown("pipe", name, known.iter().map(String::as_str));
         if !known.iter().any(|known| known == name) {
-            return Err(unknown());
+            return Err(Mistake::unknown("pipe", name, known.iter().map(String::as_str)));
         }
+        self.listed_file(name)
+    }
+
+    fn listed_file(&self, name: &str) -> Result<(PipeName, SiteFile), Mistake> {
+        let unknown = || Mistake::unknown("pipe", name, []);
         let path = format!("pipes/{name}.yaml");
         let name = name.parse().map_err(|why| Place::whole(path.as_str()).mistake(why))?;
         Ok((name, self.files().read(&path)?.ok_or_else(unknown)?))

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Schedule, limits::Percent};
+use super::{Notify, Schedule, limits::Percent};
 use crate::{
     formats::{FormatChoice, TextEncoding},
     model::{LastStage, Located, PipeName, Priority, RunType, SourceCode, yaml::Node},
@@ -64,6 +64,9 @@ pub struct PipeSettings {
     pub partner_reports: Option<Located<String>>,
     /// When `bibpipe serve` runs it.
     pub schedule: Option<Schedule>,
+    /// Who hears of what.
+    #[serde(default)]
+    pub notify: Vec<Located<Notify>>,
     /// A disabled pipe keeps its records, and is left out of schedules and of `run --all`.
     #[serde(default = "yes")]
     pub enabled: bool,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{SchedulerSettings, Token, User};
+use super::{MailSettings, SchedulerSettings, Token, User};
 use crate::model::{Secret, yaml::Node};
 
 /// Settings for the whole site. All are optional.
@@ -22,6 +22,7 @@ pub struct SiteSettings {
     pub scheduler: SchedulerSettings,
     /// Who may sign in to the console, by name.
     pub users: BTreeMap<String, User>,
+    pub mail: Option<MailSettings>,
     /// Who may use the HTTP API.
     pub tokens: Vec<Token>,
     /// The largest body that may be posted to a pipe, in megabytes.
@@ -36,6 +37,7 @@ impl Default for SiteSettings {
             keep_files_days: 30,
             scheduler: SchedulerSettings::default(),
             users: BTreeMap::new(),
+            mail: None,
             tokens: Vec::new(),
             max_submission_mb: 20,
         }

@@ -45,6 +45,7 @@ mod identifiers;
 mod ledger;
 mod locks;
 mod lookup_cache;
+mod notices;
 mod records;
 mod runs;
 mod schema;
@@ -66,6 +67,7 @@ pub use groups::Placement;
 pub use groups::{GroupNumber, KeyEntry, Membership, Shard, StoredVector, VectorChange};
 pub use identifiers::IdentifierEntry;
 pub use locks::{LockMode, LockName};
+pub use notices::NoticeId;
 pub use records::{Hashes, RecordChange, RecordState, StoredRecord};
 
 /// Keeps a statement of up to 60 columns within SQLite's 32,766 bound values.

@@ -86,6 +86,13 @@ impl Store {
         })
     }
 
+    /// A page of a pipe's history, newest first.
+    pub fn runs_before(&mut self, pipe: &PipeName, before: RunId, limit: i64) -> Result<Vec<Run>> {
+        let query = runs::table.filter(runs::pipe.eq(&**pipe)).filter(runs::id.lt(before.0));
+        let query = query.order(runs::id.desc()).limit(limit).select(runs::report);
+        read_runs(db!(self, conn => query.load(conn))?)
+    }
+
     /// Oldest first.
     pub fn runs_with_status(&mut self, statuses: &[RunStatus]) -> Result<Vec<Run>> {
         let statuses: Vec<String> = statuses.iter().map(RunStatus::to_string).collect();

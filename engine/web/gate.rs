@@ -11,7 +11,7 @@ use axum::{
 };
 
 use super::App;
-use crate::site::SiteSettings;
+use crate::{model::Mistake, site::SiteSettings};
 
 /// Whether the console asks for a login.
 pub fn has_users(settings: &SiteSettings) -> bool {
@@ -20,6 +20,14 @@ pub fn has_users(settings: &SiteSettings) -> bool {
 
 pub fn has_access_control(settings: &SiteSettings) -> bool {
     has_users(settings) || !settings.tokens.is_empty()
+}
+
+pub fn check_address(address: SocketAddr, settings: &SiteSettings) -> Result<(), Mistake> {
+    if address.ip().is_loopback() || has_access_control(settings) {
+        return Ok(());
+    }
+    Err(Mistake::new(format!("anyone who reaches {address} could change the catalog"))
+        .fix("set up `users` or `tokens` in bibpipe.yaml first, or listen on 127.0.0.1"))
 }
 
 pub async fn admit(
@@ -72,5 +80,29 @@ fn is_from_another_site(headers: &HeaderMap) -> bool {
             origin.split_once("://").is_none_or(|(_, host)| Some(host) != text(headers, "host"))
         }
         (None, None) => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::yaml::Node;
+
+    #[test]
+    fn listening_beyond_loopback_takes_access_control() {
+        let allows = |address: &str, yaml: &str| {
+            let settings = Node::parse("bibpipe.yaml", yaml.as_bytes()).unwrap().read().unwrap();
+            check_address(address.parse().unwrap(), &settings).is_ok()
+        };
+        assert!(allows("127.0.0.1:80", "") && allows("[::1]:80", ""));
+        assert!(!allows("0.0.0.0:80", "") && !allows("[::]:80", "tokens: []"));
+        assert!(allows("0.0.0.0:80", "tokens: {name: a, secret: b, pipes: c}"));
+    }
+
+    #[test]
+    fn another_machine_is_not_local_whatever_name_it_uses() {
+        let headers = HeaderMap::from_iter([(header::HOST, HeaderValue::from_static("[::1]:80"))]);
+        assert!(is_local("::ffff:127.0.0.1".parse().unwrap(), &headers));
+        assert!(!is_local("192.0.2.1".parse().unwrap(), &headers));
     }
 }

@@ -1,5 +1,6 @@
 //! The service's HTTP side: the console, the API and the OAI-PMH provider.
 
+mod api;
 mod app;
 mod console;
 mod gate;
@@ -13,6 +14,7 @@ fn router(app: App) -> Router {
     Router::new()
         // Each part adds its routes here, inside the gate.
         .merge(console::routes())
+        .merge(api::routes())
         .layer(from_fn_with_state(app.clone(), gate::admit))
         .with_state(app)
 }

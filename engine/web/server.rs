@@ -5,14 +5,11 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{App, gate, router};
-use crate::{
-    model::Mistake,
-    service::{self, Service, log},
-};
+use super::{App, api, gate, router};
+use crate::service::{self, Service, log};
 
 /// How long requests under way may go on once the service is to end.
 const GRACE: Duration = Duration::from_secs(5);
@@ -20,11 +17,8 @@ const GRACE: Duration = Duration::from_secs(5);
 /// Runs the whole service until its stop flag is set.
 pub fn serve(service: &Service, address: SocketAddr) -> Result<()> {
     let site = service.site();
-    ensure!(
-        address.ip().is_loopback() || gate::has_access_control(&site.settings),
-        Mistake::new(format!("anyone who reaches {address} could change the catalog"))
-            .fix("set up `users` or `tokens` in bibpipe.yaml first, or listen on 127.0.0.1")
-    );
+    gate::check_address(address, &site.settings)?;
+    api::check_tokens(&site)?;
     site.store()?;
     let listener = TcpListener::bind(address)
         .with_context(|| format!("{address} can't be listened on; choose another with --listen"))?;

@@ -16,7 +16,7 @@ use serde_json::json;
 use super::log;
 use crate::{
     model::{Mistake, Mistakes, PipeName, RunOptions, RunStatus, RunType},
-    run::queue,
+    run::{notices, queue},
     site::{PipeSettings, Schedule, Site},
     store::Store,
 };
@@ -83,8 +83,11 @@ pub struct Scheduler {
 impl Scheduler {
     /// Reads the pipes as they are now, and queues those that are due.
     pub fn look(&mut self, site: &Site, now: Timestamp, store: &mut Store) -> Result<()> {
-        for name in site.pipe_names() {
-            let cause = match take_turn(site, &name, now, store) {
+        for (name, read) in site.all_pipe_settings() {
+            let read = read.map_err(anyhow::Error::from);
+            let turn =
+                read.and_then(|(name, settings)| take_turn(site, name, &settings, now, store));
+            let cause = match turn {
                 Ok(()) => {
                     self.hindrances.remove(&name);
                     continue;
@@ -100,9 +103,14 @@ impl Scheduler {
     }
 }
 
-fn take_turn(site: &Site, name: &str, now: Timestamp, store: &mut Store) -> Result<()> {
-    let (name, settings) = site.pipe_settings(name)?;
-    let Some(schedule) = schedule_in_force(site, &settings) else { return Ok(()) };
+fn take_turn(
+    site: &Site,
+    name: PipeName,
+    settings: &PipeSettings,
+    now: Timestamp,
+    store: &mut Store,
+) -> Result<()> {
+    let Some(schedule) = schedule_in_force(site, settings) else { return Ok(()) };
     let last = LastTurn::of(&name, store)?;
     let this = LastTurn { schedule: schedule.to_string(), time: now };
     if due(site, schedule, last.as_ref(), now).is_none_or(|due| due > now) {
@@ -118,7 +126,13 @@ fn take_turn(site: &Site, name: &str, now: Timestamp, store: &mut Store) -> Resu
         }
         return Ok(());
     }
-    let pipe = site.pipe(&name)?;
+    let pipe = site.pipe(&name);
+    if let Err(mistakes) = &pipe
+        && !settings.notify.is_empty()
+    {
+        notices::not_started(&name, mistakes.to_string(), now, store)?;
+    }
+    let pipe = pipe?;
     store.write(|store| {
         // Another service, or a person, may have come first.
         if LastTurn::of(&name, store)? != last || queue::ahead_of_schedule(&name, store)?.is_some()

@@ -1,0 +1,112 @@
+//! Leaves word of what happened to a pipe, in the catalog, for the service to send.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::{Timestamp, civil::Date};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    model::{Fingerprint, PipeName, Run, RunStatus},
+    store::Store,
+};
+
+/// Stored as JSON, so new fields need defaults.
+#[derive(Serialize, Deserialize)]
+pub struct Notice {
+    pub pipe: PipeName,
+    pub time: Timestamp,
+    pub news: News,
+    /// The messages that have gone out, so that trying again repeats none.
+    pub sent: Vec<Fingerprint>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum News {
+    RunEnded(Box<Run>),
+    /// A mistake in the pipe's files kept it from its turn.
+    NotStarted(String),
+    /// For those whose `silent_for` is over `told`, and at most `reached`.
+    Silence {
+        since: Timestamp,
+        told: Duration,
+        reached: Duration,
+    },
+    DayEnded(Date),
+}
+
+/// What has been heard from a pipe, and told of it.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Hearing {
+    /// When records last came, or when listening began.
+    pub heard: Option<Timestamp>,
+    /// How much of the present silence has been told of.
+    pub silence_told: Duration,
+    /// The cause of the last stop, until a run completes.
+    pub trouble_told: Option<String>,
+    pub day_told: Option<Date>,
+}
+
+impl Hearing {
+    pub fn of(pipe: &PipeName, store: &mut Store) -> Result<Self> {
+        let text = store.setting(&format!("hearing {pipe}"))?;
+        Ok(text.map(|text| serde_json::from_str(&text)).transpose()?.unwrap_or_default())
+    }
+
+    /// Moves it on, and leaves a notice of each piece of news, all at once.
+    pub fn update(
+        pipe: &PipeName,
+        time: Timestamp,
+        store: &mut Store,
+        change: impl FnOnce(&mut Self) -> Vec<News>,
+    ) -> Result<()> {
+        store.write(|store| {
+            let mut hearing = Self::of(pipe, store)?;
+            for news in change(&mut hearing) {
+                store.add_notice(&Notice { pipe: pipe.clone(), time, news, sent: Vec::new() })?;
+            }
+            store.set_setting(&format!("hearing {pipe}"), &serde_json::to_string(&hearing)?)
+        })
+    }
+
+    fn is_new_trouble(&mut self, cause: &Option<String>) -> bool {
+        std::mem::replace(&mut self.trouble_told, cause.clone()) != *cause
+    }
+}
+
+/// A poll that meets the same trouble as the one before it is no news.
+pub(super) fn run_ended(run: &Run, store: &mut Store) -> Result<()> {
+    let now = Timestamp::now();
+    Hearing::update(&run.pipe, now, store, |hearing| {
+        let is_news = match run.status {
+            RunStatus::Completed => {
+                hearing.trouble_told = None;
+                if run.counts.read > 0 && run.run_type.harvests() {
+                    (hearing.heard, hearing.silence_told) = (Some(now), Duration::ZERO);
+                }
+                run.counts.read > 0
+            }
+            RunStatus::Suspended | RunStatus::Terminated => false,
+            _ => hearing.is_new_trouble(&run.cause) || !run.options.quiet,
+        };
+        Vec::from_iter(is_news.then(|| News::RunEnded(Box::new(run.clone()))))
+    })
+}
+
+pub fn not_started(
+    pipe: &PipeName,
+    cause: String,
+    now: Timestamp,
+    store: &mut Store,
+) -> Result<()> {
+    let cause = Some(cause);
+    if Hearing::of(pipe, store)?.trouble_told == cause {
+        return Ok(());
+    }
+    Hearing::update(pipe, now, store, |hearing| {
+        let is_new = hearing.is_new_trouble(&cause);
+        Vec::from_iter(cause.filter(|_| is_new).map(News::NotStarted))
+    })
+}

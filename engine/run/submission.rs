@@ -1,0 +1,100 @@
+//! Records that are posted to a pipe. The body is kept as the run's one harvested file.
+
+use std::{fs, io::Write};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{
+    delivery::{Delivery, DeliveryKind, DeliveryState, files_folder},
+    execution::Execution,
+    queue,
+    start::new_run,
+};
+use crate::{
+    harvest::{Harvested, Kind},
+    model::{Fingerprint, PipeName, Run, RunOptions, RunType, Stage},
+    site::{Pipe, Site},
+    store::Store,
+};
+
+const KEPT_AS: &str = "submission";
+const MOST_WAITING: usize = 100;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{MOST_WAITING} submissions to this pipe are waiting already; send this one again later")]
+pub struct TooManyWaiting;
+
+pub struct Submission<'a> {
+    /// What reports call it.
+    pub name: &'a str,
+    pub is_deletion_list: bool,
+    pub body: &'a [u8],
+}
+
+/// Stands where a harvest has its folder or set, so that a reload won't sweep posted records
+/// away unasked.
+fn origin(pipe: &PipeName) -> Fingerprint {
+    Fingerprint::of(format!("submitted to {pipe}"))
+}
+
+/// Keeps a submission safe on disk, and queues the run that will load it.
+pub fn submit(site: &Site, pipe: &Pipe, sent: &Submission, store: &mut Store) -> Result<Run> {
+    // A pipe that only takes submissions needs rules, and no `harvest`.
+    let mut run =
+        new_run(pipe, RunOptions { run_type: Some(RunType::NoHarvest), ..RunOptions::default() })?;
+    run.run_type = RunType::Regular;
+    run.options = RunOptions { submitted: true, ..RunOptions::default() };
+    let file = Harvested {
+        name: sent.name.to_owned(),
+        file: KEPT_AS.to_owned(),
+        size: sent.body.len() as u64,
+        kind: if sent.is_deletion_list { Kind::DeletionList } else { Kind::Records },
+        entry: None,
+    };
+    let written = fs::create_dir_all(site.runs_folder()).and_then(|()| {
+        // Other users' workers and backups must be able to read it, as they can a harvest.
+        let create = |path: &_| fs::File::create_new(path);
+        let mut written = tempfile::Builder::new().make_in(site.runs_folder(), create)?;
+        written.write_all(sent.body)?;
+        written.as_file().sync_all().map(|()| written)
+    });
+    let written = written.context("the submission can't be kept")?;
+    store.write(|store| {
+        let is_ahead = |other: &&Run| other.pipe == pipe.name && other.options.submitted;
+        ensure!(
+            queue::waiting(store)?.iter().filter(is_ahead).count() < MOST_WAITING,
+            TooManyWaiting
+        );
+        let run = queue::add(run, store)?;
+        // A folder of this number can only be left from another catalog.
+        let _ = fs::remove_dir_all(site.run_folder(run.id));
+        let folder = files_folder(&site.run_folder(run.id));
+        fs::create_dir_all(&folder)?;
+        written.persist(folder.join(KEPT_AS))?;
+        store.add_delivered_file(run.id, 0, &file).map(|()| run)
+    })
+}
+
+impl Delivery {
+    pub fn is_submitted(&self) -> bool {
+        self.origin == origin(&self.pipe)
+    }
+}
+
+impl Execution<'_> {
+    /// Takes the place of the harvest. Only now does the submission become a delivery, which
+    /// any run of the source would load.
+    pub fn receive_submission(&mut self) -> Result<()> {
+        let kept = files_folder(&self.site.run_folder(self.run.id)).join(KEPT_AS);
+        let delivery = Delivery {
+            state: DeliveryState::Waiting,
+            origin: origin(&self.pipe.name),
+            ..Delivery::new(&self.run, DeliveryKind::Changes, self.pipe)?
+        };
+        ensure!(
+            kept.exists() && !delivery.files(self.store)?.is_empty(),
+            "the submission is no longer kept; send it again"
+        );
+        self.commit_stage(Stage::Harvest, |store| delivery.save(store))
+    }
+}

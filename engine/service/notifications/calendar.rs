@@ -1,0 +1,51 @@
+//! News that comes with time alone: a source has been silent too long, or a day is over.
+
+use anyhow::Result;
+use jiff::{Timestamp, ToSpan, civil::Date};
+
+use crate::{
+    run::notices::{Hearing, News},
+    site::{Event, PipeSettings, Site},
+    store::Store,
+};
+
+/// After a long stop, only the last days are still reported.
+const MOST_DAYS_BEHIND: i64 = 7;
+
+pub fn look_at_calendar(site: &Site, now: Timestamp, store: &mut Store) -> Result<()> {
+    let yesterday = site.settings.scheduler.zone().to_datetime(now).date().yesterday()?;
+    let pipes = site.all_pipe_settings().filter_map(|(_, read)| read.ok());
+    for (pipe, settings) in pipes.filter(|(_, pipe)| pipe.enabled && !pipe.notify.is_empty()) {
+        let advance = |hearing: &mut Hearing| {
+            let mut news = days_ended(hearing, &settings, yesterday);
+            news.extend(silence(hearing, &settings, now));
+            news
+        };
+        // Writing waits for the catalog's one writer, so look first.
+        let before = Hearing::of(&pipe, store)?;
+        let mut after = before.clone();
+        advance(&mut after);
+        if after != before {
+            Hearing::update(&pipe, now, store, advance)?;
+        }
+    }
+    Ok(())
+}
+
+/// Each length in `silent_for` is told once, when the silence reaches it.
+fn silence(hearing: &mut Hearing, settings: &PipeSettings, now: Timestamp) -> Option<News> {
+    let since = *hearing.heard.get_or_insert(now);
+    let lengths = settings.notify.iter().filter_map(|notify| notify.silent_for);
+    let reached = lengths.map(|length| length.0).filter(|length| since + *length <= now).max()?;
+    let told = hearing.silence_told;
+    hearing.silence_told = told.max(reached);
+    (reached > told).then_some(News::Silence { since, told, reached })
+}
+
+fn days_ended(hearing: &mut Hearing, settings: &PipeSettings, yesterday: Date) -> Vec<News> {
+    let told = hearing.day_told.unwrap_or(yesterday);
+    hearing.day_told = Some(told.max(yesterday));
+    let is_wanted = settings.notify.iter().any(|notify| notify.wants(Event::DailyReport));
+    let days = told.max(yesterday.saturating_sub(MOST_DAYS_BEHIND.days())).series(1.day()).skip(1);
+    days.take_while(|day| is_wanted && *day <= yesterday).map(News::DayEnded).collect()
+}

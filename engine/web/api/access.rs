@@ -1,0 +1,155 @@
+//! Who is calling, and what their token lets them do.
+
+use std::net::SocketAddr;
+
+use anyhow::Result;
+use aws_lc_rs::{
+    constant_time::verify_slices_are_equal,
+    digest::{SHA256, digest},
+};
+use axum::{
+    extract::{ConnectInfo, FromRequestParts},
+    http::{StatusCode, header, request::Parts},
+};
+use serde_json::json;
+
+use super::{Answer, App, Problem};
+use crate::{
+    model::{Mistake, Mistakes, PipeName, Run, RunId},
+    service::log,
+    site::{Permission, Site, Token},
+    store::Store,
+    web::gate,
+};
+
+const SHORTEST_SECRET: usize = 16;
+const WHOLE_SITE: &str = "*";
+
+/// Without a token, someone on this machine at a site that has no access control.
+pub struct Caller(Option<Token>);
+
+fn secret_of(token: &Token) -> Result<String, Mistake> {
+    let secret = token.secret.reveal()?.trim().to_owned();
+    if secret.len() < SHORTEST_SECRET || !secret.chars().all(|c| c.is_ascii_graphic()) {
+        let cause = format!(
+            "a token's secret needs {SHORTEST_SECRET} or more plain characters, and no spaces"
+        );
+        return Err(token.secret.place().mistake(cause).fix("make one with: openssl rand -hex 24"));
+    }
+    Ok(secret)
+}
+
+/// A token that is wrong from the start stops the service. One that is made so later opens nothing.
+pub fn check_tokens(site: &Site) -> Result<(), Mistakes> {
+    let (mut mistakes, mut secrets, pipes) = (Mistakes::default(), Vec::new(), site.pipe_names());
+    for token in &site.settings.tokens {
+        let Some(secret) = mistakes.keep(secret_of(token)) else { continue };
+        if secrets.contains(&secret) {
+            mistakes.add(
+                token
+                    .secret
+                    .place()
+                    .mistake("two tokens have this secret")
+                    .fix("give each its own"),
+            );
+        }
+        secrets.push(secret);
+        for pipe in token.pipes.iter().filter(|pipe| *pipe != WHOLE_SITE && !pipes.contains(pipe)) {
+            let cause = Mistake::unknown("pipe", pipe, pipes.iter().map(String::as_str));
+            log::warn(
+                "token names no pipe",
+                json!({"token": token.name, "cause": cause.to_string()}),
+            );
+        }
+    }
+    mistakes.or(())
+}
+
+fn fits(token: &Token, given: &str) -> bool {
+    // Digests are compared, so that the time taken doesn't even tell the secret's length.
+    secret_of(token).is_ok_and(|secret| {
+        let [ours, theirs] = [secret.as_str(), given].map(|text| digest(&SHA256, text.as_bytes()));
+        verify_slices_are_equal(ours.as_ref(), theirs.as_ref()).is_ok()
+    })
+}
+
+impl FromRequestParts<App> for Caller {
+    type Rejection = Problem;
+
+    async fn from_request_parts(request: &mut Parts, app: &App) -> Answer<Self> {
+        let site = app.service.site();
+        let peer = request.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip());
+        let is_open = !gate::has_access_control(&site.settings)
+            && peer.is_some_and(|peer| gate::is_local(peer, &request.headers));
+        let given = request.headers.get(header::AUTHORIZATION).and_then(|value| {
+            let (scheme, secret) = value.to_str().ok()?.split_once(' ')?;
+            scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())
+        });
+        let token =
+            given.and_then(|given| site.settings.tokens.iter().find(|token| fits(token, given)));
+        let fields = || {
+            let name = token.map(|token| &token.name);
+            json!({"method": request.method.as_str(), "path": request.uri.path(), "from": peer, "token": name})
+        };
+        if token.is_none() && !is_open {
+            log::warn("request without a valid token", fields());
+            let cause = "send one of the `tokens` in bibpipe.yaml, as the header Authorization: Bearer SECRET";
+            return Err(Problem::new(StatusCode::UNAUTHORIZED, cause));
+        }
+        if !request.method.is_safe() {
+            log::info("request", fields());
+        }
+        Ok(Self(token.cloned()))
+    }
+}
+
+impl Caller {
+    pub fn sees(&self, pipe: &str) -> bool {
+        self.own_pipes().is_none_or(|own| own.iter().any(|own| own == pipe))
+    }
+
+    /// `None` for all of them.
+    pub fn own_pipes(&self) -> Option<&[String]> {
+        let pipes = self.0.as_ref().map(|token| token.pipes.as_slice());
+        pipes.filter(|pipes| !pipes.iter().any(|pipe| pipe == WHOLE_SITE))
+    }
+
+    pub fn needs_whole_site(&self) -> Answer<()> {
+        match self.own_pipes() {
+            None => Ok(()),
+            Some(_) => Err(forbidden("this needs a token for the whole site".into())),
+        }
+    }
+
+    fn may(&self, permission: Permission) -> Answer<()> {
+        match &self.0 {
+            Some(token) if permission != Permission::Read && !token.may.contains(&permission) => {
+                Err(forbidden(format!("token {} has no `may: {permission}`", token.name)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A pipe that the caller may act on. Whether another exists is not theirs to know.
+    pub fn pipe(&self, permission: Permission, name: &str, site: &Site) -> Answer<PipeName> {
+        self.may(permission)?;
+        if !self.sees(name) {
+            return Err(forbidden(format!("the token is not for pipe {name:?}")));
+        }
+        let known = site.pipe_names();
+        name.parse().ok().filter(|_| known.iter().any(|known| known == name)).ok_or_else(|| {
+            let visible = known.iter().map(String::as_str).filter(|pipe| self.sees(pipe));
+            Problem::not_found(Mistake::unknown("pipe", name, visible))
+        })
+    }
+
+    pub fn run(&self, permission: Permission, id: RunId, store: &mut Store) -> Result<Run> {
+        self.may(permission)?;
+        let run = store.run(id)?.filter(|run| self.sees(&run.pipe));
+        Ok(run.ok_or_else(|| Problem::not_found(format!("there is no run {id}")))?)
+    }
+}
+
+fn forbidden(cause: String) -> Problem {
+    Problem::new(StatusCode::FORBIDDEN, cause)
+}

@@ -1,0 +1,147 @@
+//! The site's figures in Prometheus's text format. They come from the catalog, so every service
+//! on it gives the same, and a restart resets none.
+
+use std::fmt::Display;
+
+use anyhow::Result;
+use axum::{extract::State, http::header, response::IntoResponse};
+use strum::VariantArray;
+
+use super::{
+    Answer, App,
+    access::Caller,
+    status::{self, ScheduledPipe},
+};
+use crate::{
+    catalog::{report, status::SourceStatus},
+    model::{Run, RunStatus},
+    run::{self, notices::Notice},
+    site::Site,
+    store::Store,
+};
+
+/// The newest runs of a pipe, among which its last ended one is looked for.
+const RECENT_RUNS: u32 = 110;
+
+pub async fn metrics(State(app): State<App>, caller: Caller) -> Answer<impl IntoResponse> {
+    caller.needs_whole_site()?;
+    let content_type = [(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")];
+    Ok((content_type, app.blocking(page).await?))
+}
+
+#[derive(Default)]
+struct Page(String);
+
+impl Page {
+    fn gauge<V: Display>(
+        &mut self,
+        name: &str,
+        help: &str,
+        samples: impl IntoIterator<Item = (String, V)>,
+    ) {
+        self.0 += &format!("# HELP bibpipe_{name} {help}\n# TYPE bibpipe_{name} gauge\n");
+        for (labels, value) in samples {
+            self.0 += &format!("bibpipe_{name}{labels} {value}\n");
+        }
+    }
+}
+
+/// A broken pipe's file may have any name.
+fn labels(pairs: &[(&str, &str)]) -> String {
+    let pairs = pairs.iter().map(|(name, value)| {
+        let value = value.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+        format!("{name}=\"{value}\"")
+    });
+    format!("{{{}}}", Vec::from_iter(pairs).join(","))
+}
+
+fn page(site: &Site, store: &mut Store) -> Result<String> {
+    let (mut page, status) = (Page::default(), status::of_site(site, store)?);
+    let version = labels(&[("version", env!("CARGO_PKG_VERSION"))]);
+    page.gauge("build_info", "The version of bibpipe.", [(version, 1)]);
+    let is_on = u8::from(status.scheduler_enabled);
+    page.gauge("scheduler_enabled", "Whether schedules start runs.", [(String::new(), is_on)]);
+    let notices = store.notices::<Notice>()?.len();
+    page.gauge("notifications_waiting", "Notifications not yet sent.", [(String::new(), notices)]);
+    let active =
+        store.runs_with_status(UNFINISHED)?.into_iter().map(|run| run::current_status(run, store));
+    let active = active.collect::<Result<Vec<_>>>()?;
+    let by_status = UNFINISHED.iter().map(|status| {
+        (
+            labels(&[("status", &status.to_string())]),
+            active.iter().filter(|run| run.status == *status).count(),
+        )
+    });
+    page.gauge("runs", "Runs that have not ended.", by_status);
+    add_sources(&mut page, &status.sources);
+    add_pipes(&mut page, &status.pipes);
+    let mut last_runs = Vec::new();
+    for pipe in status.pipes.iter().filter_map(|pipe| pipe.status.pipe.parse().ok()) {
+        let recent = report::history(Some(&pipe), RECENT_RUNS, store)?;
+        last_runs.extend(recent.into_iter().find(|run| !UNFINISHED.contains(&run.status)));
+    }
+    add_last_runs(&mut page, &last_runs);
+    Ok(page.0)
+}
+
+const UNFINISHED: &[RunStatus] = &run::queue::UNFINISHED;
+
+fn add_sources(page: &mut Page, sources: &[SourceStatus]) {
+    let records = sources.iter().flat_map(|of| {
+        [
+            ("live", of.live),
+            ("suppressed", of.suppressed),
+            ("deleted", of.deleted),
+            ("failed", of.failed),
+        ]
+        .map(|(state, count)| (labels(&[("source", &of.source), ("state", state)]), count))
+    });
+    page.gauge("records", "Records of each source.", records);
+    let waiting = sources.iter().flat_map(|of| {
+        [("dedup", of.awaiting_dedup), ("frbr", of.awaiting_frbr)]
+            .map(|(stage, count)| (labels(&[("source", &of.source), ("stage", stage)]), count))
+    });
+    page.gauge("records_waiting", "Records that wait to be grouped.", waiting);
+    let files =
+        sources.iter().map(|of| (labels(&[("source", &of.source)]), of.awaiting_ingest.files));
+    page.gauge("files_waiting", "Files that are harvested and not loaded.", files);
+}
+
+fn add_pipes(page: &mut Page, pipes: &[ScheduledPipe]) {
+    let mut gauge = |name, help, value: fn(&ScheduledPipe) -> Option<i64>| {
+        let sample =
+            |pipe: &ScheduledPipe| Some((labels(&[("pipe", &pipe.status.pipe)]), value(pipe)?));
+        page.gauge(name, help, pipes.iter().filter_map(sample));
+    };
+    gauge("pipe_valid", "Whether the pipe's YAML is free of mistakes.", |pipe| {
+        Some(pipe.status.mistakes.is_empty().into())
+    });
+    gauge("pipe_last_success_timestamp_seconds", "When its last completed run ended.", |pipe| {
+        Some(pipe.status.last_success?.as_second())
+    });
+    gauge(
+        "pipe_next_run_timestamp_seconds",
+        "When it is due. In the past if it is held up.",
+        |pipe| Some(pipe.next_run?.as_second()),
+    );
+}
+
+fn add_last_runs(page: &mut Page, runs: &[Run]) {
+    let statuses = runs.iter().flat_map(|run| {
+        RunStatus::VARIANTS.iter().filter(|status| !UNFINISHED.contains(status)).map(|status| {
+            (
+                labels(&[("pipe", &run.pipe), ("status", &status.to_string())]),
+                u8::from(run.status == *status),
+            )
+        })
+    });
+    page.gauge("pipe_last_run_status", "1 for the way that its last run ended.", statuses);
+    let seconds = runs.iter().map(|run| (labels(&[("pipe", &run.pipe)]), run.seconds()));
+    page.gauge("pipe_last_run_duration_seconds", "How long that run worked.", seconds);
+    let counts = runs.iter().flat_map(|run| {
+        run.counts
+            .named()
+            .map(|(outcome, count)| (labels(&[("pipe", &run.pipe), ("outcome", outcome)]), count))
+    });
+    page.gauge("pipe_last_run_records", "That run's counts.", counts);
+}

@@ -1,0 +1,56 @@
+//! The HTTP API, with the health and Prometheus routes. `openapi.yaml` describes them all.
+
+mod access;
+mod metrics;
+mod problem;
+mod records;
+mod reports;
+mod runs;
+mod status;
+mod submissions;
+
+pub use access::check_tokens;
+use axum::{
+    Json, Router,
+    http::StatusCode,
+    middleware::map_response,
+    routing::{any, get, post},
+};
+use problem::{Answer, Problem};
+use serde_json::Value;
+
+use super::App;
+
+pub fn routes() -> Router<App> {
+    let unknown =
+        async || Problem::new(StatusCode::NOT_FOUND, "no such route; /api/openapi.json lists them");
+    Router::new()
+        .route("/health", get(status::health))
+        .route("/metrics", get(metrics::metrics))
+        .route("/api", get(description))
+        .route("/api/openapi.json", get(description))
+        .route("/api/status", get(status::status))
+        .route("/api/queue", get(runs::queue))
+        .route("/api/runs", get(runs::history))
+        .route("/api/runs/{run}", get(runs::report))
+        .route("/api/runs/{run}/outcomes", get(reports::outcomes))
+        .route("/api/runs/{run}/suspend", post(runs::suspend))
+        .route("/api/runs/{run}/resume", post(runs::resume))
+        .route("/api/runs/{run}/terminate", post(runs::terminate))
+        .route("/api/pipes/{pipe}/runs", post(runs::start))
+        .route("/api/pipes/{pipe}/submissions", post(submissions::submit))
+        .route("/api/pipes/{pipe}/days/{day}", get(reports::day))
+        .route("/api/pipes/{pipe}/failed", get(records::failed))
+        .route("/api/records/{*id}", get(records::record))
+        .route("/api/groups/{id}", get(records::group))
+        .route("/api/works/{id}", get(records::work))
+        .route("/api/{*unknown}", any(unknown))
+        .route_layer(map_response(problem::all_as_json))
+}
+
+async fn description() -> Answer<Json<Value>> {
+    let mut description: Value =
+        serde_yaml::from_str(include_str!("openapi.yaml")).map_err(anyhow::Error::from)?;
+    description["info"]["version"] = env!("CARGO_PKG_VERSION").into();
+    Ok(Json(description))
+}

@@ -1,0 +1,377 @@
+openapi: 3.1.0
+info:
+  title: bibpipe
+  version: set when served
+  description: Starts and follows runs, reads the catalog, and takes records.
+security:
+  - token: []
+  - {}
+paths:
+  /health:
+    get:
+      operationId: health
+      summary: Whether the service can reach its catalog
+      security: []
+      responses:
+        "200":
+          description: It can.
+          content: {application/json: {schema: {type: object, required: [status], properties: {status: {const: ok}}}}}
+        default: &problem {$ref: "#/components/responses/Problem"}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Figures for Prometheus. Needs a token for the whole site
+      responses:
+        "200": {description: Prometheus's text format., content: {text/plain: {schema: {type: string}}}}
+        default: *problem
+  /api/status:
+    get:
+      operationId: status
+      summary: How each pipe and source stands
+      responses:
+        "200": {description: The status., content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
+        default: *problem
+  /api/queue:
+    get:
+      operationId: queue
+      summary: The runs that workers have or will take, by priority
+      responses:
+        "200": &runs
+          description: The runs.
+          content: {application/json: {schema: {type: array, items: &run {$ref: "#/components/schemas/Run"}}}}
+        default: *problem
+  /api/runs:
+    get:
+      operationId: listRuns
+      summary: The history, newest first
+      parameters:
+        - {name: pipe, in: query, schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 1000, default: 50}}
+      responses:
+        "200": *runs
+        default: *problem
+  /api/runs/{run}:
+    get:
+      operationId: getRun
+      summary: One run, file by file
+      parameters: [&runId {name: run, in: path, required: true, schema: {type: integer}}]
+      responses:
+        "200": {description: The report., content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}}
+        default: *problem
+  /api/runs/{run}/outcomes:
+    get:
+      operationId: getOutcomes
+      summary: What became of each record and item of a run
+      parameters:
+        - *runId
+        - &format {name: format, in: query, schema: {type: string, enum: [json, csv], default: json}}
+      responses:
+        "200":
+          description: The run with its outcomes, or one row for each record or item.
+          content:
+            application/json: &outcomes {schema: {$ref: "#/components/schemas/RunOutcomes"}}
+            text/csv: {schema: {type: string}}
+        default: *problem
+  /api/runs/{run}/suspend:
+    post:
+      operationId: suspendRun
+      summary: Pause a run at its next checkpoint
+      parameters: [*runId]
+      responses: &stopping
+        "200": {description: It has stopped., content: {application/json: {schema: *run}}}
+        "202": {description: It was asked to stop and hasn't yet., content: {application/json: {schema: *run}}}
+        default: *problem
+  /api/runs/{run}/terminate:
+    post:
+      operationId: terminateRun
+      summary: End a run for good
+      parameters: [*runId]
+      responses: *stopping
+  /api/runs/{run}/resume:
+    post:
+      operationId: resumeRun
+      summary: Queue a suspended, interrupted or refused run again
+      parameters: [*runId]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                allow_deletions: {type: boolean}
+                skip_files: &texts {type: array, items: {type: string}}
+      responses: &queued
+        "202": {description: It is queued., content: {application/json: {schema: *run}}}
+        default: *problem
+  /api/pipes/{pipe}/runs:
+    post:
+      operationId: startRun
+      summary: Queue a run, or take up the pipe's unfinished one
+      parameters: [&pipe {name: pipe, in: path, required: true, schema: {type: string}}]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                type: &type {$ref: "#/components/schemas/RunType"}
+                last_stage: {type: string, enum: [frbr, dedup, frbr_without_dedup, persistence, harvest]}
+                from: {type: string, description: Take everything since this date or time again.}
+                force_dedup: {type: boolean}
+                force_frbr: {type: boolean}
+                allow_deletions: {type: boolean}
+                skip_files: *texts
+                failed_only: {type: boolean, description: "With no_harvest: try only the failed records again."}
+                confirm: {type: string, description: "With delete_source: the source's code."}
+      responses: *queued
+  /api/pipes/{pipe}/submissions:
+    post:
+      operationId: submit
+      summary: Load the posted file through a pipe
+      parameters:
+        - *pipe
+        - {name: name, in: query, description: What reports call the file., schema: {type: string, maxLength: 200, default: submission}}
+        - {name: deletions, in: query, description: The file is a list of ids to delete., schema: {type: boolean, default: false}}
+        - {name: wait, in: query, description: Seconds to wait for the outcomes., schema: {type: integer, minimum: 0, maximum: 600, default: 50}}
+      requestBody:
+        required: true
+        description: Any file that the pipe could harvest, packed or not.
+        content: {application/octet-stream: {schema: {type: string, format: binary}}}
+      responses:
+        "200": {description: It is loaded. Some records may have failed., content: {application/json: *outcomes}}
+        "202": {description: It is kept and will be loaded. Ask the address in Location later., content: {application/json: *outcomes}}
+        "422": {description: It was refused and changed nothing., content: {application/json: *outcomes}}
+        "500":
+          description: Its run stopped on an error, or it could not be kept.
+          content:
+            application/json:
+              schema: {anyOf: [{$ref: "#/components/schemas/RunOutcomes"}, {$ref: "#/components/schemas/Problem"}]}
+        default: *problem
+  /api/pipes/{pipe}/days/{day}:
+    get:
+      operationId: getDay
+      summary: A day's submissions and harvests, rolled up
+      parameters: [*pipe, {name: day, in: path, required: true, schema: {type: string, format: date}}, *format]
+      responses:
+        "200":
+          description: The totals, or one row for each record or item.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Day"}}
+            text/csv: {schema: {type: string}}
+        default: *problem
+  /api/pipes/{pipe}/failed:
+    get:
+      operationId: listFailed
+      summary: A pipe's failed records
+      parameters: [*pipe]
+      responses:
+        "200":
+          description: The failures that are still open.
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/FailedRecord"}}}}
+        default: *problem
+  /api/records/{id}:
+    get:
+      operationId: getRecord
+      summary: A record, such as north.123
+      parameters: [&id {name: id, in: path, required: true, schema: {type: string}}]
+      responses:
+        "200": {description: The record., content: {application/json: {schema: {$ref: "#/components/schemas/Record"}}}}
+        default: *problem
+  /api/groups/{id}:
+    get:
+      operationId: getGroup
+      summary: A group of duplicates, such as dedupmrg41. A retired id leads to its successor
+      parameters: [*id]
+      responses:
+        "200": {description: The merged record., content: {application/json: {schema: &title {$ref: "#/components/schemas/Title"}}}}
+        default: *problem
+  /api/works/{id}:
+    get:
+      operationId: getWork
+      summary: A work, such as 17
+      parameters: [*id]
+      responses:
+        "200":
+          description: The work's titles.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [work_id, titles]
+                properties: {work_id: {type: string}, titles: {type: array, items: *title}}
+        default: *problem
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: One of the `tokens` in bibpipe.yaml.}
+  responses:
+    Problem:
+      description: >-
+        400 a malformed request, 401 no valid token, 403 not this token's to do, 404 no such thing,
+        409 the pipe's YAML or the run's status doesn't allow it, 410 no longer kept, 413 too large,
+        429 too many submissions wait.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Problem"}}}
+  schemas:
+    Problem:
+      type: object
+      required: [error]
+      properties: {error: &text {type: string}}
+    RunType: {type: string, enum: [regular, no_harvest, delete_and_reload, delete_source, dedup_frbr]}
+    Counts:
+      type: object
+      description: "`read` is the sum of the others, `swept` apart."
+      required: [read, added, updated, unchanged, deleted, suppressed, skipped, failed, swept]
+      properties:
+        read: &count {type: integer, minimum: 0}
+        added: *count
+        updated: *count
+        unchanged: *count
+        deleted: *count
+        suppressed: *count
+        skipped: *count
+        failed: *count
+        swept: *count
+    Run:
+      type: object
+      required: [run, pipe, type, status, counts, stages, source, priority, started, finished, cause, way_out]
+      properties:
+        run: {type: integer}
+        pipe: *text
+        type: *type
+        status:
+          type: string
+          enum: [queued, running, interrupted, suspended, completed, threshold_exceeded, deletions_held,
+                 stopped_harvest_error, stopped_error, terminated]
+        counts: &counts {$ref: "#/components/schemas/Counts"}
+        stages:
+          type: array
+          items:
+            type: object
+            required: [name, seconds]
+            properties: {name: {type: string, enum: [harvest, persistence, dedup, frbr]}, seconds: {type: number}}
+        source: &maybeText {type: [string, "null"]}
+        priority: {type: string, enum: [low, medium, high, critical]}
+        started: {type: string, format: date-time}
+        finished: &maybeTime {type: [string, "null"], format: date-time}
+        cause: *maybeText
+        way_out: *texts
+    Findings:
+      type: array
+      items:
+        type: object
+        required: [kind, count, examples]
+        properties:
+          kind: *text
+          count: *count
+          examples: {type: array, items: {type: object, properties: {record: *text, value: *text}}}
+    Report:
+      allOf:
+        - *run
+        - type: object
+          required: [files, warnings]
+          properties:
+            warnings: &findings {$ref: "#/components/schemas/Findings"}
+            files:
+              type: array
+              items:
+                type: object
+                required: [name, counts, damage, failed, skipped, warnings]
+                properties: {name: *text, counts: *counts, damage: *maybeText, failed: *findings, skipped: *findings, warnings: *findings}
+    Tally:
+      type: object
+      description: How many records or items had each outcome.
+      required: [success, rejection, exception, failure]
+      properties: {success: *count, rejection: *count, exception: *count, failure: *count}
+    RunOutcomes:
+      allOf:
+        - *run
+        - type: object
+          required: [outcomes, records]
+          properties:
+            outcomes: &tally {$ref: "#/components/schemas/Tally"}
+            records:
+              type: array
+              items:
+                type: object
+                description: A record or item. One with an empty position is about the whole file.
+                required: [file, position, record, item, outcome, counted_as, reason]
+                properties:
+                  file: *text
+                  position: *text
+                  record: *text
+                  item: *maybeText
+                  outcome: {type: string, enum: [success, rejection, exception, failure]}
+                  counted_as: *maybeText
+                  reason: *text
+    Day:
+      type: object
+      required: [pipe, day, counts, outcomes, runs]
+      properties:
+        pipe: *text
+        day: {type: string, format: date}
+        counts: *counts
+        outcomes: *tally
+        runs: {type: array, items: *run}
+    Status:
+      type: object
+      required: [scheduler_enabled, pipes, sources]
+      properties:
+        scheduler_enabled: {type: boolean}
+        pipes:
+          type: array
+          items:
+            type: object
+            required: [pipe, source, type, enabled, mistakes, last_run, progress, last_success, schedule, next_run]
+            properties:
+              pipe: *text
+              source: *maybeText
+              type: *type
+              enabled: {type: boolean}
+              mistakes: *texts
+              last_run: {anyOf: [*run, {type: "null"}]}
+              progress: {type: [object, "null"], properties: {activity: *text, done: *count, total: *count}}
+              last_success: *maybeTime
+              schedule: *maybeText
+              next_run: *maybeTime
+        sources:
+          type: array
+          items:
+            type: object
+            required: [source, pipes, live, suppressed, deleted, failed, awaiting_dedup, awaiting_frbr]
+            properties:
+              source: *text
+              pipes: *texts
+              live: *count
+              suppressed: *count
+              deleted: *count
+              failed: *count
+              awaiting_dedup: *count
+              awaiting_frbr: *count
+    FailedRecord:
+      type: object
+      required: [run, file, position, id, reason, refused]
+      properties: {run: {type: integer}, file: *text, position: *text, id: *maybeText, reason: *text, refused: {type: boolean}}
+    Pnx:
+      type: object
+      description: Sections, each with its fields, each with its values.
+      additionalProperties: {type: object, additionalProperties: *texts}
+    Record:
+      type: object
+      required: [id, source, source_id, state, pipe, run, changed, dedup_id, work_id, original, pnx]
+      properties:
+        id: *text
+        source: *text
+        source_id: *text
+        state: *text
+        pipe: *text
+        run: {type: integer}
+        changed: {type: string, format: date-time}
+        dedup_id: *maybeText
+        work_id: *maybeText
+        original: *maybeText
+        pnx: &pnx {$ref: "#/components/schemas/Pnx"}
+    Title:
+      type: object
+      required: [id, dedup_id, work_id, members, pnx]
+      properties: {id: *text, dedup_id: *maybeText, work_id: *maybeText, members: *texts, pnx: *pnx}

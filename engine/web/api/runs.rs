@@ -1,0 +1,196 @@
+//! Lists, starts and stops runs.
+
+use std::{cmp::Reverse, time::Duration};
+
+use anyhow::{Result, ensure};
+use axum::{
+    Json,
+    body::Bytes,
+    extract::{Path, Query, State},
+    http::StatusCode,
+};
+use serde::{Deserialize, de::DeserializeOwned};
+
+use super::{Answer, App, Problem, access::Caller};
+use crate::{
+    catalog::report::{self, Report},
+    model::{LastStage, Moment, Run, RunId, RunOptions, RunType},
+    run::{self, Observer, queue},
+    site::{Permission, Site},
+};
+
+const MOST_LISTED: u32 = 1000;
+/// How long an answer waits for a run to reach its next checkpoint.
+const STOP_PATIENCE: Duration = Duration::from_secs(20);
+
+type Accepted = Answer<(StatusCode, Json<Run>)>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Listing {
+    pipe: Option<String>,
+    limit: Option<u32>,
+}
+
+pub async fn history(
+    State(app): State<App>,
+    caller: Caller,
+    Query(asked): Query<Listing>,
+) -> Answer<Json<Vec<Run>>> {
+    let limit = asked.limit.unwrap_or(50);
+    if limit > MOST_LISTED {
+        return Err(Problem::bad_request(format!("`limit` may be {MOST_LISTED} at most")));
+    }
+    let runs = app.blocking(move |site, store| {
+        let pipes = match (&asked.pipe, caller.own_pipes()) {
+            (Some(name), _) => vec![caller.pipe(Permission::Read, name, site)?],
+            (None, Some(own)) => own.iter().filter_map(|name| name.parse().ok()).collect(),
+            (None, None) => return report::history(None, limit, store),
+        };
+        let mut runs = Vec::new();
+        for pipe in pipes {
+            runs.extend(report::history(Some(&pipe), limit, store)?);
+        }
+        runs.sort_by_key(|run| Reverse(run.id));
+        runs.truncate(limit as usize);
+        Ok(runs)
+    });
+    Ok(Json(runs.await?))
+}
+
+pub async fn queue(State(app): State<App>, caller: Caller) -> Answer<Json<Vec<Run>>> {
+    let runs = app.blocking(move |_, store| {
+        let own = queue::waiting(store)?.into_iter().filter(|run| caller.sees(&run.pipe));
+        own.map(|run| run::current_status(run, store)).collect()
+    });
+    Ok(Json(runs.await?))
+}
+
+pub async fn report(
+    State(app): State<App>,
+    caller: Caller,
+    Path(id): Path<RunId>,
+) -> Answer<Json<Report>> {
+    let report = app.blocking(move |_, store| {
+        caller.run(Permission::Read, id, store)?;
+        report::report(id, store)
+    });
+    Ok(Json(report.await?))
+}
+
+/// No body stands for no options, and `curl -d` needn't name the type.
+fn options<T: DeserializeOwned>(body: &[u8]) -> Answer<T> {
+    serde_json::from_slice(if body.trim_ascii().is_empty() { b"{}" } else { body }).map_err(
+        |error| Problem::bad_request(format!("the body is not the JSON that this takes: {error}")),
+    )
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Start {
+    #[serde(rename = "type")]
+    run_type: Option<RunType>,
+    last_stage: Option<LastStage>,
+    from: Option<Moment>,
+    force_dedup: bool,
+    force_frbr: bool,
+    allow_deletions: bool,
+    skip_files: Vec<String>,
+    failed_only: bool,
+    /// The source's code, before it is deleted.
+    confirm: Option<String>,
+}
+
+/// Options belong in the body, and one in the query must not pass unnoticed.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NoQuery {}
+
+pub async fn start(
+    State(app): State<App>,
+    caller: Caller,
+    Path(pipe): Path<String>,
+    _: Query<NoQuery>,
+    body: Bytes,
+) -> Accepted {
+    let asked: Start = options(&body)?;
+    let run = app.blocking(move |site, store| {
+        let pipe = site.pipe(&caller.pipe(Permission::Run, &pipe, site)?)?;
+        let run_type = asked.run_type.unwrap_or(pipe.settings.run_type);
+        ensure!(
+            !asked.failed_only || run_type == RunType::NoHarvest,
+            Problem::bad_request("`failed_only` is for the type no_harvest")
+        );
+        if run_type == RunType::DeleteSource {
+            let source = pipe.source()?;
+            let cause =
+                format!("this removes every record of the source; add \"confirm\": \"{source}\"");
+            ensure!(asked.confirm.as_deref() == Some(&**source), Problem::bad_request(cause));
+        }
+        let options = RunOptions {
+            run_type: asked.run_type,
+            last_stage: asked.last_stage,
+            from: asked.from.map(|from| from.0),
+            force_dedup: asked.force_dedup,
+            force_frbr: asked.force_frbr,
+            allow_deletions: asked.allow_deletions,
+            skip_files: asked.skip_files,
+            failed_only: asked.failed_only,
+            ..RunOptions::default()
+        };
+        queue::enqueue(&pipe, options, store)
+    });
+    queued(&app, run.await?)
+}
+
+fn queued(app: &App, run: Run) -> Accepted {
+    app.service.wake_workers();
+    Ok((StatusCode::ACCEPTED, Json(run)))
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Resume {
+    allow_deletions: bool,
+    skip_files: Vec<String>,
+}
+
+pub async fn resume(
+    State(app): State<App>,
+    caller: Caller,
+    Path(id): Path<RunId>,
+    _: Query<NoQuery>,
+    body: Bytes,
+) -> Accepted {
+    let Resume { allow_deletions, skip_files } = options(&body)?;
+    let more = RunOptions { allow_deletions, skip_files, ..RunOptions::default() };
+    let run = app.blocking(move |site, store| {
+        caller.run(Permission::Run, id, store)?;
+        queue::resume(site, id, &more, store)
+    });
+    queued(&app, run.await?)
+}
+
+pub async fn suspend(State(app): State<App>, caller: Caller, Path(id): Path<RunId>) -> Accepted {
+    stop(app, caller, id, move |site| run::suspend(site, id)).await
+}
+
+pub async fn terminate(State(app): State<App>, caller: Caller, Path(id): Path<RunId>) -> Accepted {
+    let observer = Observer { suspend: app.service.stop_flag().clone(), show: None };
+    stop(app, caller, id, move |site| run::terminate(site, id, &observer)).await
+}
+
+async fn stop(
+    app: App,
+    caller: Caller,
+    id: RunId,
+    how: impl FnOnce(&Site) -> Result<Run> + Send + 'static,
+) -> Accepted {
+    let before = app.blocking(move |_, store| caller.run(Permission::Run, id, store)).await?;
+    let site = app.service.site();
+    let stopping = tokio::task::spawn_blocking(move || how(&site));
+    Ok(match tokio::time::timeout(STOP_PATIENCE, stopping).await {
+        Ok(stopped) => (StatusCode::OK, Json(stopped.map_err(anyhow::Error::from)??)),
+        Err(_) => (StatusCode::ACCEPTED, Json(before)),
+    })
+}

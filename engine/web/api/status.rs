@@ -1,0 +1,70 @@
+//! How the site stands, and whether the service is well.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use axum::{Json, extract::State, http::StatusCode};
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{Answer, App, Problem, access::Caller};
+use crate::{
+    catalog::status::{self, PipeStatus, SourceStatus},
+    service,
+    site::Site,
+    store::Store,
+};
+
+const HEALTH_PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Serialize)]
+pub struct Status {
+    pub scheduler_enabled: bool,
+    pub pipes: Vec<ScheduledPipe>,
+    pub sources: Vec<SourceStatus>,
+}
+
+#[derive(Serialize)]
+pub struct ScheduledPipe {
+    #[serde(flatten)]
+    pub status: PipeStatus,
+    pub schedule: Option<String>,
+    pub next_run: Option<Timestamp>,
+}
+
+pub fn of_site(site: &Site, store: &mut Store) -> Result<Status> {
+    let status::Status { pipes, sources } = status::status(site, store)?;
+    let pipes = pipes.into_iter().map(|status| {
+        let Ok((name, settings)) = site.pipe_settings(&status.pipe) else {
+            return Ok(ScheduledPipe { status, schedule: None, next_run: None });
+        };
+        let next_run = service::next_turn(site, &name, &settings, store)?;
+        Ok(ScheduledPipe {
+            status,
+            schedule: settings.schedule.map(|times| times.to_string()),
+            next_run,
+        })
+    });
+    let pipes = pipes.collect::<Result<_>>()?;
+    Ok(Status { scheduler_enabled: site.settings.scheduler.enabled, pipes, sources })
+}
+
+pub async fn status(State(app): State<App>, caller: Caller) -> Answer<Json<Status>> {
+    let mut status = app.blocking(of_site).await?;
+    status.pipes.retain(|pipe| caller.sees(&pipe.status.pipe));
+    if caller.own_pipes().is_some() {
+        status.sources.iter_mut().for_each(|source| source.pipes.retain(|pipe| caller.sees(pipe)));
+        status.sources.retain(|source| !source.pipes.is_empty());
+    }
+    Ok(Json(status))
+}
+
+/// Needs no token, and so tells no more than it must.
+pub async fn health(State(app): State<App>) -> Answer<Json<Value>> {
+    let asked = app.blocking(|_, store| store.counter("run"));
+    match tokio::time::timeout(HEALTH_PATIENCE, asked).await {
+        Ok(Ok(_)) => Ok(Json(json!({"status": "ok"}))),
+        _ => Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the catalog doesn't answer")),
+    }
+}
