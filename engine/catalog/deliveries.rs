@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::outcomes::{OutcomeRow, each_outcome};
 use crate::{
-    model::{Counts, PipeName, Run, RunId, RunStatus, Standing},
+    model::{Counts, PipeName, Run, RunId, RunStatus, Stage, Standing},
     site::Site,
     store::Store,
 };
@@ -59,7 +59,10 @@ pub fn runs_of_day(site: &Site, pipe: &PipeName, day: Date, store: &mut Store) -
 pub fn has_judged(run: &Run) -> bool {
     use RunStatus::{Queued, Running, Suspended};
     let is_under_way = matches!(run.status, Queued | Running | Suspended);
-    let has_read = run.counts.read > 0 || run.status == RunStatus::ThresholdExceeded;
+    // A damaged file may be refused before any record is read.
+    let was_damaged =
+        run.status == RunStatus::StoppedError && run.stages_done.contains(&Stage::Harvest);
+    let has_read = run.counts.read > 0 || was_damaged;
     run.run_type.harvests() && !is_under_way && (has_read || run.options.submitted)
 }
 

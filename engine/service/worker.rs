@@ -1,6 +1,9 @@
 //! Workers: each takes one run at a time from the queue.
 
-use std::time::Duration;
+use std::{
+    sync::{Arc, Once},
+    time::Duration,
+};
 
 use anyhow::Result;
 use serde_json::json;
@@ -8,7 +11,7 @@ use serde_json::json;
 use super::{Duties, log};
 use crate::{
     model::{Run, RunStatus},
-    run::{Observer, queue},
+    run::{Activity, Observer, Progress, queue},
 };
 
 /// How soon a run is seen that another process queued, or left behind.
@@ -30,12 +33,20 @@ fn add(duties: &mut Duties, name: String, wanted: fn(&Run) -> bool) -> Result<()
             return Ok(());
         };
         let fields = json!({"run": taken.run.id, "pipe": taken.run.pipe, "worker": name});
+        let told = Once::new();
         if taken.is_takeover {
-            log::warn("run taken over", fields);
+            told.call_once(|| log::warn("run taken over", fields.clone()));
         } else if !taken.run.options.quiet {
-            log::info("run started", fields);
+            told.call_once(|| log::info("run started", fields.clone()));
         }
-        let observer = Observer { suspend: service.stop_flag().clone(), show: None };
+        // A poll is worth a line only once it has found something.
+        let show = move |progress: Progress| {
+            if progress.done > 0 || progress.activity == Activity::Preparing {
+                told.call_once(|| log::info("run started", fields.clone()));
+            }
+        };
+        let observer =
+            Observer { suspend: service.stop_flag().clone(), show: Some(Arc::new(show)) };
         tell(&taken.carry_out(&service.site(), store, &observer)?);
         service.wake_workers();
         Ok(())

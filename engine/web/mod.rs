@@ -12,7 +12,6 @@ pub use server::serve;
 
 fn router(app: App) -> Router {
     Router::new()
-        // Each part adds its routes here, inside the gate.
         .merge(console::routes())
         .merge(api::routes())
         .layer(from_fn_with_state(app.clone(), gate::admit))

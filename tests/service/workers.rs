@@ -38,7 +38,7 @@ fn catalog(site: &Site) -> Vec<Value> {
 
 /// Freezes the victim until it is caught inside a run, then kills it. Gives that run.
 fn kill_at_work(victim: Server, witness: &Server) -> Value {
-    eventually("the victim's first run", || victim.events("run ended").pop());
+    eventually("the victim's second run", || victim.events("run started").get(1).cloned());
     eventually("the victim to be at work", || {
         thread::sleep(Duration::from_millis(fastrand::u64(..60)));
         victim.signal("STOP");

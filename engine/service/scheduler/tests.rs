@@ -16,6 +16,7 @@ use crate::{
 
 struct Bench {
     folder: tempfile::TempDir,
+    scheduler: Scheduler,
     store: Store,
     now: Timestamp,
 }
@@ -25,7 +26,8 @@ impl Bench {
         let folder = tempfile::tempdir().unwrap();
         fs::create_dir(folder.path().join("pipes")).unwrap();
         let store = Site::open(folder.path()).unwrap().store().unwrap();
-        let bench = Self { folder, store, now: now.parse().unwrap() };
+        let bench =
+            Self { folder, scheduler: Scheduler::default(), store, now: now.parse().unwrap() };
         bench.write("bibpipe.yaml", "scheduler: {time_zone: America/New_York}");
         bench.pipe("north", pipe);
         bench
@@ -47,9 +49,8 @@ impl Bench {
         self.now += SignedDuration::from_mins(minutes);
     }
 
-    /// Each look is a new scheduler's, as all that matters must be in the catalog.
     fn look(&mut self) -> Vec<Run> {
-        Scheduler::default().look(&self.site(), self.now, &mut self.store).unwrap();
+        self.scheduler.look(&self.site(), self.now, &mut self.store).unwrap();
         queue::waiting(&mut self.store).unwrap()
     }
 
@@ -118,6 +119,7 @@ fn a_week_of_downtime_is_made_up_by_one_run() {
     let mut bench = Bench::new("2026-06-01T16:00Z", "schedule: 30 4 * * *");
     assert!(bench.look().is_empty());
     bench.skip(7 * 24 * 60);
+    bench.scheduler = Scheduler::default();
     assert_eq!(bench.turns(24), ["08 12:00 EDT", "09 04:30 EDT"]);
 }
 

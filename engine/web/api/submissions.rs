@@ -77,13 +77,17 @@ pub async fn submit(
     let id = run.await?.id;
     app.service.wake_workers();
     let run = wait_for(&app, id, Duration::from_secs(wait.into())).await?;
-    let status = match run.status {
-        RunStatus::Completed => StatusCode::OK,
-        RunStatus::ThresholdExceeded | RunStatus::DeletionsHeld => StatusCode::UNPROCESSABLE_ENTITY,
-        status if queue::UNFINISHED.contains(&status) => StatusCode::ACCEPTED,
-        _ => StatusCode::INTERNAL_SERVER_ERROR,
-    };
-    let outcomes = app.blocking(move |site, store| RunOutcomes::of(site, run, store)).await?;
+    let answer = app.blocking(move |site, store| {
+        let is_damaged = store.run_detail(id)?.files.iter().any(|file| file.damage.is_some());
+        let status = match run.status {
+            RunStatus::Completed => StatusCode::OK,
+            status if queue::UNFINISHED.contains(&status) => StatusCode::ACCEPTED,
+            RunStatus::StoppedError if !is_damaged => StatusCode::INTERNAL_SERVER_ERROR,
+            _ => StatusCode::UNPROCESSABLE_ENTITY,
+        };
+        Ok((status, RunOutcomes::of(site, run, store)?))
+    });
+    let (status, outcomes) = answer.await?;
     Ok((status, [(header::LOCATION, format!("/api/runs/{id}/outcomes"))], Json(outcomes))
         .into_response())
 }
