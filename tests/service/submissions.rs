@@ -77,7 +77,7 @@ fn a_bad_submission_changes_nothing() {
 fn submissions_behind_a_busy_source_survive_a_kill_and_apply_in_order() {
     let site = Site::new();
     // Short rules, as they are compiled for every submission.
-    site.write("normalization-rules/marc21.yaml", "fields: {display.title: 245$a}");
+    site.write("normalization-rules/marc21.yaml", "record_id: 001\nfields: {display.title: 245$a}");
     let source = StandIn::slow_source(&site, "partner", "");
     let server = Server::start(&site);
     server.wait_for(server.queue("partner"), "running");
