@@ -1,9 +1,6 @@
 //! The state of every route: the site, and connections to its catalog.
 
-use std::{
-    path::Path,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 use tokio::sync::Semaphore;
@@ -23,10 +20,6 @@ pub struct App {
 impl App {
     pub fn new(service: Service) -> Self {
         Self { service, idle: Arc::default(), turns: Arc::new(Semaphore::new(MOST_CONNECTIONS)) }
-    }
-
-    pub fn root(&self) -> &Path {
-        self.service.root()
     }
 
     /// Does work that may block, with the site's current settings and a store of its own.
