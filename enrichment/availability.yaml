@@ -28,6 +28,7 @@ steps:
               S: {value: check_holdings}
       facets.library: {first_of: [AVA$b, 852$b]}
       display.availpnx:
+        when: {not: display.availpnx}
         first_of:
           - {value: available, when: {any: {AVA$e: available, 876$j: available}}}
           - {value: check_holdings, when: {AVA$e: check_holdings}}

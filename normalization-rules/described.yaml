@@ -74,7 +74,8 @@ fields:
   dedup.year: temp.year
   dedup.publisher: addata.pub
   dedup.language: {from: facets.language, take: first, then: [{drop: mul}]}
-  dedup.isbn: addata.isbn
+  # A part's ISBN or ISSN is its host's.
+  dedup.isbn: {from: addata.isbn, when: {not: *in_part}}
   dedup.issn: {from: addata.issn, when: {not: *in_part}}
   dedup.standard_number: addata.doi
   dedup.host: {from: display.ispartof, when: *in_part}

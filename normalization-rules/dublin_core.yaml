@@ -34,7 +34,14 @@ fields:
   display.relation: [relation, hasPart, isVersionOf, hasVersion, replaces, isReplacedBy]
   display.ispartof: [isPartOf, bibliographicCitation]
 
-  links.linktorsrc: {parts: {U: {from: [isShownAt, identifier], then: [{keep: *web}]}}}
+  # EPrints gives its own page as a relation.
+  links.linktorsrc:
+    parts:
+      U:
+        first_of:
+          - {from: [isShownAt, identifier], then: [{keep: *web}, {replace: {text: "&amp;", with: "&"}}]}
+          - {from: addata.doi, then: [{prefix: "https://doi.org/"}]}
+          - {from: relation, then: [{keep: *web}], take: first}
   links.thumbnail: {parts: {U: {from: preview, then: [{keep: *web}]}}}
 
   search.alttitle: alternative

@@ -20,6 +20,13 @@ define:
   - &link
     U: {from: $u, then: [{keep: {starts_with: ["http:", "https:", "ftp:"]}}]}
     D: {first_of: [$y, $3, $z], then: [trim_punctuation]}
+  - &imprint
+    original_script: after
+    each: &known
+      - drop:
+          starts_with: ["[s.l.", "[s.n.", s.l., s.n., "[n.p.", "[place of", "[publisher not", "[producer not", place of publication not, publisher not]
+    punctuate: {a: " ; ", b: " : "}
+  - &published {any: {tag: "260", ind2: "1"}}
   - &contents {matches: "(?i)contents|inhaltsverzeichnis|table des mati|sommaire"}
   - &finding_aid {contains: finding aid}
   - &cover {matches: '(?i)\b(cover|thumbnail)\b'}
@@ -84,13 +91,15 @@ fields:
   display.edition: {from: [250$a$b, 254$a], original_script: after, then: [trim_punctuation]}
   display.publisher:
     first_of:
-      - {from: [260$a$b, 264$a$b], where: &published {any: {tag: "260", ind2: "1"}}, original_script: after, punctuate: &imprint {a: " ; ", b: " : "}}
-      - {from: 264$a$b, original_script: after, punctuate: *imprint}
+      - {<<: *imprint, from: [260$a$b, 264$a$b], where: *published}
+      - {<<: *imprint, from: 264$a$b}
     then: [remove_brackets, trim_punctuation]
   display.creationdate:
     first_of:
-      - {from: [260$c, 264$c], where: *published, take: first, then: [remove_brackets, trim_punctuation]}
-      - {merge: [temp.year, {from: 008/11-14, then: [year]}], join: "-", when: {008/06: [d, i, k, m], temp.year: {exists: true}}}
+      - {merge: &span [temp.year, {from: 008/11-14, then: [year]}], join: "-", when: {008/06: d, temp.year: {exists: true}}}
+      - {from: [260$c, 264$c], where: *published, take: first, then: &date [remove_brackets, trim_punctuation, {drop: {contains: not identified}}]}
+      - {from: 264$c, where: {ind2: "0"}, take: first, then: *date}
+      - {merge: *span, join: "-", when: {008/06: [i, k, m], temp.year: {exists: true}}}
       - {from: temp.year, when: {008/06: c}, then: [{suffix: "-"}]}
       - temp.year
     warn: false
@@ -101,7 +110,9 @@ fields:
     - {from: 020$a$q, where: $a, then: [trim_punctuation, {label: ISBN}]}
     - {from: 022$a, then: [{label: ISSN}]}
     - {from: addata.doi, then: [{label: DOI}]}
+    - {from: 024$a, where: {ind1: "1"}, then: [{label: UPC}]}
     - {from: 024$a, where: {ind1: "2"}, then: [{label: ISMN}]}
+    - {from: 024$a, where: {ind1: "3"}, then: [{label: EAN}]}
     - {from: 028$a$b, then: [{label: Publisher number}]}
     - {from: 086$a, then: [{label: Government document number}]}
     - {from: [027$a, 088$a], then: [{label: Report number}]}
@@ -185,7 +196,7 @@ fields:
     except: $e$j$v
     join: {xyz: " -- "}
     then: [trim_punctuation]
-  facets.genre: {from: [655$a, 600$v, 610$v, 611$v, 630$v, 650$v, 651$v], then: [trim_punctuation]}
+  facets.genre: {from: [655$a, 600$v, 610$v, 611$v, 630$v, 650$v, 651$v], then: [trim_punctuation, capitalize]}
   facets.language: {from: display.language, then: [{drop: [und, zxx]}]}
   facets.collection: {from: 852$b$c, join: " -- "}
   facets.jtitle: {from: 773$t, when: {display.type: article}, then: [trim_punctuation]}
@@ -228,12 +239,12 @@ fields:
   addata.aufirst: {from: temp.first_person, then: [forename]}
   addata.aucorp: {from: [110$a$b, 111$a], then: [trim_punctuation]}
   addata.addau: {from: 700$a, where: {not: $t}, then: [trim_punctuation]}
-  addata.pub: {from: [260$b, 264$b], where: *published, then: [remove_brackets, trim_punctuation, {drop: [s.n., s.n, publisher not identified]}]}
+  addata.pub: {from: [260$b, 264$b], where: *published, then: [*known, remove_brackets, trim_punctuation]}
   addata.cop:
     from: [260$a, 264$a]
     where: *published
     take: first
-    then: [remove_brackets, trim_punctuation, {drop: [s.l., s.l, n.p., place of publication not identified]}]
+    then: [*known, remove_brackets, trim_punctuation]
   addata.isbn: {from: 020$a, then: [isbn13]}
   addata.issn: {from: 022$a, then: [issn]}
   addata.eissn: {from: 776$x, when: {delivery.delcategory: Physical Item}, where: {$i: {contains: online}}, then: [issn], warn: false}
@@ -298,9 +309,20 @@ tests:
       =245  10$a<<Der>> Fluss$beine Geschichte
       =264  \1$aBern$aBasel$bReiher$c2001
     expect:
+      display.title: "Der Fluss : eine Geschichte"
       sort.title: fluss eine geschichte
       display.publisher: "Bern ; Basel : Reiher"
       facets.creationdate: "2001"
+  - name: what is not identified is not shown
+    record: |
+      =LDR  00000nkm\a2200000\i\4500
+      =245  00$aHarbour view.
+      =264  \0$a[Bergen] :$b[producer not identified],$c[not before 1900]
+    expect:
+      display.type: image
+      display.publisher: Bergen
+      display.creationdate: not before 1900
+      facets.creationdate: "1900"
   - name: one bad ISBN costs only itself
     record: |
       =LDR  00000nam\a2200000\a\4500

@@ -99,6 +99,7 @@ fields:
   dedup.responsibility: note[@type=statement of responsibility]
   dedup.author: {<<: *name, for_each: name, where: [*creator, {not: *body}], take: first}
   dedup.contributor: {<<: *name, for_each: name, where: {not: *body}, take: 6}
+  dedup.corporate_author: {<<: *name, for_each: name, where: [*creator, *body], take: first}
   dedup.organization: {<<: *name, for_each: name, where: *body, take: 3}
   dedup.place: addata.cop
   dedup.country: {from: "originInfo/place/placeTerm[@authority=marccountry]", then: [{drop: [xx, xxu, vp]}]}

@@ -26,7 +26,7 @@ fields:
   # UNIMARC records carry no ISBD punctuation between subfields.
   display.title:
     from: 200$a$c$d$e$h$i
-    each: [{trim_start: "= "}, {delete_characters: "<>"}]
+    each: [{trim_start: "= "}]
     punctuate: {a: " ; ", chi: ". ", d: " = ", e: " : "}
     then: [trim_punctuation]
     take: first
@@ -103,16 +103,18 @@ tests:
       =210  \\$aLyon$cHéron$dDL 2019
       =215  \\$a298 p.$cill.$d28 cm
       =606  \\$aCours d'eau$yFrance$2rameau
+      =702  \1$aLind$b, Per
       =700  \1$aReed$bAlma$f1961-$4070
     expect:
       display.type: book
       display.title: "Les fleuves : un atlas"
       display.creator: Reed, Alma, 1961-
+      display.contributor: Lind, Per
       display.publisher: "Lyon : Héron"
       display.format: "298 p. : ill. ; 28 cm"
       display.subject: Cours d'eau -- France
       sort.title: fleuves un atlas
-      facets.creatorcontrib: Reed, Alma, 1961-
+      facets.creatorcontrib: ["Reed, Alma, 1961-", "Lind, Per"]
       facets.creationdate: "2019"
       dedup.isbn: "9780306406157"
       dedup.carrier: physical

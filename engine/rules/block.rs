@@ -74,7 +74,8 @@ impl Joining {
                 .find(is_for)
                 .filter(is_bare)
                 .or(self.by_code.iter().find(is_for));
-            joined.push_str(own.map_or(self.between(), |(_, text)| text));
+            let usual = if value.starts_with(", ") && self.join.is_none() { "" } else { self.between() };
+joined.push_str(own.map_or(usual, |(_, text)| text));
         }
         joined.push_str(value);
     }

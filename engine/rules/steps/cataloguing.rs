@@ -1,5 +1,7 @@
 //! Steps that know ISBD punctuation, non-filing characters and the forms of names.
 
+use std::sync::LazyLock;
+
 use unicode_normalization::char::decompose_canonical;
 
 use super::{Action, Argument, Kind, Made, plain, with, written};
@@ -9,7 +11,10 @@ use crate::{
 };
 
 pub const STEPS: &[Kind] = &[
-    plain("trim_punctuation", |value, _| Made::Part(trim_punctuation(value))),
+    plain("trim_punctuation", |value, out| { let value = trim_punctuation(value); match marked_article(value) {
+        Some(pieces) => written(out, pieces),
+        None => Made::Part(value),
+    }}),
     plain("add_period", |value, out| {
         if value.ends_with(['.', '!', '?']) {
             Made::Part(value)
@@ -48,99 +53,15 @@ pub const STEPS: &[Kind] = &[
 ];
 
 /// Words whose period is their own, when they end a heading or a statement.
-fn is_abbreviation(word: &str) -> bool {
-    matches!(
-        word,
-        "etc"
-            | "Inc"
-            | "inc"
-            | "Co"
-            | "co"
-            | "Corp"
-            | "Ltd"
-            | "ltd"
-            | "Bros"
-            | "Jr"
-            | "Sr"
-            | "Dr"
-            | "Mr"
-            | "Mrs"
-            | "Ms"
-            | "St"
-            | "Dept"
-            | "Govt"
-            | "Off"
-            | "Pub"
-            | "Publ"
-            | "Div"
-            | "Assn"
-            | "Univ"
-            | "Inst"
-            | "Soc"
-            | "Docs"
-            | "ed"
-            | "eds"
-            | "éd"
-            | "Ed"
-            | "rev"
-            | "enl"
-            | "Aufl"
-            | "Ausg"
-            | "Hrsg"
-            | "al"
-            | "ill"
-            | "illus"
-            | "col"
-            | "in"
-            | "min"
-            | "sec"
-            | "ft"
-            | "vol"
-            | "vols"
-            | "pp"
-            | "no"
-            | "pt"
-            | "ca"
-            | "cent"
-            | "comp"
-            | "tr"
-            | "arr"
-            | "ser"
-            | "Calif"
-            | "Mass"
-            | "Md"
-            | "Va"
-            | "Pa"
-            | "Colo"
-            | "Conn"
-            | "Fla"
-            | "Ga"
-            | "Ill"
-            | "Ind"
-            | "Kan"
-            | "Ky"
-            | "La"
-            | "Mich"
-            | "Minn"
-            | "Mo"
-            | "Mont"
-            | "Neb"
-            | "Nev"
-            | "Okla"
-            | "Or"
-            | "Tenn"
-            | "Tex"
-            | "Vt"
-            | "Wash"
-            | "Wis"
-            | "Wyo"
-            | "Ala"
-            | "Ariz"
-            | "Ark"
-            | "Del"
-            | "Ont"
-    )
-}
+static ABBREVIATIONS: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| {
+    "Assn Bros Co co Corp Dept Div Docs Govt Inc inc Inst Ltd ltd Off Pub Publ Soc Univ Verl \
+     Dr Jr Mr Mrs Ms Sr St al etc arr ca cent comp Ed ed eds éd enl Hrsg rev tr Aufl Ausg \
+     Abb Bd col Darst ft Ill ill illus in Kt min no pp pt sec ser vol vols \
+     Ala Ariz Ark Calif Colo Conn Del Fla Ga Ind Kan Ky La Mass Md Mich Minn Mo Mont Neb Nev \
+     Okla Ont Or Pa Tenn Tex Va Vt Wash Wis Wyo"
+        .split(' ')
+        .collect()
+});
 
 /// Removes the punctuation that only leads on to the next subfield or ends the field.
 fn trim_punctuation(value: &str) -> &str {
@@ -158,11 +79,18 @@ fn trim_punctuation(value: &str) -> &str {
         && is_letters(1)
         && last.chars().all(|c| c.is_uppercase() || c.is_lowercase());
     let is_dotted = last.len() < word.len() && !last.is_empty() && is_letters(2);
-    if is_initial || is_dotted || rest.ends_with("..") || is_abbreviation(word) {
+    if is_initial || is_dotted || rest.ends_with("..") || ABBREVIATIONS.contains(word) {
         value
     } else {
         rest.trim_ascii_end()
     }
+}
+
+/// The text before, inside and after `<<The>>`, which is how Alma and Aleph mark what is not filed.
+fn marked_article(value: &str) -> Option<[&str; 3]> {
+    let (before, rest) = value.split_at(memchr::memchr(b'<', value.as_bytes())?);
+    let (article, after) = rest.strip_prefix("<<")?.split_once(">>")?;
+    (article.len() <= 12 && !article.starts_with(' ')).then_some([before, article, after])
 }
 
 /// The surname, the forenames and whatever follows them, as in "King, Martin Luther, Jr."
