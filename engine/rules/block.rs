@@ -2,15 +2,18 @@
 
 use super::{
     condition::Test,
-    paths::{Codes, Path, code_bit},
+    paths::{Codes, Path, Sieve, code_bit},
     steps::Step,
 };
 use crate::model::Place;
 
+#[repr(C)]
 pub struct Block {
+    /// First, as it is all that is read of most rules for most records.
+    pub sieve: Sieve,
     pub place: Place,
-    pub when: Option<Test>,
-    pub for_each: Option<Selection>,
+    pub when: Option<Box<Test>>,
+    pub for_each: Option<Box<Selection>>,
     pub body: Body,
     pub steps: Vec<Step>,
     pub take: Option<Take>,
@@ -19,7 +22,7 @@ pub struct Block {
 }
 
 pub enum Body {
-    Read(Selection, Joining),
+    Read(Selection, Box<Joining>),
     Value(String),
     AllOf(Vec<Block>),
     FirstOf(Vec<Block>),
@@ -30,7 +33,7 @@ pub enum Body {
 /// The occurrences that a rule reads.
 pub struct Selection {
     pub paths: Vec<Path>,
-    pub filter: Option<Test>,
+    pub filter: Option<Box<Test>>,
 }
 
 /// How the subfields of one occurrence become values.
@@ -74,8 +77,9 @@ impl Joining {
                 .find(is_for)
                 .filter(is_bare)
                 .or(self.by_code.iter().find(is_for));
-            let usual = if value.starts_with(", ") && self.join.is_none() { "" } else { self.between() };
-joined.push_str(own.map_or(usual, |(_, text)| text));
+            let usual =
+                if value.starts_with(", ") && self.join.is_none() { "" } else { self.between() };
+            joined.push_str(own.map_or(usual, |(_, text)| text));
         }
         joined.push_str(value);
     }
@@ -93,9 +97,32 @@ pub enum Take {
     Last,
 }
 
+impl Selection {
+    pub fn sieve(&self) -> Sieve {
+        let of = |path: &Path| {
+            if let Path::Marc(paths) = path { Sieve::of_paths(paths) } else { Sieve::ALWAYS }
+        };
+        self.paths.iter().map(of).fold(Sieve::default(), Sieve::with)
+    }
+}
+
+impl Body {
+    pub fn sieve(&self) -> Sieve {
+        match self {
+            Self::Read(selection, _) => selection.sieve(),
+            Self::Value(_) => Sieve::ALWAYS,
+            Self::AllOf(blocks) | Self::FirstOf(blocks) | Self::Merge(blocks, _) => {
+                blocks.iter().map(|block| block.sieve).fold(Sieve::default(), Sieve::with)
+            }
+            Self::Parts(parts) => parts.first().map(|(_, first)| first.sieve).unwrap_or_default(),
+        }
+    }
+}
+
 impl Block {
     pub fn new(place: &Place, body: Body) -> Self {
         Self {
+            sieve: body.sieve(),
             place: place.clone(),
             when: None,
             for_each: None,

@@ -199,7 +199,7 @@ impl RuleSet {
         warnings.0.append(&mut mapper.warnings.0);
 
         let mut pnx =
-            Pnx::with_capacity(self.names.len(), mapper.values.bytes() + self.names.len() * 12);
+            Pnx::with_capacity(self.names.len(), mapper.values.bytes() + self.names.len() * 16);
         for (name, made) in self.names.iter().zip(&mapper.made) {
             if !made.is_empty() && !name.starts_with("temp.") {
                 pnx.set(name, mapper.values.range(made.clone()));

@@ -14,11 +14,13 @@ pub const NONSORT_MARKS: [char; 4] = ['\u{88}', '\u{89}', '\u{98}', '\u{9C}'];
 pub struct Values {
     text: String,
     spans: Vec<Range<usize>>,
+    /// Values that start before here in the text are finished already.
+    finished: usize,
 }
 
 impl Values {
     pub fn with_capacity(values: usize, bytes: usize) -> Self {
-        Self { text: String::with_capacity(bytes), spans: Vec::with_capacity(values) }
+        Self { text: String::with_capacity(bytes), spans: Vec::with_capacity(values), finished: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -26,13 +28,18 @@ impl Values {
     }
 
     pub fn bytes(&self) -> usize {
-        self.text.len()
+        self.spans.iter().map(|span| span.len() + 1).sum()
     }
 
     pub fn push(&mut self, value: &str) {
         let start = self.text.len();
         self.text.push_str(value);
         self.spans.push(start..self.text.len());
+    }
+
+    /// Pushes finished values again, without copying their text.
+    pub fn repeat(&mut self, positions: Range<usize>) {
+        self.spans.extend_from_within(positions);
     }
 
     pub fn get(&self, position: usize) -> &str {
@@ -62,7 +69,13 @@ impl Values {
             return;
         }
         for position in mark..self.len() {
-            self.clean(position);
+            if self.spans[position].start >= self.finished {
+                self.clean(position);
+            }
+        }
+        self.finished = self.text.len();
+        if self.len() - mark == 1 && !self.spans[mark].is_empty() {
+            return;
         }
         let (text, spans) = (&self.text, &mut self.spans);
         let mut seen = (spans.len() - mark > FEW).then(foldhash::HashSet::default);
@@ -83,7 +96,11 @@ impl Values {
 
     fn clean(&mut self, position: usize) {
         let value = self.get(position);
-        let is_clean = value.is_ascii()
+        let is_ascii = value.is_ascii();
+        if is_ascii && value.trim_ascii().len() == value.len() {
+            return;
+        }
+        let is_clean = is_ascii
             || (!value.contains(NONSORT_MARKS) && is_nfc_quick(value.chars()) == IsNormalized::Yes);
         if is_clean {
             let rest = value.trim_start();

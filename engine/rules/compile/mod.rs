@@ -76,9 +76,10 @@ impl<'a> Compiler<'a> {
         let within = self.within || for_each.is_some();
         let body = self.scoped(within, |compiler| compiler.body(&settings))?;
         Ok(Block {
+            sieve: for_each.as_ref().map_or(body.sieve(), Selection::sieve),
             place: node.place.clone(),
-            when,
-            for_each,
+            when: when.map(Box::new),
+            for_each: for_each.map(Box::new),
             body,
             steps: self.steps(settings.then.as_ref())?,
             take: settings.take.as_ref().map(take).transpose()?,
@@ -108,7 +109,7 @@ impl<'a> Compiler<'a> {
                 Some(_) => Selection { paths: self.paths(from, None)?, filter: None },
                 None => self.selection(from, settings)?,
             };
-            Ok(Body::Read(selection, self.joining(settings)?))
+            Ok(Body::Read(selection, Box::new(self.joining(settings)?)))
         } else if let Some(rules) = &settings.all_of {
             self.rules(rules).map(Body::AllOf)
         } else if let Some(rules) = &settings.first_of {
@@ -145,7 +146,7 @@ impl<'a> Compiler<'a> {
             .filter
             .as_ref()
             .map(|filter| self.scoped(true, |compiler| compiler.condition(filter)));
-        Ok(Selection { paths, filter: filter.transpose()? })
+        Ok(Selection { paths, filter: filter.transpose()?.map(Box::new) })
     }
 
     fn joining(&self, settings: &RuleSettings) -> Result<Joining, Mistake> {

@@ -130,7 +130,7 @@ impl NewField {
         path: &Located<String>,
         written: Option<&Located<String>>,
     ) -> Result<Self, Mistake> {
-        let tag = marc_path(path)?.tag().ok_or_else(|| {
+        let tag = marc_path(path)?.tag.ok_or_else(|| {
             path.place.mistake("a field that is written needs a tag without wildcards")
         })?;
         let is_control = tag.is_control() || tag == Tag::of(b"LDR");
@@ -387,7 +387,7 @@ impl<'r> Reader<'r, '_> {
         let is_data_field = |path: &MarcPath| {
             matches!(path.part, Part::Whole)
                 && !path.is_leader()
-                && !path.tag().is_some_and(Tag::is_control)
+                && !path.tag.is_some_and(Tag::is_control)
         };
         if !is_data_field(&from.path) || !is_data_field(&marc_path(to)?) {
             let mistake =

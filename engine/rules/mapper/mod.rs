@@ -10,7 +10,7 @@ use super::{
     Subject,
     block::{Block, Body, Take},
     condition::Test,
-    paths::{IndexedField, MarcIndex, Path},
+    paths::{IndexedField, MarcIndex, Path, Sieve},
     steps::{Made, SEVERAL, Step},
     values::Values,
 };
@@ -44,6 +44,7 @@ pub struct TraceLine {
 pub struct Mapper<'a> {
     subject: Subject<'a>,
     marc: Option<&'a MarcIndex<'a>>,
+    sieve: Sieve,
     pub pnx: Option<&'a Pnx>,
     pub values: Values,
     /// Where each of the set's fields is among the values, once it is made.
@@ -62,6 +63,7 @@ impl<'a> Mapper<'a> {
         Self {
             subject,
             marc,
+            sieve: marc.map_or(Sieve::ALWAYS, |marc| marc.sieve),
             pnx: None,
             values: Values::default(),
             made: Vec::new(),
@@ -75,13 +77,17 @@ impl<'a> Mapper<'a> {
     }
 
     /// Pushes the rule's values.
+    #[inline]
     pub fn run(&mut self, block: &'a Block, scope: Scope<'a>) {
-        let selection = match (&block.for_each, &block.body) {
-            (Some(selection), _) | (None, Body::Read(selection, _)) => Some(selection),
-            _ => None,
-        };
-        if selection
-            .is_some_and(|selection| !selection.paths.iter().any(|path| self.may_have(path)))
+        if block.sieve.meets(self.sieve) {
+            self.run_sifted(block, scope);
+        }
+    }
+
+    fn run_sifted(&mut self, block: &'a Block, scope: Scope<'a>) {
+        if let (None, Body::Read(selection, _)) = (&block.for_each, &block.body)
+            && block.when.is_some()
+            && !selection.paths.iter().any(|path| self.may_have(path))
         {
             return;
         }
@@ -215,6 +221,7 @@ impl<'a> Mapper<'a> {
     }
 
     /// Sends a value that was just read or made through the steps.
+    #[inline]
     fn start(&mut self, action: &'static str, value: &str, steps: &[Step], field: Option<Field>) {
         if !value.is_empty() {
             self.note(action, [value], None);
@@ -223,13 +230,16 @@ impl<'a> Mapper<'a> {
     }
 
     /// Pushes what the steps make of a value.
+    #[inline]
     pub fn pass(&mut self, value: &str, steps: &[Step], field: Option<Field>) {
-        if value.is_empty() {
-            return;
+        match steps.split_first() {
+            _ if value.is_empty() => {}
+            None => self.values.push(value),
+            Some((step, rest)) => self.apply(step, rest, value, field),
         }
-        let Some((step, rest)) = steps.split_first() else {
-            return self.values.push(value);
-        };
+    }
+
+    fn apply(&mut self, step: &Step, rest: &[Step], value: &str, field: Option<Field>) {
         self.with_text(|mapper, written| {
             let result = match step.apply(value, field, written) {
                 Made::Part(part) => part,
@@ -268,18 +278,23 @@ impl<'a> Mapper<'a> {
         values: impl IntoIterator<Item = &'v str>,
         note: Option<&'static str>,
     ) {
-        if let Some(trace) = &mut self.trace {
-            let rule = self.place.map(|place| format!("{}:{}", place.file, place.line));
-            let values =
-                values.into_iter().filter(|value| !value.is_empty()).map(str::to_owned).collect();
-            trace.push(TraceLine {
-                field: self.field.into(),
-                rule: rule.unwrap_or_default(),
-                action,
-                values,
-                note,
-            });
+        if self.trace.is_some() {
+            self.write_note(action, &mut values.into_iter(), note);
         }
+    }
+
+    #[cold]
+    fn write_note(
+        &mut self,
+        action: &'static str,
+        values: &mut dyn Iterator<Item = &str>,
+        note: Option<&'static str>,
+    ) {
+        let rule =
+            self.place.map(|place| format!("{}:{}", place.file, place.line)).unwrap_or_default();
+        let values = values.filter(|value| !value.is_empty()).map(str::to_owned).collect();
+        let line = TraceLine { field: self.field.into(), rule, action, values, note };
+        self.trace.get_or_insert_default().push(line);
     }
 
     /// Lends an empty text whose memory is used again.

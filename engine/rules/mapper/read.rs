@@ -5,7 +5,7 @@ use crate::{
     record::{Field, SourceRecord},
     rules::{
         block::{Joining, Selection},
-        paths::{Fact, IndexedField, Part, Path, code_bit, element_text},
+        paths::{Fact, IndexedField, MarcPath, Part, Path, code_bit, element_text},
         steps::Step,
     },
 };
@@ -47,6 +47,10 @@ impl<'a> Mapper<'a> {
         scope: Scope<'a>,
     ) {
         for path in &selection.paths {
+            if let (Path::Made(position), [], None) = (path, steps, &self.trace) {
+                self.values.repeat(self.made[*position].clone());
+                continue;
+            }
             self.find(path, scope, |mapper, occurrence, part| {
                 if selection.filter.as_ref().is_some_and(|filter| !mapper.holds(filter, occurrence))
                 {
@@ -69,6 +73,19 @@ impl<'a> Mapper<'a> {
         scope: Scope<'a>,
         passes: impl Fn(&str) -> bool,
     ) -> bool {
+        // Most conditions are of this kind.
+        if let (Path::Marc(paths), [], Some(marc)) = (path, steps, self.marc)
+            && let [
+                MarcPath {
+                    tag: Some(tag), occurrence: None, part: Part::Positions(positions), ..
+                },
+            ] = paths.paths[..]
+        {
+            return marc
+                .tagged(tag)
+                .map(|field| positions.of(field.text))
+                .any(|value| !value.is_empty() && passes(value));
+        }
         let mut found = false;
         self.find(path, scope, |mapper, occurrence, part| {
             if found {

@@ -26,6 +26,8 @@ pub struct MarcPaths {
 pub struct MarcPath {
     /// `None` stands for any digit.
     pattern: [Option<u8>; 3],
+    /// The tag, unless it has a wildcard.
+    pub tag: Option<Tag>,
     pub occurrence: Option<Occurrence>,
     pub part: Part,
 }
@@ -178,7 +180,8 @@ impl MarcPath {
             }
             None => (None, rest),
         };
-        let path = Self { pattern, occurrence, part: Part::parse(rest.trim())? };
+        let exact = pattern.iter().all(Option::is_some).then(|| Tag::parse(tag)).flatten();
+        let path = Self { pattern, tag: exact, occurrence, part: Part::parse(rest.trim())? };
         let is_control = path.is_leader() || tag.starts_with(b"00");
         match path.part {
             Part::Indicator(_) if is_control => Err("a control field has no indicators"),
@@ -192,20 +195,19 @@ impl MarcPath {
         }
     }
 
+    #[inline]
     pub fn matches(&self, tag: Tag) -> bool {
+        if let Some(own) = self.tag {
+            return own == tag;
+        }
         let fits = |(wanted, byte): (&Option<u8>, u8)| {
             wanted.map_or(byte.is_ascii_digit(), |wanted| wanted == byte)
         };
         self.pattern.iter().zip(tag.bytes()).all(fits)
     }
 
-    /// The tag, unless it has a wildcard.
-    pub fn tag(&self) -> Option<Tag> {
-        Tag::parse(&[self.pattern[0]?, self.pattern[1]?, self.pattern[2]?])
-    }
-
     pub fn is_leader(&self) -> bool {
-        self.tag() == Some(LEADER)
+        self.tag == Some(LEADER)
     }
 
     pub fn alone(self) -> MarcPaths {
@@ -216,7 +218,7 @@ impl MarcPath {
 
     /// Every tag that the path can match.
     pub fn tags(&self) -> Vec<Tag> {
-        if let Some(tag) = self.tag() {
+        if let Some(tag) = self.tag {
             return vec![tag];
         }
         let digits = |number: u16| {

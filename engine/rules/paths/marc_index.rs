@@ -22,6 +22,32 @@ fn slot(tag: Tag) -> usize {
     }
 }
 
+/// Tags hashed to bits. A rule whose sieve shares no bit with a record's has nothing to read
+/// there, and that is known without a look at anything but these two numbers.
+#[derive(Clone, Copy, Default)]
+pub struct Sieve(u128);
+
+impl Sieve {
+    /// Every record has this bit, so a rule with it always runs.
+    pub const ALWAYS: Self = Self(1 << 127);
+
+    fn of(tag: Tag) -> Self {
+        Self(1 << (slot(tag) % 127))
+    }
+
+    pub fn of_paths(paths: &MarcPaths) -> Self {
+        paths.paths.iter().flat_map(MarcPath::tags).map(Self::of).fold(Self::default(), Self::with)
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
 /// The words of a bit set over the slots that have any bit set.
 #[derive(Clone, Default)]
 pub struct TagSet(Vec<(usize, u64)>);
@@ -68,6 +94,7 @@ pub struct MarcIndex<'a> {
     subfields: Vec<(u8, &'a str)>,
     present: [u64; SLOTS / 64],
     first: [u32; SLOTS],
+    pub sieve: Sieve,
 }
 
 impl<'a> MarcIndex<'a> {
@@ -81,6 +108,7 @@ impl<'a> MarcIndex<'a> {
             subfields: Vec::with_capacity(count * 4),
             present: [0; SLOTS / 64],
             first: [NONE; SLOTS],
+            sieve: Sieve::ALWAYS,
         };
         let leader = Field { tag: LEADER, indicators: None, text: record.leader() };
         for (number, field) in std::iter::once(leader).chain(record.fields()).enumerate() {
@@ -111,11 +139,13 @@ impl<'a> MarcIndex<'a> {
             }
         }
         let subfields = first..self.subfields.len();
+        self.sieve = self.sieve.with(Sieve::of(field.tag));
         if field.tag == ORIGINAL_SCRIPT
             && let Some(tag) =
                 field.subfield('6').and_then(|link| Tag::parse(link.trim().as_bytes().get(..3)?))
         {
             let field = Field { tag, ..field };
+            self.sieve = self.sieve.with(Sieve::of(tag));
             self.linked.push(IndexedField {
                 field,
                 position,
@@ -131,7 +161,13 @@ impl<'a> MarcIndex<'a> {
         &self.subfields[field.subfields.clone()]
     }
 
-    /// A quick test that spares most rules all their work.
+    pub fn tagged(&self, tag: Tag) -> impl Iterator<Item = &Field<'a>> {
+        let first = self.fields.get(self.first[slot(tag)] as usize);
+        let in_slot =
+            std::iter::successors(first, |indexed| self.fields.get(indexed.next as usize));
+        in_slot.map(|indexed| &indexed.field).filter(move |field| field.tag == tag)
+    }
+
     pub fn may_have(&self, paths: &MarcPaths) -> bool {
         paths.tags.0.iter().any(|&(word, bits)| self.present[word] & bits != 0)
             || (paths.script.is_some() && !self.linked.is_empty())
@@ -145,7 +181,9 @@ impl<'a> MarcIndex<'a> {
     ) {
         let mut offer = |field: &'s IndexedField<'a>, among: &'s [IndexedField<'a>]| {
             for path in &paths.paths {
-                if path.matches(field.field.tag) && is_occurrence(path, field, among) {
+                if path.matches(field.field.tag)
+                    && (path.occurrence.is_none() || is_occurrence(path, field, among))
+                {
                     visit(field, path.part);
                 }
             }

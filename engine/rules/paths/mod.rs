@@ -7,7 +7,7 @@ mod tree;
 
 pub use column::Column;
 pub use marc::{Codes, MarcPath, MarcPaths, Part, Positions, code_bit, read_codes};
-pub use marc_index::{IndexedField, MarcIndex, TagSet};
+pub use marc_index::{IndexedField, MarcIndex, Sieve, TagSet};
 pub use tree::{TreePath, element_text};
 
 /// The sections of a PNX record. `temp` is for working values, and is not stored.

@@ -11,10 +11,13 @@ use crate::{
 };
 
 pub const STEPS: &[Kind] = &[
-    plain("trim_punctuation", |value, out| { let value = trim_punctuation(value); match marked_article(value) {
-        Some(pieces) => written(out, pieces),
-        None => Made::Part(value),
-    }}),
+    plain("trim_punctuation", |value, out| {
+        let value = trim_punctuation(value);
+        match marked_article(value) {
+            Some(pieces) => written(out, pieces),
+            None => Made::Part(value),
+        }
+    }),
     plain("add_period", |value, out| {
         if value.ends_with(['.', '!', '?']) {
             Made::Part(value)
