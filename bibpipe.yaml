@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schemas/site.json
 # Settings for the whole site. All are optional; these are the defaults.
 
 # database: var/catalog.sqlite     # or postgres://bibpipe:${DATABASE_PASSWORD}@db.example/catalog

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/enrichment.json
 description: >
   Where copies are and whether one is in, from the holdings in a MARC record: Aleph's and
   Alma's AVA fields, or else 852 fields with their items in 876

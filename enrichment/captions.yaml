@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/enrichment.json
 description: Names in place of language codes, and captions for class numbers, in the facets
 
 steps:

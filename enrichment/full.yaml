@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/enrichment.json
 description: All the built-in enrichment that needs no look-up
 
 extends: [standard, captions, availability]

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/enrichment.json
 description: Both forms of each ISBN, so that a search for either finds the record
 
 steps:

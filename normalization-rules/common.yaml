@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/rules.json
 description: Fields that follow from others, whatever the format. Every built-in set extends this one
 
 expected: [display.title]

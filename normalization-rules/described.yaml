@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/rules.json
 description: >
   Search, sort, facet, citation and matching fields, made from the display fields. Sets for
   formats that say less than MARC extend this one, and give rules to the fields left empty here

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/rules.json
 description: Dublin Core, simple (oai_dc) and qualified
 reads: xml
 extends: described

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/rules.json
 description: Web pages, from their title, text and meta tags (plain, Dublin Core, Open Graph and citation)
 reads: html
 extends: described

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/rules.json
 description: KBART title lists (NISO RP-9), in their first and second versions
 reads: table
 extends: described

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/rules.json
 description: MARC 21 bibliographic records
 reads: marc21
 extends: [common, marc21_matching]

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/rules.json
 description: >
   MARC 21 authority records, stored for enrichment to look up. A pipe with `suppress_when: LDR`
   keeps them all out of the catalog

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/rules.json
 description: MODS 3
 reads: xml
 extends: described

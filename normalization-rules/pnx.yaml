@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/rules.json
 description: >
   PNX records from Primo, kept as they are. Only the matching fields are made anew, since Primo's
   own hold text that is already cut and folded

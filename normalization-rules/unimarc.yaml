@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/rules.json
 description: UNIMARC bibliographic records
 reads: unimarc
 extends: described

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/pipe.json
 description: The North campus catalog, as a MarcEdit file
 harvest:
   method: copy

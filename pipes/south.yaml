@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/pipe.json
 description: The South campus catalog, as MARCXML
 harvest:
   method: copy

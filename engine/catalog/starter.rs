@@ -40,5 +40,5 @@ pub fn write_site(folder: &Path) -> Result<Vec<PathBuf>> {
             .and_then(|()| fs::write(&path, content))
             .with_context(|| format!("{} can't be written", path.display()))?;
     }
-    Ok(files.into_iter().map(|(name, _)| name).collect())
+    Ok(files.into_iter().map(|(name, _)| name).chain(super::schemas::write(folder)?).collect())
 }

@@ -16,18 +16,26 @@ fn follow(page: &str, site: &Site) {
     for block in page.split("```").skip(1).step_by(2) {
         let (language, text) = block.split_once('\n').unwrap();
         let indent = text.len() - text.trim_start().len();
-        let text = String::from_iter(text.lines().map(|line| format!("{}\n", line.get(indent..).unwrap_or_default())));
+        let text = String::from_iter(
+            text.lines().map(|line| format!("{}\n", line.get(indent..).unwrap_or_default())),
+        );
         if language != "console" {
-            let (name, content) = text.strip_prefix("# ").and_then(|text| text.split_once('\n')).expect(&text);
+            let (name, content) =
+                text.strip_prefix("# ").and_then(|text| text.split_once('\n')).expect(&text);
             site.write(name, content);
             continue;
         }
         for call in text.split("$ bibpipe ").skip(1) {
             let (command, printed) = call.split_once('\n').unwrap();
             let pieces = command.split('\'').enumerate();
-            let words = pieces.flat_map(|(at, piece)| if at % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() });
+            let words = pieces.flat_map(|(at, piece)| {
+                if at % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() }
+            });
             let output = site.bibpipe(&Vec::from_iter(words)).exits(0);
-            printed.lines().flat_map(|line| line.split('…')).fold(output, |output, line| output.says(line.trim()));
+            printed
+                .lines()
+                .flat_map(|line| line.split('…'))
+                .fold(output, |output, line| output.says(line.trim()));
         }
     }
 }
@@ -47,13 +55,20 @@ fn a_vendors_file_goes_from_latin_1_to_enriched_marc() {
     let head = b"=LDR  00000ncm\\\\2200000\\a\\4500\n=028  22$a4471\n=100  1\\$aM\xFCller, Ren\xE9e,$d1950-\n";
     let rest = b"=245  10$a\xC9tudes.\n=856  40$uhttp://music.example.com/4471\n";
     site.write("in/vendor/scores.mrk", [&head[..], rest].concat());
-    let heading = "=100  1\\$aMüller, Renée,$d1950-\n=400  1\\$aMiller, Renee\n=400  1\\$aMyller, Rene";
-    site.write("in/authorities/names.mrk", format!("=LDR  00000nz\\\\a2200000n\\\\4500\n=001  n1\n{heading}\n"));
+    let heading =
+        "=100  1\\$aMüller, Renée,$d1950-\n=400  1\\$aMiller, Renee\n=400  1\\$aMyller, Rene";
+    site.write(
+        "in/authorities/names.mrk",
+        format!("=LDR  00000nz\\\\a2200000n\\\\4500\n=001  n1\n{heading}\n"),
+    );
     follow("docs/enrichment.md", &site);
 
     let [record] = &site.export()[..] else { panic!("only the vendor's record is in the catalog") };
     assert_eq!(record["id"], "vendor.vnd4471");
-    assert_eq!(values(record, "search.creatorcontrib"), "Müller, Renée, 1950-|Miller, Renee|Myller, Rene");
+    assert_eq!(
+        values(record, "search.creatorcontrib"),
+        "Müller, Renée, 1950-|Miller, Renee|Myller, Rene"
+    );
     assert_eq!(values(record, "facets.library"), "Music|Annex");
     let marc = site.bibpipe(&["export", "--format", "marc"]).says("vnd4471").says("\u{1F}aÉtudes.");
     marc.says("\u{1F}aMyller, Rene\u{1E}").says("1 \u{1F}i39000002\u{1F}lAnnex");
@@ -80,7 +95,8 @@ fn each_step_is_in_the_manual_and_gives_what_it_says() {
     site.write("normalization-rules/steps.yaml", format!("fields:\n{rules}tests: {test}"));
     site.bibpipe(&["test"]).exits(0).says("1 passed");
 
-    let schema: serde_json::Value = serde_json::from_str(&project_file("schemas/rules.json")).unwrap();
+    let schema: serde_json::Value =
+        serde_json::from_str(&project_file("schemas/rules.json")).unwrap();
     for step in schema["definitions"]["Steps"]["anyOf"][0]["enum"].as_array().unwrap() {
         assert!(names.iter().any(|name| name == step), "{step} is not in docs/steps.md");
     }

@@ -21,6 +21,7 @@ fn exported(site: &Site, field: &str) -> Vec<String> {
 }
 
 fn values(record: &Value, field: &str) -> String {
-    let values = record.pointer(&format!("/pnx/{}", field.replace('.', "/"))).and_then(Value::as_array);
+    let values =
+        record.pointer(&format!("/pnx/{}", field.replace('.', "/"))).and_then(Value::as_array);
     Vec::from_iter(values.into_iter().flatten().filter_map(Value::as_str)).join("|")
 }

@@ -27,7 +27,11 @@ struct Service {
 impl Service {
     fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let service = Self { port: listener.local_addr().unwrap().port(), calls: Arc::default(), is_down: Arc::default() };
+        let service = Self {
+            port: listener.local_addr().unwrap().port(),
+            calls: Arc::default(),
+            is_down: Arc::default(),
+        };
         let serving = service.clone();
         thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
@@ -35,7 +39,11 @@ impl Service {
                 let head = Vec::from_iter(lines.take_while(|line| !line.is_empty())).join("\n");
                 let (status, body) = serving.answer(&head);
                 serving.calls.lock().unwrap().push(head);
-                let _ = write!(stream, "HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}", body.len());
+                let _ = write!(
+                    stream,
+                    "HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
+                    body.len()
+                );
             }
         });
         service
@@ -43,11 +51,18 @@ impl Service {
 
     fn answer(&self, head: &str) -> (u16, String) {
         let target = head.split(' ').nth(1).unwrap();
-        let summary = |key: &str| (!key.starts_with('x')).then(|| json!({"id": key, "summary": format!("About {key}")}));
+        let summary = |key: &str| {
+            (!key.starts_with('x')).then(|| json!({"id": key, "summary": format!("About {key}")}))
+        };
         match (target.strip_prefix("/books?ids="), target.strip_prefix("/book/")) {
             _ if self.is_down.load(Ordering::SeqCst) => (500, format!("failed: {head}")),
-            (Some(keys), _) => (200, json!({"books": Vec::from_iter(keys.split(',').filter_map(summary))}).to_string()),
-            (_, key) => key.and_then(summary).map_or((404, "no".into()), |book| (200, book.to_string())),
+            (Some(keys), _) => (
+                200,
+                json!({"books": Vec::from_iter(keys.split(',').filter_map(summary))}).to_string(),
+            ),
+            (_, key) => {
+                key.and_then(summary).map_or((404, "no".into()), |book| (200, book.to_string()))
+            }
         }
     }
 
@@ -56,7 +71,10 @@ impl Service {
     }
 
     fn configure(&self, site: &Site, path: &str, more: &str) {
-        let service = format!("url: 'http://127.0.0.1:{}{path}', headers: {{X-Key: sesame77}}, retries: 0, {more}", self.port);
+        let service = format!(
+            "url: 'http://127.0.0.1:{}{path}', headers: {{X-Key: sesame77}}, retries: 0, {more}",
+            self.port
+        );
         let matching = if path.contains("{keys}") { "match: id," } else { "" };
         site.pipe("north", "enrichment: web");
         site.write("enrichment/web.yaml", format!("steps:\n  - lookup: {{key: 024$a, {matching} add: {{display.lds01: summary}}, service: {{{service}}}}}"));
@@ -64,7 +82,9 @@ impl Service {
 }
 
 fn deliver(site: &Site, file: &str, keys: &[impl AsRef<str>]) {
-    let books = keys.iter().enumerate().map(|(at, key)| book(&format!("{file}{at:03}"), &format!(r"024 8\$a{}|245 00$aT", key.as_ref())));
+    let books = keys.iter().enumerate().map(|(at, key)| {
+        book(&format!("{file}{at:03}"), &format!(r"024 8\$a{}|245 00$aT", key.as_ref()))
+    });
     site.write(&format!("in/north/{file}.mrk"), String::from_iter(books));
 }
 
@@ -73,7 +93,13 @@ const RENORMALIZE: [&str; 4] = ["run", "north", "--type", "no_harvest"];
 fn asks_in_batches_and_once(site: Site) {
     let service = Service::start();
     service.configure(&site, "/books?ids={keys}", "record_path: books, batch: 40");
-    deliver(&site, "a", &Vec::from_iter((0..120).map(|number| format!("{}{number}", if number < 80 { "k" } else { "x" }))));
+    deliver(
+        &site,
+        "a",
+        &Vec::from_iter(
+            (0..120).map(|number| format!("{}{number}", if number < 80 { "k" } else { "x" })),
+        ),
+    );
     site.bibpipe(&["run", "north"]).exits(0).says("not found (40 times)");
     let calls = service.take_calls();
     assert!((3..=6).contains(&calls.len()) && calls[0].contains("sesame77"), "{calls:?}");
@@ -104,7 +130,11 @@ fn a_service_that_is_down_leaves_old_answers_or_fails_the_record() {
     site.run("north");
     service.is_down.store(true, Ordering::SeqCst);
     deliver(&site, "b", &["k1", "k2"]);
-    let output = site.bibpipe(&["run", "north"]).exits(0).says("an old answer was used").says("nothing was added");
+    let output = site
+        .bibpipe(&["run", "north"])
+        .exits(0)
+        .says("an old answer was used")
+        .says("nothing was added");
     assert!(!format!("{output:?}").contains("sesame77"), "{output:?}");
     assert_eq!(exported(&site, "display.lds01"), ["About k1", "About k1", ""]);
 
