@@ -50,17 +50,26 @@ struct Compiled {
     conditions: Vec<Condition>,
 }
 
-impl Query {
+/// A query that is ready to run.
+pub struct Search<'a> {
+    pub query: &'a Query,
+    /// The sources that the query doesn't fit, each with the reason.
+    pub left_out: Vec<(SourceCode, Mistakes)>,
+    sources: Vec<Compiled>,
+    store: Store,
+}
+
+impl Search<'_> {
     /// Hands over each live or suppressed record that meets the conditions, in order of id.
     pub fn each_match(
-        &self,
-        site: &Site,
+        &mut self,
         mut take: impl FnMut(Match) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
-        let mut store = site.store()?;
-        for compiled in self.compile(site, &mut store)? {
+        for compiled in &self.sources {
             let mut after = String::new();
-            while let Some(matches) = compiled.next_page(&mut after, self.edited, &mut store)? {
+            while let Some(matches) =
+                compiled.next_page(&mut after, self.query.edited, &mut self.store)?
+            {
                 for found in matches {
                     if take(found)?.is_break() {
                         return Ok(());
@@ -72,15 +81,15 @@ impl Query {
     }
 
     /// For each path, its values with the number of records that have each, commonest first.
-    pub fn value_counts(&self, site: &Site) -> Result<Vec<Vec<ValueCount>>> {
-        let mut counts = vec![HashMap::<String, u64>::default(); self.paths.len()];
-        self.each_match(site, |found| {
+    pub fn value_counts(&mut self) -> Result<Vec<Vec<ValueCount>>> {
+        let mut counts = vec![HashMap::<String, u64>::default(); self.query.paths.len()];
+        self.each_match(|found| {
             for (counts, values) in counts.iter_mut().zip(found.values) {
                 values.into_iter().for_each(|value| *counts.entry(value).or_default() += 1);
             }
             Ok(ControlFlow::Continue(()))
         })?;
-        let sorted = counts.into_iter().zip(&self.paths).map(|(counts, path)| {
+        let sorted = counts.into_iter().zip(&self.query.paths).map(|(counts, path)| {
             let mut counts =
                 Vec::from_iter(counts.into_iter().map(|(value, records)| ValueCount {
                     path: path.clone(),
@@ -94,9 +103,12 @@ impl Query {
         });
         Ok(sorted.collect())
     }
+}
 
-    fn compile(&self, site: &Site, store: &mut Store) -> Result<Vec<Compiled>> {
-        let mut sources = stored_sources(store)?;
+impl Query {
+    pub fn compile(&self, site: &Site) -> Result<Search<'_>> {
+        let mut store = site.store()?;
+        let mut sources = stored_sources(&mut store)?;
         if let Some(unknown) =
             self.sources.iter().find(|name| !sources.iter().any(|source| **source == ***name))
         {
@@ -115,12 +127,18 @@ impl Query {
         sources.retain(|source| {
             self.sources.is_empty() || self.sources.iter().any(|name| **source == **name)
         });
-        let (mut compiled, mut mistakes) = (Vec::new(), Mistakes::default());
+        let mut search = Search { query: self, left_out: Vec::new(), sources: Vec::new(), store };
         for source in sources {
-            compiled.extend(mistakes.keep(self.compile_for(source, site)));
+            match self.compile_for(source.clone(), site) {
+                Ok(compiled) => search.sources.push(compiled),
+                Err(mistakes) => search.left_out.push((source, mistakes)),
+            }
         }
-        let others_may_fail = self.sources.is_empty() && !compiled.is_empty();
-        Ok(if others_may_fail { compiled } else { mistakes.or(compiled)? })
+        let must_all_fit = search.sources.is_empty() || !self.sources.is_empty();
+        match search.left_out.first() {
+            Some((_, mistakes)) if must_all_fit => Err(mistakes.clone().into()),
+            _ => Ok(search),
+        }
     }
 
     fn compile_for(&self, source: SourceCode, site: &Site) -> Result<Compiled, Mistakes> {

@@ -7,7 +7,7 @@ use super::{
     Context, Exit,
     output::{self, counted, number, say},
 };
-use crate::{catalog::query::Query, site::Site};
+use crate::catalog::query::{Query, Search};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,20 +40,23 @@ pub fn query(args: Args, context: &Context) -> Result<Exit> {
         conditions: args.when,
         edited: args.edited,
     };
-    match (args.count, query.paths.is_empty()) {
-        (true, true) => count_records(&query, &site, context.json)?,
-        (true, false) => count_values(&query, &site, limit, context.json)?,
-        (false, has_no_path) => {
-            query.paths.extend(has_no_path.then(|| "display.title".into()));
-            list(&query, &site, limit, has_no_path, context.json)?;
-        }
+    let has_no_path = query.paths.is_empty();
+    query.paths.extend((has_no_path && !args.count).then(|| "display.title".into()));
+    let search = query.compile(&site)?;
+    for (source, mistakes) in &search.left_out {
+        output::note(format!("The source {source} is left out: {mistakes}"));
+    }
+    match (args.count, has_no_path) {
+        (true, true) => count_records(search, context.json)?,
+        (true, false) => count_values(search, limit, context.json)?,
+        (false, _) => list(search, limit, has_no_path, context.json)?,
     }
     Ok(Exit::Done)
 }
 
-fn count_records(query: &Query, site: &Site, as_json: bool) -> Result<()> {
+fn count_records(mut search: Search, as_json: bool) -> Result<()> {
     let mut records = 0;
-    query.each_match(site, |_| {
+    search.each_match(|_| {
         records += 1;
         Ok(ControlFlow::Continue(()))
     })?;
@@ -64,8 +67,8 @@ fn count_records(query: &Query, site: &Site, as_json: bool) -> Result<()> {
     }
 }
 
-fn count_values(query: &Query, site: &Site, limit: usize, as_json: bool) -> Result<()> {
-    for (path, counts) in query.paths.iter().zip(query.value_counts(site)?) {
+fn count_values(mut search: Search, limit: usize, as_json: bool) -> Result<()> {
+    for (path, counts) in search.query.paths.iter().zip(search.value_counts()?) {
         let mut shown = counts.iter().take(limit);
         if as_json {
             shown.try_for_each(output::json)?;
@@ -81,9 +84,9 @@ fn count_values(query: &Query, site: &Site, limit: usize, as_json: bool) -> Resu
 }
 
 /// One line for each record, with tabs between the paths.
-fn list(query: &Query, site: &Site, limit: usize, lists_empty: bool, as_json: bool) -> Result<()> {
-    let mut listed = 0;
-    query.each_match(site, |found| {
+fn list(mut search: Search, limit: usize, lists_empty: bool, as_json: bool) -> Result<()> {
+    let (query, mut listed) = (search.query, 0);
+    search.each_match(|found| {
         if !lists_empty && query.conditions.is_empty() && found.values.iter().all(Vec::is_empty) {
             return Ok(ControlFlow::Continue(()));
         }

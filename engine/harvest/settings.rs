@@ -1,13 +1,13 @@
 //! The keys under a pipe's `harvest:`, and which methods take them.
 
-use std::{borrow::Cow, collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, time::Duration};
 
-use jiff::{Span, SpanRelativeTo, tz::TimeZone};
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer, de};
+use jiff::tz::TimeZone;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::{files::Locale, net::Patience};
-use crate::model::{Located, Mistake, Mistakes, Moment, Secret, names, yaml::Node};
+use crate::model::{Located, Mistake, Mistakes, Moment, Period, Secret, names, yaml::Node};
 
 /// Where a pipe's records come from.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -159,36 +159,6 @@ pub(super) enum Tls {
     Explicit,
     /// TLS from the first byte, usually on port 990.
     Implicit,
-}
-
-/// A length of time: seconds, or a number with its unit.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Period(pub Duration);
-
-impl<'de> Deserialize<'de> for Period {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        const LONGEST: Duration = Duration::from_hours(366 * 24);
-        let text = String::deserialize(from)?;
-        let typed = text.trim().to_lowercase();
-        let span = typed.parse::<Span>().or_else(|_| format!("{typed}s").parse());
-        let length = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
-        let length = length.and_then(Duration::try_from).ok().filter(|length| *length <= LONGEST);
-        length.map(Self).ok_or_else(|| {
-            de::Error::custom(format!(
-                "{text:?} is not a length of time up to a year; write it as 30s, 5m, 2h or 1d"
-            ))
-        })
-    }
-}
-
-impl JsonSchema for Period {
-    fn schema_name() -> Cow<'static, str> {
-        "HarvestPeriod".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({"type": ["string", "number"], "examples": ["30s", "5m"]})
-    }
 }
 
 /// The keys that only some methods take.

@@ -61,7 +61,15 @@ impl Gathered {
         if self.done.contains(&file.name) {
             return Ok(());
         }
-        let settings: SetSettings = file.yaml()?.read()?;
+        let node = file.yaml()?;
+        if node.items().is_empty() {
+            return Err(node
+                .place
+                .mistake("this rule set is empty")
+                .fix("start it with a line such as `extends: marc21`")
+                .into());
+        }
+        let settings: SetSettings = node.read()?;
         self.open.push(file.name);
         for parent in &settings.extends {
             self.read(parent, files)?;

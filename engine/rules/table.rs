@@ -129,6 +129,10 @@ impl Table {
         values.push_str(value);
     }
 
+    pub fn has_no_values(&self) -> bool {
+        self.entries.values().all(String::is_empty)
+    }
+
     pub fn get(&self, key: &str) -> Option<&str> {
         self.entries.get(lower(key).as_ref()).map(String::as_str)
     }

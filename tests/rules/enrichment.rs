@@ -76,7 +76,7 @@ fn mistakes_in_a_look_up_stop_before_any_work() {
     let site = Site::new();
     site.pipe("north", "enrichment: own");
     for (settings, expected) in [
-        ("key: 001, add: {display.lds01: a}", "one place to look in"),
+        ("key: 001, add: {display.lds01: 245}", "one place to look in"),
         ("key: 001, source: s", "adds nothing"),
         ("key: addata.isbn, source: s, add_marc: {900$a: 245}", "not made yet"),
         (

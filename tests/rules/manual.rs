@@ -72,6 +72,7 @@ fn a_vendors_file_goes_from_latin_1_to_enriched_marc() {
     assert_eq!(values(record, "facets.library"), "Music|Annex");
     let marc = site.bibpipe(&["export", "--format", "marc"]).says("vnd4471").says("\u{1F}aÉtudes.");
     marc.says("\u{1F}aMyller, Rene\u{1E}").says("1 \u{1F}i39000002\u{1F}lAnnex");
+    assert!(fs::read_to_string(site.path("vendor.mrc")).unwrap().contains("\u{1E}vnd4471\u{1E}"));
     site.pipe("shop", "enrichment: summaries");
     site.bibpipe(&["validate", "shop"]).exits(0);
 }

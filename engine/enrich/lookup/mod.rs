@@ -17,6 +17,9 @@ use crate::{
     rules::{PipeFacts, Reads, Rule, Sheet, Subject, find_table},
 };
 
+/// A longer key, or one with a control character, finds nothing: the database might refuse it,
+/// and with it the keys of all the other records.
+const MAX_KEY_BYTES: usize = 1000;
 const TABLES: &str = "enrichment/tables";
 
 pub struct Lookup {
@@ -179,6 +182,7 @@ impl Lookup {
             .iter()
             .flat_map(|(_, keys)| keys)
             .map(String::as_str)
+            .filter(|key| key.len() <= MAX_KEY_BYTES && !key.contains(char::is_control))
             .filter(|key| seen.insert(self.filed_as(key)))
             .collect();
         let findings = self.search(&keys, lookups).unwrap_or_else(|error| Findings {

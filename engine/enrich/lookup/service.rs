@@ -42,25 +42,6 @@ pub struct Service {
 #[derive(Default, Serialize, Deserialize)]
 struct Answer(Vec<RawRecord>);
 
-fn period(written: Option<&Located<String>>, default: Duration) -> Result<Duration, Mistake> {
-    let Some(text) = written else {
-        return Ok(default);
-    };
-    let span = if text.trim() == "0" {
-        Ok(jiff::Span::new())
-    } else {
-        text.trim().to_lowercase().parse::<jiff::Span>()
-    };
-    let length = span
-        .and_then(|span| span.to_duration(jiff::civil::Date::ZERO))
-        .and_then(Duration::try_from);
-    length.map_err(|_| {
-        text.place
-            .mistake(format!("{:?} is not a length of time", text.value))
-            .fix("write it as in 30s, 12 hours or 30 days")
-    })
-}
-
 impl Service {
     pub fn compile(
         settings: Located<ServiceSettings>,
@@ -104,8 +85,8 @@ impl Service {
         Ok(Self {
             host: authority.rsplit('@').next().unwrap_or_default().into(),
             identity: Fingerprint::of(url).and(settings.record_path.as_deref().unwrap_or_default()),
-            lifetime: period(settings.cache.as_ref(), Duration::from_hours(30 * 24))?,
-            timeout: period(settings.timeout.as_ref(), Duration::from_secs(30))?,
+            lifetime: settings.cache.map_or(Duration::from_hours(30 * 24), |period| period.0),
+            timeout: settings.timeout.map_or(Duration::from_secs(30), |period| period.0),
             url: settings.url,
             headers: settings.headers,
             batch,

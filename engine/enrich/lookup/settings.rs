@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::{
     formats::FormatChoice,
-    model::{Located, Secret, SourceCode, yaml::Node},
+    model::{Located, Period, Secret, SourceCode, yaml::Node},
     rules::{
         Reads,
         schema::{AnyRule, FieldRules},
@@ -63,12 +63,12 @@ pub struct ServiceSettings {
     /// The element or key that holds each record in a reply.
     pub record_path: Option<String>,
     /// How long an answer is used before the service is asked again. The default is `30 days`.
-    pub cache: Option<Located<String>>,
+    pub cache: Option<Period>,
     /// What happens to a record when the service is down.
     #[serde(default)]
     pub when_down: WhenDown,
     /// How long the service may stay silent. The default is `30s`.
-    pub timeout: Option<Located<String>>,
+    pub timeout: Option<Period>,
     /// Further tries after a fault that may pass. The default is 2.
     pub retries: Option<u16>,
 }

@@ -185,6 +185,8 @@ impl<'a> Tree<'a> {
         let info = error.info();
         let fix = if indent.contains('\t') {
             "indent with spaces, not tabs"
+        } else if self.text.lines().take(place.line).any(|line| line.contains(":\u{A0}")) {
+            "here or above, a no-break space follows a colon; type a plain space"
         } else if info.contains("anchor") || info.contains("alias") {
             "put a value that starts with * or & in quotes, as in \"*.gz\""
         } else if info.contains("escape") {

@@ -61,6 +61,10 @@ fn lookup(argument: &Argument) -> Result<Action, Mistake> {
         .fix("keep one of the two"));
     }
     let table = Table::load(&table, key.as_ref(), column.as_ref(), argument.files)?;
+    if table.has_no_values() && default.is_none() && !keep_others {
+        return Err(Mistake::new("this table gives no values")
+            .fix("put codes in its first column and their values in the second"));
+    }
     action(move |value, out| {
         let found = if by_start { table.by_start(value) } else { table.get(value) };
         match found.or(default.as_deref()) {

@@ -41,6 +41,8 @@ fn a_mistake_gives_its_place_cause_and_fix() {
 fn sets_and_edits_are_checked() {
     for (set, expected) in [
         ("extends: set", "extends itself"),
+        ("", "this rule set is empty"),
+        ("fields: {display.a: {from: 001, then: {lookup: {a: ~}}}}", "gives no values"),
         ("extends: sett", "did you mean \"set\"?"),
         ("fields: {control.recordid: 001}", "can't be given a rule"),
         ("required: [display.title]", "unknown field"),
