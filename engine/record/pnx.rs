@@ -6,7 +6,7 @@ const VALUE_MARK: char = '\u{1F}';
 const FIELD_END: char = '\u{1E}';
 
 /// The order in which Primo writes sections. Any others follow.
-const SECTIONS: [&str; 13] = [
+pub const SECTIONS: [&str; 13] = [
     "control",
     "display",
     "links",

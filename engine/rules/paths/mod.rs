@@ -10,23 +10,14 @@ pub use marc::{Codes, MarcPath, MarcPaths, Part, Positions, code_bit, read_codes
 pub use marc_index::{IndexedField, MarcIndex, Sieve, TagSet};
 pub use tree::{TreePath, element_text};
 
-/// The sections of a PNX record. `temp` is for working values, and is not stored.
-pub const SECTIONS: [&str; 14] = [
-    "control",
-    "display",
-    "links",
-    "search",
-    "sort",
-    "facets",
-    "dedup",
-    "frbr",
-    "delivery",
-    "ranking",
-    "enrichment",
-    "addata",
-    "browse",
-    "temp",
-];
+use crate::record;
+
+/// The sections of a PNX record, and `temp`, which is for working values and is not stored.
+pub const SECTIONS: [&str; record::SECTIONS.len() + 1] = {
+    let mut sections = ["temp"; _];
+    sections.split_at_mut(record::SECTIONS.len()).0.copy_from_slice(&record::SECTIONS);
+    sections
+};
 
 pub enum Path {
     Marc(MarcPaths),
