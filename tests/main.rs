@@ -5,6 +5,7 @@ mod formats;
 mod harvest;
 mod matching;
 mod partners;
+mod publish;
 mod rules;
 mod runs;
 mod service;

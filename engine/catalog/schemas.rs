@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use crate::{
     enrich::EnrichmentSettings,
     matching::{OverridesFile, ProfileFile},
+    publish::OutputMappingSettings,
     rules::SetSettings,
     site::{PipeSettings, SiteSettings},
 };
@@ -23,6 +24,7 @@ pub fn write(site: &Path) -> Result<Vec<PathBuf>> {
         ("pipe", schema::<PipeSettings>()),
         ("rules", schema::<SetSettings>()),
         ("enrichment", schema::<EnrichmentSettings>()),
+        ("output-mapping", schema::<OutputMappingSettings>()),
         ("matching", schema::<ProfileFile>()),
         ("overrides", schema::<OverridesFile>()),
     ];

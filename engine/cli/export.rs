@@ -5,7 +5,8 @@ use anyhow::{Context as _, Result};
 use super::{Context, Exit, named, output::note, summary::finding_lines};
 use crate::{
     catalog::status::chosen_sources,
-    publish::{Export, ExportFormat},
+    model::{Located, Mistake, Moment, Place},
+    publish::{Export, ExportFormat, OutputMapping, USUAL_MAPPING},
 };
 
 const USUAL_FIELDS: &str = "display.type,display.title,display.creator,display.publisher,\
@@ -13,7 +14,7 @@ const USUAL_FIELDS: &str = "display.type,display.title,display.creator,display.p
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// jsonl, pnx, marc, marcxml or csv
+    /// jsonl, pnx, marc, marcxml, csv or solr
     #[arg(long, default_value = "jsonl", value_parser = named::<ExportFormat>)]
     format: ExportFormat,
     /// Only this source's records. May be repeated
@@ -22,6 +23,12 @@ pub struct Args {
     /// One merged record for each group of duplicates
     #[arg(long)]
     merged: bool,
+    /// Only what has changed or gone since this date and time, in UTC unless it names a zone
+    #[arg(long, value_name = "DATE")]
+    since: Option<Moment>,
+    /// The file in normalization-rules/outputs that makes the documents of solr
+    #[arg(long, value_name = "NAME", default_value = USUAL_MAPPING)]
+    mapping: String,
     /// The PNX fields that are the columns of csv
     #[arg(long, value_delimiter = ',', default_value = USUAL_FIELDS)]
     fields: Vec<String>,
@@ -32,11 +39,25 @@ pub struct Args {
 
 pub fn export(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
+    if args.merged && args.since.is_some() && args.format.is_marc() {
+        let mistake =
+            Mistake::new("MARC has no id for a merged record, so it can't tell which have gone");
+        return Err(mistake.fix("leave out `--merged` or `--since`, or use another format").into());
+    }
+    let mapping = match args.format {
+        ExportFormat::Solr => {
+            let name = Located { value: args.mapping, place: Place::whole("--mapping") };
+            OutputMapping::load(&name, &site.files())?
+        }
+        _ => OutputMapping::default(),
+    };
     let merged_by = args.merged.then(|| site.matching()).transpose()?;
     let mut store = site.store()?;
     let sources = chosen_sources(&args.source, &site, &mut store)?;
     let fields = args.fields.iter().map(|field| field.trim().to_lowercase()).collect();
-    let export = Export { format: args.format, sources, merged_by, fields };
+    let since = args.since.map(|since| since.0);
+    let next_since = since.map(|_| store.settled_time()).transpose()?;
+    let export = Export { format: args.format, sources, merged_by, fields, mapping, since };
     let shortfall = match &args.output {
         Some(path) => {
             let mut file = File::create(path)
@@ -48,5 +69,8 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
     finding_lines("warning", &shortfall.warnings)
         .chain(finding_lines("left out", &shortfall.left_out))
         .for_each(note);
+    if let Some(time) = next_since {
+        note(format!("To miss nothing next time, use --since {time}"));
+    }
     Ok(if shortfall.left_out.0.is_empty() { Exit::Done } else { Exit::Stopped })
 }

@@ -14,6 +14,7 @@ mod overrule;
 mod password;
 mod preview;
 mod progress;
+mod publish;
 mod query;
 mod report;
 mod resume;
@@ -112,6 +113,8 @@ enum Command {
     Search(search::Args),
     /// Write the catalog out
     Export(export::Args),
+    /// Send the catalog's changes to the site's search engines
+    Publish(publish::Args),
     /// Run the scheduler, the workers, the console, the API and the OAI-PMH provider
     Serve(serve::Args),
     /// Verify the catalog, and that its groups equal a rebuild's
@@ -166,6 +169,7 @@ impl Command {
             Self::Override(args) => overrule::overrule(args, context),
             Self::Evaluate(args) => evaluate::evaluate(args, context),
             Self::Search(args) => search::search(args, context),
+            Self::Publish(args) => publish::publish(args, context),
             Self::Export(args) => export::export(args, context),
             Self::Serve(args) => serve::serve(args, context),
             Self::Check => check::check(context),

@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Context, Exit, complain, output};
-use crate::{model::Mistakes, run, site::Site};
+use crate::{model::Mistakes, publish::Output, run, site::Site};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,6 +26,13 @@ pub fn validate(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
     let mut exit =
         site.matching().map_or_else(|mistakes| complain(&mistakes.into()), |_| Exit::Done);
+    // An output would tell the profile's mistakes again.
+    let is_profile_good = exit == Exit::Done;
+    for output in site.settings.outputs.keys().filter(|_| is_profile_good) {
+        exit = exit.max(
+            Output::load(output, &site).map_or_else(|it| complain(&it.into()), |_| Exit::Done),
+        );
+    }
     // Pipes that share a rule set share its mistakes, which are told once.
     let mut told = Mistakes::default();
     for name in if args.pipes.is_empty() { site.pipe_names() } else { args.pipes } {

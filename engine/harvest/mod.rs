@@ -13,8 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub use delivery::{Finished, HarvestError, Harvested, Harvester, Kind, Receiver, Request};
 use files::{FileHarvester, Selection};
-use net::base_url;
-pub use net::{Call, Host, HttpClient, HttpOptions, Patience, Reply, Unwatched, Watch};
+pub use net::{Call, Host, HttpClient, HttpOptions, Patience, Reply, Unwatched, Watch, base_url};
 use services::{Oai, Paged, Polaris, Repository, Sierra};
 use settings::{Method, reveal};
 pub use settings::{Settings, methods_taking};

@@ -1,22 +1,33 @@
-//! Writes the catalog, as it is at one moment, in order of id.
+//! Writes the catalog as it is at one moment: all of it in order of id, or what has changed.
 
-use std::io::Write;
+use std::{io::Write, sync::atomic::AtomicBool};
 
 use anyhow::{Context, Result};
 use foldhash::HashSet;
+use jiff::Timestamp;
 use rayon::prelude::*;
 use serde::Deserialize;
+use serde_json::json;
 
-use super::{CatalogRecord, Title, pnx_xml::write_pnx, source_record};
+use super::{
+    CatalogRecord, OutputMapping, Title,
+    follow::{Altered, Changes, Follower},
+    pnx_xml::write_pnx,
+    source_record,
+};
 use crate::{
     formats,
     matching::Matching,
-    model::{DedupId, Findings, RecordKey, SourceCode, Warnings, WorkId, spreadsheet},
-    record::{Pnx, SourceRecord},
-    store::Store,
+    model::{
+        DedupId, Findings, Fingerprint, RecordId, RecordKey, SourceCode, Warnings, WorkId,
+        spreadsheet,
+    },
+    record::{Field, MarcRecord, Pnx, SourceRecord, Tag},
+    store::{RecordState, Store},
 };
 
 const XML_DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
+const RECORDS_IN_A_PAGE: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -26,6 +37,13 @@ pub enum ExportFormat {
     Marc,
     Marcxml,
     Csv,
+    Solr,
+}
+
+impl ExportFormat {
+    pub fn is_marc(self) -> bool {
+        matches!(self, Self::Marc | Self::Marcxml)
+    }
 }
 
 pub struct Export {
@@ -35,6 +53,10 @@ pub struct Export {
     pub merged_by: Option<Matching>,
     /// The PNX fields that are the columns of CSV.
     pub fields: Vec<String>,
+    /// What makes Solr's documents.
+    pub mapping: OutputMapping,
+    /// Given, only what has changed or gone since then is written.
+    pub since: Option<Timestamp>,
 }
 
 /// A record or a merged title, as one line of an export.
@@ -66,6 +88,9 @@ impl Line {
     }
 }
 
+/// Takes a page of lines, and the ids that have gone.
+type Pages<'a> = dyn FnMut(Vec<Line>, Vec<String>, &mut Store) -> Result<()> + 'a;
+
 /// What an export couldn't write as it is.
 #[derive(Default)]
 pub struct Shortfall {
@@ -76,37 +101,73 @@ pub struct Shortfall {
 impl Export {
     pub fn write(&self, store: &mut Store, out: &mut dyn Write) -> Result<Shortfall> {
         let (opening, closing) = self.wrapper()?;
-        let mut shortfall = Shortfall::default();
-        let mut given = HashSet::default();
+        let between: &[u8] = if self.format == ExportFormat::Solr { b",\n" } else { b"" };
+        let (mut shortfall, mut is_first) = (Shortfall::default(), true);
         out.write_all(&opening)?;
-        store.read(|store| {
-            for source in &self.sources {
-                store.each_page(source, |store, page| {
-                    let records = CatalogRecord::load(&page, store)?;
-                    let lines: Vec<Line> = match &self.merged_by {
-                        Some(matching) => Title::of(records, &mut given, matching, store)?
-                            .into_iter()
-                            .map(Line::Title)
-                            .collect(),
-                        None => records.into_iter().map(Line::Record).collect(),
-                    };
-                    let written = match self.format {
-                        ExportFormat::Marc | ExportFormat::Marcxml => {
-                            self.as_marc(&lines, store, &mut shortfall)?
-                        }
-                        _ => lines
-                            .par_iter()
-                            .map(|line| self.as_text(line))
-                            .collect::<Result<_>>()?,
-                    };
-                    Ok(out.write_all(&written.concat())?)
-                })?;
+        let mut page = |lines: Vec<Line>, gone: Vec<String>, store: &mut Store| {
+            let mut written = match self.format {
+                format if format.is_marc() => self.as_marc(&lines, store, &mut shortfall)?,
+                ExportFormat::Solr => self.as_solr(&lines, store)?,
+                _ => lines.par_iter().map(|line| self.as_text(line)).collect::<Result<_>>()?,
+            };
+            for id in &gone {
+                written.push(self.deletion(id)?);
             }
-            Ok(())
+            if !written.is_empty() && !std::mem::take(&mut is_first) {
+                out.write_all(between)?;
+            }
+            Ok(out.write_all(&written.join(between))?)
+        };
+        store.read(|store| match self.since {
+            Some(since) => self.changes(since, store, &mut page),
+            None => self.everything(store, &mut page),
         })?;
         out.write_all(closing.as_bytes())?;
         out.flush()?;
         Ok(shortfall)
+    }
+
+    fn everything(&self, store: &mut Store, write: &mut Pages) -> Result<()> {
+        let mut given = HashSet::default();
+        self.sources.iter().try_for_each(|source| {
+            store.each_page(source, |store, page| {
+                let records = CatalogRecord::load(&page, store)?;
+                let lines = match &self.merged_by {
+                    Some(matching) => Title::of(records, &mut given, matching, store)?
+                        .into_iter()
+                        .map(Line::Title)
+                        .collect(),
+                    None => records.into_iter().map(Line::Record).collect(),
+                };
+                write(lines, Vec::new(), store)
+            })
+        })
+    }
+
+    fn changes(&self, since: Timestamp, store: &mut Store, write: &mut Pages) -> Result<()> {
+        let altered = Altered::after(store.feed_before(since)?, i64::MAX, store)?;
+        let is_chosen = |id: &RecordId| self.sources.iter().any(|it| **it == *id.source());
+        let Some(matching) = &self.merged_by else {
+            for keys in Vec::from_iter(altered.records).chunks(RECORDS_IN_A_PAGE) {
+                let mut page = store.records_by_key(keys)?;
+                page.retain(|record| is_chosen(&record.id));
+                page.sort_unstable_by_key(|record| record.key);
+                let lines = CatalogRecord::load(&page, store)?.into_iter().map(Line::Record);
+                let gone = page.iter().filter(|record| record.state != RecordState::Live);
+                write(lines.collect(), gone.map(|record| record.id.to_string()).collect(), store)?;
+            }
+            return Ok(());
+        };
+        let (settings, stop) = (Fingerprint::default(), &AtomicBool::new(false));
+        Follower { matching, settings, stop }.changes(altered, store, &mut |changes, store| {
+            let Changes { put, mut remove } = changes;
+            let (put, others): (Vec<_>, Vec<_>) =
+                put.into_iter().partition(|title| title.members.iter().any(is_chosen));
+            // A group may have lost its last member from the chosen sources.
+            remove.extend(others.into_iter().map(|title| title.id));
+            remove.retain(|id| id.parse().ok().is_none_or(|id| is_chosen(&id)));
+            write(put.into_iter().map(Line::Title).collect(), remove, store)
+        })
     }
 
     fn wrapper(&self) -> Result<(Vec<u8>, &'static str)> {
@@ -118,15 +179,20 @@ impl Export {
                 (xml(r#"<collection xmlns="http://www.loc.gov/MARC21/slim">"#), "</collection>\n")
             }
             ExportFormat::Csv => {
-                let mut header = Vec::new();
-                let fields = self.fields.iter().map(String::as_str);
-                spreadsheet::write_row(
-                    &mut header,
-                    ["id", "dedup_id", "work_id"].into_iter().chain(fields),
-                )?;
-                (header, "")
+                let fields = self.fields.iter().cloned();
+                let ids = ["id", "dedup_id", "work_id"].map(str::to_owned);
+                (self.row(ids.into_iter().chain(fields), "deleted")?, "")
             }
+            // A list of documents can't hold deletions, and Solr's commands repeat their keys.
+            ExportFormat::Solr if self.since.is_some() => (b"{\n".into(), "\n}\n"),
+            ExportFormat::Solr => (b"[\n".into(), "\n]\n"),
         })
+    }
+
+    fn row(&self, cells: impl Iterator<Item = String>, deleted: &str) -> Result<Vec<u8>> {
+        let mut out = Vec::new();
+        spreadsheet::write_row(&mut out, cells.chain(self.since.map(|_| deleted.to_owned())))?;
+        Ok(out)
     }
 
     fn as_text(&self, line: &Line) -> Result<Vec<u8>> {
@@ -142,16 +208,63 @@ impl Export {
                 ];
                 let values =
                     self.fields.iter().map(|field| Vec::from_iter(pnx.get(field)).join(" | "));
-                spreadsheet::write_row(
-                    &mut out,
-                    ids.into_iter().map(Option::unwrap_or_default).chain(values),
-                )?;
+                out = self.row(ids.into_iter().map(Option::unwrap_or_default).chain(values), "")?;
             }
             (_, Line::Record(record)) => serde_json::to_writer(&mut out, record)?,
             (_, Line::Title(title)) => serde_json::to_writer(&mut out, title)?,
         }
         if self.format == ExportFormat::Jsonl {
             out.push(b'\n');
+        }
+        Ok(out)
+    }
+
+    fn as_solr(&self, lines: &[Line], store: &mut Store) -> Result<Vec<Vec<u8>>> {
+        let described = lines.iter().map(|line| (line.id(), line.content().0, line.key()));
+        let documents = self.mapping.documents(&Vec::from_iter(described), store)?;
+        let write = |document| {
+            let json = serde_json::to_vec(document)?;
+            Ok(if self.since.is_some() {
+                [b"\"add\":{\"doc\":", &json[..], b"}"].concat()
+            } else {
+                json
+            })
+        };
+        documents.par_iter().map(write).collect()
+    }
+
+    /// Each format's own way to say that a record has gone.
+    fn deletion(&self, id: &str) -> Result<Vec<u8>> {
+        let mut out = Vec::new();
+        match self.format {
+            ExportFormat::Jsonl => writeln!(out, "{}", json!({"id": id, "deleted": true}))?,
+            ExportFormat::Solr => write!(out, "\"delete\":{}", json!({"id": id}))?,
+            ExportFormat::Csv => {
+                let blanks = std::iter::repeat_n(String::new(), 2 + self.fields.len());
+                out = self.row([id.to_owned()].into_iter().chain(blanks), "yes")?;
+            }
+            ExportFormat::Pnx => {
+                let mut pnx = Pnx::default();
+                pnx.set("control.deleted", ["true"]);
+                pnx.set("control.recordid", [id]);
+                write_pnx(&pnx, &mut out)?;
+            }
+            ExportFormat::Marc | ExportFormat::Marcxml => {
+                let mut marc = MarcRecord::new(b"00000dam a2200000   4500");
+                let text = id.split_once('.').map_or(id, |(_, source_id)| source_id);
+                marc.push(Field { tag: Tag::of(b"001"), indicators: None, text });
+                out =
+                    self.marc_bytes(&marc, &mut Warnings::default()).map_err(anyhow::Error::msg)?;
+            }
+        }
+        Ok(out)
+    }
+
+    fn marc_bytes(&self, marc: &MarcRecord, warnings: &mut Warnings) -> Result<Vec<u8>, String> {
+        let mut out = Vec::new();
+        match self.format {
+            ExportFormat::Marc => formats::write_marc(marc, &mut out, warnings)?,
+            _ => formats::write_marcxml(marc, &mut out, warnings),
         }
         Ok(out)
     }
@@ -169,20 +282,14 @@ impl Export {
             let source = sources
                 .get(&line.key())
                 .context("the catalog has lost a record's source; run `bibpipe check`")?;
-            let (mut out, mut warnings) = (Vec::new(), Warnings::default());
+            let mut warnings = Warnings::default();
             let written = match source_record(source, results.get(&line.key()), &unpacker)? {
-                SourceRecord::Marc(marc) if self.format == ExportFormat::Marc => {
-                    formats::write_marc(&marc, &mut out, &mut warnings)
-                }
-                SourceRecord::Marc(marc) => {
-                    formats::write_marcxml(&marc, &mut out, &mut warnings);
-                    Ok(())
-                }
+                SourceRecord::Marc(marc) => self.marc_bytes(&marc, &mut warnings),
                 _ => {
                     Err("its source is not MARC; `--source` picks the sources that are".to_owned())
                 }
             };
-            Ok((written.map(|()| out), warnings))
+            Ok((written, warnings))
         };
         let mut all = Vec::new();
         for (line, (written, warnings)) in

@@ -79,6 +79,14 @@ pub struct Follower<'a> {
 }
 
 impl Follower<'_> {
+    fn basis(&self) -> Fingerprint {
+        self.settings.and(self.matching.merge_fingerprint().0.to_le_bytes())
+    }
+
+    pub fn is_up_to_date(&self, bookmark: Option<Bookmark>, store: &mut Store) -> Result<bool> {
+        Ok(bookmark == Some(Bookmark::at(store.feed_end()?, self.basis(), store)?))
+    }
+
     /// Brings a destination up to date. With no bookmark that still holds, it gets everything.
     pub fn catch_up(
         &self,
@@ -86,8 +94,7 @@ impl Follower<'_> {
         destination: &mut dyn Destination,
         store: &mut Store,
     ) -> Result<()> {
-        let basis = self.settings.and(self.matching.merge_fingerprint().0.to_le_bytes());
-        let end = store.feed_end()?;
+        let (basis, end) = (self.basis(), store.feed_end()?);
         let mut position = FeedPosition(bookmark.map_or(0, |bookmark| bookmark.position));
         if bookmark != Some(Bookmark::at(position, basis, store)?) {
             let bookmark = Bookmark::at(end, basis, store)?;
@@ -155,6 +162,7 @@ impl Follower<'_> {
 }
 
 /// What a stretch of the feed names.
+#[derive(Default)]
 pub struct Altered {
     pub records: BTreeSet<RecordKey>,
     groups: BTreeSet<DedupId>,
@@ -162,8 +170,12 @@ pub struct Altered {
 }
 
 impl Altered {
+    pub fn of_records(keys: impl IntoIterator<Item = RecordKey>) -> Self {
+        Self { records: keys.into_iter().collect(), ..Self::default() }
+    }
+
     pub fn after(position: FeedPosition, entries: i64, store: &mut Store) -> Result<Self> {
-        let mut altered = Self { records: BTreeSet::new(), groups: BTreeSet::new(), end: position };
+        let mut altered = Self { end: position, ..Self::default() };
         for entry in store.feed_after(position, entries)? {
             altered.end = entry.position;
             match entry.kind {

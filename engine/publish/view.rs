@@ -9,7 +9,7 @@ use crate::{
     formats,
     matching::{Matching, stamp_work},
     model::{DedupId, RecordId, RecordKey, Warnings, WorkId},
-    record::{Pnx, SourceRecord},
+    record::{MarcRecord, Pnx, SourceRecord},
     store::{PackedResult, PackedSource, RecordState, Store, StoredRecord, Unpacker},
 };
 
@@ -145,4 +145,24 @@ pub fn source_record(
             None => formats::parse(&source.raw(unpacker)?, &mut Warnings::default()),
         };
     record.map_err(anyhow::Error::msg)
+}
+
+/// For each record, given with its own PNX or its title's, its MARC 21 if it came as that.
+pub fn marc21_records(
+    records: &[(RecordKey, &Pnx)],
+    store: &mut Store,
+) -> Result<Vec<Option<MarcRecord>>> {
+    let keys = Vec::from_iter(records.iter().map(|(key, _)| *key));
+    let (sources, results) =
+        store.read(|store| Ok((store.sources(&keys)?, store.results(&keys)?)))?;
+    let unpacker = store.unpacker()?;
+    let marc = |(key, pnx): &(RecordKey, &Pnx)| {
+        let is_unimarc = pnx.first("control.sourceformat").is_some_and(|it| it.contains("UNIMARC"));
+        let Some(source) = sources.get(key).filter(|_| !is_unimarc) else { return Ok(None) };
+        Ok(match source_record(source, results.get(key), &unpacker)? {
+            SourceRecord::Marc(marc) => Some(marc),
+            _ => None,
+        })
+    };
+    records.par_iter().map(marc).collect()
 }

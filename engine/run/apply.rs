@@ -178,26 +178,28 @@ impl Apply<'_> {
 
     fn take_away<'r>(
         &self,
-        going: impl Iterator<Item = &'r StoredRecord> + Clone,
+        going: impl Iterator<Item = &'r StoredRecord>,
         state: RecordState,
         delivery: &Delivery,
         store: &mut Store,
     ) -> Result<u64> {
-        let (run, changed) = (delivery.run, Timestamp::now().as_second());
-        let live = going.clone().filter(|record| record.state == RecordState::Live);
-        let changes = Vec::from_iter(going.map(|before| RecordChange {
-            before: Some(before),
-            after: StoredRecord { state, run, changed, ..before.clone() },
-            source: None,
-            result: None,
-        }));
-        if !changes.is_empty() {
+        let going = Vec::from_iter(going);
+        let live = going.iter().filter(|record| record.state == RecordState::Live);
+        if !going.is_empty() {
             commit(store, self.watch, |store| {
-                store.change_records(&changes)?;
+                // Dated inside the transaction, as `Store::settled_time` needs.
+                let (run, changed) = (delivery.run, Timestamp::now().as_second());
+                let changes = going.iter().map(|&before| RecordChange {
+                    before: Some(before),
+                    after: StoredRecord { state, run, changed, ..before.clone() },
+                    source: None,
+                    result: None,
+                });
+                store.change_records(&Vec::from_iter(changes))?;
                 store.leave_groups(&Vec::from_iter(live.map(|record| record.key)))
             })?;
         }
-        Ok(changes.len() as u64)
+        Ok(going.len() as u64)
     }
 }
 

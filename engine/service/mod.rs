@@ -4,6 +4,7 @@ mod duties;
 mod indexing;
 pub mod log;
 mod notifications;
+mod publishing;
 mod scheduler;
 mod shared;
 mod worker;
@@ -23,6 +24,7 @@ pub fn start(service: &Service) -> Result<Duties> {
     let mut duties = Duties::new(service);
     worker::start(&mut duties)?;
     indexing::start(&mut duties)?;
+    publishing::start(&mut duties)?;
     let mut scheduler = scheduler::Scheduler::default();
     duties.repeat("scheduler", SECOND, move |service, store| {
         scheduler.look(&service.site(), Timestamp::now(), store).map(|()| service.wake_workers())

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{MailSettings, SchedulerSettings, Token, User};
-use crate::model::{Secret, yaml::Node};
+use super::{MailSettings, OaiSettings, OutputSettings, SchedulerSettings, Token, User};
+use crate::model::{Name, Secret, yaml::Node};
 
 /// Settings for the whole site. All are optional.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -19,6 +19,9 @@ pub struct SiteSettings {
     pub matching: Option<Node>,
     /// How many days a run's harvested files are kept once they are loaded.
     pub keep_files_days: u32,
+    /// The search engines to feed, each under a name of your choice.
+    pub outputs: BTreeMap<Name, OutputSettings>,
+    pub oai: Option<OaiSettings>,
     pub scheduler: SchedulerSettings,
     /// Who may sign in to the console, by name.
     pub users: BTreeMap<String, User>,
@@ -35,6 +38,8 @@ impl Default for SiteSettings {
             database: None,
             matching: None,
             keep_files_days: 30,
+            outputs: BTreeMap::new(),
+            oai: None,
             scheduler: SchedulerSettings::default(),
             users: BTreeMap::new(),
             mail: None,

@@ -38,11 +38,12 @@ pub async fn admit(
 ) -> Response {
     let (site, headers) = (app.service.site(), request.headers());
     let is_guarded = match request.uri().path().split('/').nth(1) {
-        Some("api" | "metrics" | "health" | "oai") => has_access_control(&site.settings),
+        Some("api" | "metrics" | "health") => has_access_control(&site.settings),
+        Some("oai") => site.settings.oai.is_some(),
         _ => has_users(&site.settings),
     };
     let mut response = if !is_guarded && !is_local(peer.ip(), headers) {
-        let why = "This answers only at localhost, on its own machine. To open it to others, set up `users` (for the console) or `tokens` (for the API) in bibpipe.yaml.\n";
+        let why = "This answers only at localhost, on its own machine. To open it to others, set up `users` (for the console), `tokens` (for the API) or `oai` (for harvesters) in bibpipe.yaml.\n";
         (StatusCode::FORBIDDEN, why).into_response()
     } else if !request.method().is_safe() && is_from_another_site(headers) {
         (StatusCode::FORBIDDEN, "Another site's page may not send this.\n").into_response()

@@ -4,6 +4,7 @@ mod api;
 mod app;
 mod console;
 mod gate;
+mod oai;
 mod server;
 
 pub use app::App;
@@ -14,6 +15,7 @@ fn router(app: App) -> Router {
     Router::new()
         .merge(console::routes())
         .merge(api::routes())
+        .merge(oai::routes())
         .layer(from_fn_with_state(app.clone(), gate::admit))
         .with_state(app)
 }

@@ -18,8 +18,11 @@ pub use document::{Facet, TitleHit};
 use rayon::prelude::*;
 pub use results::{SearchResults, WorkHit};
 use tantivy::{
-    Index, IndexReader, IndexWriter, ReloadPolicy, directory::MmapDirectory,
-    indexer::IndexWriterOptions, query::AllQuery, schema::Schema,
+    Index, IndexReader, IndexWriter, ReloadPolicy,
+    directory::MmapDirectory,
+    indexer::IndexWriterOptions,
+    query::{AllQuery, TermSetQuery},
+    schema::Schema,
 };
 
 use self::document::Fields;
@@ -103,7 +106,7 @@ impl SearchIndex {
         let lock = LockName::Task("search".parse().map_err(anyhow::Error::msg)?);
         let followed =
             store.locked(&lock, LockMode::Exclusive, &|| unless_stopped(stop), |store| {
-                let mut indexing = Indexing { search: self, writer: None };
+                let mut indexing = Indexing { search: self, writer: None, is_empty: false };
                 follower.catch_up(self.bookmark()?.filter(|_| !anew), &mut indexing, store)?;
                 self.show_latest()?;
                 Ok(indexing.writer.map_or(Ok(()), IndexWriter::wait_merging_threads)?)
@@ -134,6 +137,8 @@ struct Indexing<'a> {
     search: &'a SearchIndex,
     /// Made when there is something to write, as it starts threads.
     writer: Option<IndexWriter>,
+    /// It was emptied since the last commit, so there is nothing to replace.
+    is_empty: bool,
 }
 
 impl Indexing<'_> {
@@ -153,6 +158,7 @@ impl Indexing<'_> {
 impl Destination for Indexing<'_> {
     fn start_over(&mut self) -> Result<()> {
         self.writer()?.delete_query(Box::new(AllQuery))?;
+        self.is_empty = true;
         Ok(())
     }
 
@@ -161,9 +167,11 @@ impl Destination for Indexing<'_> {
         let documents = put.par_iter().map(|title| fields.document(title));
         let documents = documents.collect::<Result<Vec<_>>>()?;
         let ids = remove.iter().chain(put.iter().map(|title| &title.id));
-        let replaced = tantivy::query::TermSetQuery::new(ids.map(|id| fields.id_term(id)));
+        if !self.is_empty {
+            let replaced = TermSetQuery::new(ids.map(|id| fields.id_term(id)));
+            self.writer()?.delete_query(Box::new(replaced))?;
+        }
         let writer = self.writer()?;
-        writer.delete_query(Box::new(replaced))?;
         for document in documents {
             writer.add_document(document)?;
         }
@@ -174,6 +182,7 @@ impl Destination for Indexing<'_> {
         let mut commit = self.writer()?.prepare_commit()?;
         commit.set_payload(&serde_json::to_string(&bookmark)?);
         commit.commit()?;
+        self.is_empty = false;
         Ok(())
     }
 }

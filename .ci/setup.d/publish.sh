@@ -1,0 +1,8 @@
+# A real OpenSearch, and the Sickle harvester, for the tests of publishing.
+set -euo pipefail
+apt-get install -y -qq python3-venv >/dev/null
+[ -x /opt/bibpipe-opensearch/bin/opensearch ] ||
+    micromamba create -y -q -p /opt/bibpipe-opensearch -c conda-forge opensearch
+chmod -R a+rX /opt/bibpipe-opensearch
+python3 -m venv /opt/bibpipe-sickle
+/opt/bibpipe-sickle/bin/pip install -q sickle

@@ -1,0 +1,218 @@
+//! OpenSearch and Elasticsearch. Each load is an index of its own, and searches go by an alias.
+
+use std::{collections::BTreeMap, io::Write};
+
+use anyhow::{Result, bail, ensure};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use ureq::http::Method;
+
+use super::{Engine, Load, Outgoing, Rejections, Server};
+use crate::{
+    harvest::Call,
+    model::{Located, Mistake, Place, SiteFiles},
+    site::OutputSettings,
+};
+
+/// One longer id makes the engine refuse the whole call.
+const LONGEST_ID: usize = 512;
+
+pub struct OpenSearch {
+    alias: String,
+    /// The body that creates an index.
+    definition: Vec<u8>,
+}
+
+#[derive(Deserialize)]
+struct BulkReply {
+    /// Each under its action's name, in the order sent.
+    items: Vec<BTreeMap<String, Item>>,
+}
+
+#[derive(Deserialize)]
+struct Item {
+    status: u16,
+    error: Option<Value>,
+}
+
+/// An id with its document, or with none to delete it.
+type Action<'a> = (&'a str, Option<&'a [u8]>);
+
+impl OpenSearch {
+    pub fn new(settings: &OutputSettings, files: &dyn SiteFiles) -> Result<Self, Mistake> {
+        let is_allowed = |c: char| matches!(c, 'a'..='z' | '0'..='9' | '_' | '-');
+        let is_name = |name: &str| {
+            name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(is_allowed)
+        };
+        if let Some(index) = settings.index.as_ref().filter(|index| !is_name(index)) {
+            let mistake = index.place.mistake(format!("{:?} can't name an index", index.value));
+            return Err(mistake.fix("use small letters, digits, - and _, as in catalog"));
+        }
+        let definition = match &settings.index_file {
+            Some(path) => own_definition(path, files)?,
+            None => usual_definition(settings.mapping.is_some()),
+        };
+        Ok(Self {
+            alias: settings.index.as_ref().map_or("catalog", |index| index).to_owned(),
+            definition: definition.to_string().into_bytes(),
+        })
+    }
+
+    fn prefix(&self) -> String {
+        format!("{}-bibpipe-", self.alias)
+    }
+
+    /// The indexes that a name or a pattern stands for.
+    fn indexes(server: &Server, name: &str) -> Result<Vec<String>> {
+        let reply = server.send(&server.call(Method::GET, &[name, "_alias"], &[]))?;
+        if reply.status == 404 && reply.body.starts_with(b"{") {
+            return Ok(Vec::new());
+        }
+        Ok(server.read::<BTreeMap<String, Value>>(&reply)?.into_keys().collect())
+    }
+
+    /// Deletes earlier loads, and any that were never finished. No other index is touched.
+    fn tidy(&self, server: &Server, kept: &[String]) -> Result<()> {
+        let prefix = self.prefix();
+        for index in Self::indexes(server, &format!("{prefix}*"))? {
+            let is_load = index.strip_prefix(&prefix).is_some_and(|it| it.parse::<u64>().is_ok());
+            if is_load && !kept.contains(&index) {
+                server.ask::<Value>(&server.call(Method::DELETE, &[&index], &[]))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn bulk(&self, server: &Server, index: &str, mut actions: Vec<Action>) -> Result<Rejections> {
+        let (mut rejections, mut tries) = (Rejections::new(), 0);
+        // Otherwise an index that was deleted just now would be made anew, under the alias's name.
+        let query = [("require_alias", if index == self.alias { "true" } else { "false" })];
+        while !actions.is_empty() {
+            let body = bulk_body(&actions)?;
+            let call = Call { body: &body, ..server.call(Method::POST, &[index, "_bulk"], &query) };
+            let BulkReply { items } = server.ask(&call)?;
+            ensure!(items.len() == actions.len(), "the engine did not answer for every title");
+            let (mut again, mut cause) = (Vec::new(), String::new());
+            let items = items.into_iter().flat_map(BTreeMap::into_values);
+            for (action, Item { status, error }) in actions.into_iter().zip(items) {
+                let Some(error) = error else { continue };
+                let (kind, reason) = (error["type"].as_str(), error["reason"].as_str());
+                let said = server.quote([kind, reason].map(Option::unwrap_or_default).join(": "));
+                match status {
+                    400 if action.1.is_some() && kind != Some("index_closed_exception") => {
+                        rejections.push((action.0.to_owned(), said));
+                    }
+                    409 | 429 | 500.. => (cause, ()) = (said, again.push(action)),
+                    _ => bail!("the index {index} takes no changes: {said}"),
+                }
+            }
+            (actions, tries) = (again, tries + 1);
+            ensure!(
+                actions.is_empty() || server.may_retry(tries)?,
+                "the engine is too busy: {cause}"
+            );
+        }
+        Ok(rejections)
+    }
+}
+
+impl Engine for OpenSearch {
+    fn shows(&self, server: &Server, load: &str) -> Result<bool> {
+        Ok(Self::indexes(server, &self.alias)? == [load])
+    }
+
+    fn begin(&self, server: &Server, number: i64) -> Result<String> {
+        let shown = Self::indexes(server, &self.alias)?;
+        ensure!(
+            !shown.contains(&self.alias),
+            "the engine has an index named {} that bibpipe did not make; delete it, or set `index` to another name",
+            self.alias
+        );
+        self.tidy(server, &shown)?;
+        let index = format!("{}{number}", self.prefix());
+        let create = Call { body: &self.definition, ..server.call(Method::PUT, &[&index], &[]) };
+        server.ask::<Value>(&create)?;
+        Ok(index)
+    }
+
+    fn put(&self, server: &Server, load: Load, documents: &[Outgoing]) -> Result<Rejections> {
+        let actions = documents.iter().map(|(id, document)| (*id, Some(document.as_slice())));
+        let (fit, unfit): (Vec<_>, Vec<_>) = actions.partition(|(id, _)| id.len() <= LONGEST_ID);
+        let mut rejections =
+            self.bulk(server, if load.is_new { load.name } else { &self.alias }, fit)?;
+        let too_long = format!("its id is over the engine's limit of {LONGEST_ID} bytes");
+        rejections.extend(unfit.into_iter().map(|(id, _)| (id.to_owned(), too_long.clone())));
+        Ok(rejections)
+    }
+
+    fn remove(&self, server: &Server, ids: &[String]) -> Result<()> {
+        let fit = ids.iter().filter(|id| id.len() <= LONGEST_ID);
+        self.bulk(server, &self.alias, fit.map(|id| (id.as_str(), None)).collect()).map(drop)
+    }
+
+    fn settle(&self, server: &Server, load: Load) -> Result<()> {
+        server.ask::<Value>(&server.call(Method::POST, &[load.name, "_refresh"], &[]))?;
+        if !load.is_new {
+            return Ok(());
+        }
+        let change = |verb: &str, index: &str| json!({verb: {"index": index, "alias": self.alias}});
+        let shown = Self::indexes(server, &self.alias)?;
+        let actions =
+            shown.iter().map(|old| change("remove", old)).chain([change("add", load.name)]);
+        let body = json!({"actions": Vec::from_iter(actions)}).to_string();
+        let switch =
+            Call { body: body.as_bytes(), ..server.call(Method::POST, &["_aliases"], &[]) };
+        server.ask::<Value>(&switch)?;
+        self.tidy(server, &[load.name.to_owned()])
+    }
+}
+
+fn bulk_body(actions: &[Action]) -> Result<Vec<u8>> {
+    let mut body = Vec::new();
+    for (id, document) in actions {
+        let verb = if document.is_some() { "index" } else { "delete" };
+        writeln!(body, "{}", json!({verb: {"_id": id}}))?;
+        if let Some(document) = document {
+            body.extend_from_slice(document);
+            body.push(b'\n');
+        }
+    }
+    Ok(body)
+}
+
+fn own_definition(path: &Located<String>, files: &dyn SiteFiles) -> Result<Value, Mistake> {
+    let missing = || path.place.mistake(format!("there is no file {:?}", path.value));
+    let file = files.read(path)?.ok_or_else(missing)?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&file.bytes);
+    serde_json::from_str(&text)
+        .map_err(|error| Place::whole(file.name).mistake(format!("is not JSON: {error}")))
+}
+
+/// Words are searched without accents, facets and sort keys whole, and the rest is only kept.
+fn usual_definition(is_mapped: bool) -> Value {
+    // A term may have 32,766 bytes, and a character up to four.
+    let whole = json!({"type": "keyword", "ignore_above": 8191});
+    let templates = match is_mapped {
+        true => {
+            json!([{"all": {"match_mapping_type": "string", "mapping": {"type": "text", "fields": {"keyword": whole}}}}])
+        }
+        false => json!([
+            {"search": {"path_match": "pnx.search.*", "mapping": {"type": "text"}}},
+            {"rest": {"match_mapping_type": "string", "mapping": whole}},
+        ]),
+    };
+    let kept = json!({"type": "object", "enabled": false});
+    let sections =
+        ["display", "links", "dedup", "frbr"].map(|section| (section.into(), kept.clone()));
+    let sections = serde_json::Map::from_iter(sections);
+    json!({
+        "settings": {"analysis": {"analyzer": {
+            "default": {"tokenizer": "standard", "filter": ["lowercase", "asciifolding"]},
+        }}},
+        "mappings": {
+            "date_detection": false,
+            "dynamic_templates": templates,
+            "properties": if is_mapped { json!({}) } else { json!({"pnx": {"properties": sections}}) },
+        },
+    })
+}

@@ -1,0 +1,107 @@
+//! Calls a search engine's JSON interface.
+
+use std::{sync::atomic::AtomicBool, time::Duration};
+
+use anyhow::{Result, anyhow};
+use serde::de::DeserializeOwned;
+use ureq::http::Method;
+use url::Url;
+
+use crate::{
+    harvest::{Call, HttpClient, HttpOptions, Patience, Reply, Watch, base_url},
+    model::{Mistake, Secret},
+    publish::follow::unless_stopped,
+    site::{OutputSettings, Site},
+};
+
+const LONGEST_SILENCE: Duration = Duration::from_mins(2);
+
+pub struct Server<'a> {
+    client: HttpClient,
+    url: Url,
+    stop: &'a AtomicBool,
+}
+
+impl Watch for &Server<'_> {
+    fn go_on(&mut self) -> Result<()> {
+        unless_stopped(self.stop)
+    }
+}
+
+impl<'a> Server<'a> {
+    /// Reads the `${NAME}` variables. The first call connects.
+    pub fn connect(
+        settings: &OutputSettings,
+        site: &Site,
+        stop: &'a AtomicBool,
+    ) -> Result<Self, Mistake> {
+        let reveal = |secret: &Option<Secret>| secret.as_ref().map(Secret::reveal).transpose();
+        let password = reveal(&settings.password)?.unwrap_or_default();
+        let headers = settings.headers.iter().map(|(name, it)| Ok((name.clone(), it.reveal()?)));
+        let usual = Patience::default();
+        let retries = settings.retries.unwrap_or(usual.retries);
+        let options = HttpOptions {
+            patience: Patience { retries, timeout: LONGEST_SILENCE, ..usual },
+            ca_file: settings.ca_file.as_ref().map(|file| site.root.join(file)),
+            proxy: None,
+            headers: headers.collect::<Result<_, Mistake>>()?,
+            login: reveal(&settings.username)?.map(|username| (username, password)),
+        };
+        let url = base_url(&settings.server)?;
+        let mut client = HttpClient::new(&options).map_err(|it| it.at(settings.server.place()))?;
+        client.hide_secrets_of(&url);
+        Ok(Self { client, url, stop })
+    }
+
+    /// A call to a path below the server's address.
+    pub fn call<'b>(&self, method: Method, path: &[&str], query: &[(&str, &str)]) -> Call<'b> {
+        let mut url = self.url.clone();
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(path);
+        }
+        if !query.is_empty() {
+            url.query_pairs_mut().extend_pairs(query);
+        }
+        Call::new(method, url).header("content-type", "application/json")
+    }
+
+    /// Tries until there is a reply that trying again would not change, which may be a refusal.
+    pub fn send(&self, call: &Call) -> Result<Reply> {
+        let sent = self.client.send(call, &mut &*self);
+        unless_stopped(self.stop)?;
+        sent.map_err(|error| anyhow!("{error}"))
+    }
+
+    pub fn ask<T: DeserializeOwned>(&self, call: &Call) -> Result<T> {
+        self.read(&self.send(call)?)
+    }
+
+    /// Any reply but a success in JSON is an error.
+    pub fn read<T: DeserializeOwned>(&self, reply: &Reply) -> Result<T> {
+        let (place, said) = (self.url.origin().ascii_serialization(), self.quote(&reply.body));
+        match reply.status.as_u16() {
+            200..300 => serde_json::from_slice(&reply.body).map_err(|_| {
+                anyhow!("{place} does not answer as this engine does; check `server` and `type`. It says \"{said}\"")
+            }),
+            401 | 403 => Err(anyhow!(
+                "{place} refused access; check `username` and `password`. It says \"{said}\""
+            )),
+            _ => Err(anyhow!("{place} answered HTTP {}, saying \"{said}\"", reply.status)),
+        }
+    }
+
+    /// What the server said, briefly and without secrets.
+    pub fn quote(&self, said: impl AsRef<[u8]>) -> String {
+        self.client.secrets.quote(said)
+    }
+
+    /// Waits before the next try, if another is allowed after `tries`.
+    pub fn may_retry(&self, tries: u16) -> Result<bool> {
+        let Patience { retries, first_wait, .. } = self.client.patience;
+        if tries <= retries {
+            let waited = (&mut &*self).wait(first_wait * (1 << (tries - 1).min(6)));
+            waited.or_else(|_| unless_stopped(self.stop))?;
+        }
+        Ok(tries <= retries)
+    }
+}

@@ -1,0 +1,108 @@
+//! Solr. A lone core has no aliases, so a new load overwrites the old one and then sweeps up.
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use ureq::http::Method;
+
+use super::{Engine, Load, MOST_REJECTED, Outgoing, Rejections, Server};
+use crate::{
+    harvest::{Call, Reply},
+    model::{Mistake, Name},
+    site::OutputSettings,
+};
+
+/// Names each document's load. VuFind's schema, like Solr's default, takes any `*_str` field.
+const LOAD_FIELD: &str = "bibpipe_load_str";
+
+pub struct Solr {
+    output: Name,
+}
+
+impl Solr {
+    pub fn new(output: &Name, settings: &OutputSettings) -> Result<Self, Mistake> {
+        match settings.index.as_ref().or(settings.index_file.as_ref()) {
+            Some(setting) => Err(setting
+                .place
+                .mistake("`index` and `index_file` are not for Solr")
+                .fix("end `server` with the core, as in http://localhost:8983/solr/biblio")),
+            None => Ok(Self { output: output.clone() }),
+        }
+    }
+}
+
+fn update(server: &Server, body: &[u8]) -> Result<Reply> {
+    server.send(&Call { body, ..server.call(Method::POST, &["update"], &[("wt", "json")]) })
+}
+
+fn read(server: &Server, reply: &Reply) -> Result<Value> {
+    anyhow::ensure!(
+        reply.status != 404,
+        "Solr has no such core; `server` must end with its name, as in http://localhost:8983/solr/biblio"
+    );
+    server.read(reply)
+}
+
+fn command(server: &Server, command: &Value) -> Result<()> {
+    read(server, &update(server, command.to_string().as_bytes())?).map(drop)
+}
+
+/// Solr stops at the first document that it can't take, so a refused call is halved to find it.
+fn add(
+    server: &Server,
+    load: &str,
+    documents: &[Outgoing],
+    rejections: &mut Rejections,
+) -> Result<()> {
+    let start = format!("{{\"{LOAD_FIELD}\":\"{load}\",");
+    let marked = documents.iter().map(|(_, json)| [start.as_bytes(), &json[1..]].concat());
+    let reply = update(server, &[b"[", &Vec::from_iter(marked).join(&b',')[..], b"]"].concat())?;
+    if reply.status != 400 {
+        return read(server, &reply).map(drop);
+    }
+    if let [(id, _)] = documents {
+        let said: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
+        let reason = said["error"]["msg"].as_str().map_or(&reply.body[..], str::as_bytes);
+        rejections.push(((*id).to_owned(), server.quote(reason)));
+        return Ok(());
+    }
+    for half in documents.chunks(documents.len().div_ceil(2)) {
+        // With that many the whole sending is given up, so the rest needn't be tried.
+        if rejections.len() <= MOST_REJECTED {
+            add(server, load, half, rejections)?;
+        }
+    }
+    Ok(())
+}
+
+impl Engine for Solr {
+    fn shows(&self, server: &Server, load: &str) -> Result<bool> {
+        let found = format!("{LOAD_FIELD}:\"{load}\"");
+        let query = [("q", found.as_str()), ("defType", "lucene"), ("rows", "0"), ("wt", "json")];
+        let reply = read(server, &server.send(&server.call(Method::GET, &["select"], &query))?)?;
+        let count = reply["response"]["numFound"].as_u64();
+        Ok(count.context("the server does not answer as Solr does; check `server` and `type`")? > 0)
+    }
+
+    fn begin(&self, _: &Server, number: i64) -> Result<String> {
+        Ok(format!("{}.{number}", self.output))
+    }
+
+    fn put(&self, server: &Server, load: Load, documents: &[Outgoing]) -> Result<Rejections> {
+        let mut rejections = Rejections::new();
+        add(server, load.name, documents, &mut rejections).map(|()| rejections)
+    }
+
+    fn remove(&self, server: &Server, ids: &[String]) -> Result<()> {
+        command(server, &json!({"delete": ids}))
+    }
+
+    fn settle(&self, server: &Server, load: Load) -> Result<()> {
+        if load.is_new {
+            // Only what this output sent: the core may hold other documents too.
+            let earlier =
+                format!("+{LOAD_FIELD}:{}.* -{LOAD_FIELD}:\"{}\"", self.output, load.name);
+            command(server, &json!({"delete": {"query": earlier}}))?;
+        }
+        command(server, &json!({"commit": {}}))
+    }
+}

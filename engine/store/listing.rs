@@ -1,0 +1,76 @@
+//! Lists records by when they changed, for those who harvest the catalog.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use diesel::{dsl, prelude::*};
+use jiff::Timestamp;
+
+use super::{
+    LockMode, LockName, Store,
+    schema::{feed, records},
+};
+use crate::model::RecordKey;
+
+/// Long enough for most batches to commit.
+const LONGEST_WAIT: Duration = Duration::from_secs(1);
+
+pub struct Listing {
+    pub sources: Vec<String>,
+    /// In seconds since 1970. Both count.
+    pub from: i64,
+    pub until: i64,
+}
+
+/// `source || ''` keeps the database from going by the index of ids, and sorting for every page.
+macro_rules! listed {
+    ($listing:expr) => {
+        records::table
+            .filter(records::source.concat("").eq_any(&$listing.sources))
+            .filter(records::changed.between($listing.from, $listing.until))
+    };
+}
+
+impl Store {
+    /// In order of key, which no change alters. The first page is after 0.
+    pub fn listed(
+        &mut self,
+        listing: &Listing,
+        after: RecordKey,
+        limit: i64,
+    ) -> Result<Vec<RecordKey>> {
+        let rest = listed!(listing).filter(records::key.gt(after.0));
+        let page = rest.order(records::key).limit(limit).select(records::key);
+        Ok(db!(self, conn => page.load(conn))?.into_iter().map(RecordKey).collect())
+    }
+
+    pub fn count_listed(&mut self, listing: &Listing) -> Result<u64> {
+        let count = listed!(listing).count();
+        Ok(db!(self, conn => count.get_result::<i64>(conn))?.unsigned_abs())
+    }
+
+    pub fn earliest_change(&mut self) -> Result<Option<Timestamp>> {
+        let earliest = records::table.select(dsl::min(records::changed));
+        let second: Option<i64> = db!(self, conn => earliest.first(conn))?;
+        Ok(second.map(Timestamp::from_second).transpose()?)
+    }
+
+    /// A time such that every change that can't be seen yet will be dated then or later.
+    ///
+    /// A change is dated before it commits, so while one is being written "now" is too late. Since
+    /// writers take turns, it began after the last change that can be seen.
+    pub fn settled_time(&mut self) -> Result<Timestamp> {
+        let start = Instant::now();
+        while start.elapsed() < LONGEST_WAIT {
+            let now = Timestamp::now();
+            if self.try_lock(&LockName::Groups, LockMode::Exclusive)? {
+                self.unlock(&LockName::Groups)?;
+                return Ok(Timestamp::from_second(now.as_second())?);
+            }
+            std::thread::sleep(LONGEST_WAIT / 50);
+        }
+        let last = feed::table.order(feed::position.desc()).select(feed::at);
+        let second: Option<i64> = db!(self, conn => last.first(conn)).optional()?;
+        Ok(Timestamp::from_second(second.unwrap_or(0))?)
+    }
+}

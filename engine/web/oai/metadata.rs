@@ -1,0 +1,137 @@
+//! The formats in which a record can be harvested.
+
+use anyhow::Result;
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::xml::element;
+use crate::{
+    formats,
+    model::{RecordKey, Warnings},
+    publish::{marc21_records, write_pnx},
+    record::Pnx,
+    store::Store,
+};
+
+const SCHEMA_INSTANCE: &str = "http://www.w3.org/2001/XMLSchema-instance";
+pub const PNX_NAMESPACE: &str = "urn:bibpipe:pnx";
+
+/// Each Dublin Core element, the PNX field that fills it, and what stands before each value.
+const DUBLIN_CORE: [(&str, &str, &str); 19] = [
+    ("dc:title", "display.title", ""),
+    ("dc:title", "display.vertitle", ""),
+    ("dc:creator", "display.creator", ""),
+    ("dc:contributor", "display.contributor", ""),
+    ("dc:subject", "display.subject", ""),
+    ("dc:description", "display.description", ""),
+    ("dc:publisher", "display.publisher", ""),
+    ("dc:date", "display.creationdate", ""),
+    ("dc:type", "display.type", ""),
+    ("dc:format", "display.format", ""),
+    ("dc:identifier", "links.linktorsrc", ""),
+    ("dc:identifier", "addata.isbn", "urn:isbn:"),
+    ("dc:identifier", "addata.issn", "urn:issn:"),
+    ("dc:identifier", "addata.doi", "https://doi.org/"),
+    ("dc:language", "display.language", ""),
+    ("dc:relation", "display.ispartof", ""),
+    ("dc:relation", "display.relation", ""),
+    ("dc:coverage", "display.coverage", ""),
+    ("dc:rights", "display.rights", ""),
+];
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum Format {
+    OaiDc,
+    #[strum(serialize = "marc21")]
+    Marc21,
+    Pnx,
+}
+
+impl Format {
+    pub fn namespace(self) -> &'static str {
+        match self {
+            Self::OaiDc => "http://www.openarchives.org/OAI/2.0/oai_dc/",
+            Self::Marc21 => "http://www.loc.gov/MARC21/slim",
+            Self::Pnx => PNX_NAMESPACE,
+        }
+    }
+
+    pub fn schema(self, base_url: &str) -> String {
+        match self {
+            Self::OaiDc => "http://www.openarchives.org/OAI/2.0/oai_dc.xsd".into(),
+            Self::Marc21 => "http://www.loc.gov/standards/marcxml/schema/MARC21slim.xsd".into(),
+            Self::Pnx => format!("{base_url}/pnx.xsd"),
+        }
+    }
+
+    /// Each live record's metadata, or none where it doesn't come in this format.
+    ///
+    /// Groups and works are left out, since they change without the record's date changing.
+    pub fn write(
+        self,
+        keys: &[RecordKey],
+        base_url: &str,
+        store: &mut Store,
+    ) -> Result<Vec<Option<String>>> {
+        let (found, empty) = (store.pnx(keys)?, Pnx::default());
+        let records =
+            Vec::from_iter(keys.iter().map(|key| (*key, found.get(key).unwrap_or(&empty))));
+        let located = format!(
+            r#"xmlns:xsi="{SCHEMA_INSTANCE}" xsi:schemaLocation="{} {}""#,
+            self.namespace(),
+            super::xml::escaped(&self.schema(base_url)),
+        );
+        let rooted = |xml: Vec<u8>, own: &str| {
+            let root = format!("<record{own} {located}");
+            Ok(Some(String::from_utf8(xml)?.replacen("<record", &root, 1)))
+        };
+        match self {
+            Self::OaiDc => {
+                Ok(records.par_iter().map(|(_, pnx)| Some(dublin_core(pnx, &located))).collect())
+            }
+            Self::Pnx => {
+                let namespace = format!(r#" xmlns="{PNX_NAMESPACE}""#);
+                let write = |(_, pnx): &(_, &Pnx)| {
+                    let mut xml = Vec::new();
+                    write_pnx(pnx, &mut xml)?;
+                    rooted(xml, &namespace)
+                };
+                records.par_iter().map(write).collect()
+            }
+            Self::Marc21 => {
+                let write = |marc: Option<_>| {
+                    let (Some(marc), mut xml) = (marc, Vec::new()) else { return Ok(None) };
+                    formats::write_marcxml(&marc, &mut xml, &mut Warnings::default());
+                    rooted(xml, "")
+                };
+                marc21_records(&records, store)?.into_par_iter().map(write).collect()
+            }
+        }
+    }
+}
+
+fn dublin_core(pnx: &Pnx, located: &str) -> String {
+    let mut xml = format!(
+        r#"<oai_dc:dc xmlns:oai_dc="{}" xmlns:dc="http://purl.org/dc/elements/1.1/" {located}>"#,
+        Format::OaiDc.namespace()
+    );
+    let mut given = HashSet::default();
+    for (name, field, before) in DUBLIN_CORE {
+        for value in pnx.get(field).map(plain).filter(|value| given.insert((name, *value))) {
+            xml += &element(name, &[before, value].concat());
+        }
+    }
+    xml + "</oai_dc:dc>"
+}
+
+/// Of a value with PNX's `$$` subfields, its address or its text.
+fn plain(value: &str) -> &str {
+    let mut parts = value.split("$$");
+    match parts.next() {
+        Some("") => parts.find_map(|part| part.strip_prefix(['U', 'V'])).unwrap_or(value),
+        _ => value,
+    }
+}

@@ -1,0 +1,194 @@
+use std::{
+    collections::BTreeMap,
+    fs::{self, File},
+    os::unix::{
+        fs::{MetadataExt, chown},
+        process::CommandExt,
+    },
+    path::Path,
+    process::Command,
+    sync::mpsc,
+};
+
+use serde_json::{Value, json};
+
+use super::{
+    history::{Library, book, by_id},
+    servers::{Running, call, eventually, free_port, stand_in},
+};
+
+/// Where `.ci/setup.d/publish.sh` puts it.
+const INSTALLED: &str = "/opt/bibpipe-opensearch";
+const NOBODY: u32 = 65534;
+
+struct OpenSearch {
+    folder: tempfile::TempDir,
+    url: String,
+    /// It refuses to run as root.
+    user: u32,
+}
+
+impl OpenSearch {
+    fn new() -> Self {
+        let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
+        let (path, home) = (folder.path(), Path::new(INSTALLED).join("libexec/opensearch"));
+        let settings = format!(
+            "discovery.type: single-node\nnetwork.host: 127.0.0.1\nhttp.port: {port}\ntransport.port: {}\n\
+             path.data: {1}/data\npath.logs: {1}/logs\ncluster.routing.allocation.disk.threshold_enabled: false",
+            free_port(),
+            path.display(),
+        );
+        let options = fs::read_to_string(home.join("config/jvm.options")).unwrap();
+        let options =
+            options.lines().filter(|line| !line.contains("logs/") && !line.contains("PreTouch"));
+        fs::create_dir(path.join("config")).unwrap();
+        fs::write(path.join("config/opensearch.yml"), settings).unwrap();
+        fs::write(path.join("config/jvm.options"), Vec::from_iter(options).join("\n")).unwrap();
+        fs::copy(home.join("config/log4j2.properties"), path.join("config/log4j2.properties"))
+            .unwrap();
+        let user = Some(path.metadata().unwrap().uid()).filter(|user| *user != 0).unwrap_or(NOBODY);
+        for owned in [path, &path.join("config"), &path.join("config/log4j2.properties")] {
+            chown(owned, Some(user), None).unwrap();
+        }
+        Self { folder, url: format!("http://127.0.0.1:{port}"), user }
+    }
+
+    fn start(&self) -> Running {
+        let log = self.folder.path().join("output");
+        let mut command = Command::new(format!("{INSTALLED}/libexec/opensearch/bin/opensearch"));
+        command
+            .env("OPENSEARCH_JAVA_HOME", format!("{INSTALLED}/lib/jvm"))
+            .env("OPENSEARCH_PATH_CONF", self.folder.path().join("config"))
+            .env("OPENSEARCH_JAVA_OPTS", "-Xms400m -Xmx400m -XX:TieredStopAtLevel=1")
+            .current_dir(self.folder.path())
+            .stdout(File::create(&log).unwrap())
+            .uid(self.user);
+        let mut running = Running(command.spawn().unwrap());
+        let health = format!("{}/_cluster/health?wait_for_status=yellow", self.url);
+        eventually("OpenSearch", || {
+            assert!(
+                running.0.try_wait().unwrap().is_none(),
+                "{}",
+                fs::read_to_string(&log).unwrap()
+            );
+            call("GET", &health, "").is_some_and(|(status, _)| status == 200)
+        });
+        running
+    }
+
+    #[track_caller]
+    fn ask(&self, method: &str, path: &str, body: &str) -> Value {
+        let (status, reply) = call(method, &format!("{}/{path}", self.url), body).unwrap();
+        assert_eq!(status, 200, "{reply}");
+        serde_json::from_str(&reply).unwrap()
+    }
+
+    fn documents(&self, index: &str, query: &str) -> BTreeMap<String, Value> {
+        let mut reply = self.ask("GET", &format!("{index}/_search?size=10000&q={query}"), "");
+        by_id(
+            reply["hits"]["hits"]
+                .as_array_mut()
+                .unwrap()
+                .iter_mut()
+                .map(|hit| hit["_source"].take()),
+        )
+    }
+
+    fn indexes(&self) -> Vec<String> {
+        self.ask("GET", "catalog*/_alias", "").as_object().unwrap().keys().cloned().collect()
+    }
+}
+
+#[test]
+#[ignore = "needs OpenSearch, from .ci/setup.d/publish.sh"]
+fn the_index_equals_the_merged_export_through_changes_and_an_outage() {
+    let (library, engine) = (Library::new(), OpenSearch::new());
+    let (mut random, mut running) = (fastrand::Rng::with_seed(4), engine.start());
+    let set_up = |more: &str| {
+        let output =
+            format!("{{type: opensearch, server: \"{}\", retries: 0, {more}}}", engine.url);
+        library.site.write("bibpipe.yaml", format!("outputs:\n  discovery: {output}"));
+    };
+    let publish = || library.site.bibpipe(&["publish"]);
+    let check = || assert!(engine.documents("catalog", "*") == library.merged());
+    set_up("");
+    for size in [2000, 2000, 300, 300] {
+        library.shuffle(&mut random, size);
+        publish().exits(0);
+        check();
+    }
+    let merged = library.merged();
+    let (group, title) =
+        merged.iter().find(|(_, it)| it["members"].as_array().unwrap().len() == 2).unwrap();
+    let members = [0, 1].map(|at| title["members"][at].as_str().unwrap());
+    library.site.bibpipe(&["override", "apart", members[0], members[1]]).exits(0);
+    library.site.run("north");
+    publish().exits(0).says("titles sent");
+    assert!(!library.merged().contains_key(group));
+    check();
+
+    drop(running);
+    library.shuffle(&mut random, 300);
+    publish().exits(1).says("discovery: gave up on");
+    library.shuffle(&mut random, 300);
+    running = engine.start();
+    publish().exits(0).says("titles sent");
+    check();
+
+    let before = engine.indexes();
+    library.site.bibpipe(&["publish", "--rebuild"]).exits(0).says("rebuilt with");
+    assert!(engine.indexes().len() == 1 && engine.indexes() != before);
+    engine.ask("DELETE", &engine.indexes()[0], "");
+    library.deliver("south", [book("é", 5000).replace("of the", "Étoile")]);
+    publish().exits(0).says("rebuilt with");
+    check();
+    assert_eq!(
+        Vec::from_iter(engine.documents("catalog", "pnx.search.title:ETOILE").into_keys()),
+        ["south.é"]
+    );
+
+    library
+        .site
+        .write("index.json", r#"{"mappings": {"properties": {"note": {"type": "integer"}}}}"#);
+    library.site.write("normalization-rules/outputs/notes.yaml", "fields: {note: 500$a}");
+    library.deliver(
+        "south",
+        [book("odd", 5001).replace("=300", "=500  \\\\$aOdd.\n=300"), book(&"x".repeat(600), 5002)],
+    );
+    set_up("mapping: notes, index_file: index.json");
+    publish().exits(1).says("south.odd was rejected: mapper_parsing_exception").says("512 bytes");
+    assert_eq!(engine.documents("catalog", "*").len(), library.merged().len() - 2);
+
+    engine.ask("PUT", "theirs", "");
+    set_up("index: theirs");
+    publish().exits(1).says("that bibpipe did not make");
+    set_up("index: flat, mapping: vufind");
+    library.site.bibpipe(&["run", "south", "--type", "delete_source", "--yes"]).exits(0);
+    publish().exits(0);
+    assert_eq!(engine.documents("flat", "format.keyword:Book").len(), library.merged().len());
+    drop(running);
+}
+
+#[test]
+fn only_what_a_busy_engine_put_off_is_sent_again() {
+    let (library, (sent, calls)) = (Library::new(), mpsc::channel());
+    let url = stand_in(move |call, body| {
+        if !call.contains("/_bulk") {
+            return (200, json!({}));
+        }
+        let count = body.lines().count() / 2;
+        let busy =
+            json!({"index": {"status": 429, "error": {"type": "rejected_execution_exception"}}});
+        let item = |at| if at == 1 { busy.clone() } else { json!({"index": {"status": 201}}) };
+        sent.send(body.to_owned()).unwrap();
+        (200, json!({"items": Vec::from_iter((0..count).map(item))}))
+    });
+    library.site.write(
+        "bibpipe.yaml",
+        format!("outputs: {{a: {{type: elasticsearch, server: \"{url}\"}}}}"),
+    );
+    library.deliver("north", (1..=3).map(|number| book(&number.to_string(), number)));
+    library.site.bibpipe(&["publish"]).exits(0).says("rebuilt with 3 titles");
+    let [first, second] = &Vec::from_iter(calls.try_iter())[..] else { panic!("two calls") };
+    assert_eq!(Vec::from_iter(second.lines()), Vec::from_iter(first.lines().skip(2).take(2)));
+}
