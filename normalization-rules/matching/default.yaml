@@ -131,7 +131,8 @@ values:
   standard_number: dedup.standard_number
   publisher_number: {from: dedup.publisher_number, as: numbers, join: true}
   publisher_numbers: {from: dedup.publisher_number, as: largest_number}
-  identifier: [oclc, lccn, isbn, issn, standard_number]
+  current_oclc: {from: oclc, take: 1}
+  identifier: [current_oclc, lccn, isbn, issn, standard_number]
   assigned_number: [publisher_numbers, document_number]
   type: dedup.type
   level: dedup.level

@@ -74,6 +74,11 @@ impl<'a> Vectors<'a> {
         Ok(())
     }
 
+    /// Frees the values that are not expected to be compared again.
+    pub fn forget_values(&mut self, is_wanted: impl Fn(&RecordKey) -> bool) {
+        self.values.retain(|key, _| is_wanted(key));
+    }
+
     pub fn values(&self, key: RecordKey) -> Option<(&RecordId, &Values)> {
         self.values.get(&key).map(|(id, values)| (id, values))
     }

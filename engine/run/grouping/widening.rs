@@ -124,6 +124,7 @@ impl<'a> Widening<'a> {
             let mut reached = self.follow_groups(next.clone())?;
             reached.extend(self.follow_keys(next)?);
             self.reach(reached, &|_| go_on(done))?;
+            self.vectors.forget_values(|key| self.positions.get(key).is_some_and(|&at| at >= done));
         }
         report.records += done as u64;
         self.report_commonest_key(report)?;
