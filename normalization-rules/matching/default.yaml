@@ -96,6 +96,7 @@ values:
   contributors: {from: dedup.contributor, as: name}
   names: [author, contributors]
   surnames: {from: [dedup.author, dedup.contributor], as: surname, take: 2}
+  credits: [dedup.author, statement]
   corporate_author: dedup.corporate_author
   bodies: [corporate_author, dedup.organization]
   # Edition and imprint
@@ -263,7 +264,12 @@ dedup:
       corporate_author equal: 4
       names equal: 2
       author different and surnames equal: 0
-      author different: -10
+      # One author has many headings: pseudonyms, married names, romanizations.
+      author different and identifier equal: -10
+      author different and author similar 60%: -10
+      author different and surnames/credits words 50%: -10
+      author different and statement words 50%: -10
+      author different: -60
       corporate_author different and not bodies words 80%: -15
     responsibility:
       statement words 50%: 0

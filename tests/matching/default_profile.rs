@@ -38,6 +38,17 @@ fn editions_volumes_and_carriers_stay_apart_despite_one_isbn() {
 }
 
 #[test]
+fn another_author_is_another_book_but_a_pseudonym_is_not() {
+    let title = "245 14$aThe river atlas :$bmaps of inland waters /$cby Alma Reed.";
+    let site = site_with(&[
+        atlas("a", &[]),
+        atlas("b", &["100 1_$aOkafor, Alma."]),
+        atlas("c", &["100 1_$aLindqvist, Ingrid.", title]),
+    ]);
+    assert_eq!(duplicates(&site), ["a c"]);
+}
+
+#[test]
 fn a_link_does_not_make_a_book_online() {
     let site = site_with(&[atlas("a", &[]), atlas("b", &["856 41$uhttps://books.example/1"])]);
     assert_eq!(duplicates(&site), ["a b"]);
