@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// How many vectors, and how many records' values, are kept to save reading them again.
-const KEPT: usize = if cfg!(test) { 10 } else { 120_000 };
+pub(super) const KEPT: usize = if cfg!(test) { 10 } else { 120_000 };
 
 pub(super) struct Vectors<'a> {
     level: Level,

@@ -13,7 +13,7 @@ use super::{
     GroupingReport,
     index::KeyIndex,
     report::CommonKey,
-    vectors::{Vectors, keys_of},
+    vectors::{KEPT, Vectors, keys_of},
 };
 use crate::{
     matching::{Keys, Link, MatchKey, Matching, Partition},
@@ -116,6 +116,9 @@ impl<'a> Widening<'a> {
     }
 
     pub fn cluster(mut self, go_on: GoOn, report: &mut GroupingReport) -> Result<Clusters> {
+        if self.level == Level::Dedup && self.members.len() > KEPT {
+            self.order_by_block()?;
+        }
         let mut done = 0;
         while done < self.members.len() {
             go_on(done)?;
@@ -130,12 +133,35 @@ impl<'a> Widening<'a> {
         self.report_commonest_key(report)?;
 
         self.members.par_sort_unstable_by(|a, b| a.id.cmp(&b.id));
-        self.positions.extend(self.members.iter().enumerate().map(|(at, member)| (member.key, at)));
+        self.note_positions();
         let sets = match self.level {
             Level::Dedup => self.cluster_duplicates()?,
             Level::Frbr => self.cluster_works(),
         };
         Ok(Clusters { members: self.members, sets })
+    }
+
+    /// Gives records that have the same candidates their turns together, so that those are read once.
+    fn order_by_block(&mut self) -> Result<()> {
+        self.index.load(self.store, self.members.iter().flat_map(|m| &m.keys.keys).copied())?;
+        let (index, matching, level) = (&*self.index, self.matching, self.level);
+        self.members.par_sort_by_cached_key(|member| {
+            let sizes = member
+                .keys
+                .keys
+                .iter()
+                .filter_map(|&key| Some((index.shared_block(key)?.len(), key)));
+            sizes
+                .filter(|&(size, key)| size <= matching.limit(level, key))
+                .max()
+                .map(|(_, key)| key)
+        });
+        self.note_positions();
+        Ok(())
+    }
+
+    fn note_positions(&mut self) {
+        self.positions.extend(self.members.iter().enumerate().map(|(at, member)| (member.key, at)));
     }
 
     /// Adds records to the set. One chunk's keys are made while the next is read.
