@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Result, anyhow};
 use serde_json::json;
+use thread_priority::{ThreadPriority, set_current_thread_priority};
 
 use super::{SECOND, Service, log};
 use crate::store::Store;
@@ -20,8 +21,20 @@ pub struct Duties {
     threads: Vec<JoinHandle<()>>,
 }
 
+/// Lets requests go before this thread and those that it starts. It still gets all the idle time.
+fn give_way() {
+    // Of 0 to 99. On Linux, this is a niceness of 9.
+    const BACKGROUND: u8 = 23;
+    if let Ok(priority) = BACKGROUND.try_into() {
+        // Where the system refuses, pages are only slower during a run.
+        let _ = set_current_thread_priority(ThreadPriority::Crossplatform(priority));
+    }
+}
+
 impl Duties {
     pub(super) fn new(service: &Service) -> Self {
+        // This fails only if the threads that share a run's work are there already.
+        let _ = rayon::ThreadPoolBuilder::new().start_handler(|_| give_way()).build_global();
         Self { service: service.clone(), threads: Vec::new() }
     }
 
@@ -38,6 +51,7 @@ impl Duties {
         let (service, duty) = (self.service.clone(), name.to_owned());
         let thread =
             thread::Builder::new().name(duty.clone()).stack_size(8 << 20).spawn(move || {
+                give_way();
                 let (mut kept, mut fault, mut wait) = (None, None, SECOND);
                 while !service.is_stopping() {
                     let done = catch_unwind(AssertUnwindSafe(|| {
