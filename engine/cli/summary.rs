@@ -79,8 +79,11 @@ pub fn tell(run: &Run, detail: &RunDetail, context: &Context) -> Result<Exit> {
         if run.run_type != RunType::DedupFrbr
             && (run.status == RunStatus::Completed || run.counts != Counts::default())
         {
-            let aside =
-                if is_refused { " (as judged: a refused delivery changes nothing)" } else { "" };
+            let aside = match run.status {
+                _ if is_refused => " (as judged: a refused delivery changes nothing)",
+                RunStatus::Suspended | RunStatus::StoppedError => " (once the run is finished)",
+                _ => "",
+            };
             say(format!("  {}{aside}", counts_line(run.counts)))?;
         }
         detail.grouping.iter().try_for_each(|line| say(format!("  {line}")))?;

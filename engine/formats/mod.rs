@@ -51,8 +51,21 @@ pub fn read_file(
     settings: &ReadSettings,
     sink: &mut dyn FnMut(Piece) -> ControlFlow<()>,
 ) -> Result<(), Damage> {
-    archive::walk(archive::open(path)?, settings, detect::split, sink)
+    read_file_watched(path, settings, &mut |piece, _| sink(piece))
 }
+
+/// As `read_file`, giving with each piece a way to ask how many of the file's bytes are read.
+pub fn read_file_watched(
+    path: &Path,
+    settings: &ReadSettings,
+    sink: &mut dyn FnMut(Piece, BytesRead<'_>) -> ControlFlow<()>,
+) -> Result<(), Damage> {
+    let file = archive::open(path)?;
+    let bytes_read = || std::io::Seek::stream_position(&mut &file).unwrap_or(0);
+    archive::walk(&file, settings, detect::split, &mut |piece| sink(piece, &bytes_read))
+}
+
+pub type BytesRead<'a> = &'a dyn Fn() -> u64;
 
 /// [`read_file`] for a file that is already in memory.
 pub fn read_bytes(

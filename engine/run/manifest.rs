@@ -98,15 +98,15 @@ impl Manifest {
         })
     }
 
-    /// Guesses the number of all records from the parts and records done. 0 is no guess.
-    pub fn estimator(&self) -> impl Fn(usize, u64) -> u64 + use<> {
+    /// Guesses the number of all records from the share of the bytes that is done. 0 is no guess.
+    pub fn estimator(&self) -> impl Fn(usize, u64, u64) -> u64 + use<> {
         let sums = self.sizes.iter().scan(0, |sum, size| {
             *sum += size;
             Some(*sum)
         });
         let before: Vec<u64> = std::iter::once(0).chain(sums).collect();
         let (total, is_in_records) = (before[self.sizes.len()], self.taken.is_empty());
-        move |parts_done, records| match before[parts_done] {
+        move |parts_done, bytes_of_next, records| match before[parts_done] + bytes_of_next {
             _ if is_in_records => total,
             0 => 0,
             bytes => (records as f64 * total as f64 / bytes as f64) as u64,

@@ -10,6 +10,7 @@ mod manual;
 mod model;
 mod real_deliveries;
 mod refusals;
+mod released;
 mod reports;
 mod settings;
 mod stages;

@@ -185,8 +185,15 @@ impl<'a> Tree<'a> {
         let info = error.info();
         let fix = if indent.contains('\t') {
             "indent with spaces, not tabs"
-        } else if self.text.lines().take(place.line).any(|line| line.contains(":\u{A0}")) {
-            "here or above, a no-break space follows a colon; type a plain space"
+        } else if self.text.lines().take(place.line).any(|line| line.starts_with("```")) {
+            "remove the lines of ``` around the settings"
+        } else if self
+            .text
+            .lines()
+            .take(place.line)
+            .any(|line| line.contains(":\u{A0}") || line.starts_with('\u{A0}'))
+        {
+            "this line or one above has a no-break space, as pasted text often does; type a plain one"
         } else if info.contains("anchor") || info.contains("alias") {
             "put a value that starts with * or & in quotes, as in \"*.gz\""
         } else if info.contains("escape") {

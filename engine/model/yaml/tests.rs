@@ -44,6 +44,8 @@ fn mistakes_give_the_place_and_a_fix() {
         ("tags: a\ntags: b", "a.yaml:2:1: \"tags\" is already set on line 1"),
         ("tags: *.gz", "in quotes, as in \"*.gz\""),
         ("tags: Atlas : maps", "contains a colon in quotes"),
+        ("```yaml\ntags: a\n```", "remove the lines of ```"),
+        ("enabled:\u{A0}no\ntags: a", "no-break space"),
         ("tags: !a b", "put it in quotes"),
         ("rule:\n\ta: b", "spaces, not tabs"),
         ("tags: a\n---\ntags: b", "a second document"),

@@ -46,14 +46,16 @@ pub struct Chunker<'a> {
     to_skip: u64,
     chunk: Vec<Arrival>,
     bytes: usize,
-    /// Returns false once nobody listens.
-    send: &'a mut dyn FnMut(Vec<Arrival>) -> bool,
+    /// How much of the part's file was read when the current chunk began.
+    file_bytes: u64,
+    /// Takes a chunk and its `file_bytes`, and returns false once nobody listens.
+    send: &'a mut dyn FnMut(Vec<Arrival>, u64) -> bool,
     is_open: bool,
 }
 
 impl<'a> Chunker<'a> {
-    pub fn new(to_skip: u64, send: &'a mut dyn FnMut(Vec<Arrival>) -> bool) -> Self {
-        Self { to_skip, chunk: Vec::new(), bytes: 0, send, is_open: true }
+    pub fn new(to_skip: u64, send: &'a mut dyn FnMut(Vec<Arrival>, u64) -> bool) -> Self {
+        Self { to_skip, chunk: Vec::new(), bytes: 0, file_bytes: 0, send, is_open: true }
     }
 
     fn add(&mut self, arrival: Arrival) -> ControlFlow<()> {
@@ -76,7 +78,7 @@ impl<'a> Chunker<'a> {
     fn flush(&mut self) {
         let chunk = std::mem::take(&mut self.chunk);
         self.bytes = 0;
-        self.is_open = self.is_open && (chunk.is_empty() || (self.send)(chunk));
+        self.is_open = self.is_open && (chunk.is_empty() || (self.send)(chunk, self.file_bytes));
     }
 
     /// Reads a part to its end, or gives `None` if the chunks were no longer wanted.
@@ -91,13 +93,16 @@ impl<'a> Chunker<'a> {
         let damage = match part {
             Part::Records(path) => {
                 let mut records = 0;
-                formats::read_file(path, &mapping.read, &mut |piece| match piece {
+                formats::read_file_watched(path, &mapping.read, &mut |piece, read| match piece {
                     // One too many is all that the judge needs to see.
                     _ if mapping.max_records_per_file.is_some_and(|most| records > most) => {
                         ControlFlow::Break(())
                     }
                     Piece::Record { raw, position, joined } => {
                         records += 1;
+                        if self.chunk.is_empty() {
+                            self.file_bytes = read();
+                        }
                         self.add(Arrival::Delivered { raw, position, joined })
                     }
                     Piece::Broken { raw, position, reason } => {

@@ -59,7 +59,7 @@ struct Reached {
 type Job = (Vec<Arrival>, Sender<Result<Vec<Prepared>>>);
 
 enum Turn {
-    Chunk(usize, Receiver<Result<Vec<Prepared>>>),
+    Chunk { part: usize, file_bytes: u64, result: Receiver<Result<Vec<Prepared>>> },
     End(usize, PartEnd),
 }
 
@@ -105,13 +105,14 @@ impl<'a> Preparation<'a> {
     }
 
     /// Fills the spool, keeping what an earlier attempt on the same `basis` has put there.
-    /// `estimate` gives the likely number of records from the parts and records done.
+    /// `estimate` gives the likely number of records from the parts done, the bytes done of the
+    /// next, and the records done.
     pub fn fill(
         &self,
         spool: &Spool,
         basis: Fingerprint,
         parts: &[Part],
-        estimate: &dyn Fn(usize, u64) -> u64,
+        estimate: &dyn Fn(usize, u64, u64) -> u64,
         store: &mut Store,
         watch: &Watch,
     ) -> Result<()> {
@@ -135,13 +136,14 @@ impl<'a> Preparation<'a> {
             let reader =
                 scope.spawn(move || self.split(parts, reached, &jobs, &turns, &mut own_store));
             let mut done = reached.records;
-            let mut total = estimate(reached.part, done);
+            let mut total = estimate(reached.part, 0, done);
             for turn in turns_out {
                 watch.check()?;
                 match turn {
-                    Turn::Chunk(part, chunk) => {
+                    Turn::Chunk { part, file_bytes, result } => {
+                        total = estimate(part, file_bytes, done);
                         let mut chunk =
-                            chunk.recv().context("a worker ended without its result")??;
+                            result.recv().context("a worker ended without its result")??;
                         sequel.follow(&mut chunk, self, store)?;
                         done += chunk.len() as u64;
                         write_chunk(&mut writer, part, chunk)?;
@@ -149,7 +151,7 @@ impl<'a> Preparation<'a> {
                     Turn::End(file, PartEnd { damage, warnings }) => {
                         sequel.end_file();
                         writer.write(&Frame::FileEnd { file, damage, warnings }, &[])?;
-                        total = estimate(file + 1, done);
+                        total = estimate(file + 1, 0, done);
                     }
                 }
                 watch.progress(done, if total < done { 0 } else { total });
@@ -195,9 +197,9 @@ impl<'a> Preparation<'a> {
         store: &mut Store,
     ) -> Result<()> {
         for (number, part) in parts.iter().enumerate().skip(reached.part) {
-            let mut send = |arrivals| {
+            let mut send = |arrivals, file_bytes| {
                 let (done, result) = bounded(1);
-                turns.send(Turn::Chunk(number, result)).is_ok()
+                turns.send(Turn::Chunk { part: number, file_bytes, result }).is_ok()
                     && jobs.send((arrivals, done)).is_ok()
             };
             let to_skip = if number == reached.part { reached.records_of_part } else { 0 };
