@@ -2,6 +2,8 @@
 
 mod counts;
 mod fingerprint;
+#[cfg(test)]
+pub mod fuzzing;
 mod ids;
 mod ledger;
 mod level;
@@ -31,4 +33,4 @@ pub use run::{LastStage, Priority, Run, RunOptions, RunStatus, RunType, Stage};
 pub use run_detail::{FileReport, Findings, RunDetail};
 pub use secret::Secret;
 pub use site_files::{SiteFile, SiteFiles};
-pub use warning::{Warning, WarningKind, Warnings};
+pub use warning::{Warning, Warnings};

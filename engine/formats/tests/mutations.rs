@@ -1,15 +1,11 @@
 //! Damages small files at random. Reading must never panic, and what it accepts must be sound.
-//!
-//! `BIBPIPE_FUZZ_SECONDS=600` turns each test into a fuzzer that runs for so long, from new seeds.
 
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
-    time::{Duration, Instant},
-};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use unicode_normalization::is_nfc;
 
 use super::*;
+use crate::model::fuzzing;
 
 type Sample = (Vec<u8>, ReadSettings);
 
@@ -90,21 +86,6 @@ pub fn samples() -> Vec<Sample> {
     [iso2709(), marc8(), mnemonic(), aleph(), markup(), json(), tables(), web_archives()].concat()
 }
 
-fn mutate(file: &mut Vec<u8>, random: &mut fastrand::Rng) {
-    let start = random.usize(..=file.len());
-    let end = (start + random.usize(..20)).min(file.len());
-    let fragment = random.choice(FRAGMENTS).unwrap().to_vec();
-    let (range, bytes) = match random.u8(..6) {
-        0 => (start..end, Vec::new()),
-        1 => (start..start, file[random.usize(..=start)..end].to_vec()),
-        2 => (start..start, fragment),
-        // These keep the length, and so get past a directory.
-        3 => (start..(start + 1).min(file.len()), vec![random.u8(..)]),
-        _ => (start..(start + fragment.len()).min(file.len()), fragment),
-    };
-    file.splice(range, bytes);
-}
-
 fn check(file: &[u8], settings: &ReadSettings) {
     let loaded = load_with(file, settings);
     as_file(&loaded.failed);
@@ -134,18 +115,12 @@ fn fuzz(samples: &[Sample]) {
 
 /// `pack` wraps the damaged bytes in a sound file, whose checksums would otherwise stop them.
 fn fuzz_inside(samples: &[Sample], pack: fn(Vec<u8>) -> Vec<u8>) {
-    let seconds = std::env::var("BIBPIPE_FUZZ_SECONDS").ok().map(|text| text.parse().unwrap());
-    let end = seconds.map(|seconds| Instant::now() + Duration::from_secs(seconds));
-    let mut random = end.map_or(fastrand::Rng::with_seed(3), |_| fastrand::Rng::new());
-    let mut rounds = 0;
-    while end.map_or(rounds < 1_500, |end| Instant::now() < end) {
+    fuzzing::fuzz(1_500, |random| {
         let (mut file, settings) = random.choice(samples).unwrap().clone();
-        (0..random.u8(1..5)).for_each(|_| mutate(&mut file, &mut random));
+        fuzzing::damage(&mut file, FRAGMENTS, random);
         let result = catch_unwind(AssertUnwindSafe(|| check(&pack(file.clone()), &settings)));
         assert!(result.is_ok(), "b\"{}\" with {settings:?}", file.escape_ascii());
-        rounds += 1;
-    }
-    println!("{rounds} files");
+    });
 }
 
 #[test]

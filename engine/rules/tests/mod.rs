@@ -3,6 +3,7 @@
 mod edits;
 mod language;
 mod mistakes;
+mod mutations;
 mod steps;
 
 use super::*;
