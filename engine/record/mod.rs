@@ -10,7 +10,7 @@ mod row;
 
 pub use element::{Content, Element};
 pub use marc::{Field, MarcRecord, SUBFIELD_MARK, Tag};
-pub use pnx::{Pnx, SECTIONS, Values};
+pub use pnx::{Pnx, SECTIONS};
 pub use raw::{Envelope, Format, RawRecord};
 pub use row::Row;
 

@@ -60,9 +60,8 @@ use connection::Connection;
 pub use connection::{Database, Store};
 pub use contents::{PackedResult, PackedSource};
 pub use counted::Counted;
-pub use counts::RecordCount;
 pub use failures::{Failure, FailureDetail, FailureId, FailureKind};
-pub use feed::{FeedEntry, FeedKind, FeedPosition};
+pub use feed::{FeedKind, FeedPosition};
 #[cfg(test)]
 pub use groups::Placement;
 pub use groups::{GroupNumber, KeyEntry, Membership, Shard, StoredVector, VectorChange};

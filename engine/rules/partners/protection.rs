@@ -78,7 +78,7 @@ impl Protection {
             _ => node.read()?,
         };
         let path = field_path(&settings.field)?;
-        if let Some(tag) = items.map(|items| items.tag).filter(|tag| path.tag() == Some(*tag))
+        if let Some(tag) = items.map(|items| items.tag).filter(|tag| path.tag == Some(*tag))
             && matches!(path.part, Part::Whole)
         {
             let mistake = settings.field.place.mistake("items are merged, and not protected whole");

@@ -136,24 +136,24 @@ impl<'a> Preparation<'a> {
             let reader =
                 scope.spawn(move || self.split(parts, reached, &jobs, &turns, &mut own_store));
             let mut done = reached.records;
-            let mut total = estimate(reached.part, 0, done);
             for turn in turns_out {
                 watch.check()?;
-                match turn {
+                let total = match turn {
                     Turn::Chunk { part, file_bytes, result } => {
-                        total = estimate(part, file_bytes, done);
+                        let total = estimate(part, file_bytes, done);
                         let mut chunk =
                             result.recv().context("a worker ended without its result")??;
                         sequel.follow(&mut chunk, self, store)?;
                         done += chunk.len() as u64;
                         write_chunk(&mut writer, part, chunk)?;
+                        total
                     }
                     Turn::End(file, PartEnd { damage, warnings }) => {
                         sequel.end_file();
                         writer.write(&Frame::FileEnd { file, damage, warnings }, &[])?;
-                        total = estimate(file + 1, 0, done);
+                        estimate(file + 1, 0, done)
                     }
-                }
+                };
                 watch.progress(done, if total < done { 0 } else { total });
             }
             reader.join().ok().context("the reader ended without its result")?

@@ -78,14 +78,14 @@ impl Items {
     ) -> Result<Self, Mistake> {
         let path = field_path(&settings.key)?;
         let codes = if let Part::Subfields(codes, _) = path.part { letters(codes) } else { vec![] };
-        let (Some(tag), &[key]) = (path.tag(), codes.as_slice()) else {
+        let (Some(tag), &[key]) = (path.tag, codes.as_slice()) else {
             let mistake =
                 settings.key.place.mistake("an item's `key` is one subfield of one field");
             return Err(mistake.fix("write one such as 876$p"));
         };
         let holdings = settings.holdings.iter().map(|text| {
             let path = field_path(text)?;
-            let own = path.tag().filter(|own| *own != tag && matches!(path.part, Part::Whole));
+            let own = path.tag.filter(|own| *own != tag && matches!(path.part, Part::Whole));
             own.ok_or_else(|| {
                 let mistake =
                     text.place.mistake(format!("{:?} is not a holdings field", text.value));

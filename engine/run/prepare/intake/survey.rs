@@ -50,7 +50,7 @@ impl Preparation<'_> {
         let (mut survey, mut reading) = (Survey::default(), store.another()?);
         for part in self.door.parts.iter().filter(|part| !matches!(part, Part::StoredRecords)) {
             let mut surveyed = Ok(());
-            let mut visit = |arrivals| {
+            let mut visit = |arrivals, _| {
                 surveyed = self.survey_chunk(arrivals, &mut survey, store);
                 surveyed.is_ok()
             };
