@@ -71,7 +71,7 @@ impl Site {
     /// A MARC 21 pipe that copies from `in/NAME`, with any further settings.
     pub fn pipe(&self, name: &str, more: &str) {
         fs::create_dir_all(self.path(&format!("in/{name}"))).unwrap();
-        let harvest = format!("harvest: {{method: copy, directory: in/{name}}}");
+        let harvest = format!("harvest: {{method: copy, directory: in/{name}, settle: 0s}}");
         self.write(
             &format!("pipes/{name}.yaml"),
             format!("{harvest}\nnormalization: marc21\n{more}"),

@@ -161,12 +161,47 @@ fn shared_bits(entries: &[KeyEntry]) -> u64 {
     repeats.fold(0, |bits, pair| bits | bit(pair[0].key))
 }
 
-fn block(entries: &[KeyEntry], key: u64) -> &[KeyEntry] {
-    let from_first = &entries[entries.partition_point(|entry| entry.key < key)..];
-    &from_first[..from_first.partition_point(|entry| entry.key == key)]
+/// Keys are hashes, so one's place in its shard can be guessed, which saves most cache misses.
+fn block(shard: &[KeyEntry], key: u64) -> &[KeyEntry] {
+    let start = boundary(shard, Shard::likely_place(key, shard.len()), |entry| entry.key < key);
+    &shard[start..boundary(shard, start, |entry| entry.key <= key)]
+}
+
+/// As `partition_point`, looking ever further from a place that is likely to be near.
+fn boundary(entries: &[KeyEntry], near: usize, is_before: impl Fn(&KeyEntry) -> bool) -> usize {
+    let (mut low, mut high, mut step) = (near, near, 4);
+    while low > 0 && !is_before(&entries[low - 1]) {
+        (high, low, step) = (low, low.saturating_sub(step), step * 2);
+    }
+    while entries.get(high).is_some_and(&is_before) {
+        (low, high, step) = (high, entries.len().min(high + step), step * 2);
+    }
+    low + entries[low..high].partition_point(is_before)
 }
 
 fn within(entries: &[KeyEntry], shard: Shard) -> &[KeyEntry] {
     let from_first = &entries[entries.partition_point(|entry| Shard::of(entry.key) < shard)..];
     &from_first[..from_first.partition_point(|entry| Shard::of(entry.key) == shard)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_block_is_found_however_the_keys_are_spread() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..300 {
+            let keys = [0, 1, u64::MAX, random.u64(..), random.u64(..), random.u64(..)];
+            let mut entries = Vec::new();
+            for key in keys {
+                let size = random.choice([0, 1, 2, 70]).unwrap();
+                entries.extend((0..size).map(|n| KeyEntry { key, record: RecordKey(n) }));
+            }
+            entries.sort();
+            for key in keys {
+                assert!(block(&entries, key).iter().eq(entries.iter().filter(|e| e.key == key)));
+            }
+        }
+    }
 }

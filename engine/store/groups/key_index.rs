@@ -31,6 +31,11 @@ impl Shard {
         Self((key >> (u64::BITS - SHARD_BITS)) as usize)
     }
 
+    /// About where a key stands among so many of its shard's.
+    pub fn likely_place(key: u64, entries: usize) -> usize {
+        ((u128::from(key << SHARD_BITS) * entries as u128) >> u64::BITS) as usize
+    }
+
     fn row(self, level: Level) -> i64 {
         (level as usize * Self::COUNT + self.0) as i64
     }
