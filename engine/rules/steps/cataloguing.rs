@@ -59,7 +59,8 @@ pub const STEPS: &[Kind] = &[
 static ABBREVIATIONS: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| {
     "Assn Bros Co co Corp Dept Div Docs Govt Inc inc Inst Ltd ltd Off Pub Publ Soc Univ Verl \
      Dr Jr Mr Mrs Ms Sr St al etc arr ca cent comp Ed ed eds éd enl Hrsg rev tr Aufl Ausg \
-     Abb Bd col Darst ft Ill ill illus in Kt min no pp pt sec ser vol vols \
+     Abb Bd col Darst diagr diagrs facsim facsims ft Ill ill illus in Kt min no off pl pp pt sec ser \
+     Taf vol vols Dak Eng Kans Mex Miss Nebr Oreg \
      Ala Ariz Ark Calif Colo Conn Del Fla Ga Ind Kan Ky La Mass Md Mich Minn Mo Mont Neb Nev \
      Okla Ont Or Pa Tenn Tex Va Vt Wash Wis Wyo"
         .split(' ')
@@ -68,8 +69,9 @@ static ABBREVIATIONS: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| {
 
 /// Removes the punctuation that only leads on to the next subfield or ends the field.
 fn trim_punctuation(value: &str) -> &str {
-    let value = value.strip_suffix(" +").unwrap_or(value);
-    let value = value.trim_ascii_start().trim_end_matches([' ', ',', ':', ';', '/', '=', '،', '؛']);
+    let value = value.trim_matches(is_blank);
+    let value = value.strip_suffix(" +").or_else(|| value.strip_suffix(" --")).unwrap_or(value);
+    let value = value.trim_end_matches(|c| is_blank(c) || leads_on(c));
     let Some(rest) = value.strip_suffix('.') else {
         return value;
     };
@@ -85,8 +87,18 @@ fn trim_punctuation(value: &str) -> &str {
     if is_initial || is_dotted || rest.ends_with("..") || ABBREVIATIONS.contains(word) {
         value
     } else {
-        rest.trim_ascii_end()
+        rest.trim_end_matches(is_blank)
     }
+}
+
+/// Hebrew and Arabic fields have unseen marks of direction around their punctuation.
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}')
+}
+
+/// ISBD's marks, with their Arabic and full-width forms.
+fn leads_on(c: char) -> bool {
+    matches!(c, ',' | ':' | ';' | '/' | '=' | '،' | '؛' | '，' | '：' | '；' | '／' | '＝')
 }
 
 /// The text before, inside and after `<<The>>`, which is how Alma and Aleph mark what is not filed.

@@ -1,5 +1,7 @@
 //! Steps that check a standard number and give its normal form. A bad one is never repaired.
 
+use std::borrow::Cow;
+
 use super::{Kind, Made, plain, written};
 use crate::record::identifiers;
 
@@ -7,13 +9,18 @@ pub const STEPS: &[Kind] = &[
     plain("isbn13", |value, out| checked(identifiers::isbn13(value), out)),
     plain("isbn10", |value, out| checked(identifiers::isbn10(value), out)),
     plain("issn", |value, out| checked(identifiers::issn(value), out)),
-    plain("lccn", |value, out| checked(identifiers::lccn(value), out)),
+    plain("lccn", |value, out| checked(identifiers::lccn(&without_carets(value)), out)),
     plain("oclc", |value, out| checked(identifiers::oclc(value), out)),
     plain("doi", |value, _| doi(value).map_or(Made::Rejected("not a DOI"), Made::Part)),
 ];
 
 fn checked<'v>(result: Result<String, &'static str>, out: &mut String) -> Made<'v> {
     result.map_or_else(Made::Rejected, |number| written(out, [number.as_str()]))
+}
+
+/// Aleph writes a caret for each blank.
+fn without_carets(value: &str) -> Cow<'_, str> {
+    if value.contains('^') { value.replace('^', " ").into() } else { value.into() }
 }
 
 /// `10.`, a registrant's number, a slash and a suffix, wherever it stands in a URL or a note.
