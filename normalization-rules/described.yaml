@@ -24,7 +24,10 @@ fields:
   addata.doi:
   # Language codes or names, in any usual form.
   temp.language:
+  # The title without its article, where the record marks one.
+  temp.filing_title:
 
+  temp.inverted_name: {all_of: [{from: addata.au, take: first}], then: [{keep: {contains: ", "}}]}
   temp.year: {from: display.creationdate, then: [year], take: first, warn: false}
   display.language:
     from: temp.language
@@ -49,15 +52,20 @@ fields:
 
   sort.title:
     first_of:
-      - {from: display.title, when: {display.language: {not: eng, exists: true}}, then: [fold]}
-      - {from: display.title, then: [{remove_prefix: ["The ", "A ", "An "]}, fold]}
+      - {from: temp.filing_title, then: [fold]}
+      - {from: display.title, when: {display.language: eng}, then: &english [{remove_prefix: ["The ", "A ", "An "]}, fold]}
+      - {from: display.title, when: {display.language: ger}, then: [{remove_prefix: ["Der ", "Die ", "Das ", "Ein ", "Eine "]}, fold]}
+      - {from: display.title, when: {display.language: fre}, then: [{remove_prefix: ["Le ", "La ", "Les ", "L'", "L’", "Un ", "Une "]}, fold]}
+      - {from: display.title, when: {display.language: spa}, then: [{remove_prefix: ["El ", "La ", "Los ", "Las ", "Un ", "Una "]}, fold]}
+      - {from: display.title, when: {display.language: {exists: true}}, then: [fold]}
+      - {from: display.title, then: *english}
     take: first
   sort.author: {from: facets.creatorcontrib, take: first, then: [fold]}
 
   facets.creatorcontrib: [display.creator, display.contributor]
   facets.topic: display.subject
   facets.language: {from: display.language, then: [{drop: [und, zxx]}]}
-  facets.toplevel: {value: online_resources, when: links.linktorsrc}
+  facets.toplevel: {value: online_resources, when: {any: [links.linktorsrc, {delivery.delcategory: Online Resource}]}}
 
   delivery.delcategory: {value: Online Resource}
 
@@ -65,6 +73,8 @@ fields:
   addata.jtitle: {from: display.title, when: *in_serial}
   addata.btitle: {from: display.title, when: {none: [*in_part, *in_serial]}}
   addata.au: display.creator
+  addata.aulast: {from: temp.inverted_name, then: [surname]}
+  addata.aufirst: {from: temp.inverted_name, then: [forename]}
   addata.addau: display.contributor
   addata.pub: display.publisher
 

@@ -6,6 +6,7 @@ extends: described
 record_id: {first_of: [{from: identifier, then: [{keep: &web {starts_with: ["http://", "https://"]}}]}, identifier]}
 
 define:
+  - &thumbnail {matches: '(?i)^https?://\S*thumbnail\S*$'}
   - &issn {matches: '(?i)^(urn:)?([ep]-?)?issn\b|^\d{4}-\d{3}[\dX]$'}
 
 fields:
@@ -20,18 +21,19 @@ fields:
   # Many records say "Text" as well as something more exact.
   display.type: {first_of: [{from: temp.types, then: [{drop: text_resource}]}, temp.types, {value: other}], take: first}
   display.title: {from: title, take: first}
-  display.creator: {from: creator, then: [trim_punctuation]}
-  display.contributor: {from: contributor, then: [trim_punctuation]}
+  display.creator: {from: creator, then: [{split: ";"}, trim_punctuation]}
+  display.contributor: {from: contributor, then: [{split: ";"}, trim_punctuation]}
   display.publisher: publisher
   # DSpace gives the times of deposit as dates too, and puts them first.
   display.creationdate:
     first_of: [issued, created, {from: date, then: [{drop: {matches: 'T\d\d:\d\d|^info:'}}]}, {from: date, then: [{extract: '^\d{4}-\d\d-\d\d'}]}]
     take: first
   display.subject: {from: subject, then: [{split: ";"}, trim_punctuation]}
-  display.description: {from: [abstract, description], then: [remove_html]}
+  display.description: {from: [abstract, description], then: [{drop: *thumbnail}, remove_html]}
   display.format: [extent, medium, format]
-  display.coverage: [coverage, spatial, temporal]
+  display.coverage: {from: [coverage, spatial, temporal], then: [trim_punctuation]}
   display.rights: [rights, accessRights, license]
+  display.oa: {value: free_for_read, when: {any: {rights: &open {ends_with: /openAccess}, accessRights: *open}}}
   display.relation: [relation, hasPart, isVersionOf, hasVersion, replaces, isReplacedBy]
   display.ispartof: [isPartOf, bibliographicCitation]
 
@@ -40,22 +42,32 @@ fields:
     parts:
       U:
         first_of:
-          - {from: [isShownAt, identifier], then: [{keep: *web}, {replace: {text: "&amp;", with: "&"}}]}
+          - {from: [isShownAt, identifier], where: {"@linktype": {not: thumbnail}}, then: [{keep: *web}, {replace: {text: "&amp;", with: "&"}}]}
           - {from: addata.doi, then: [{prefix: "https://doi.org/"}]}
           - {from: relation, then: [{keep: *web}], take: first}
-  links.thumbnail: {parts: {U: {from: preview, then: [{keep: *web}]}}}
+  # Digital Commons gives its thumbnail as a description, and CONTENTdm as a source.
+  links.thumbnail:
+    parts:
+      U:
+        - {from: [preview, "identifier[@linktype=thumbnail]"], then: [{keep: *web}]}
+        - {from: [description, source], then: [{keep: *thumbnail}]}
 
   search.alttitle: alternative
   search.title: title
   search.toc: tableOfContents
 
-  facets.genre: {from: [type, genre], then: [{split: ";"}, {drop: {starts_with: ["info:", "http"]}}]}
+  facets.genre:
+    from: [type, genre]
+    then: [{split: ";"}, {drop: {starts_with: ["info:", http, PeerReviewed, NonPeerReviewed]}}, capitalize]
 
   addata.isbn:
     from: identifier
     then: [{extract: '(?i)^(?:urn:)?isbn\W*(.+)|^(97[89][\d-]{10,14})$'}, isbn13]
   addata.issn: {from: [identifier, source, relation], then: [{keep: *issn}, issn], warn: false}
   addata.doi: {from: identifier, then: [doi], warn: false}
+
+add_to:
+  facets.toplevel: {value: peer_reviewed, when: {type: PeerReviewed}}
 
 tests:
   - name: an article from a repository
@@ -102,3 +114,32 @@ tests:
       sort.title: a la orilla
       facets.creationdate: "1921"
       dedup.isbn: "9780306406157"
+  - name: what repositories put in the wrong element
+    record: |
+      <dc>
+        <title>Die Elbe</title>
+        <creator>Reed, Alma; Lind, Per</creator>
+        <description>A survey.</description>
+        <description>https://papers.example/7/thumbnail.jpg</description>
+        <identifier>https://papers.example/7</identifier>
+        <identifier linktype="thumbnail">https://papers.example/7.png</identifier>
+        <type>Monograph or Book</type>
+        <type>text</type>
+        <type>PeerReviewed</type>
+        <coverage>Hamburg;</coverage>
+        <rights>info:eu-repo/semantics/openAccess</rights>
+        <language>de</language>
+      </dc>
+    expect:
+      display.type: book
+      display.creator: ["Reed, Alma", "Lind, Per"]
+      display.description: A survey.
+      display.coverage: Hamburg
+      display.oa: free_for_read
+      links.linktorsrc: $$Uhttps://papers.example/7
+      links.thumbnail: [$$Uhttps://papers.example/7.png, $$Uhttps://papers.example/7/thumbnail.jpg]
+      facets.genre: [Monograph or Book, Text]
+      facets.toplevel: [online_resources, peer_reviewed]
+      sort.title: elbe
+      addata.aulast: Reed
+      addata.aufirst: Alma

@@ -52,6 +52,12 @@ fields:
 
   search.fulltext: {first_of: [body//main, body], then: [{first_characters: 50000}]}
 
+  addata.jtitle: display.ispartof
+  addata.issn: {from: "head/meta[@name=citation_issn]/@content", then: [issn]}
+  addata.volume: head/meta[@name=citation_volume]/@content
+  addata.issue: head/meta[@name=citation_issue]/@content
+  addata.spage: head/meta[@name=citation_firstpage]/@content
+  addata.epage: head/meta[@name=citation_lastpage]/@content
   addata.doi: {from: "head/meta[@name=citation_doi]/@content", then: [doi]}
 
   # Many pages of a site share a title such as "Home", which says nothing of their content.
@@ -76,10 +82,20 @@ tests:
       <meta name="citation_title" content="Silting">
       <meta name="citation_author" content="Reed, Alma">
       <meta name="citation_journal_title" content="Estuary Review">
+      <meta name="citation_issn" content="0317-8471">
+      <meta name="citation_volume" content="3"><meta name="citation_issue" content="2">
+      <meta name="citation_firstpage" content="17"><meta name="citation_lastpage" content="31">
       <meta name="citation_publication_date" content="2019/03/01"></head></html>
     expect:
       display.type: article
       display.title: Silting
+      addata.jtitle: Estuary Review
+      addata.issn: 0317-8471
+      addata.volume: "3"
+      addata.issue: "2"
+      addata.spage: "17"
+      addata.epage: "31"
+      dedup.issn: []
       dedup.author: Reed, Alma
       dedup.year: "2019"
       dedup.exclude: []

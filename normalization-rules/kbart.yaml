@@ -34,7 +34,9 @@ fields:
   display.contributor: first_editor
   display.publisher: publisher_name
   display.edition: {from: monograph_edition, then: [{drop: ["0", "1"]}]}
+  # A journal's coverage may start long after the journal did.
   display.creationdate:
+    when: {display.type: book}
     from: [date_monograph_published_print, date_monograph_published_online, date_first_issue_online]
     then: [year]
     take: first
@@ -45,7 +47,8 @@ fields:
   links.linktorsrc:
     for_each: row
     parts:
-      U: {from: title_url, then: [{keep: {starts_with: ["http://", "https://"]}}]}
+      # Lists from Jisc's KB+ have the second name.
+      U: {first_of: [title_url, platform_title_url], take: first, then: [{keep: {starts_with: ["http://", "https://"]}}]}
       D: *coverage
 
   search.title: publication_title
@@ -59,8 +62,6 @@ fields:
 
   dedup.issn: search.issn
   dedup.part: addata.volume
-  # A journal's coverage may start long after the journal did.
-  dedup.year: {from: temp.year, when: {display.type: book}}
 
 add_to:
   display.identifier: {from: addata.eissn, then: [{label: EISSN}]}
@@ -76,6 +77,8 @@ tests:
       display.type: journal
       display.coverage: [From 1990 volume 1 to 1995, From 2001-03-01 volume 12; embargo P1Y]
       sort.title: estuary review
+      facets.creationdate: []
+      dedup.year: []
       dedup.issn: 0317-8471
       dedup.carrier: online
   - name: a book, with an ISBN that a spreadsheet has ruined
@@ -87,3 +90,13 @@ tests:
       dedup.isbn: "9780306406157"
       dedup.year: "2019"
     warns: isbn13
+  - name: a link under the platform's name
+    record: |
+      publication_title,online_identifier,platform_title_url
+      Estuary review,0317-8471,https://journals.example/er
+    expect: {links.linktorsrc: "$$Uhttps://journals.example/er"}
+  - name: a title without a link is online all the same
+    record: |
+      publication_title,online_identifier
+      Estuary review,0317-8471
+    expect: {facets.toplevel: online_resources}

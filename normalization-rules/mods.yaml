@@ -32,6 +32,7 @@ define:
 fields:
   temp.types: {from: [genre, typeOfResource], then: [fold, remove_spaces, {lookup: type_terms}], warn: false}
   temp.language: language/languageTerm
+  temp.filing_title: {for_each: titleInfo, where: [nonSort, {not: "@type"}], merge: [title, subTitle, partNumber, partName]}
 
   control.sourceformat: {value: MODS}
 
@@ -39,7 +40,8 @@ fields:
     first_of:
       - {from: temp.types, then: [{drop: text_resource}]}
       - {value: journal, when: {originInfo/issuance: [serial, continuing]}}
-      - {value: book, when: {typeOfResource: text, originInfo/issuance: {exists: true}, identifier/@type: [isbn, lccn]}}
+      - {value: manuscript, when: {typeOfResource: text, typeOfResource/@manuscript: "yes"}}
+      - {value: book, when: {typeOfResource: text, any: [{originInfo/issuance: {contains: monograph}}, {originInfo/issuance: single unit}, addata.isbn]}}
       - temp.types
       - {value: other}
     take: first
@@ -74,9 +76,8 @@ fields:
   search.title: {<<: *title, for_each: titleInfo}
   search.creatorcontrib: {<<: *name, for_each: name}
   search.addtitle: {<<: *title, for_each: relatedItem/titleInfo}
-  sort.title: {for_each: titleInfo, where: {not: "@type"}, merge: [title, subTitle, partNumber, partName], then: [fold], take: first}
   facets.topic: {from: [subject/topic, subject/geographic], then: [trim_punctuation]}
-  facets.genre: {from: [genre, subject/genre], then: [trim_punctuation]}
+  facets.genre: {from: [genre, subject/genre], then: [trim_punctuation, capitalize]}
 
   delivery.delcategory:
     first_of:
@@ -94,6 +95,7 @@ fields:
   addata.issn: {from: "identifier[@type=issn]", where: *valid, then: [issn]}
   addata.doi: {from: "identifier[@type=doi]", where: *valid, then: [doi]}
   addata.lccn: {from: "identifier[@type=lccn]", where: *valid, then: [lccn]}
+  addata.oclcid: dedup.oclc
 
   dedup.main_title: {for_each: titleInfo, where: {not: "@type"}, merge: [nonSort, title], take: first}
   dedup.part: {for_each: titleInfo, where: {not: "@type"}, merge: [partNumber, partName], take: first}
@@ -109,6 +111,9 @@ fields:
   dedup.lccn: addata.lccn
   dedup.oclc: {from: "identifier[@type=oclc]", where: *valid, then: [{extract: '\d+'}, {prefix: (OCoLC)}, oclc], warn: false}
   frbr.uniform_title: titleInfo[@type=uniform]/title
+
+add_to:
+  addata.jtitle: {from: display.ispartof, when: {display.type: article}, take: first}
 
 tests:
   - name: a printed book
@@ -157,3 +162,29 @@ tests:
       display.title: L'eau
       links.linktorsrc: $$Uhttps://images.example/7$$DView
       links.thumbnail: $$Uhttps://images.example/7.jpg
+  - name: a monograph needs no ISBN to be a book, nor a nonSort to lose its article
+    record: |
+      <mods>
+        <titleInfo><title>The little heron</title></titleInfo>
+        <typeOfResource>text</typeOfResource>
+        <genre>fiction</genre>
+        <originInfo><issuance>monographic</issuance></originInfo>
+        <identifier type="oclc">ocm00012345</identifier>
+      </mods>
+    expect: {display.type: book, sort.title: little heron, facets.genre: Fiction, addata.oclcid: "12345"}
+  - name: a handwritten text is no book
+    record: |
+      <mods>
+        <titleInfo><title>Letter to Per Lind</title></titleInfo>
+        <typeOfResource manuscript="yes">text</typeOfResource>
+        <originInfo><issuance>monographic</issuance></originInfo>
+      </mods>
+    expect: {display.type: manuscript}
+  - name: an article is cited with its journal
+    record: |
+      <mods>
+        <titleInfo><title>Silt</title></titleInfo>
+        <genre>article</genre>
+        <relatedItem type="host"><titleInfo><title>Estuary notes</title></titleInfo></relatedItem>
+      </mods>
+    expect: {addata.atitle: Silt, addata.jtitle: Estuary notes}

@@ -7,7 +7,7 @@ record_id: "001"
 define:
   - &person {punctuate: {bcdf: ", "}, then: [trim_punctuation]}
   - &body {punctuate: {b: ". ", cdef: ", "}, then: [trim_punctuation]}
-  - &link {U: {from: $u, then: [{keep: {starts_with: ["http:", "https:", "ftp:"]}}]}, D: {first_of: [$2, $z]}}
+  - &link {U: {from: $u, then: [{replace: {pattern: '^www\.', with: "http://www."}}, {keep: {starts_with: ["http:", "https:", "ftp:"]}}]}, D: {first_of: [$2, $z]}}
 
 fields:
   temp.language: 101$a
@@ -32,17 +32,24 @@ fields:
     then: [trim_punctuation]
     take: first
   display.unititle: {from: 500$a$h$i$k$l$m, punctuate: {hiklm: ". "}, then: [trim_punctuation]}
-  display.creator: [addata.au, addata.aucorp]
-  display.contributor: [addata.addau, {<<: *body, from: [711$a-f, 712$a-f]}]
+  # 701 and 711 share the main responsibility.
+  display.creator: [addata.au, {<<: *person, from: 701$a-d$f}, addata.aucorp, {<<: *body, from: 711$a-f}]
+  display.contributor: [{<<: *person, from: 702$a-d$f}, {<<: *body, from: 712$a-f}]
   display.edition: 205$a$b
   display.publisher: {from: [210$a$c, 214$a$c], punctuate: {a: " ; ", c: " : "}, then: [remove_brackets, trim_punctuation]}
   display.creationdate: {first_of: [{from: [210$d, 214$d], then: [remove_brackets, trim_punctuation]}, temp.year], take: first}
-  display.format: {from: 215$a$c$d$e, each: [trim_punctuation], join: {c: " : ", d: " ; ", e: " + "}, then: [trim_punctuation]}
+  display.format:
+    - {from: 215$a$c$d$e, each: [trim_punctuation], join: {c: " : ", d: " ; ", e: " + "}, then: [trim_punctuation]}
+    - 326$a
+  display.coverage: 207$a
   display.subject:
     - {from: ["600", "601", "602", "604", "605", "606", "607", "608"], punctuate: {bf: ", "}, join: {jxyz: " -- "}, then: [trim_punctuation]}
     - 610$a
   display.description: [328$a, 330$a, {from: 327$a, join: " ; "}]
-  display.relation: {from: addata.seriestitle, then: [{label: Series}]}
+  display.relation:
+    - {from: addata.seriestitle, then: [{label: Series}]}
+    - {from: 43X$t, then: [{label: Earlier title}]}
+    - {from: 44X$t, then: [{label: Later title}]}
   display.ispartof: {from: [461$t$v, 463$t$v], punctuate: {v: ", "}}
 
   links.linktorsrc: {for_each: "856", parts: *link}
@@ -66,7 +73,13 @@ fields:
   addata.aucorp: {<<: *body, from: 710$a-f}
   addata.pub: {from: [210$c, 214$c], then: [remove_brackets, trim_punctuation, {drop: [s.n., s. n., s.n]}]}
   addata.cop: {from: [210$a, 214$a], then: [remove_brackets, trim_punctuation, {drop: [s.l., s. l., s.l]}]}
-  addata.seriestitle: {from: 225$a$h$i$v, punctuate: {hi: ". ", v: " ; "}}
+  addata.seriestitle:
+    first_of:
+      - {from: 225$a$h$i$v, punctuate: {hi: ". ", v: " ; "}}
+      - {from: 410$t$v, where: $t, punctuate: {v: " ; "}}
+      # The series' own 200, embedded in the link.
+      - {from: 410$a$v, where: {$1: {starts_with: "200"}}, punctuate: {av: " ; "}}
+    then: [trim_punctuation]
   addata.isbn: {from: 010$a, then: [isbn13]}
   addata.issn: {from: 011$a, then: [issn]}
   addata.doi: {from: 017$a, where: {$2: doi}, then: [doi]}
@@ -85,11 +98,12 @@ fields:
   dedup.series_number: 225$v
   dedup.oclc: {from: 035$a, then: [oclc], warn: false}
   dedup.publisher_number: 071$a
-  frbr.uniform_title: {from: 500$a$h$i, when: display.creator}
-  frbr.title_entry: {from: 500$a$h$i, when: {not: display.creator}}
+  frbr.uniform_title: {from: 500$a$h$i, when: &main_entry {any: [addata.au, addata.aucorp]}}
+  frbr.title_entry: {from: 500$a$h$i, when: {not: *main_entry}}
   frbr.other_title: 454$t
 
 add_to:
+  addata.jtitle: {from: 461$t, when: {display.type: article}}
   search.creatorcontrib: {from: 200$f$g, separately: true}
 
 tests:
@@ -119,3 +133,35 @@ tests:
       facets.creationdate: "2019"
       dedup.isbn: "9780306406157"
       dedup.carrier: physical
+  - name: a co-author is a creator, and a series may be only a link
+    record: |
+      =LDR  00000nam0\2200000\\\450\
+      =200  1\$aFleuves
+      =410  \0$12001 $aVoies d'eau$v4
+      =700  \1$aReed$bAlma
+      =701  \1$aLind$bPer
+    expect:
+      display.creator: ["Reed, Alma", "Lind, Per"]
+      display.contributor: []
+      display.relation: $$CSeries$$VVoies d'eau ; 4
+      addata.aulast: Reed
+  - name: a serial, with an address that lacks its scheme
+    record: |
+      =LDR  00000nas\\2200000\\\450\
+      =200  1\$aNotes d'estuaire
+      =207  \0$aNo 1 (1993)-
+      =326  \\$aMensuel
+      =430  \0$tNotes du port
+      =440  \0$tNotes du delta
+      =856  4\$uwww.revues.example/notes
+    expect:
+      display.coverage: No 1 (1993)-
+      display.format: Mensuel
+      display.relation: [$$CEarlier title$$VNotes du port, $$CLater title$$VNotes du delta]
+      links.linktorsrc: $$Uhttp://www.revues.example/notes
+  - name: an article is cited with its journal
+    record: |
+      =LDR  00000naa2\2200000\\\450\
+      =200  1\$aLa vase
+      =461  \1$tNotes d'estuaire$vNo 4
+    expect: {addata.atitle: La vase, addata.jtitle: Notes d'estuaire}

@@ -17,6 +17,7 @@ book: book
 books: book
 monograph: book
 ebook: book
+monographorbook: book
 bookpart: book_chapter
 bookchapter: book_chapter
 booksection: book_chapter
@@ -40,6 +41,7 @@ report: report
 technicalreport: report
 researchreport: report
 workingpaper: report
+researchpaperorreport: report
 journal: journal
 periodical: journal
 periodicals: journal
