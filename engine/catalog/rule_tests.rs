@@ -75,6 +75,18 @@ fn raw_record(set: &RuleSet, text: &str) -> Result<RawRecord, String> {
     let whole = |format, text: &str| {
         Ok(RawRecord { format, encoding: None, envelope: None, bytes: text.into() })
     };
+    // Without the sign, YAML makes one line of them all.
+    let has_field = |rest: &str| {
+        rest.as_bytes()
+            .get(..4)
+            .is_some_and(|it| it[..3].iter().all(u8::is_ascii_digit) && it[3] == b' ')
+    };
+    if set.reads().is_marc()
+        && !text.trim().contains('\n')
+        && text.split(" =").skip(1).any(has_field)
+    {
+        return Err("its fields are all on one line; write `record: |` above them".into());
+    }
     let format = match set.reads() {
         Reads::Xml => return whole(Format::Xml, text),
         Reads::Json => return whole(Format::Json, text),

@@ -9,8 +9,9 @@ use super::{
 };
 use crate::{
     catalog::preview::{self, Difference, Preview, Wanted},
+    model::names,
     record::Pnx,
-    rules::TraceLine,
+    rules::{RuleSet, TraceLine},
 };
 
 const USUAL_LIMIT: usize = 3;
@@ -45,10 +46,7 @@ pub fn preview(args: Args, context: &Context) -> Result<Exit> {
         Wanted { file: args.file, ids: args.id, limit: args.limit.map_or(usual, usize::from) };
     let fields: Vec<String> =
         args.field.iter().map(|field| field.to_lowercase().replace('/', ".")).collect();
-    let is_shown = |name: &str| {
-        fields.is_empty()
-            || fields.iter().any(|field| field == name || name.split('.').next() == Some(field))
-    };
+    let is_shown = |name: &str| fields.is_empty() || fields.iter().any(|field| covers(field, name));
     if args.diff {
         let mut difference = preview::difference(&site, &pipe, &wanted)?;
         difference.fields.retain(|name, _| is_shown(name));
@@ -61,7 +59,9 @@ pub fn preview(args: Args, context: &Context) -> Result<Exit> {
         }
         return Ok(Exit::Done);
     }
-    for mut preview in preview::preview(&site, &pipe, &wanted, args.trace)? {
+    let previews = preview::preview(&site, &pipe, &wanted, args.trace)?;
+    let notes = empty_fields(&fields, &previews, &pipe.mapping()?.rules);
+    for mut preview in previews {
         let whole = std::mem::take(&mut preview.pnx);
         whole
             .fields()
@@ -71,7 +71,29 @@ pub fn preview(args: Args, context: &Context) -> Result<Exit> {
         preview.edited = preview.edited.filter(|_| fields.is_empty());
         if context.json { output::json(&preview) } else { show_preview(&preview) }?;
     }
+    notes.into_iter().for_each(output::note);
     Ok(Exit::Done)
+}
+
+/// Whether `--field` names the field in full, or by its section or its own name.
+fn covers(asked: &str, field: &str) -> bool {
+    asked == field || field.split('.').any(|part| part == asked)
+}
+
+/// Why nothing is shown for some of the fields that were asked for.
+fn empty_fields(asked: &[String], previews: &[Preview], rules: &RuleSet) -> Vec<String> {
+    let known = Vec::from_iter(rules.fields());
+    let given = || previews.iter().flat_map(|preview| preview.pnx.fields()).map(|(name, _)| name);
+    let is_empty =
+        |asked: &&String| !asked.starts_with("temp") && !given().any(|name| covers(asked, name));
+    let explain = |asked: &String| match names::closest(asked, &known) {
+        _ if known.iter().any(|name| covers(asked, name)) => {
+            format!("These records have no {asked}. Try others, with --id or --limit.")
+        }
+        Some(name) => format!("No rule gives {asked}; did you mean {name}?"),
+        None => format!("No rule gives {asked}."),
+    };
+    asked.iter().filter(is_empty).map(explain).collect()
 }
 
 fn show_preview(preview: &Preview) -> Result<()> {

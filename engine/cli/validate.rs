@@ -66,5 +66,6 @@ pub fn validate(args: Args, context: &Context) -> Result<Exit> {
 
 fn check(site: &Site, name: &str, connect: bool) -> Result<Vec<String>> {
     let pipe = site.pipe(name)?;
+    site.doubts(&pipe).iter().for_each(|doubt| output::note(format!("warning: {name}: {doubt}")));
     if connect { run::preview_harvest(site, &pipe) } else { Ok(Vec::new()) }
 }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     model::{
-        Located, Mistake, Mistakes, SiteFiles,
+        Located, Mistake, Mistakes, SiteFiles, SourceCode,
         yaml::{Node, Value},
     },
     rules::{
@@ -95,7 +95,12 @@ impl Loader<'_> {
         if self.done.contains(&file.name) {
             return Ok(());
         }
-        let settings: EnrichmentSettings = file.yaml()?.read()?;
+        let node = file.yaml()?;
+        if node.items().is_empty() {
+            let mistake = node.place.mistake("this enrichment set is empty");
+            return Err(mistake.fix("start it with a line such as `extends: standard`").into());
+        }
+        let settings: EnrichmentSettings = node.read()?;
         self.open.push(file.name);
         for parent in &settings.extends {
             self.read(parent)?;
@@ -144,6 +149,14 @@ impl Loader<'_> {
 }
 
 impl EnrichmentSet {
+    /// The sources of the catalog that the set looks up.
+    pub fn sources(&self) -> impl Iterator<Item = &SourceCode> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Lookup(lookup) => lookup.source(),
+            _ => None,
+        })
+    }
+
     pub fn load(name: &Located<String>, files: &dyn SiteFiles) -> Result<Self, Mistakes> {
         let mut loader = Loader {
             files,

@@ -157,7 +157,8 @@ pub fn not_records(sample: &[u8]) -> String {
             .into();
     }
     format!(
-        "holds no records: it is text that begins {:?} (if it is a table, set `format: csv`)",
+        "holds no records: it is text that begins {:?} \
+         (a table needs a rule set with `reads: table`, and `format: csv` if that names no column)",
         excerpt(sample.trim_ascii_start())
     )
 }

@@ -160,6 +160,9 @@ impl FromStr for TextEncoding {
         };
         match bare.as_str() {
             "marc8" | "ansel" => Ok(Self::MARC_8),
+            "ansi" => Err("ANSI is what Windows calls the local code page; \
+                           for Western European languages, use windows-1252"
+                .into()),
             "iso5426" => Ok(Self(Charset::Library(Upper::Iso5426))),
             _ => standard().map(|encoding| Self(Charset::Standard(encoding))).ok_or_else(|| {
                 format!(

@@ -44,14 +44,25 @@ impl Kind {
     }
 }
 
+/// Whether the holdings link to the bib, which is the first `length` bytes, or share its 001.
+///
+/// Symphony gives holdings their bib's 001. Left by themselves, they would take its place.
+pub fn belongs_to(holdings: &RawRecord, bib: &RawRecord, length: usize) -> bool {
+    let marc = |raw: &RawRecord| match parse(raw, &mut Warnings::default()) {
+        Ok(SourceRecord::Marc(record)) => Some(record),
+        _ => None,
+    };
+    let Some(holdings) = marc(holdings) else { return false };
+    let id = |record: &MarcRecord| Some(record.control(Tag::of(b"001"))?.trim().to_owned());
+    is_linked(&holdings, &bib.bytes[..length])
+        || id(&holdings).is_some_and(|own| marc(bib).and_then(|bib| id(&bib)) == Some(own))
+}
+
 /// Whether the number in the holdings' 004, if it has one, occurs in the bib.
 ///
 /// Systems prefix and pad that number, and keep it in 001, 035 or a local field.
-pub fn belongs_to(holdings: &RawRecord, bib: &[u8]) -> bool {
-    let Ok(SourceRecord::Marc(record)) = parse(holdings, &mut Warnings::default()) else {
-        return false;
-    };
-    let link = record.control(Tag::of(b"004")).unwrap_or_default().trim();
+fn is_linked(holdings: &MarcRecord, bib: &[u8]) -> bool {
+    let link = holdings.control(Tag::of(b"004")).unwrap_or_default().trim();
     let number = link.trim_start_matches(|c: char| !matches!(c, '1'..='9'));
     let number = if number.is_empty() { link } else { number };
     let is_digit = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_digit);

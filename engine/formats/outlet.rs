@@ -56,7 +56,7 @@ impl<'a> Outlet<'a> {
             && let Some(bib) = &mut self.bib
             && (bib.raw.format, &bib.raw.encoding) == (raw.format, &raw.encoding)
             && bib.raw.bytes.len() + raw.bytes.len() <= limits::RECORD_BYTES
-            && holdings::belongs_to(&raw, &bib.raw.bytes[..bib.own_length])
+            && holdings::belongs_to(&raw, &bib.raw, bib.own_length)
         {
             bib.raw.bytes.extend(raw.bytes);
             bib.joined += 1;

@@ -44,6 +44,8 @@ pub struct ReadSettings {
     pub record_path: Option<String>,
     /// The columns that the rules read. They find a table's header under any preamble.
     pub columns: Vec<String>,
+    /// Those of them whose absence from a header is worth a warning.
+    pub expected_columns: Vec<String>,
     /// False for UNIMARC and the like, where leader/09 doesn't tell the encoding.
     pub marc21: bool,
 }

@@ -8,7 +8,10 @@ use super::{
     paths::SECTIONS,
     settings::{Reads, SetSettings},
 };
-use crate::model::{Located, Mistake, Mistakes, SiteFile, SiteFiles, yaml::Node};
+use crate::model::{
+    Located, Mistake, Mistakes, SiteFile, SiteFiles, names,
+    yaml::{Node, unindented},
+};
 
 #[derive(Default)]
 pub struct Gathered {
@@ -39,9 +42,18 @@ pub fn find_set(
     let stem = name.trim().trim_end_matches(".yaml").trim_end_matches(".yml");
     let known = files.yaml_names(folder);
     let known: Vec<&str> = known.iter().map(String::as_str).collect();
-    let unknown = || Mistake::unknown(what, name, known.iter().copied()).at(&name.place);
-    let path =
-        format!("{folder}/{}.yaml", crate::model::names::find(stem, &known).ok_or_else(unknown)?);
+    let unknown = || {
+        let mistake = Mistake::unknown(what, name, known.iter().copied()).at(&name.place);
+        // Editors add an ending of their own, which Windows then hides.
+        let is_misnamed = |file: &String| file.split('.').next() == Some(stem);
+        match files.list(folder).into_iter().find(is_misnamed) {
+            Some(file) => mistake.fix(format!("rename {folder}/{file} to {stem}.yaml")),
+            None if names::closest(stem, &known).is_some() => mistake,
+            None => mistake
+                .fix(format!("write {folder}/{stem}.yaml, or choose from {}", known.join(", "))),
+        }
+    };
+    let path = format!("{folder}/{}.yaml", names::find(stem, &known).ok_or_else(unknown)?);
     let mut file = files.read(&path)?.ok_or_else(unknown)?;
     if open.last() == Some(&file.name) {
         file = files.built_in(&path).unwrap_or(file);
@@ -100,12 +112,19 @@ impl Gathered {
         self.edits.extend(settings.edits);
         self.tests = settings.tests;
         for (rules, replaces) in [(settings.fields, true), (settings.add_to, false)] {
-            for (name, rule) in rules.as_ref().map_or(Ok(&[][..]), Node::entries)? {
-                let Some(name) =
-                    mistakes.keep(field_name(name).map_err(|mistake| mistake.at(&name.place)))
-                else {
-                    continue;
-                };
+            let entries = rules.as_ref().map_or(Ok(&[][..]), Node::entries)?;
+            let mut lines = BTreeMap::new();
+            for (position, (key, rule)) in entries.iter().enumerate() {
+                let name = field_name(key).map_err(|mistake| match key.contains(['.', '/']) {
+                    true => mistake.at(&key.place),
+                    false => unindented(mistake.at(&key.place), entries[..position].last()),
+                });
+                let Some(name) = mistakes.keep(name) else { continue };
+                if let Some(line) = lines.insert(name.clone(), key.place.line) {
+                    let mistake =
+                        key.place.mistake(format!("{name} is already set on line {line}"));
+                    mistakes.add(mistake.fix("give it one list of rules"));
+                }
                 let rules = self.fields.entry(name).or_default();
                 if replaces {
                     rules.clear();

@@ -34,3 +34,6 @@ pub use table::find_table;
 
 /// The site's folder of rule sets.
 pub const FOLDER: &str = "normalization-rules";
+
+/// What follows the name of a built-in file in messages.
+pub const BUILT_IN_MARK: &str = " (built in)";

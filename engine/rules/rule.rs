@@ -46,12 +46,14 @@ pub struct Rule {
     block: Block,
     tags: TagSet,
     columns: Vec<String>,
+    expected_columns: Vec<String>,
 }
 
 impl Rule {
     pub(super) fn compile(node: &Node, mut compiler: Compiler) -> Result<Self, Mistakes> {
         let block = compiler.rule(node)?;
-        Ok(Self { block, tags: compiler.tags, columns: compiler.columns })
+        let Compiler { tags, columns, expected_columns, .. } = compiler;
+        Ok(Self { block, tags, columns, expected_columns })
     }
 
     /// A rule over a table's columns, by name or by number.
@@ -80,6 +82,11 @@ impl Rule {
     /// The names of the table columns that the rule reads.
     pub fn columns(&self) -> Vec<String> {
         self.columns.clone()
+    }
+
+    /// Those of them that a table should have.
+    pub fn expected_columns(&self) -> &[String] {
+        &self.expected_columns
     }
 
     pub fn first(&self, subject: Subject) -> Option<String> {

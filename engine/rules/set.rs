@@ -35,6 +35,7 @@ pub struct RuleSet {
     expected: Vec<String>,
     tags: TagSet,
     columns: Vec<String>,
+    expected_columns: Vec<String>,
     tests: Vec<Located<Example>>,
 }
 
@@ -94,7 +95,7 @@ impl RuleSet {
             mistakes
                 .keep(test.validate(&test.place, set.copy_sections.is_empty().then_some(&names)));
         }
-        let (tags, mut columns) = (compiler.tags, compiler.columns);
+        let Compiler { tags, mut columns, expected_columns, .. } = compiler;
         let for_id =
             record_id.iter().flat_map(Rule::columns).filter(|column| !columns.contains(column));
         columns.extend(for_id.collect::<Vec<_>>());
@@ -112,6 +113,7 @@ impl RuleSet {
             expected,
             tags,
             columns,
+            expected_columns,
             tests: set.tests,
         })
     }
@@ -123,6 +125,21 @@ impl RuleSet {
     /// The table columns that the set reads, by which a header can be found.
     pub fn columns(&self) -> Vec<String> {
         self.columns.clone()
+    }
+
+    /// The columns that a table should have for the set's fields.
+    pub fn expected_columns(&self) -> &[String] {
+        &self.expected_columns
+    }
+
+    /// The fields that have rules.
+    pub fn fields(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(String::as_str)
+    }
+
+    pub fn may_give(&self, field: &str) -> bool {
+        let is_copied = |section: &String| field.split('.').next() == Some(section);
+        self.fields().any(|name| name == field) || self.copy_sections.iter().any(is_copied)
     }
 
     pub fn reads(&self) -> Reads {
@@ -236,7 +253,8 @@ impl RuleSet {
         copied.iter().for_each(|(name, values)| pnx.add(name, values));
     }
 
-    fn check_kind(&self, record: &SourceRecord) -> Result<(), String> {
+    /// Refuses a kind of record that the set's paths can't read.
+    pub fn check_kind(&self, record: &SourceRecord) -> Result<(), String> {
         let (found, sets) = match (record, self.reads) {
             (SourceRecord::Marc(_), Reads::Marc21 | Reads::Unimarc)
             | (SourceRecord::Tree(_), Reads::Xml | Reads::Json | Reads::Html)

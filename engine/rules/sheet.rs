@@ -34,6 +34,12 @@ impl Sheet {
                 .mistake("a quote opens here and is never closed")
                 .fix("close it, or remove it"));
         }
+        if let Some(line) = overlong_row(&rows) {
+            let place = Place { line: line as usize, column: 1, ..place };
+            return Err(place.mistake("this row has more cells than the table has columns").fix(
+                "put quotes around a cell that holds the separator, or give the column a heading",
+            ));
+        }
         Ok(Self { place, rows: rows.into_iter().map(|(_, cells)| cells).collect() })
     }
 
@@ -72,6 +78,17 @@ impl Sheet {
             None => self.place.mistake("this table is empty"),
         })
     }
+}
+
+/// The line of a row that is wider than both the header and most rows, as `mus,Music, east` is.
+fn overlong_row(rows: &[(u64, Vec<String>)]) -> Option<u64> {
+    let rows = || rows.iter().filter(|(_, cells)| cells.len() > 1 && !cells[0].starts_with("# "));
+    let mut widths = Vec::from_iter(rows().map(|(_, cells)| cells.len()));
+    let first = *widths.first()?;
+    widths.sort_unstable();
+    let width = widths[widths.len() / 2].max(first);
+    let is_overlong = |cells: &[String]| cells.iter().skip(width).any(|cell| !cell.is_empty());
+    rows().find(|(_, cells)| is_overlong(cells)).map(|(line, _)| *line)
 }
 
 /// Each row that is not empty, with its line.

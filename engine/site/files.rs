@@ -4,7 +4,10 @@ use std::{cell::Cell, fs, io, path::PathBuf};
 
 use include_dir::{Dir, include_dir};
 
-use crate::model::{Fingerprint, Mistake, Place, SiteFile, SiteFiles};
+use crate::{
+    model::{Fingerprint, Mistake, Place, SiteFile, SiteFiles},
+    rules::BUILT_IN_MARK,
+};
 
 static BUILT_IN: [(&str, Dir<'_>); 2] = [
     ("normalization-rules", include_dir!("$CARGO_MANIFEST_DIR/normalization-rules")),
@@ -57,7 +60,7 @@ impl SiteFiles for Files {
     fn built_in(&self, path: &str) -> Option<SiteFile> {
         let (folder, rest) = built_in_folder(path)?;
         let bytes = folder.get_file(rest)?.contents().to_vec();
-        Some(self.note(&format!("{path} (built in)"), bytes))
+        Some(self.note(&format!("{path}{BUILT_IN_MARK}"), bytes))
     }
 
     fn list(&self, folder: &str) -> Vec<String> {

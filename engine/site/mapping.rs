@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::{Files, PipeSettings, compiled_sets};
 use crate::{
     enrich::EnrichmentSet,
-    formats::ReadSettings,
-    model::{Fingerprint, LastStage, Located, Mistakes, PipeName, SourceCode, yaml::Node},
+    formats::{FormatChoice, ReadSettings},
+    model::{Fingerprint, LastStage, Located, Mistake, Mistakes, PipeName, SourceCode, yaml::Node},
     record::Pnx,
     rules::{
-        Condition, PipeFacts, Rule, RuleSet, Subject,
+        Condition, PipeFacts, Reads, Rule, RuleSet, Subject,
         partners::{Duplicates, Updates},
     },
 };
@@ -83,6 +83,12 @@ impl Mapping {
 
         let mut columns = rules.columns();
         columns.extend(record_id.iter().flat_map(Rule::columns));
+        let id_rule = record_id.as_ref().or(rules.record_id());
+        let mut expected_columns = rules.expected_columns().to_vec();
+        expected_columns.extend_from_slice(id_rule.map_or(&[], Rule::expected_columns));
+        expected_columns.sort();
+        expected_columns.dedup();
+        mistakes.keep(check_table_settings(&rules, normalization, settings));
         let in_dedup = settings.last_stage != LastStage::FrbrWithoutDedup;
         let own_settings = serde_json::json!([
             env!("CARGO_PKG_VERSION"),
@@ -98,6 +104,7 @@ impl Mapping {
                 encoding: settings.encoding.clone(),
                 record_path: settings.record_path.clone(),
                 columns,
+                expected_columns,
                 marc21: rules.is_marc21(),
             },
             rules,
@@ -113,4 +120,23 @@ impl Mapping {
             fingerprint: files.fingerprint().and(own_settings.to_string()),
         })
     }
+}
+
+/// Refuses settings under which every row of a table would fail.
+fn check_table_settings(
+    rules: &RuleSet,
+    name: &Located<String>,
+    settings: &PipeSettings,
+) -> Result<(), Mistake> {
+    let (set, reads) = (&name.value, rules.reads());
+    if reads != Reads::Table && matches!(settings.format, FormatChoice::Csv | FormatChoice::Xlsx) {
+        let cause = format!("`format` names a table, but the rule set {set} reads {reads}");
+        return Err(name.place.mistake(cause).fix("name kbart, or a set with `reads: table`"));
+    }
+    if reads == Reads::Table && settings.record_id.is_none() && rules.record_id().is_none() {
+        let cause = format!("neither the pipe nor the rule set {set} has a `record_id`");
+        let fix = "name the column that identifies a row, as in `record_id: Number`";
+        return Err(name.place.mistake(cause).fix(fix));
+    }
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! Reads a site's YAML into checked, compiled settings.
 
 mod compiled_sets;
+mod doubts;
 mod extends;
 mod files;
 mod limits;

@@ -66,6 +66,8 @@ fn the_encoding_that_a_failure_asks_for_loads_the_file() {
     );
     site.pipe("north", "encoding: cyrilic");
     site.bibpipe(&["validate"]).exits(2).says("north.yaml:3").says("unknown encoding");
+    site.pipe("north", "encoding: ANSI");
+    site.bibpipe(&["validate"]).exits(2).says("use windows-1252");
 }
 
 #[test]
@@ -76,4 +78,14 @@ fn a_file_that_is_cut_short_is_refused_whole() {
     site.write("in/north/delivery.gz", &file[..file.len() - 4]);
     site.bibpipe(&["run", "north"]).exits(1).says("delivery.gz").says("cut short");
     assert!(site.export().is_empty());
+}
+
+#[test]
+fn exports_of_odd_records_are_valid_or_warn() {
+    let leader = "<leader>-----nam a22----- a 4500</leader>";
+    let fields =
+        r#"<controlfield tag="001">1</controlfield><controlfield tag="030">az</controlfield>"#;
+    let site = loaded(format!("<record>{leader}{fields}</record>"), "");
+    assert!(exported(&site, "marcxml").contains("<leader>00000nam a2200000 a 4500</leader>"));
+    site.line("export --format marc").exits(0).says("will be read as a data field");
 }

@@ -57,9 +57,11 @@ fn a_vendors_file_goes_from_latin_1_to_enriched_marc() {
     site.write("in/vendor/scores.mrk", [&head[..], rest].concat());
     let heading =
         "=100  1\\$aMüller, Renée,$d1950-\n=400  1\\$aMiller, Renee\n=400  1\\$aMyller, Rene";
+    let work = "=100  1\\$aMüller, Renée,$d1950-$tLieder\n=400  1\\$aOther, Name.$tSongs";
+    let leader = "=LDR  00000nz\\\\a2200000n\\\\4500";
     site.write(
         "in/authorities/names.mrk",
-        format!("=LDR  00000nz\\\\a2200000n\\\\4500\n=001  n1\n{heading}\n"),
+        format!("{leader}\n=001  n1\n{heading}\n\n{leader}\n=001  n2\n{work}\n"),
     );
     follow("docs/enrichment.md", &site);
 

@@ -3,6 +3,7 @@
 mod enrichment;
 mod manual;
 mod service;
+mod slips;
 mod tools;
 
 use serde_json::Value;

@@ -29,6 +29,8 @@ pub struct Sample {
     id: Option<String>,
     /// A stored record's protected version, or why a delivered one can't be read.
     record: Option<Result<SourceRecord, String>>,
+    /// About its file, up to here.
+    warnings: Warnings,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
@@ -81,7 +83,7 @@ fn try_out(
             position: sample.position.take(),
             state: Fate::Deleted,
             reason: None,
-            warnings: Warnings::default(),
+            warnings: std::mem::take(&mut sample.warnings),
             edited: None,
             pnx: Pnx::default(),
             trace: None,
@@ -157,8 +159,10 @@ fn read(
     let is_deleted = sample.id.is_none()
         && mapping.leader_deletes
         && matches!(&record, SourceRecord::Marc(marc) if marc.is_deleted());
+    let source_id = sample.id.clone().map_or_else(|| identify(mapping, &record, &sample.raw), Ok);
+    // Rules for another kind of record find no id, and that is the cause to tell.
     let source_id =
-        sample.id.clone().map_or_else(|| identify(mapping, &record, &sample.raw), Ok)?;
+        source_id.or_else(|reason| mapping.rules.check_kind(&record).and(Err(reason)))?;
     sample.id = Some(source_id.clone());
     Ok((!is_deleted).then(|| Draft::new(record, source_id, edited)))
 }

@@ -19,6 +19,8 @@ use crate::{
 };
 
 const CHUNK: usize = 2000;
+/// The most of a file's own warnings that are shown with one record.
+const WARNINGS: usize = 20;
 
 pub struct Wanted {
     pub file: Option<PathBuf>,
@@ -45,7 +47,8 @@ pub fn gather(
                 .fix("for a stored record, use --id")
                 .into());
         }
-        return from_file(file, pipe.mapping()?, &ids, wanted.limit, store, sink);
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        return from_file(file, &name, pipe.mapping()?, &ids, wanted.limit, store, sink);
     }
     let mut stored = Stored { site, pipe, pipes: BTreeMap::new() };
     if !ids.is_empty() {
@@ -71,8 +74,10 @@ pub fn gather(
         return Ok(());
     }
     let folder = tempfile::tempdir()?;
+    let first = first_on_offer(pipe, folder.path())?;
     from_file(
-        &first_on_offer(pipe, folder.path())?,
+        &folder.path().join(first.file),
+        &first.name,
         pipe.mapping()?,
         &[],
         wanted.limit,
@@ -107,6 +112,7 @@ impl Stored<'_> {
                 position: None,
                 id: Some(record.id.source_id().to_owned()),
                 record: protected.map(|marc| formats::unpack_marc(&marc).map(SourceRecord::Marc)),
+                warnings: Warnings::default(),
             });
         }
         for (name, samples) in by_pipe {
@@ -124,6 +130,7 @@ impl Stored<'_> {
 
 fn from_file(
     file: &Path,
+    name: &str,
     mapping: &Mapping,
     ids: &[&str],
     limit: usize,
@@ -131,18 +138,28 @@ fn from_file(
     sink: &mut Sink,
 ) -> Result<()> {
     let id_of = |raw: &crate::record::RawRecord| {
-        let mut sample = Sample { raw: raw.clone(), position: None, id: None, record: None };
+        let mut sample = Sample {
+            raw: raw.clone(),
+            position: None,
+            id: None,
+            record: None,
+            warnings: Warnings::default(),
+        };
         read(mapping, &mut sample, &mut Warnings::default()).ok().and(sample.id)
     };
     // A title's rows may be anywhere in its list, so such a file is read whole.
     let combines = mapping.rules.combines_rows();
     let mut first_rows = foldhash::HashMap::default();
     let (mut samples, mut taken, mut outcome) = (Vec::<Sample>::new(), 0, Ok(()));
+    let mut warnings = Warnings::default();
     let damage = formats::read_file(file, &mapping.read, &mut |piece| {
         let (raw, position, broken) = match piece {
             Piece::Record { raw, position, .. } => (raw, position, None),
             Piece::Broken { raw, position, reason } => (raw, position, Some(Err(reason))),
-            Piece::Warning(_) => return ControlFlow::Continue(()),
+            Piece::Warning(warning) => {
+                warnings.0.extend((warnings.0.len() < WARNINGS).then_some(warning));
+                return ControlFlow::Continue(());
+            }
         };
         let id = (combines || !ids.is_empty()).then(|| id_of(&raw)).flatten();
         let first = id
@@ -160,6 +177,7 @@ fn from_file(
                 position: Some(position.to_string()),
                 id: None,
                 record: broken,
+                warnings: std::mem::take(&mut warnings),
             });
             taken += 1;
         }
@@ -173,7 +191,6 @@ fn from_file(
         }
     });
     outcome?;
-    let name = file.file_name().unwrap_or_default().display();
     damage.map_err(|damage| anyhow!("{name}: {damage}"))?;
     if taken == 0 {
         bail!("{name} holds no {}", if ids.is_empty() { "records" } else { "record with that id" });
@@ -204,7 +221,7 @@ impl Receiver for First {
     }
 }
 
-fn first_on_offer(pipe: &Pipe, folder: &Path) -> Result<PathBuf> {
+fn first_on_offer(pipe: &Pipe, folder: &Path) -> Result<Harvested> {
     let request = Request {
         folder,
         ledger: &[],
@@ -219,7 +236,7 @@ fn first_on_offer(pipe: &Pipe, folder: &Path) -> Result<PathBuf> {
     let outcome =
         pipe.harvest()?.open().and_then(|mut harvester| harvester.harvest(&request, &mut first));
     match (first.0, outcome) {
-        (Some(item), _) => Ok(folder.join(item.file)),
+        (Some(item), _) => Ok(item),
         (None, Err(HarvestError::Mistake(mistake))) => Err(mistake.into()),
         (None, Err(error)) => Err(error.into()),
         (None, Ok(_)) => bail!(

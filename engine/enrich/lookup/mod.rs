@@ -89,6 +89,13 @@ pub enum Phase {
 }
 
 impl Lookup {
+    pub fn source(&self) -> Option<&SourceCode> {
+        match &self.origin {
+            Origin::SourceById(source) | Origin::Source(source, ..) => Some(source),
+            Origin::Table(_) | Origin::Service(_) => None,
+        }
+    }
+
     /// `own` is the kind of record that is being enriched.
     pub fn compile(
         settings: Located<LookupSettings>,

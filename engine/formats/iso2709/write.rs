@@ -2,6 +2,7 @@
 
 use super::{ENTRY, FIELD_END, LEADER, LONGEST, RECORD_END};
 use crate::{
+    formats::builder::is_local,
     model::Warnings,
     record::{Field, MarcRecord},
 };
@@ -40,6 +41,10 @@ pub fn write_marc(
     }
     out.push(FIELD_END);
     for field in record.fields() {
+        if field.indicators.is_none() && !field.tag.is_control() && !is_local(field.tag) {
+            let kind = "a control field with a tag above 009 will be read as a data field";
+            warnings.add(kind, field.tag.as_str());
+        }
         out.extend(field.indicators.iter().flatten());
         if memchr::memchr2(FIELD_END, RECORD_END, field.text.as_bytes()).is_some() {
             warnings.add("a terminator inside a field was written as a space", field.tag.as_str());

@@ -20,7 +20,7 @@ use super::{
     piece::{Halt, Reading, damaged, excerpt},
 };
 use crate::{
-    model::Warnings,
+    model::{Warnings, names},
     record::{Envelope, Format, RawRecord, Row},
 };
 
@@ -52,6 +52,7 @@ fn split_rows(
         layout.header.clone().map(|range| input.window()[range].to_vec()).unwrap_or_default();
     let names =
         decode_text(&header, settings.encoding, &mut Warnings::default()).map_err(Halt::Damaged)?;
+    warn_of_missing_columns(&names, layout.separator, settings, outlet)?;
     let context = format!("{}{names}", char::from(layout.separator));
     let envelope = Box::new(Envelope { context: Some(context), ..Envelope::default() });
     let format = if settings.format == FormatChoice::Xlsx { Format::Xlsx } else { Format::Csv };
@@ -74,6 +75,27 @@ fn split_rows(
             outlet.broken(raw, offset, "the last row is cut off")?;
         } else {
             outlet.record(raw, offset)?;
+        }
+    }
+    Ok(())
+}
+
+fn warn_of_missing_columns(
+    header: &str,
+    separator: u8,
+    settings: &ReadSettings,
+    outlet: &mut Outlet<'_>,
+) -> Reading {
+    let Some(header) = cells::rows(header.as_bytes(), separator).next() else { return Ok(()) };
+    let headings = Vec::from_iter(header.filled().map(|heading| nfc::composed(heading.clone())));
+    let headings = Vec::from_iter(headings.iter().map(String::as_str));
+    for column in &settings.expected_columns {
+        if names::find(column, &headings).is_none() {
+            let example = match names::closest(column, &headings) {
+                Some(heading) => format!("{column:?}; did you mean {heading:?}?"),
+                None => format!("{column:?}"),
+            };
+            outlet.warn("the table lacks a column that the rules read", example)?;
         }
     }
     Ok(())

@@ -102,3 +102,12 @@ fn holdings_join_the_bib_that_they_follow_and_name() {
     assert_eq!((loaded.ids(), loaded.joined), (vec!["h0", "b0012", "b120", "h3"], 2));
     assert!(loaded.fields()[1].ends_with("A. Reed.\n=852  0\\$0h1$bMAIN"));
 }
+
+#[test]
+fn holdings_with_their_bibs_001_join_it_whatever_their_004() {
+    let holdings = |link: &str| {
+        binary("cy  a", &[("001", &b"41"[..]), ("004", link.as_bytes()), ("852", b"0 \x1FbMAIN")])
+    };
+    let loaded = load([book("41"), holdings("OLD977"), holdings("OLD978")].concat()).clean();
+    assert_eq!((loaded.ids(), loaded.joined), (vec!["41"], 2));
+}

@@ -18,8 +18,12 @@ pub fn write_marcxml(record: &MarcRecord, out: &mut Vec<u8>, warnings: &mut Warn
     };
     let leader = record.leader();
     put("<record xmlns=\"", MARC_NAMESPACE);
-    put("\">\n  <leader>", &leader[..9]);
-    put("a22", &leader[12..20]);
+    // The length and the base address mean nothing in XML, but its schema asks for digits.
+    let digits = |given| if is_number(given) { given } else { "00000" };
+    put("\">\n  <leader>", digits(&leader[..5]));
+    put("", &leader[5..9]);
+    put("a22", digits(&leader[12..17]));
+    put("", &leader[17..20]);
     put(if leader.ends_with("450 ") { "450 " } else { "4500" }, "");
     put("</leader>\n", "");
     for field in record.fields() {
@@ -41,6 +45,10 @@ pub fn write_marcxml(record: &MarcRecord, out: &mut Vec<u8>, warnings: &mut Warn
         put("  </datafield>\n", "");
     }
     put("</record>\n", "");
+}
+
+fn is_number(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn push_escaped(out: &mut Vec<u8>, text: &str, warnings: &mut Warnings) {

@@ -79,6 +79,9 @@ impl Node {
                 mistake("a single value").fix("put a space after the colon")
             }
             Value::Text(_) => mistake("a single value"),
+            Value::List(_) if what.contains("key: value") => {
+                mistake("a list").fix("remove the dash before each key")
+            }
             Value::List(_) => mistake("a list").fix("if it is text, put it in quotes"),
             Value::Map(_) => mistake("`key: value` settings")
                 .fix("check the indentation; if it is text, put it in quotes"),
@@ -95,5 +98,15 @@ impl Node {
                 entries.iter().map(|(key, node)| (key.value.as_ref(), node.to_json())).collect()
             }
         }
+    }
+}
+
+/// A key that makes no sense, just below one that was left empty, most likely belongs to that one.
+pub fn unindented(mistake: Mistake, above: Option<&Entry>) -> Mistake {
+    match above {
+        Some((key, Node { value: Value::Empty, .. })) => {
+            mistake.fix(format!("if it belongs to `{}`, indent it further than that", key.value))
+        }
+        _ => mistake,
     }
 }

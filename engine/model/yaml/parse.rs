@@ -97,6 +97,10 @@ impl<'a> Tree<'a> {
             {
                 (Value::Empty, anchor)
             }
+            Event::Scalar(text, ScalarStyle::Plain, ..) if is_in_curly_quotes(&text) => {
+                let mistake = place.mistake("a value is in curly quotes, as word processors type");
+                return Err(mistake.fix("use straight ones, or put those around it to keep these"));
+            }
             Event::Scalar(text, _, anchor, _) => (Value::Text(text.as_ref().into()), anchor),
             Event::SequenceStart(anchor, _) => (self.list(depth)?, anchor),
             Event::MappingStart(anchor, _) => (self.map(depth)?, anchor),
@@ -157,6 +161,12 @@ impl<'a> Tree<'a> {
             let mut node = self.node(event, place, depth + 1)?;
             if matches!(node.value, Value::Empty) {
                 node.place = key.place.clone();
+                if !entries.is_empty() && self.has_no_colon(&name, &key.place) {
+                    let mistake = key.place.mistake("a comma ends the value before these words");
+                    return Err(
+                        mistake.fix("put a value with a comma in quotes, and a list in […]")
+                    );
+                }
             }
             if &*name == "<<" {
                 for map in node.items() {
@@ -172,6 +182,15 @@ impl<'a> Tree<'a> {
         merged.retain(|(key, _)| lines.insert(key.value.clone(), 0).is_none());
         entries.append(&mut merged);
         Ok(Value::Map(entries.into()))
+    }
+
+    /// YAML reads `{name: Reed, Alma}` as two keys, and would cut the name short without a sign.
+    fn has_no_colon(&self, key: &str, place: &Place) -> bool {
+        let line = self.text.lines().nth(place.line.saturating_sub(1)).unwrap_or("");
+        let rest = String::from_iter(line.chars().skip(place.column - 1));
+        // With a colon in it, the key lacks only the space after that.
+        !key.contains(':')
+            && rest.strip_prefix(key).is_some_and(|rest| rest.trim_start().starts_with([',', '}']))
     }
 
     /// Turns the parser's complaint into what a person most likely has to change.
@@ -194,6 +213,8 @@ impl<'a> Tree<'a> {
             .any(|line| line.contains(":\u{A0}") || line.starts_with('\u{A0}'))
         {
             "this line or one above has a no-break space, as pasted text often does; type a plain one"
+        } else if self.text.lines().take(place.line).any(has_bare_number_sign) {
+            "# starts a comment, so put it in quotes, as in {ind1: \"#\"}"
         } else if info.contains("anchor") || info.contains("alias") {
             "put a value that starts with * or & in quotes, as in \"*.gz\""
         } else if info.contains("escape") {
@@ -203,6 +224,8 @@ impl<'a> Tree<'a> {
         } else if info.contains("mapping values") && (value.contains(": ") || value.ends_with(':'))
         {
             "put a value that contains a colon in quotes, as in \"Atlas : maps\""
+        } else if info.contains("flow") && line.chars().nth(place.column - 1) == Some(':') {
+            "put a value that contains a colon in quotes, and a comma between settings"
         } else if info.contains("quoted") || info.contains("flow") {
             "check that each quote and bracket is closed, here and above"
         } else {
@@ -210,4 +233,16 @@ impl<'a> Tree<'a> {
         };
         place.mistake(format!("this is not valid YAML ({info})")).fix(fix)
     }
+}
+
+fn is_in_curly_quotes(text: &str) -> bool {
+    [('“', '”'), ('„', '“'), ('‘', '’')].into_iter().any(|(open, close)| {
+        let inner = text.strip_prefix(open).and_then(|text| text.strip_suffix(close));
+        inner.is_some_and(|inner| !inner.contains([open, close]))
+    })
+}
+
+/// As in `{ind1: #}`, where a cataloguer means a blank.
+fn has_bare_number_sign(line: &str) -> bool {
+    [" #}", " #]", " #,"].iter().any(|ending| line.contains(ending))
 }

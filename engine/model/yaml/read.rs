@@ -7,7 +7,7 @@ use serde::de::{
     self, Deserialize, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor,
 };
 
-use super::{Entry, Node, Value};
+use super::{Entry, Node, Value, unindented};
 use crate::model::{Located, Mistake, names};
 
 /// serde has no way to pass a node through whole, so it goes round by this slot, under this name.
@@ -143,7 +143,7 @@ impl<'de> Deserializer<'de> for &Node {
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
-        visitor.visit_map(Entries { rest: self.entries()?, known: None })
+        visitor.visit_map(Entries { rest: self.entries()?, above: None, known: None })
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -152,7 +152,7 @@ impl<'de> Deserializer<'de> for &Node {
         keys: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Mistake> {
-        visitor.visit_map(Entries { rest: self.entries()?, known: Some(keys) })
+        visitor.visit_map(Entries { rest: self.entries()?, above: None, known: Some(keys) })
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -188,6 +188,7 @@ impl<'de> de::SeqAccess<'de> for Items<'_> {
 
 struct Entries<'a> {
     rest: &'a [Entry],
+    above: Option<&'a Entry>,
     known: Option<&'static [&'static str]>,
 }
 
@@ -204,15 +205,16 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
         let name = match self.known {
             None => key.value.as_ref(),
             Some(known) => names::find(key, known).ok_or_else(|| {
-                Mistake::unknown("key", key, known.iter().copied()).at(&key.place)
+                let mistake = Mistake::unknown("key", key, known.iter().copied()).at(&key.place);
+                unindented(mistake, self.above.filter(|_| names::closest(key, known).is_none()))
             })?,
         };
         Node::from_text(name, key.place.clone()).seed(seed).map(Some)
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Mistake> {
-        let entry = self.rest.split_off_first();
-        entry.ok_or_else(|| Mistake::new("a value is missing"))?.1.seed(seed)
+        self.above = self.rest.split_off_first();
+        self.above.ok_or_else(|| Mistake::new("a value is missing"))?.1.seed(seed)
     }
 }
 

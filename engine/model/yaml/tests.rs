@@ -33,6 +33,8 @@ fn values_are_taken_as_people_type_them() {
     assert_eq!((stage.value, stage.place.line), (Stage::FrbrWithoutDedup, 2));
     assert_eq!(settings.enabled, Some(false));
     assert_eq!(settings.rule.unwrap().get("a").unwrap().text().unwrap(), "b");
+    assert_eq!(read("tags: ['“A”', “B” or “C”]").unwrap().tags, ["“A”", "“B” or “C”"]);
+    assert!(read("{tags: a, rule: , enabled: ~}").is_ok());
     assert_eq!(read("tags: 245").unwrap().tags, ["245"]);
 }
 
@@ -48,6 +50,12 @@ fn mistakes_give_the_place_and_a_fix() {
         ("enabled:\u{A0}no\ntags: a", "no-break space"),
         ("tags: !a b", "put it in quotes"),
         ("rule:\n\ta: b", "spaces, not tabs"),
+        ("rule: {ind1: #}\ntags: a", "# starts a comment"),
+        ("rule: {prefix: Donor: }", "contains a colon in quotes"),
+        ("rule: {name: Reed, Alma}", "a.yaml:1:20: a comma ends the value"),
+        ("tags: “Gift of ”", "curly quotes"),
+        ("rule:\nfrom: 245", "if it belongs to `rule`, indent it"),
+        ("- tags: a", "remove the dash"),
         ("tags: a\n---\ntags: b", "a second document"),
     ];
     for (text, expected) in cases {

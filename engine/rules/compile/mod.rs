@@ -7,10 +7,10 @@ use super::{
     block::{Block, Body, Joining, Selection, Take},
     paths::{Path, TagSet, read_codes},
     settings::{Reads, RuleSettings},
-    steps::Step,
+    steps::{self, Step},
 };
 use crate::model::{
-    Located, Mistake, Place, SiteFiles,
+    Located, Mistake, Place, SiteFiles, names,
     yaml::{Node, Value},
 };
 
@@ -34,6 +34,8 @@ pub struct Compiler<'a> {
     /// What the rules compiled so far read.
     pub tags: TagSet,
     pub columns: Vec<String>,
+    /// The columns that a site's own rules name, unless they say `warn: false`.
+    pub expected_columns: Vec<String>,
     pub fields_read: Vec<usize>,
 }
 
@@ -46,6 +48,7 @@ impl<'a> Compiler<'a> {
             within: false,
             tags: TagSet::default(),
             columns: Vec::new(),
+            expected_columns: Vec::new(),
             fields_read: Vec::new(),
         }
     }
@@ -67,14 +70,18 @@ impl<'a> Compiler<'a> {
                 return Ok(Block::new(&node.place, Body::AllOf(self.rules(node)?)));
             }
             Value::Text(_) => RuleSettings { from: Some(node.clone()), ..RuleSettings::default() },
-            Value::Map(_) => node.read()?,
+            Value::Map(_) => node.read().map_err(|mistake| misplaced_step(node, mistake))?,
         };
+        let expected_before = self.expected_columns.len();
         check_keys(&settings, &node.place)?;
         let when = settings.when.as_ref().map(|when| self.condition(when)).transpose()?;
         let for_each =
             settings.for_each.as_ref().map(|paths| self.selection(paths, &settings)).transpose()?;
         let within = self.within || for_each.is_some();
         let body = self.scoped(within, |compiler| compiler.body(&settings))?;
+        if settings.warn == Some(false) {
+            self.expected_columns.truncate(expected_before);
+        }
         Ok(Block {
             sieve: for_each.as_ref().map_or(body.sieve(), Selection::sieve),
             place: node.place.clone(),
@@ -267,5 +274,20 @@ fn part_code(key: &Located<std::sync::Arc<str>>) -> Result<char, Mistake> {
             .place
             .mistake(format!("{:?} is not a PNX subfield code", key.value))
             .fix("write one letter or digit, as in U")),
+    }
+}
+
+/// Where the key that a mistake is about is a step's name, says where steps go.
+fn misplaced_step(rule: &Node, mistake: Mistake) -> Mistake {
+    let entries = rule.entries().unwrap_or_default();
+    let key = entries.iter().find(|(key, _)| Some(&key.place) == mistake.place.as_ref());
+    let is_unknown = mistake.cause.starts_with("unknown key");
+    match key.and_then(|(key, _)| steps::kinds().find(|kind| names::same(kind.name, key))) {
+        Some(step) if is_unknown && step.example.is_empty() => {
+            mistake.fix(format!("it is a step, so write `then: [{}]`", step.name))
+        }
+        Some(step) if is_unknown => mistake
+            .fix(format!("it is a step, so write `then: [{{{}: {}}}]`", step.name, step.example)),
+        _ => mistake,
     }
 }

@@ -6,10 +6,15 @@ use super::{Compiler, Fields};
 use crate::{
     model::{Mistake, Place, yaml::Node},
     rules::{
+        BUILT_IN_MARK,
         paths::{Column, Fact, MarcPath, MarcPaths, Part, Path, SECTIONS, TreePath},
         settings::{Reads, Script},
     },
 };
+
+const COMPARISON: &str = "a path looks like 245$a, and a condition like {LDR/06: a}";
+const WORDS: &str = "a MARC path looks like 245$a; for a fixed text, write {value: …}; \
+                     for a column, the rule set needs `reads: table`";
 
 impl Compiler<'_> {
     /// MARC paths next to each other become one, which reads them in the record's order.
@@ -57,11 +62,14 @@ impl Compiler<'_> {
                     .fix("use it in `where` or inside `for_each`, or start with a tag, as in 650$a or 650^2")),
                 None => {
                     let path = MarcPath::parse(text).map_err(|fix| match lower.split_once('.') {
-                        Some((section, _)) if section.len() > 3 => Mistake::unknown("section", section, SECTIONS).at(place),
-                        _ if text.starts_with(char::is_alphabetic) => wrong("for a fixed text, write {value: …}; a path looks like 245$a"),
+                        _ if text.contains('=') => wrong(COMPARISON),
+                        Some((section, field)) if section.len() > 3 && !field.is_empty() => {
+                            Mistake::unknown("section", section, SECTIONS).at(place)
+                        }
+                        _ if text.starts_with(char::is_alphabetic) => wrong(WORDS),
                         _ => wrong(fix),
                     })?;
- let paths = MarcPaths { script, ..path.alone() };
+                    let paths = MarcPaths { script, ..path.alone() };
                     self.tags.include(&paths);
                     Ok(Path::Marc(paths))
                 }
@@ -69,10 +77,14 @@ impl Compiler<'_> {
             Reads::Xml | Reads::Json | Reads::Html => TreePath::parse(text).map(Path::Tree).map_err(wrong),
             Reads::Table => {
                 let column = Column::parse(text).map_err(wrong)?;
-                if let Column::Named(name) = &column
-                    && !self.columns.contains(name)
-                {
-                    self.columns.push(name.clone());
+                if let Column::Named(name) = &column {
+                    if !self.columns.contains(name) {
+                        self.columns.push(name.clone());
+                    }
+                    // A built-in set reads all that its standard allows, and few files have it all.
+                    if !place.file.ends_with(BUILT_IN_MARK) {
+                        self.expected_columns.push(name.clone());
+                    }
                 }
                 Ok(Path::Column(column))
             }

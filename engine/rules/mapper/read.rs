@@ -2,7 +2,7 @@
 
 use super::{Mapper, Scope};
 use crate::{
-    record::{Field, SourceRecord},
+    record::{Field, SourceRecord, Tag},
     rules::{
         block::{Joining, Selection},
         paths::{Fact, IndexedField, MarcPath, Part, Path, code_bit, element_text},
@@ -184,6 +184,10 @@ impl<'a> Mapper<'a> {
                 take(self, char::from(indicators[which]).encode_utf8(&mut [0; 4]));
             }
             (Part::Indicator(_), None) => {}
+            // Blanks around a number are padding; from 006 on they hold positions.
+            (Part::Whole, None) if indexed.codes == 0 && field.tag < Tag::of(b"006") => {
+                take(self, field.text.trim())
+            }
             (Part::Whole, None) if indexed.codes == 0 => take(self, field.text),
             (Part::Whole | Part::Subfields(..), _) => {
                 self.subfield_values(indexed, part, joining, take)

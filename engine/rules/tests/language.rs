@@ -220,3 +220,10 @@ fn columns_go_by_name_or_number_and_rows_stay_apart() {
         );
     }
 }
+
+#[test]
+fn blanks_around_a_control_number_do_not_count() {
+    gives("{value: yes, when: {001: 23}}", "001   23 ", "yes");
+    gives("{from: 001, then: [{prefix: (DLC)}]}", "001   23 ", "(DLC)23");
+    gives("{from: 008, then: [{positions: 2-3}]}", "008   23 ", "23");
+}

@@ -11,6 +11,12 @@ fn a_mistake_gives_its_place_cause_and_fix() {
         ("245a", "as in 245$a$b"),
         ("20$a", "a tag of three characters"),
         ("Gift of the author", "write {value: …}"),
+        ("Accession No.", "needs `reads: table`"),
+        ("{from: 245, when: LDR/06 = a}", "a condition like {LDR/06: a}"),
+        ("{from: 245, prefix: x}", "it is a step, so write `then: [{prefix:"),
+        ("{from: 245, lowercase: yes}", "write `then: [lowercase]`"),
+        ("\n  from: 245", "if it belongs to `display.a`, indent it"),
+        ("245\n  Display.A: 246", "display.a is already set on line 2"),
         ("245/03", "positions belong to a control field"),
         ("$a", "needs a field to look at"),
         ("display.b", "unknown field \"display.b\""),
@@ -44,6 +50,7 @@ fn sets_and_edits_are_checked() {
         ("", "this rule set is empty"),
         ("fields: {display.a: {from: 001, then: {lookup: {a: ~}}}}", "gives no values"),
         ("extends: sett", "did you mean \"set\"?"),
+        ("extends: local", "write normalization-rules/local.yaml, or choose from set"),
         ("fields: {control.recordid: 001}", "can't be given a rule"),
         ("required: [display.title]", "unknown field"),
         ("edits: [{copy: 028$a}]", "needs a value for `to`"),
@@ -73,4 +80,20 @@ fn an_unclosed_quote_in_a_table_is_found() {
     let set = ("set.yaml", "fields: {display.a: {from: 852$b, then: [{lookup: t}]}}");
     let message = load(&[set, ("tables/t.csv", "a,b\nc,\"d\ne,f\n")]).err().unwrap();
     assert!(message.starts_with("tables/t.csv:2:1: a quote opens"), "{message}");
+}
+
+#[test]
+fn an_unquoted_comma_in_a_table_is_found() {
+    let set = ("set.yaml", "fields: {display.a: {from: 852$b, then: [{lookup: t}]}}");
+    let with = |table| load(&[set, ("tables/t.csv", table)]).err();
+    let message = with("a,Annex\nb,Music, east\nc,Law\n").unwrap();
+    assert!(message.starts_with("tables/t.csv:2:1: this row has more cells"), "{message}");
+    assert_eq!(with("Places\nCode,Name,Note\na,Annex\nb,Music,east\nc,Law\nd,Art\n"), None);
+    assert_eq!(with("Places, 2026\na,Annex,1\nb,Music,2\n"), None);
+}
+
+#[test]
+fn a_set_with_an_editors_ending_is_pointed_out() {
+    let message = load(&[("set.yaml.txt", "extends: marc21")]).err().unwrap();
+    assert!(message.ends_with("rename normalization-rules/set.yaml.txt to set.yaml"), "{message}");
 }
