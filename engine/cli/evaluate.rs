@@ -31,7 +31,12 @@ pub fn evaluate(args: Args, context: &Context) -> Result<Exit> {
     let mut store = site.store()?;
     let sources = chosen_sources(&args.source, &site, &mut store)?;
     let level = if args.works { Level::Frbr } else { Level::Dedup };
-    let found = evaluate::evaluate(&args.file, level, &sources, &mut store)?;
+    let found = evaluate::evaluate(&args.file, level, &sources, &site.matching()?, &mut store)?;
+    if !found.is_current {
+        output::note(
+            "warning: these groups are older than the profile or the overrides; run a pipe first",
+        );
+    }
     if let [first, ..] = &found.unknown_ids[..] {
         let ids = counted(found.unknown_ids.len() as u64, "id");
         output::note(format!(

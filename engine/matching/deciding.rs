@@ -9,6 +9,7 @@ use crate::model::{
 const HEADING: &str = "# Decisions that overrule matching. The next run acts on them.\n";
 
 /// The file's new text. An empty `file` stands for one that is not there yet.
+/// A decision that already holds is not repeated, unless it brings a note.
 pub fn add_decision(
     file: &SiteFile,
     level: Level,
@@ -16,9 +17,16 @@ pub fn add_decision(
     records: &[RecordId],
     note: Option<&str>,
 ) -> Result<String, Mistakes> {
+    if ruling != Ruling::Alone && records.iter().all(|id| *id == records[0]) {
+        return Err(Mistake::new(format!("`{ruling}` needs two different records or more")).into());
+    }
     let document = file.yaml()?;
-    let before = Decisions::compile(&document)?[level as usize].entries().len();
+    let decisions = &Decisions::compile(&document)?[level as usize];
+    let before = decisions.entries().len();
     let (text, ..) = encoding_rs::UTF_8.decode(&file.bytes);
+    if note.is_none() && decisions.naming(ruling, &Vec::from_iter(records)).is_some() {
+        return Ok(text.into_owned());
+    }
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let text = if text.trim().is_empty() { HEADING } else { &text };
     let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();

@@ -23,12 +23,24 @@ words:
     - v vol volume bd band t tome tomo tom deel pt part partie parte teil heft book livre
     - no nr number sheet blatt series season saison staffel phase
   one: 1
-  # What a document's number ends in for a translation or a later state of the same text.
+  few: 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32
+  # The U.S. Government Publishing Office's class for whatever Congress issued.
+  unclassed: x
+  corrected: corr print printing reprint
+  printing: print printing reprint
+  one_map: 1 map
+  sheets: maps on sheets
+  # What a document's number ends in for a translation, a carrier or a later state of one text.
   versions:
-    - corr draft final prelim prov rev errata
+    - corr draft final prelim prov rev errata cd dvd mf braille
     - eng english span spanish fre french ger german port portuguese russ russian arabic
     - chin chinese kor korean viet vietnamese japanese tagalog haitian creole
+    - amharic armenian bengali burmese dari dutch farsi greek hebrew hindi hmong italian khmer
+    - laotian nepali pashto persian polish punjabi somali swahili thai turkish ukrainian urdu
+  # An edition statement that names a form of one serial, and not another serial.
+  forms: unified transcription contracted grade large congressional document doc department dept
   film: film
+  map: map
   text: text
   serial: serial
   carriers: online website print cd rom cdrom dvd microfiche microfilm electronic resource
@@ -37,6 +49,7 @@ words:
     - annual report reports bulletin newsletter news journal review magazine proceedings transactions
     - yearbook year book handbook directory catalog catalogue index papers publications statistics
     - final interim progress quarterly monthly weekly biennial summary minutes hearing hearings
+    - semiannual activities congress performance accountability memorandum transmittal calendar
     - fact sheet factsheet guide manual map maps introduction preface editorial untitled title no
     - works work complete collected selected selections selection new other short
     - poems poetry poetical verse plays dramatic essays letters correspondence stories tales novels
@@ -105,6 +118,7 @@ values:
   years: [year, imprint_years]
   edition: {from: dedup.edition, without: [edition, articles], respell: [numbers, editions], join: true}
   edition_number: {from: edition, as: numbers}
+  correction: {from: edition, only: corrected, unless: printing}
   publisher: {from: dedup.publisher, without: [articles, publishing], respell: publishers, unless: unknown}
   place: {from: dedup.place, unless: unknown}
   imprint: {from: [publisher, place], join: true}
@@ -115,7 +129,9 @@ values:
   extent_numbers: {from: extent, as: numbers}
   largest_number: {from: extent, as: largest_number, take: 1}
   pages: {from: largest_number, unless: one}
+  many_pages: {from: pages, unless: few}
   volumes: {from: extent, as: numbers, before: volume, take: 1}
+  open_set: {from: extent, only: [one_map, sheets], unless: one_map}
   height: {from: dedup.size, as: numbers, take: 1}
   scale: {from: dedup.scale, as: numbers}
   # Numbers and codes
@@ -143,7 +159,9 @@ values:
   class: frbr.class
   text: {from: class, only: text}
   serial: {from: level, only: serial}
+  monograph: {from: level, unless: serial}
   not_film: {from: class, unless: film}
+  not_map: {from: class, unless: map}
   uniform_title: {from: frbr.uniform_title, without: [articles, carriers], respell: numbers, unless: generic}
   uniform_numbers: {from: uniform_title, as: numbers}
   title_entry: {from: frbr.title_entry, without: [articles, carriers], respell: numbers, unless: generic}
@@ -156,9 +174,11 @@ values:
   person: {first_of: [author, contributors], take: 3}
   creator: {first_of: [author, corporate_author, bodies], take: 1}
   series_number: {from: dedup.series_number, as: numbers, join: true}
+  series_opening: {from: series, letters: 30}
+  serial_edition: {from: edition, without: [carriers, versions, forms]}
   number_in_title: {from: title_numbers, join: true}
-  title_beginning: {from: title, letters: 30}
-  document: {from: document_number, without: versions}
+  title_beginning: {from: title, letters: 40}
+  document: {from: document_number, without: versions, unless: unclassed}
   numbering: [document, report_number]
 
 dedup:
@@ -178,9 +198,12 @@ dedup:
     name and year: {parts: [surnames, year], limit: 20}
     opening and year: {parts: [title_opening, year], limit: 20}
     ending and year: {parts: [title_ending, year], limit: 20}
+    year and pages: {parts: [year, many_pages, country], limit: 5}
   comparisons:
     carrier:
       carrier different: veto
+      # A printed copy's record may keep the codes of the online one that it was made from.
+      carrier is online and height on one side and oclc different and not identifier equal: veto
     medium:
       medium different: veto
     type:
@@ -206,7 +229,9 @@ dedup:
       type is map: -40
       title/title_area words 100%: 0
       not pages equal: -10
-    # A title and a year are not enough.
+      # A bill and the report on it share most of their words, and may both fill two pages.
+      not pages over 10 and not assigned_number equal and not identifier equal: -20
+    # A short title and a year are not enough.
     more than a title:
       pages equal: 0
       names equal: 0
@@ -214,10 +239,23 @@ dedup:
       assigned_number equal: 0
       publisher on both sides: 0
       series equal: 0
+      title equal and not title under 5 words: 0
       not bodies words 80%: -20
     uniform title:
       uniform_numbers conflicting: -50
-      level is serial and title_entry different: -40
+      level is serial and title_entry different: -50
+    # A serial gets a new record when its title or its body changes, and may keep its ISSN.
+    later title:
+      oclc equal: 0
+      lccn equal: 0
+      author equal: 0
+      level is serial and oclc different and year different: -35
+      level is serial and lccn different: -25
+      level is serial and corporate_author different and not bodies words 80%: -25
+    # The sheets of a set may each have a record that describes only the set.
+    sheets of a set:
+      part equal: 0
+      open_set on both sides and oclc different and not level is serial: -60
     kind of title:
       generic_title on both sides and author different and not surnames equal: veto
       generic_title on both sides: -8
@@ -277,6 +315,8 @@ dedup:
     edition:
       edition_number different: veto
       edition equal: 8
+      correction on one side: -45
+      level is serial and edition different and not edition words 50%: -60
       type is map and edition on one side: -30
       type is map and edition different and not edition words 80%: -40
       edition words 100%: 5
@@ -329,10 +369,12 @@ works:
     title entry: {parts: title_entry, with: [class, part, document], limit: 5000}
     generic title: {parts: [creator, generic_title, year], with: [class, pages, uniform_title, series_number, document], limit: 50}
     # The rest find one edition in several carriers, however differently they were catalogued.
-    serial: {parts: [serial, bodies, all_titles], with: class, limit: 50}
-    edition: {parts: [distinct_title, year, pages], with: [class, author, uniform_title, series_number], limit: 10}
-    creator's edition: {parts: [preferred_title, year, creator, text], with: [series_number, pages], limit: 4}
-    number and year: {parts: [document, year], with: [class, part, pages], limit: 3}
-    number: {parts: [numbering, title_beginning], with: [class, part], limit: 3}
+    serial: {parts: [serial, bodies, all_titles], with: [class, author, series_number, serial_edition], limit: 50}
+    edition: {parts: [distinct_title, year, pages, not_map], with: [class, author, uniform_title, series_number], limit: 10}
+    place in a series: {parts: [distinct_title, year, series_opening, series_number], with: [class, edition], limit: 4}
+    number: {parts: [numbering, title_beginning], with: [class, part, volume_in_title], limit: 3}
+    # With no title to check it by, a number that a map shares with its neighbor is not trusted.
+    number and year: {parts: [document, year, monograph, not_map], with: [class, part, pages], limit: 3}
+    serial's number: {parts: [document, year, serial, not_map], with: [class, part, pages, creator], limit: 3}
 
 prefer_delivery: [Online Resource, Physical Item, Microform]

@@ -93,6 +93,22 @@ fn review_lists_close_calls_until_an_override_settles_them() {
 }
 
 #[test]
+fn an_override_is_written_once_and_evaluate_says_that_it_still_waits() {
+    let site = site();
+    site.bibpipe(&["override", "apart", "north.a"]).exits(2).says("two different records");
+    site.bibpipe(&["override", "apart", "north.a", "north.c"]).exits(0);
+    site.bibpipe(&["override", "apart", "north.c", "north.a"]).exits(0);
+    let written = std::fs::read_to_string(site.path("matching-overrides.yaml")).unwrap();
+    assert_eq!(written.matches("apart").count(), 1);
+
+    site.write("labels.csv", "id_a,id_b,same\na,c,0\n");
+    site.bibpipe(&["evaluate", "labels.csv"]).says("run a pipe first").says("1 wrong");
+    site.bibpipe(&["run", "north"]).exits(0);
+    let found = site.bibpipe(&["evaluate", "labels.csv", "--json"]).exits(0).json();
+    assert_eq!((&found["is_current"], &found["wrong"]), (&json!(true), &json!(0)));
+}
+
+#[test]
 fn evaluate_scores_pairs_and_clusters_and_lists_the_errors() {
     let site = site();
     let evaluate = |text: &str, more: &[&str]| {
@@ -117,5 +133,6 @@ fn evaluate_scores_pairs_and_clusters_and_lists_the_errors() {
         );
     }
     evaluate("a,b\nc,d\n", &[]).exits(1).says("id and cluster");
+    evaluate("id,cluster\na,1\nb,\n", &[]).exits(1).says("row 2 under the header").says("lone");
     evaluate("id_a,id_b,same\na,b,maybe\n", &[]).exits(1).says(r#"`same` is "maybe""#);
 }

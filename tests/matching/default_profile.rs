@@ -175,3 +175,147 @@ fn articles_of_one_title_in_different_issues_stay_apart() {
     ]);
     assert_eq!(duplicates(&site), ["a b"]);
 }
+
+#[test]
+fn a_serials_later_record_stays_apart_despite_one_issn() {
+    let gauges = |id, more: &[&str]| {
+        let usual = ["245 10$aRiver gauges of Vermont", "300 __$avolumes ;$c28 cm"];
+        record(id, "as", &[&usual, more].concat())
+    };
+    let (issn, office) = ("022 __$a0317-8471", "110 2_$aWater Office.");
+    let [since_1965, since_1981] =
+        ["260 __$aBarre :$bHeron,$c1965", "260 __$aBarre :$bHeron,$c1981"];
+    let undated = "264 _1$aBarre :$bHeron";
+    for (a, b) in [
+        (&[issn, "035 __$a(OCoLC)1", since_1965][..], &[issn, "035 __$a(OCoLC)2", since_1981][..]),
+        (&["010 __$a85000001", undated], &["010 __$a85000002", undated]),
+        (&[office, undated], &["110 2_$aFlood Commission.", undated]),
+        (&[issn, "250 __$aSchool ed.", since_1965], &[issn, "250 __$aPilots' ed.", since_1965]),
+    ] {
+        let site = site_with(&[gauges("a", a), gauges("b", b), gauges("c", b)]);
+        assert_eq!(duplicates(&site), ["b c"], "{a:?}");
+    }
+}
+
+#[test]
+fn sheets_that_are_described_as_their_set_stay_apart() {
+    let sheet = |id, oclc, number, extent| {
+        let (body, title) = ("110 2_$aForest Survey.", "245 10$aOtter National Forest, Vermont");
+        record(id, "em", &[oclc, number, body, title, "260 __$aBarre :$bSurvey,$c1996", extent])
+    };
+    let (open, three) = ("300 __$a1 map on -- sheets ;$c69 cm", "300 __$a3 maps ;$c69 cm");
+    let site = site_with(&[
+        sheet("a", "035 __$a(OCoLC)1", "086 0_$aF 1:OT/1", open),
+        sheet("b", "035 __$a(OCoLC)2", "086 0_$aF 1:OT/1", open),
+        sheet("c", "035 __$a(OCoLC)2", "086 0_$aF 1:OT/1", open),
+        sheet("d", "035 __$a(OCoLC)3", "086 0_$aF 1:OT/4-6", three),
+        sheet("e", "035 __$a(OCoLC)4", "086 0_$aF 1:OT/7-9", three),
+    ]);
+    assert_eq!(duplicates(&site), ["b c"]);
+    assert_eq!(works(&site), ["a b c"]);
+}
+
+#[test]
+fn a_bill_is_not_the_report_on_it() {
+    let leaflet = |id, start| {
+        let title =
+            format!("245 00$a{start} to let the Heron Railway Company bridge the Otter River");
+        record(id, "am", &[&title, "260 __$aAlbany,$c1898", "300 __$a2 p."])
+    };
+    let site = site_with(&[leaflet("a", "Act"), leaflet("b", "Report favoring bill 47,")]);
+    assert_eq!(works(&site), [""; 0]);
+}
+
+#[test]
+fn a_corrected_print_is_another_edition() {
+    let site = site_with(&[atlas("a", &[]), atlas("b", &["250 __$a[Corrected printing]"])]);
+    assert_eq!(duplicates(&site), [""; 0]);
+    assert_eq!(works(&site), ["a b"]);
+}
+
+#[test]
+fn a_printed_copy_that_is_coded_as_online_stays_apart() {
+    let code = "338 __$aonline resource$bcr";
+    let site = site_with(&[
+        atlas("a", &["035 __$a(OCoLC)1", code]),
+        atlas("b", &["035 __$a(OCoLC)2", "300 __$a1 online resource (xi, 298 p.)", code]),
+    ]);
+    assert_eq!(duplicates(&site), [""; 0]);
+}
+
+#[test]
+fn titles_that_begin_and_end_differently_meet_by_year_and_pages() {
+    let conference = |id, title| atlas(id, &["100", title]).replace("xx\\", "mau");
+    let site = site_with(&[
+        conference("a", "245 00$aProceedings of the Inland Waters Conference"),
+        conference("b", "245 00$aInland Waters Conference :$bproceedings"),
+    ]);
+    assert_eq!(duplicates(&site), ["a b"]);
+}
+
+/// A document of the Water Office from 1990, with no count of pages.
+fn document(id: &str, kind: &str, number: &str, title: &str, more: &[&str]) -> String {
+    let (number, title) = (format!("086 0_$a{number}"), format!("245 10$a{title}"));
+    let body =
+        more.iter().all(|field| !field.starts_with("110")).then_some("110 2_$aWater Office.");
+    let fields = [&*number, &title, "260 __$c1990"].into_iter().chain(body);
+    record(id, kind, &Vec::from_iter(fields.chain(more.iter().copied())))
+}
+
+#[test]
+fn supplements_and_parts_of_one_year_are_separate_works() {
+    let part = |id, title| {
+        let title = format!("Sediment transport in regulated northern rivers and lakes, {title}");
+        document(id, "am", "W 3:SE 2", &title, &[&format!("300 __$a{id}0 p.")])
+    };
+    let site = site_with(&[
+        document("a", "am", "W 2:797/SUPP.1", "Safety of the Otter Dam", &[]),
+        document("b", "am", "W 2:797/SUPP.2", "Safety of the Otter Dam", &[]),
+        part("5", "part 1"),
+        part("9", "part 2"),
+    ]);
+    assert_eq!(works(&site), [""; 0]);
+}
+
+#[test]
+fn a_shared_document_number_alone_makes_no_work() {
+    let senate = "110 2_$aSenate.";
+    let site = site_with(&[
+        document("a", "em", "W 4:41075", "Clifford quadrangle", &[]),
+        document("b", "em", "W 4:41075", "Hawley quadrangle", &[]),
+        document("c", "as", "W 5:", "Ice conditions", &[]),
+        document("d", "as", "W 5:", "Canal tolls", &[senate]),
+        document("e", "am", "X", "Ferry accounts", &[]),
+        document("f", "am", "X", "Lighthouse keepers", &[]),
+    ]);
+    assert_eq!(works(&site), [""; 0]);
+}
+
+#[test]
+fn a_serials_editions_are_works_but_its_forms_are_not() {
+    let news =
+        |id, number, edition: &[&str]| document(id, "as", number, "River news today", edition);
+    let to_congress = |id, number, body| {
+        document(id, "as", number, "Report to Congress", &[body, "710 2_$aCommittee on Rivers."])
+    };
+    let site = site_with(&[
+        news("a", "W 6:1", &[]),
+        news("b", "W 7:1", &["250 __$aBraille edition"]),
+        news("c", "W 6:2", &["250 __$aEnergy edition"]),
+        to_congress("d", "W 8:1", "110 2_$aCanal Board."),
+        to_congress("e", "W 9:1", "110 2_$aFerry Board."),
+    ]);
+    assert_eq!(works(&site), ["a b"]);
+}
+
+#[test]
+fn a_documents_versions_are_one_work() {
+    let series = "490 0_$aWater paper ;$v12";
+    let site = site_with(&[
+        document("a", "am", "W 2:FL 6", "After a flood", &[]),
+        document("b", "am", "W 2:FL 6/POLISH", "Po powodzi", &[]),
+        document("c", "am", "W 3:12", "Spring thaw", &[series, "300 __$a40 p."]),
+        document("d", "am", "W 3/2:12", "Spring thaw", &[series, "300 __$a1 online resource"]),
+    ]);
+    assert_eq!(works(&site), ["a b", "c d"]);
+}

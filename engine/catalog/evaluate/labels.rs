@@ -31,8 +31,9 @@ impl Labels {
         rows.retain(|(row, _)| row.cells.iter().any(|cell| !cell.trim().is_empty()));
         let Some((first, _)) = rows.first() else { bail!("it has no rows of labels") };
         let each = |read: &mut dyn FnMut(&Row) -> Result<()>| {
-            rows.iter()
-                .try_for_each(|(row, number)| read(row).with_context(|| format!("label {number}")))
+            rows.iter().try_for_each(|(row, number)| {
+                read(row).with_context(|| format!("row {number} under the header"))
+            })
         };
         if PAIR_COLUMNS.iter().all(|name| column(first, name).is_some()) {
             let mut pairs = Vec::new();
@@ -46,7 +47,9 @@ impl Labels {
         if CLUSTER_COLUMNS.iter().all(|name| column(first, name).is_some()) {
             let mut members = Vec::new();
             each(&mut |row| {
-                members.push([cell(row, "id")?, cell(row, "cluster")?]);
+                let cluster = cell(row, "cluster")
+                    .map_err(|empty| anyhow!("{empty}; give a lone record a cluster of its own"));
+                members.push([cell(row, "id")?, cluster?]);
                 Ok(())
             })?;
             return Ok(Self::Clusters(members));

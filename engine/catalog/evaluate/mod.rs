@@ -10,7 +10,9 @@ use serde::Serialize;
 
 use self::labels::Labels;
 use crate::{
+    matching::Matching,
     model::{Level, RecordId, RecordKey, SourceCode},
+    run::grouping,
     store::{GroupNumber, RecordState, Store},
 };
 
@@ -37,6 +39,8 @@ pub struct Evaluation {
     pub unknown_ids: Vec<String>,
     /// How many of the labelled records still wait for this level.
     pub waiting: u64,
+    /// False when the profile or the overrides have changed since the groups were made.
+    pub is_current: bool,
 }
 
 struct Labelled {
@@ -64,6 +68,7 @@ pub fn evaluate(
     path: &Path,
     level: Level,
     sources: &[SourceCode],
+    matching: &Matching,
     store: &mut Store,
 ) -> Result<Evaluation> {
     let labels = Labels::read(path).with_context(|| format!("{} can't be used", path.display()))?;
@@ -98,6 +103,7 @@ pub fn evaluate(
             .map(|id| id.to_string())
             .collect(),
         waiting,
+        is_current: grouping::is_current(store, matching, level)?,
     })
 }
 
