@@ -32,7 +32,24 @@ fn the_form_writes_plain_yaml_with_only_the_method_s_keys() {
     };
     define("maps", "in", "test").is(200).says("The connection works").says("1.mrk");
     define("maps", "nowhere", "test").is(422).says("value=\"nowhere\"");
-    define("maps", "", "save").is(422).says("needs <code>directory</code>");
+    define("maps", "", "save")
+        .is(422)
+        .says("<a href=\"#harvest.directory\">Directory</a>: The copy method needs")
+        .omits("add a line");
+    let mistyped = [
+        ("name", "maps"),
+        ("harvest.method", "copy"),
+        ("harvest.directory", "in"),
+        ("normalization", "marc21"),
+        ("schedule", "now and then"),
+    ];
+    client
+        .post("/define", &mistyped)
+        .is(422)
+        .says("<a href=\"#schedule\">Schedule</a>")
+        .says("aria-describedby=\"schedule-hint\" aria-invalid")
+        .says("Default (medium)")
+        .omits("maps.yaml");
     define("../maps", "in", "save").is(422).says("is not a name");
     assert!(!site.path("pipes").exists());
 
@@ -138,6 +155,7 @@ fn deleting_a_pipe_asks_what_becomes_of_its_records() {
         ["south.1", "south.2"]
     );
 
+    client.get("/runs/1").is(200).omits("href=\"/pipes/north\"");
     client.get("/sources").says("No pipe");
     client.post("/sources/south/delete", &[]).is(422);
     client.run("/sources/south/delete", &[("confirm", "south")], "Completed");

@@ -36,6 +36,8 @@ fn an_empty_site_says_what_to_do_and_odd_addresses_get_an_answer() {
         client.get(path).is(404);
     }
     client.get(&format!("/catalog?q={}", "a".repeat(2000))).is(422).says("up to 1000 characters");
+    site.write("bibpipe.yaml", "usres: {}");
+    client.get("/").is(200).says("the last good ones still hold").says("bibpipe.yaml:1");
 }
 
 #[test]
@@ -113,6 +115,16 @@ fn files_reports_and_failed_records_download() {
 }
 
 #[test]
+fn a_refused_delivery_of_binary_marc_shows_its_records_with_their_tags() {
+    let site = Site::new();
+    site.pipe("north", "error_threshold: 0");
+    site.write("in/north/1.mrc", "00047nam a2200037 a 4500245000900000\x1E10\x1FaLost\x1E\x1D");
+    site.line("run north").exits(1);
+    let server = Server::start(&site);
+    server.visitor().get("/pipes/north/failed").says("=245  10$aLost").says("resume run 1");
+}
+
+#[test]
 fn destructive_runs_are_confirmed_and_a_refusal_has_its_way_out() {
     let site = two_owners();
     site.pipe("north", "max_deletions: 10");
@@ -134,13 +146,19 @@ fn destructive_runs_are_confirmed_and_a_refusal_has_its_way_out() {
             &[("type", "delete_and_reload"), ("confirm", "north")],
             "Deletions held",
         )
-        .says("Allow the deletions");
+        .says("<b>Allow the deletions</b>")
+        .says("reload the source")
+        .omits("bibpipe resume");
+    client
+        .get("/pipes/north")
+        .says("<td class=\"count zero\" data-label=\"Deleted\">")
+        .omits("<td class=\"count\" data-label=\"Deleted\">");
     client.post("/runs/3/resume", &[("allow_deletions", "yes")]).is(422);
     client.run("/runs/3/resume", &[("allow_deletions", "yes"), ("confirm", "yes")], "Completed");
     assert_eq!(listed(&client, "/sources/north"), ["north.1"]);
 
     site.write("in/north/2.zip", "PK\x03\x04 cut short");
-    client.run("/pipes/north/run", &[], "Stopped").says("Skip 2.zip");
+    client.run("/pipes/north/run", &[], "Stopped").says("Skip 2.zip").omits("--skip-file");
     client.post("/runs/4/terminate", &[]).is(422);
     client.run("/runs/4/terminate", &[("confirm", "yes")], "Terminated");
     client.run("/pipes/north/run", &[], "Stopped");

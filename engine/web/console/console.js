@@ -1,4 +1,4 @@
-// Every page works without this. It keeps live pages fresh, and fits the pipe form to its method.
+// Every page works without this. It keeps live pages fresh, and makes the forms a little easier.
 "use strict";
 
 const method = document.getElementById("harvest.method");
@@ -11,6 +11,45 @@ if (method) {
   method.addEventListener("change", showFieldsOfMethod);
   window.addEventListener("pageshow", showFieldsOfMethod);
 }
+
+// A slow server can keep a test waiting for a minute.
+for (const button of document.querySelectorAll("[data-busy]")) {
+  const label = button.textContent;
+  button.form.addEventListener("submit", (event) => {
+    if (event.submitter !== button) return;
+    button.textContent = document.getElementById("announcer").textContent = button.dataset.busy;
+  });
+  window.addEventListener("pageshow", () => (button.textContent = label));
+}
+
+// Mistakes are told by line, so the lines are numbered.
+const yaml = document.querySelector(".numbered textarea");
+if (yaml) {
+  const numbers = Object.assign(document.createElement("pre"), { ariaHidden: "true" });
+  const renumber = () => {
+    numbers.textContent = yaml.value.split("\n").map((_, at) => at + 1).join("\n") + "\n\n\n";
+    numbers.scrollTop = yaml.scrollTop;
+  };
+  yaml.after(numbers);
+  for (const event of ["input", "scroll"]) yaml.addEventListener(event, renumber);
+  renumber();
+}
+
+// The source's code is asked for only when its records are to go.
+const code = document.querySelector(".if-deleting input");
+if (code) {
+  const fit = () => (code.disabled = !(code.required = code.form.records.value === "delete"));
+  code.form.addEventListener("change", fit);
+  window.addEventListener("pageshow", fit);
+}
+
+// The stored records on offer are those of the chosen pipe.
+document.querySelector(".trial #pipe")?.addEventListener("change", async ({ target }) => {
+  document.getElementById("id").value = "";
+  const response = await fetch(`/rules?pipe=${target.value}`);
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  document.getElementById("stored").replaceChildren(...page.querySelectorAll("#stored option"));
+});
 
 // Screen readers pass over a message that was there when the page loaded.
 const message = document.querySelector("main > .notice, .narrow > .notice");

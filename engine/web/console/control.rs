@@ -137,10 +137,10 @@ fn asking(label: &str, warning: &str, form: Markup) -> Markup {
     html! { details.ask { summary.button { (label) "…" } .question { p { (warning) } (form) } } }
 }
 
-pub fn code_field(id: &str, source: &str) -> Markup {
+pub fn code_field(id: &str, source: &str, is_required: bool) -> Markup {
     html! {
         label for=(id) { "Type " code { (source) } " to confirm" }
-        input id=(id) name="confirm" autocomplete="off" autocapitalize="none" spellcheck="false" pattern=(source);
+        input id=(id) name="confirm" autocomplete="off" autocapitalize="none" spellcheck="false" pattern=(source) required[is_required];
     }
 }
 
@@ -156,7 +156,7 @@ pub fn asking_for_code(
         form method="post" action=(action) {
             (visitor.token())
             input type="hidden" name="type" value=(run_type);
-            .field { (code_field(&format!("confirm-{run_type}"), source)) }
+            .field { (code_field(&format!("confirm-{run_type}"), source, true)) }
             button.danger { (label) }
         }
     };
@@ -181,6 +181,10 @@ pub fn run_controls(run: &Run, visitor: &Visitor) -> Markup {
     }
 }
 
+pub fn is_useless(file: &FileReport) -> bool {
+    file.damage.is_some() || file.counts.read > 0 && file.counts.failed == file.counts.read
+}
+
 /// What a refused run can be resumed with.
 pub fn ways_out(Report { run, detail }: &Report, visitor: &Visitor) -> Markup {
     let resume = |label, with| {
@@ -191,16 +195,13 @@ pub fn ways_out(Report { run, detail }: &Report, visitor: &Visitor) -> Markup {
             &[with, ("confirm", "yes")],
         )
     };
-    let is_useless = |file: &&FileReport| {
-        file.damage.is_some() || file.counts.read > 0 && file.counts.failed == file.counts.read
-    };
     html! {
         @if can_resume(run) {
             .actions {
                 @if run.status == RunStatus::DeletionsHeld {
                     (asking("Allow the deletions", "Every record that the reload left out leaves the catalog.", resume("Delete them and resume", ("allow_deletions", "yes"))))
                 }
-                @for file in detail.files.iter().filter(is_useless).take(10) {
+                @for file in detail.files.iter().filter(|file| is_useless(file)).take(10) {
                     (asking(&format!("Skip {}", file.name), "The rest is loaded, and this file's content is passed over for good.", resume("Skip it and resume", ("skip_file", &file.name))))
                 }
             }
@@ -240,7 +241,7 @@ pub fn maintenance(pipe: &Pipe, visit: &Visit) -> Markup {
     ];
     let source = pipe.source.as_ref().filter(|source| visit.owns_source(source));
     html! {
-        h2 { "Maintenance" }
+        h2 #maintenance { "Maintenance" }
         ul.card.tasks {
             @for (run_type, label, about, warning) in runs {
                 @if pipe.can_run(run_type).is_ok() && (warning.is_none() || source.is_some()) {

@@ -68,7 +68,7 @@ fn explanation(found: &Explanation, may_decide: bool, visit: &Visit) -> Markup {
             @if !found.notes.is_empty() {
                 (notice(Tone::Warning, html! { @for note in &found.notes { p { "Note: " (note) "." } } }))
             }
-            .side-by-side { (brief("A", &found.a)) (brief("B", &found.b)) }
+            .card.pair { (brief("A", &found.a)) (brief("B", &found.b)) }
             .side-by-side {
                 @for (level, verdict) in levels {
                     section.card.verdict.(if verdict.together { Tone::Good } else { Tone::Quiet }) {
@@ -77,13 +77,14 @@ fn explanation(found: &Explanation, may_decide: bool, visit: &Visit) -> Markup {
                         @if !verdict.decided_by.is_empty() { p { "Decided by " @for id in &verdict.decided_by { (record_link(id)) " " } } }
                         @if verdict.shared_keys.is_empty() {
                             (keys("A's keys", &verdict.own_keys[0])) (keys("B's keys", &verdict.own_keys[1]))
-                        } @else { (keys("Shared keys", &verdict.shared_keys)) }
+                        } @else { (keys("Keys that they share", &verdict.shared_keys)) }
                         @if may_decide { (decision_form(found, level, verdict, visit)) }
                     }
                 }
             }
         }
-        h2 { "Points" }
+        h2 { "Points for being duplicates" }
+        p.muted { "Values are shown in the simplified form in which they are compared." }
         (points(found))
     }
 }
@@ -99,7 +100,7 @@ fn headline(level: Level, verdict: &Verdict) -> &'static str {
 
 fn brief(letter: &str, record: &Brief) -> Markup {
     html! {
-        .card.brief {
+        .brief {
             span.letter { (letter) }
             p {
                 a.title href=(record_address(&record.id)) { bdi { (record.title) } } br;
@@ -112,10 +113,13 @@ fn brief(letter: &str, record: &Brief) -> Markup {
 fn keys(label: &str, keys: &[Key]) -> Markup {
     html! {
         @if !keys.is_empty() {
-            h3 { (label) }
-            ul.keys {
-                @for key in keys {
-                    li { (key.name) " " code { bdi { (key.text) } } " " span.muted { (counted(key.records as u64, "record")) @if key.too_common { ", too common to count" } } }
+            details {
+                summary { (label) " (" (keys.len()) ")" }
+                dl.keys {
+                    @for key in keys {
+                        dt { (in_words(&key.name)) }
+                        dd { code { bdi { (key.text) } } " " span.muted { "in " (counted(key.records as u64, "record")) @if key.too_common { ", too common to count" } } }
+                    }
                 }
             }
         }
@@ -148,31 +152,54 @@ fn decision_form(found: &Explanation, level: Level, verdict: &Verdict, visit: &V
 }
 
 fn points(found: &Explanation) -> Markup {
-    let has_values = |finding: &Finding| {
-        finding.values.iter().any(|value| !value.a.is_empty() || !value.b.is_empty())
-    };
-    let (weighty, others): (Vec<_>, Vec<_>) =
+    let headings = ["Comparison", "A", "B", "#Points", "Because"];
+    let (weighty, mut others): (Vec<_>, Vec<_>) =
         found.comparisons.iter().partition(|finding| finding.outcome != Outcome::Points(0));
+    others.retain(|finding| compared(finding).is_some());
     let rows = html! {
-        @for finding in weighty.into_iter().chain(others.into_iter().filter(|finding| has_values(finding))) {
-            @let value = finding.values.iter().find(|value| !value.a.is_empty() || !value.b.is_empty());
-            @let tone = match finding.outcome { Outcome::Points(1..) => Tone::Good, Outcome::Points(0) => Tone::Quiet, _ => Tone::Bad };
-            tr {
-                th scope="row" { (in_words(&finding.comparison)) }
-                @for (letter, texts) in [("A", value.map(|value| &value.a)), ("B", value.map(|value| &value.b))] {
-                    td.prose data-label=(letter) { bdi { (texts.map(|texts| texts.join("; ")).unwrap_or_default()) } }
-                }
-                td.count data-label="Points" { span.points.(tone) { (finding.outcome) } }
-                td.prose.muted { (finding.line.as_deref().unwrap_or_default()) }
-            }
-        }
+        @for finding in weighty { (point(finding)) }
         tr.total {
             th scope="row" colspan="3" { "Total" }
             td.count { (Outcome::Points(found.points)) }
-            td { (found.threshold) " needed by the profile " (found.profile) }
+            td { (found.threshold) " needed by the " code { (found.profile) } " profile" }
         }
     };
-    table("Points", &["Comparison", "A", "B", "#Points", "Because"], rows)
+    html! {
+        (table("Points", &headings, rows))
+        @if !others.is_empty() {
+            details.more {
+                summary { (counted(others.len() as u64, "comparison")) " that gave no points" }
+                (table("Comparisons that gave no points", &headings, html! { @for finding in others { (point(finding)) } }))
+            }
+        }
+    }
+}
+
+/// The first value that either record has: its name, and its text in each.
+fn compared(finding: &Finding) -> Option<(&str, [String; 2])> {
+    let value = finding.values.iter().find(|value| !value.a.is_empty() || !value.b.is_empty())?;
+    Some((value.name.as_str(), [value.a.join("; "), value.b.join("; ")]))
+}
+
+fn point(finding: &Finding) -> Markup {
+    let (name, [a, b]) = compared(finding).unwrap_or_default();
+    let tone = match finding.outcome {
+        Outcome::Points(1..) => Tone::Good,
+        Outcome::Points(0) => Tone::Quiet,
+        _ => Tone::Bad,
+    };
+    html! {
+        tr {
+            th scope="row" {
+                (in_words(&finding.comparison))
+                @if !name.is_empty() && name != finding.comparison { " " span.muted { "(" (name.replace('_', " ")) ")" } }
+            }
+            td.prose data-label="A" { bdi { (a) } }
+            td.prose data-label="B" { bdi { (b) } }
+            td.count data-label="Points" { span.points.(tone) { (finding.outcome) } }
+            td.prose.muted { (finding.line.as_deref().unwrap_or_default()) }
+        }
+    }
 }
 
 pub fn overrule(visit: &mut Visit) -> Result<Reply> {

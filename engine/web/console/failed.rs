@@ -11,7 +11,8 @@ use super::{
 };
 use crate::{
     catalog::failed::{self, FailedRecord},
-    record::Format,
+    formats,
+    record::{Format, RawRecord, SourceRecord},
     site::Role,
 };
 
@@ -33,7 +34,13 @@ pub fn list(visit: &mut Visit) -> Result<Reply> {
             (visit.visitor.button("Retry", "primary", &format!("{pipe}/retry"), &[]))
         }
     };
-    let about = "Each is kept as it came. Mend the rules and retry, or download the records, mend them and deliver them again.";
+    let about = html! {
+        @if let Some(first) = records.first() {
+            "Each is kept as it came. Mend the rules and "
+            @if first.refused { a href={ "/runs/" (first.run) } { "resume run " (first.run) } } @else { "retry" }
+            ", or download the records, mend them and deliver them again."
+        }
+    };
     let main = html! {
         (heading(&[("/", "Pipes"), (&pipe, &name)], counted(records.len() as u64, "failed record"), about, actions))
         @if records.is_empty() {
@@ -46,12 +53,20 @@ pub fn list(visit: &mut Visit) -> Result<Reply> {
     Ok(Page::new(format!("Failed records of {name}"), Section::Pipes, main).into())
 }
 
-fn entry(record: &FailedRecord) -> Markup {
-    let (detail, bytes) = (&record.detail, &record.raw.bytes);
+/// Binary MARC keeps its tags apart from its fields, so it is set out where it can be read at all.
+fn readable(raw: &RawRecord) -> String {
+    if raw.format == Format::Marc
+        && let Ok(SourceRecord::Marc(marc)) = formats::parse(raw, &mut Default::default())
+    {
+        return formats::write_mrk(&marc);
+    }
     // ISO 2709's separators, as cataloguers write them.
-    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(BYTES_SHOWN)])
-        .replace('\x1F', "$")
-        .replace(['\x1E', '\x1D'], "\n");
+    String::from_utf8_lossy(&raw.bytes).replace('\x1F', "$").replace(['\x1E', '\x1D'], "\n")
+}
+
+fn entry(record: &FailedRecord) -> Markup {
+    let (detail, text) = (&record.detail, readable(&record.raw));
+    let shown = &text[..text.floor_char_boundary(BYTES_SHOWN)];
     html! {
         li {
             h2 { (sentence(&detail.reason)) }
@@ -60,7 +75,7 @@ fn entry(record: &FailedRecord) -> Markup {
                 (detail.file) ", " (detail.position) " · " a href={ "/runs/" (record.run) } { "run " (record.run) }
                 @if record.refused { " " (badge(Tone::Warning, "Its delivery was refused")) }
             }
-            details { summary { "The record" } pre { (text) @if bytes.len() > BYTES_SHOWN { "…" } } }
+            details { summary { "The record" } pre { (shown) @if text.len() > BYTES_SHOWN { "…" } } }
         }
     }
 }

@@ -75,9 +75,9 @@ pub fn time(time: Timestamp, site: &Site) -> Markup {
 
 pub fn duration(seconds: f64) -> String {
     match seconds as u64 {
-        0..60 => format!("{seconds:.1} s"),
-        whole @ 60..3600 => format!("{} min {} s", whole / 60, whole % 60),
-        whole => format!("{} h {} min", whole / 3600, whole % 3600 / 60),
+        0..60 => format!("{seconds:.1}\u{A0}s"),
+        whole @ 60..3600 => format!("{}\u{A0}min {}\u{A0}s", whole / 60, whole % 60),
+        whole => format!("{}\u{A0}h {}\u{A0}min", whole / 3600, whole % 3600 / 60),
     }
 }
 
@@ -137,8 +137,9 @@ pub fn table(label: &str, headings: &[&str], rows: Markup) -> Markup {
     }
 }
 
-pub fn count_cell(count: u64) -> Markup {
-    html! { td.count.zero[count == 0] { (number(count)) } }
+/// The label is shown on a narrow screen, where a table has no headings.
+pub fn count_cell(label: &str, count: u64) -> Markup {
+    html! { td.count.zero[count == 0] data-label=(label.trim_start_matches('#')) { (number(count)) } }
 }
 
 pub fn pager(previous: Option<String>, position: impl Render, next: Option<String>) -> Markup {
@@ -173,6 +174,11 @@ pub fn run_tone(run: &Run) -> Tone {
             Tone::Bad
         }
     }
+}
+
+/// Its counts are what it would have done.
+pub fn is_refused(run: &Run) -> bool {
+    matches!(run.status, RunStatus::ThresholdExceeded | RunStatus::DeletionsHeld)
 }
 
 pub fn run_state(run: &Run) -> String {

@@ -15,9 +15,9 @@ use crate::{
         report::history,
         status::{self, PipeStatus, SourceStatus},
     },
-    model::{Run, RunStatus, RunType},
+    model::{Counts, Run, RunType},
     service::next_turn,
-    site::Role,
+    site::{Role, Site},
 };
 
 const RUNS_A_PAGE: usize = 10;
@@ -93,6 +93,7 @@ pub fn list(visit: &mut Visit) -> Result<Reply> {
     let main = html! {
         (heading(&[], "Pipes", "Each pipe brings one source's records into the catalog. Those in trouble come first.", define))
         #pipes data-live {
+            (unread_settings(visit))
             @if rows.is_empty() {
                 (empty("No pipes yet", "A pipe says where a source's records are, and which rules map them. An administrator defines one here, or as a file in the site's pipes folder."))
             } @else {
@@ -107,6 +108,18 @@ pub fn list(visit: &mut Visit) -> Result<Reply> {
         }
     };
     Ok(Page::new("Pipes", Section::Pipes, main).live(busy > 0).into())
+}
+
+/// The service goes on with its last good settings, so a changed user or role would go unnoticed.
+fn unread_settings(visit: &Visit) -> Markup {
+    html! {
+        @if visit.visitor.is(Role::Administrator) && let Err(error) = Site::open(&visit.site.root) {
+            (notice(Tone::Bad, html! {
+                p { strong { "The site's settings have a mistake, so the last good ones still hold." } }
+                @for line in error.to_string().lines() { p { (sentence(line)) } }
+            }))
+        }
+    }
 }
 
 fn row(
@@ -148,7 +161,7 @@ fn row(
                     }
                 }
             }
-            @if let Some(cause) = cause { p.cause { (sentence(cause)) } }
+            @if let Some(cause) = cause { p.cause.(tone) { (sentence(cause)) } }
         }
     }
 }
@@ -204,12 +217,14 @@ pub fn one(visit: &mut Visit) -> Result<Reply> {
 }
 
 fn facts(pipe: &PipeStatus, source: Option<&SourceStatus>, visit: &Visit) -> Markup {
-    let is_refused =
-        |run: &&Run| matches!(run.status, RunStatus::ThresholdExceeded | RunStatus::DeletionsHeld);
-    let refused = pipe.last_run.as_ref().filter(is_refused).map_or(0, |run| run.counts.failed);
+    let settings = visit.site.pipe_settings(&pipe.pipe).ok().map(|(_, settings)| settings);
+    let schedule = settings.as_ref().and_then(|it| Some(it.schedule.as_ref()?.to_string()));
+    let rules = settings.and_then(|it| Some(it.normalization?.value));
+    let refused =
+        pipe.last_run.as_ref().filter(|run| is_refused(run)).map_or(0, |run| run.counts.failed);
     html! {
         div { dt { "Last success" } dd { @match pipe.last_success { Some(at) => (time(at, visit.site)), None => span.muted { "None" } } } }
-        @for (label, text) in [("Owner", &pipe.owner), ("Harvest", &pipe.harvest), ("Harvested up to", &pipe.harvest_position)] {
+        @for (label, text) in [("Schedule", &schedule), ("Owner", &pipe.owner), ("Harvest", &pipe.harvest), ("Harvested up to", &pipe.harvest_position), ("Rules", &rules)] {
             @if let Some(text) = text { div { dt { (label) } dd { (text) } } }
         }
         @if let Some(source) = source {
@@ -235,14 +250,15 @@ fn history_table(runs: &[Run], visit: &Visit) -> Markup {
     ];
     let rows = html! {
         @for run in runs {
-            @let counts = run.counts;
+            @let stored = if is_refused(run) { Counts::default() } else { run.counts };
+            @let counts = [run.counts.read, stored.added, stored.updated, stored.deleted + stored.swept, run.counts.failed];
             tr {
                 th scope="row" { a href={ "/runs/" (run.id) } { "Run " (run.id) } }
                 td { (run_badge(run)) }
                 td { (run_kind(run)) }
                 td { (time(run.started, visit.site)) }
                 td.count { (duration(run.seconds())) }
-                @for count in [counts.read, counts.added, counts.updated, counts.deleted + counts.swept, counts.failed] { (count_cell(count)) }
+                @for (label, count) in headings[headings.len() - counts.len()..].iter().zip(counts) { (count_cell(label, count)) }
             }
         }
     };

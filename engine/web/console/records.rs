@@ -38,8 +38,13 @@ pub fn title_of(pnx: &Pnx) -> &str {
 
 /// What tells one edition from another.
 pub fn imprint(pnx: &Pnx) -> String {
-    let fields =
-        ["display.edition", "display.publisher", "display.creationdate", "display.language"];
+    let fields = [
+        "display.edition",
+        "display.publisher",
+        "display.creationdate",
+        "display.format",
+        "display.language",
+    ];
     Vec::from_iter(fields.into_iter().filter_map(|field| pnx.first(field))).join(" · ")
 }
 
@@ -113,7 +118,7 @@ pub fn source_text(text: &str) -> Markup {
 }
 
 /// PNX has subfields of its own, as in `$$CISBN$$V9781999900014`.
-fn pnx_value(value: &str) -> Markup {
+pub fn pnx_value(value: &str) -> Markup {
     html! { @if value.starts_with("$$") { (subfields(value, "$$")) } @else { bdi { (value) } } }
 }
 

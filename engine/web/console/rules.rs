@@ -9,7 +9,7 @@ use maud::{Markup, html};
 use super::{
     layout::{Page, Section},
     markup::*,
-    records::source_text,
+    records::{pnx_value, source_text},
     reply::{Reply, not_found},
     visit::Visit,
 };
@@ -65,12 +65,12 @@ pub fn try_rules(visit: &mut Visit) -> Result<Reply> {
                         input #id name="id" value=(visit.field("id")) list="stored" placeholder="Its id; by default the first" autocomplete="off";
                         datalist #stored { @for entry in &stored { option value=(entry.record.id) { (entry.title.as_deref().unwrap_or_default()) } } }
                     }
-                    button.primary { "Try" }
                 }
                 .field {
                     label for="record" { "Or paste one, in any text format that the pipe reads" }
                     textarea #record .code name="record" rows="8" spellcheck="false" placeholder="=LDR  00000nam\\a2200000\\a\\4500\n=001  1\n=245  14$aThe river atlas /$cA. Reed." { (pasted) }
                 }
+                button.primary { "Try" }
             }
         }
         #result { @match &tried {
@@ -141,7 +141,7 @@ fn result(preview: &Preview) -> Markup {
         h2 { "The record " @if let Some(id) = &preview.id { span.id { (id) } " " } "would be " (badge(tone, in_words(preview.state))) }
         @if let Some(reason) = &preview.reason { (notice(tone, html! { p { (sentence(reason)) } })) }
         @if !preview.warnings.0.is_empty() {
-            (notice(Tone::Warning, html! { @for warning in &preview.warnings.0 { p { (&*warning.kind.0) " " code { (warning.example) } } } }))
+            (notice(Tone::Warning, html! { @for warning in &preview.warnings.0 { p { (sentence(&warning.kind.0)) ": " code { (warning.example) } } } }))
         }
         @if !given.is_empty() { p.muted { "Open a field to see each rule and step behind it." } .card.traces { @for name in &given { (field(name)) } } }
         @if !others.is_empty() {
@@ -155,7 +155,7 @@ fn result(preview: &Preview) -> Markup {
 fn field<'a>(name: &str, values: impl Iterator<Item = &'a str>, trace: &[&TraceLine]) -> Markup {
     html! {
         details {
-            summary { code { (name) } span.values { @for value in values { bdi { (value) } } } }
+            summary { code { (name) } span.values { @for value in values { span { (pnx_value(value)) } } } }
             @if trace.is_empty() { p.rule { "Filled in by bibpipe itself." } }
             @for rule in trace.chunk_by(|a, b| a.rule == b.rule) {
                 p.rule { (rule[0].rule) }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     catalog::report::{self, Report},
-    model::{Findings, Run, RunStatus, Stage},
+    model::{Counts, Findings, Run, RunStatus, Stage},
     run::{Activity, Progress},
     site::Role,
 };
@@ -39,17 +39,24 @@ pub fn show(visit: &mut Visit) -> Result<Reply> {
     let actions = html! {
         #controls .actions data-live { @if visit.visitor.is(Role::Operator) { (control::run_controls(run, visit.visitor)) } }
     };
+    let mut trail = vec![("/", "Pipes")];
+    if visit.own_pipe(run.pipe.clone()).is_ok() {
+        trail.push((&pipe, &run.pipe));
+    }
+    let has_counts = run.status == RunStatus::Completed || run.counts != Counts::default();
     let main = html! {
-        (heading(&[("/", "Pipes"), (&pipe, &run.pipe)], html! { (title) " " span #status data-live data-announce=(state) { (run_badge(run)) } }, about, actions))
+        (heading(&trail, html! { (title) " " span #status data-live data-announce=(state) { (run_badge(run)) } }, about, actions))
         #ending data-live { (ending(&report, visit)) }
         #stages data-live { (stages(run, progress)) }
         #report data-live {
-            dl.figures.nine {
-                @for (name, count) in run.counts.named() {
-                    div.zero[count == 0].warning[name == "failed" && count > 0] { dt { (capitalized(name)) } dd { (number(count)) } }
+            @if has_counts {
+                dl.figures.nine {
+                    @for (name, count) in run.counts.named() {
+                        div.zero[count == 0].warning[name == "failed" && count > 0] { dt { (capitalized(name)) } dd { (number(count)) } }
+                    }
                 }
             }
-            @if !detail.grouping.is_empty() { ul.lines { @for line in &detail.grouping { li { (line) } } } }
+            @if !detail.grouping.is_empty() { ul.lines { @for line in &detail.grouping { li { (capitalized(line)) } } } }
             (findings(&report))
             (files(&report, visit))
         }
@@ -59,14 +66,14 @@ pub fn show(visit: &mut Visit) -> Result<Reply> {
 
 fn ending(report: &Report, visit: &Visit) -> Markup {
     let run = &report.run;
-    let is_refused = matches!(run.status, RunStatus::ThresholdExceeded | RunStatus::DeletionsHeld)
-        || report.detail.files.iter().any(|file| file.damage.is_some());
+    let is_refused =
+        is_refused(run) || report.detail.files.iter().any(|file| file.damage.is_some());
     html! {
         @if let Some(cause) = &run.cause {
             (notice(run_tone(run), html! {
                 p { strong { (sentence(cause)) } }
                 @if is_refused { p { "The delivery was refused, so the catalog is as it was. The counts are what it would have done." } }
-                @if !run.way_out.is_empty() { ul { @for line in &run.way_out { li { (with_command(line)) } } } }
+                @if !run.way_out.is_empty() { ul { @for line in &run.way_out { li { (way_out(line, report)) } } } }
                 @if visit.visitor.is(Role::Operator) { (control::ways_out(report, visit.visitor)) }
             }))
         }
@@ -76,11 +83,25 @@ fn ending(report: &Report, visit: &Visit) -> Markup {
     }
 }
 
-fn with_command(advice: &str) -> Markup {
-    match advice.split_once(": bibpipe ") {
-        Some((advice, command)) => html! { (with_code(advice)) ": " code { "bibpipe " (command) } },
-        None => with_code(advice),
-    }
+/// A run's advice ends in a command. Where the console can do the same, it says that instead.
+fn way_out(advice: &str, Report { run, detail }: &Report) -> Markup {
+    let Some((advice, command)) = advice.split_once(": bibpipe ") else { return with_code(advice) };
+    let pipe = format!("/pipes/{}", run.pipe);
+    let can_skip = detail.files.iter().any(control::is_useless);
+    let step = match Vec::from_iter(command.split(' '))[..] {
+        ["failed", _] => return html! { a href={ (pipe) "/failed" } { (with_code(advice)) } },
+        ["run", _] => html! { a href=(pipe) { "run the pipe again" } },
+        ["run", _, "--type", "delete_and_reload"] => {
+            html! { a href={ (pipe) "#maintenance" } { "reload the source" } }
+        }
+        ["resume", _] => html! { b { "Resume" } },
+        ["resume", _, "--allow-deletions"] => html! { b { "Allow the deletions" } },
+        ["resume", _, flag, ..] if can_skip && flag.starts_with("--skip-file") => {
+            html! { b { "Skip" } }
+        }
+        _ => html! { code { "bibpipe " (command) } },
+    };
+    html! { (with_code(advice)) ": " (step) }
 }
 
 pub fn progress_bar(progress: Progress) -> Markup {
@@ -105,7 +126,8 @@ fn stages(run: &Run, progress: Option<Progress>) -> Markup {
                 @let current = progress.filter(|progress| stage_of(progress) == *stage);
                 @let timed = run.stages.iter().find(|time| time.name == *stage);
                 @let is_done = run.stages_done.contains(stage) || timed.is_some() && run.status == RunStatus::Completed;
-                @let tone = if current.is_some() { Tone::Busy } else if is_done { Tone::Good } else if timed.is_some() { run_tone(run) } else { Tone::Quiet };
+                @let is_needless = *stage == Stage::Harvest && !run.run_type.harvests();
+                @let tone = if current.is_some() { Tone::Busy } else if is_needless { Tone::Quiet } else if is_done { Tone::Good } else if timed.is_some() { run_tone(run) } else { Tone::Quiet };
                 li.(tone) aria-current=[current.map(|_| "step")] {
                     strong { (in_words(stage)) }
                     @if let Some(progress) = current {
@@ -115,6 +137,8 @@ fn stages(run: &Run, progress: Option<Progress>) -> Markup {
                             @if progress.done > 0 && progress.total > 0 { " of " (amount(progress, progress.total)) }
                         }
                         (progress_bar(progress))
+                    } @else if is_needless {
+                        span { "Not needed" }
                     } @else if let Some(time) = timed {
                         span { (if is_done { "Done in " } else { "Stopped after " }) (duration(time.seconds)) }
                     } @else {
@@ -177,7 +201,7 @@ fn files(Report { run, detail }: &Report, visit: &Visit) -> Markup {
                     } @else { (file.name) }
                     @if let Some(damage) = &file.damage { p.cause { "Damaged: " (damage) } }
                 }
-                @for (_, count) in &file.counts.named()[..headings.len() - 1] { (count_cell(*count)) }
+                @for (label, (_, count)) in headings[1..].iter().zip(file.counts.named()) { (count_cell(label, count)) }
             }
         }
     };

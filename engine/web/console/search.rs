@@ -1,5 +1,7 @@
 //! Searches the merged catalog, with facets, and with editions folded under their work.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
 use axum::http::StatusCode;
 use maud::{Markup, html};
@@ -14,6 +16,7 @@ use super::{
 use crate::publish::search::{Facet, SearchQuery, SearchResults, TitleHit, WorkHit};
 
 const WORKS_A_PAGE: usize = 20;
+const IDS_SHOWN: usize = 4;
 const MOST_FACETS: usize = 20;
 
 pub fn search(visit: &mut Visit) -> Result<Reply> {
@@ -36,13 +39,14 @@ pub fn search(visit: &mut Visit) -> Result<Reply> {
     let main = html! {
         (heading(&[], "Catalog", "What patrons will find: duplicates merged, and editions under their work.", compare))
         form.search role="search" action="/catalog" {
-            input type="search" name="q" value=(words) aria-label="Search the catalog" aria-describedby="how" placeholder="Title, author, subject or ISBN";
+            input type="search" name="q" value=(words) aria-label="Search the catalog" aria-describedby="how" placeholder="Title, author or ISBN";
             button.primary { "Search" }
         }
         p.hint #how { "Words, " code { "\"a phrase\"" } ", an ISBN, or a field such as " code { "title:atlas" } " or " code { "id:north.123" } "." }
         #found data-live {
-            @if is_behind { (notice(Tone::Busy, "The latest changes are not in the index yet. It catches up when the runs under way have ended.")) }
+            @if is_behind { (notice(Tone::Busy, "The latest changes are not in the index yet. They will appear here shortly, after any run that is under way.")) }
             @match &found {
+                Ok(found) if is_behind && found.total == 0 && query.facets.is_empty() => (empty("Nothing found yet", "The search index is catching up with the catalog.")),
                 Ok(found) => (results(found, &query, page)),
                 Err(error) => (error_notice(error)),
             }
@@ -71,14 +75,19 @@ fn results(found: &SearchResults, query: &SearchQuery, page: usize) -> Markup {
     let values = |facet: Facet| {
         let values =
             found.facets.iter().filter(|(own, _)| *own == facet).flat_map(|(_, values)| values);
-        Vec::from_iter(values.filter(|(value, _)| !chosen().any(|own| own == (facet, value))))
+        let mut values =
+            Vec::from_iter(values.filter(|(value, _)| !chosen().any(|own| own == (facet, value))));
+        if facet == Facet::Decade {
+            values.sort_by_key(|(decade, _)| Reverse((decade.len(), decade)));
+        }
+        values
     };
     html! {
         @if !query.facets.is_empty() {
             nav.tabs aria-label="Chosen facets" {
                 @for one in chosen() {
                     a href=(link(query, chosen().filter(|other| *other != one), None)) {
-                        span.unseen { "Remove " } (capitalized(&one.0.to_string())) ": " bdi { (one.1) } span aria-hidden="true" { " ×" }
+                        span.unseen { "Remove " } (capitalized(&one.0.to_string())) ": " bdi { (facet_label(one.0, one.1)) } span aria-hidden="true" { " ×" }
                     }
                 }
             }
@@ -102,7 +111,7 @@ fn results(found: &SearchResults, query: &SearchQuery, page: usize) -> Markup {
                             h3 { (capitalized(&facet.to_string())) }
                             ul {
                                 @for (value, count) in values {
-                                    li { a href=(link(query, chosen().chain([(*facet, value.as_str())]), None)) { bdi { @if *facet == Facet::Type { (in_words(value)) } @else { (value) } } " " span.count { (number(*count)) } } }
+                                    li { a href=(link(query, chosen().chain([(*facet, value.as_str())]), None)) { bdi { (facet_label(*facet, value)) } " " span.count { (number(*count)) } } }
                                 }
                             }
                         }
@@ -111,6 +120,10 @@ fn results(found: &SearchResults, query: &SearchQuery, page: usize) -> Markup {
             }
         }
     }
+}
+
+fn facet_label(facet: Facet, value: &str) -> String {
+    if facet == Facet::Type { in_words(value) } else { value.to_owned() }
 }
 
 fn imprint(title: &TitleHit) -> String {
@@ -123,8 +136,6 @@ fn title_link(title: &TitleHit) -> Markup {
 }
 
 fn hit(WorkHit { work_id, best, editions, edition_count }: &WorkHit) -> Markup {
-    let mut sources = Vec::from_iter(best.members.iter().map(|member| member.source()));
-    sources.dedup();
     html! {
         li {
             h3.title { (title_link(best)) }
@@ -132,14 +143,14 @@ fn hit(WorkHit { work_id, best, editions, edition_count }: &WorkHit) -> Markup {
             p.muted { bdi { (imprint(best)) } }
             p.tags {
                 @if !best.r#type.is_empty() { span { (in_words(&best.r#type)) } }
-                @for source in sources { span { (source) } }
+                @for member in best.members.iter().take(IDS_SHOWN) { span.id { (member) } }
                 @if best.members.len() > 1 { span.busy { (best.members.len()) " records merged" } }
             }
             @if *edition_count > 1 {
                 details.editions {
                     summary { (counted(edition_count - 1, "more edition")) }
                     ul {
-                        @for edition in editions { li { (title_link(edition)) " " bdi.muted { (imprint(edition)) } } }
+                        @for edition in editions { li { (title_link(edition)) " " bdi.muted { (imprint(edition)) } " " span.id.muted { (edition.id) } } }
                         @if let Some(work) = work_id { li { a href=(record_address(work)) { "All editions of this work" } } }
                     }
                 }

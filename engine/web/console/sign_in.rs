@@ -67,11 +67,11 @@ fn page(visit: &Visit, problem: Option<&str>) -> Page {
             input type="hidden" name="next" value=(destination(visit));
             .field {
                 label for="name" { "Name" }
-                input #name name="name" value=(visit.field("name")) autocomplete="username" autocapitalize="none" required autofocus;
+                input #name name="name" value=(visit.field("name")) autocomplete="username" autocapitalize="none" required autofocus[problem.is_none()];
             }
             .field {
                 label for="password" { "Password" }
-                input #password name="password" type="password" autocomplete="current-password" required;
+                input #password name="password" type="password" autocomplete="current-password" required autofocus[problem.is_some()];
             }
             button.primary { "Sign in" }
         }

@@ -38,20 +38,20 @@ fn total(source: &SourceStatus, count: Count) -> u64 {
 
 fn meaning(count: Count) -> &'static str {
     match count {
-        Count::Live => "Records that are in the catalog.",
-        Count::Suppressed => "Records that are stored, and kept out of the catalog.",
-        Count::Deleted => "Records that the source has deleted, or that a reload swept away.",
+        Count::Live => "records that are in the catalog.",
+        Count::Suppressed => "records that are stored, and kept out of the catalog.",
+        Count::Deleted => "records that the source has deleted, or that a reload swept away.",
         Count::Ingested => {
-            "Live, suppressed and deleted records. With the failed ones, they are all that was harvested."
+            "live, suppressed and deleted records. With the failed ones, they are all that was harvested."
         }
         Count::Difference => {
-            "Records that were harvested and are not live: the suppressed and deleted ones here, and the failed ones."
+            "records that were harvested and are not live: the suppressed and deleted ones here, and the failed ones."
         }
         Count::OlderRules => {
-            "Records that were mapped under earlier rules. Renormalizing brings them up to date."
+            "records that were mapped under earlier rules. Renormalizing brings them up to date."
         }
-        Count::AwaitingDedup => "Records that are stored, and not yet compared with others.",
-        Count::AwaitingFrbr => "Records that are stored, and not yet grouped into works.",
+        Count::AwaitingDedup => "records that are stored, and not yet compared with others.",
+        Count::AwaitingFrbr => "records that are stored, and not yet grouped into works.",
     }
 }
 
@@ -82,7 +82,7 @@ pub fn list(visit: &mut Visit) -> Result<Reply> {
                 (empty("No sources yet", "A source appears here as soon as it has a pipe."))
             } @else {
                 (table("Sources", &headings, html! { @for source in &sources { (row(source, visit.site)) } }))
-                p.footnote { "Harvested is ingested plus failed. Ingested is live, suppressed and deleted. Difference is harvested less live." }
+                p.footnote { "Under a source is the time of its last good run. Harvested is ingested plus failed. Ingested is live, suppressed and deleted. Difference is harvested less live." }
             }
         }
     };
@@ -91,11 +91,12 @@ pub fn list(visit: &mut Visit) -> Result<Reply> {
 
 fn row(source: &SourceStatus, site: &Site) -> Markup {
     let own = format!("/sources/{}", source.source);
-    let cell = |count: u64, address: &str| match count {
-        0 => count_cell(0),
-        _ => html! { td.count { a href=(address) { (number(count)) } } },
+    let cell = |label: &str, count: u64, address: &str| match count {
+        0 => count_cell(label, 0),
+        _ => html! { td.count data-label=(label) { a href=(address) { (number(count)) } } },
     };
-    let listed = |count| cell(total(source, count), &format!("{own}?show={count}"));
+    let listed =
+        |count| cell(&in_words(count), total(source, count), &format!("{own}?show={count}"));
     // With several pipes, the source's page offers each.
     let of_pipe = |page: &str| match &source.pipes[..] {
         [only] => format!("/pipes/{only}{page}"),
@@ -103,7 +104,7 @@ fn row(source: &SourceStatus, site: &Site) -> Markup {
     };
     html! {
         tr {
-            th scope="row" {
+            th.source scope="row" {
                 a href=(own) { (source.source) }
                 @if let Some(at) = source.last_success { br; small.muted { (time(at, site)) } }
             }
@@ -112,9 +113,9 @@ fn row(source: &SourceStatus, site: &Site) -> Markup {
                 @else if source.harvest_enabled { (badge(Tone::Good, "On")) }
                 @else { (badge(Tone::Quiet, "Off")) }
             }
-            (cell(source.harvested, &format!("{own}?show={}", Count::Ingested)))
-            (cell(source.awaiting_ingest.files, &of_pipe("")))
-            (cell(source.failed, &of_pipe("/failed")))
+            (cell("Harvested", source.harvested, &format!("{own}?show={}", Count::Ingested)))
+            (cell("Files waiting", source.awaiting_ingest.files, &of_pipe("")))
+            (cell("Failed", source.failed, &of_pipe("/failed")))
             @for count in [Count::Ingested, Count::Live, Count::Suppressed, Count::Deleted, Count::Difference, Count::OlderRules, Count::AwaitingDedup, Count::AwaitingFrbr] { (listed(count)) }
         }
     }
@@ -158,8 +159,8 @@ pub fn records(visit: &mut Visit) -> Result<Reply> {
                 }
             }
         }
-        @if listed.is_empty() { (empty("No such records", meaning(shown))) } @else {
-            p.muted { (meaning(shown)) }
+        @if listed.is_empty() { (empty("None at present", format!("This list is for {}", meaning(shown)))) } @else {
+            p.muted { (capitalized(meaning(shown))) }
             (table("Records", &["Record", "Title", "State", "Changed", "Run"], html! { @for entry in &listed { (record_row(entry, visit.site)) } }))
             (pager(None, html! { @if after.0 >= 0 { a href=(link(shown)) { "Back to the first" } } }, next))
         }

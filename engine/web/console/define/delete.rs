@@ -48,7 +48,7 @@ pub fn ask(visit: &mut Visit) -> Result<Reply> {
                             input type="radio" name="records" value="delete";
                             span { strong { "Delete them too" } br; "The source's " (counted(records, "record")) " will leave the catalog." }
                         }
-                        .field.if-deleting { (control::code_field("confirm", source)) }
+                        .field.if-deleting { (control::code_field("confirm", source, false)) }
                     } @else {
                         p.muted { "They can't be deleted with it, as the pipe has no readable source that is its alone." }
                     }

@@ -12,7 +12,7 @@ use crate::{
         yaml::{Node, Value},
     },
     site::PipeSettings,
-    web::console::markup::{in_words, with_code},
+    web::console::markup::{in_words, sentence, with_code},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,6 +44,8 @@ pub struct Field {
     pub block: Option<&'static str>,
     pub key: String,
     hint: String,
+    /// What a list of choices calls leaving the key out.
+    unset: String,
     kind: Kind,
     /// The harvest methods that take it. None stands for all.
     methods: Vec<String>,
@@ -134,7 +136,17 @@ impl Field {
             }
             _ => schema["description"].as_str().unwrap_or_default().replace('"', "`"),
         };
-        Self { part, block, key: key.to_owned(), hint, kind, methods: Vec::new() }
+        let unset = match &schema["default"] {
+            _ if matches!(kind, Kind::Set(_)) || key == "method" => "None".to_owned(),
+            Json::String(usual) => format!("Default ({usual})"),
+            Json::Bool(usual) => format!("Default ({usual})"),
+            _ => "Default".to_owned(),
+        };
+        Self { part, block, key: key.to_owned(), hint, unset, kind, methods: Vec::new() }
+    }
+
+    pub fn label(&self) -> String {
+        if self.key == "tls" { "TLS".into() } else { in_words(&self.key) }
     }
 
     pub fn name(&self) -> String {
@@ -188,13 +200,19 @@ impl Field {
         }
     }
 
-    pub fn render(&self, value: Option<&str>, method: &str, files: &dyn SiteFiles) -> Markup {
+    pub fn render(
+        &self,
+        value: Option<&str>,
+        problem: Option<&str>,
+        method: &str,
+        files: &dyn SiteFiles,
+    ) -> Markup {
         let name = self.name();
-        let hint = format!("{name}-hint");
+        let (hint, invalid) = (format!("{name}-hint"), problem.map(|_| "true"));
         let select = |choices: &[String], value: &str| {
             html! {
-                select id=(name) name=(name) aria-describedby=(hint) {
-                    option value="" { (if matches!(self.kind, Kind::Set(_)) || self.key == "method" { "None" } else { "Default" }) }
+                select id=(name) name=(name) aria-describedby=(hint) aria-invalid=[invalid] {
+                    option value="" { (self.unset) }
                     @for choice in choices { option selected[choice == value] { (choice) } }
                     @if !value.is_empty() && !choices.iter().any(|choice| choice == value) { option selected { (value) } }
                 }
@@ -203,16 +221,17 @@ impl Field {
         html! {
             @if value.is_some() || !matches!(self.kind, Kind::Nested) {
                 .field data-methods=[(!self.methods.is_empty()).then(|| self.methods.join(" "))] hidden[!self.suits(method)] {
-                    label for=(name) { (in_words(&self.key)) }
+                    label for=(name) { (self.label()) }
                     @match (&self.kind, value) {
                         (_, None) => input id=(name) value="Edit this one as text" aria-describedby=(hint) disabled;,
                         (Kind::Choice(choices), Some(value)) => (select(choices, value)),
                         (Kind::Set(folder), Some(value)) => (select(&files.yaml_names(folder), value)),
-                        (Kind::List, Some(value)) => textarea id=(name) name=(name) rows=(value.lines().count().max(1)) aria-describedby=(hint) { (value) },
-                        (Kind::Secret, Some(value)) if !value.starts_with("${") => input id=(name) name=(name) value=(value) type="password" autocomplete="new-password" aria-describedby=(hint);,
-                        (_, Some(value)) => input id=(name) name=(name) value=(value) autocomplete="off" aria-describedby=(hint);,
+                        (Kind::List, Some(value)) => textarea id=(name) name=(name) rows=(value.lines().count().max(1)) aria-describedby=(hint) aria-invalid=[invalid] { (value) },
+                        (Kind::Secret, Some(value)) if !value.starts_with("${") => input id=(name) name=(name) value=(value) type="password" autocomplete="new-password" aria-describedby=(hint) aria-invalid=[invalid];,
+                        (_, Some(value)) => input id=(name) name=(name) value=(value) autocomplete="off" aria-describedby=(hint) aria-invalid=[invalid];,
                     }
                     p.hint id=(hint) {
+                        @if let Some(problem) = problem { span.cause { (sentence(problem)) } }
                         (with_code(&self.hint))
                         @if matches!(self.kind, Kind::List) { " Put each on its own line." }
                     }

@@ -46,11 +46,12 @@ pub fn show(visit: &mut Visit) -> Result<Reply> {
 
 pub fn submit(visit: &mut Visit) -> Result<Reply> {
     let existing = visit.has_part("pipe").then(|| visit.pipe()).transpose()?;
-    let done =
-        edited(visit, existing.as_ref()).and_then(|(name, text)| carry_out(visit, &name, &text));
-    let outcome = match done {
-        Ok(Ok(reply)) => return Ok(reply),
-        Ok(Err(outcome)) => outcome,
+    let outcome = match edited(visit, existing.as_ref()) {
+        Ok((name, text)) => match carry_out(visit, &name, &text) {
+            Ok(Ok(reply)) => return Ok(reply),
+            Ok(Err(outcome)) => outcome,
+            Err(error) => Outcome::of_fields(&error, &text),
+        },
         Err(error) => Outcome::error(&error),
     };
     let typed = |field: &Field| visit.typed(&field.name()).map(str::to_owned);
@@ -105,7 +106,12 @@ fn page(
     let method =
         FIELDS.iter().find(|field| field.name() == METHOD).and_then(value).unwrap_or_default();
     let of = |part: Part| FIELDS.iter().filter(move |field| field.part == part);
-    let fields = |part| html! { @for field in of(part) { (field.render(value(field).as_deref(), &method, &files)) } };
+    let problem = |field: &Field| {
+        let mut problems = outcome.problems.iter();
+        let own = problems.find(|it| it.field.is_some_and(|own| own.name() == field.name()));
+        own.map(|problem| problem.text.as_str())
+    };
+    let fields = |part| html! { @for field in of(part) { (field.render(value(field).as_deref(), problem(field), &method, &files)) } };
     let section = |legend: &str, about: &str, usual: Markup, more: Option<Part>| {
         html! {
             fieldset.card {
@@ -113,7 +119,7 @@ fn page(
                 p.muted { (about) }
                 .fields { (usual) }
                 @if let Some(part) = more {
-                    details open[of(part).any(|field| value(field).is_some_and(|value| !value.is_empty()))] {
+                    details open[of(part).any(|field| problem(field).is_some() || value(field).is_some_and(|value| !value.is_empty()))] {
                         summary { "More settings" span.unseen { ": " (legend) } }
                         .fields { (fields(part)) }
                     }

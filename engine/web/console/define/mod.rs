@@ -3,12 +3,14 @@
 pub mod delete;
 mod fields;
 pub mod form;
+mod problems;
 pub mod text;
 
 use anyhow::{Result, ensure};
 use axum::http::StatusCode;
 use maud::{Markup, html};
 
+use self::problems::Problem;
 use super::{
     layout::Done,
     markup::{Tone, error_notice, notice},
@@ -28,15 +30,26 @@ const LINES_SHOWN: usize = 25;
 struct Outcome {
     status: StatusCode,
     message: Markup,
+    problems: Vec<Problem>,
 }
 
 impl Outcome {
     fn none() -> Self {
-        Self { status: StatusCode::OK, message: html! {} }
+        Self { status: StatusCode::OK, message: html! {}, problems: Vec::new() }
     }
 
     fn error(error: &anyhow::Error) -> Self {
-        Self { status: status_of(error), message: error_notice(error) }
+        Self { status: status_of(error), message: error_notice(error), ..Self::none() }
+    }
+
+    /// An error in the text that the form's fields made.
+    fn of_fields(error: &anyhow::Error, text: &PipeText) -> Self {
+        match problems::problems(error, text) {
+            Some(problems) => {
+                Self { status: status_of(error), message: problems::summary(&problems), problems }
+            }
+            None => Self::error(error),
+        }
     }
 }
 
@@ -130,14 +143,14 @@ fn test_connection(visit: &Visit, pipe: &Pipe) -> Outcome {
             @if lines.len() > LINES_SHOWN { li { "and " (lines.len() - LINES_SHOWN) " more" } }
         }
     };
-    Outcome { status: StatusCode::OK, message: notice(Tone::Good, message) }
+    Outcome { message: notice(Tone::Good, message), ..Outcome::none() }
 }
 
 /// The first button is the one that Enter presses, so it is the harmless one.
 fn buttons() -> Markup {
     html! {
         .actions.foot {
-            button name="action" value="test" { "Test connection" }
+            button name="action" value="test" data-busy="Testing…" { "Test connection" }
             button.primary name="action" value="save" { "Save" }
         }
     }

@@ -46,8 +46,10 @@ fn page(visit: &Visit, name: &PipeName, version: &str, text: &str, outcome: Outc
                 input type="hidden" name="version" value=(version);
                 .field {
                     label for="yaml" { "The pipe's YAML" }
-                    // Browsers drop a text area's first line break.
-                    textarea #yaml .code name="yaml" rows=(text.lines().count().clamp(12, 36) + 4) spellcheck="false" wrap="off" { "\n" (text) }
+                    .numbered {
+                        // Browsers drop a text area's first line break.
+                        textarea #yaml .code name="yaml" rows=(text.lines().count().clamp(12, 36) + 4) spellcheck="false" wrap="off" { "\n" (text) }
+                    }
                 }
                 (buttons())
             }

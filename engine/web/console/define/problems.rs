@@ -1,0 +1,54 @@
+//! Ties the mistakes in a pipe's file to the form's fields, as whoever fills it in sees no lines.
+
+use maud::{Markup, html};
+
+use super::fields::{FIELDS, Field};
+use crate::{
+    model::{Mistake, Mistakes, yaml::Node},
+    site::PipeText,
+    web::console::markup::{Tone, notice, sentence},
+};
+
+pub struct Problem {
+    pub field: Option<&'static Field>,
+    pub text: String,
+}
+
+/// None if the error is not about what was written.
+pub fn problems(error: &anyhow::Error, text: &PipeText) -> Option<Vec<Problem>> {
+    let (Mistakes(mistakes), file) = (error.downcast_ref()?, text.file().yaml().ok()?);
+    let problem = |mistake: &Mistake| {
+        in_field(mistake, &file)
+            .unwrap_or_else(|| Problem { field: None, text: mistake.to_string() })
+    };
+    Some(mistakes.iter().map(problem).collect())
+}
+
+fn in_field(mistake: &Mistake, file: &Node) -> Option<Problem> {
+    let place = mistake.place.as_ref().filter(|place| place.file == file.place.file)?;
+    // What is missing has no line, so its key comes from the advice.
+    if let Some(fix) = mistake.fix.as_ref().filter(|fix| fix.starts_with("add a line")) {
+        let key = fix.split(['`', ':']).nth(1)?;
+        let key = if key == "harvest" { "method" } else { key };
+        let field = FIELDS.iter().find(|field| field.key == key)?;
+        return Some(Problem { field: Some(field), text: mistake.cause.clone() });
+    }
+    let on_line = FIELDS.iter().filter_map(|field| Some((field, &field.node(file)?.place)));
+    let (field, _) = on_line
+        .filter(|(_, own)| own.line == place.line)
+        .min_by_key(|(_, own)| own.column.abs_diff(place.column))?;
+    let text = Mistake { place: None, ..mistake.clone() }.to_string();
+    Some(Problem { field: Some(field), text })
+}
+
+pub fn summary(problems: &[Problem]) -> Markup {
+    let lines = html! {
+        @for Problem { field, text } in problems {
+            p {
+                @if let Some(field) = field { a href={ "#" (field.name()) } { (field.label()) } ": " }
+                (sentence(text))
+            }
+        }
+    };
+    notice(Tone::Bad, lines)
+}
