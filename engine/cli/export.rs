@@ -54,7 +54,8 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
     let merged_by = args.merged.then(|| site.matching()).transpose()?;
     let mut store = site.store()?;
     let sources = chosen_sources(&args.source, &site, &mut store)?;
-    let fields = args.fields.iter().map(|field| field.trim().to_lowercase()).collect();
+    let fields = args.fields.iter().filter(|_| args.format == ExportFormat::Csv);
+    let fields = fields.map(|field| field.trim().to_lowercase()).collect();
     let since = args.since.map(|since| since.0);
     let next_since = since.map(|_| store.settled_time()).transpose()?;
     let export = Export { format: args.format, sources, merged_by, fields, mapping, since };
@@ -69,6 +70,14 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
     finding_lines("warning", &shortfall.warnings)
         .chain(finding_lines("left out", &shortfall.left_out))
         .for_each(note);
+    // A few changed records may well lack a field.
+    for field in shortfall.empty_fields.iter().filter(|_| since.is_none()) {
+        if !USUAL_FIELDS.split(',').any(|usual| usual == field) {
+            note(format!(
+                "warning: no record has the field {field}; `bibpipe show ID` lists a record's fields"
+            ));
+        }
+    }
     if let Some(time) = next_since {
         note(format!("To miss nothing next time, use --since {time}"));
     }

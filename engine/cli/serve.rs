@@ -14,7 +14,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// HOST:PORT, or just a port. Any host but this machine's own needs users or tokens
+    /// HOST:PORT, or just a port. Any host but this machine's own needs users, tokens or oai
     #[arg(long, value_name = "ADDRESS", env = "BIBPIPE_LISTEN")]
     #[arg(default_value = "127.0.0.1:8080", value_parser = address)]
     listen: SocketAddr,

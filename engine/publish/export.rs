@@ -96,6 +96,8 @@ type Pages<'a> = dyn FnMut(Vec<Line>, Vec<String>, &mut Store) -> Result<()> + '
 pub struct Shortfall {
     pub warnings: Findings,
     pub left_out: Findings,
+    /// Those of `fields` that no line has.
+    pub empty_fields: Vec<String>,
 }
 
 impl Export {
@@ -103,8 +105,11 @@ impl Export {
         let (opening, closing) = self.wrapper()?;
         let between: &[u8] = if self.format == ExportFormat::Solr { b",\n" } else { b"" };
         let (mut shortfall, mut is_first) = (Shortfall::default(), true);
+        shortfall.empty_fields.clone_from(&self.fields);
         out.write_all(&opening)?;
         let mut page = |lines: Vec<Line>, gone: Vec<String>, store: &mut Store| {
+            let has = |field: &str| lines.iter().any(|it| it.content().0.first(field).is_some());
+            shortfall.empty_fields.retain(|field| !has(field));
             let mut written = match self.format {
                 format if format.is_marc() => self.as_marc(&lines, store, &mut shortfall)?,
                 ExportFormat::Solr => self.as_solr(&lines, store)?,

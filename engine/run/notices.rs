@@ -7,7 +7,7 @@ use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    model::{Fingerprint, PipeName, Run, RunStatus},
+    model::{Fingerprint, PipeName, Run, RunOptions, RunStatus, Stage},
     store::Store,
 };
 
@@ -24,7 +24,7 @@ pub struct Notice {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum News {
-    RunEnded(Box<Run>),
+    RunEnded(Box<EndedRun>),
     /// A mistake in the pipe's files kept it from its turn.
     NotStarted(String),
     /// For those whose `silent_for` is over `told`, and at most `reached`.
@@ -34,6 +34,32 @@ pub enum News {
         reached: Duration,
     },
     DayEnded(Date),
+}
+
+/// A run, with the parts that its own JSON leaves out. The history may not keep it for long.
+#[derive(Serialize, Deserialize)]
+pub struct EndedRun {
+    #[serde(flatten)]
+    run: Run,
+    #[serde(default)]
+    options: RunOptions,
+    #[serde(default)]
+    stages_done: Vec<Stage>,
+}
+
+impl EndedRun {
+    fn of(run: &Run) -> Self {
+        Self {
+            run: run.clone(),
+            options: run.options.clone(),
+            stages_done: run.stages_done.clone(),
+        }
+    }
+
+    pub fn run(&self) -> Run {
+        let (options, stages_done) = (self.options.clone(), self.stages_done.clone());
+        Run { options, stages_done, ..self.run.clone() }
+    }
 }
 
 /// What has been heard from a pipe, and told of it.
@@ -91,7 +117,7 @@ pub(super) fn run_ended(run: &Run, store: &mut Store) -> Result<()> {
             RunStatus::Suspended | RunStatus::Terminated => false,
             _ => hearing.is_new_trouble(&run.cause) || !run.options.quiet,
         };
-        Vec::from_iter(is_news.then(|| News::RunEnded(Box::new(run.clone()))))
+        Vec::from_iter(is_news.then(|| News::RunEnded(Box::new(EndedRun::of(run)))))
     })
 }
 

@@ -30,10 +30,12 @@ impl Execution<'_> {
             let Some(folder) = self.reports_folder(run)? else { continue };
             // Until a delivery is stored, its successes are not yet true.
             let open = self.store.delivery::<Delivery>(run)?;
+            let may_repeat = open.is_some() && self.run.options.quiet;
             if open.is_none_or(|open| matches!(open.state, DeliveryState::Refused { .. })) {
-                write_reports(self.site, files, &self.site.root.join(&folder)).with_context(
-                    || format!("the partner's reports can't be written to {folder}"),
-                )?;
+                write_reports(self.site, files, &self.site.root.join(&folder), may_repeat)
+                    .with_context(|| {
+                        format!("the partner's reports can't be written to {folder}")
+                    })?;
             }
         }
         Ok(())
@@ -52,7 +54,7 @@ impl Execution<'_> {
     }
 }
 
-fn write_reports(site: &Site, files: &[FileReport], folder: &Path) -> Result<()> {
+fn write_reports(site: &Site, files: &[FileReport], folder: &Path, may_repeat: bool) -> Result<()> {
     let (mut outcomes, mut names) = (Outcomes::default(), HashSet::default());
     for (index, file) in files.iter().enumerate().filter(|(_, file)| file.kept_as.is_some()) {
         let mut name = file.name.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "_");
@@ -72,7 +74,25 @@ fn write_reports(site: &Site, files: &[FileReport], folder: &Path) -> Result<()>
         })?;
         out.write_all(&lines)?;
         out.flush()?;
-        fs::rename(unfinished, path)?;
+        fs::rename(unfinished, &path)?;
+        if may_repeat {
+            // The new report is there, whether or not the old can be removed.
+            let _ = remove_repeats(folder, &name, &path);
+        }
+    }
+    Ok(())
+}
+
+/// A schedule meets a refused file at every turn. Of reports that say the same, the last stays.
+fn remove_repeats(folder: &Path, name: &str, latest: &Path) -> Result<()> {
+    let (start, said) = (format!("{name}.run"), fs::read(latest)?);
+    for entry in fs::read_dir(folder)?.flatten() {
+        let (file, path) = (entry.file_name(), entry.path());
+        let run = file.to_str().and_then(|file| file.strip_prefix(&start)?.strip_suffix(".csv"));
+        let is_earlier = path != latest && run.is_some_and(|run| run.parse::<RunId>().is_ok());
+        if is_earlier && fs::read(&path)? == said {
+            fs::remove_file(path)?;
+        }
     }
     Ok(())
 }

@@ -57,18 +57,42 @@ pub struct OaiSettings {
     /// The repository's name, as harvesters show it.
     pub name: String,
     /// Whom harvesters may write to.
+    #[serde(deserialize_with = "admin_email")]
     pub admin_email: String,
     /// The middle of each identifier, `oai:DOMAIN:north.123`. Harvesters keep these, so don't
     /// change it later.
     #[serde(deserialize_with = "domain")]
     pub domain: String,
     /// The provider's address as harvesters see it, where a proxy stands in front.
+    #[serde(deserialize_with = "base_url")]
     pub base_url: Option<String>,
     /// The sources that may be harvested. All, by default.
     pub sources: Option<Vec<SourceCode>>,
     /// The records in one reply, from 1 to 5000.
     #[serde(deserialize_with = "page_size")]
     pub page_size: u16,
+}
+
+fn admin_email<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    let text = String::deserialize(from)?;
+    let mailbox = text.trim().parse::<lettre::message::Mailbox>().ok();
+    mailbox.map(|mailbox| mailbox.email.to_string()).ok_or_else(|| {
+        D::Error::custom(format!(
+            "{text:?} is not one e-mail address, such as name@library.example"
+        ))
+    })
+}
+
+fn base_url<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    let Some(text) = Option::<String>::deserialize(from)? else { return Ok(None) };
+    match url::Url::parse(&text) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") && url.query().is_none() => {
+            Ok(Some(url.as_str().trim_end_matches('/').to_owned()))
+        }
+        _ => Err(D::Error::custom(format!(
+            "{text:?} is not the provider's address, such as https://library.example/oai"
+        ))),
+    }
 }
 
 fn domain<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {

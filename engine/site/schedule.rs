@@ -10,7 +10,11 @@ use jiff::{Span, SpanRelativeTo, Timestamp, tz::TimeZone};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-const EXAMPLES: &str = "write \"30 4 * * *\" (minute, hour, day, month, weekday) or `every 2m`";
+const SET_TIMES: &str = "write \"30 4 * * *\" (minute, hour, day, month, weekday)";
+const FIELDS: [&str; 5] = ["minute", "hour", "day", "month", "weekday"];
+const PERIODS: [&str; 5] = ["hourly", "daily", "weekly", "monthly", "yearly"];
+const NAMES: &str = "monday tuesday wednesday thursday friday saturday sunday january february \
+                     march april june july august september october november december";
 
 /// Cron's five fields, such as `"30 4 * * *"`, with a time zone after them if it isn't the
 /// site's; or an interval, such as `every 2m`.
@@ -77,26 +81,29 @@ impl TryFrom<String> for Schedule {
         let written = words.join(" ");
         let times = match words.split_first() {
             Some((first, length)) if first.eq_ignore_ascii_case("every") => {
-                Times::Every(length.join(" ").try_into()?)
+                let length = length.join(" ").try_into();
+                Times::Every(length.map_err(|why| format!("{why}. For set times, {SET_TIMES}"))?)
             }
             _ => cron(&words).map_err(|why| format!("{written:?} is not a schedule: {why}"))?,
         };
         let schedule = Self { written, times };
         match schedule.after(Timestamp::now(), &TimeZone::UTC) {
             Some(_) => Ok(schedule),
-            None => Err(format!("no day matches \"{schedule}\"; {EXAMPLES}")),
+            None => Err(format!("no day matches \"{schedule}\"; {SET_TIMES}")),
         }
     }
 }
 
 fn cron(words: &[&str]) -> Result<Times, String> {
-    let length = if words.first().is_some_and(|word| word.starts_with('@')) { 1 } else { 5 };
+    let first = words.first().map(|word| word.trim_start_matches('@').to_lowercase());
+    let period = first.filter(|first| PERIODS.contains(&&**first) || words[0].starts_with('@'));
+    let length = if period.is_some() { 1 } else { FIELDS.len() };
     let (fields, zone) = match words.split_at_checked(length) {
         Some((fields, [])) => (fields, None),
         Some((fields, [zone])) if zone.starts_with(char::is_alphabetic) => {
             (fields, Some(zone.to_string().try_into()?))
         }
-        _ => return Err(EXAMPLES.into()),
+        _ => return Err(format!("{SET_TIMES}, `daily` or `every 2m`")),
     };
     let parser = CronParser::builder()
         .seconds(Seconds::Disallowed)
@@ -105,8 +112,26 @@ fn cron(words: &[&str]) -> Result<Times, String> {
         // As in Vixie cron: `30 2,14 * * *` is neither lost nor doubled when the clocks change.
         .fixed_time_rule(FixedTimeRule::NoWildcard)
         .build();
-    let cron = parser.parse(&fields.join(" "));
-    let cron = cron.map_err(|why| format!("{}; {EXAMPLES}", why.to_string().trim_end_matches('.')));
+    let parse = |pattern: String| {
+        let shorten = |pattern: String, name: &str| pattern.replace(name, &name[..3]);
+        parser.parse(&NAMES.split(' ').fold(pattern.to_lowercase(), shorten)).ok()
+    };
+    if let Some(period) = period {
+        let cron = parse(format!("@{period}"));
+        let cron = cron.ok_or_else(|| format!("write one of {}", PERIODS.join(", ")))?;
+        return Ok(Times::Cron(Box::new(cron), zone));
+    }
+    let cron = parse(fields.join(" ")).ok_or_else(|| {
+        let fails_alone = |index: &usize| {
+            let mut alone = ["*"; FIELDS.len()];
+            alone[*index] = fields[*index];
+            parse(alone.join(" ")).is_none()
+        };
+        match (0..FIELDS.len()).find(fails_alone) {
+            Some(index) => format!("{} is no {}; {SET_TIMES}", fields[index], FIELDS[index]),
+            None => SET_TIMES.into(),
+        }
+    });
     Ok(Times::Cron(Box::new(cron?), zone))
 }
 

@@ -23,11 +23,11 @@ pub fn has_access_control(settings: &SiteSettings) -> bool {
 }
 
 pub fn check_address(address: SocketAddr, settings: &SiteSettings) -> Result<(), Mistake> {
-    if address.ip().is_loopback() || has_access_control(settings) {
+    if address.ip().is_loopback() || has_access_control(settings) || settings.oai.is_some() {
         return Ok(());
     }
-    Err(Mistake::new(format!("anyone who reaches {address} could change the catalog"))
-        .fix("set up `users` or `tokens` in bibpipe.yaml first, or listen on 127.0.0.1"))
+    Err(Mistake::new(format!("nothing is set up that other machines may reach at {address}"))
+        .fix("set up `users`, `tokens` or `oai` in bibpipe.yaml first, or listen on 127.0.0.1"))
 }
 
 pub async fn admit(
@@ -98,6 +98,7 @@ mod tests {
         assert!(allows("127.0.0.1:80", "") && allows("[::1]:80", ""));
         assert!(!allows("0.0.0.0:80", "") && !allows("[::]:80", "tokens: []"));
         assert!(allows("0.0.0.0:80", "tokens: {name: a, secret: b, pipes: c}"));
+        assert!(allows("0.0.0.0:80", "oai: {name: North}"));
     }
 
     #[test]

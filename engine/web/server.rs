@@ -9,7 +9,12 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::{App, api, gate, router};
-use crate::service::{self, Service, log};
+use crate::{
+    catalog::status::chosen_sources,
+    service::{self, Service, log},
+    site::Site,
+    store::Store,
+};
 
 /// How long requests under way may go on once the service is to end.
 const GRACE: Duration = Duration::from_secs(5);
@@ -19,7 +24,7 @@ pub fn serve(service: &Service, address: SocketAddr) -> Result<()> {
     let site = service.site();
     gate::check_address(address, &site.settings)?;
     api::check_tokens(&site)?;
-    site.store()?;
+    check_offered_sources(&site, &mut site.store()?);
     let listener = TcpListener::bind(address)
         .with_context(|| format!("{address} can't be listened on; choose another with --listen"))?;
     listener.set_nonblocking(true)?;
@@ -36,6 +41,15 @@ pub fn serve(service: &Service, address: SocketAddr) -> Result<()> {
     drop(duties);
     log::info("stopped", json!({}));
     answered
+}
+
+/// Harvesters would see a misspelt source only as an empty list.
+fn check_offered_sources(site: &Site, store: &mut Store) {
+    for source in site.settings.oai.iter().flat_map(|oai| oai.sources.iter().flatten()) {
+        if let Err(cause) = chosen_sources(&[source.to_string()], site, store) {
+            log::warn("oai names no source", json!({"cause": cause.to_string()}));
+        }
+    }
 }
 
 async fn answer(listener: TcpListener, service: &Service) -> Result<()> {

@@ -7,3 +7,4 @@ harvest:
   metadata_format: marc21
   set: discovery
 normalization: marc21
+schedule: "15 */6 * * *"  # Alma publishes a few times a day

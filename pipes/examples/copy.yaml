@@ -5,3 +5,4 @@ harvest:
   files: "*.mrc"
   move_to: /srv/exports/loaded
 normalization: marc21
+schedule: every 15m

@@ -6,3 +6,4 @@ harvest:
   metadata_format: oai_dc
   overlap: 2d  # a change shows only once DSpace has updated its OAI index, often nightly
 normalization: dublin_core
+schedule: "0 5 * * *"

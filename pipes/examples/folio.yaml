@@ -8,3 +8,4 @@ harvest:
   timeout: 15m
 normalization: marc21
 suppress_when: {999$t: ["1", "true"]}  # "Suppress from discovery"
+schedule: "30 3 * * *"

@@ -11,3 +11,4 @@ harvest:
 normalization: marc21
 deletions:
   files: "withdrawn_*.txt"
+schedule: "0 6 * * mon"  # weekly, as the files come on no set day

@@ -6,3 +6,4 @@ harvest:
   metadata_format: marcxml
 normalization: marc21
 suppress_when: {942$n: "1"}  # "Suppress in OPAC"
+schedule: every 1h

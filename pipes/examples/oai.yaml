@@ -5,3 +5,4 @@ harvest:
   metadata_format: oai_dc
   set: [theses, maps]
 normalization: dublin_core
+schedule: "0 5 * * *"

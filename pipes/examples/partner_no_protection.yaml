@@ -7,6 +7,7 @@ harvest:
   move_to: drop/no_protection/done
 partner_reports: drop/no_protection/reports
 schedule: "0 2 * * *"
+priority: low  # after the protected folder, in `run --all` too
 max_records_per_file: 4000
 updates:
   protect:

@@ -7,6 +7,7 @@ harvest:
   move_to: drop/protection/done
 partner_reports: drop/protection/reports
 schedule: "0 1 * * *"
+priority: medium
 updates:
   create: false
   items:

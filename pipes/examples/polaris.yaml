@@ -9,3 +9,4 @@ harvest:
   password: ${POLARIS_PASSWORD}
   time_zone: America/Chicago
 normalization: marc21
+schedule: every 30m

@@ -11,3 +11,4 @@ harvest:
   order: '(\d{4}-\d\d-\d\d)'
   newest_only: true
 normalization: marc21
+schedule: "0 2 * * sun"

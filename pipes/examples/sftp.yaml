@@ -9,3 +9,4 @@ harvest:
   file_format: tar.gz
   delete_after_copy: true
 normalization: marc21
+schedule: "30 4 * * *"

@@ -6,3 +6,4 @@ harvest:
   password: ${SIERRA_SECRET}
   suppress_codes: [n, d]  # each library chooses its own values of Bib Code 3
 normalization: marc21
+schedule: every 30m

@@ -1,4 +1,4 @@
-# A vendor that sends the same titles again under new ids. The catalog never doubles.
+# A vendor that sends the same titles again under new ids. A title that has a number never doubles.
 description: E-book records from a vendor
 harvest:
   method: copy
@@ -11,3 +11,4 @@ duplicates:
   action: update
 updates:
   protect: [590, 856$z]  # local notes, and the note on a link
+schedule: "0 6 * * *"

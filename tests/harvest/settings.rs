@@ -50,6 +50,7 @@ fn the_examples_are_valid() {
         fs::read_dir(folder).unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());
     let names: Vec<String> = names.collect();
     for name in &names {
+        assert!(example(name).contains("\nschedule: "), "{name}");
         pipe.write(&format!("pipes/{name}"), example(name));
     }
     let output = pipe.call(&["validate"]).exits(0);

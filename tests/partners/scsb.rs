@@ -280,6 +280,26 @@ rules! {
 }
 
 #[test]
+fn the_folders_are_taken_in_scsbs_order() {
+    let site = Site::new();
+    use_examples(&site);
+    let folders = ["accession", "protection", "no_protection"];
+    for file in fs::read_dir(site.path("pipes")).unwrap().map(Result::unwrap) {
+        if !file.file_name().to_string_lossy().starts_with("partner_") {
+            fs::remove_file(file.path()).unwrap();
+        }
+    }
+    let [sample, _] = written_here();
+    for folder in folders {
+        site.write(&format!("drop/{folder}/a.xml"), with(&sample.single(), "245", 'a', folder));
+    }
+    let runs = site.line("run --all --json").exits(0).json_lines();
+    let pipes = Vec::from_iter(runs.iter().map(|run| run["pipe"].as_str().unwrap()));
+    assert_eq!(pipes, folders.map(|folder| format!("partner_{folder}")));
+    has(&marc(&site), "$ano_protection");
+}
+
+#[test]
 fn only_the_no_protection_folder_is_capped_at_4000_records() {
     let site = Site::new();
     use_examples(&site);

@@ -107,3 +107,15 @@ fn solr_documents_have_vufinds_fields_and_a_site_can_change_them() {
     library.site.write(own, "extends: vufind\nsingle: [titel]");
     export().exits(2).says("vufind.yaml:2").says("did you mean");
 }
+
+#[test]
+fn a_column_that_no_record_fills_is_named() {
+    let library = Library::new();
+    library.deliver("north", [book("1", 1)]);
+    let warnings = |more: &[&str]| {
+        library.site.bibpipe(&[&["export", "--format", "csv"], more].concat()).exits(0).stderr
+    };
+    let told = warnings(&["--fields", "display.titel,search.title"]);
+    assert!(told.contains("field display.titel") && !told.contains("search.title"), "{told}");
+    assert_eq!(warnings(&[]), "");
+}

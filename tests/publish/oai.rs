@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{
     export::next_second,
     history::{Library, book, deletion, record},
-    servers::{call, serve},
+    servers::{call, logged, serve},
 };
 use crate::support::Site;
 
@@ -116,6 +116,27 @@ fn pages_stay_put_while_records_change() {
 #[ignore = "needs PostgreSQL"]
 fn pages_stay_put_while_records_change_on_postgres() {
     pages_stay_put(Site::on_postgres());
+}
+
+#[test]
+fn mistakes_in_the_settings_are_named() {
+    let library = Library::new();
+    let set = |settings: &str| library.site.write("bibpipe.yaml", format!("oai: {{{settings}}}"));
+    for (settings, cause) in [
+        ("admin_email: systems", "is not one e-mail address"),
+        ("base_url: library.example/oai", "is not the provider's address"),
+    ] {
+        set(settings);
+        library.site.bibpipe(&["validate"]).exits(2).says("bibpipe.yaml:1").says(cause);
+    }
+    set(
+        "admin_email: Systems <it@lib.example>, base_url: 'https://lib.example/oai/', sources: nroth",
+    );
+    let (_service, url) = serve(&library.site);
+    let (_, xml) = call("GET", &format!("{url}/oai/?verb=Identify"), "").unwrap();
+    assert_eq!(texts(&xml, "adminEmail"), ["it@lib.example"]);
+    assert_eq!(texts(&xml, "baseURL"), ["https://lib.example/oai"]);
+    assert!(logged(&library.site, "oai names no source") && logged(&library.site, "did you mean"));
 }
 
 #[test]

@@ -21,7 +21,23 @@ fn a_stop_is_told_once_though_the_webhook_is_down_and_the_service_restarts() {
     let calls = hook.wait_for_json(2);
     assert_eq!([&calls[0]["event"], &calls[1]["event"]], ["stopped", "failed_records"]);
     assert_eq!(calls[0]["text"], "north: run 1 stopped (threshold_exceeded)");
+    assert!(calls[0]["details"].to_string().contains("For its number: bibpipe runs north"));
     assert_eq!(calls[1]["runs"][0]["counts"]["failed"], 1);
+}
+
+#[test]
+fn a_partner_is_told_of_a_file_that_was_refused_before_any_record_was_read() {
+    let (site, hook) = (Site::new(), StandIn::webhook());
+    hook.get_ready();
+    site.pipe("north", &format!("notify: {{webhook: 'http://{}', on: report}}", hook.address));
+    site.write("in/north/a.mrc", "Please find the records attached.");
+    site.bibpipe(&["run", "north"]).exits(1);
+    let server = Server::start(&site);
+    server.post("/api/pipes/north/submissions?name=b.mrc", "Sorry, here they are.").is(422);
+    for (told, file) in hook.wait_for_json(2).iter().zip(["a.mrc", "b.mrc"]) {
+        assert_eq!(told["event"], "report");
+        assert!(told["details"].to_string().contains(&format!("{file} is damaged")), "{told}");
+    }
 }
 
 #[test]
@@ -86,4 +102,17 @@ fn each_silence_is_told_and_so_is_a_mistake_that_keeps_a_pipe_from_its_turn() {
         told["event"] == "stopped" && told["details"].to_string().contains("nonesuch"),
         "{told}"
     );
+}
+
+#[test]
+fn a_file_that_is_refused_at_every_turn_leaves_the_partner_one_report() {
+    let site = Site::new();
+    site.pipe("north", "schedule: every 1s\npartner_reports: out");
+    site.write("in/north/a.mrc", "Please find the records attached.");
+    site.write("out/a.mrc.run0.csv", "on an earlier file of that name");
+    let server = Server::start(&site);
+    eventually("a third poll", || (server.events("run ended").len() >= 3).then_some(()));
+    server.stop();
+    assert!(site.path("out/a.mrc.run0.csv").exists());
+    assert_eq!(site.path("out").read_dir().unwrap().count(), 2);
 }

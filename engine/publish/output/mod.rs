@@ -146,16 +146,18 @@ impl Output {
         if bookmark.is_some() && !self.engine.shows(&server, &progress.load)? {
             bookmark = None;
         }
-        let again = Vec::from_iter(progress.rejected.values().map(|(key, _)| *key));
+        let mut again = progress.rejected.clone();
         let mut sending =
             Sending { output: self, server, progress, is_new: false, done: Published::default() };
         follower.catch_up(bookmark, &mut sending, store)?;
+        // Some have been mended or withdrawn just now.
+        again.retain(|id, _| sending.progress.rejected.contains_key(id));
         if let Some(bookmark) = sending.progress.bookmark
             && effort == Effort::Thorough
             && !sending.done.rebuilt
             && !again.is_empty()
         {
-            let again = Altered::of_records(again);
+            let again = Altered::of_records(again.into_values().map(|(key, _)| key));
             follower.changes(again, store, &mut |changes, store| sending.take(changes, store))?;
             sending.settle(bookmark, store)?;
         }

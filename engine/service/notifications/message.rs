@@ -36,7 +36,8 @@ pub struct Message {
 /// What a notice means to those in one entry of `notify`. They get one message at most.
 pub fn event_for(notify: &Notify, notice: &Notice) -> Option<Event> {
     let candidates = match &notice.news {
-        News::RunEnded(run) => {
+        News::RunEnded(ended) => {
+            let run = &ended.run();
             let is_completed = run.status == RunStatus::Completed;
             vec![
                 (Event::Report, deliveries::has_judged(run)),
@@ -84,7 +85,8 @@ impl Message {
             attachment: None,
         };
         match &notice.news {
-            News::RunEnded(run) => {
+            News::RunEnded(ended) => {
+                let run = &ended.run();
                 message.describe_run(run, store)?;
                 if event == Event::Report {
                     message.attach_outcomes(site, format!("{pipe}-run-{}.csv", run.id), store);
@@ -145,6 +147,11 @@ impl Message {
         if self.event != Event::Report {
             self.details.extend(run.way_out.iter().cloned());
             self.details.push(format!("For the whole report: bibpipe report {id}"));
+            if run.options.quiet && run.status != RunStatus::Completed {
+                self.details.push(format!(
+                    "A later turn of the schedule may take this run's place. For its number: bibpipe runs {pipe}"
+                ));
+            }
         }
         self.runs.push(run.clone());
         Ok(())

@@ -92,7 +92,11 @@ impl FromRequestParts<App> for Caller {
             json!({"method": request.method.as_str(), "path": request.uri.path(), "from": peer, "token": name})
         };
         if token.is_none() && !is_open {
-            log::warn("request without a valid token", fields());
+            let mut fields = fields();
+            // One that was added since the start has not been told of.
+            let unusable = site.settings.tokens.iter().find_map(|token| secret_of(token).err());
+            fields["unusable_token"] = json!(unusable.map(|mistake| mistake.to_string()));
+            log::warn("request without a valid token", fields);
             let cause = "send one of the `tokens` in bibpipe.yaml, as the header Authorization: Bearer SECRET";
             return Err(Problem::new(StatusCode::UNAUTHORIZED, cause));
         }

@@ -28,6 +28,7 @@ pub fn routes() -> Router<App> {
         .route("/health", get(status::health))
         .route("/metrics", get(metrics::metrics))
         .route("/api", get(description))
+        .route("/api/", get(description))
         .route("/api/openapi.json", get(description))
         .route("/api/status", get(status::status))
         .route("/api/queue", get(runs::queue))

@@ -45,6 +45,7 @@ pub fn routes() -> Router<App> {
     };
     Router::new()
         .route("/oai", get(by_get).post(respond))
+        .route("/oai/", get(by_get).post(respond))
         .route("/oai/pnx.xsd", get(async || ([(header::CONTENT_TYPE, XML)], pnx_schema())))
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
 }

@@ -97,8 +97,28 @@ impl Arguments<'_> {
         match self.0.iter().find(|(name, _)| !is_allowed(name) || self.count(name) > 1) {
             Some((name, _)) if is_allowed(name) => Err(bad(format!("{name} is given twice"))),
             Some((name, _)) => Err(bad(format!("{name} does not belong in this request"))),
-            None => Ok(()),
+            None => self.well_formed(),
         }
+    }
+
+    /// Any other error repeats the arguments, which must then fit the protocol's schema.
+    fn well_formed(&self) -> Result<(), Refusal> {
+        let is_word = |text: &str| {
+            !text.is_empty()
+                && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.!~*'()".contains(c))
+        };
+        for (name, value) in self.0 {
+            match name.as_str() {
+                _ if value.is_empty() => return Err(bad(format!("{name} is empty"))),
+                "metadataPrefix" if is_word(value) => {}
+                "set" if value.split(':').all(is_word) => {}
+                "metadataPrefix" | "set" => {
+                    return Err(bad(format!("{name} is not written as the protocol allows")));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     fn format(&self) -> Result<Format, Refusal> {
@@ -201,6 +221,11 @@ mod tests {
             ("verb=ListRecords&resumptionToken=junk".into(), Code::BadResumptionToken),
             (format!("{list}&resumptionToken=pnx..0.9.1.1."), Code::BadArgument),
             (format!("{list}&set=a&set=a"), Code::BadArgument),
+            (format!("{list}&set="), Code::BadArgument),
+            (format!("{list}&set=a+b"), Code::BadArgument),
+            (format!("{list}&set=a::b"), Code::BadArgument),
+            ("verb=ListRecords&metadataPrefix=oai+dc".into(), Code::BadArgument),
+            ("verb=GetRecord&metadataPrefix=pnx&identifier=".into(), Code::BadArgument),
             (format!("{list}&from=2026-3-1"), Code::BadArgument),
             (format!("{list}&from=2026-02-30"), Code::BadArgument),
             (format!("{list}&from=2026-03-01T10:00:00"), Code::BadArgument),
