@@ -7,7 +7,14 @@ pub(super) fn letters(text: &str) -> impl Iterator<Item = char> {
 }
 
 pub(super) fn one_begins_the_other(a: &str, b: &str) -> bool {
-    letters(a).zip(letters(b)).all(|(a, b)| a == b)
+    begins(a, b) || begins(b, a)
+}
+
+/// A number is never cut: "sheet 4" doesn't begin "sheet 404".
+fn begins(start: &str, whole: &str) -> bool {
+    let mut rest = whole.chars();
+    letters(start).all(|letter| rest.find(|&c| c != ' ') == Some(letter))
+        && !(start.ends_with(char::is_numeric) && rest.as_str().starts_with(char::is_numeric))
 }
 
 pub(super) fn one_contains_the_other(a: &str, b: &str) -> bool {
@@ -77,6 +84,14 @@ mod tests {
         assert_eq!(percent_found("univ colour recieve", "receive color university"), 100);
         assert_eq!(percent_found("sheet 12345", "sheet 12346"), 50);
         assert_eq!(percent_found("sheet 123", "sheet 1234"), 50);
+    }
+
+    #[test]
+    fn a_beginning_may_cut_a_word_but_not_a_number() {
+        assert!(one_begins_the_other("river at", "riveratlas of vermont"));
+        assert!(one_begins_the_other("sheet 4 1990", "sheet 4"));
+        assert!(!one_begins_the_other("sheet 4", "sheet 404"));
+        assert!(!one_begins_the_other("sheet 404", "sheet 4"));
     }
 
     #[test]

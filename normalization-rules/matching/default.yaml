@@ -315,7 +315,7 @@ dedup:
     edition:
       edition_number different: veto
       edition equal: 8
-      correction on one side: -45
+      correction on one side: -70
       level is serial and edition different and not edition words 50%: -60
       type is map and edition on one side: -30
       type is map and edition different and not edition words 80%: -40

@@ -42,6 +42,7 @@ fn the_form_writes_plain_yaml_with_only_the_method_s_keys() {
         ("harvest.directory", "in"),
         ("normalization", "marc21"),
         ("schedule", "now and then"),
+        ("priority", ""),
     ];
     client
         .post("/define", &mistyped)

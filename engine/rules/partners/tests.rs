@@ -20,7 +20,7 @@ impl SiteFiles for OneSet {
     }
 
     fn list(&self, _: &str) -> Vec<String> {
-        Vec::new()
+        vec!["set.yaml".into()]
     }
 }
 
