@@ -63,7 +63,7 @@ struct RepeatsSettings {
 
 enum Step {
     Lookup(Box<Lookup>),
-    Write { field: String, rule: Rule, replaces: bool },
+    Write { field: String, rule: Box<Rule>, replaces: bool },
     RemoveRepeats { fields: Vec<String>, separator: Option<String> },
 }
 
@@ -124,7 +124,7 @@ impl Loader<'_> {
                 for (name, rule) in rules.entries()? {
                     self.set.steps.push(Step::Write {
                         field: written_field(name, &name.place)?,
-                        rule: Rule::after_mapping(rule, reads, self.files)?,
+                        rule: Box::new(Rule::after_mapping(rule, reads, self.files)?),
                         replaces,
                     });
                 }

@@ -21,11 +21,13 @@ use crate::{
 /// How long a service that has failed is left alone, so that each batch doesn't wait for it anew.
 const REST: Duration = Duration::from_mins(5);
 
+/// The hashes of a source's keys under one rule, sorted, each with its record.
+type KeyIndex = Arc<[(Fingerprint, RecordKey)]>;
+
 /// Lasts for one run.
 pub struct SiteLookups {
     store: Mutex<Store>,
-    /// For a source and a rule: the sorted hashes of its records' keys.
-    indexes: Mutex<HashMap<Fingerprint, Arc<[(Fingerprint, RecordKey)]>>>,
+    indexes: Mutex<HashMap<Fingerprint, KeyIndex>>,
     clients: Mutex<HashMap<Fingerprint, HttpClient>>,
     /// Since when each service is down, and why.
     down: Mutex<HashMap<Fingerprint, (Instant, String)>>,
@@ -45,7 +47,7 @@ impl SiteLookups {
         })
     }
 
-    fn index(&self, source: &SourceCode, rule: KeyRule) -> Result<Arc<[(Fingerprint, RecordKey)]>> {
+    fn index(&self, source: &SourceCode, rule: KeyRule) -> Result<KeyIndex> {
         let (name, mut indexes) = (rule.name.and(&**source), locked(&self.indexes));
         if let Some(index) = indexes.get(&name) {
             return Ok(index.clone());

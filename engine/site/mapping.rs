@@ -101,7 +101,7 @@ impl Mapping {
             facts,
             read: ReadSettings {
                 format: settings.format,
-                encoding: settings.encoding.clone(),
+                encoding: settings.encoding,
                 record_path: settings.record_path.clone(),
                 columns,
                 expected_columns,

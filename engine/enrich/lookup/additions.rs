@@ -17,7 +17,7 @@ enum MarcAddition {
     /// One field for each record found.
     Subfields(NewField, Vec<(char, Rule)>),
     /// One field for each value.
-    Values(NewField, char, Rule),
+    Values(NewField, char, Box<Rule>),
 }
 
 impl Additions {
@@ -35,7 +35,7 @@ impl Additions {
             let path = Located { value: path.to_string(), place: path.place.clone() };
             additions.marc.push(if path.contains('$') || path.starts_with("00") {
                 let field = NewField::read(&path, None)?;
-                MarcAddition::Values(field, field.one_code(&path)?, rule(node)?)
+                MarcAddition::Values(field, field.one_code(&path)?, Box::new(rule(node)?))
             } else {
                 let indicators = node.get("indicators").map(Node::read).transpose()?;
                 let subfields =
@@ -67,7 +67,7 @@ impl Additions {
     pub fn columns(&self) -> Vec<String> {
         let marc = self.marc.iter().flat_map(|addition| match addition {
             MarcAddition::Subfields(_, rules) => rules.iter().map(|(_, rule)| rule).collect(),
-            MarcAddition::Values(.., rule) => vec![rule],
+            MarcAddition::Values(.., rule) => vec![&**rule],
         });
         self.pnx.iter().map(|(_, rule)| rule).chain(marc).flat_map(Rule::columns).collect()
     }

@@ -34,8 +34,8 @@ pub struct Lookup {
 enum Origin {
     Table(ByKey),
     SourceById(SourceCode),
-    Source(SourceCode, Matching, Fingerprint),
-    Service(Service),
+    Source(SourceCode, Box<Matching>, Fingerprint),
+    Service(Box<Service>),
 }
 
 /// Records under each of their keys, in lower case.
@@ -140,7 +140,7 @@ impl Lookup {
                 match matching.zip(settings.matching) {
                     Some((matching, node)) => Origin::Source(
                         source,
-                        matching,
+                        Box::new(matching),
                         Fingerprint::of(node.to_json().to_string()),
                     ),
                     None => Origin::SourceById(source),
@@ -148,7 +148,7 @@ impl Lookup {
             ),
             (None, None, Some(service)) => {
                 let service = Service::compile(service, matching, reads, additions.columns())?;
-                (service.host.clone(), Origin::Service(service))
+                (service.host.clone(), Origin::Service(Box::new(service)))
             }
             _ => {
                 return Err(place

@@ -40,7 +40,7 @@ pub const STEPS: &[Kind] = &[
         );
         Made::Written
     }),
-    plain("trim", |value, out| single_spaced(value, out)),
+    plain("trim", single_spaced),
     plain("remove_spaces", |value, out| written(out, value.split_whitespace())),
     plain("remove_html", remove_html),
     plain("url_encode", |value, out| {
