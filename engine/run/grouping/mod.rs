@@ -32,9 +32,10 @@ use crate::{
     store::Store,
 };
 
-/// Bounds the memory of a first load, and what a kill can lose of it. Changed records all go in one
-/// step, since a group whose members changed in different steps would part and lose its id.
-const NEW_RECORDS_IN_A_STEP: usize = if cfg!(test) { 20 } else { 250_000 };
+/// Bounds the memory of a first load, and what a kill can lose of it. Smaller steps cost time, as
+/// each compares earlier records again. Changed records all go in one step, since a group whose
+/// members changed in different steps would part and lose its id.
+const NEW_RECORDS_IN_A_STEP: usize = if cfg!(test) { 20 } else { 1_000_000 };
 
 /// Groups what waits in `source`, or in all sources. The caller holds the catalog's lock.
 pub fn group(

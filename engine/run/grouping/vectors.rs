@@ -14,6 +14,7 @@ use crate::{
 
 /// How many vectors, and how many records' values, are kept to save reading them again.
 pub(super) const KEPT: usize = if cfg!(test) { 10 } else { 120_000 };
+const FETCHED_AT_ONCE: usize = if cfg!(test) { 3 } else { 2048 };
 
 pub(super) struct Vectors<'a> {
     level: Level,
@@ -68,9 +69,17 @@ impl<'a> Vectors<'a> {
         keys.retain(|key| !self.values.contains_key(key));
         let mut vectors = Vec::with_capacity(keys.len());
         keys.retain(|key| self.kept.remove(key).map(|vector| vectors.push(vector)).is_none());
-        vectors.extend(self.fetch(store, &keys)?);
-        let read = vectors.into_par_iter().map(|v| (v.key, (v.id, matching.values(&v.vector))));
-        self.values.par_extend(read);
+        // One chunk's values are made while the next is read.
+        for next in keys.chunks(FETCHED_AT_ONCE).chain([&[][..]]) {
+            let mut made = Vec::new();
+            let making =
+                vectors.into_par_iter().map(|v| (v.key, (v.id, matching.values(&v.vector))));
+            vectors = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| made = making.collect());
+                self.fetch(store, next)
+            })?;
+            self.values.extend(made);
+        }
         Ok(())
     }
 
