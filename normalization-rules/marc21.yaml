@@ -117,7 +117,7 @@ fields:
     first_of:
       - {<<: *imprint, from: [260$a$b, 264$a$b], where: *published}
       - {<<: *imprint, from: 264$a$b}
-    then: [remove_brackets, trim_punctuation]
+    then: [{replace: {text: " [distributor]", with: " (distributor)"}}, remove_brackets, trim_punctuation]
   display.creationdate:
     first_of:
       - {merge: [temp.year, 008/11-14], join: "-", when: {008/06: d, 008/11-14: {at_most: 2199}, temp.year: {exists: true}}}
@@ -152,7 +152,9 @@ fields:
     - {from: [027$a, 088$a], then: [{label: Report number}]}
   display.subject:
     - {<<: [*about_person, *heading], from: "600", except: $e$j}
-    - {<<: *heading, from: ["610", "611", "630", "647", "648", "650", "651", "655"], except: $e$j}
+    - {<<: *heading, from: ["610", "611", "630", "647", "650", "651", "655"], except: $e$j}
+    # A bare span of years says little at the head of the list.
+    - {<<: *heading, from: "648"}
   display.description: [search.description, search.toc]
   display.language:
     from: [008/35-37, 041$a, 041$d]
@@ -590,3 +592,14 @@ tests:
       =264  \1$c[2019], [©2018]
       =773  08$tFlusskunde$g39. Jahrgang (2019)
     expect: {display.type: article, addata.jtitle: Flusskunde, display.creationdate: "2019, ©2018"}
+  - name: a distributor is marked as one, and years follow the other subjects
+    record: |
+      =245  00$aSchlick
+      =260  \\$aBarre :$bHeron [distributor],$c2014.
+      =300  \\$a80 S. + lose Beil.
+      =648  \7$a1600-1868$2fast
+      =650  \0$aSilt.
+    expect:
+      display.publisher: "Barre : Heron (distributor)"
+      display.format: 80 S. + lose Beil.
+      display.subject: [Silt, 1600-1868]

@@ -59,7 +59,7 @@ pub const STEPS: &[Kind] = &[
 static ABBREVIATIONS: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| {
     "Assn Bros Co co Corp Dept Div Docs Govt Inc inc Inst Ltd ltd Off Pub Publ Soc Univ Verl \
      Dr Jr Mr Mrs Ms Sr St al etc arr ca cent comp Ed ed eds éd enl Hrsg rev tr Aufl Ausg \
-     Abb Bd col Darst diagr diagrs facsim facsims ft Ill ill illus in Kt min no off pl pp pt sec ser \
+     Abb Bd Beil Bl col Darst diagr diagrs facsim facsims ft Ill ill illus in Kt min no off pl pp pt sec ser \
      Taf vol vols Dak Eng Kans Mex Miss Nebr Oreg \
      Ala Ariz Ark Calif Colo Conn Del Fla Ga Ind Kan Ky La Mass Md Mich Minn Mo Mont Neb Nev \
      Okla Ont Or Pa Tenn Tex Va Vt Wash Wis Wyo"
