@@ -125,8 +125,9 @@ impl Walk<'_> {
     }
 
     fn zip(self, file: impl Read + Seek, outlet: &mut Outlet<'_>) -> Reading {
-        let unopenable =
-            |error| Halt::Damaged(format!("can't be opened as a zip archive: {error}"));
+        let unopenable = |error| {
+            Halt::Damaged(format!("can't be opened as a zip, and may be cut short ({error})"))
+        };
         let mut archive = ZipArchive::new(io::BufReader::new(file)).map_err(unopenable)?;
         if archive.index_for_name("xl/workbook.xml").is_some() {
             // The workbook's reader unpacks without limit, so its parts are measured first.
