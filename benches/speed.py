@@ -48,11 +48,21 @@ def median(times, measure):
     return sorted((measure() for _ in range(times)), key=lambda timing: timing.seconds)[times // 2]
 
 
+def in_turns(times, measure, other):
+    """Times a case right after the other, as a shared machine's speed drifts within minutes.
+
+    Gives both timings of the round with the median ratio.
+    """
+    rounds = [(other(), measure()) for _ in range(times)]
+    against, timing = sorted(rounds, key=lambda pair: pair[1].seconds / pair[0].seconds)[times // 2]
+    return timing, against
+
+
 def show(case, timing, against=None, of=""):
-    ratio = f"{timing.seconds / against.seconds:.2f} x {of}" if against else ""
+    ratio = f"{timing.seconds / against.seconds:.2f} x {of} ({against.seconds:.3f} s)" if against else ""
     stages = ", ".join(f"{s['name']} {s['seconds']:.2f}" for s in timing.report.get("stages", []))
     figures = f"{timing.seconds:7.3f} s {timing.cpu_seconds:7.2f} CPU s {timing.megabytes:5.0f} MB"
-    print(f"{case:38} {figures}  {ratio:26} {stages}", flush=True)
+    print(f"{case:38} {figures}  {ratio:36} {stages}", flush=True)
     return timing
 
 
@@ -100,9 +110,6 @@ class Site:
         time.sleep(3)
         return self.run("updated", len(chosen))
 
-    def idle(self):
-        return median(21, lambda: self.run("read", 0)), median(21, lambda: self.bibpipe("status"))
-
     def show_size(self, marc_bytes):
         size = (self.folder / "var/catalog.sqlite").stat().st_size
         print(f"{'database size':38} {size / 1e6:7.0f} MB, {size / marc_bytes:.2f} x the MARC")
@@ -121,28 +128,37 @@ def catmandu(records, work, yaz):
     show(f"Catmandu, 30 fields (scaled x {scale:.0f})", whole, yaz, "yaz")
 
 
-def million(new_site, records, work, first, changed):
+def million(new_site, small_files, records, work, times):
     copies = max(1, round(1_000_000 / len(records)))
     files = [work / f"copy-{copy}.mrc" for copy in range(copies)]
     for file, content in zip(files, marc.multiplied(records, copies)):
         file.write_bytes(content)
-    count = copies * len(records)
-    site = new_site(files)
-    show(f"first load of {count:,}", site.run("added", count), first, "the first load")
-    site.show_size(sum(file.stat().st_size for file in files))
+    count, sites = copies * len(records), {}
+
+    def load(name, files, count):
+        sites[name] = new_site(files, name=name)
+        return sites[name].run("added", count)
+
+    def load_small():
+        return median(3, lambda: load("small", small_files, len(records)))
+
+    timings = in_turns(times, lambda: load("large", files, count), load_small)
+    show(f"first load of {count:,}", *timings, f"{len(records):,}")
+    small, large = sites["small"], sites["large"]
+    large.show_size(sum(file.stat().st_size for file in files))
     varied = list(marc.read(files[:1]))
-    case = f"{CHANGED_RECORDS:,} changed into {count:,}"
-    show(case, median(3, lambda: site.change_records(varied)), changed, f"into {len(records):,}")
-    large = site.idle()
-    for case, timing, empty in zip(["nothing new", "status"], large, new_site([]).idle()):
-        show(f"{case} at {count:,}", timing, empty, "an empty catalog")
+    timings = in_turns(times, lambda: large.change_records(varied), lambda: small.change_records(records))
+    show(f"{CHANGED_RECORDS:,} changed into {count:,}", *timings, f"into {len(records):,}")
+    empty = new_site([])
+    for case, ask in [("nothing new", lambda site: site.run("read", 0)), ("status", lambda site: site.bibpipe("status"))]:
+        show(f"{case} at {count:,}", *in_turns(21, lambda: ask(large), lambda: ask(empty)), "an empty catalog")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=pathlib.Path, help="holds .mrc or .mrc.gz files")
     parser.add_argument("--binary", default=pathlib.Path(__file__).parents[1] / "target/release/bibpipe")
-    parser.add_argument("--times", type=int, default=3, help="runs of each case; the median counts")
+    parser.add_argument("--times", type=int, default=3, help="rounds of each case; the median counts")
     parser.add_argument("--million", action="store_true", help="also load a million varied records")
     parser.add_argument("--postgres", metavar="URL", help="also load into this empty database, once")
     arguments = parser.parse_args()
@@ -155,40 +171,39 @@ def main():
         unpacked.write_bytes(b"".join(records))
         print(f"{count:,} records, {unpacked.stat().st_size / 1e6:.0f} MB, {os.cpu_count()} cores")
 
-        def new_site(files, database=None):
-            return Site(arguments.binary, work / "site", files, database)
+        def new_site(files, database=None, name="site"):
+            return Site(arguments.binary, work / name, files, database)
 
-        convert = ["yaz-marcdump", "-o", "marcxml", unpacked]
-        yaz = show("yaz-marcdump -o marcxml", median(times, lambda: timed(convert, stdout=subprocess.DEVNULL)))
-        if shutil.which("catmandu"):
-            catmandu(records, work, yaz)
+        convert, sites = ["yaz-marcdump", "-o", "marcxml", unpacked], []
 
-        sites = []
+        def yaz():
+            return timed(convert, stdout=subprocess.DEVNULL)
 
-        def first_load(files):
-            sites.append(new_site(files))
+        def first_load(files=files, database=None):
+            sites.append(new_site(files, database))
             return sites[-1].run("added", count)
 
-        first = show("first load", median(times, lambda: first_load(files)), yaz, "yaz")
-        site = sites[-1]
-        site.show_size(unpacked.stat().st_size)
-
         def renormalize():
-            site.change_rule()
-            return site.run("updated", count, "--type", "no_harvest")
+            sites[-1].change_rule()
+            return sites[-1].run("updated", count, "--type", "no_harvest")
 
-        show("no_harvest, every record changing", median(times, renormalize), yaz, "yaz")
-        changed = show(f"{CHANGED_RECORDS:,} changed records", median(3, lambda: site.change_records(records)))
+        bare = show("yaz-marcdump -o marcxml", median(times, yaz))
+        if shutil.which("catmandu"):
+            catmandu(records, work, bare)
+        show("first load", *in_turns(times, first_load, yaz), "yaz")
+        sites[-1].show_size(unpacked.stat().st_size)
+        show("no_harvest, every record changing", *in_turns(times, renormalize, yaz), "yaz")
+        show(f"{CHANGED_RECORDS:,} changed records", median(times, lambda: sites[-1].change_records(records)))
 
         with xml.open("wb") as file:
             subprocess.run(convert, stdout=file, stderr=subprocess.DEVNULL, check=True)
-        show("first load as MARCXML", median(times, lambda: first_load([xml])), first, "ISO 2709")
+        show("first load as MARCXML", *in_turns(times, lambda: first_load([xml]), first_load), "ISO 2709")
         xml.unlink()
         if arguments.postgres:
-            timing = new_site(files, arguments.postgres).run("added", count)
-            show("first load into PostgreSQL", timing, first, "SQLite")
+            timings = in_turns(1, lambda: first_load(database=arguments.postgres), first_load)
+            show("first load into PostgreSQL", *timings, "SQLite")
         if arguments.million:
-            million(new_site, records, work, first, changed)
+            million(new_site, files, records, work, times)
 
 
 if __name__ == "__main__":
