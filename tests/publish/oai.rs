@@ -210,5 +210,6 @@ fn sickle_takes_everything_and_then_only_the_changes() {
     let since = next_second();
     library.deliver("north", [deletion("1"), book("2", 7000), book("3", 3)]);
     let changes = Vec::from_iter(harvest(&["marc21", &since]));
-    assert_eq!(changes, ["oai:bibpipe.local:north.1 deleted", "oai:bibpipe.local:north.2 3"]);
+    // Sickle counts kinds of element: leader, controlfield, datafield and subfield.
+    assert_eq!(changes, ["oai:bibpipe.local:north.1 deleted", "oai:bibpipe.local:north.2 4"]);
 }
