@@ -254,6 +254,10 @@ impl<'a> Mapper<'a> {
                     mapper.warn(step, why, value);
                     return mapper.note(step.name, [], Some(why));
                 }
+                Made::Doubtful(why) => {
+                    mapper.warn(step, why, value);
+                    written.as_str()
+                }
                 Made::Unchanged(why) => {
                     mapper.warn(step, why, value);
                     value

@@ -1,5 +1,9 @@
 //! Steps that find numbers, years and dates in text.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::{Kind, Made, action, plain, several, with, written};
 
 pub const STEPS: &[Kind] = &[
@@ -71,10 +75,50 @@ struct Date<'v> {
     year: &'v str,
     month: Option<i8>,
     day: Option<i8>,
+    /// It has a day and a month, but either could be which, as in 3/4/1998.
+    is_ambiguous: bool,
 }
 
-/// Dates with the year first, as in 1998, 1998-03, 1998-03-21 and 19980321. In any other order
-/// the day can't be told from the month, so only the year is taken.
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+/// The day and the month in the text that stands before a year.
+static BEFORE_YEAR: LazyLock<Regex> = LazyLock::new(|| {
+    let named = r"(?:(?<day>[0-9]{1,2})(?:st|nd|rd|th)?[ .-]*)?(?<name>[a-z]{3,9})[ .-]*(?:(?<late_day>[0-9]{1,2})(?:st|nd|rd|th)?)?[ ,-]*";
+    let numbered = r"(?<a>[0-9]{1,2})(?<sign>[./-])(?:(?<b>[0-9]{1,2})[./-])?";
+    Regex::new(&format!(r"(?i-u)(?:\b{named}|(?:^|[ (\[,:;]){numbered})$")).expect("a regex")
+});
+
+/// The month and the day, or `None` where either could be which.
+fn before_year(text: &str) -> Option<(Option<i8>, Option<i8>)> {
+    let Some(found) = BEFORE_YEAR.captures(text) else { return Some((None, None)) };
+    let number = |name| found.name(name).and_then(|number| number.as_str().parse::<i8>().ok());
+    if let Some(name) = found.name("name").map(|name| name.as_str().to_lowercase()) {
+        let month = (1..).zip(MONTHS).find(|(_, month)| month.starts_with(&name));
+        return Some((month.map(|(month, _)| month), number("day").or(number("late_day"))));
+    }
+    match (number("a"), number("b")) {
+        (month, None) => Some((month, None)),
+        (day, month) if &found["sign"] == "." || day > Some(12) || day == month => {
+            Some((month, day))
+        }
+        (month, day) => (day > Some(12)).then_some((month, day)),
+    }
+}
+
+/// Dates such as 1998, 1998-03, 19980321, 21 March 1998 and 21.3.1998.
 fn dates(value: &str) -> impl Iterator<Item = Date<'_>> {
     numbers(value).filter_map(move |(at, digits)| {
         let year = digits.get(..4).filter(|year| is_year(year))?;
@@ -87,11 +131,16 @@ fn dates(value: &str) -> impl Iterator<Item = Date<'_>> {
             6 | 8 | 14 => (digits.get(4..6), digits.get(6..8)),
             _ => return None,
         };
-        let number = |text: Option<&str>, most| {
-            text?.parse().ok().filter(|number| (1..=most).contains(number))
+        let number = |text: Option<&str>| text?.parse::<i8>().ok();
+        let told = match number(month) {
+            None => before_year(&value[value.floor_char_boundary(at.saturating_sub(30))..at]),
+            month => Some((month, number(day))),
         };
-        let month = number(month, 12);
-        Some(Date { year, month, day: month.and_then(|month| number(day, last_day(year, month))) })
+        let (month, day) = told.unwrap_or_default();
+        let month = month.filter(|month| (1..=12).contains(month));
+        let day =
+            month.and_then(|month| day.filter(|day| (1..=last_day(year, month)).contains(day)));
+        Some(Date { year, month, day, is_ambiguous: told.is_none() })
     })
 }
 
@@ -106,7 +155,7 @@ enum End {
 }
 
 fn write_date<'v>(date: Option<Date>, end: Option<End>, out: &mut String) -> Made<'v> {
-    let Some(Date { year, month, day }) = date else {
+    let Some(Date { year, month, day, is_ambiguous }) = date else {
         return Made::Rejected("no date");
     };
     let (month, day) = match end {
@@ -124,5 +173,8 @@ fn write_date<'v>(date: Option<Date>, end: Option<End>, out: &mut String) -> Mad
             .flat_map(|number| [number / 10, number % 10])
             .map(|digit| char::from(b'0' + digit as u8)),
     );
-    Made::Written
+    match is_ambiguous {
+        true => Made::Doubtful("the day can't be told from the month, so only the year is taken"),
+        false => Made::Written,
+    }
 }

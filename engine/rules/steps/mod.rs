@@ -28,6 +28,8 @@ pub enum Made<'v> {
     Written,
     /// The text that the step wrote, divided by [`SEVERAL`].
     Several,
+    /// The text that the step wrote, and a warning with this reason.
+    Doubtful(&'static str),
     /// No value, and a warning with this reason.
     Rejected(&'static str),
     /// The value as it was, and a warning with this reason.
