@@ -67,7 +67,7 @@ fields:
   facets.language: {from: display.language, then: [{drop: [und, zxx]}]}
   facets.toplevel: {value: online_resources, when: {any: [links.linktorsrc, {delivery.delcategory: Online Resource}]}}
 
-  delivery.delcategory: {value: Online Resource}
+  delivery.delcategory: {value: Online Resource, when: links.linktorsrc}
 
   addata.atitle: {from: display.title, when: *in_part}
   addata.jtitle: {from: display.title, when: *in_serial}

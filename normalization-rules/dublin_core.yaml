@@ -10,6 +10,7 @@ define:
   - &issn {matches: '(?i)^(urn:)?([ep]-?)?issn\b|^\d{4}-\d{3}[\dX]$'}
 
 fields:
+  delivery.delcategory: {value: Online Resource}
   temp.types:
     from: [type, genre]
     then: [{split: ";"}, {extract: '[^/]*$'}, fold, remove_spaces, {lookup: type_terms}]

@@ -5,6 +5,7 @@ extends: described
 record_id: "@url"
 
 fields:
+  delivery.delcategory: {value: Online Resource}
   temp.language: {first_of: ["head/meta[@name=dc.language]/@content", "@lang"]}
 
   control.sourceformat: {value: HTML}

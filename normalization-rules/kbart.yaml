@@ -21,7 +21,11 @@ define:
     then: [capitalize]
 
 fields:
+  delivery.delcategory: {value: Online Resource}
   control.sourceformat: {value: KBART}
+
+  # This only warns of a date that a spreadsheet has turned into a count of days.
+  temp.coverage_years: {from: [date_first_issue_online, date_last_issue_online], then: [year]}
 
   display.type:
     first_of:
@@ -100,3 +104,9 @@ tests:
       publication_title,online_identifier
       Estuary review,0317-8471
     expect: {facets.toplevel: online_resources}
+  - name: a date that a spreadsheet has ruined
+    record: |
+      publication_title,online_identifier,date_first_issue_online
+      Estuary review,0317-8471,35445
+    expect: {display.title: Estuary review}
+    warns: year
