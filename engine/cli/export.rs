@@ -1,4 +1,8 @@
-use std::{fs::File, io, path::PathBuf};
+use std::{
+    fs::File,
+    io,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context as _, Result};
 
@@ -14,9 +18,9 @@ const USUAL_FIELDS: &str = "display.type,display.title,display.creator,display.p
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// jsonl, pnx, marc, marcxml, csv or solr
-    #[arg(long, default_value = "jsonl", value_parser = named::<ExportFormat>)]
-    format: ExportFormat,
+    /// jsonl, pnx, marc, marcxml, csv or solr. By default jsonl, unless FILE ends in .mrc, .xml or .csv
+    #[arg(long, value_parser = named::<ExportFormat>)]
+    format: Option<ExportFormat>,
     /// Only this source's records. May be repeated
     #[arg(long)]
     source: Vec<String>,
@@ -39,12 +43,13 @@ pub struct Args {
 
 pub fn export(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
-    if args.merged && args.since.is_some() && args.format.is_marc() {
+    let format = args.format.unwrap_or_else(|| format_for(args.output.as_deref()));
+    if args.merged && args.since.is_some() && format.is_marc() {
         let mistake =
             Mistake::new("MARC has no id for a merged record, so it can't tell which have gone");
         return Err(mistake.fix("leave out `--merged` or `--since`, or use another format").into());
     }
-    let mapping = match args.format {
+    let mapping = match format {
         ExportFormat::Solr => {
             let name = Located { value: args.mapping, place: Place::whole("--mapping") };
             OutputMapping::load(&name, &site.files())?
@@ -54,11 +59,11 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
     let merged_by = args.merged.then(|| site.matching()).transpose()?;
     let mut store = site.store()?;
     let sources = chosen_sources(&args.source, &site, &mut store)?;
-    let fields = args.fields.iter().filter(|_| args.format == ExportFormat::Csv);
+    let fields = args.fields.iter().filter(|_| format == ExportFormat::Csv);
     let fields = fields.map(|field| field.trim().to_lowercase()).collect();
     let since = args.since.map(|since| since.0);
     let next_since = since.map(|_| store.settled_time()).transpose()?;
-    let export = Export { format: args.format, sources, merged_by, fields, mapping, since };
+    let export = Export { format, sources, merged_by, fields, mapping, since };
     let shortfall = match &args.output {
         Some(path) => {
             let mut file = File::create(path)
@@ -82,4 +87,14 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
         note(format!("To miss nothing next time, use --since {time}"));
     }
     Ok(if shortfall.left_out.0.is_empty() { Exit::Done } else { Exit::Stopped })
+}
+
+fn format_for(file: Option<&Path>) -> ExportFormat {
+    let ending = file.and_then(Path::extension).map(|ending| ending.to_ascii_lowercase());
+    match ending.as_ref().and_then(|ending| ending.to_str()) {
+        Some("mrc") => ExportFormat::Marc,
+        Some("xml") => ExportFormat::Marcxml,
+        Some("csv") => ExportFormat::Csv,
+        _ => ExportFormat::Jsonl,
+    }
 }

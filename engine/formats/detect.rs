@@ -158,7 +158,7 @@ pub fn not_records(sample: &[u8]) -> String {
     }
     format!(
         "holds no records: it is text that begins {:?} \
-         (a table needs a rule set with `reads: table`, and `format: csv` if that names no column)",
+         (for a table, add `format: csv` to the pipe, and name a rule set with `reads: table`)",
         excerpt(sample.trim_ascii_start())
     )
 }

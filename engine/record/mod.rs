@@ -12,7 +12,7 @@ pub use element::{Content, Element};
 pub use marc::{Field, MarcRecord, SUBFIELD_MARK, Tag};
 pub use pnx::{Pnx, SECTIONS};
 pub use raw::{Envelope, Format, RawRecord};
-pub use row::Row;
+pub use row::{Row, is_rounded_number};
 
 /// A parsed source record. All of its text is in NFC.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,8 +1,10 @@
 //! A small CSV or TSV file that a site keeps beside its rules, read whole.
 
-use crate::model::{Located, Mistake, Place, SiteFile, names};
-
 use super::condition::composed;
+use crate::{
+    model::{Located, Mistake, Place, SiteFile, names},
+    record::is_rounded_number,
+};
 
 pub struct Sheet {
     place: Place,
@@ -56,7 +58,16 @@ impl Sheet {
         if let Some(at) =
             self.rows.iter().position(|row| columns.iter().all(|column| has(row, column)))
         {
-            return Ok((&self.rows[at], &self.rows[at + 1..]));
+            let (header, rows) = (&self.rows[at], &self.rows[at + 1..]);
+            let is_read = |name: &str| columns.iter().any(|column| names::same(name, column));
+            let mut cells = rows.iter().flat_map(|row| header.iter().zip(row));
+            return match cells.find(|(name, cell)| is_rounded_number(cell) && is_read(name)) {
+                Some((name, cell)) => Err(self
+                    .place
+                    .mistake(format!("a spreadsheet has rounded a number in {name:?} to {cell}"))
+                    .fix("format that column as text, and fill it in again")),
+                None => Ok((header, rows)),
+            };
         }
         let likeness = |row: &&Vec<String>| {
             (
@@ -86,7 +97,7 @@ fn overlong_row(rows: &[(u64, Vec<String>)]) -> Option<u64> {
     let mut widths = Vec::from_iter(rows().map(|(_, cells)| cells.len()));
     let first = *widths.first()?;
     widths.sort_unstable();
-    let width = widths[widths.len() / 2].max(first);
+    let width = widths[(widths.len() - 1) / 2].max(first);
     let is_overlong = |cells: &[String]| cells.iter().skip(width).any(|cell| !cell.is_empty());
     rows().find(|(_, cells)| is_overlong(cells)).map(|(line, _)| *line)
 }

@@ -128,7 +128,7 @@ fn try_out(
     run.add_time(Stage::Persistence, start.elapsed().as_secs_f64());
     (run.counts, detail.files) = (verdict.counts, verdict.files);
     if let Some(refusal) = verdict.refusal {
-        refusal.describe(run, detail);
+        refusal.describe(run, detail, false);
         run.way_out.clear();
     }
     Ok(())

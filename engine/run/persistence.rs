@@ -179,7 +179,7 @@ impl Execution<'_> {
         run.counts += verdict.counts;
         detail.files.extend(verdict.files);
         if let Some(refusal) = &verdict.refusal {
-            refusal.describe(&mut run, &detail);
+            refusal.describe(&mut run, &detail, delivery.is_submitted());
         }
         self.store.write(|store| {
             match verdict.refusal {

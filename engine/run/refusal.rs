@@ -26,9 +26,10 @@ fn quoted(name: &str) -> String {
 }
 
 impl Refusal {
-    pub fn describe(&self, run: &mut Run, detail: &RunDetail) {
+    pub fn describe(&self, run: &mut Run, detail: &RunDetail, is_submitted: bool) {
         let (id, pipe) = (run.id, &run.pipe);
         let again = match run.run_type {
+            _ if is_submitted => "post it again".into(),
             RunType::Regular => format!("bibpipe run {pipe}"),
             other => format!("bibpipe run {pipe} --type {other}"),
         };

@@ -89,3 +89,24 @@ fn exports_of_odd_records_are_valid_or_warn() {
     assert!(exported(&site, "marcxml").contains("<leader>00000nam a2200000 a 4500</leader>"));
     site.line("export --format marc").exits(0).says("will be read as a data field");
 }
+
+#[test]
+fn an_exports_file_name_chooses_its_format() {
+    let site = loaded("=LDR  00000nam\\a2200000\\a\\4500\n=001  1\n=245  00$aMud.\n", "");
+    for (file, format) in
+        [("a.MRC", "marc"), ("a.xml", "marcxml"), ("a.csv", "csv"), ("a", "jsonl")]
+    {
+        site.bibpipe(&["export", "-o", site.path(file).to_str().unwrap()]).exits(0);
+        assert_eq!(std::fs::read_to_string(site.path(file)).unwrap(), exported(&site, format));
+    }
+}
+
+#[test]
+fn ids_to_delete_on_one_line_are_refused_and_not_cut_to_the_first() {
+    let site = Site::new();
+    site.pipe("north", "deletions: {files: gone.txt}");
+    site.write("in/north/gone.txt", "000101,000102,000103\n");
+    site.line("run north").exits(1).says("put each on a line of its own");
+    site.write("in/north/gone.txt", "000101,Tides,2026-03-01\n");
+    site.line("run north").exits(0);
+}

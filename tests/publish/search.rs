@@ -41,6 +41,8 @@ fn words_phrases_fields_scripts_and_numbers_are_found() {
         ("Author: river", "2"),
         ("subject:riv*", "1"),
         ("atlas -sea", "1"),
+        ("atlas NOT sea", "1"),
+        ("atlas AND NOT sea", "1"),
         ("camus OR мир", "3 5"),
         ("Atlas of the sea: a guide", "2"),
         ("ETRANGER", "3"),

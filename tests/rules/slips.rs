@@ -84,3 +84,44 @@ fn a_test_record_without_its_bar_is_explained() {
     let site = site_with(&format!("extends: marc21\ntests:\n{test}{record}"), "");
     site.line("test").exits(1).says("write `record: |`");
 }
+
+#[test]
+fn a_look_up_table_that_a_spreadsheet_has_spoilt_is_refused() {
+    let site = site_with("extends: marc21", "");
+    name_set(&site, "marc21\nenrichment: items");
+    let lookup = "{table: items, key: 001, match: Record, add: {display.lds01: Barcode}}";
+    site.write("enrichment/items.yaml", format!("steps: [{{lookup: {lookup}}}]"));
+    let validate = |row: &str| {
+        site.write("enrichment/tables/items.csv", format!("Record,Barcode,Note\n{row}\n"));
+        site.line("validate")
+    };
+    validate("1,39,Annex, Floor 2").exits(2).says("items.csv:2").says("more cells");
+    validate("1,3.90001E+13,").exits(2).says(r#"rounded a number in "Barcode""#);
+    validate("1,39,3.90001E+13").exits(0);
+}
+
+#[test]
+fn a_date_is_read_in_any_order_that_can_be_told() {
+    let rule = "record_id: No\nadd_to:\n  display.lds01: {from: Date, then: [date]}\n  \
+                display.lds02: {from: Date, then: [end_date]}";
+    let dates = [
+        ("2019-03-21/2020", "20190321"),
+        ("21 Mar 2019", "20190321"),
+        ("21-MAR-2019", "20190321"),
+        ("\"March 21st, 2019\"", "20190321"),
+        ("Sept. 2019", "201909"),
+        ("4.3.2019", "20190304"),
+        ("21/03/2019", "20190321"),
+        ("3/21/2019", "20190321"),
+        ("03/2019", "201903"),
+        ("Market day 2019", "2019"),
+        ("vol. 3 2019", "2019"),
+        ("3/4/2019", "2019"),
+    ];
+    let rows = dates.iter().zip('a'..).map(|((date, _), id)| format!("{id},Mud,{date}\n"));
+    let table = format!("No,Title,Date\n{}", String::from_iter(rows));
+    let site = site_with(&format!("{TABLE_SET}{rule}"), &table);
+    site.line("run north").exits(0).says("the day can't be told from the month").says("3/4/2019");
+    assert_eq!(super::exported(&site, "display.lds01"), dates.map(|(_, date)| date));
+    assert_eq!(super::exported(&site, "display.lds02")[0], "20201231");
+}

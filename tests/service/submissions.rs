@@ -61,7 +61,9 @@ fn a_bad_submission_changes_nothing() {
     let server = Server::start(&site);
     let refused = server.post(SUBMIT, books(0..2) + &book_without_id()).is(422);
     assert_eq!([&refused["outcomes"]["success"], &refused["outcomes"]["failure"]], [0, 3]);
-    assert!(server.post(SUBMIT, [0xFF; 100]).is(422)["cause"].is_string());
+    let damaged = server.post(SUBMIT, [0xFF; 100]).is(422);
+    assert!(damaged["cause"].is_string());
+    assert!(damaged["way_out"][0].as_str().unwrap().ends_with("post it again"));
     server.post(SUBMIT, "").refuses(400, "empty");
     let announced = [("expect", "100-continue")];
     server.call("POST", SUBMIT, &announced, &vec![b' '; (1 << 20) + 1]).refuses(413, "1 MB");

@@ -59,10 +59,22 @@ fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>
         if detect::is_binary(sample) {
             return damaged("is binary data, not a list of ids; check `deletions.files`");
         }
+        if is_one_row_of_ids(sample, settings) {
+            return damaged("has all its ids in one row; put each on a line of its own");
+        }
         let layout =
             Layout::by_names(sample, settings).unwrap_or_else(|| below_headings(sample, settings));
         super::split_rows(input, &layout, settings, outlet)
     })
+}
+
+/// Only a row's first cell is its id, so the others would be passed over without a word.
+fn is_one_row_of_ids(sample: &[u8], settings: &ReadSettings) -> bool {
+    let (_, lines) = likeliest_rows(sample, settings);
+    let [line] = &lines[..] else { return false };
+    let shape = |cell: &String| cell.replace(|c: char| c.is_ascii_digit(), "0");
+    let shapes = Vec::from_iter(line.filled().map(shape));
+    shapes.len() > 2 && shapes.iter().all(|shape| shape.contains('0') && *shape == shapes[0])
 }
 
 fn below_headings(sample: &[u8], settings: &ReadSettings) -> Layout {

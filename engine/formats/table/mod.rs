@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     model::{Warnings, names},
-    record::{Envelope, Format, RawRecord, Row},
+    record::{Envelope, Format, RawRecord, Row, is_rounded_number},
 };
 
 /// How much of a table is looked at to find its separator and header.
@@ -128,10 +128,11 @@ pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<Row>, Strin
         if !header.is_empty() && raw.format == Format::Csv {
             let counts = || format!("{} cells for {} columns", cells.len(), header.len());
             if cells.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
-                return Err(format!(
-                    "the row has {}; a cell that holds the separator needs quotes",
-                    counts()
-                ));
+                let rule = match separator {
+                    b'\t' => "a cell can't hold a tab, even in quotes",
+                    _ => "a cell that holds the separator needs quotes",
+                };
+                return Err(format!("the row has {}; {rule}", counts()));
             }
             if header.iter().skip(cells.len()).any(|name| !name.is_empty()) {
                 warnings.add("a row has fewer cells than the header", counts());
@@ -144,11 +145,6 @@ pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<Row>, Strin
         rows.push(Row { header: header.clone(), cells });
     }
     if rows.is_empty() { Err("the row is empty".into()) } else { Ok(rows) }
-}
-
-/// As in `9.78031E+12`.
-fn is_rounded_number(cell: &str) -> bool {
-    cell.len() < 20 && cell.contains("E+") && cell.replace(',', ".").parse::<f64>().is_ok()
 }
 
 /// Adds `next` to `first` as a further row. False unless they are rows of like tables.

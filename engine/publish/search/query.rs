@@ -48,19 +48,19 @@ pub fn compile(query: &SearchQuery, fields: &Fields) -> Result<Found, Mistake> {
     }
     let words = with_isbns_joined(&query.words);
     let (mut wanted, mut clauses) = (Vec::<Vec<Found>>::new(), Vec::new());
-    let mut is_alternative = false;
+    let (mut is_alternative, mut is_unwanted) = (false, false);
     for clause in CLAUSE.captures_iter(&words) {
-        if matches!(&clause[0], "OR" | "AND") && !wanted.is_empty() {
-            is_alternative = &clause[0] == "OR";
+        if matches!(&clause[0], "OR" | "AND" | "NOT") && !wanted.is_empty() {
+            (is_alternative, is_unwanted) = (&clause[0] == "OR", &clause[0] == "NOT");
             continue;
         }
         let Some(found) = clause_query(&clause, fields) else { continue };
         match wanted.last_mut() {
-            _ if clause.get(1).is_some() => clauses.push((Occur::MustNot, found)),
+            _ if is_unwanted || clause.get(1).is_some() => clauses.push((Occur::MustNot, found)),
             Some(alternatives) if is_alternative => alternatives.push(found),
             _ => wanted.push(vec![found]),
         }
-        is_alternative = false;
+        (is_alternative, is_unwanted) = (false, false);
     }
     if wanted.is_empty() {
         let is_only_signs = clauses.is_empty() && !words.trim().trim_matches('*').is_empty();
