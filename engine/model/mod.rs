@@ -26,7 +26,7 @@ pub use ids::{DedupId, Name, PipeName, RecordId, RecordKey, RunId, SourceCode, W
 pub use ledger::{HarvestPosition, LedgerEntry};
 pub use level::Level;
 pub use mistake::{Located, Mistake, Mistakes, Place};
-pub use moment::Moment;
+pub use moment::{Moment, month_named};
 pub use period::Period;
 pub use remark::{Remark, Standing};
 pub use run::{LastStage, Priority, Run, RunOptions, RunStatus, RunType, Stage};

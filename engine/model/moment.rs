@@ -89,9 +89,14 @@ fn readings(text: &str) -> Vec<Date> {
     dates
 }
 
+/// The number of the month with this English name in lower case, or with three or more of its letters.
+pub fn month_named(name: &str) -> Option<i8> {
+    let named = (1..).zip(MONTHS).find(|(_, month)| name.len() >= 3 && month.starts_with(name));
+    named.map(|(number, _)| number)
+}
+
 fn date((year, month, day): (&str, &str, &str)) -> Option<Date> {
-    let named = (1..).zip(MONTHS).find(|(_, name)| month.len() >= 3 && name.starts_with(month));
-    let month = named.map(|(number, _)| number).or_else(|| month.parse().ok())?;
+    let month = month_named(month).or_else(|| month.parse().ok())?;
     let day = ["st", "nd", "rd", "th"].iter().find_map(|end| day.strip_suffix(end)).unwrap_or(day);
     Date::new(year.parse().ok().filter(|_| year.len() == 4)?, month, day.parse().ok()?).ok()
 }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Kind, Made, action, plain, several, with, written};
+use crate::model::month_named;
 
 pub const STEPS: &[Kind] = &[
     plain("year", |value, _| years(value).next().map_or(Made::Rejected("no year"), Made::Part)),
@@ -79,21 +80,6 @@ struct Date<'v> {
     is_ambiguous: bool,
 }
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
-
 /// The day and the month in the text that stands before a year.
 static BEFORE_YEAR: LazyLock<Regex> = LazyLock::new(|| {
     let named = r"(?:(?<day>[0-9]{1,2})(?:st|nd|rd|th)?[ .-]*)?(?<name>[a-z]{3,9})[ .-]*(?:(?<late_day>[0-9]{1,2})(?:st|nd|rd|th)?)?[ ,-]*";
@@ -106,8 +92,7 @@ fn before_year(text: &str) -> Option<(Option<i8>, Option<i8>)> {
     let Some(found) = BEFORE_YEAR.captures(text) else { return Some((None, None)) };
     let number = |name| found.name(name).and_then(|number| number.as_str().parse::<i8>().ok());
     if let Some(name) = found.name("name").map(|name| name.as_str().to_lowercase()) {
-        let month = (1..).zip(MONTHS).find(|(_, month)| month.starts_with(&name));
-        return Some((month.map(|(month, _)| month), number("day").or(number("late_day"))));
+        return Some((month_named(&name), number("day").or(number("late_day"))));
     }
     match (number("a"), number("b")) {
         (month, None) => Some((month, None)),
