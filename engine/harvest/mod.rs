@@ -5,7 +5,6 @@
 
 mod delivery;
 mod files;
-mod net;
 mod services;
 mod settings;
 
@@ -13,12 +12,12 @@ use std::path::{Path, PathBuf};
 
 pub use delivery::{Finished, HarvestError, Harvested, Harvester, Kind, Receiver, Request};
 use files::{FileHarvester, Selection};
-pub use net::{Call, Host, HttpClient, HttpOptions, Patience, Reply, Unwatched, Watch, base_url};
 use services::{Oai, Paged, Polaris, Repository, Sierra};
 use settings::{Method, reveal};
 pub use settings::{Settings, methods_taking};
 
 use crate::model::{Fingerprint, Located, Mistake, Mistakes, Secret, yaml::Node};
+use crate::net::{Host, HttpClient, HttpOptions, base_url};
 
 /// A pipe's checked `harvest:` settings.
 #[derive(Clone, Debug)]

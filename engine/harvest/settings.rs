@@ -6,8 +6,9 @@ use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{files::Locale, net::Patience};
+use super::files::Locale;
 use crate::model::{Located, Mistake, Mistakes, Moment, Period, Secret, names, yaml::Node};
+use crate::net::Patience;
 
 /// Where a pipe's records come from.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

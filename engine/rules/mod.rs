@@ -4,14 +4,13 @@
 //! and `mapper` runs those on one record. `docs/rules.md` describes the language.
 
 mod block;
-mod compile;
-mod condition;
+pub mod compile;
+pub mod condition;
 mod edits;
 mod example;
 mod inherit;
-mod mapper;
-pub mod partners;
-mod paths;
+pub mod mapper;
+pub mod paths;
 mod rule;
 pub mod schema;
 mod set;

@@ -12,8 +12,8 @@ use foldhash::HashMap;
 use crate::{
     enrich::{CachedAnswer, KeyRule, Lookups, WebRequest},
     formats,
-    harvest::{Call, HttpClient, HttpOptions, Patience, Unwatched},
     model::{Fingerprint, RecordKey, SourceCode, Warnings},
+    net::{Call, HttpClient, HttpOptions, Patience, Unwatched},
     record::SourceRecord,
     store::{Store, StoredRecord},
 };

@@ -3,15 +3,13 @@
 use std::sync::Arc;
 
 use super::{Files, PipeSettings, compiled_sets};
+use crate::intake::{Duplicates, Updates};
 use crate::{
     enrich::EnrichmentSet,
     formats::{FormatChoice, ReadSettings},
     model::{Fingerprint, LastStage, Located, Mistake, Mistakes, PipeName, SourceCode, yaml::Node},
     record::Pnx,
-    rules::{
-        Condition, PipeFacts, Reads, Rule, RuleSet, Subject,
-        partners::{Duplicates, Updates},
-    },
+    rules::{Condition, PipeFacts, Reads, Rule, RuleSet, Subject},
 };
 
 pub struct Mapping {

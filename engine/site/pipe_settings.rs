@@ -6,8 +6,8 @@ use serde::Deserialize;
 use super::{Notify, Schedule, limits::Percent};
 use crate::{
     formats::{FormatChoice, TextEncoding},
+    intake::{Duplicates, UpdateSettings},
     model::{LastStage, Located, PipeName, Priority, RunType, SourceCode, yaml::Node},
-    rules::partners::{Duplicates, UpdateSettings},
 };
 
 /// How one source's records reach the catalog.

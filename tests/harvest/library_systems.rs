@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use aws_lc_rs::hmac;
 use base64::{Engine, prelude::BASE64_STANDARD};
+use ring::hmac;
 use serde_json::{Value, json};
 
 use super::{

@@ -285,7 +285,7 @@ fn https_trusts_only_the_named_authority_and_never_steps_down() {
             "openssl req -x509 {key} -CA cert.pem -CAkey key.pem -subj /CN=w {leaf} -out web.pem"
         ),
     );
-    let provider = rustls::crypto::aws_lc_rs::default_provider().into();
+    let provider = rustls::crypto::ring::default_provider().into();
     let config = rustls::ServerConfig::builder_with_provider(provider);
     let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
     let certificate = CertificateDer::from_pem_file(pipe.path("web.pem")).unwrap();

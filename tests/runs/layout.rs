@@ -16,7 +16,7 @@ const ROWS: [&[&str]; 11] = [
     &["run", "publish"],
     &["site"],
     &["store", "harvest"],
-    &["enrich", "matching"],
+    &["enrich", "matching", "intake", "net"],
     &["rules", "formats"],
     &["record"],
     &["model"],

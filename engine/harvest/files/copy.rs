@@ -10,7 +10,7 @@ use super::{
     download::{Download, sync_folder_of},
     folder::{Folder, Item, Listed, Stamp, join, name_from_bytes, name_to_path},
 };
-use crate::harvest::net::Fault;
+use crate::net::Fault;
 
 pub struct Local {
     /// Where relative paths start.

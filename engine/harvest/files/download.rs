@@ -8,13 +8,8 @@ use std::{
 
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::{
-    harvest::{
-        HarvestError,
-        net::{Fault, Watch, connection_fault},
-    },
-    model::Fingerprint,
-};
+use crate::net::{Fault, Watch, connection_fault};
+use crate::{harvest::HarvestError, model::Fingerprint};
 
 const BUFFER: usize = 256 << 10;
 

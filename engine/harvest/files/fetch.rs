@@ -9,11 +9,9 @@ use super::{
     offer::{BEHIND_AN_UPLOAD, EMPTY, Offered, STILL_UPLOADING},
     selection::base_name,
 };
+use crate::net::{Fault, Watch};
 use crate::{
-    harvest::{
-        Finished, HarvestError, Harvested, Kind, Receiver, Request,
-        net::{Fault, Watch},
-    },
+    harvest::{Finished, HarvestError, Harvested, Kind, Receiver, Request},
     model::{Fingerprint, LedgerEntry, Warning, Warnings},
 };
 

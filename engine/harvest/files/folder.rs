@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::download::Download;
-use crate::harvest::net::Fault;
+use crate::net::Fault;
 
 /// Paths are whole, with `/` between their parts. A call connects if it has to.
 pub trait Folder {

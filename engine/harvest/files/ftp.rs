@@ -16,10 +16,10 @@ use super::{
     folder::{Folder, Item, Listed, Stamp, join, name_from_bytes, name_to_bytes, parents},
     ftp_listing::{self, Line, Locale},
 };
+use crate::net::{Fault, Host, Patience, Secrets, connection_fault, tls_config};
 use crate::{
     harvest::{
         Harvest,
-        net::{Fault, Host, Patience, Secrets, connection_fault, tls_config},
         settings::{Tls, reveal},
     },
     model::Mistake,

@@ -2,14 +2,14 @@
 
 use std::{fs, io::ErrorKind, net::TcpStream, path::PathBuf};
 
-use aws_lc_rs::digest::{SHA256, digest};
 use base64::{
     Engine,
     prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD},
 };
+use ring::digest::{SHA256, digest};
 use ssh2::{CheckResult, ErrorCode, KnownHostFileKind, MethodType, Session};
 
-use crate::harvest::net::{Fault, Host, Patience, connection_fault};
+use crate::net::{Fault, Host, Patience, connection_fault};
 
 /// Each type of key, with the algorithms that sign with it.
 const KEY_TYPES: [(&str, &str); 5] = [

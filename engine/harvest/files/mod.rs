@@ -23,10 +23,10 @@ pub use selection::Selection;
 
 use super::{
     Finished, Harvest, HarvestError, Harvester, Receiver, Request,
-    net::{Fault, Patience, Unwatched, Watch},
     settings::{Method, reveal},
 };
 use crate::model::{LedgerEntry, Warnings};
+use crate::net::{Fault, Patience, Unwatched, Watch};
 
 pub struct FileHarvester {
     harvest: Harvest,

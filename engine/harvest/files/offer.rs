@@ -9,8 +9,9 @@ use super::{
     folder::{Item, Stamp, join},
     order::{Order, Rank},
 };
+use crate::net::Watch;
 use crate::{
-    harvest::{HarvestError, Kind, Request, net::Watch},
+    harvest::{HarvestError, Kind, Request},
     model::{LedgerEntry, Warnings},
 };
 

@@ -1,10 +1,8 @@
 //! `delete_after_copy` and `move_to`.
 
 use super::{FileHarvester, download::Download, fetch::Transfer, folder::join};
-use crate::{
-    harvest::{HarvestError, net::Unwatched},
-    model::LedgerEntry,
-};
+use crate::net::Unwatched;
+use crate::{harvest::HarvestError, model::LedgerEntry};
 
 /// A file never replaces another in `move_to`: it takes the first free of so many names.
 const MOST_NAMESAKES: usize = 1000;

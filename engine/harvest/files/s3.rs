@@ -14,12 +14,9 @@ use super::{
     download::Download,
     folder::{Folder, Item, Listed, Stamp, join},
 };
+use crate::net::{Call, Fault, HttpClient, Reply, base_url, encode};
 use crate::{
-    harvest::{
-        Harvest,
-        net::{Call, Fault, HttpClient, Reply, base_url, encode},
-        settings::reveal,
-    },
+    harvest::{Harvest, settings::reveal},
     model::Mistake,
 };
 

@@ -14,12 +14,9 @@ use super::{
     folder::{Folder, Item, Listed, Stamp, name_from_bytes, name_to_path, parents},
     host_key::Trust,
 };
+use crate::net::{Fault, Host, Patience, connection_fault};
 use crate::{
-    harvest::{
-        Harvest,
-        net::{Fault, Host, Patience, connection_fault},
-        settings::reveal,
-    },
+    harvest::{Harvest, settings::reveal},
     model::Mistake,
 };
 

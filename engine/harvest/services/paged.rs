@@ -8,8 +8,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::arrival::Arrival;
+use crate::net::Watch;
 use crate::{
-    harvest::{Finished, Harvest, HarvestError, Harvester, Receiver, Request, net::Watch},
+    harvest::{Finished, Harvest, HarvestError, Harvester, Receiver, Request},
     model::{HarvestPosition, LedgerEntry, Moment, Warning},
 };
 

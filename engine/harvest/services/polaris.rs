@@ -1,11 +1,11 @@
 //! The `polaris` method: the bibs of the Polaris API's synchronization calls.
 
-use aws_lc_rs::hmac;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use jiff::{
     Timestamp,
     tz::{self, TimeZone},
 };
+use ring::hmac;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
@@ -14,12 +14,9 @@ use super::{
     envelope::Envelope,
     paged::{Listener, Service, Step, Walk},
 };
+use crate::net::{Call, Fault, HttpClient, Reply, base_url, encode, with_query};
 use crate::{
-    harvest::{
-        Harvest, HarvestError,
-        net::{Call, Fault, HttpClient, Reply, base_url, encode, with_query},
-        settings::reveal,
-    },
+    harvest::{Harvest, HarvestError, settings::reveal},
     model::{Mistake, Warning},
 };
 

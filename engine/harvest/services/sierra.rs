@@ -12,12 +12,10 @@ use super::{
     envelope::Envelope,
     paged::{Listener, Service, Step, Walk},
 };
+use crate::net::{Call, Fault, HttpClient, Reply, base_url, with_query};
 use crate::{
     formats,
-    harvest::{
-        Harvest, HarvestError,
-        net::{Call, Fault, HttpClient, Reply, base_url, with_query},
-    },
+    harvest::{Harvest, HarvestError},
     model::{Mistake, Warnings},
     record::{Field, MarcRecord, SUBFIELD_MARK, Tag},
 };

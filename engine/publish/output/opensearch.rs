@@ -9,8 +9,8 @@ use ureq::http::Method;
 
 use super::{Engine, Load, Outgoing, Rejections, Server};
 use crate::{
-    harvest::Call,
     model::{Located, Mistake, Place, SiteFiles},
+    net::Call,
     site::OutputSettings,
 };
 

@@ -8,8 +8,8 @@ use ureq::http::Method;
 use url::Url;
 
 use crate::{
-    harvest::{Call, HttpClient, HttpOptions, Patience, Reply, Watch, base_url},
     model::{Mistake, Secret},
+    net::{Call, HttpClient, HttpOptions, Patience, Reply, Watch, base_url},
     publish::follow::unless_stopped,
     site::{OutputSettings, Site},
 };

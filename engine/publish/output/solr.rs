@@ -6,8 +6,8 @@ use ureq::http::Method;
 
 use super::{Engine, Load, MOST_REJECTED, Outgoing, Rejections, Server};
 use crate::{
-    harvest::{Call, Reply},
     model::{Mistake, Name},
+    net::{Call, Reply},
     site::OutputSettings,
 };
 

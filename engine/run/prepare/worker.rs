@@ -4,13 +4,14 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use super::{Preparation, arrivals::Arrival, identity};
+use crate::intake::Identifier;
 use crate::{
     enrich::Draft,
     formats,
     matching::MatchVector,
     model::{Fingerprint, Warnings},
     record::{Format, RawRecord, SourceRecord},
-    rules::{Subject, partners::Identifier},
+    rules::Subject,
     run::entry::{Action, Entry, Load, Provenance, Retried, SkipReason},
     site::Mapping,
     store::{

@@ -14,8 +14,8 @@ use lettre::{
 
 use super::Message;
 use crate::{
-    harvest::{Call, Host, HttpClient, HttpOptions, Patience, Unwatched},
     model::{Fingerprint, Secret},
+    net::{Call, Host, HttpClient, HttpOptions, Patience, Unwatched},
     site::{MailSettings, MailTls, Notify, Site},
 };
 

@@ -3,15 +3,13 @@
 use std::net::SocketAddr;
 
 use anyhow::Result;
-use aws_lc_rs::{
-    constant_time::verify_slices_are_equal,
-    digest::{SHA256, digest},
-};
 use axum::{
     extract::{ConnectInfo, FromRequestParts},
     http::{StatusCode, header, request::Parts},
 };
+use ring::digest::{SHA256, digest};
 use serde_json::json;
+use subtle::ConstantTimeEq;
 
 use super::{Answer, App, Problem};
 use crate::{
@@ -69,7 +67,7 @@ fn fits(token: &Token, given: &str) -> bool {
     // Digests are compared, so that the time taken doesn't even tell the secret's length.
     secret_of(token).is_ok_and(|secret| {
         let [ours, theirs] = [secret.as_str(), given].map(|text| digest(&SHA256, text.as_bytes()));
-        verify_slices_are_equal(ours.as_ref(), theirs.as_ref()).is_ok()
+        ours.as_ref().ct_eq(theirs.as_ref()).into()
     })
 }
 

@@ -25,7 +25,6 @@ mod visit;
 use std::{net::SocketAddr, sync::Arc};
 
 use anyhow::{Result, ensure};
-use aws_lc_rs::constant_time::verify_slices_are_equal;
 use axum::{
     Router,
     body::{Body, to_bytes},
@@ -34,6 +33,7 @@ use axum::{
     response::{IntoResponse, Response},
     routing::{MethodFilter, get, on},
 };
+use subtle::ConstantTimeEq;
 
 use self::{
     layout::{ASSETS, Frame},
@@ -116,8 +116,7 @@ async fn answer(
         request.fields = fields(route.verb, &request.uri, body).await?;
         if route.verb == Verb::Post {
             let token = request.all("token").next().unwrap_or_default();
-            let is_own =
-                verify_slices_are_equal(token.as_bytes(), visitor.form_token.as_bytes()).is_ok();
+            let is_own = bool::from(token.as_bytes().ct_eq(visitor.form_token.as_bytes()));
             ensure!(
                 is_own,
                 forbidden("this form is out of date; go back, load its page again, and repeat it")

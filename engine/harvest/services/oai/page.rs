@@ -8,7 +8,7 @@ use std::{ops::Range, sync::LazyLock};
 use jiff::Timestamp;
 use regex::bytes::Regex;
 
-use crate::{harvest::net::Secrets, model::Moment};
+use crate::{model::Moment, net::Secrets};
 
 /// In a pattern, `<:` and `</:` open a tag with any namespace prefix or none.
 fn pattern(text: &str) -> Regex {

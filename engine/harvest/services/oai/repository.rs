@@ -3,11 +3,9 @@
 use url::Url;
 
 use super::page::{Flaw, OaiReply};
+use crate::net::{Call, Fault, HttpClient, Watch, base_url, with_query};
 use crate::{
-    harvest::{
-        Harvest, HarvestError,
-        net::{Call, Fault, HttpClient, Watch, base_url, with_query},
-    },
+    harvest::{Harvest, HarvestError},
     model::{Mistake, Secret},
 };
 

@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::{as_sent, index::Scheme};
 use crate::{
     enrich::Draft,
+    intake::{DuplicateAction, Duplicates, Identifier},
     model::{RecordId, Remark, Standing},
-    rules::partners::{DuplicateAction, Duplicates, Identifier},
     run::{
         entry::{Action, Load, SkipReason},
         prepare::{Preparation, worker::Prepared},

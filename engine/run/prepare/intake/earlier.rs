@@ -13,9 +13,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::{duplicates::Matches, stored_marc};
 use crate::{
+    intake::Updates,
     model::{Fingerprint, RecordId, Warnings},
     record::MarcRecord,
-    rules::partners::Updates,
     run::{
         entry::{Action, Entry, Load},
         prepare::{Preparation, worker::Prepared},

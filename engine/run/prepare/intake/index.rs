@@ -11,9 +11,9 @@ use rayon::prelude::*;
 
 use super::stored_marc;
 use crate::{
+    intake::{DuplicateScope, Duplicates, Identifier, Items},
     model::{Fingerprint, RecordKey, SourceCode},
     record::MarcRecord,
-    rules::partners::{DuplicateScope, Duplicates, Identifier, Items},
     run::Watch,
     store::{FeedKind, FeedPosition, IdentifierEntry, Store, StoredRecord},
 };

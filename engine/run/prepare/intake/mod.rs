@@ -24,9 +24,9 @@ use super::{Part, Preparation, worker::Prepared};
 use crate::{
     enrich::Draft,
     formats,
+    intake::Updates,
     model::Warnings,
     record::{MarcRecord, RawRecord, SourceRecord},
-    rules::partners::Updates,
     run::Watch,
     site::Mapping,
     store::{PackedSource, Store, Unpacker},

@@ -10,8 +10,8 @@ use rayon::prelude::*;
 
 use super::as_sent;
 use crate::{
+    intake::Identifier,
     model::Fingerprint,
-    rules::partners::Identifier,
     run::{
         entry::Action,
         prepare::{

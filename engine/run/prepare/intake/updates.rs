@@ -11,9 +11,9 @@ use super::{
 use crate::{
     enrich::Draft,
     formats,
+    intake::{Decision, Elsewhere, Identifier, Known, Updates, Version},
     model::{RecordKey, Standing},
     record::MarcRecord,
-    rules::partners::{Decision, Elsewhere, Identifier, Known, Updates, Version},
     run::{
         entry::{Action, SkipReason},
         prepare::{Preparation, worker::Prepared},

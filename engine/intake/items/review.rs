@@ -6,12 +6,12 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Items, assembly::Taken, value};
 use crate::{
-    model::{Remark, Standing},
-    record::{Field, MarcRecord},
-    rules::partners::{
+    intake::{
         Known, Version,
         protection::{Placed, Protection, filled, placed, values},
     },
+    model::{Remark, Standing},
+    record::{Field, MarcRecord},
 };
 
 /// An item of an update that other stored records have.
@@ -64,7 +64,7 @@ struct Accepted<'a> {
 }
 
 impl Items {
-    pub(in crate::rules::partners) fn review(
+    pub(in crate::intake) fn review(
         &self,
         sent: Version,
         known: &Known,
