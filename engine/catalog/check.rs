@@ -12,21 +12,21 @@ use crate::{
     store::{PackedResult, PackedSource, RecordState, Store, StoredRecord, Unpacker},
 };
 
-/// Past this many, more of them tell nothing new.
+/// The report lists at most this many problems.
 const MAX_FAULTS: usize = 100;
 
 #[derive(Serialize)]
-pub struct Checked {
+pub struct CheckResult {
     pub ok: bool,
     pub records: u64,
-    /// Records whose groups are not settled yet, so that a rebuild can't be compared.
+    /// Records waiting for dedup or FRBR. While any wait, groups can't be compared with a rebuild.
     pub waiting: u64,
     /// False while deletions, or changed matching settings, wait for a run.
     pub groups_compared: bool,
     pub faults: Vec<String>,
 }
 
-pub fn check(matching: &Matching, store: &mut Store) -> Result<Checked> {
+pub fn check(matching: &Matching, store: &mut Store) -> Result<CheckResult> {
     store.read(|store| {
         let mut faults = store.file_faults()?;
         let counts = store.recount_records()?;
@@ -51,7 +51,7 @@ pub fn check(matching: &Matching, store: &mut Store) -> Result<Checked> {
         faults.truncate(MAX_FAULTS);
         let groups_compared = grouping::is_settled(store, matching, Level::Dedup)?
             && grouping::is_settled(store, matching, Level::Frbr)?;
-        Ok(Checked { ok: faults.is_empty(), records, waiting, groups_compared, faults })
+        Ok(CheckResult { ok: faults.is_empty(), records, waiting, groups_compared, faults })
     })
 }
 
@@ -78,7 +78,10 @@ fn check_record(
     unpacker: &Unpacker,
 ) -> Result<()> {
     let state = record.state;
-    ensure!(vector.is_none() || state == RecordState::Live, "it is {state}, and is still matched");
+    ensure!(
+        vector.is_none() || state == RecordState::Live,
+        "it is {state}, but still has a match vector"
+    );
     if !state.is_present() {
         ensure!(result.is_none(), "it is {state}, and still has its PNX");
         return Ok(());
@@ -86,12 +89,12 @@ fn check_record(
     let source = source.context("its source record is missing")?;
     let protected = source.protected.iter().map(|marc| unpacker.unpack(marc)).next().transpose()?;
     let hash = protected.iter().fold(source.raw(unpacker)?.fingerprint(), Fingerprint::and);
-    ensure!(hash == record.hashes.source, "its source record is not the one that was delivered");
+    ensure!(hash == record.hashes.source, "its source record doesn't match its checksum");
     let result = result.context("its PNX is missing")?;
     let pnx = result.pnx(unpacker)?;
     let edited = result.edited.as_ref().map(|marc| unpacker.unpack(marc)).transpose()?;
     let hash = edited.iter().fold(Fingerprint::of(pnx.as_stored()), Fingerprint::and);
-    ensure!(hash == record.hashes.content, "its PNX is not the one that was made");
+    ensure!(hash == record.hashes.content, "its PNX doesn't match its checksum");
     ensure!(
         state != RecordState::Live || vector == Some(&MatchVector::of(&pnx).0),
         "its match vector is missing or out of date"

@@ -1,4 +1,4 @@
-//! What a sender is told of deliveries: one run's, or a whole day's rolled up.
+//! Totals of record outcomes for partners' reports, for one run or a whole day.
 
 use anyhow::Result;
 use jiff::{SignedDuration, civil::Date};
@@ -55,7 +55,7 @@ pub fn runs_of_day(site: &Site, pipe: &PipeName, day: Date, store: &mut Store) -
     Ok(runs)
 }
 
-/// Whether a run has come to an end with a verdict on something that was sent.
+/// Whether the run has ended, having loaded or refused a delivery.
 pub fn has_judged(run: &Run) -> bool {
     use RunStatus::{Queued, Running, Suspended};
     let is_under_way = matches!(run.status, Queued | Running | Suspended);

@@ -24,11 +24,11 @@ pub struct FailedRecord {
     pub raw: RawRecord,
 }
 
-/// The open failures that came through a pipe, then those of its refused deliveries.
+/// The unresolved failed records that came through a pipe, then those of its refused deliveries.
 pub fn failed_records(site: &Site, pipe: &str, store: &mut Store) -> Result<Vec<FailedRecord>> {
     let (name, settings) = site.pipe_settings(pipe)?;
     let Some(source) = settings.source_of(&name) else { return Ok(Vec::new()) };
-    // Those that other pipes brought are theirs to show, unless this one only maintains the source.
+    // Leave out other pipes' failed records, unless this pipe doesn't harvest.
     let others = Vec::from_iter(
         site.pipes_of(&source).into_iter().map(|(other, _)| other).filter(|other| *other != name),
     );
@@ -58,7 +58,7 @@ pub fn failed_records(site: &Site, pipe: &str, store: &mut Store) -> Result<Vec<
     Ok(records.collect())
 }
 
-/// Their bytes as they came, as one file that can be mended and delivered again.
+/// The records as delivered, in one file that can be fixed and delivered again.
 pub fn as_file(records: Vec<FailedRecord>) -> Result<Vec<u8>> {
     let mut formats = Vec::from_iter(records.iter().map(|record| record.format.to_string()));
     formats.sort();

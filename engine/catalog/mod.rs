@@ -1,4 +1,4 @@
-//! What people ask of a site: status, reports, records, explanations.
+//! Queries that the command line, API and console share: status, reports, records, explanations.
 
 pub mod check;
 pub mod deliveries;

@@ -20,7 +20,7 @@ use crate::{
 const PAGE: i64 = 2000;
 
 pub struct Query {
-    /// None stands for every source whose kind of record the paths fit.
+    /// Empty means every source whose kind of record the paths apply to.
     pub sources: Vec<String>,
     /// Paths, or rules in YAML.
     pub paths: Vec<String>,
@@ -60,7 +60,7 @@ pub struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Hands over each live or suppressed record that meets the conditions, in order of id.
+    /// Calls `take` with each live or suppressed record that meets the conditions, in order of id.
     pub fn each_match(
         &mut self,
         mut take: impl FnMut(Match) -> Result<ControlFlow<()>>,

@@ -1,4 +1,4 @@
-//! The groups most worth a cataloguer's look, and the decisions that come of it.
+//! Lists the largest groups and borderline pairs for a cataloguer, and saves overrides.
 
 use std::{cmp::Reverse, io::Write};
 
@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::explain::Brief;
+use super::explain::RecordSummary;
 use crate::{
     matching::{self, Matching, Ruling},
     model::{DedupId, Level, RecordKey, SiteFile, SiteFiles, WorkId},
@@ -31,21 +31,21 @@ pub struct Review {
 pub struct LargeGroup {
     pub id: String,
     pub records: u64,
-    pub example: Brief,
+    pub example: RecordSummary,
 }
 
 #[derive(Serialize)]
 pub struct CloseCall {
     pub points: i32,
-    pub a: Brief,
-    pub b: Brief,
+    pub a: RecordSummary,
+    pub b: RecordSummary,
 }
 
 /// Each list has up to `limit` entries. Pairs that an override has settled are left out.
 pub fn review(limit: usize, matching: &Matching, store: &mut Store) -> Result<Review> {
     store.read(|store| {
         if !grouping::is_current(store, matching, Level::Dedup)? {
-            bail!("the matching profile or the overrides have changed; run a pipe, so that the groups follow them");
+            bail!("the matching profile or the overrides have changed; run a pipe first, to update the groups");
         }
         let margin = (matching.threshold.abs() / 5).max(10);
         let mut calls = grouping::close_calls(store, matching, margin)?;
@@ -73,7 +73,7 @@ fn largest(level: Level, limit: usize, store: &mut Store) -> Result<Vec<LargeGro
         };
         let first =
             Vec::from_iter(store.members(level, &[group])?.first().map(|member| member.key));
-        let example = CatalogRecord::by_keys(&first, store)?.first().map(Brief::of);
+        let example = CatalogRecord::by_keys(&first, store)?.first().map(RecordSummary::of);
         groups.extend(example.map(|example| LargeGroup { id, records, example }));
     }
     Ok(groups)
@@ -93,7 +93,7 @@ fn closest(
         let keys = Vec::from_iter(calls.iter().flat_map(|(pair, _)| *pair));
         let records = CatalogRecord::by_keys(&keys, store)?;
         let records: HashMap<_, _> =
-            records.iter().map(|record| (record.key, Brief::of(record))).collect();
+            records.iter().map(|record| (record.key, RecordSummary::of(record))).collect();
         for &([a, b], points) in calls {
             let Some((a, b)) = records.get(&a).zip(records.get(&b)) else { continue };
             let mut groups = [a, b].map(|record| record.dedup_id.ok_or(record.key));
@@ -123,9 +123,9 @@ pub fn decide(
 ) -> Result<String> {
     let name = site.matching()?.overrides_file;
     let mut store = site.store()?;
-    // The catalog's one writer keeps two people's decisions from overwriting each other.
+    // Holding the write transaction stops two overrides from overwriting each other.
     store.write(|store| {
-        let records = ids.iter().map(|id| Ok(Brief::find(id, store)?.id));
+        let records = ids.iter().map(|id| Ok(RecordSummary::find(id, store)?.id));
         let records = records.collect::<Result<Vec<_>>>()?;
         let empty = || SiteFile { name: name.as_str().into(), bytes: Vec::new() };
         let file = site.files().read(&name)?.unwrap_or_else(empty);

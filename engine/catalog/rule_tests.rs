@@ -75,7 +75,7 @@ fn raw_record(set: &RuleSet, text: &str) -> Result<RawRecord, String> {
     let whole = |format, text: &str| {
         Ok(RawRecord { format, encoding: None, envelope: None, bytes: text.into() })
     };
-    // Without the sign, YAML makes one line of them all.
+    // Without `|`, YAML joins the lines into one.
     let has_field = |rest: &str| {
         rest.as_bytes()
             .get(..4)
@@ -121,7 +121,7 @@ fn raw_record(set: &RuleSet, text: &str) -> Result<RawRecord, String> {
     let mut first = pieces.next().ok_or("it is empty")??;
     for next in pieces {
         if !(set.combines_rows() && formats::join_rows(&mut first, &next?)) {
-            return Err("a test takes one record, and here are more".into());
+            return Err("a test takes one record, but this has several".into());
         }
     }
     Ok(first)

@@ -45,13 +45,13 @@ pub fn write(site: &Path) -> Result<Vec<PathBuf>> {
 /// Draft 7 is the newest that all the usual YAML editors know.
 fn schema<T: JsonSchema>() -> Schema {
     SchemaSettings::draft07()
-        .with_transform(RecursiveTransform(as_people_write))
+        .with_transform(RecursiveTransform(allow_yaml_shorthands))
         .into_generator()
         .into_root_schema_for::<T>()
 }
 
 /// One value stands for a list of one, and what looks like a number is fine as text.
-fn as_people_write(schema: &mut Schema) {
+fn allow_yaml_shorthands(schema: &mut Schema) {
     let types = schema
         .get("type")
         .map_or(Vec::new(), |types| types.as_array().cloned().unwrap_or(vec![types.clone()]));

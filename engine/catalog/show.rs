@@ -17,7 +17,7 @@ use crate::{
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub enum Found {
+pub enum ShowResult {
     Record(Box<RecordView>),
     Group(Title),
     Work(WorkView),
@@ -50,7 +50,7 @@ pub struct WorkView {
 }
 
 /// A retired group's or work's id leads to its successor.
-pub fn find(id: &str, matching: &Matching, store: &mut Store) -> Result<Found> {
+pub fn find(id: &str, matching: &Matching, store: &mut Store) -> Result<ShowResult> {
     let id = id.trim();
     store.read(|store| match look_up(id, matching, store)? {
         Some(found) => Ok(found),
@@ -58,35 +58,38 @@ pub fn find(id: &str, matching: &Matching, store: &mut Store) -> Result<Found> {
     })
 }
 
-pub fn look_up(id: &str, matching: &Matching, store: &mut Store) -> Result<Option<Found>> {
+pub fn look_up(id: &str, matching: &Matching, store: &mut Store) -> Result<Option<ShowResult>> {
     let titles = |keys: &[_], store: &mut Store| {
         Title::of(CatalogRecord::by_keys(keys, store)?, &mut HashSet::default(), matching, store)
     };
     if let Some(group) = DedupId::parse(id) {
         let Some(group) = store.current_group(group)? else { return Ok(None) };
         let keys = store.group_members(&[group])?.remove(&group).unwrap_or_default();
-        return Ok(titles(&keys, store)?.pop().map(Found::Group));
+        return Ok(titles(&keys, store)?.pop().map(ShowResult::Group));
     }
     if let Some(work) = WorkId::parse(id).filter(|work| work.to_string() == id) {
         let Some(work_id) = store.current_work(work)? else { return Ok(None) };
         let keys = store.work_members(work_id)?;
-        return Ok(Some(Found::Work(WorkView { work_id, titles: titles(&keys, store)? })));
+        return Ok(Some(ShowResult::Work(WorkView { work_id, titles: titles(&keys, store)? })));
     }
     let Ok(id) = id.parse() else { return Ok(None) };
-    store.record(&id)?.map(|record| Ok(Found::Record(Box::new(view(record, store)?)))).transpose()
+    store
+        .record(&id)?
+        .map(|record| Ok(ShowResult::Record(Box::new(view(record, store)?))))
+        .transpose()
 }
 
 pub(super) fn not_found(id: &str, store: &mut Store) -> Result<anyhow::Error> {
     for source in stored_sources(store)? {
         if let Some(record) = store.records_by_id(&source, &[id])?.pop() {
             return Ok(anyhow!(
-                "nothing has the id {id:?}; did you mean {:?}?",
+                "no record, group or work has the id {id:?}; did you mean {:?}?",
                 record.id.as_str()
             ));
         }
     }
     Ok(anyhow!(
-        "nothing has the id {id:?}; a record's id looks like north.123, a group's like dedupmrg41, and a work's like 17"
+        "no record, group or work has the id {id:?}; a record's id looks like north.123, a group's like dedupmrg41, and a work's like 17"
     ))
 }
 

@@ -1,4 +1,4 @@
-//! Lists the records that one of a source's counts stands for.
+//! Lists the records behind one of a source's counts.
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -24,7 +24,7 @@ pub enum Count {
     AwaitingFrbr,
 }
 
-pub struct Listed {
+pub struct ListedRecord {
     pub record: StoredRecord,
     /// A deleted record has none.
     pub title: Option<String>,
@@ -38,7 +38,7 @@ pub fn source_records(
     after: RecordKey,
     limit: i64,
     store: &mut Store,
-) -> Result<Vec<Listed>> {
+) -> Result<Vec<ListedRecord>> {
     use RecordState::{Deleted, Live, Suppressed};
     let mut rules = Vec::new();
     let counted = match count {
@@ -62,7 +62,7 @@ pub fn source_records(
         let pnx = store.pnx(&Vec::from_iter(records.iter().map(|record| record.key)))?;
         let listed = records.into_iter().map(|record| {
             let title = pnx.get(&record.key).and_then(|pnx| pnx.first("display.title"));
-            Ok(Listed {
+            Ok(ListedRecord {
                 title: title.map(str::to_owned),
                 changed: Timestamp::from_second(record.changed)?,
                 record,

@@ -1,4 +1,4 @@
-//! How each pipe and source stands.
+//! The status of each pipe and source.
 
 use std::collections::BTreeMap;
 
@@ -54,7 +54,7 @@ pub struct SourceStatus {
     pub live: u64,
     pub suppressed: u64,
     pub deleted: u64,
-    /// Harvested, less live.
+    /// Harvested minus live.
     pub difference: u64,
     /// Records that a `no_harvest` run would bring up to date.
     pub older_rules: u64,
@@ -95,7 +95,7 @@ pub fn chosen_sources(named: &[String], site: &Site, store: &mut Store) -> Resul
 
 pub fn status(site: &Site, store: &mut Store) -> Result<Status> {
     let mut pipes = Vec::new();
-    // The rules that each source's pipes have today.
+    // The current rules of each source's pipes.
     let mut rules: BTreeMap<SourceCode, Vec<Fingerprint>> = BTreeMap::new();
     rules.extend(stored_sources(store)?.into_iter().map(|source| (source, Vec::new())));
     for name in site.pipe_names() {
@@ -140,7 +140,7 @@ fn harvest_position(pipe: &Pipe, store: &mut Store) -> Result<Option<String>> {
 
 fn add_history(status: &mut PipeStatus, site: &Site, store: &mut Store) -> Result<()> {
     let Ok(name) = status.pipe.parse() else { return Ok(()) };
-    // An older run that was taken up says more than a later one that waits or has ended.
+    // Prefer a running run, which may be an older one that was resumed.
     let running =
         store.runs_with_status(&[RunStatus::Running])?.into_iter().find(|run| run.pipe == name);
     if let Some(last) = running.or(store.runs(Some(&name), 1)?.pop()) {

@@ -10,7 +10,7 @@ use crate::model::Mistake;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A new file. It is a SQLite catalog, whichever database the site has
+    /// The file to create. It is a SQLite database, even if the site uses PostgreSQL
     file: PathBuf,
 }
 
@@ -22,7 +22,7 @@ pub fn backup(args: Args, context: &Context) -> Result<Exit> {
         Mistake::new(format!("{name} exists already")).fix("give the backup a new name")
     );
     let mut store = context.site()?.store()?;
-    // The file gets its name only when it is whole.
+    // The file gets its name only when it is complete.
     let folder = tempfile::tempdir_in(file.parent().unwrap_or(&file))
         .with_context(|| format!("{name} can't be written"))?;
     let copy = folder.path().join("catalog.sqlite");
@@ -32,7 +32,7 @@ pub fn backup(args: Args, context: &Context) -> Result<Exit> {
     let bytes = fs::metadata(&file)?.len();
     match context.json {
         true => output::json(&serde_json::json!({ "file": name.to_string(), "bytes": bytes })),
-        false => output::say(format!("Wrote {name}, {}.", indicatif::DecimalBytes(bytes))),
+        false => output::print_line(format!("Wrote {name}, {}.", indicatif::DecimalBytes(bytes))),
     }?;
     Ok(Exit::Done)
 }

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::{
     Context, Exit,
-    output::{self, counted, say},
+    output::{self, counted, print_line},
 };
 use crate::catalog::check;
 
@@ -13,16 +13,16 @@ pub fn check(context: &Context) -> Result<Exit> {
     match checked.waiting {
         _ if context.json => output::json(&checked)?,
         _ if !checked.ok => {
-            checked.faults.iter().try_for_each(|fault| say(format!("fault: {fault}")))?
+            checked.faults.iter().try_for_each(|fault| print_line(format!("problem: {fault}")))?
         }
-        0 if !checked.groups_compared => say(format!(
-            "The catalog is sound: {records}. Their groups wait for a run, after deletions or changed matching settings."
+        0 if !checked.groups_compared => print_line(format!(
+            "No problems found in {records}. Groups were not checked: run a pipe first, to apply deletions or changed matching settings."
         ))?,
-        0 => {
-            say(format!("The catalog is sound: {records}, grouped as a rebuild would group them."))?
-        }
-        waiting => say(format!(
-            "The catalog is sound: {records}, of which {} wait to be grouped.",
+        0 => print_line(format!(
+            "No problems found in {records}, grouped as a rebuild would group them."
+        ))?,
+        waiting => print_line(format!(
+            "No problems found in {records}, of which {} wait to be grouped.",
             output::number(waiting)
         ))?,
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{
     Context, Exit,
-    output::{self, counted, number, say},
+    output::{self, counted, number, print_line},
 };
 use crate::{
     catalog::{evaluate, status::chosen_sources},
@@ -15,10 +15,10 @@ use crate::{
 pub struct Args {
     /// A table with the columns id_a, id_b and same, or with id and cluster
     file: PathBuf,
-    /// Score works, and not duplicates
+    /// Score works (FRBR) instead of duplicates
     #[arg(long, alias = "frbr")]
     works: bool,
-    /// The source whose ids the file has, if it leaves the source out and several have them
+    /// The source of the file's ids, if they have no source prefix and are ambiguous
     #[arg(long)]
     source: Vec<String>,
     /// How many errors of each kind to list
@@ -55,8 +55,8 @@ pub fn evaluate(args: Args, context: &Context) -> Result<Exit> {
     let [precision, recall, f1] = [found.precision, found.recall, found.f1]
         .map(|share| share.map_or("-".into(), |share| format!("{share:.3}")));
     let kind = if args.works { "Works" } else { "Duplicates" };
-    say(format!("{kind}: precision {precision}, recall {recall}, F1 {f1}"))?;
-    say(format!(
+    print_line(format!("{kind}: precision {precision}, recall {recall}, F1 {f1}"))?;
+    print_line(format!(
         "{} found, {} wrong, {} missed",
         counted(found.found, "pair"),
         number(found.wrong),
@@ -68,8 +68,8 @@ pub fn evaluate(args: Args, context: &Context) -> Result<Exit> {
     ] {
         let shown = &pairs[..pairs.len().min(args.limit)];
         if !shown.is_empty() {
-            say(format!("\n{heading} ({} of {}):", shown.len(), number(count)))?;
-            shown.iter().try_for_each(|[a, b]| say(format!("  {a} {b}")))?;
+            print_line(format!("\n{heading} ({} of {}):", shown.len(), number(count)))?;
+            shown.iter().try_for_each(|[a, b]| print_line(format!("  {a} {b}")))?;
         }
     }
     Ok(Exit::Done)

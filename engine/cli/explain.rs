@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::{
     Context, Exit,
-    output::{self, counted, say, shortened},
+    output::{self, counted, print_line, shortened},
 };
 use crate::{
     catalog::explain::{self, Explanation, Key, Verdict},
@@ -26,9 +26,11 @@ pub fn explain(args: Args, context: &Context) -> Result<Exit> {
         return output::json(&found).map(|()| Exit::Done);
     }
     for (letter, record) in [("A", &found.a), ("B", &found.b)] {
-        say(format!("{letter}  {}  {}  {}", record.id, record.title, record.date).trim_end())?;
+        print_line(
+            format!("{letter}  {}  {}  {}", record.id, record.title, record.date).trim_end(),
+        )?;
     }
-    found.notes.iter().try_for_each(|note| say(format!("Note: {note}.")))?;
+    found.notes.iter().try_for_each(|note| print_line(format!("Note: {note}.")))?;
 
     let merged = found.a.dedup_id.map(|group| format!("Merged as {group}"));
     show_verdict(&found.dedup, merged, "Not merged")?;
@@ -40,12 +42,12 @@ pub fn explain(args: Args, context: &Context) -> Result<Exit> {
 
 fn show_verdict(verdict: &Verdict, together: Option<String>, apart: &str) -> Result<()> {
     let heading = together.as_deref().filter(|_| verdict.together).unwrap_or(apart);
-    say(format!("\n{heading}: {}.", verdict.because))?;
+    print_line(format!("\n{heading}: {}.", verdict.because))?;
     let show = |whose: &str, keys: &[Key]| {
         keys.iter().try_for_each(|key| {
             let common = if key.too_common { ", too common" } else { "" };
             let records = counted(key.records as u64, "record");
-            say(format!(
+            print_line(format!(
                 "  {whose} key, {}: {} ({records}{common})",
                 key.name,
                 shortened(&key.text, 100)
@@ -89,7 +91,7 @@ fn show_comparisons(found: &Explanation) -> Result<()> {
         Outcome::Points(found.points).to_string(),
         needed,
     ]);
-    say("")?;
+    print_line("")?;
     output::table(["COMPARISON", "A", "B", "POINTS", "BECAUSE"], rows)
 }
 

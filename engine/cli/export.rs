@@ -13,7 +13,7 @@ use crate::{
     publish::{Export, ExportFormat, OutputMapping, USUAL_MAPPING},
 };
 
-const USUAL_FIELDS: &str = "display.type,display.title,display.creator,display.publisher,\
+const DEFAULT_FIELDS: &str = "display.type,display.title,display.creator,display.publisher,\
                             display.creationdate,display.language,addata.isbn,addata.issn";
 
 #[derive(clap::Args)]
@@ -27,16 +27,16 @@ pub struct Args {
     /// One merged record for each group of duplicates
     #[arg(long)]
     merged: bool,
-    /// Only what has changed or gone since this date and time, in UTC unless it names a zone
+    /// Only records changed or deleted since this date and time, in UTC unless it names a zone
     #[arg(long, value_name = "DATE")]
     since: Option<Moment>,
-    /// The file in normalization-rules/outputs that makes the documents of solr
+    /// For --format solr: the mapping in normalization-rules/outputs
     #[arg(long, value_name = "NAME", default_value = USUAL_MAPPING)]
     mapping: String,
-    /// The PNX fields that are the columns of csv
-    #[arg(long, value_delimiter = ',', default_value = USUAL_FIELDS)]
+    /// For --format csv: the PNX fields to use as columns
+    #[arg(long, value_delimiter = ',', default_value = DEFAULT_FIELDS)]
     fields: Vec<String>,
-    /// Write to this file, in place of standard output
+    /// Write to this file, not to standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
 }
@@ -46,7 +46,7 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
     let format = args.format.unwrap_or_else(|| format_for(args.output.as_deref()));
     if args.merged && args.since.is_some() && format.is_marc() {
         let mistake =
-            Mistake::new("MARC has no id for a merged record, so it can't tell which have gone");
+            Mistake::new("MARC has no id for a merged record, so it can't mark one as deleted");
         return Err(mistake.fix("leave out `--merged` or `--since`, or use another format").into());
     }
     let mapping = match format {
@@ -77,7 +77,7 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
         .for_each(note);
     // A few changed records may well lack a field.
     for field in shortfall.empty_fields.iter().filter(|_| since.is_none()) {
-        if !USUAL_FIELDS.split(',').any(|usual| usual == field) {
+        if !DEFAULT_FIELDS.split(',').any(|usual| usual == field) {
             note(format!(
                 "warning: no record has the field {field}; `bibpipe show ID` lists a record's fields"
             ));

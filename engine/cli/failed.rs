@@ -8,7 +8,7 @@ use crate::{catalog::failed, record::Format};
 #[derive(clap::Args)]
 pub struct Args {
     pipe: String,
-    /// Write the records' bytes, as they came, to this file
+    /// Write the records to this file, exactly as they were delivered
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Only the records of this format, where a pipe takes several
@@ -23,7 +23,7 @@ pub fn failed(args: Args, context: &Context) -> Result<Exit> {
     if context.json {
         records.iter().try_for_each(output::json)?;
     } else if records.is_empty() {
-        output::say(format!("{} has no failed records.", args.pipe))?;
+        output::print_line(format!("{} has no failed records.", args.pipe))?;
     } else {
         let rows = records.iter().map(|record| {
             let detail = record.detail.clone();
@@ -37,7 +37,7 @@ pub fn failed(args: Args, context: &Context) -> Result<Exit> {
         fs::write(&file, failed::as_file(records)?)
             .with_context(|| format!("{} can't be written", file.display()))?;
         output::note(format!(
-            "Wrote {count} to {}. Mend them, and deliver the file to the pipe.",
+            "Wrote {count} to {}. Fix them, and deliver the file to the pipe.",
             file.display()
         ));
     }

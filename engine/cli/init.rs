@@ -20,7 +20,7 @@ pub fn init(args: Args, context: &Context) -> Result<Exit> {
     } else {
         let place =
             if folder.as_os_str() == "." { "this folder".into() } else { folder.to_string_lossy() };
-        output::say(format!(
+        output::print_line(format!(
             "Wrote a site in {place}, with two sample pipes in pipes/.\nIn that folder, try: bibpipe run --all"
         ))?;
     }

@@ -14,7 +14,7 @@ pub fn move_catalog(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
     site.store()?.copy_into(&mut Store::open(&site.database_at(&args.to)?)?)?;
     output::note(
-        "The catalog is copied, and the old one is as it was. Now name the new one under `database:` in bibpipe.yaml.",
+        "The catalog is copied, and the old database is unchanged. Now put the new one under `database:` in bibpipe.yaml.",
     );
     Ok(Exit::Done)
 }

@@ -10,16 +10,16 @@ use jiff::{Timestamp, tz::TimeZone};
 use serde::Serialize;
 
 /// Records and file names may hold escapes, which a terminal would obey.
-fn inert(text: impl Display) -> String {
+fn strip_control_chars(text: impl Display) -> String {
     text.to_string().replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{FFFD}")
 }
 
-pub fn say(text: impl Display) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", inert(text))?)
+pub fn print_line(text: impl Display) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{}", strip_control_chars(text))?)
 }
 
 pub fn note(text: impl Display) {
-    let _ = writeln!(io::stderr(), "{}", inert(text));
+    let _ = writeln!(io::stderr(), "{}", strip_control_chars(text));
 }
 
 pub fn json(value: &impl Serialize) -> Result<()> {
@@ -65,6 +65,6 @@ pub fn table<const N: usize>(
             true => format!("{cell:>width$}"),
             false => format!("{cell:<width$}"),
         });
-        say(Vec::from_iter(cells).join("  ").trim_end())
+        print_line(Vec::from_iter(cells).join("  ").trim_end())
     })
 }

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::{
     Context, Exit, named,
-    output::{self, say},
+    output::{self, print_line},
 };
 use crate::{catalog::review, matching::Ruling, model::Level};
 
@@ -28,9 +28,9 @@ pub fn overrule(args: Args, context: &Context) -> Result<Exit> {
         review::decide(&context.site()?, level, args.ruling, &args.ids, args.note.as_deref())?;
     match context.json {
         true => output::json(&serde_json::json!({ "file": file })),
-        false => {
-            say(format!("The decision is in {file}. The next run that reaches {level} acts on it."))
-        }
+        false => print_line(format!(
+            "The decision is in {file}. The next run that reaches {level} acts on it."
+        )),
     }?;
     Ok(Exit::Done)
 }

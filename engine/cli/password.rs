@@ -10,12 +10,12 @@ pub fn password() -> Result<Exit> {
         let terminal = console::Term::stderr();
         let ask = |prompt| terminal.write_str(prompt).and_then(|()| terminal.read_secure_line());
         let first = ask("Password: ")?;
-        ensure!(first == ask("Once more: ")?, Mistake::new("the two passwords differ"));
+        ensure!(first == ask("Repeat the password: ")?, Mistake::new("the two passwords differ"));
         first
     } else {
         io::stdin().lines().next().transpose()?.unwrap_or_default()
     };
-    output::say(HashedPassword::of(&password)?.as_str())?;
+    output::print_line(HashedPassword::of(&password)?.as_str())?;
     output::note(
         "Put this line, in quotes, as the `password` of a user under `users` in bibpipe.yaml.",
     );

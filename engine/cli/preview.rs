@@ -4,22 +4,22 @@ use anyhow::Result;
 
 use super::{
     Context, Exit,
-    output::{self, counted, number, say},
+    output::{self, counted, number, print_line},
     show::show_pnx,
 };
 use crate::{
-    catalog::preview::{self, Difference, Preview, Wanted},
+    catalog::preview::{self, Difference, Preview, Selection},
     model::names,
     record::Pnx,
     rules::{RuleSet, TraceLine},
 };
 
-const USUAL_LIMIT: usize = 3;
+const DEFAULT_LIMIT: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Args {
     pipe: String,
-    /// A file of records. Without one, the stored records are used, or else the first on offer
+    /// A file of records. Without one, the stored records are used, or else the source's first file
     file: Option<PathBuf>,
     /// Only the record with this id. May be repeated
     #[arg(long)]
@@ -41,9 +41,9 @@ pub struct Args {
 pub fn preview(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
     let pipe = site.pipe(&args.pipe)?;
-    let usual = if args.diff || !args.id.is_empty() { usize::MAX } else { USUAL_LIMIT };
+    let usual = if args.diff || !args.id.is_empty() { usize::MAX } else { DEFAULT_LIMIT };
     let wanted =
-        Wanted { file: args.file, ids: args.id, limit: args.limit.map_or(usual, usize::from) };
+        Selection { file: args.file, ids: args.id, limit: args.limit.map_or(usual, usize::from) };
     let fields: Vec<String> =
         args.field.iter().map(|field| field.to_lowercase().replace('/', ".")).collect();
     let is_shown = |name: &str| fields.is_empty() || fields.iter().any(|field| covers(field, name));
@@ -90,8 +90,8 @@ fn empty_fields(asked: &[String], previews: &[Preview], rules: &RuleSet) -> Vec<
         _ if known.iter().any(|name| covers(asked, name)) => {
             format!("These records have no {asked}. Try others, with --id or --limit.")
         }
-        Some(name) => format!("No rule gives {asked}; did you mean {name}?"),
-        None => format!("No rule gives {asked}."),
+        Some(name) => format!("No rule fills {asked}; did you mean {name}?"),
+        None => format!("No rule fills {asked}."),
     };
     asked.iter().filter(is_empty).map(explain).collect()
 }
@@ -104,20 +104,22 @@ fn show_preview(preview: &Preview) -> Result<()> {
         .or(preview.position.clone())
         .unwrap_or_default();
     let reason = preview.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-    say(format!("# {name}, {}{reason}", preview.state))?;
+    print_line(format!("# {name}, {}{reason}", preview.state))?;
     for warning in &preview.warnings.0 {
-        say(format!("# warning: {}: {}", warning.kind.0, warning.example).trim_end_matches(": "))?;
+        print_line(
+            format!("# warning: {}: {}", warning.kind.0, warning.example).trim_end_matches(": "),
+        )?;
     }
     preview
         .edited
         .iter()
-        .try_for_each(|marc| say(format!("{}\n", marc.replace('\r', "").trim_end())))?;
+        .try_for_each(|marc| print_line(format!("{}\n", marc.replace('\r', "").trim_end())))?;
     match &preview.trace {
         Some(trace) => show_trace(trace, &preview.pnx)?,
         None if preview.pnx == Pnx::default() => {}
         None => show_pnx(&preview.pnx)?,
     }
-    say("")
+    print_line("")
 }
 
 fn quoted<'a>(values: impl IntoIterator<Item = &'a str>) -> String {
@@ -130,19 +132,19 @@ fn show_trace(trace: &[TraceLine], pnx: &Pnx) -> Result<()> {
     lines.sort_by_key(|line| &line.field);
     for field in lines.chunk_by(|a, b| a.field == b.field) {
         let name = &field[0].field;
-        say(if name.starts_with("temp.") {
+        print_line(if name.starts_with("temp.") {
             name.clone()
         } else {
             format!("{name}: {}", quoted(pnx.get(name)))
         })?;
         for rule in field.chunk_by(|a, b| a.rule == b.rule) {
-            say(format!("  {}", rule[0].rule))?;
+            print_line(format!("  {}", rule[0].rule))?;
             for line in rule {
                 let outcome = line.note.map_or_else(
                     || quoted(line.values.iter().map(String::as_str)),
                     |note| format!("({note})"),
                 );
-                say(format!("    {:<18} {outcome}", line.action))?;
+                print_line(format!("    {:<18} {outcome}", line.action))?;
             }
         }
     }
@@ -155,23 +157,23 @@ fn show_difference(difference: &Difference) -> Result<()> {
     } else {
         String::new()
     };
-    say(format!(
+    print_line(format!(
         "{} of {} would change{new}.",
         number(difference.changed),
         counted(difference.records, "record")
     ))?;
     for (tally, what) in [
-        (&difference.marc_changed, "would have other MARC"),
+        (&difference.marc_changed, "would have different MARC"),
         (&difference.suppressed, "would be suppressed"),
         (&difference.released, "would no longer be suppressed"),
         (&difference.deleted, "would be deleted"),
     ] {
         if let Some(example) = tally.examples.first() {
-            say(format!("{} {what}, such as {example}.", number(tally.count)))?;
+            print_line(format!("{} {what}, such as {example}.", number(tally.count)))?;
         }
     }
     if difference.failed.count > 0 {
-        say(format!(
+        print_line(format!(
             "{} would fail:\n  {}",
             number(difference.failed.count),
             difference.failed.examples.join("\n  ")
@@ -180,17 +182,17 @@ fn show_difference(difference: &Difference) -> Result<()> {
     if difference.fields.is_empty() {
         return Ok(());
     }
-    say("")?;
+    print_line("")?;
     let rows = difference.fields.iter().map(|(name, field)| {
         [name.clone(), number(field.gained), number(field.lost), number(field.altered)]
     });
     output::table(["FIELD", "GAINED", "LOST", "ALTERED"], rows)?;
     for (name, field) in &difference.fields {
-        say(format!("\n{name}"))?;
+        print_line(format!("\n{name}"))?;
         for change in &field.examples {
             let [before, after] = [&change.before, &change.after]
                 .map(|values| quoted(values.iter().map(String::as_str)));
-            say(format!("  {}\n    now:      {before}\n    would be: {after}", change.id))?;
+            print_line(format!("  {}\n    now:      {before}\n    would be: {after}", change.id))?;
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{
     Context, Exit, complain,
-    output::{counted, json, note, say},
+    output::{counted, json, note, print_line},
 };
 use crate::{
     model::{Mistake, Mistakes},
@@ -16,10 +16,10 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The outputs to feed, by default all that are enabled
+    /// The outputs to update, by default all that are enabled
     #[arg(value_name = "OUTPUT")]
     outputs: Vec<String>,
-    /// Send every title again, in place of the changes
+    /// Send every title again, not only the changes
     #[arg(long)]
     rebuild: bool,
 }
@@ -48,7 +48,7 @@ pub fn publish(args: Args, context: &Context) -> Result<Exit> {
     names.iter().for_each(|name| drop(mistakes.keep(Output::load(name, &site))));
     mistakes.or(())?;
     let effort = if args.rebuild { Effort::Rebuild } else { Effort::Thorough };
-    // Side by side, so that an engine that is down delays only itself.
+    // In parallel, so that an engine that is down delays only itself.
     thread::scope(|scope| {
         let site = &site;
         let threads = Vec::from_iter(
@@ -85,7 +85,7 @@ fn report(output: &str, fed: Result<Published>, context: &Context) -> Result<Exi
     };
     if !context.json {
         let (titles, ids) = (counted(sent, "title"), counted(withdrawn, "id"));
-        say(match (rebuilt, sent + withdrawn) {
+        print_line(match (rebuilt, sent + withdrawn) {
             (true, _) => format!("{output}: rebuilt with {titles}"),
             (_, 0) => format!("{output}: no changes"),
             _ => format!("{output}: {titles} sent, {ids} withdrawn"),

@@ -5,13 +5,14 @@ use serde_json::json;
 
 use super::{
     Context, Exit,
-    output::{self, counted, number, say},
+    output::{self, counted, number, print_line},
 };
 use crate::catalog::query::{Query, Search};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Paths such as '072$2' or display.type, or rules in YAML. Quote them, or the shell takes the $
+    /// Paths such as '072$2' or display.type, or rules in YAML. Quote them, or the shell expands
+    /// the $
     #[arg(value_name = "PATH")]
     paths: Vec<String>,
     /// Only records that meet this condition, as in '{LDR/06: e}'. May be repeated
@@ -63,7 +64,7 @@ fn count_records(mut search: Search, as_json: bool) -> Result<()> {
     if as_json {
         output::json(&json!({"records": records}))
     } else {
-        say(counted(records, "record"))
+        print_line(counted(records, "record"))
     }
 }
 
@@ -97,7 +98,7 @@ fn list(mut search: Search, limit: usize, lists_empty: bool, as_json: bool) -> R
         } else {
             let cells =
                 found.values.iter().map(|values| values.join(" | ").replace(['\t', '\n'], " "));
-            say(format!("{}\t{}", found.id, Vec::from_iter(cells).join("\t")))?;
+            print_line(format!("{}\t{}", found.id, Vec::from_iter(cells).join("\t")))?;
         }
         listed += 1;
         Ok(if listed == limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })

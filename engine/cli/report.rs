@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{
     Context, Exit,
-    output::{self, say},
+    output::{self, print_line},
     summary::{self, finding_lines},
 };
 use crate::{
@@ -42,7 +42,7 @@ pub fn report(args: Args, context: &Context) -> Result<Exit> {
     } else if args.csv {
         io::stdout().write_all(&report.to_csv()?)?;
     } else {
-        in_words(&report, &site)?;
+        print_report(&report, &site)?;
     }
     Ok(Exit::Done)
 }
@@ -66,10 +66,10 @@ fn records(args: &Args, site: &Site, context: &Context) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn in_words(Report { run, detail }: &Report, site: &Site) -> Result<()> {
-    let indented = |line: String| say(format!("  {line}"));
+fn print_report(Report { run, detail }: &Report, site: &Site) -> Result<()> {
+    let indented = |line: String| print_line(format!("  {line}"));
     let stages = run.stages.iter().map(|stage| format!("{} {:.1} s", stage.name, stage.seconds));
-    say(summary::headline(run))?;
+    print_line(summary::headline(run))?;
     indented(format!(
         "started {}: {}",
         output::time(run.started),
@@ -82,9 +82,9 @@ fn in_words(Report { run, detail }: &Report, site: &Site) -> Result<()> {
         .cloned()
         .chain(finding_lines("warning", &detail.warnings))
         .try_for_each(indented)?;
-    summary::ending_lines(run).iter().try_for_each(say)?;
+    summary::ending_lines(run).iter().try_for_each(print_line)?;
     for file in &detail.files {
-        say(format!("\n{}", file.name))?;
+        print_line(format!("\n{}", file.name))?;
         indented(summary::counts_line(file.counts))?;
         let kept = report::kept_file(site, file);
         let kept = kept.iter().map(|path| {

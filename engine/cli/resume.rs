@@ -10,10 +10,10 @@ use crate::{
 pub struct Args {
     /// The run's number
     run: RunId,
-    /// Let a reload sweep away whatever it left out
+    /// Let a reload remove the records that it didn't find, even beyond max_deletions
     #[arg(long)]
     allow_deletions: bool,
-    /// Pass over this file's content for good. May be repeated
+    /// Skip this file from now on, unless its content changes. May be repeated
     #[arg(long, value_name = "NAME")]
     skip_file: Vec<String>,
 }
@@ -28,5 +28,5 @@ pub fn resume(args: Args, context: &Context) -> Result<Exit> {
     let name = format!("run {}", args.run);
     let run = Terminal::new()?
         .watching(&name, |observer| run::resume(&site, args.run, &more, observer))?;
-    summary::tell_all(&[run], context)
+    summary::print_runs(&[run], context)
 }

@@ -21,5 +21,5 @@ pub fn retry(args: Args, context: &Context) -> Result<Exit> {
     };
     let runs = Terminal::new()?
         .watching(&pipe.name, |observer| run::run(&site, &pipe, options, observer))?;
-    summary::tell_all(&runs, context)
+    summary::print_runs(&runs, context)
 }

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::{
     Context, Exit,
-    output::{self, number, say, shortened},
+    output::{self, number, print_line, shortened},
 };
 use crate::catalog::review::{self, CloseCall, LargeGroup};
 
@@ -26,7 +26,9 @@ pub fn review(args: Args, context: &Context) -> Result<Exit> {
         &found.barely_merged,
     )?;
     show_calls("\nNearly merged", &found.nearly_merged)?;
-    say("\n`bibpipe explain A B` tells why, and `bibpipe override` records a decision.")?;
+    print_line(
+        "\n`bibpipe explain A B` shows the points for a pair, and `bibpipe override` changes the result.",
+    )?;
     Ok(Exit::Done)
 }
 
@@ -50,8 +52,8 @@ fn show_list<const N: usize>(
     rows: Vec<[String; N]>,
 ) -> Result<()> {
     if rows.is_empty() {
-        return say(format!("{heading}: none"));
+        return print_line(format!("{heading}: none"));
     }
-    say(format!("{heading}:"))?;
+    print_line(format!("{heading}:"))?;
     output::table(header, rows)
 }

@@ -27,7 +27,7 @@ pub struct Args {
     /// Stop after harvest, persistence, dedup, frbr_without_dedup or frbr
     #[arg(long, value_name = "STAGE", value_parser = named::<LastStage>)]
     last_stage: Option<LastStage>,
-    /// Take everything since this date or time again (UTC unless it gives a zone)
+    /// Harvest everything since this date or time again (UTC unless it gives a zone)
     #[arg(long, value_name = "DATE")]
     from: Option<Moment>,
     /// Look for duplicates again even where nothing changed
@@ -36,13 +36,13 @@ pub struct Args {
     /// Group works again even where nothing changed
     #[arg(long)]
     force_frbr: bool,
-    /// Let a reload sweep away whatever it left out
+    /// Let a reload remove the records that it didn't find, even beyond max_deletions
     #[arg(long)]
     allow_deletions: bool,
-    /// Pass over this file's content for good. May be repeated
+    /// Skip this file from now on, unless its content changes. May be repeated
     #[arg(long, value_name = "NAME")]
     skip_file: Vec<String>,
-    /// Give the counts that the run would give, and change nothing
+    /// Show the counts that the run would give, without changing anything
     #[arg(long)]
     dry_run: bool,
     /// Don't ask before deleting a source
@@ -69,17 +69,17 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let terminal = Terminal::new()?;
     let mut exit = Exit::Done;
     for pipe in pipes.iter().take_while(|_| !terminal.was_interrupted()) {
-        let told = if args.dry_run {
+        let reported = if args.dry_run {
             let tried = terminal.watching(&pipe.name, |observer| {
                 run::dry_run(&site, pipe, options.clone(), observer)
             });
-            tried.and_then(|(run, detail)| summary::tell(&run, &detail, context))
+            tried.and_then(|(run, detail)| summary::print_run(&run, &detail, context))
         } else {
             let ran = terminal
                 .watching(&pipe.name, |observer| run::run(&site, pipe, options.clone(), observer));
-            ran.and_then(|runs| summary::tell_all(&runs, context))
+            ran.and_then(|runs| summary::print_runs(&runs, context))
         };
-        exit = exit.max(told.unwrap_or_else(|error| complain(&error)));
+        exit = exit.max(reported.unwrap_or_else(|error| complain(&error)));
     }
     Ok(if terminal.was_interrupted() { exit.max(Exit::Stopped) } else { exit })
 }
@@ -115,7 +115,8 @@ fn chosen(args: &Args, site: &Site) -> Result<Vec<Pipe>, Mistakes> {
 fn to_delete(args: &Args, site: &Site) -> Result<Vec<Pipe>> {
     ensure!(
         !args.all,
-        Mistake::new("--all never deletes sources").fix("name each pipe whose source should go")
+        Mistake::new("--all never deletes sources")
+            .fix("name each pipe whose source should be deleted")
     );
     let mut store = site.store()?;
     let mut pipes = Vec::new();
@@ -146,7 +147,7 @@ fn confirm(source: &str) -> Result<()> {
         io::stdin().is_terminal(),
         Mistake::new(question).fix("add --yes if that is what you want")
     );
-    note(format!("Careful: {question}. Type its code to go on:"));
+    note(format!("Warning: {question}. Type the source's code to continue:"));
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
     ensure!(answer.trim() == source, "nothing was deleted");

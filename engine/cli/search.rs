@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{
     Context, Exit,
-    output::{counted, json, note, say},
+    output::{counted, json, note, print_line},
 };
 use crate::{
     catalog::status::chosen_sources,
@@ -21,13 +21,13 @@ pub struct Args {
     /// How many works to show
     #[arg(long, default_value_t = 10)]
     limit: usize,
-    /// How many works to pass over first
+    /// How many works to skip
     #[arg(long, default_value_t = 0)]
     offset: usize,
     /// Also count the works by type, language, source, topic, creator and decade
     #[arg(long)]
     facets: bool,
-    /// Make the index anew first
+    /// Rebuild the search index first
     #[arg(long)]
     rebuild: bool,
 }
@@ -63,7 +63,7 @@ pub fn search(args: Args, context: &Context) -> Result<Exit> {
             json(&serde_json::json!({"facet": facet, "values": values}))?;
         } else {
             let values = values.iter().map(|(value, count)| format!("{value} ({count})"));
-            say(format!("{facet}: {}", Vec::from_iter(values).join("; ")))?;
+            print_line(format!("{facet}: {}", Vec::from_iter(values).join("; ")))?;
         }
     }
     let more = match args.offset.saturating_add(works.len()) {
@@ -75,7 +75,7 @@ pub fn search(args: Args, context: &Context) -> Result<Exit> {
 }
 
 fn show(WorkHit { best, editions, edition_count, .. }: &WorkHit) -> Result<()> {
-    say(joined(&[&best.title, &best.creator], " / "))?;
+    print_line(joined(&[&best.title, &best.creator], " / "))?;
     for TitleHit { id, date, publisher, r#type, language, members, .. } in
         [best].into_iter().chain(editions)
     {
@@ -83,11 +83,14 @@ fn show(WorkHit { best, editions, edition_count, .. }: &WorkHit) -> Result<()> {
             1 => String::new(),
             count => format!("{count} records merged"),
         };
-        say(format!("  {id}  {}", joined(&[r#type, publisher, date, language, &merged], ", ")))?;
+        print_line(format!(
+            "  {id}  {}",
+            joined(&[r#type, publisher, date, language, &merged], ", ")
+        ))?;
     }
     match edition_count - 1 - editions.len() as u64 {
         0 => Ok(()),
-        more => say(format!("  and {}", counted(more, "more edition"))),
+        more => print_line(format!("  and {}", counted(more, "more edition"))),
     }
 }
 

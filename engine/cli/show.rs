@@ -2,10 +2,10 @@ use anyhow::Result;
 
 use super::{
     Context, Exit,
-    output::{self, counted, say},
+    output::{self, counted, print_line},
 };
 use crate::{
-    catalog::show::{self, Found, RecordView, WorkView},
+    catalog::show::{self, RecordView, ShowResult, WorkView},
     publish::Title,
     record::Pnx,
 };
@@ -20,32 +20,32 @@ pub fn show(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
     match show::find(&args.id, &site.matching()?, &mut site.store()?)? {
         found if context.json => output::json(&found),
-        Found::Record(record) => show_record(&record),
-        Found::Group(title) => show_group(&title),
-        Found::Work(work) => show_work(&work),
+        ShowResult::Record(record) => show_record(&record),
+        ShowResult::Group(title) => show_group(&title),
+        ShowResult::Work(work) => show_work(&work),
     }?;
     Ok(Exit::Done)
 }
 
 pub fn show_pnx(pnx: &Pnx) -> Result<()> {
-    say(serde_yaml::to_string(pnx)?.trim_end())
+    print_line(serde_yaml::to_string(pnx)?.trim_end())
 }
 
 fn show_record(record: &RecordView) -> Result<()> {
     let RecordView { id, state, pipe, run, .. } = record;
-    say(format!(
+    print_line(format!(
         "{id}: {state}, from pipe {pipe} in run {run}, changed {}",
         output::time(record.changed)
     ))?;
-    record.dedup_id.iter().try_for_each(|group| say(format!("  duplicates: {group}")))?;
-    record.work_id.iter().try_for_each(|work| say(format!("  work: {work}")))?;
+    record.dedup_id.iter().try_for_each(|group| print_line(format!("  duplicates: {group}")))?;
+    record.work_id.iter().try_for_each(|work| print_line(format!("  work: {work}")))?;
     for (heading, text) in [("As delivered", &record.original), ("As edited", &record.edited)] {
         text.iter().try_for_each(|text| {
-            say(format!("\n{heading}:\n{}", text.replace('\r', "").trim_end()))
+            print_line(format!("\n{heading}:\n{}", text.replace('\r', "").trim_end()))
         })?;
     }
     if state.is_present() {
-        say("")?;
+        print_line("")?;
         show_pnx(&record.pnx)?;
     }
     Ok(())
@@ -56,14 +56,18 @@ fn members(title: &Title) -> String {
 }
 
 fn show_group(title: &Title) -> Result<()> {
-    say(format!("{}: merged from {}", title.id, members(title)))?;
-    title.work_id.iter().try_for_each(|work| say(format!("  work: {work}")))?;
-    say("")?;
+    print_line(format!("{}: merged from {}", title.id, members(title)))?;
+    title.work_id.iter().try_for_each(|work| print_line(format!("  work: {work}")))?;
+    print_line("")?;
     show_pnx(&title.pnx)
 }
 
 fn show_work(work: &WorkView) -> Result<()> {
-    say(format!("Work {}: {}\n", work.work_id, counted(work.titles.len() as u64, "edition")))?;
+    print_line(format!(
+        "Work {}: {}\n",
+        work.work_id,
+        counted(work.titles.len() as u64, "edition")
+    ))?;
     let rows = work.titles.iter().map(|title| {
         let [date, language, name] = ["display.creationdate", "display.language", "display.title"]
             .map(|field| title.pnx.first(field).unwrap_or("-").to_owned());

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::{
     Context, Exit,
-    output::{self, counted, number, say, time},
+    output::{self, counted, number, print_line, time},
     summary,
 };
 use crate::{
@@ -21,7 +21,7 @@ pub fn status(context: &Context) -> Result<Exit> {
         ["PIPE", "SOURCE", "RUN", "STATUS", "LAST SUCCESS", "POSITION"],
         status.pipes.iter().map(pipe_row),
     )?;
-    say("")?;
+    print_line("")?;
     let header = [
         "SOURCE",
         "HARVEST",
@@ -42,14 +42,14 @@ pub fn status(context: &Context) -> Result<Exit> {
             .chain(status.sources.iter().flat_map(source_advice)),
     );
     if !advice.is_empty() {
-        say(format!("\n{}", advice.join("\n")))?;
+        print_line(format!("\n{}", advice.join("\n")))?;
     }
     Ok(Exit::Done)
 }
 
 fn pipe_row(pipe: &PipeStatus) -> [String; 6] {
     let state = match (&pipe.last_run, pipe.progress) {
-        _ if !pipe.mistakes.is_empty() => "mistake in its YAML".into(),
+        _ if !pipe.mistakes.is_empty() => "error in its YAML".into(),
         (_, Some(progress)) if progress.total > 0 => {
             format!("running: {} {}%", progress.activity, progress.done * 100 / progress.total)
         }
@@ -90,7 +90,7 @@ fn pipe_advice(pipe: &PipeStatus) -> Vec<String> {
     match &pipe.last_run {
         Some(run) if matches!(run.status, RunStatus::Interrupted | RunStatus::Suspended) => {
             lines.push(format!(
-                "{}: run {} is {}. To go on: bibpipe resume {1}",
+                "{}: run {} is {}. To continue: bibpipe resume {1}",
                 run.pipe, run.id, run.status
             ));
         }
@@ -112,7 +112,9 @@ fn source_advice(status: &SourceStatus) -> Vec<String> {
         (status.failed, format!("failed. To see why: bibpipe failed {pipe}")),
         (
             status.older_rules,
-            format!("made under older rules. To renormalize: bibpipe run {pipe} --type no_harvest"),
+            format!(
+                "normalized with older rules. To renormalize: bibpipe run {pipe} --type no_harvest"
+            ),
         ),
         (
             waiting,

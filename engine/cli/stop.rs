@@ -15,18 +15,18 @@ pub struct Args {
 }
 
 pub fn suspend(args: Args, context: &Context) -> Result<Exit> {
-    tell(&run::suspend(&context.site()?, args.run)?, context)
+    print_run(&run::suspend(&context.site()?, args.run)?, context)
 }
 
 pub fn terminate(args: Args, context: &Context) -> Result<Exit> {
     let (site, name) = (context.site()?, format!("run {}", args.run));
-    tell(
+    print_run(
         &Terminal::new()?.watching(&name, |observer| run::terminate(&site, args.run, observer))?,
         context,
     )
 }
 
-fn tell(run: &Run, context: &Context) -> Result<Exit> {
-    if context.json { output::json(run) } else { output::say(summary::headline(run)) }?;
+fn print_run(run: &Run, context: &Context) -> Result<Exit> {
+    if context.json { output::json(run) } else { output::print_line(summary::headline(run)) }?;
     Ok(Exit::Done)
 }

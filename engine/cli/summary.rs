@@ -1,10 +1,10 @@
-//! Tells how a run ended.
+//! Prints how a run ended.
 
 use anyhow::Result;
 
 use super::{
     Context, Exit,
-    output::{self, note, number, say},
+    output::{self, note, number, print_line},
 };
 use crate::model::{Counts, Findings, Run, RunDetail, RunId, RunStatus, RunType};
 
@@ -21,9 +21,9 @@ pub fn counts_line(counts: Counts) -> String {
     let read = format!("{} read: {}", number(counts.read), Vec::from_iter(outcomes).join(", "));
     match (counts.read, counts.swept) {
         (0, 0) => "nothing read".into(),
-        (0, swept) => format!("{} swept", number(swept)),
+        (0, swept) => format!("{} removed", number(swept)),
         (_, 0) => read,
-        (_, swept) => format!("{read}; {} swept", number(swept)),
+        (_, swept) => format!("{read}; {} removed", number(swept)),
     }
 }
 
@@ -62,31 +62,31 @@ pub fn headline(run: &Run) -> String {
 /// Why a run stopped and what to do, if it did.
 pub fn ending_lines(run: &Run) -> Vec<String> {
     let cause = run.cause.iter().map(|cause| format!("error: {}: {cause}", run.pipe));
-    let replaced = run.replaced_by.map(|later| format!("Run {later} has taken its place."));
+    let replaced = run.replaced_by.map(|later| format!("Run {later} replaced this run."));
     cause
         .chain(run.way_out.iter().cloned().chain(replaced).map(|line| format!("  {line}")))
         .collect()
 }
 
-pub fn tell(run: &Run, detail: &RunDetail, context: &Context) -> Result<Exit> {
+pub fn print_run(run: &Run, detail: &RunDetail, context: &Context) -> Result<Exit> {
     let is_refused = !detail.files.is_empty()
         && matches!(run.status, RunStatus::ThresholdExceeded | RunStatus::DeletionsHeld)
         || detail.files.iter().any(|file| file.damage.is_some());
     if context.json {
         output::json(run)?;
     } else {
-        say(headline(run))?;
+        print_line(headline(run))?;
         if run.run_type != RunType::DedupFrbr
             && (run.status == RunStatus::Completed || run.counts != Counts::default())
         {
             let aside = match run.status {
-                _ if is_refused => " (as judged: a refused delivery changes nothing)",
+                _ if is_refused => " (not stored: the delivery was refused)",
                 RunStatus::Suspended | RunStatus::StoppedError => " (once the run is finished)",
                 _ => "",
             };
-            say(format!("  {}{aside}", counts_line(run.counts)))?;
+            print_line(format!("  {}{aside}", counts_line(run.counts)))?;
         }
-        detail.grouping.iter().try_for_each(|line| say(format!("  {line}")))?;
+        detail.grouping.iter().try_for_each(|line| print_line(format!("  {line}")))?;
     }
     let (failed, warnings) = (detail.total(|file| &file.failed), detail.all_warnings());
     let shown = if run.id == RunId(0) { usize::MAX } else { KINDS_SHOWN };
@@ -95,7 +95,7 @@ pub fn tell(run: &Run, detail: &RunDetail, context: &Context) -> Result<Exit> {
         .chain(finding_lines("warning", &warnings).take(shown));
     lines.for_each(|line| note(format!("  {line}")));
     if failed.0.len().max(warnings.0.len()) > shown {
-        note(format!("  There are more: bibpipe report {}", run.id));
+        note(format!("  To see the rest: bibpipe report {}", run.id));
     }
     if run.counts.failed > 0 && run.status == RunStatus::Completed && run.id != RunId(0) {
         note(format!("  The failed records are kept: bibpipe failed {}", run.pipe));
@@ -104,14 +104,15 @@ pub fn tell(run: &Run, detail: &RunDetail, context: &Context) -> Result<Exit> {
     Ok(if run.status == RunStatus::Completed { Exit::Done } else { Exit::Stopped })
 }
 
-/// As `tell`, for runs that are in the site's history.
-pub fn tell_all(runs: &[Run], context: &Context) -> Result<Exit> {
+/// As `print_run`, loading each run's detail from the store.
+pub fn print_runs(runs: &[Run], context: &Context) -> Result<Exit> {
     let mut store = context.site()?.store();
     let mut exit = Exit::Done;
     for run in runs {
-        // After a full disk there may be no detail to read, and the ending must still be told.
+        // After a full disk there may be no detail to read, and the run's status must still be
+        // printed.
         let detail = store.as_mut().ok().and_then(|store| store.run_detail(run.id).ok());
-        exit = exit.max(tell(run, &detail.unwrap_or_default(), context)?);
+        exit = exit.max(print_run(run, &detail.unwrap_or_default(), context)?);
     }
     Ok(exit)
 }

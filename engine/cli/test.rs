@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::{
     Context, Exit,
-    output::{self, counted, say},
+    output::{self, counted, print_line},
 };
 use crate::{catalog::rule_tests, model::Mistakes};
 
@@ -27,18 +27,18 @@ pub fn test(args: Args, context: &Context) -> Result<Exit> {
             output::json(result)?;
             continue;
         }
-        say(format!(
+        print_line(format!(
             "{}  {}: {}",
             if result.passed { "ok    " } else { "FAILED" },
             result.set,
             result.name
         ))?;
-        result.faults.iter().try_for_each(|fault| say(format!("        {fault}")))?;
+        result.faults.iter().try_for_each(|fault| print_line(format!("        {fault}")))?;
     }
     match results.len() {
         0 => output::note(format!("There are no `tests:` in {}.", sets.join(", "))),
         _ if context.json => {}
-        all => say(format!(
+        all => print_line(format!(
             "\n{}: {} passed, {failed} failed",
             counted(all as u64, "test"),
             all - failed

@@ -9,7 +9,7 @@ pub struct Args {
     /// The pipes to check, by default all
     #[arg(value_name = "PIPE")]
     pipes: Vec<String>,
-    /// Also log in to each source, and list what a run would take
+    /// Also log in to each source, and list what a run would harvest
     #[arg(long)]
     connect: bool,
 }
@@ -26,15 +26,15 @@ pub fn validate(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
     let mut exit =
         site.matching().map_or_else(|mistakes| complain(&mistakes.into()), |_| Exit::Done);
-    // An output would tell the profile's mistakes again.
+    // Loading an output would report the profile's errors again.
     let is_profile_good = exit == Exit::Done;
     for output in site.settings.outputs.keys().filter(|_| is_profile_good) {
         exit = exit.max(
             Output::load(output, &site).map_or_else(|it| complain(&it.into()), |_| Exit::Done),
         );
     }
-    // Pipes that share a rule set share its mistakes, which are told once.
-    let mut told = Mistakes::default();
+    // Pipes that share a rule set share its mistakes, which are reported once.
+    let mut reported = Mistakes::default();
     for name in if args.pipes.is_empty() { site.pipe_names() } else { args.pipes } {
         let (would_take, error) = match check(&site, &name, args.connect) {
             Ok(lines) => (lines, None),
@@ -48,13 +48,16 @@ pub fn validate(args: Args, context: &Context) -> Result<Exit> {
         if context.json {
             output::json(&result)?;
         } else {
-            output::say(format!("{name}: {}", if result.ok { "ok" } else { "not ok" }))?;
-            result.would_take.iter().try_for_each(|line| output::say(format!("  {line}")))?;
+            output::print_line(format!("{name}: {}", if result.ok { "ok" } else { "not ok" }))?;
+            result
+                .would_take
+                .iter()
+                .try_for_each(|line| output::print_line(format!("  {line}")))?;
         }
         match error.map(|error| error.downcast::<Mistakes>()) {
             Some(Ok(mut mistakes)) => {
-                mistakes.0.retain(|mistake| !told.0.contains(mistake));
-                told.add(mistakes.clone());
+                mistakes.0.retain(|mistake| !reported.0.contains(mistake));
+                reported.add(mistakes.clone());
                 exit = exit.max(complain(&mistakes.into()));
             }
             Some(Err(error)) => exit = exit.max(complain(&error)),
@@ -66,6 +69,8 @@ pub fn validate(args: Args, context: &Context) -> Result<Exit> {
 
 fn check(site: &Site, name: &str, connect: bool) -> Result<Vec<String>> {
     let pipe = site.pipe(name)?;
-    site.doubts(&pipe).iter().for_each(|doubt| output::note(format!("warning: {name}: {doubt}")));
+    site.warnings(&pipe)
+        .iter()
+        .for_each(|warning| output::note(format!("warning: {name}: {warning}")));
     if connect { run::preview_harvest(site, &pipe) } else { Ok(Vec::new()) }
 }

@@ -1,4 +1,4 @@
-//! Lays a pipe's settings over those of the pipe that it extends.
+//! Merges a pipe's settings with those of the pipe that it extends.
 
 use crate::model::{
     Mistake, SiteFiles, names,

@@ -1,4 +1,4 @@
-//! A site's own files, with the built-in sets behind them.
+//! Reads a site's own files, falling back on the built-in ones.
 
 use std::{cell::Cell, fs, io, path::PathBuf};
 

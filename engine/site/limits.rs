@@ -1,11 +1,11 @@
-//! How much of a delivery may fail, and how much of a source a reload may sweep away.
+//! How much of a delivery may fail, and how much of a source a reload may remove.
 
 use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// A share from 0 to 100, with or without the % sign.
+/// A percentage from 0 to 100, with or without the % sign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(!try_from, extend("type" = ["number", "string"]))]
@@ -40,7 +40,8 @@ impl fmt::Display for Percent {
 #[derive(Clone, Copy, Debug)]
 pub struct Limit {
     pub share: Percent,
-    /// So many pass whatever their share, as long as they are not all. Only the defaults have it.
+    /// This many records are allowed whatever the percentage, unless they are all the records. Zero
+    /// when the pipe sets its own percentage.
     allowance: u64,
 }
 

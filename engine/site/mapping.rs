@@ -1,8 +1,8 @@
-//! All that a pipe does to one record, compiled.
+//! A pipe's compiled per-record settings: parsing, ids, rules, enrichment and suppression.
 
 use std::sync::Arc;
 
-use super::{Files, PipeSettings, compiled_sets};
+use super::{Files, PipeSettings, rule_set_cache};
 use crate::intake::{Duplicates, Updates};
 use crate::{
     enrich::EnrichmentSet,
@@ -58,7 +58,7 @@ impl Mapping {
         let first_column = Node::from_text("1", normalization.place.clone());
         let listed_id = settings.deletions.record_id.as_ref().unwrap_or(&first_column);
         let listed_id = mistakes.keep(Rule::for_table(listed_id, files));
-        let rules = mistakes.keep(compiled_sets::rule_set(normalization, files));
+        let rules = mistakes.keep(rule_set_cache::rule_set(normalization, files));
         let (Some(rules), Some(listed_id)) = (rules, listed_id) else {
             return Err(mistakes);
         };

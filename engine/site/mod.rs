@@ -1,7 +1,5 @@
 //! Reads a site's YAML into checked, compiled settings.
 
-mod compiled_sets;
-mod doubts;
 mod extends;
 mod files;
 mod limits;
@@ -11,10 +9,12 @@ mod output_settings;
 mod pipe;
 mod pipe_editing;
 mod pipe_settings;
+mod rule_set_cache;
 mod schedule;
 mod service_settings;
 mod site_settings;
 mod users;
+mod warnings;
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,4 @@
-//! Who hears of what, and the mail server that tells them.
+//! Notification settings, and the mail server that sends them.
 
 use std::path::PathBuf;
 
@@ -10,7 +10,8 @@ use url::Url;
 use super::{SiteSettings, schedule::Interval};
 use crate::model::{Located, Mistake, Secret};
 
-/// Some people, or a webhook, and what they hear of. `bibpipe serve` sends the messages.
+/// E-mail addresses or a webhook, and the events that they are notified of. `bibpipe serve` sends
+/// the messages.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Notify {
@@ -20,20 +21,20 @@ pub struct Notify {
     /// A URL to post JSON to.
     pub webhook: Option<Secret>,
     /// By default, `stopped` and `failed_records`.
-    #[serde(default = "troubles")]
+    #[serde(default = "default_events")]
     pub on: Vec<Event>,
-    /// Also tell when no record has come for this long, such as `3 days`.
+    /// Also notify when no record has arrived for this long, such as `3 days`.
     pub silent_for: Option<Interval>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
-    /// A run was refused or stopped by an error, or a mistake kept it from starting.
+    /// A run was refused or stopped by an error, or invalid YAML kept it from starting.
     Stopped,
     /// A run completed, and some of its records failed.
     FailedRecords,
-    /// No record has come for the time in `silent_for`.
+    /// No record has arrived for the time in `silent_for`.
     Silence,
     /// After each delivery: what became of every record.
     Report,
@@ -41,7 +42,7 @@ pub enum Event {
     DailyReport,
 }
 
-fn troubles() -> Vec<Event> {
+fn default_events() -> Vec<Event> {
     vec![Event::Stopped, Event::FailedRecords]
 }
 

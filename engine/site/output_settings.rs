@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, de::Error};
 
 use crate::model::{Located, Secret, SourceCode};
 
-/// A search engine that is kept equal to the merged catalog.
+/// A search engine that is kept in sync with the merged catalog.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OutputSettings {
@@ -30,9 +30,9 @@ pub struct OutputSettings {
     pub headers: BTreeMap<String, Secret>,
     /// A PEM file with the server's own certificate, or that of the authority that signed it.
     pub ca_file: Option<String>,
-    /// How often to try again after a fault that may pass. 3 by default.
+    /// How often to try again after a temporary error. 3 by default.
     pub retries: Option<u16>,
-    /// With `false`, it is fed only by `bibpipe publish NAME`.
+    /// With `false`, it is updated only by `bibpipe publish NAME`.
     pub enabled: Option<bool>,
 }
 
@@ -63,7 +63,7 @@ pub struct OaiSettings {
     /// change it later.
     #[serde(deserialize_with = "domain")]
     pub domain: String,
-    /// The provider's address as harvesters see it, where a proxy stands in front.
+    /// The provider's address as harvesters see it, if it is behind a proxy.
     #[serde(deserialize_with = "base_url")]
     pub base_url: Option<String>,
     /// The sources that may be harvested. All, by default.

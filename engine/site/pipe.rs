@@ -37,7 +37,7 @@ impl PipeSettings {
         match (&self.partner_reports, harvested.map(std::path::Path::new)) {
             (Some(reports), Some(harvested)) if harvested == &reports.value => Err(reports
                 .place
-                .mistake("reports in the harvested directory would be taken for deliveries")
+                .mistake("reports in the harvested directory would be harvested as records")
                 .fix("name another folder")),
             _ => Ok(()),
         }
@@ -217,7 +217,7 @@ impl Site {
             None => Ok(()),
             Some((other, _)) => Err(normalization
                 .place
-                .mistake(format!("pipe {other} loads the same source, {source}, with other sets"))
+                .mistake(format!("pipe {other} loads the same source, {source}, with different rule or enrichment sets"))
                 .fix("name the same normalization and enrichment in both, or give each its own source")),
         }
     }

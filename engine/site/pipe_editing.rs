@@ -112,7 +112,7 @@ fn content(lines: &[String]) -> Option<Json> {
     Node::parse("", (lines.join("\n") + "\n").as_bytes()).ok().map(|node| node.to_json())
 }
 
-/// A map that loses its last key is no longer there.
+/// Sets or removes a key. A map that loses its last key becomes `null`.
 fn put(map: &mut Json, key: &str, value: Json) {
     let mut entries = map.as_object().cloned().unwrap_or_default();
     let key =
@@ -185,8 +185,8 @@ fn put_lines(
 /// A line's comment, with the spaces before it. A `#` starts one if the file means the same without it.
 fn comment(lines: &[String], at: usize) -> Option<&str> {
     let line = &lines[at];
-    let signs = line.match_indices('#').take(MAX_HASH_SIGNS_IN_A_VALUE + 1);
-    let start = signs.map(|(sign, _)| line[..sign].trim_end().len()).find(|&start| {
+    let hashes = line.match_indices('#').take(MAX_HASH_SIGNS_IN_A_VALUE + 1);
+    let start = hashes.map(|(sign, _)| line[..sign].trim_end().len()).find(|&start| {
         let mut without = lines.to_vec();
         without[at].truncate(start);
         content(&without) == content(lines)
@@ -308,14 +308,15 @@ mod tests {
     #[test]
     fn any_text_is_read_back_as_typed_and_no_comment_is_lost() {
         let mut random = fastrand::Rng::with_seed(1);
-        let signs: Vec<char> = "ab #:-'\"\\{}[],*&!|>%@~\n\té".chars().collect();
+        let characters: Vec<char> = "ab #:-'\"\\{}[],*&!|>%@~\n\té".chars().collect();
         let mut pipe =
             text("# one\na: x # two\nh: # three\n  # four\n  b: y # five\nc: z\n# six\n");
         for _ in 0..300 {
             let (block, key) =
                 [(None, "a"), (None, "c"), (Some("h"), "b"), (Some("h"), "d")][random.usize(..4)];
-            let typed: String =
-                (0..random.usize(..6)).map(|_| signs[random.usize(..signs.len())]).collect();
+            let typed: String = (0..random.usize(..6))
+                .map(|_| characters[random.usize(..characters.len())])
+                .collect();
             let value = if typed.is_empty() { Json::Null } else { typed.into() };
             pipe.set(block, key, &value).unwrap();
             let read = pipe.file().yaml().unwrap().to_json();

@@ -25,7 +25,7 @@ pub struct PipeSettings {
     pub run_type: RunType,
     /// Where the records come from.
     pub harvest: Option<Node>,
-    /// What a record is.
+    /// The format of the harvested files.
     #[serde(default)]
     pub format: FormatChoice,
     /// A code page that the files can't declare, such as `latin-1`.
@@ -42,7 +42,7 @@ pub struct PipeSettings {
     pub priority: Priority,
     /// The percent of a delivery's records that may fail.
     pub error_threshold: Option<Percent>,
-    /// The percent of the source that a reload may sweep away.
+    /// The percent of the source that a reload may remove.
     pub max_deletions: Option<Percent>,
     #[serde(default)]
     pub last_stage: LastStage,
@@ -58,13 +58,13 @@ pub struct PipeSettings {
     pub deletions: Deletions,
     pub duplicates: Option<Duplicates>,
     pub updates: Option<Located<UpdateSettings>>,
-    /// A file with more records than this refuses its delivery.
+    /// A delivery is refused if one of its files has more records than this.
     pub max_records_per_file: Option<Located<u64>>,
     /// A folder that gets a CSV report on each delivered file, for whoever sent it.
     pub partner_reports: Option<Located<String>>,
     /// When `bibpipe serve` runs it.
     pub schedule: Option<Schedule>,
-    /// Who hears of what.
+    /// Who is notified, and of which events.
     #[serde(default)]
     pub notify: Vec<Located<Notify>>,
     /// A disabled pipe keeps its records, and is left out of schedules and of `run --all`.
@@ -72,7 +72,7 @@ pub struct PipeSettings {
     pub enabled: bool,
 }
 
-/// How the source tells of records that are gone.
+/// How the source reports deleted records.
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Deletions {

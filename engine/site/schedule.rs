@@ -128,7 +128,9 @@ fn cron(words: &[&str]) -> Result<Times, String> {
             parse(alone.join(" ")).is_none()
         };
         match (0..FIELDS.len()).find(fails_alone) {
-            Some(index) => format!("{} is no {}; {SET_TIMES}", fields[index], FIELDS[index]),
+            Some(index) => {
+                format!("{} is not a valid {}; {SET_TIMES}", fields[index], FIELDS[index])
+            }
             None => SET_TIMES.into(),
         }
     });

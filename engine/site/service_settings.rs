@@ -11,7 +11,7 @@ use crate::model::{Name, Secret};
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SchedulerSettings {
-    /// Whether schedules start runs. Runs that people ask for are carried out either way.
+    /// Whether schedules start runs. Runs that are started by hand are not affected.
     pub enabled: bool,
     /// The zone of schedules and of daily reports. By default, the machine's.
     pub time_zone: Option<Zone>,
@@ -39,7 +39,7 @@ pub struct Token {
     pub name: Name,
     /// At least 16 characters, best taken from the environment: `${PARTNER_TOKEN}`.
     pub secret: Secret,
-    /// The pipes that it is good for, or `"*"` for the whole site.
+    /// The pipes that it gives access to, or `"*"` for the whole site.
     pub pipes: Vec<String>,
     /// What it may do besides reading.
     #[serde(default)]
@@ -50,7 +50,7 @@ pub struct Token {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Permission {
-    /// Every token may.
+    /// Read status, reports and records. Every token has this permission.
     Read,
     /// Start, suspend, resume and terminate runs.
     Run,

@@ -19,7 +19,7 @@ pub struct SiteSettings {
     pub matching: Option<Node>,
     /// How many days a run's harvested files are kept once they are loaded.
     pub keep_files_days: u32,
-    /// The search engines to feed, each under a name of your choice.
+    /// The search engines to update, each under a name of your choice.
     pub outputs: BTreeMap<Name, OutputSettings>,
     pub oai: Option<OaiSettings>,
     pub scheduler: SchedulerSettings,

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::model::Mistake;
 
-const SHORTEST_PASSWORD: usize = 8;
+const MIN_PASSWORD_LENGTH: usize = 8;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -38,12 +38,12 @@ pub struct User {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Role {
-    /// Looks, searches and downloads.
+    /// May view, search and download.
     #[default]
     Viewer,
     /// Also starts and stops runs.
     Operator,
-    /// Also edits pipes, and overrules matching.
+    /// Also edits pipes, and overrides matching.
     #[serde(alias = "admin")]
     Administrator,
 }
@@ -55,9 +55,9 @@ pub struct HashedPassword(String);
 
 impl HashedPassword {
     pub fn of(password: &str) -> Result<Self, Mistake> {
-        if password.chars().count() < SHORTEST_PASSWORD {
+        if password.chars().count() < MIN_PASSWORD_LENGTH {
             let mistake = Mistake::new("the password is too short");
-            return Err(mistake.fix(format!("use {SHORTEST_PASSWORD} characters or more")));
+            return Err(mistake.fix(format!("use {MIN_PASSWORD_LENGTH} characters or more")));
         }
         let hash = Argon2::default().hash_password(password.as_bytes()).map_err(Mistake::new)?;
         Ok(Self(hash.to_string()))

@@ -8,18 +8,18 @@ use tokio::sync::Semaphore;
 use crate::{service::Service, site::Site, store::Store};
 
 /// Requests beyond this many wait their turn.
-const MOST_CONNECTIONS: usize = 12;
+const MAX_CONNECTIONS: usize = 12;
 
 #[derive(Clone)]
 pub struct App {
     pub service: Service,
     idle: Arc<Mutex<Vec<Store>>>,
-    turns: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
 }
 
 impl App {
     pub fn new(service: Service) -> Self {
-        Self { service, idle: Arc::default(), turns: Arc::new(Semaphore::new(MOST_CONNECTIONS)) }
+        Self { service, idle: Arc::default(), permits: Arc::new(Semaphore::new(MAX_CONNECTIONS)) }
     }
 
     /// Does work that may block, with the site's current settings and a store of its own.
@@ -27,9 +27,9 @@ impl App {
         &self,
         work: impl FnOnce(&Site, &mut Store) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (app, turn) = (self.clone(), self.turns.clone().acquire_owned().await?);
+        let (app, permit) = (self.clone(), self.permits.clone().acquire_owned().await?);
         tokio::task::spawn_blocking(move || {
-            let (_turn, site) = (turn, app.service.site());
+            let (_permit, site) = (permit, app.service.site());
             let idle = || app.idle.lock().unwrap_or_else(PoisonError::into_inner);
             let kept = idle().pop();
             let mut store = kept.map_or_else(|| site.store(), Ok)?;

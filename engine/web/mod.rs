@@ -1,9 +1,9 @@
 //! The service's HTTP side: the console, the API and the OAI-PMH provider.
 
+mod access_control;
 mod api;
 mod app;
 mod console;
-mod gate;
 mod oai;
 mod server;
 
@@ -16,6 +16,6 @@ fn router(app: App) -> Router {
         .merge(console::routes())
         .merge(api::routes())
         .merge(oai::routes())
-        .layer(from_fn_with_state(app.clone(), gate::admit))
+        .layer(from_fn_with_state(app.clone(), access_control::check_request))
         .with_state(app)
 }

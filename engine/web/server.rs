@@ -1,4 +1,4 @@
-//! Listens, and ends in good order.
+//! Starts the HTTP server, and shuts it down gracefully.
 
 use std::{
     net::{SocketAddr, TcpListener},
@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{App, api, gate, router};
+use super::{App, access_control, api, router};
 use crate::{
     catalog::status::chosen_sources,
     service::{self, Service, log},
@@ -17,12 +17,12 @@ use crate::{
 };
 
 /// How long requests under way may go on once the service is to end.
-const GRACE: Duration = Duration::from_secs(5);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(5);
 
 /// Runs the whole service until its stop flag is set.
 pub fn serve(service: &Service, address: SocketAddr) -> Result<()> {
     let site = service.site();
-    gate::check_address(address, &site.settings)?;
+    access_control::check_address(address, &site.settings)?;
     api::check_tokens(&site)?;
     check_offered_sources(&site, &mut site.store()?);
     let listener = TcpListener::bind(address)
@@ -60,7 +60,7 @@ async fn answer(listener: TcpListener, service: &Service) -> Result<()> {
     let overdue = async {
         stopping(service.clone()).await;
         log::info("stopping; runs under way are suspended until the next start", json!({}));
-        tokio::time::sleep(GRACE).await;
+        tokio::time::sleep(SHUTDOWN_GRACE).await;
     };
     tokio::select! {
         biased;

@@ -5,7 +5,7 @@ source: partner
 harvest:
   method: copy
   directory: drop/accession
-  files: ["*.xml", "*.gz"]  # MARCXML or SCSBXML, which is told by content
+  files: ["*.xml", "*.gz"]  # MARCXML or SCSBXML, detected from the content
   move_to: drop/accession/done
 normalization: marc21
 error_threshold: 100%  # a partner's bad records don't hold up its good ones

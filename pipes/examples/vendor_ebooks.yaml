@@ -1,4 +1,4 @@
-# A vendor that sends the same titles again under new ids. A title that has a number never doubles.
+# A vendor that sends the same titles again under new ids. A title with an identifier is stored once.
 description: E-book records from a vendor
 harvest:
   method: copy

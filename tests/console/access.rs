@@ -180,7 +180,7 @@ fn a_form_needs_its_session_s_token_and_the_console_s_own_page() {
     for (name, value) in [("origin", "https://elsewhere.example"), ("sec-fetch-site", "same-site")]
     {
         client.headers.push((name, value.into()));
-        posts.iter().for_each(|route| drop(route.ask(&client).is(403).says("Another site")));
+        posts.iter().for_each(|route| drop(route.ask(&client).is(403).says("Cross-site")));
         client.headers.pop();
     }
     assert_eq!(site.line("runs --json").json_lines().len(), 2);

@@ -128,7 +128,7 @@ fn a_running_pipe_can_t_be_changed_until_it_is_suspended() {
             &[("version", &version), ("description", "Changed"), ("action", "save")],
         )
     };
-    edit().is(409).says("while run 3 is going");
+    edit().is(409).says("while run 3 is in progress");
     client.post("/pipes/north/delete", &[("records", "keep")]).is(409);
     client.run("/runs/3/suspend", &[], "Suspended");
     edit().is(303);

@@ -37,7 +37,7 @@ fn an_empty_site_says_what_to_do_and_odd_addresses_get_an_answer() {
     }
     client.get(&format!("/catalog?q={}", "a".repeat(2000))).is(422).says("up to 1000 characters");
     site.write("bibpipe.yaml", "usres: {}");
-    client.get("/").is(200).says("the last good ones still hold").says("bibpipe.yaml:1");
+    client.get("/").is(200).says("the last valid ones are still in use").says("bibpipe.yaml:1");
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn explain_gives_keys_values_points_and_the_verdict() {
         .says("Merged as dedupmrg1: they match with")
         .says("shared key, title: river atlas");
     explain("north.a", "south.e")
-        .says("Not merged: there is a veto on carrier")
+        .says("Not merged: a difference in carrier rules out a merge")
         .says("online")
         .says("One work");
     let found = site.bibpipe(&["explain", "north.a", "south.d", "--json"]).exits(0).json();
@@ -83,7 +83,9 @@ fn review_lists_close_calls_until_an_override_settles_them() {
     site.bibpipe(&["override", "apart", "south.d", "north.a"])
         .exits(2)
         .says("both apart and together");
-    site.bibpipe(&["override", "apart", "south.zz", "north.a"]).exits(1).says("nothing has the id");
+    site.bibpipe(&["override", "apart", "south.zz", "north.a"])
+        .exits(1)
+        .says("no record, group or work has the id");
     site.bibpipe(&["run", "north"]).exits(0);
     assert_eq!(duplicates(&site), ["a b d"]);
     assert_eq!(review()["barely_merged"], json!([]));

@@ -63,7 +63,7 @@ fn records_that_wait_are_not_grouped_by_another_sources_run() {
     load(&site, "north", &[atlas("a", &[])]);
     load(&site, "south", &[atlas("b", &[])]);
     assert_eq!(works(&site), [""; 0]);
-    site.bibpipe(&["explain", "north.a", "south.b"]).exits(0).says("north.a waits for dedup");
+    site.bibpipe(&["explain", "north.a", "south.b"]).exits(0).says("north.a is waiting for dedup");
     site.bibpipe(&["run", "north", "--last-stage", "frbr"]).exits(0);
     assert_eq!(duplicates(&site), ["a b"]);
 }

@@ -113,7 +113,7 @@ fn mistakes_name_their_line_and_a_fix() {
         ("updates: {items: {key: 876$p, ids: 876$a}}", "as in $a$0"),
         ("updates: {items: {key: 876$p}, protect: 876}", "as in 876$x"),
         ("max_records_per_file: 0", "can't be 0"),
-        ("partner_reports: in/v/", "would be taken for deliveries"),
+        ("partner_reports: in/v/", "would be harvested as records"),
     ] {
         pipe(&site, "v", settings);
         site.line("validate v").exits(2).says("pipes/v.yaml:3:").says(expected);

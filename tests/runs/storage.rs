@@ -16,7 +16,7 @@ fn check_finds_each_kind_of_fault() {
         ("DELETE FROM record_sources WHERE key = 1", "north.0: its source record is missing"),
         (
             "UPDATE record_results SET pnx = (SELECT pnx FROM record_results WHERE key = 2)",
-            "north.0: its PNX is not",
+            "north.0: its PNX doesn't match its checksum",
         ),
         ("UPDATE record_counts SET total = 9", "totals"),
         ("DELETE FROM match_vectors WHERE key = 1", "match vector"),

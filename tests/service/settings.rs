@@ -8,9 +8,9 @@ fn mistakes_in_a_schedule_or_in_notify_are_found_when_the_pipe_loads() {
     let site = Site::new();
     for (setting, cause) in [
         ("schedule: nightly", "is not a schedule"),
-        ("schedule: 61 4 * * *", "61 is no minute"),
-        ("schedule: 4 30 * * *", "30 is no hour"),
-        ("schedule: 0 4 * * funday", "funday is no weekday"),
+        ("schedule: 61 4 * * *", "61 is not a valid minute"),
+        ("schedule: 4 30 * * *", "30 is not a valid hour"),
+        ("schedule: 0 4 * * funday", "funday is not a valid weekday"),
         ("schedule: every day at 04:30", "minute, hour, day, month, weekday"),
         ("schedule: every month", "minute, hour, day, month, weekday"),
         ("schedule: 0 30 4 * * *", "minute, hour, day, month, weekday"),

@@ -47,8 +47,9 @@ impl Labels {
         if CLUSTER_COLUMNS.iter().all(|name| column(first, name).is_some()) {
             let mut members = Vec::new();
             each(&mut |row| {
-                let cluster = cell(row, "cluster")
-                    .map_err(|empty| anyhow!("{empty}; give a lone record a cluster of its own"));
+                let cluster = cell(row, "cluster").map_err(|empty| {
+                    anyhow!("{empty}; give a record with no duplicate a cluster of its own")
+                });
                 members.push([cell(row, "id")?, cluster?]);
                 Ok(())
             })?;

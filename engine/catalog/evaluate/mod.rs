@@ -1,4 +1,4 @@
-//! Scores the catalog's groups, pair by pair, against labels that people made.
+//! Scores the catalog's groups, pair by pair, against a file of known matches.
 
 mod labels;
 
@@ -46,19 +46,19 @@ pub struct Evaluation {
 struct Labelled {
     id: RecordId,
     key: RecordKey,
-    /// A record in no group stands for itself.
+    /// The record's group, or its own key if it is in none.
     group: Result<GroupNumber, RecordKey>,
 }
 
 #[derive(Default)]
-struct Tally {
+struct PairCounts {
     found: u64,
-    wrong: Errors,
-    missed: Errors,
+    wrong: WrongPairs,
+    missed: WrongPairs,
 }
 
 #[derive(Default)]
-struct Errors {
+struct WrongPairs {
     count: u64,
     pairs: Vec<[RecordId; 2]>,
 }
@@ -81,7 +81,7 @@ pub fn evaluate(
     if records.is_empty() {
         bail!("no live record has any id in {}, such as {:?}", path.display(), ids[0]);
     }
-    let Tally { found, wrong, missed } = match &labels {
+    let PairCounts { found, wrong, missed } = match &labels {
         Labels::Pairs(pairs) => tally_pairs(pairs, &records),
         Labels::Clusters(members) => tally_clusters(members, &records)?,
     };
@@ -143,8 +143,8 @@ fn look_up(
     Ok(records)
 }
 
-fn tally_pairs(pairs: &[([String; 2], bool)], records: &HashMap<String, Labelled>) -> Tally {
-    let mut tally = Tally::default();
+fn tally_pairs(pairs: &[([String; 2], bool)], records: &HashMap<String, Labelled>) -> PairCounts {
+    let mut tally = PairCounts::default();
     for ([a, b], is_same) in pairs {
         let Some((a, b)) = records.get(a).zip(records.get(b)) else { continue };
         match (is_same, a.group == b.group) {
@@ -157,7 +157,10 @@ fn tally_pairs(pairs: &[([String; 2], bool)], records: &HashMap<String, Labelled
     tally
 }
 
-fn tally_clusters(members: &[[String; 2]], records: &HashMap<String, Labelled>) -> Result<Tally> {
+fn tally_clusters(
+    members: &[[String; 2]],
+    records: &HashMap<String, Labelled>,
+) -> Result<PairCounts> {
     let mut cells = BTreeMap::<_, Vec<&Labelled>>::new();
     let mut clusters = HashMap::default();
     for [id, cluster] in members {
@@ -168,7 +171,7 @@ fn tally_clusters(members: &[[String; 2]], records: &HashMap<String, Labelled>) 
             Some(other) => bail!("{id} is labelled both {other:?} and {cluster:?}; keep one"),
         }
     }
-    let mut tally = Tally::default();
+    let mut tally = PairCounts::default();
     let (mut by_cluster, mut by_group) =
         (HashMap::<_, Vec<_>>::default(), HashMap::<_, Vec<_>>::default());
     for ((cluster, group), cell) in cells {
@@ -185,7 +188,7 @@ fn tally_clusters(members: &[[String; 2]], records: &HashMap<String, Labelled>) 
     Ok(tally)
 }
 
-impl Errors {
+impl WrongPairs {
     /// Every pair across the two.
     fn add(&mut self, ours: &[&Labelled], theirs: &[&Labelled]) {
         self.count += (ours.len() * theirs.len()) as u64;

@@ -1,12 +1,12 @@
 //! Says why two records are, or are not, duplicates and one work.
 
-mod neighbourhood;
+mod pair_context;
 mod reasons;
 
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-use self::neighbourhood::Neighbourhood;
+use self::pair_context::PairContext;
 pub use self::reasons::Reason;
 use super::show::not_found;
 use crate::{
@@ -19,10 +19,10 @@ use crate::{
 
 #[derive(Serialize)]
 pub struct Explanation {
-    pub a: Brief,
-    pub b: Brief,
+    pub a: RecordSummary,
+    pub b: RecordSummary,
     pub profile: String,
-    /// Why the stored groups may differ from what today's records and settings give.
+    /// Why the stored groups may differ from what the current records and settings give.
     pub notes: Vec<String>,
     pub dedup: Verdict,
     pub comparisons: Vec<Finding>,
@@ -33,9 +33,9 @@ pub struct Explanation {
     pub frbr: Verdict,
 }
 
-/// Enough of a record to know it by.
+/// The fields that identify a record to a reader.
 #[derive(Clone, Serialize)]
-pub struct Brief {
+pub struct RecordSummary {
     #[serde(skip)]
     pub key: RecordKey,
     pub id: RecordId,
@@ -68,7 +68,7 @@ pub struct Key {
     pub too_common: bool,
 }
 
-impl Brief {
+impl RecordSummary {
     pub fn of(record: &CatalogRecord) -> Self {
         let field = |name| record.pnx.first(name).unwrap_or_default().to_owned();
         Self {
@@ -91,19 +91,19 @@ impl Brief {
         let Some(stored) = stored else { return Err(not_found(id, store)?) };
         match CatalogRecord::by_keys(&[stored.key], store)?.first() {
             Some(record) => Ok(Self::of(record)),
-            None => bail!("{id} is {}, so it is matched with nothing", stored.state),
+            None => bail!("{id} is {}, so it takes no part in matching", stored.state),
         }
     }
 }
 
 pub fn explain(a: &str, b: &str, matching: &Matching, store: &mut Store) -> Result<Explanation> {
     store.read(|store| {
-        let (a, b) = (Brief::find(a, store)?, Brief::find(b, store)?);
+        let (a, b) = (RecordSummary::find(a, store)?, RecordSummary::find(b, store)?);
         if a.key == b.key {
             bail!("both ids are {}; name two different records", a.id);
         }
-        let duplicates = Neighbourhood::of([&a, &b], Level::Dedup, matching, store)?;
-        let works = Neighbourhood::of([&a, &b], Level::Frbr, matching, store)?;
+        let duplicates = PairContext::of([&a, &b], Level::Dedup, matching, store)?;
+        let works = PairContext::of([&a, &b], Level::Frbr, matching, store)?;
         let [ours, theirs] = duplicates.pair();
         let comparisons = matching.findings(&ours.values, &theirs.values);
         let (mut points, mut vetoes) = (0, Vec::new());
@@ -128,7 +128,7 @@ pub fn explain(a: &str, b: &str, matching: &Matching, store: &mut Store) -> Resu
     })
 }
 
-fn notes(pair: [&Brief; 2], matching: &Matching, store: &mut Store) -> Result<Vec<String>> {
+fn notes(pair: [&RecordSummary; 2], matching: &Matching, store: &mut Store) -> Result<Vec<String>> {
     let mut notes = Vec::new();
     for level in Level::BOTH {
         if !grouping::is_current(store, matching, level)? {
@@ -136,7 +136,7 @@ fn notes(pair: [&Brief; 2], matching: &Matching, store: &mut Store) -> Result<Ve
         }
         for record in pair {
             if !store.previous_vectors(level, &[record.key])?.is_empty() {
-                notes.push(format!("{} waits for {level}", record.id));
+                notes.push(format!("{} is waiting for {level}", record.id));
             }
         }
     }

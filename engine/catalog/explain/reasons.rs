@@ -1,10 +1,10 @@
-//! The one thing that decided a pair.
+//! The deciding reason why two records are or are not grouped.
 
 use std::fmt;
 
 use serde::Serialize;
 
-use super::neighbourhood::{Member, Neighbourhood};
+use super::pair_context::{Member, PairContext};
 use crate::{
     matching::{Decision, Outcome, Ruling},
     model::{Level, RecordId},
@@ -83,31 +83,35 @@ impl fmt::Display for Reason {
             Self::Excluded { record, level } => {
                 write!(f, "a rule sets {level}.exclude for {record}")
             }
-            Self::SameSource => f.write_str("they have one source, and `within_source` is false"),
+            Self::SameSource => {
+                f.write_str("they come from the same source, and `within_source` is false")
+            }
             Self::Veto { comparisons } => {
-                write!(f, "there is a veto on {}", comparisons.join(" and "))
+                write!(f, "a difference in {} rules out a merge", comparisons.join(" and "))
             }
             Self::TooFewPoints { points, threshold } => {
                 write!(f, "they have {points} points, where {threshold} are needed")
             }
-            Self::KeysTooCommon => f.write_str("the only keys that they share are too common"),
+            Self::KeysTooCommon => {
+                f.write_str("the only match keys that they share are too common to be used")
+            }
             Self::NoSharedKey => f.write_str("they share no key"),
             Self::Blocked { records: [a, b], why } => {
                 write!(f, "they match, but that would put {a} with {b}, and {why}")
             }
             Self::NotGroupedYet => f.write_str(
-                "the groups are older than the records or settings; the next run will mend that",
+                "the groups are older than the records or settings; the next run will update them",
             ),
         }
     }
 }
 
-impl Neighbourhood<'_> {
+impl PairContext<'_> {
     pub(super) fn dedup_reason(&self, points: i32, vetoes: &[String]) -> Reason {
         let ([a, b], matching) = (self.pair(), self.matching);
         let threshold = matching.threshold;
         let are_linked = |a: &Member, b: &Member| {
-            self.find_each_other(a, b) && matching.link(a.compared(), b.compared()).is_some()
+            self.share_usable_key(a, b) && matching.link(a.compared(), b.compared()).is_some()
         };
         if self.are_together() {
             let matched = are_linked(a, b).then_some(Reason::Match { points, threshold });
@@ -116,7 +120,9 @@ impl Neighbourhood<'_> {
         if let Some(outside) = [a, b].into_iter().find(|member| !member.stored.in_dedup) {
             return Reason::WithoutDedup { record: outside.id().clone() };
         }
-        if let Some(reason) = self.parted(a, b).or_else(|| self.kept_out([a, b].into_iter())) {
+        if let Some(reason) =
+            self.override_apart(a, b).or_else(|| self.excluded([a, b].into_iter()))
+        {
             reason
         } else if !matching.sources_allow(a.id(), b.id()) {
             Reason::SameSource
@@ -125,7 +131,7 @@ impl Neighbourhood<'_> {
         } else if points < threshold {
             Reason::TooFewPoints { points, threshold }
         } else {
-            self.why_apart(|a, b| self.parted(a, b).or_else(|| self.blocked(a, b)))
+            self.why_apart(|a, b| self.override_apart(a, b).or_else(|| self.blocked(a, b)))
         }
     }
 
@@ -134,7 +140,7 @@ impl Neighbourhood<'_> {
         let are_duplicates =
             |a: &Member, b: &Member| a.duplicates.is_some() && a.duplicates == b.duplicates;
         let are_linked =
-            |a: &Member, b: &Member| are_duplicates(a, b) || self.find_each_other(a, b);
+            |a: &Member, b: &Member| are_duplicates(a, b) || self.share_usable_key(a, b);
         if self.are_together() {
             let plain = if are_duplicates(a, b) { Reason::Duplicates } else { Reason::SharedKey };
             return self.why_together(are_linked(a, b).then_some(plain), are_linked);
@@ -143,8 +149,9 @@ impl Neighbourhood<'_> {
             .members
             .iter()
             .filter(|member| are_duplicates(member, a) || are_duplicates(member, b));
-        let reason = self.parted(a, b).or_else(|| self.kept_out([a, b].into_iter().chain(copies)));
-        reason.unwrap_or_else(|| self.why_apart(|a, b| self.parted(a, b)))
+        let reason =
+            self.override_apart(a, b).or_else(|| self.excluded([a, b].into_iter().chain(copies)));
+        reason.unwrap_or_else(|| self.why_apart(|a, b| self.override_apart(a, b)))
     }
 
     fn why_together(
@@ -165,13 +172,13 @@ impl Neighbourhood<'_> {
             records if records.is_empty() => by_hand(a, a).cloned().map(Reason::Override),
             records => Some(Reason::Through { records }),
         });
-        reason.filter(|_| self.parted(a, b).is_none()).unwrap_or(Reason::NotGroupedYet)
+        reason.filter(|_| self.override_apart(a, b).is_none()).unwrap_or(Reason::NotGroupedYet)
     }
 
-    /// For two records with nothing against them but their keys, or the company that they keep.
+    /// For two records that could match, but share no usable key or have conflicting groups.
     fn why_apart(&self, obstacle: impl Fn(&Member, &Member) -> Option<Reason>) -> Reason {
         let [a, b] = self.pair();
-        if self.find_each_other(a, b) {
+        if self.share_usable_key(a, b) {
             let across = self.side(a).find_map(|a| self.side(b).find_map(|b| obstacle(a, b)));
             across.unwrap_or(Reason::NotGroupedYet)
         } else if Self::shared_keys(a, b).next().is_some() {
@@ -181,11 +188,11 @@ impl Neighbourhood<'_> {
         }
     }
 
-    fn parted(&self, a: &Member, b: &Member) -> Option<Reason> {
+    fn override_apart(&self, a: &Member, b: &Member) -> Option<Reason> {
         self.decisions().parting(a.id(), b.id()).cloned().map(Reason::Override)
     }
 
-    fn kept_out<'m>(&self, mut members: impl Iterator<Item = &'m Member>) -> Option<Reason> {
+    fn excluded<'m>(&self, mut members: impl Iterator<Item = &'m Member>) -> Option<Reason> {
         members.find_map(|member| {
             let alone = self.decisions().naming(Ruling::Alone, &[member.id()]);
             let excluded = || Reason::Excluded { record: member.id().clone(), level: self.level };
@@ -202,11 +209,13 @@ impl Neighbourhood<'_> {
         let veto = findings.iter().find(|finding| finding.outcome == Outcome::Veto);
         let why = match (veto, matching.points(&a.values, &b.values, i32::MIN).zip(matching.floor))
         {
-            (Some(veto), _) => format!("those have a veto on {}", veto.comparison),
+            (Some(veto), _) => format!("a difference in {} rules that out", veto.comparison),
             (_, Some((points, floor))) if points < floor => {
-                format!("those have {points} points, under the floor of {floor}")
+                format!(
+                    "those have {points} points, below the minimum of {floor} within a group (`floor`)"
+                )
             }
-            _ => "those have one source".to_owned(),
+            _ => "those come from the same source".to_owned(),
         };
         Some(Reason::Blocked { records: [a.id().clone(), b.id().clone()], why })
     }

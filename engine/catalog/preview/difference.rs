@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Fate, Preview, Wanted, changed_fields, samples, try_out};
+use super::{Preview, PreviewState, Selection, changed_fields, preview_samples, samples};
 use crate::{
     formats,
     model::RecordId,
@@ -29,17 +29,17 @@ pub struct Difference {
     pub changed: u64,
     /// Those that are not in the catalog.
     pub new: u64,
-    pub marc_changed: Tally<RecordId>,
-    pub suppressed: Tally<RecordId>,
-    pub released: Tally<RecordId>,
-    pub deleted: Tally<RecordId>,
+    pub marc_changed: CountWithExamples<RecordId>,
+    pub suppressed: CountWithExamples<RecordId>,
+    pub released: CountWithExamples<RecordId>,
+    pub deleted: CountWithExamples<RecordId>,
     /// Each example has the reason.
-    pub failed: Tally<String>,
+    pub failed: CountWithExamples<String>,
     pub fields: BTreeMap<String, FieldDifference>,
 }
 
 #[derive(Serialize)]
-pub struct Tally<T> {
+pub struct CountWithExamples<T> {
     pub count: u64,
     pub examples: Vec<T>,
 }
@@ -60,32 +60,33 @@ pub struct Change {
 }
 
 /// A record as the catalog has it.
-struct Before {
+struct StoredVersion {
     state: RecordState,
     pnx: Pnx,
     edited: Option<String>,
 }
 
-impl<T> Default for Tally<T> {
+impl<T> Default for CountWithExamples<T> {
     fn default() -> Self {
         Self { count: 0, examples: Vec::new() }
     }
 }
 
-impl<T> Tally<T> {
+impl<T> CountWithExamples<T> {
     fn add(&mut self, example: T) {
         self.count += 1;
         self.examples.extend((self.examples.len() < EXAMPLES).then_some(example));
     }
 }
 
-pub fn difference(site: &Site, pipe: &Pipe, wanted: &Wanted) -> Result<Difference> {
+pub fn difference(site: &Site, pipe: &Pipe, wanted: &Selection) -> Result<Difference> {
     let mut store = site.store()?;
     let (lookups, mut difference) = (SiteLookups::new(&mut store)?, Difference::default());
     samples::gather(site, pipe, wanted, &mut store, &mut |mapping, samples, store| {
         let chunks = samples.into_par_iter().chunks(RECORDS_AT_ONCE);
-        let previews: Vec<Preview> =
-            chunks.flat_map_iter(|chunk| try_out(mapping, chunk, &lookups, false)).collect();
+        let previews: Vec<Preview> = chunks
+            .flat_map_iter(|chunk| preview_samples(mapping, chunk, &lookups, false))
+            .collect();
         let stored = stored(&mapping.facts.source, &previews, store)?;
         for preview in previews {
             difference.add(preview.id.as_ref().and_then(|id| stored.get(id)), &preview);
@@ -99,7 +100,7 @@ fn stored(
     source: &str,
     previews: &[Preview],
     store: &mut Store,
-) -> Result<HashMap<RecordId, Before>> {
+) -> Result<HashMap<RecordId, StoredVersion>> {
     let ids: Vec<&str> =
         previews.iter().filter_map(|preview| Some(preview.id.as_ref()?.source_id())).collect();
     let records = store.records_by_id(source, &ids)?;
@@ -112,32 +113,32 @@ fn stored(
         let edited = edited
             .and_then(|marc| formats::unpack_marc(&marc).ok())
             .map(|marc| formats::write_mrk(&marc));
-        Ok((record.id, Before { state: record.state, pnx: result.pnx(&unpacker)?, edited }))
+        Ok((record.id, StoredVersion { state: record.state, pnx: result.pnx(&unpacker)?, edited }))
     });
     befores.collect()
 }
 
 impl Difference {
-    fn add(&mut self, before: Option<&Before>, after: &Preview) {
+    fn add(&mut self, before: Option<&StoredVersion>, after: &Preview) {
         self.records += 1;
         if let Some(reason) = &after.reason {
             let name = after.id.as_ref().map(RecordId::to_string).or(after.position.clone());
             return self.failed.add(format!("{}: {reason}", name.unwrap_or_default()));
         }
         let Some((before, id)) = before.zip(after.id.as_ref()) else {
-            self.new += u64::from(after.state != Fate::Deleted);
+            self.new += u64::from(after.state != PreviewState::Deleted);
             return;
         };
         let moved = match (before.state, after.state) {
-            (_, Fate::Deleted) => Some(&mut self.deleted),
-            (RecordState::Live, Fate::Suppressed) => Some(&mut self.suppressed),
-            (RecordState::Suppressed, Fate::Live) => Some(&mut self.released),
+            (_, PreviewState::Deleted) => Some(&mut self.deleted),
+            (RecordState::Live, PreviewState::Suppressed) => Some(&mut self.suppressed),
+            (RecordState::Suppressed, PreviewState::Live) => Some(&mut self.released),
             _ => None,
         };
         self.changed +=
             u64::from(moved.is_some() || before.pnx != after.pnx || before.edited != after.edited);
         moved.into_iter().for_each(|tally| tally.add(id.clone()));
-        if after.state == Fate::Deleted {
+        if after.state == PreviewState::Deleted {
             return;
         }
         if before.edited != after.edited {

@@ -1,4 +1,4 @@
-//! What today's rules make of records, without storing them.
+//! Maps records with the current rules, without storing them.
 
 mod difference;
 mod samples;
@@ -8,7 +8,7 @@ use serde::Serialize;
 
 pub use self::{
     difference::{Difference, difference},
-    samples::Wanted,
+    samples::Selection,
 };
 use crate::{
     enrich::Draft,
@@ -25,18 +25,18 @@ pub struct Sample {
     raw: RawRecord,
     /// Where it is in its file.
     position: Option<String>,
-    /// Settled already, if it is a stored record.
+    /// Known already for a stored record.
     id: Option<String>,
     /// A stored record's protected version, or why a delivered one can't be read.
     record: Option<Result<SourceRecord, String>>,
-    /// About its file, up to here.
+    /// Warnings about the file since the previous record.
     warnings: Warnings,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Fate {
+pub enum PreviewState {
     Live,
     Suppressed,
     Deleted,
@@ -47,7 +47,7 @@ pub enum Fate {
 pub struct Preview {
     pub id: Option<RecordId>,
     pub position: Option<String>,
-    pub state: Fate,
+    pub state: PreviewState,
     /// Why it fails.
     pub reason: Option<String>,
     pub warnings: Warnings,
@@ -58,18 +58,18 @@ pub struct Preview {
     pub trace: Option<Vec<TraceLine>>,
 }
 
-pub fn preview(site: &Site, pipe: &Pipe, wanted: &Wanted, traces: bool) -> Result<Vec<Preview>> {
+pub fn preview(site: &Site, pipe: &Pipe, wanted: &Selection, traces: bool) -> Result<Vec<Preview>> {
     let mut store = site.store()?;
     let (lookups, mut previews) = (SiteLookups::new(&mut store)?, Vec::new());
     samples::gather(site, pipe, wanted, &mut store, &mut |mapping, samples, _| {
-        previews.extend(try_out(mapping, samples, &lookups, traces));
+        previews.extend(preview_samples(mapping, samples, &lookups, traces));
         Ok(())
     })?;
     Ok(previews)
 }
 
 /// The steps of a run's persistence stage, up to the store.
-fn try_out(
+fn preview_samples(
     mapping: &Mapping,
     samples: Vec<Sample>,
     lookups: &SiteLookups,
@@ -81,7 +81,7 @@ fn try_out(
         let mut preview = Preview {
             id: None,
             position: sample.position.take(),
-            state: Fate::Deleted,
+            state: PreviewState::Deleted,
             reason: None,
             warnings: std::mem::take(&mut sample.warnings),
             edited: None,
@@ -94,7 +94,7 @@ fn try_out(
                 kept.push((previews.len(), sample.raw));
             }
             Ok(None) => {}
-            Err(reason) => (preview.state, preview.reason) = (Fate::Failed, Some(reason)),
+            Err(reason) => (preview.state, preview.reason) = (PreviewState::Failed, Some(reason)),
         }
         preview.id = sample.id.map(|id| RecordId::new(&facts.source, &id));
         previews.push(preview);
@@ -127,9 +127,9 @@ fn try_out(
             source_id: &draft.source_id,
         };
         preview.state = match &draft.failure {
-            Some(_) => Fate::Failed,
-            None if mapping.suppresses(subject, &draft.pnx) => Fate::Suppressed,
-            None => Fate::Live,
+            Some(_) => PreviewState::Failed,
+            None if mapping.suppresses(subject, &draft.pnx) => PreviewState::Suppressed,
+            None => PreviewState::Live,
         };
         if let (Some(trace), Some(before)) = (&mut preview.trace, unenriched.get(number)) {
             trace.extend(enriched(before, &draft.pnx));
@@ -160,7 +160,7 @@ fn read(
         && mapping.leader_deletes
         && matches!(&record, SourceRecord::Marc(marc) if marc.is_deleted());
     let source_id = sample.id.clone().map_or_else(|| identify(mapping, &record, &sample.raw), Ok);
-    // Rules for another kind of record find no id, and that is the cause to tell.
+    // Rules for another kind of record find no id, so report that as the cause.
     let source_id =
         source_id.or_else(|reason| mapping.rules.check_kind(&record).and(Err(reason)))?;
     sample.id = Some(source_id.clone());

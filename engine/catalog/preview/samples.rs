@@ -22,9 +22,9 @@ const CHUNK: usize = 2000;
 /// The most of a file's own warnings that are shown with one record.
 const WARNINGS: usize = 20;
 
-pub struct Wanted {
+pub struct Selection {
     pub file: Option<PathBuf>,
-    /// With or without the source before them. None stands for any.
+    /// Record ids, with or without the source prefix. Empty means any record.
     pub ids: Vec<String>,
     pub limit: usize,
 }
@@ -34,7 +34,7 @@ type Sink<'a> = dyn FnMut(&Mapping, Vec<Sample>, &mut Store) -> Result<()> + 'a;
 pub fn gather(
     site: &Site,
     pipe: &Pipe,
-    wanted: &Wanted,
+    wanted: &Selection,
     store: &mut Store,
     sink: &mut Sink,
 ) -> Result<()> {
@@ -50,7 +50,7 @@ pub fn gather(
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         return from_file(file, &name, pipe.mapping()?, &ids, wanted.limit, store, sink);
     }
-    let mut stored = Stored { site, pipe, pipes: BTreeMap::new() };
+    let mut stored = StoredSamples { site, pipe, pipes: BTreeMap::new() };
     if !ids.is_empty() {
         let found = store.records_by_id(source, &ids)?;
         if let Some(id) = ids.iter().find(|id| {
@@ -58,7 +58,7 @@ pub fn gather(
         }) {
             bail!("the source {source} has no record {id:?}");
         }
-        return stored.hand_over(found, store, sink);
+        return stored.send(found, store, sink);
     }
     let (mut after, mut left) = (String::new(), wanted.limit);
     while left > 0 {
@@ -68,13 +68,13 @@ pub fn gather(
         page.retain(|record| record.state.is_present());
         page.truncate(left);
         left -= page.len();
-        stored.hand_over(page, store, sink)?;
+        stored.send(page, store, sink)?;
     }
     if left < wanted.limit {
         return Ok(());
     }
     let folder = tempfile::tempdir()?;
-    let first = first_on_offer(pipe, folder.path())?;
+    let first = harvest_first_file(pipe, folder.path())?;
     from_file(
         &folder.path().join(first.file),
         &first.name,
@@ -86,15 +86,15 @@ pub fn gather(
     )
 }
 
-struct Stored<'a> {
+struct StoredSamples<'a> {
     site: &'a Site,
     pipe: &'a Pipe,
     /// The source's other pipes, as a record is renormalized under the one that delivered it.
     pipes: BTreeMap<PipeName, Option<Pipe>>,
 }
 
-impl Stored<'_> {
-    fn hand_over(
+impl StoredSamples<'_> {
+    fn send(
         &mut self,
         records: Vec<StoredRecord>,
         store: &mut Store,
@@ -199,9 +199,9 @@ fn from_file(
 }
 
 /// Stops the harvest at its first file or page of records.
-struct First(Option<Harvested>);
+struct FirstFileOnly(Option<Harvested>);
 
-impl Receiver for First {
+impl Receiver for FirstFileOnly {
     fn received(&mut self, item: Harvested, _: Option<String>) -> Result<()> {
         if item.kind == Kind::Records {
             self.0 = Some(item);
@@ -221,7 +221,7 @@ impl Receiver for First {
     }
 }
 
-fn first_on_offer(pipe: &Pipe, folder: &Path) -> Result<Harvested> {
+fn harvest_first_file(pipe: &Pipe, folder: &Path) -> Result<Harvested> {
     let request = Request {
         folder,
         ledger: &[],
@@ -232,7 +232,7 @@ fn first_on_offer(pipe: &Pipe, folder: &Path) -> Result<Harvested> {
         done: &[],
         checkpoint: None,
     };
-    let mut first = First(None);
+    let mut first = FirstFileOnly(None);
     let outcome =
         pipe.harvest()?.open().and_then(|mut harvester| harvester.harvest(&request, &mut first));
     match (first.0, outcome) {
@@ -240,7 +240,7 @@ fn first_on_offer(pipe: &Pipe, folder: &Path) -> Result<Harvested> {
         (None, Err(HarvestError::Mistake(mistake))) => Err(mistake.into()),
         (None, Err(error)) => Err(error.into()),
         (None, Ok(_)) => bail!(
-            "the pipe {0} has no stored records, and none on offer; name a file, as in `bibpipe preview {0} records.mrc`",
+            "the pipe {0} has no stored records, and none to harvest; name a file, as in `bibpipe preview {0} records.mrc`",
             pipe.name
         ),
     }

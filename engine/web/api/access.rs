@@ -11,33 +11,33 @@ use ring::digest::{SHA256, digest};
 use serde_json::json;
 use subtle::ConstantTimeEq;
 
-use super::{Answer, App, Problem};
+use super::{ApiResult, App, Problem};
 use crate::{
     model::{Mistake, Mistakes, PipeName, Run, RunId},
     service::log,
     site::{Permission, Site, Token},
     store::Store,
-    web::gate,
+    web::access_control,
 };
 
-const SHORTEST_SECRET: usize = 16;
+const MIN_SECRET_LENGTH: usize = 16;
 const WHOLE_SITE: &str = "*";
 
-/// Without a token, someone on this machine at a site that has no access control.
+/// The caller's token. `None` is a local caller on a site that has no access control.
 pub struct Caller(Option<Token>);
 
 fn secret_of(token: &Token) -> Result<String, Mistake> {
     let secret = token.secret.reveal()?.trim().to_owned();
-    if secret.len() < SHORTEST_SECRET || !secret.chars().all(|c| c.is_ascii_graphic()) {
+    if secret.len() < MIN_SECRET_LENGTH || !secret.chars().all(|c| c.is_ascii_graphic()) {
         let cause = format!(
-            "a token's secret needs {SHORTEST_SECRET} or more plain characters, and no spaces"
+            "a token's secret needs {MIN_SECRET_LENGTH} or more plain characters, and no spaces"
         );
         return Err(token.secret.place().mistake(cause).fix("make one with: openssl rand -hex 24"));
     }
     Ok(secret)
 }
 
-/// A token that is wrong from the start stops the service. One that is made so later opens nothing.
+/// An invalid token stops the service from starting. One added later just never matches.
 pub fn check_tokens(site: &Site) -> Result<(), Mistakes> {
     let (mut mistakes, mut secrets, pipes) = (Mistakes::default(), Vec::new(), site.pipe_names());
     for token in &site.settings.tokens {
@@ -63,7 +63,7 @@ pub fn check_tokens(site: &Site) -> Result<(), Mistakes> {
     mistakes.or(())
 }
 
-fn fits(token: &Token, given: &str) -> bool {
+fn secret_matches(token: &Token, given: &str) -> bool {
     // Digests are compared, so that the time taken doesn't even tell the secret's length.
     secret_of(token).is_ok_and(|secret| {
         let [ours, theirs] = [secret.as_str(), given].map(|text| digest(&SHA256, text.as_bytes()));
@@ -74,24 +74,25 @@ fn fits(token: &Token, given: &str) -> bool {
 impl FromRequestParts<App> for Caller {
     type Rejection = Problem;
 
-    async fn from_request_parts(request: &mut Parts, app: &App) -> Answer<Self> {
+    async fn from_request_parts(request: &mut Parts, app: &App) -> ApiResult<Self> {
         let site = app.service.site();
         let peer = request.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip());
-        let is_open = !gate::has_access_control(&site.settings)
-            && peer.is_some_and(|peer| gate::is_local(peer, &request.headers));
+        let is_open = !access_control::has_access_control(&site.settings)
+            && peer.is_some_and(|peer| access_control::is_local(peer, &request.headers));
         let given = request.headers.get(header::AUTHORIZATION).and_then(|value| {
             let (scheme, secret) = value.to_str().ok()?.split_once(' ')?;
             scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())
         });
-        let token =
-            given.and_then(|given| site.settings.tokens.iter().find(|token| fits(token, given)));
+        let token = given.and_then(|given| {
+            site.settings.tokens.iter().find(|token| secret_matches(token, given))
+        });
         let fields = || {
             let name = token.map(|token| &token.name);
             json!({"method": request.method.as_str(), "path": request.uri.path(), "from": peer, "token": name})
         };
         if token.is_none() && !is_open {
             let mut fields = fields();
-            // One that was added since the start has not been told of.
+            // An invalid token that was added after startup has not been logged yet.
             let unusable = site.settings.tokens.iter().find_map(|token| secret_of(token).err());
             fields["unusable_token"] = json!(unusable.map(|mistake| mistake.to_string()));
             log::warn("request without a valid token", fields);
@@ -116,14 +117,14 @@ impl Caller {
         pipes.filter(|pipes| !pipes.iter().any(|pipe| pipe == WHOLE_SITE))
     }
 
-    pub fn needs_whole_site(&self) -> Answer<()> {
+    pub fn needs_whole_site(&self) -> ApiResult<()> {
         match self.own_pipes() {
             None => Ok(()),
             Some(_) => Err(forbidden("this needs a token for the whole site".into())),
         }
     }
 
-    fn may(&self, permission: Permission) -> Answer<()> {
+    fn may(&self, permission: Permission) -> ApiResult<()> {
         match &self.0 {
             Some(token) if permission != Permission::Read && !token.may.contains(&permission) => {
                 Err(forbidden(format!("token {} has no `may: {permission}`", token.name)))
@@ -132,8 +133,8 @@ impl Caller {
         }
     }
 
-    /// A pipe that the caller may act on. Whether another exists is not theirs to know.
-    pub fn pipe(&self, permission: Permission, name: &str, site: &Site) -> Answer<PipeName> {
+    /// A pipe that the caller may act on. The error doesn't reveal whether other pipes exist.
+    pub fn pipe(&self, permission: Permission, name: &str, site: &Site) -> ApiResult<PipeName> {
         self.may(permission)?;
         if !self.sees(name) {
             return Err(forbidden(format!("the token is not for pipe {name:?}")));

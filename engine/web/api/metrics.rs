@@ -8,7 +8,7 @@ use axum::{extract::State, http::header, response::IntoResponse};
 use strum::VariantArray;
 
 use super::{
-    Answer, App,
+    ApiResult, App,
     access::Caller,
     status::{self, ScheduledPipe},
 };
@@ -23,7 +23,7 @@ use crate::{
 /// The newest runs of a pipe, among which its last ended one is looked for.
 const RECENT_RUNS: u32 = 110;
 
-pub async fn metrics(State(app): State<App>, caller: Caller) -> Answer<impl IntoResponse> {
+pub async fn metrics(State(app): State<App>, caller: Caller) -> ApiResult<impl IntoResponse> {
     caller.needs_whole_site()?;
     let content_type = [(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")];
     Ok((content_type, app.blocking(page).await?))
@@ -113,7 +113,7 @@ fn add_pipes(page: &mut Page, pipes: &[ScheduledPipe]) {
             |pipe: &ScheduledPipe| Some((labels(&[("pipe", &pipe.status.pipe)]), value(pipe)?));
         page.gauge(name, help, pipes.iter().filter_map(sample));
     };
-    gauge("pipe_valid", "Whether the pipe's YAML is free of mistakes.", |pipe| {
+    gauge("pipe_valid", "Whether the pipe's YAML is valid.", |pipe| {
         Some(pipe.status.mistakes.is_empty().into())
     });
     gauge("pipe_last_success_timestamp_seconds", "When its last completed run ended.", |pipe| {

@@ -16,7 +16,7 @@ use axum::{
     middleware::map_response,
     routing::{any, get, post},
 };
-use problem::{Answer, Problem};
+use problem::{ApiResult, Problem};
 use serde_json::Value;
 
 use super::App;
@@ -49,7 +49,7 @@ pub fn routes() -> Router<App> {
         .route_layer(map_response(problem::all_as_json))
 }
 
-async fn description() -> Answer<Json<Value>> {
+async fn description() -> ApiResult<Json<Value>> {
     let mut description: Value =
         serde_yaml::from_str(include_str!("openapi.yaml")).map_err(anyhow::Error::from)?;
     description["info"]["version"] = env!("CARGO_PKG_VERSION").into();

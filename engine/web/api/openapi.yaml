@@ -27,7 +27,7 @@ paths:
   /api/status:
     get:
       operationId: status
-      summary: How each pipe and source stands
+      summary: The status of each pipe and source
       responses:
         "200": {description: The status., content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
         default: *problem
@@ -84,7 +84,7 @@ paths:
   /api/runs/{run}/terminate:
     post:
       operationId: terminateRun
-      summary: End a run for good
+      summary: Cancel a run permanently
       parameters: [*runId]
       responses: *stopping
   /api/runs/{run}/resume:
@@ -107,7 +107,7 @@ paths:
   /api/pipes/{pipe}/runs:
     post:
       operationId: startRun
-      summary: Queue a run, or take up the pipe's unfinished one
+      summary: Queue a run, or resume the pipe's unfinished one
       parameters: [&pipe {name: pipe, in: path, required: true, schema: {type: string}}]
       requestBody:
         content:
@@ -137,7 +137,7 @@ paths:
         - {name: wait, in: query, description: Seconds to wait for the outcomes., schema: {type: integer, minimum: 0, maximum: 600, default: 50}}
       requestBody:
         required: true
-        description: Any file that the pipe could harvest, packed or not.
+        description: Any file that the pipe could harvest, compressed or not.
         content: {application/octet-stream: {schema: {type: string, format: binary}}}
       responses:
         "200": {description: It is loaded. Some records may have failed., content: {application/json: *outcomes}}
@@ -168,7 +168,7 @@ paths:
       parameters: [*pipe]
       responses:
         "200":
-          description: The failures that are still open.
+          description: The failed records that are not resolved yet.
           content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/FailedRecord"}}}}
         default: *problem
   /api/records/{id}:
@@ -208,7 +208,7 @@ components:
   responses:
     Problem:
       description: >-
-        400 a malformed request, 401 no valid token, 403 not this token's to do, 404 no such thing,
+        400 a malformed request, 401 no valid token, 403 not allowed for this token, 404 not found,
         409 the pipe's YAML or the run's status doesn't allow it, 410 no longer kept, 413 too large,
         429 too many submissions wait.
       content: {application/json: {schema: {$ref: "#/components/schemas/Problem"}}}
@@ -220,7 +220,7 @@ components:
     RunType: {type: string, enum: [regular, no_harvest, delete_and_reload, delete_source, dedup_frbr]}
     Counts:
       type: object
-      description: "`read` is the sum of the others, `swept` apart."
+      description: "`read` is the sum of the others except `swept`, the records that a reload or delete_source removed."
       required: [read, added, updated, unchanged, deleted, suppressed, skipped, failed, swept]
       properties:
         read: &count {type: integer, minimum: 0}

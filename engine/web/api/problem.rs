@@ -1,4 +1,4 @@
-//! How the API says no: a status, and `{"error": "…"}`.
+//! The API's errors: a status, and `{"error": "…"}`.
 
 use std::fmt::Display;
 
@@ -16,7 +16,7 @@ use crate::{
     service::log,
 };
 
-pub type Answer<T> = Result<T, Problem>;
+pub type ApiResult<T> = Result<T, Problem>;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{cause}")]
@@ -53,7 +53,7 @@ impl From<anyhow::Error> for Problem {
                 log::error("request failed", json!({"cause": format!("{error:#}")}));
                 Self::new(
                     StatusCode::INTERNAL_SERVER_ERROR,
-                    "this failed; the service's log says why",
+                    "internal error; see the service's log",
                 )
             }
         }
@@ -73,7 +73,7 @@ impl IntoResponse for Problem {
     }
 }
 
-/// axum tells of a malformed path or query in plain text.
+/// axum reports a malformed path or query in plain text.
 pub async fn all_as_json(response: Response) -> Response {
     let status = response.status();
     let content_type = response.headers().get(header::CONTENT_TYPE);

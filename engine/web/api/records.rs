@@ -5,11 +5,11 @@ use axum::{
     extract::{Path, State},
 };
 
-use super::{Answer, App, Problem, access::Caller};
+use super::{ApiResult, App, Problem, access::Caller};
 use crate::{
     catalog::{
         failed::{self, FailedRecord},
-        show::{self, Found},
+        show::{self, ShowResult},
     },
     model::{DedupId, RecordId, WorkId},
     site::Permission,
@@ -19,7 +19,7 @@ pub async fn record(
     State(app): State<App>,
     caller: Caller,
     Path(id): Path<String>,
-) -> Answer<Json<Found>> {
+) -> ApiResult<Json<ShowResult>> {
     let id: RecordId = id.parse().map_err(Problem::bad_request)?;
     let site = app.service.site();
     let loads_it = |pipe: &String| {
@@ -36,7 +36,7 @@ pub async fn group(
     State(app): State<App>,
     caller: Caller,
     Path(id): Path<String>,
-) -> Answer<Json<Found>> {
+) -> ApiResult<Json<ShowResult>> {
     caller.needs_whole_site()?;
     let id =
         DedupId::parse(&id).ok_or(Problem::bad_request("a group's id looks like dedupmrg41"))?;
@@ -47,13 +47,13 @@ pub async fn work(
     State(app): State<App>,
     caller: Caller,
     Path(id): Path<String>,
-) -> Answer<Json<Found>> {
+) -> ApiResult<Json<ShowResult>> {
     caller.needs_whole_site()?;
     let id = WorkId::parse(&id).ok_or(Problem::bad_request("a work's id looks like 17"))?;
     find(app, "work", id.to_string()).await
 }
 
-async fn find(app: App, what: &str, id: String) -> Answer<Json<Found>> {
+async fn find(app: App, what: &str, id: String) -> ApiResult<Json<ShowResult>> {
     let missing = Problem::not_found(format!("no {what} has the id {id:?}"));
     let found = app.blocking(move |site, store| {
         let matching = site.matching()?;
@@ -66,7 +66,7 @@ pub async fn failed(
     State(app): State<App>,
     caller: Caller,
     Path(pipe): Path<String>,
-) -> Answer<Json<Vec<FailedRecord>>> {
+) -> ApiResult<Json<Vec<FailedRecord>>> {
     let failed = app.blocking(move |site, store| {
         failed::failed_records(site, &caller.pipe(Permission::Read, &pipe, site)?, store)
     });

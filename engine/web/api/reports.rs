@@ -11,7 +11,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::{Answer, App, Problem, access::Caller};
+use super::{ApiResult, App, Problem, access::Caller};
 use crate::{
     catalog::{
         deliveries::{self, Tally},
@@ -24,7 +24,7 @@ use crate::{
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Asked {
+pub struct Params {
     #[serde(default)]
     format: Format,
 }
@@ -100,12 +100,12 @@ pub async fn outcomes(
     State(app): State<App>,
     caller: Caller,
     Path(id): Path<RunId>,
-    Query(asked): Query<Asked>,
-) -> Answer<Response> {
+    Query(params): Query<Params>,
+) -> ApiResult<Response> {
     let response = app.blocking(move |site, store| {
         let run = caller.run(Permission::Read, id, store)?;
         let name = format!("{}-run-{id}", run.pipe);
-        match asked.format {
+        match params.format {
             Format::Json => Ok(Json(RunOutcomes::of(site, run, store)?).into_response()),
             Format::Csv => csv(site, &[run], &name, store),
         }
@@ -117,14 +117,14 @@ pub async fn day(
     State(app): State<App>,
     caller: Caller,
     Path((pipe, day)): Path<(String, String)>,
-    Query(asked): Query<Asked>,
-) -> Answer<Response> {
+    Query(params): Query<Params>,
+) -> ApiResult<Response> {
     let day = day.parse().ok().filter(|day: &Date| (1970..9000).contains(&day.year()));
     let day = day.ok_or(Problem::bad_request("write the day as 2026-03-31"))?;
     let response = app.blocking(move |site, store| {
         let pipe = caller.pipe(Permission::Read, &pipe, site)?;
         let runs = deliveries::runs_of_day(site, &pipe, day, store)?;
-        if asked.format == Format::Csv {
+        if params.format == Format::Csv {
             return csv(site, &runs, &format!("{pipe}-{day}"), store);
         }
         let (counts, outcomes) =

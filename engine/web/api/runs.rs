@@ -11,7 +11,7 @@ use axum::{
 };
 use serde::{Deserialize, de::DeserializeOwned};
 
-use super::{Answer, App, Problem, access::Caller};
+use super::{ApiResult, App, Problem, access::Caller};
 use crate::{
     catalog::report::{self, Report},
     model::{LastStage, Moment, Run, RunId, RunOptions, RunType},
@@ -19,15 +19,15 @@ use crate::{
     site::{Permission, Site},
 };
 
-const MOST_LISTED: u32 = 1000;
+const MAX_LISTED: u32 = 1000;
 /// How long an answer waits for a run to reach its next checkpoint.
-const STOP_PATIENCE: Duration = Duration::from_secs(20);
+const STOP_TIMEOUT: Duration = Duration::from_secs(20);
 
-type Accepted = Answer<(StatusCode, Json<Run>)>;
+type Accepted = ApiResult<(StatusCode, Json<Run>)>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Listing {
+pub struct HistoryParams {
     pipe: Option<String>,
     limit: Option<u32>,
 }
@@ -35,14 +35,14 @@ pub struct Listing {
 pub async fn history(
     State(app): State<App>,
     caller: Caller,
-    Query(asked): Query<Listing>,
-) -> Answer<Json<Vec<Run>>> {
-    let limit = asked.limit.unwrap_or(50);
-    if limit > MOST_LISTED {
-        return Err(Problem::bad_request(format!("`limit` may be {MOST_LISTED} at most")));
+    Query(params): Query<HistoryParams>,
+) -> ApiResult<Json<Vec<Run>>> {
+    let limit = params.limit.unwrap_or(50);
+    if limit > MAX_LISTED {
+        return Err(Problem::bad_request(format!("`limit` may be {MAX_LISTED} at most")));
     }
     let runs = app.blocking(move |site, store| {
-        let pipes = match (&asked.pipe, caller.own_pipes()) {
+        let pipes = match (&params.pipe, caller.own_pipes()) {
             (Some(name), _) => vec![caller.pipe(Permission::Read, name, site)?],
             (None, Some(own)) => own.iter().filter_map(|name| name.parse().ok()).collect(),
             (None, None) => return report::history(None, limit, store),
@@ -58,7 +58,7 @@ pub async fn history(
     Ok(Json(runs.await?))
 }
 
-pub async fn queue(State(app): State<App>, caller: Caller) -> Answer<Json<Vec<Run>>> {
+pub async fn queue(State(app): State<App>, caller: Caller) -> ApiResult<Json<Vec<Run>>> {
     let runs = app.blocking(move |_, store| {
         let own = queue::waiting(store)?.into_iter().filter(|run| caller.sees(&run.pipe));
         own.map(|run| run::current_status(run, store)).collect()
@@ -70,7 +70,7 @@ pub async fn report(
     State(app): State<App>,
     caller: Caller,
     Path(id): Path<RunId>,
-) -> Answer<Json<Report>> {
+) -> ApiResult<Json<Report>> {
     let report = app.blocking(move |_, store| {
         caller.run(Permission::Read, id, store)?;
         report::report(id, store)
@@ -78,11 +78,10 @@ pub async fn report(
     Ok(Json(report.await?))
 }
 
-/// No body stands for no options, and `curl -d` needn't name the type.
-fn options<T: DeserializeOwned>(body: &[u8]) -> Answer<T> {
-    serde_json::from_slice(if body.trim_ascii().is_empty() { b"{}" } else { body }).map_err(
-        |error| Problem::bad_request(format!("the body is not the JSON that this takes: {error}")),
-    )
+/// An empty body means no options, and `curl -d` needn't name the type.
+fn options<T: DeserializeOwned>(body: &[u8]) -> ApiResult<T> {
+    serde_json::from_slice(if body.trim_ascii().is_empty() { b"{}" } else { body })
+        .map_err(|error| Problem::bad_request(format!("invalid JSON body: {error}")))
 }
 
 #[derive(Default, Deserialize)]
@@ -113,29 +112,29 @@ pub async fn start(
     _: Query<NoQuery>,
     body: Bytes,
 ) -> Accepted {
-    let asked: Start = options(&body)?;
+    let params: Start = options(&body)?;
     let run = app.blocking(move |site, store| {
         let pipe = site.pipe(&caller.pipe(Permission::Run, &pipe, site)?)?;
-        let run_type = asked.run_type.unwrap_or(pipe.settings.run_type);
+        let run_type = params.run_type.unwrap_or(pipe.settings.run_type);
         ensure!(
-            !asked.failed_only || run_type == RunType::NoHarvest,
+            !params.failed_only || run_type == RunType::NoHarvest,
             Problem::bad_request("`failed_only` is for the type no_harvest")
         );
         if run_type == RunType::DeleteSource {
             let source = pipe.source()?;
             let cause =
                 format!("this removes every record of the source; add \"confirm\": \"{source}\"");
-            ensure!(asked.confirm.as_deref() == Some(&**source), Problem::bad_request(cause));
+            ensure!(params.confirm.as_deref() == Some(&**source), Problem::bad_request(cause));
         }
         let options = RunOptions {
-            run_type: asked.run_type,
-            last_stage: asked.last_stage,
-            from: asked.from.map(|from| from.0),
-            force_dedup: asked.force_dedup,
-            force_frbr: asked.force_frbr,
-            allow_deletions: asked.allow_deletions,
-            skip_files: asked.skip_files,
-            failed_only: asked.failed_only,
+            run_type: params.run_type,
+            last_stage: params.last_stage,
+            from: params.from.map(|from| from.0),
+            force_dedup: params.force_dedup,
+            force_frbr: params.force_frbr,
+            allow_deletions: params.allow_deletions,
+            skip_files: params.skip_files,
+            failed_only: params.failed_only,
             ..RunOptions::default()
         };
         queue::enqueue(&pipe, options, store)
@@ -189,7 +188,7 @@ async fn stop(
     let before = app.blocking(move |_, store| caller.run(Permission::Run, id, store)).await?;
     let site = app.service.site();
     let stopping = tokio::task::spawn_blocking(move || how(&site));
-    Ok(match tokio::time::timeout(STOP_PATIENCE, stopping).await {
+    Ok(match tokio::time::timeout(STOP_TIMEOUT, stopping).await {
         Ok(stopped) => (StatusCode::OK, Json(stopped.map_err(anyhow::Error::from)??)),
         Err(_) => (StatusCode::ACCEPTED, Json(before)),
     })

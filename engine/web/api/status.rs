@@ -1,4 +1,4 @@
-//! How the site stands, and whether the service is well.
+//! The status and health routes.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Answer, App, Problem, access::Caller};
+use super::{ApiResult, App, Problem, access::Caller};
 use crate::{
     catalog::status::{self, PipeStatus, SourceStatus},
     service,
@@ -16,7 +16,7 @@ use crate::{
     store::Store,
 };
 
-const HEALTH_PATIENCE: Duration = Duration::from_secs(10);
+const HEALTH_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Serialize)]
 pub struct Status {
@@ -50,7 +50,7 @@ pub fn of_site(site: &Site, store: &mut Store) -> Result<Status> {
     Ok(Status { scheduler_enabled: site.settings.scheduler.enabled, pipes, sources })
 }
 
-pub async fn status(State(app): State<App>, caller: Caller) -> Answer<Json<Status>> {
+pub async fn status(State(app): State<App>, caller: Caller) -> ApiResult<Json<Status>> {
     let mut status = app.blocking(of_site).await?;
     status.pipes.retain(|pipe| caller.sees(&pipe.status.pipe));
     if caller.own_pipes().is_some() {
@@ -61,10 +61,10 @@ pub async fn status(State(app): State<App>, caller: Caller) -> Answer<Json<Statu
 }
 
 /// Needs no token, and so tells no more than it must.
-pub async fn health(State(app): State<App>) -> Answer<Json<Value>> {
-    let asked = app.blocking(|_, store| store.counter("run"));
-    match tokio::time::timeout(HEALTH_PATIENCE, asked).await {
+pub async fn health(State(app): State<App>) -> ApiResult<Json<Value>> {
+    let params = app.blocking(|_, store| store.counter("run"));
+    match tokio::time::timeout(HEALTH_TIMEOUT, params).await {
         Ok(Ok(_)) => Ok(Json(json!({"status": "ok"}))),
-        _ => Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the catalog doesn't answer")),
+        _ => Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the database is not responding")),
     }
 }

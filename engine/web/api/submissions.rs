@@ -1,4 +1,4 @@
-//! Takes posted records through a pipe, and answers for each.
+//! Loads posted records through a pipe, and returns each record's outcome.
 
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ use axum::{
 };
 use serde::Deserialize;
 
-use super::{Answer, App, Problem, access::Caller, reports::RunOutcomes};
+use super::{ApiResult, App, Problem, access::Caller, reports::RunOutcomes};
 use crate::{
     model::{Mistake, Run, RunId, RunStatus},
     run::{
@@ -22,20 +22,20 @@ use crate::{
     site::Permission,
 };
 
-const LONGEST_UPLOAD: Duration = Duration::from_mins(5);
-const LONGEST_WAIT: u16 = 600;
-const LONGEST_NAME: usize = 200;
+const UPLOAD_TIMEOUT: Duration = Duration::from_mins(5);
+const MAX_WAIT_SECONDS: u16 = 600;
+const MAX_NAME_LENGTH: usize = 200;
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Asked {
+pub struct Params {
     name: String,
     deletions: bool,
     /// Seconds to wait for the outcomes.
     wait: u16,
 }
 
-impl Default for Asked {
+impl Default for Params {
     fn default() -> Self {
         Self { name: "submission".into(), deletions: false, wait: 50 }
     }
@@ -45,19 +45,21 @@ pub async fn submit(
     State(app): State<App>,
     caller: Caller,
     Path(pipe): Path<String>,
-    Query(asked): Query<Asked>,
+    Query(params): Query<Params>,
     headers: HeaderMap,
     body: Body,
-) -> Answer<Response> {
+) -> ApiResult<Response> {
     let site = app.service.site();
     let pipe = caller.pipe(Permission::Submit, &pipe, &site)?;
-    let Asked { name, deletions, wait } = asked;
-    if wait > LONGEST_WAIT {
-        return Err(Problem::bad_request(format!("`wait` may be {LONGEST_WAIT} seconds at most")));
-    }
-    if !(1..=LONGEST_NAME).contains(&name.chars().count()) || name.contains(char::is_control) {
+    let Params { name, deletions, wait } = params;
+    if wait > MAX_WAIT_SECONDS {
         return Err(Problem::bad_request(format!(
-            "`name` takes 1 to {LONGEST_NAME} printable characters"
+            "`wait` may be {MAX_WAIT_SECONDS} seconds at most"
+        )));
+    }
+    if !(1..=MAX_NAME_LENGTH).contains(&name.chars().count()) || name.contains(char::is_control) {
+        return Err(Problem::bad_request(format!(
+            "`name` takes 1 to {MAX_NAME_LENGTH} printable characters"
         )));
     }
     if headers
@@ -92,11 +94,11 @@ pub async fn submit(
         .into_response())
 }
 
-async fn receive(body: Body, megabytes: u16) -> Answer<Bytes> {
+async fn receive(body: Body, megabytes: u16) -> ApiResult<Bytes> {
     let limit = usize::from(megabytes) << 20;
     let too_large = || {
         let cause = format!(
-            "the body is over {megabytes} MB (`max_submission_mb`); send it in parts, or packed with gzip"
+            "the body is over {megabytes} MB (`max_submission_mb`); send it in parts, or compress it with gzip"
         );
         Problem::new(StatusCode::PAYLOAD_TOO_LARGE, cause)
     };
@@ -104,21 +106,19 @@ async fn receive(body: Body, megabytes: u16) -> Answer<Bytes> {
     if stated.is_some_and(|length| length > limit as u64) {
         return Err(too_large());
     }
-    match tokio::time::timeout(LONGEST_UPLOAD, to_bytes(body, limit)).await {
+    match tokio::time::timeout(UPLOAD_TIMEOUT, to_bytes(body, limit)).await {
         Ok(Ok(body)) if body.is_empty() => {
             Err(Problem::bad_request("the body is empty; send the records in it"))
         }
         Ok(Ok(body)) => Ok(body),
         Ok(Err(_)) if stated.is_none() => Err(too_large()),
-        Ok(Err(_)) => Err(Problem::bad_request("the body broke off")),
-        Err(_) => {
-            Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "the body took over 5 minutes to come"))
-        }
+        Ok(Err(_)) => Err(Problem::bad_request("the upload was cut off")),
+        Err(_) => Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "the upload took over 5 minutes")),
     }
 }
 
 /// Any service on the catalog may be the one that works on the run.
-async fn wait_for(app: &App, id: RunId, longest: Duration) -> Answer<Run> {
+async fn wait_for(app: &App, id: RunId, longest: Duration) -> ApiResult<Run> {
     let start = Instant::now();
     loop {
         let run = app.blocking(move |_, store| store.known_run(id)).await?;

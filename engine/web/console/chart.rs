@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::markup::{Tone, counted, number, run_state, run_tone};
+use super::markup::{Severity, counted, number, run_severity, run_state};
 use crate::model::Run;
 
 pub const RUNS: usize = 20;
@@ -16,14 +16,15 @@ pub fn history(runs: &[Run]) -> Markup {
     // Square roots, so that a first full load doesn't flatten the nightly changes.
     let size = |run: &Run| (run.counts.read * 100).isqrt();
     let largest = runs.iter().map(size).max().unwrap_or(0).max(1);
-    let troubled = runs.iter().filter(|run| run_tone(run) <= Tone::Warning).count();
-    let label = format!("{} shown, {troubled} with trouble", counted(runs.len() as u64, "run"));
+    let need_attention = runs.iter().filter(|run| run_severity(run) <= Severity::Warning).count();
+    let label =
+        format!("{} shown, {need_attention} with trouble", counted(runs.len() as u64, "run"));
     html! {
         svg.chart role="img" aria-label=(label) viewBox={ "0 0 " (RUNS * STEP) " " (HEIGHT) } {
             @for slot in 0..RUNS {
                 @let run = runs.get(slot);
                 @let height = run.map_or(2, |run| LOWEST + (HEIGHT - LOWEST) * size(run) / largest);
-                rect class=[run.map(run_tone)] x=((RUNS - 1 - slot) * STEP + 2) y=(HEIGHT - height) width=(STEP - 2) height=(height) rx="1" {
+                rect class=[run.map(run_severity)] x=((RUNS - 1 - slot) * STEP + 2) y=(HEIGHT - height) width=(STEP - 2) height=(height) rx="1" {
                     @if let Some(run) = run { title { "Run " (run.id) ": " (run_state(run)) "; " (number(run.counts.read)) " read" } }
                 }
             }

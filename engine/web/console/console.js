@@ -22,7 +22,7 @@ for (const button of document.querySelectorAll("[data-busy]")) {
   window.addEventListener("pageshow", () => (button.textContent = label));
 }
 
-// Mistakes are told by line, so the lines are numbered.
+// Errors give a line number, so the lines are numbered.
 const yaml = document.querySelector(".numbered textarea");
 if (yaml) {
   const numbers = Object.assign(document.createElement("pre"), { ariaHidden: "true" });
@@ -43,7 +43,7 @@ if (code) {
   window.addEventListener("pageshow", fit);
 }
 
-// The stored records on offer are those of the chosen pipe.
+// Suggest the stored records of the chosen pipe.
 document.querySelector(".trial #pipe")?.addEventListener("change", async ({ target }) => {
   document.getElementById("id").value = "";
   const response = await fetch(`/rules?pipe=${target.value}`);
@@ -51,7 +51,7 @@ document.querySelector(".trial #pipe")?.addEventListener("change", async ({ targ
   document.getElementById("stored").replaceChildren(...page.querySelectorAll("#stored option"));
 });
 
-// Screen readers pass over a message that was there when the page loaded.
+// Screen readers skip a message that was there when the page loaded.
 const message = document.querySelector("main > .notice, .narrow > .notice");
 if (message) {
   message.tabIndex = -1;

@@ -1,4 +1,4 @@
-//! Starts, stops and resumes runs. Whatever can't be undone is asked for twice.
+//! Starts, stops and resumes runs. Actions that can't be undone need confirmation.
 
 use std::{sync::mpsc, thread, time::Duration};
 
@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use maud::{Markup, html};
 
 use super::{
-    layout::Done,
+    context::{CurrentUser, RequestContext},
+    layout::FormResult,
     reply::{Reply, conflict, forbidden},
-    visit::{Visit, Visitor},
 };
 use crate::{
     catalog::report::Report,
@@ -20,12 +20,13 @@ use crate::{
     site::{Pipe, Site},
 };
 
-/// A run stops at its next checkpoint. If that is further off than this, its page shows the rest.
-const STOP_PATIENCE: Duration = Duration::from_secs(2);
+/// A run stops at its next checkpoint. The request waits this long for that, then redirects to the
+/// run's page.
+const STOP_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub fn queue(visit: &mut Visit, pipe: &Pipe, options: RunOptions) -> Result<RunId> {
-    let run = run::queue::enqueue(pipe, options, visit.store)?;
-    visit.service.wake_workers();
+pub fn queue(context: &mut RequestContext, pipe: &Pipe, options: RunOptions) -> Result<RunId> {
+    let run = run::queue::enqueue(pipe, options, context.store)?;
+    context.service.wake_workers();
     Ok(run.id)
 }
 
@@ -33,7 +34,7 @@ fn to_run(id: RunId) -> Reply {
     Reply::Redirect(format!("/runs/{id}"))
 }
 
-pub fn regrouping() -> RunOptions {
+pub fn regroup_options() -> RunOptions {
     RunOptions {
         run_type: Some(RunType::DedupFrbr),
         last_stage: Some(LastStage::Frbr),
@@ -41,99 +42,103 @@ pub fn regrouping() -> RunOptions {
     }
 }
 
-pub fn start(visit: &mut Visit) -> Result<Reply> {
-    let pipe = visit.site.pipe(&visit.pipe()?)?;
-    let asked = Some(visit.field("type")).filter(|text| !text.is_empty());
+pub fn start(context: &mut RequestContext) -> Result<Reply> {
+    let pipe = context.site.pipe(&context.pipe()?)?;
+    let asked = Some(context.field("type")).filter(|text| !text.is_empty());
     let run_type =
         asked.map(|text| Node::from_text(text, Place::whole("type")).read()).transpose()?;
     match (run_type, pipe.settings.run_type) {
         (Some(RunType::DeleteAndReload | RunType::DeleteSource), _)
         | (None, RunType::DeleteSource) => {
-            confirm_source(visit, pipe.source()?)?;
+            confirm_source(context, pipe.source()?)?;
         }
         _ => {}
     }
     let options = match run_type {
-        Some(RunType::DedupFrbr) => regrouping(),
+        Some(RunType::DedupFrbr) => regroup_options(),
         _ => RunOptions { run_type, ..RunOptions::default() },
     };
-    queue(visit, &pipe, options).map(to_run)
+    queue(context, &pipe, options).map(to_run)
 }
 
-pub fn retry(visit: &mut Visit) -> Result<Reply> {
-    let pipe = visit.site.pipe(&visit.pipe()?)?;
+pub fn retry(context: &mut RequestContext) -> Result<Reply> {
+    let pipe = context.site.pipe(&context.pipe()?)?;
     let options = RunOptions {
         run_type: Some(RunType::NoHarvest),
         failed_only: true,
         ..RunOptions::default()
     };
-    queue(visit, &pipe, options).map(to_run)
+    queue(context, &pipe, options).map(to_run)
 }
 
 /// For a source that has no pipe left.
-pub fn delete_source(visit: &mut Visit) -> Result<Reply> {
-    let source = visit.source()?;
+pub fn delete_source(context: &mut RequestContext) -> Result<Reply> {
+    let source = context.source()?;
     ensure!(
-        visit.site.pipes_of(&source).is_empty(),
+        context.site.pipes_of(&source).is_empty(),
         conflict("the source has a pipe; delete it from that pipe's page")
     );
-    confirm_source(visit, &source)?;
-    queue(visit, &Pipe::without_file(&source, &source)?, RunOptions::default()).map(to_run)
+    confirm_source(context, &source)?;
+    queue(context, &Pipe::without_file(&source, &source)?, RunOptions::default()).map(to_run)
 }
 
-pub fn confirm_source(visit: &Visit, source: &SourceCode) -> Result<()> {
+pub fn confirm_source(context: &RequestContext, source: &SourceCode) -> Result<()> {
     ensure!(
-        visit.owns_source(source),
+        context.owns_source(source),
         forbidden(format!("another owner's pipe loads the source {source} too"))
     );
     let mistake =
         Mistake::new("this was not confirmed").fix(format!("type the source's code, {source}"));
-    ensure!(visit.field("confirm") == &**source, mistake);
+    ensure!(context.field("confirm") == &**source, mistake);
     Ok(())
 }
 
-fn confirm(visit: &Visit) -> Result<()> {
-    ensure!(visit.field("confirm") == "yes", Mistake::new("this was not confirmed"));
+fn confirm(context: &RequestContext) -> Result<()> {
+    ensure!(context.field("confirm") == "yes", Mistake::new("this was not confirmed"));
     Ok(())
 }
 
-pub fn resume(visit: &mut Visit) -> Result<Reply> {
-    let id = visit.run()?.id;
+pub fn resume(context: &mut RequestContext) -> Result<Reply> {
+    let id = context.run()?.id;
     let more = RunOptions {
-        allow_deletions: !visit.field("allow_deletions").is_empty(),
-        skip_files: visit.request.all("skip_file").map(str::to_owned).collect(),
+        allow_deletions: !context.field("allow_deletions").is_empty(),
+        skip_files: context.request.all("skip_file").map(str::to_owned).collect(),
         ..RunOptions::default()
     };
     if more != RunOptions::default() {
-        confirm(visit)?;
+        confirm(context)?;
     }
-    run::queue::resume(visit.site, id, &more, visit.store)?;
-    visit.service.wake_workers();
+    run::queue::resume(context.site, id, &more, context.store)?;
+    context.service.wake_workers();
     Ok(to_run(id))
 }
 
-pub fn suspend(visit: &mut Visit) -> Result<Reply> {
-    let id = visit.run()?.id;
-    stop(visit, id, run::suspend)
+pub fn suspend(context: &mut RequestContext) -> Result<Reply> {
+    let id = context.run()?.id;
+    stop(context, id, run::suspend)
 }
 
-pub fn terminate(visit: &mut Visit) -> Result<Reply> {
-    let id = visit.run()?.id;
-    confirm(visit)?;
-    stop(visit, id, |site, id| run::terminate(site, id, &Observer::default()))
+pub fn terminate(context: &mut RequestContext) -> Result<Reply> {
+    let id = context.run()?.id;
+    confirm(context)?;
+    stop(context, id, |site, id| run::terminate(site, id, &Observer::default()))
 }
 
-fn stop(visit: &Visit, id: RunId, how: fn(&Site, RunId) -> Result<Run>) -> Result<Reply> {
-    let (site, (tell, told)) = (Site::open(&visit.site.root)?, mpsc::channel());
+fn stop(
+    context: &RequestContext,
+    id: RunId,
+    how: fn(&Site, RunId) -> Result<Run>,
+) -> Result<Reply> {
+    let (site, (tell, told)) = (Site::open(&context.site.root)?, mpsc::channel());
     thread::spawn(move || tell.send(how(&site, id)).is_ok());
-    match told.recv_timeout(STOP_PATIENCE) {
+    match told.recv_timeout(STOP_TIMEOUT) {
         Ok(stopped) => stopped.map(|_| to_run(id)),
-        Err(_) => Ok(Reply::Redirect(format!("/runs/{id}?done={}", Done::Stopping))),
+        Err(_) => Ok(Reply::Redirect(format!("/runs/{id}?done={}", FormResult::Stopping))),
     }
 }
 
-/// A button that first unfolds its warning, and the form that acts.
-fn asking(label: &str, warning: &str, form: Markup) -> Markup {
+/// A button that opens to show a warning and the form that confirms the action.
+fn confirm_button(label: &str, warning: &str, form: Markup) -> Markup {
     html! { details.ask { summary.button { (label) "…" } .question { p { (warning) } (form) } } }
 }
 
@@ -144,23 +149,23 @@ pub fn code_field(id: &str, source: &str, is_required: bool) -> Markup {
     }
 }
 
-pub fn asking_for_code(
+pub fn confirm_with_source_code(
     label: &str,
     warning: &str,
     action: &str,
     run_type: RunType,
     source: &str,
-    visitor: &Visitor,
+    user: &CurrentUser,
 ) -> Markup {
     let form = html! {
         form method="post" action=(action) {
-            (visitor.token())
+            (user.token())
             input type="hidden" name="type" value=(run_type);
             .field { (code_field(&format!("confirm-{run_type}"), source, true)) }
             button.danger { (label) }
         }
     };
-    asking(label, warning, form)
+    confirm_button(label, warning, form)
 }
 
 fn can_resume(run: &Run) -> bool {
@@ -168,27 +173,27 @@ fn can_resume(run: &Run) -> bool {
     run.replaced_by.is_none() && !matches!(run.status, Queued | Running | Completed | Terminated)
 }
 
-pub fn run_controls(run: &Run, visitor: &Visitor) -> Markup {
+pub fn run_controls(run: &Run, user: &CurrentUser) -> Markup {
     let action = |verb: &str| format!("/runs/{}/{verb}", run.id);
-    let is_going = matches!(run.status, RunStatus::Queued | RunStatus::Running);
-    let warning = "This ends the run for good, and drops what it harvested. A delivery that is being stored is finished first.";
+    let is_active = matches!(run.status, RunStatus::Queued | RunStatus::Running);
+    let warning = "This cancels the run permanently, and discards what it harvested. A delivery that is being stored is finished first.";
     html! {
-        @if is_going { (visitor.button("Suspend", "", &action("suspend"), &[])) }
-        @if can_resume(run) { (visitor.button("Resume", "primary", &action("resume"), &[])) }
-        @if is_going || can_resume(run) {
-            (asking("Terminate", warning, visitor.button("Terminate the run", "danger", &action("terminate"), &[("confirm", "yes")])))
+        @if is_active { (user.button("Suspend", "", &action("suspend"), &[])) }
+        @if can_resume(run) { (user.button("Resume", "primary", &action("resume"), &[])) }
+        @if is_active || can_resume(run) {
+            (confirm_button("Terminate", warning, user.button("Terminate the run", "danger", &action("terminate"), &[("confirm", "yes")])))
         }
     }
 }
 
-pub fn is_useless(file: &FileReport) -> bool {
+pub fn can_be_skipped(file: &FileReport) -> bool {
     file.damage.is_some() || file.counts.read > 0 && file.counts.failed == file.counts.read
 }
 
-/// What a refused run can be resumed with.
-pub fn ways_out(Report { run, detail }: &Report, visitor: &Visitor) -> Markup {
+/// Buttons that resume a refused run, allowing its deletions or skipping a file.
+pub fn resume_options(Report { run, detail }: &Report, user: &CurrentUser) -> Markup {
     let resume = |label, with| {
-        visitor.button(
+        user.button(
             label,
             "danger",
             &format!("/runs/{}/resume", run.id),
@@ -199,47 +204,47 @@ pub fn ways_out(Report { run, detail }: &Report, visitor: &Visitor) -> Markup {
         @if can_resume(run) {
             .actions {
                 @if run.status == RunStatus::DeletionsHeld {
-                    (asking("Allow the deletions", "Every record that the reload left out leaves the catalog.", resume("Delete them and resume", ("allow_deletions", "yes"))))
+                    (confirm_button("Allow the deletions", "Every record that was not in the reload will be removed from the catalog.", resume("Delete them and resume", ("allow_deletions", "yes"))))
                 }
-                @for file in detail.files.iter().filter(|file| is_useless(file)).take(10) {
-                    (asking(&format!("Skip {}", file.name), "The rest is loaded, and this file's content is passed over for good.", resume("Skip it and resume", ("skip_file", &file.name))))
+                @for file in detail.files.iter().filter(|file| can_be_skipped(file)).take(10) {
+                    (confirm_button(&format!("Skip {}", file.name), "The other files are loaded. This file is skipped from now on, unless its content changes.", resume("Skip it and resume", ("skip_file", &file.name))))
                 }
             }
         }
     }
 }
 
-pub fn maintenance(pipe: &Pipe, visit: &Visit) -> Markup {
+pub fn maintenance(pipe: &Pipe, context: &RequestContext) -> Markup {
     let action = format!("/pipes/{}/run", pipe.name);
     let runs = [
         (
             RunType::NoHarvest,
             "Renormalize",
-            "Maps the stored records again under today's rules. It contacts no source.",
+            "Maps the stored records again with the current rules. Nothing is harvested.",
             None,
         ),
         (
             RunType::DedupFrbr,
             "Group now",
-            "Runs dedup and FRBR on whatever waits for them, in every source.",
+            "Runs dedup and FRBR on the records that are waiting for them, in every source.",
             None,
         ),
         (
             RunType::DeleteAndReload,
             "Reload",
-            "Takes all that the source offers now, then sweeps away the rest.",
-            Some("Records that the source no longer offers leave the catalog."),
+            "Harvests the whole source again, then removes the records that it no longer has.",
+            Some("Records that the source no longer has will be removed from the catalog."),
         ),
         (
             RunType::DeleteSource,
             "Delete the records",
             "Removes the source from the catalog. The pipe stays.",
             Some(
-                "All the source's records and failures go, and its next run starts from the beginning.",
+                "All the source's records, including the failed ones, are removed, and its next run starts from the beginning.",
             ),
         ),
     ];
-    let source = pipe.source.as_ref().filter(|source| visit.owns_source(source));
+    let source = pipe.source.as_ref().filter(|source| context.owns_source(source));
     html! {
         h2 #maintenance { "Maintenance" }
         ul.card.tasks {
@@ -248,8 +253,8 @@ pub fn maintenance(pipe: &Pipe, visit: &Visit) -> Markup {
                     li {
                         p { strong { (label) } " " code.muted { (run_type) } br; (about) }
                         @match warning.zip(source) {
-                            Some((warning, source)) => (asking_for_code(label, warning, &action, run_type, source, visit.visitor)),
-                            None => (visit.visitor.button(label, "", &action, &[("type", &run_type.to_string())])),
+                            Some((warning, source)) => (confirm_with_source_code(label, warning, &action, run_type, source, context.user)),
+                            None => (context.user.button(label, "", &action, &[("type", &run_type.to_string())])),
                         }
                     }
                 }

@@ -1,19 +1,19 @@
-//! Why two records are or are not together, and the decision that overrules it.
+//! Why two records are or are not together, and the form that overrides it.
 
 use anyhow::{Result, ensure};
 use axum::http::StatusCode;
 use maud::{Markup, html};
 
 use super::{
+    context::RequestContext,
     control,
-    layout::{Done, Page, Section},
+    layout::{FormResult, Page, Section},
     markup::*,
     reply::{Reply, forbidden, not_found},
-    visit::Visit,
 };
 use crate::{
     catalog::{
-        explain::{self, Brief, Explanation, Key, Reason, Verdict},
+        explain::{self, Explanation, Key, Reason, RecordSummary, Verdict},
         review,
     },
     matching::{Finding, Outcome, Ruling},
@@ -21,13 +21,13 @@ use crate::{
     site::Role,
 };
 
-pub fn show(visit: &mut Visit) -> Result<Reply> {
-    let [a, b] = ["a", "b"].map(|name| visit.field(name));
+pub fn show(context: &mut RequestContext) -> Result<Reply> {
+    let [a, b] = ["a", "b"].map(|name| context.field(name));
     let found = match a.is_empty() || b.is_empty() {
         true => None,
-        false => Some(explain::explain(a, b, &visit.site.matching()?, visit.store)),
+        false => Some(explain::explain(a, b, &context.site.matching()?, context.store)),
     };
-    let may_decide = visit.visitor.is(Role::Administrator) && own_pipe(visit)?.is_some();
+    let may_decide = context.user.is(Role::Administrator) && own_pipe(context)?.is_some();
     let main = html! {
         (heading(&[("/catalog", "Catalog")], "Compare two records", "Why they are, or are not, duplicates and one work.", html! {}))
         form.card.row action="/explain" {
@@ -36,7 +36,7 @@ pub fn show(visit: &mut Visit) -> Result<Reply> {
             button.primary { "Compare" }
         }
         @match &found {
-            Some(Ok(found)) => (explanation(found, may_decide, visit)),
+            Some(Ok(found)) => (explanation(found, may_decide, context)),
             Some(Err(error)) => (error_notice(error)),
             None => {}
         }
@@ -50,35 +50,37 @@ pub fn show(visit: &mut Visit) -> Result<Reply> {
     .into())
 }
 
-/// The pipe of one of the two records that is the visitor's own, if one is.
-fn own_pipe(visit: &mut Visit) -> Result<Option<PipeName>> {
+/// The pipe of one of the two records that the user owns, if any.
+fn own_pipe(context: &mut RequestContext) -> Result<Option<PipeName>> {
     let mut pipes = Vec::new();
-    for id in
-        ["a", "b"].into_iter().filter_map(|name| visit.field(name).parse().ok()).collect::<Vec<_>>()
+    for id in ["a", "b"]
+        .into_iter()
+        .filter_map(|name| context.field(name).parse().ok())
+        .collect::<Vec<_>>()
     {
-        pipes.extend(visit.store.record(&id)?.map(|record| record.pipe));
+        pipes.extend(context.store.record(&id)?.map(|record| record.pipe));
     }
-    Ok(pipes.into_iter().find(|pipe| visit.owns_pipe(pipe)))
+    Ok(pipes.into_iter().find(|pipe| context.owns_pipe(pipe)))
 }
 
-fn explanation(found: &Explanation, may_decide: bool, visit: &Visit) -> Markup {
+fn explanation(found: &Explanation, may_decide: bool, context: &RequestContext) -> Markup {
     let levels = [(Level::Dedup, &found.dedup), (Level::Frbr, &found.frbr)];
     html! {
         #verdicts data-live data-announce=(levels.map(|(level, verdict)| headline(level, verdict)).join(". ")) {
             @if !found.notes.is_empty() {
-                (notice(Tone::Warning, html! { @for note in &found.notes { p { "Note: " (note) "." } } }))
+                (notice(Severity::Warning, html! { @for note in &found.notes { p { "Note: " (note) "." } } }))
             }
             .card.pair { (brief("A", &found.a)) (brief("B", &found.b)) }
             .side-by-side {
                 @for (level, verdict) in levels {
-                    section.card.verdict.(if verdict.together { Tone::Good } else { Tone::Quiet }) {
+                    section.card.verdict.(if verdict.together { Severity::Good } else { Severity::Quiet }) {
                         h2 { (headline(level, verdict)) }
                         p { "Because " (verdict.because) "." }
                         @if !verdict.decided_by.is_empty() { p { "Decided by " @for id in &verdict.decided_by { (record_link(id)) " " } } }
                         @if verdict.shared_keys.is_empty() {
                             (keys("A's keys", &verdict.own_keys[0])) (keys("B's keys", &verdict.own_keys[1]))
                         } @else { (keys("Keys that they share", &verdict.shared_keys)) }
-                        @if may_decide { (decision_form(found, level, verdict, visit)) }
+                        @if may_decide { (decision_form(found, level, verdict, context)) }
                     }
                 }
             }
@@ -98,7 +100,7 @@ fn headline(level: Level, verdict: &Verdict) -> &'static str {
     }
 }
 
-fn brief(letter: &str, record: &Brief) -> Markup {
+fn brief(letter: &str, record: &RecordSummary) -> Markup {
     html! {
         .brief {
             span.letter { (letter) }
@@ -117,8 +119,8 @@ fn keys(label: &str, keys: &[Key]) -> Markup {
                 summary { (label) " (" (keys.len()) ")" }
                 dl.keys {
                     @for key in keys {
-                        dt { (in_words(&key.name)) }
-                        dd { code { bdi { (key.text) } } " " span.muted { "in " (counted(key.records as u64, "record")) @if key.too_common { ", too common to count" } } }
+                        dt { (humanize(&key.name)) }
+                        dd { code { bdi { (key.text) } } " " span.muted { "in " (counted(key.records as u64, "record")) @if key.too_common { ", too common to be used for matching" } } }
                     }
                 }
             }
@@ -126,8 +128,13 @@ fn keys(label: &str, keys: &[Key]) -> Markup {
     }
 }
 
-/// Duplicates are always one work, so there is no deciding that.
-fn decision_form(found: &Explanation, level: Level, verdict: &Verdict, visit: &Visit) -> Markup {
+/// Duplicates are always one work, so they get no form for works.
+fn decision_form(
+    found: &Explanation,
+    level: Level,
+    verdict: &Verdict,
+    context: &RequestContext,
+) -> Markup {
     let (ruling, label) = match (level, verdict.together) {
         (Level::Dedup, true) => (Ruling::Apart, "Keep apart"),
         (Level::Dedup, false) => (Ruling::Together, "Merge"),
@@ -136,10 +143,10 @@ fn decision_form(found: &Explanation, level: Level, verdict: &Verdict, visit: &V
     };
     html! {
         @if matches!(&verdict.reason, Reason::Override(decision) if decision.ruling != Ruling::Alone) {
-            p.muted { "To take that decision back, remove it from the overrides file." }
+            p.muted { "To undo this override, remove it from the overrides file." }
         } @else if level == Level::Dedup || !found.dedup.together {
             form.row method="post" action="/overrule" {
-                (visit.visitor.token())
+                (context.user.token())
                 input type="hidden" name="a" value=(found.a.id);
                 input type="hidden" name="b" value=(found.b.id);
                 input type="hidden" name="level" value=(level);
@@ -153,11 +160,11 @@ fn decision_form(found: &Explanation, level: Level, verdict: &Verdict, visit: &V
 
 fn points(found: &Explanation) -> Markup {
     let headings = ["Comparison", "A", "B", "#Points", "Because"];
-    let (weighty, mut others): (Vec<_>, Vec<_>) =
+    let (scoring, mut others): (Vec<_>, Vec<_>) =
         found.comparisons.iter().partition(|finding| finding.outcome != Outcome::Points(0));
     others.retain(|finding| compared(finding).is_some());
     let rows = html! {
-        @for finding in weighty { (point(finding)) }
+        @for finding in scoring { (point(finding)) }
         tr.total {
             th scope="row" colspan="3" { "Total" }
             td.count { (Outcome::Points(found.points)) }
@@ -183,54 +190,54 @@ fn compared(finding: &Finding) -> Option<(&str, [String; 2])> {
 
 fn point(finding: &Finding) -> Markup {
     let (name, [a, b]) = compared(finding).unwrap_or_default();
-    let tone = match finding.outcome {
-        Outcome::Points(1..) => Tone::Good,
-        Outcome::Points(0) => Tone::Quiet,
-        _ => Tone::Bad,
+    let severity = match finding.outcome {
+        Outcome::Points(1..) => Severity::Good,
+        Outcome::Points(0) => Severity::Quiet,
+        _ => Severity::Bad,
     };
     html! {
         tr {
             th scope="row" {
-                (in_words(&finding.comparison))
+                (humanize(&finding.comparison))
                 @if !name.is_empty() && name != finding.comparison { " " span.muted { "(" (name.replace('_', " ")) ")" } }
             }
             td.prose data-label="A" { bdi { (a) } }
             td.prose data-label="B" { bdi { (b) } }
-            td.count data-label="Points" { span.points.(tone) { (finding.outcome) } }
+            td.count data-label="Points" { span.points.(severity) { (finding.outcome) } }
             td.prose.muted { (finding.line.as_deref().unwrap_or_default()) }
         }
     }
 }
 
-pub fn overrule(visit: &mut Visit) -> Result<Reply> {
-    let ids = ["a", "b"].map(|name| visit.field(name).to_owned());
+pub fn overrule(context: &mut RequestContext) -> Result<Reply> {
+    let ids = ["a", "b"].map(|name| context.field(name).to_owned());
     for id in &ids {
-        Brief::find(id, visit.store).map_err(not_found)?;
+        RecordSummary::find(id, context.store).map_err(not_found)?;
     }
-    let own =
-        own_pipe(visit)?.ok_or_else(|| forbidden("neither record comes from one of your pipes"))?;
-    let named = |name: &'static str| Node::from_text(visit.field(name), Place::whole(name));
+    let own = own_pipe(context)?
+        .ok_or_else(|| forbidden("neither record comes from one of your pipes"))?;
+    let named = |name: &'static str| Node::from_text(context.field(name), Place::whole(name));
     let (level, ruling) = (named("level").read()?, named("ruling").read()?);
     ensure!(ruling != Ruling::Alone, Mistake::new("two records are kept together or apart"));
-    // Any pipe can run the grouping, which serves when the record's own is gone.
-    let others = visit.site.pipe_names().into_iter().filter(|name| visit.owns_pipe(name));
-    let pipe = visit.site.pipe(&own).or_else(|mistakes| {
-        others.into_iter().find_map(|name| visit.site.pipe(&name).ok()).ok_or(mistakes)
+    // Any pipe can run dedup and FRBR, so use another if the record's own was deleted.
+    let others = context.site.pipe_names().into_iter().filter(|name| context.owns_pipe(name));
+    let pipe = context.site.pipe(&own).or_else(|mistakes| {
+        others.into_iter().find_map(|name| context.site.pipe(&name).ok()).ok_or(mistakes)
     })?;
     let note = [
-        Some(visit.field("note").to_owned()),
-        visit.visitor.name.as_ref().map(|name| format!("(by {name})")),
+        Some(context.field("note").to_owned()),
+        context.user.name.as_ref().map(|name| format!("(by {name})")),
     ];
     let note = Vec::from_iter(note.into_iter().flatten()).join(" ");
     review::decide(
-        visit.site,
+        context.site,
         level,
         ruling,
         &ids,
         Some(note.trim()).filter(|note| !note.is_empty()),
     )?;
-    control::queue(visit, &pipe, control::regrouping())?;
-    let done = Done::Overruled.to_string();
+    control::queue(context, &pipe, control::regroup_options())?;
+    let done = FormResult::Overruled.to_string();
     Ok(Reply::Redirect(address(
         "/explain",
         [("a", ids[0].as_str()), ("b", &ids[1]), ("done", &done)],

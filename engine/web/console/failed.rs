@@ -4,10 +4,10 @@ use anyhow::{Result, ensure};
 use maud::{Markup, html};
 
 use super::{
+    context::RequestContext,
     layout::{Page, Section},
     markup::*,
     reply::{Reply, not_found},
-    visit::Visit,
 };
 use crate::{
     catalog::failed::{self, FailedRecord},
@@ -16,12 +16,12 @@ use crate::{
     site::Role,
 };
 
-const RECORDS_A_PAGE: usize = 50;
+const RECORDS_PER_PAGE: usize = 50;
 const BYTES_SHOWN: usize = 4000;
 
-pub fn list(visit: &mut Visit) -> Result<Reply> {
-    let (name, page) = (visit.pipe()?, visit.page_number());
-    let records = failed::failed_records(visit.site, &name, visit.store)?;
+pub fn list(context: &mut RequestContext) -> Result<Reply> {
+    let (name, page) = (context.pipe()?, context.page_number());
+    let records = failed::failed_records(context.site, &name, context.store)?;
     let mut formats = Vec::from_iter(records.iter().map(|record| record.format.to_string()));
     formats.sort();
     formats.dedup();
@@ -30,15 +30,15 @@ pub fn list(visit: &mut Visit) -> Result<Reply> {
         @for format in &formats {
             a.button href={ (pipe) "/failed/download?format=" (format) } { "Download" @if formats.len() > 1 { " " (format) } }
         }
-        @if visit.visitor.is(Role::Operator) && records.iter().any(|record| !record.refused) {
-            (visit.visitor.button("Retry", "primary", &format!("{pipe}/retry"), &[]))
+        @if context.user.is(Role::Operator) && records.iter().any(|record| !record.refused) {
+            (context.user.button("Retry", "primary", &format!("{pipe}/retry"), &[]))
         }
     };
     let about = html! {
         @if let Some(first) = records.first() {
-            "Each is kept as it came. Mend the rules and "
+            "Each is kept as it was delivered. Fix the rules and "
             @if first.refused { a href={ "/runs/" (first.run) } { "resume run " (first.run) } } @else { "retry" }
-            ", or download the records, mend them and deliver them again."
+            ", or download the records, fix them and deliver them again."
         }
     };
     let main = html! {
@@ -46,14 +46,15 @@ pub fn list(visit: &mut Visit) -> Result<Reply> {
         @if records.is_empty() {
             (empty("Nothing has failed", "A record that can't be read, identified or mapped would be listed here with its reason."))
         } @else {
-            ul.card.failures { @for record in records.chunks(RECORDS_A_PAGE).nth(page - 1).unwrap_or_default() { (entry(record)) } }
-            (numbered_pager(page, records.len().div_ceil(RECORDS_A_PAGE), |page| format!("{pipe}/failed?page={page}")))
+            ul.card.failures { @for record in records.chunks(RECORDS_PER_PAGE).nth(page - 1).unwrap_or_default() { (entry(record)) } }
+            (numbered_pager(page, records.len().div_ceil(RECORDS_PER_PAGE), |page| format!("{pipe}/failed?page={page}")))
         }
     };
     Ok(Page::new(format!("Failed records of {name}"), Section::Pipes, main).into())
 }
 
-/// Binary MARC keeps its tags apart from its fields, so it is set out where it can be read at all.
+/// Binary MARC keeps its tags apart from its fields, so it is shown in MarcEdit's notation if it
+/// parses.
 fn readable(raw: &RawRecord) -> String {
     if raw.format == Format::Marc
         && let Ok(SourceRecord::Marc(marc)) = formats::parse(raw, &mut Default::default())
@@ -73,16 +74,16 @@ fn entry(record: &FailedRecord) -> Markup {
             p.muted {
                 @if let Some(id) = &detail.id { span.id { (id) } " · " }
                 (detail.file) ", " (detail.position) " · " a href={ "/runs/" (record.run) } { "run " (record.run) }
-                @if record.refused { " " (badge(Tone::Warning, "Its delivery was refused")) }
+                @if record.refused { " " (badge(Severity::Warning, "Its delivery was refused")) }
             }
             details { summary { "The record" } pre { (shown) @if text.len() > BYTES_SHOWN { "…" } } }
         }
     }
 }
 
-pub fn download(visit: &mut Visit) -> Result<Reply> {
-    let (name, format) = (visit.pipe()?, visit.field("format"));
-    let mut records = failed::failed_records(visit.site, &name, visit.store)?;
+pub fn download(context: &mut RequestContext) -> Result<Reply> {
+    let (name, format) = (context.pipe()?, context.field("format"));
+    let mut records = failed::failed_records(context.site, &name, context.store)?;
     records.retain(|record| format.is_empty() || record.format.to_string() == format);
     ensure!(!records.is_empty(), not_found("there are no such failed records"));
     let ending = match records[0].format {

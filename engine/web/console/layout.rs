@@ -1,4 +1,4 @@
-//! The frame around every page.
+//! The layout that every page shares.
 
 use std::{sync::LazyLock, time::Duration};
 
@@ -7,8 +7,8 @@ use maud::{DOCTYPE, Markup, html};
 use strum::VariantArray;
 
 use super::{
-    markup::{Tone, notice},
-    visit::Visitor,
+    context::CurrentUser,
+    markup::{Severity, notice},
 };
 use crate::model::Fingerprint;
 
@@ -19,7 +19,7 @@ pub const ASSETS: [(&str, &str, &str); 3] = [
     ("/icon.svg", "image/svg+xml", include_str!("icon.svg")),
 ];
 
-/// Changes with the files, so that browsers may keep them for good.
+/// Changes with the files, so that browsers may cache them indefinitely.
 static ASSETS_VERSION: LazyLock<u64> = LazyLock::new(|| {
     ASSETS
         .iter()
@@ -37,10 +37,10 @@ pub enum Section {
     Rules,
 }
 
-/// What a form has just done. It travels in the address, where free text could be forged.
+/// Selects the success message after a form. An enum, as free text in the URL could be forged.
 #[derive(Clone, Copy, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
-pub enum Done {
+pub enum FormResult {
     Saved,
     Deleted,
     Stopping,
@@ -57,9 +57,9 @@ pub struct Page {
 }
 
 #[derive(Default)]
-pub struct Frame {
-    pub visitor: Visitor,
-    pub done: Option<Done>,
+pub struct Layout {
+    pub user: CurrentUser,
+    pub done: Option<FormResult>,
 }
 
 impl Section {
@@ -73,15 +73,13 @@ impl Section {
     }
 }
 
-impl Done {
+impl FormResult {
     fn message(self) -> &'static str {
         match self {
             Self::Saved => "The pipe is saved.",
             Self::Deleted => "The pipe is deleted.",
             Self::Stopping => "The run was asked to stop, which it does at its next checkpoint.",
-            Self::Overruled => {
-                "The decision is in the overrides file, and a run was queued to act on it."
-            }
+            Self::Overruled => "The override is saved, and a run was queued to apply it.",
         }
     }
 }
@@ -110,7 +108,7 @@ impl Page {
     }
 }
 
-impl Frame {
+impl Layout {
     pub fn around(&self, page: &Page) -> Markup {
         let [style, script, icon] =
             ASSETS.map(|(path, ..)| format!("{path}?{:x}", *ASSETS_VERSION));
@@ -130,22 +128,22 @@ impl Frame {
                     header.top {
                         .wrap {
                             a.brand href="/" { img src=(icon) alt="" width="26" height="26"; "bibpipe" }
-                            @if self.visitor.role.is_some() { (self.menu(page.section)) }
+                            @if self.user.role.is_some() { (self.menu(page.section)) }
                         }
                     }
                     main #main .wrap tabindex="-1" {
-                        @if let Some(done) = self.done { (notice(Tone::Good, done.message())) }
+                        @if let Some(done) = self.done { (notice(Severity::Good, done.message())) }
                         (page.main)
                     }
                     p #announcer .unseen role="status" {}
-                    p #offline .offline role="alert" hidden { "bibpipe doesn't answer, so this page may be out of date." }
+                    p #offline .offline role="alert" hidden { "bibpipe is not responding, so this page may be out of date." }
                 }
             }
         }
     }
 
     fn menu(&self, current: Option<Section>) -> Markup {
-        let Visitor { name, role, owner, .. } = &self.visitor;
+        let CurrentUser { name, role, owner, .. } = &self.user;
         html! {
             nav aria-label="Main" {
                 @for section in Section::VARIANTS {
@@ -156,7 +154,7 @@ impl Frame {
             @if let (Some(name), Some(role)) = (name, role) {
                 .user {
                     span { (name) " " small { (role) @if let Some(owner) = owner { ", " (owner) } } }
-                    (self.visitor.button("Sign out", "plain", "/sign-out", &[]))
+                    (self.user.button("Sign out", "plain", "/sign-out", &[]))
                 }
             }
         }

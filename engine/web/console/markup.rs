@@ -13,7 +13,7 @@ use crate::{
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "snake_case")]
-pub enum Tone {
+pub enum Severity {
     Bad,
     Warning,
     Busy,
@@ -44,7 +44,7 @@ pub fn counted(count: u64, thing: &str) -> String {
 }
 
 /// `threshold_exceeded` as `Threshold exceeded`.
-pub fn in_words(name: impl Display) -> String {
+pub fn humanize(name: impl Display) -> String {
     capitalized(&name.to_string().replace('_', " ").replace("frbr", "FRBR"))
 }
 
@@ -53,7 +53,7 @@ pub fn capitalized(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// Sets what stands between backticks as code.
+/// Renders text between backticks as code.
 pub fn with_code(text: &str) -> Markup {
     html! { @for (at, piece) in text.split('`').enumerate() { @if at % 2 == 1 { code { (piece) } } @else { (piece) } } }
 }
@@ -81,17 +81,17 @@ pub fn duration(seconds: f64) -> String {
     }
 }
 
-pub fn badge(tone: Tone, text: impl Render) -> Markup {
-    html! { span.badge.(tone) { (text) } }
+pub fn badge(severity: Severity, text: impl Render) -> Markup {
+    html! { span.badge.(severity) { (text) } }
 }
 
-pub fn notice(tone: Tone, content: impl Render) -> Markup {
-    html! { .notice.(tone) role=(if tone == Tone::Bad { "alert" } else { "status" }) { (content) } }
+pub fn notice(severity: Severity, content: impl Render) -> Markup {
+    html! { .notice.(severity) role=(if severity == Severity::Bad { "alert" } else { "status" }) { (content) } }
 }
 
 pub fn error_notice(error: &anyhow::Error) -> Markup {
     notice(
-        Tone::Bad,
+        Severity::Bad,
         html! { @for line in format!("{error:#}").lines() { p { (sentence(line)) } } },
     )
 }
@@ -163,20 +163,22 @@ pub fn numbered_pager(page: usize, pages: usize, address: impl Fn(&str) -> Strin
     )
 }
 
-pub fn run_tone(run: &Run) -> Tone {
+pub fn run_severity(run: &Run) -> Severity {
     match run.status {
-        RunStatus::Queued | RunStatus::Running => Tone::Busy,
-        RunStatus::Completed if run.counts.failed > 0 => Tone::Warning,
-        RunStatus::Completed => Tone::Good,
-        RunStatus::Terminated => Tone::Quiet,
-        RunStatus::Interrupted | RunStatus::Suspended | RunStatus::DeletionsHeld => Tone::Warning,
+        RunStatus::Queued | RunStatus::Running => Severity::Busy,
+        RunStatus::Completed if run.counts.failed > 0 => Severity::Warning,
+        RunStatus::Completed => Severity::Good,
+        RunStatus::Terminated => Severity::Quiet,
+        RunStatus::Interrupted | RunStatus::Suspended | RunStatus::DeletionsHeld => {
+            Severity::Warning
+        }
         RunStatus::ThresholdExceeded | RunStatus::StoppedHarvestError | RunStatus::StoppedError => {
-            Tone::Bad
+            Severity::Bad
         }
     }
 }
 
-/// Its counts are what it would have done.
+/// A refused run changed nothing: its counts are what it would have done.
 pub fn is_refused(run: &Run) -> bool {
     matches!(run.status, RunStatus::ThresholdExceeded | RunStatus::DeletionsHeld)
 }
@@ -188,12 +190,12 @@ pub fn run_state(run: &Run) -> String {
         }
         RunStatus::StoppedHarvestError => "Harvest error".into(),
         RunStatus::StoppedError => "Stopped by an error".into(),
-        status => in_words(status),
+        status => humanize(status),
     }
 }
 
 pub fn run_badge(run: &Run) -> Markup {
-    badge(run_tone(run), run_state(run))
+    badge(run_severity(run), run_state(run))
 }
 
 pub fn run_kind(run: &Run) -> &'static str {

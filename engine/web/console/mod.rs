@@ -4,6 +4,7 @@
 //! token. The pages are plain functions, listed in [`routes::ROUTES`].
 
 mod chart;
+mod context;
 mod control;
 mod define;
 mod explain;
@@ -20,7 +21,6 @@ mod search;
 mod sessions;
 mod sign_in;
 mod sources;
-mod visit;
 
 use std::{net::SocketAddr, sync::Arc};
 
@@ -36,22 +36,22 @@ use axum::{
 use subtle::ConstantTimeEq;
 
 use self::{
-    layout::{ASSETS, Frame},
-    reply::{Refusal, Reply, forbidden, not_found},
-    routes::{ROUTES, Route, Verb},
+    context::{CurrentUser, Request, RequestContext},
+    layout::{ASSETS, Layout},
+    reply::{HttpError, Reply, forbidden, not_found},
+    routes::{HttpMethod, ROUTES, Route},
     sessions::Sessions,
-    visit::{Request, Visit, Visitor},
 };
-use super::{App, gate};
+use super::{App, access_control};
 use crate::site::Role;
 
-const LARGEST_FORM: usize = 1 << 20;
+const MAX_FORM_BYTES: usize = 1 << 20;
 
 const HEADERS: [(HeaderName, &str); 3] = [
     (
         header::CONTENT_SECURITY_POLICY,
         "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; \
-         form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+         form-action 'self'; base-uri 'none'; layout-ancestors 'none'",
     ),
     (header::REFERRER_POLICY, "same-origin"),
     (header::CACHE_CONTROL, "no-store"),
@@ -66,20 +66,22 @@ pub fn routes() -> Router<App> {
     }
     for route in ROUTES {
         let sessions = sessions.clone();
-        let method = if route.verb == Verb::Post { MethodFilter::POST } else { MethodFilter::GET };
+        let method =
+            if route.method == HttpMethod::Post { MethodFilter::POST } else { MethodFilter::GET };
         let handler = move |State(app),
                             ConnectInfo(peer),
-                            parts: RawPathParams,
+                            path_params: RawPathParams,
                             uri,
                             headers: HeaderMap,
                             body| {
-            let parts = parts.iter().map(|(name, text)| (name.into(), text.into())).collect();
+            let path_params =
+                path_params.iter().map(|(name, text)| (name.into(), text.into())).collect();
             answer(
                 route,
                 app,
                 sessions,
                 peer,
-                Request { uri, headers, parts, fields: Vec::new() },
+                Request { uri, headers, path_params, fields: Vec::new() },
                 body,
             )
         };
@@ -87,7 +89,7 @@ pub fn routes() -> Router<App> {
     }
     router.fallback(async |uri: Uri| {
         let missing = not_found(format!("there is no page at {}", uri.path()));
-        (HEADERS, Reply::error(&missing.into()).into_response(&Frame::default()))
+        (HEADERS, Reply::error(&missing.into()).into_response(&Layout::default()))
     })
 }
 
@@ -99,45 +101,45 @@ async fn answer(
     mut request: Request,
     body: Body,
 ) -> Response {
-    let mut frame = Frame::default();
+    let mut layout = Layout::default();
     let reply = async {
-        frame.visitor = identify(&app, &sessions, peer, &request)?;
-        let visitor = frame.visitor.clone();
+        layout.user = identify(&app, &sessions, peer, &request)?;
+        let user = layout.user.clone();
         if let Some(role) = route.role {
-            if visitor.role.is_none() {
-                let next = request.uri.path_and_query().filter(|_| route.verb == Verb::Get);
+            if user.role.is_none() {
+                let next = request.uri.path_and_query().filter(|_| route.method == HttpMethod::Get);
                 return Ok(Reply::Redirect(markup::address(
                     "/sign-in",
                     next.map(|next| ("next", next.as_str())),
                 )));
             }
-            ensure!(visitor.is(role), forbidden(format!("only an {role} may do this")));
+            ensure!(user.is(role), forbidden(format!("only an {role} may do this")));
         }
-        request.fields = fields(route.verb, &request.uri, body).await?;
-        if route.verb == Verb::Post {
+        request.fields = fields(route.method, &request.uri, body).await?;
+        if route.method == HttpMethod::Post {
             let token = request.all("token").next().unwrap_or_default();
-            let is_own = bool::from(token.as_bytes().ct_eq(visitor.form_token.as_bytes()));
+            let is_own = bool::from(token.as_bytes().ct_eq(user.form_token.as_bytes()));
             ensure!(
                 is_own,
                 forbidden("this form is out of date; go back, load its page again, and repeat it")
             );
         }
-        frame.done = request.all("done").find_map(|done| done.parse().ok());
+        layout.done = request.all("done").find_map(|done| done.parse().ok());
         let service = app.service.clone();
         app.blocking(move |site, store| {
-            (route.answer)(&mut Visit {
+            (route.handler)(&mut RequestContext {
                 service: &service,
                 site,
                 store,
                 sessions: &sessions,
-                visitor: &visitor,
+                user: &user,
                 request: &request,
             })
         })
         .await
     };
     let reply = reply.await.unwrap_or_else(|error| Reply::error(&error));
-    (HEADERS, reply.into_response(&frame)).into_response()
+    (HEADERS, reply.into_response(&layout)).into_response()
 }
 
 fn identify(
@@ -145,30 +147,31 @@ fn identify(
     sessions: &Sessions,
     peer: SocketAddr,
     request: &Request,
-) -> Result<Visitor> {
+) -> Result<CurrentUser> {
     let site = app.service.site();
-    if let Some(visitor) = sessions.visitor(request.cookie(), &site) {
-        return Ok(visitor);
+    if let Some(user) = sessions.current_user(request.cookie(), &site) {
+        return Ok(user);
     }
-    // The gate has looked already, but `users` may have been emptied since.
-    let is_open = site.settings.users.is_empty() && gate::is_local(peer.ip(), &request.headers);
-    Ok(Visitor {
+    // `access_control::check_request` has run already, but `users` may have been emptied since.
+    let is_open =
+        site.settings.users.is_empty() && access_control::is_local(peer.ip(), &request.headers);
+    Ok(CurrentUser {
         role: is_open.then_some(Role::Administrator),
         form_token: sessions.shared_form_token()?,
-        ..Visitor::default()
+        ..CurrentUser::default()
     })
 }
 
-async fn fields(verb: Verb, uri: &Uri, body: Body) -> Result<Vec<(String, String)>> {
+async fn fields(method: HttpMethod, uri: &Uri, body: Body) -> Result<Vec<(String, String)>> {
     let too_large = |_| {
-        Refusal(
+        HttpError(
             StatusCode::PAYLOAD_TOO_LARGE,
-            format!("a form may hold up to {} MB", LARGEST_FORM >> 20),
+            format!("a form may hold up to {} MB", MAX_FORM_BYTES >> 20),
         )
     };
-    let encoded = match verb {
-        Verb::Get => uri.query().unwrap_or_default().to_owned().into(),
-        Verb::Post => to_bytes(body, LARGEST_FORM).await.map_err(too_large)?,
+    let encoded = match method {
+        HttpMethod::Get => uri.query().unwrap_or_default().to_owned().into(),
+        HttpMethod::Post => to_bytes(body, MAX_FORM_BYTES).await.map_err(too_large)?,
     };
     Ok(url::form_urlencoded::parse(&encoded).into_owned().collect())
 }

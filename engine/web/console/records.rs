@@ -6,28 +6,30 @@ use anyhow::{Result, ensure};
 use maud::{Markup, html};
 
 use super::{
+    context::RequestContext,
     layout::{Page, Section},
     markup::*,
     reply::{Reply, not_found},
-    visit::Visit,
 };
 use crate::{
-    catalog::show::{self, Found, RecordView, WorkView},
+    catalog::show::{self, RecordView, ShowResult, WorkView},
     publish::{CatalogRecord, Title},
     record::Pnx,
     store::RecordState,
 };
 
 const TRAIL: &[(&str, &str)] = &[("/catalog", "Catalog")];
-const TITLES_A_PAGE: usize = 50;
+const TITLES_PER_PAGE: usize = 50;
 
-pub fn show(visit: &mut Visit) -> Result<Reply> {
-    let found =
-        show::find(visit.field("id"), &visit.site.matching()?, visit.store).map_err(not_found)?;
+pub fn show(context: &mut RequestContext) -> Result<Reply> {
+    let found = show::find(context.field("id"), &context.site.matching()?, context.store)
+        .map_err(not_found)?;
     let (title, main) = match &found {
-        Found::Record(view) => (title_of(&view.pnx).to_owned(), record(view, visit)?),
-        Found::Group(title) => (title_of(&title.pnx).to_owned(), group(title, visit)?),
-        Found::Work(view) => (format!("Work {}", view.work_id), work(view, visit.page_number())),
+        ShowResult::Record(view) => (title_of(&view.pnx).to_owned(), record(view, context)?),
+        ShowResult::Group(title) => (title_of(&title.pnx).to_owned(), group(title, context)?),
+        ShowResult::Work(view) => {
+            (format!("Work {}", view.work_id), work(view, context.page_number()))
+        }
     };
     Ok(Page::new(title, Section::Catalog, main).into())
 }
@@ -49,12 +51,12 @@ pub fn imprint(pnx: &Pnx) -> String {
 }
 
 pub fn state_badge(state: RecordState) -> Markup {
-    let tone = match state {
-        RecordState::Live => Tone::Good,
-        RecordState::Suppressed => Tone::Warning,
-        RecordState::Deleted | RecordState::Removed => Tone::Quiet,
+    let severity = match state {
+        RecordState::Live => Severity::Good,
+        RecordState::Suppressed => Severity::Warning,
+        RecordState::Deleted | RecordState::Removed => Severity::Quiet,
     };
-    badge(tone, in_words(state))
+    badge(severity, humanize(state))
 }
 
 fn title_heading(pnx: &Pnx, actions: Markup) -> Markup {
@@ -66,9 +68,9 @@ fn why_link(a: &str, b: &str) -> Markup {
     html! { a href=(address("/explain", [("a", a), ("b", b)])) { "Why?" span.unseen { " Compare " (b) " with " (a) } } }
 }
 
-fn record(view: &RecordView, visit: &Visit) -> Result<Markup> {
-    // The catalog is everyone's, but what an owner keeps out of it is not.
-    let is_own = visit.owns_pipe(&view.pipe);
+fn record(view: &RecordView, context: &RequestContext) -> Result<Markup> {
+    // Every user may see live records; only the owner may see suppressed or deleted ones.
+    let is_own = context.owns_pipe(&view.pipe);
     ensure!(is_own || view.state == RecordState::Live, not_found("there is no such record"));
     let id = view.id.as_str();
     let actions = html! {
@@ -79,7 +81,7 @@ fn record(view: &RecordView, visit: &Visit) -> Result<Markup> {
         (title_heading(&view.pnx, actions))
         dl.card.facts {
             div { dt { "Record" } dd { span.id { (id) } " " (state_badge(view.state)) } }
-            div { dt { "Changed" } dd { (time(view.changed, visit.site)) @if is_own { ", " a href={ "/runs/" (view.run) } { "run " (view.run) } } } }
+            div { dt { "Changed" } dd { (time(view.changed, context.site)) @if is_own { ", " a href={ "/runs/" (view.run) } { "run " (view.run) } } } }
             div { dt { "Duplicates" } dd { @match view.dedup_id { Some(group) => (record_link(group)), None => span.muted { "None" } } } }
             div { dt { "Work" } dd { @match view.work_id { Some(work) => a href=(record_address(work)) { "Work " (work) }, None => span.muted { "None" } } } }
         }
@@ -89,7 +91,7 @@ fn record(view: &RecordView, visit: &Visit) -> Result<Markup> {
                 @match &view.original {
                     Some(_) if !is_own => (empty("Another owner's record", "Only its PNX is shared.")),
                     Some(text) => (source_text(text)),
-                    None => (empty("Not kept", "It went with its source.")),
+                    None => (empty("Not kept", "It was removed when its source was deleted.")),
                 }
                 @if let Some(text) = view.edited.as_ref().filter(|_| is_own) { h2 { "After edits and enrichment" } (source_text(text)) }
             }
@@ -147,13 +149,13 @@ pub fn pnx_sections(pnx: &Pnx) -> Markup {
     }
 }
 
-fn group(title: &Title, visit: &mut Visit) -> Result<Markup> {
+fn group(title: &Title, context: &mut RequestContext) -> Result<Markup> {
     let stored = title
         .members
         .iter()
-        .filter_map(|id| visit.store.record(id).transpose())
+        .filter_map(|id| context.store.record(id).transpose())
         .collect::<Result<Vec<_>>>()?;
-    let members = CatalogRecord::load(&stored, visit.store)?;
+    let members = CatalogRecord::load(&stored, context.store)?;
     let preferred = members
         .iter()
         .find(|member| member.key == title.preferred)
@@ -164,7 +166,7 @@ fn group(title: &Title, visit: &mut Visit) -> Result<Markup> {
                 th scope="row" { (record_link(&member.id)) }
                 td.prose { bdi { (title_of(&member.pnx)) } }
                 td.prose.muted { bdi { (imprint(&member.pnx)) } }
-                td { @if member.key == title.preferred { (badge(Tone::Busy, "Preferred")) } @else { (why_link(preferred, member.id.as_str())) } }
+                td { @if member.key == title.preferred { (badge(Severity::Busy, "Preferred")) } @else { (why_link(preferred, member.id.as_str())) } }
             }
         }
     };
@@ -183,7 +185,7 @@ fn work(WorkView { work_id, titles }: &WorkView, page: usize) -> Markup {
         return empty("No editions", "The work's records have just left the catalog.");
     };
     let rows = html! {
-        @for title in titles.chunks(TITLES_A_PAGE).nth(page - 1).unwrap_or_default() {
+        @for title in titles.chunks(TITLES_PER_PAGE).nth(page - 1).unwrap_or_default() {
             tr {
                 th.prose scope="row" { a href=(record_address(&title.id)) { bdi { (title_of(&title.pnx)) } } }
                 td.prose.muted { bdi { (imprint(&title.pnx)) } }
@@ -196,6 +198,6 @@ fn work(WorkView { work_id, titles }: &WorkView, page: usize) -> Markup {
         (title_heading(&first.pnx, html! {}))
         h2 { (counted(titles.len() as u64, "edition")) " of work " (work_id) }
         (table("Editions", &["Title", "Edition", "Records", "Match"], rows))
-        (numbered_pager(page, titles.len().div_ceil(TITLES_A_PAGE), |page| format!("{}&page={page}", record_address(work_id))))
+        (numbered_pager(page, titles.len().div_ceil(TITLES_PER_PAGE), |page| format!("{}&page={page}", record_address(work_id))))
     }
 }

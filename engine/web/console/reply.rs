@@ -11,7 +11,7 @@ use maud::html;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{
-    layout::{Frame, Page},
+    layout::{Layout, Page},
     markup::error_notice,
 };
 use crate::model::{Mistake, Mistakes};
@@ -23,26 +23,26 @@ pub enum Reply {
     Download { name: String, body: Body },
 }
 
-/// A request that is understood, and not granted.
+/// An error with the HTTP status to answer it with.
 #[derive(Debug, thiserror::Error)]
 #[error("{1}")]
-pub struct Refusal(pub StatusCode, pub String);
+pub struct HttpError(pub StatusCode, pub String);
 
-pub fn forbidden(why: impl Display) -> Refusal {
-    Refusal(StatusCode::FORBIDDEN, why.to_string())
+pub fn forbidden(why: impl Display) -> HttpError {
+    HttpError(StatusCode::FORBIDDEN, why.to_string())
 }
 
-pub fn not_found(why: impl Display) -> Refusal {
-    Refusal(StatusCode::NOT_FOUND, why.to_string())
+pub fn not_found(why: impl Display) -> HttpError {
+    HttpError(StatusCode::NOT_FOUND, why.to_string())
 }
 
-pub fn conflict(why: impl Display) -> Refusal {
-    Refusal(StatusCode::CONFLICT, why.to_string())
+pub fn conflict(why: impl Display) -> HttpError {
+    HttpError(StatusCode::CONFLICT, why.to_string())
 }
 
 pub fn status_of(error: &anyhow::Error) -> StatusCode {
     match error.downcast_ref() {
-        Some(Refusal(status, _)) => *status,
+        Some(HttpError(status, _)) => *status,
         None if error.is::<Mistake>() || error.is::<Mistakes>() => StatusCode::UNPROCESSABLE_ENTITY,
         None if error.is::<crate::run::Busy>() => StatusCode::CONFLICT,
         None => StatusCode::INTERNAL_SERVER_ERROR,
@@ -83,10 +83,10 @@ impl Reply {
         Self::Download { name, body: Body::from_stream(pieces) }
     }
 
-    pub fn into_response(self, frame: &Frame) -> Response {
+    pub fn into_response(self, layout: &Layout) -> Response {
         match self {
             Self::Page(page) => {
-                (page.status, Html(frame.around(&page).into_string())).into_response()
+                (page.status, Html(layout.around(&page).into_string())).into_response()
             }
             Self::Redirect(to) => Redirect::to(&to).into_response(),
             Self::Cookie { cookie, to } => {

@@ -1,15 +1,15 @@
-//! Every address of the console, with the least role that may use it.
+//! The console's routes, each with the lowest role that may use it.
 
 use anyhow::Result;
 
 use super::{
-    control, define, explain, failed, pipes, records, reply::Reply, rules, runs, search, sign_in,
-    sources, visit::Visit,
+    context::RequestContext, control, define, explain, failed, pipes, records, reply::Reply, rules,
+    runs, search, sign_in, sources,
 };
 use crate::site::Role::{self, Administrator, Operator, Viewer};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Verb {
+pub enum HttpMethod {
     Get,
     /// Must come from one of the console's own forms.
     Post,
@@ -17,21 +17,21 @@ pub enum Verb {
 
 #[derive(Clone, Copy)]
 pub struct Route {
-    pub verb: Verb,
+    pub method: HttpMethod,
     pub path: &'static str,
-    /// None for what comes before signing in.
+    /// `None` if the route needs no sign-in.
     pub role: Option<Role>,
-    pub answer: Answer,
+    pub handler: Handler,
 }
 
-type Answer = fn(&mut Visit) -> Result<Reply>;
+type Handler = fn(&mut RequestContext) -> Result<Reply>;
 
-const fn get(path: &'static str, role: Role, answer: Answer) -> Route {
-    Route { verb: Verb::Get, path, role: Some(role), answer }
+const fn get(path: &'static str, role: Role, handler: Handler) -> Route {
+    Route { method: HttpMethod::Get, path, role: Some(role), handler }
 }
 
-const fn post(path: &'static str, role: Role, answer: Answer) -> Route {
-    Route { verb: Verb::Post, ..get(path, role, answer) }
+const fn post(path: &'static str, role: Role, handler: Handler) -> Route {
+    Route { method: HttpMethod::Post, ..get(path, role, handler) }
 }
 
 pub const ROUTES: &[Route] = &[

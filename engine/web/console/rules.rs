@@ -7,15 +7,15 @@ use axum::http::StatusCode;
 use maud::{Markup, html};
 
 use super::{
+    context::RequestContext,
     layout::{Page, Section},
     markup::*,
     records::{pnx_value, source_text},
     reply::{Reply, not_found},
-    visit::Visit,
 };
 use crate::{
     catalog::{
-        preview::{self, Fate, Preview, Wanted},
+        preview::{self, Preview, PreviewState, Selection},
         source_records::{Count, source_records},
     },
     model::{Mistake, RecordId, RecordKey},
@@ -24,24 +24,30 @@ use crate::{
 
 const SUGGESTIONS: i64 = 20;
 
-pub fn try_rules(visit: &mut Visit) -> Result<Reply> {
-    let settings =
-        visit.site.pipe_names().into_iter().filter_map(|name| visit.site.pipe_settings(&name).ok());
+pub fn try_rules(context: &mut RequestContext) -> Result<Reply> {
+    let settings = context
+        .site
+        .pipe_names()
+        .into_iter()
+        .filter_map(|name| context.site.pipe_settings(&name).ok());
     let pipes = Vec::from_iter(settings.filter(|(_, pipe)| {
-        pipe.normalization.is_some() && visit.visitor.owns(pipe.owner.as_deref())
+        pipe.normalization.is_some() && context.user.owns(pipe.owner.as_deref())
     }));
-    let (chosen, id, pasted) =
-        (visit.field("pipe"), visit.field("id"), visit.typed("record").unwrap_or_default());
+    let (chosen, id, pasted) = (
+        context.field("pipe"),
+        context.field("id"),
+        context.raw_field("record").unwrap_or_default(),
+    );
     let mut stored = Vec::new();
     let current = pipes.iter().find(|(name, _)| **name == *chosen).or(pipes.first());
     if let Some(source) = current.and_then(|(name, pipe)| pipe.source_of(name)) {
         stored = source_records(
-            visit.site,
+            context.site,
             &source,
             Count::Live,
             RecordKey(-1),
             SUGGESTIONS,
-            visit.store,
+            context.store,
         )?;
     }
     let id = if id.is_empty() {
@@ -49,12 +55,12 @@ pub fn try_rules(visit: &mut Visit) -> Result<Reply> {
     } else {
         id
     };
-    let tried = (!chosen.is_empty()).then(|| tried(visit, id, pasted));
+    let tried = (!chosen.is_empty()).then(|| tried(context, id, pasted));
     let main = html! {
-        (heading(&[], "Try rules", "See what a pipe's rules make of a record, step by step. Nothing is stored.", html! {}))
+        (heading(&[], "Try rules", "See how a pipe's rules map a record, step by step. Nothing is stored.", html! {}))
         @if pipes.is_empty() { (empty("No pipe has rules yet", "Once a pipe is defined, its rules can be tried here.")) } @else {
             form.card.trial method="post" action="/rules#result" {
-                (visit.visitor.token())
+                (context.user.token())
                 div {
                     .field {
                         label for="pipe" { "The rules of pipe" }
@@ -62,7 +68,7 @@ pub fn try_rules(visit: &mut Visit) -> Result<Reply> {
                     }
                     .field {
                         label for="id" { "Pick a stored record" }
-                        input #id name="id" value=(visit.field("id")) list="stored" placeholder="Its id; by default the first" autocomplete="off";
+                        input #id name="id" value=(context.field("id")) list="stored" placeholder="Its id; by default the first" autocomplete="off";
                         datalist #stored { @for entry in &stored { option value=(entry.record.id) { (entry.title.as_deref().unwrap_or_default()) } } }
                     }
                 }
@@ -88,36 +94,36 @@ pub fn try_rules(visit: &mut Visit) -> Result<Reply> {
 }
 
 /// Always names a file or an id, as with neither the preview would contact the source.
-fn tried(visit: &mut Visit, id: &str, pasted: &str) -> Result<Preview> {
-    let name = visit.own_pipe(visit.field("pipe").parse().map_err(not_found)?)?;
-    let (pipe, folder) = (visit.site.pipe(&name)?, tempfile::tempdir()?);
+fn tried(context: &mut RequestContext, id: &str, pasted: &str) -> Result<Preview> {
+    let name = context.own_pipe(context.field("pipe").parse().map_err(not_found)?)?;
+    let (pipe, folder) = (context.site.pipe(&name)?, tempfile::tempdir()?);
     let wanted = if pasted.trim().is_empty() {
         ensure!(
             !id.is_empty(),
             Mistake::new(format!("the pipe {name} has no stored records")).fix("paste one")
         );
         let source = pipe.source()?;
-        let stored = visit
+        let stored = context
             .store
             .record(&RecordId::new(source, id.strip_prefix(&format!("{source}.")).unwrap_or(id)))?;
-        let is_own = stored.is_some_and(|record| visit.owns_pipe(&record.pipe));
+        let is_own = stored.is_some_and(|record| context.owns_pipe(&record.pipe));
         ensure!(is_own, not_found(format!("the pipe {name} has no record {id:?}")));
-        Wanted { file: None, ids: vec![id.to_owned()], limit: 1 }
+        Selection { file: None, ids: vec![id.to_owned()], limit: 1 }
     } else {
         let file = folder.path().join("the pasted text");
         fs::write(&file, pasted)?;
-        Wanted { file: Some(file), ids: Vec::new(), limit: 1 }
+        Selection { file: Some(file), ids: Vec::new(), limit: 1 }
     };
-    Ok(preview::preview(visit.site, &pipe, &wanted, true)?
+    Ok(preview::preview(context.site, &pipe, &wanted, true)?
         .pop()
         .ok_or_else(|| not_found("there is no record to try"))?)
 }
 
 fn result(preview: &Preview) -> Markup {
-    let tone = match preview.state {
-        Fate::Live => Tone::Good,
-        Fate::Suppressed | Fate::Deleted => Tone::Warning,
-        Fate::Failed => Tone::Bad,
+    let severity = match preview.state {
+        PreviewState::Live => Severity::Good,
+        PreviewState::Suppressed | PreviewState::Deleted => Severity::Warning,
+        PreviewState::Failed => Severity::Bad,
     };
     let trace = preview.trace.as_deref().unwrap_or_default();
     let (mut given, sections) =
@@ -138,14 +144,14 @@ fn result(preview: &Preview) -> Markup {
         )
     };
     html! {
-        h2 { "The record " @if let Some(id) = &preview.id { span.id { (id) } " " } "would be " (badge(tone, in_words(preview.state))) }
-        @if let Some(reason) = &preview.reason { (notice(tone, html! { p { (sentence(reason)) } })) }
+        h2 { "The record " @if let Some(id) = &preview.id { span.id { (id) } " " } "would be " (badge(severity, humanize(preview.state))) }
+        @if let Some(reason) = &preview.reason { (notice(severity, html! { p { (sentence(reason)) } })) }
         @if !preview.warnings.0.is_empty() {
-            (notice(Tone::Warning, html! { @for warning in &preview.warnings.0 { p { (sentence(&warning.kind.0)) ": " code { (warning.example) } } } }))
+            (notice(Severity::Warning, html! { @for warning in &preview.warnings.0 { p { (sentence(&warning.kind.0)) ": " code { (warning.example) } } } }))
         }
         @if !given.is_empty() { p.muted { "Open a field to see each rule and step behind it." } .card.traces { @for name in &given { (field(name)) } } }
         @if !others.is_empty() {
-            h2 { "Fields that came to nothing, and temporary ones" }
+            h2 { "Empty and temporary fields" }
             .card.traces { @for name in others { (field(name)) } }
         }
         @if let Some(marc) = &preview.edited { h2 { "After edits and enrichment" } (source_text(marc)) }

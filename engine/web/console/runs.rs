@@ -7,11 +7,11 @@ use maud::{Markup, html};
 use strum::VariantArray;
 
 use super::{
+    context::RequestContext,
     control,
     layout::{Page, Section},
     markup::*,
     reply::{Reply, not_found},
-    visit::Visit,
 };
 use crate::{
     catalog::report::{self, Report},
@@ -20,74 +20,74 @@ use crate::{
     site::Role,
 };
 
-const FILES_A_PAGE: usize = 50;
+const FILES_PER_PAGE: usize = 50;
 
-fn report_of(visit: &mut Visit) -> Result<Report> {
-    report::report(visit.run()?.id, visit.store)
+fn report_of(context: &mut RequestContext) -> Result<Report> {
+    report::report(context.run()?.id, context.store)
 }
 
-pub fn show(visit: &mut Visit) -> Result<Reply> {
-    let report = report_of(visit)?;
+pub fn show(context: &mut RequestContext) -> Result<Reply> {
+    let report = report_of(context)?;
     let Report { run, detail } = &report;
-    let progress =
-        Progress::read(&visit.site.run_folder(run.id)).filter(|_| run.status == RunStatus::Running);
+    let progress = Progress::read(&context.site.run_folder(run.id))
+        .filter(|_| run.status == RunStatus::Running);
     let (title, pipe) = (format!("Run {}", run.id), format!("/pipes/{}", run.pipe));
     let state = progress
         .map_or_else(|| run_state(run), |progress| format!("Running: {}", progress.activity));
     let about =
-        html! { (run_kind(run)) " run of " (&*run.pipe) ", " (time(run.started, visit.site)) };
+        html! { (run_kind(run)) " run of " (&*run.pipe) ", " (time(run.started, context.site)) };
     let actions = html! {
-        #controls .actions data-live { @if visit.visitor.is(Role::Operator) { (control::run_controls(run, visit.visitor)) } }
+        #controls .actions data-live { @if context.user.is(Role::Operator) { (control::run_controls(run, context.user)) } }
     };
     let mut trail = vec![("/", "Pipes")];
-    if visit.own_pipe(run.pipe.clone()).is_ok() {
+    if context.own_pipe(run.pipe.clone()).is_ok() {
         trail.push((&pipe, &run.pipe));
     }
     let has_counts = run.status == RunStatus::Completed || run.counts != Counts::default();
     let main = html! {
         (heading(&trail, html! { (title) " " span #status data-live data-announce=(state) { (run_badge(run)) } }, about, actions))
-        #ending data-live { (ending(&report, visit)) }
+        #ending data-live { (ending(&report, context)) }
         #stages data-live { (stages(run, progress)) }
         #report data-live {
             @if has_counts {
                 dl.figures.nine {
                     @for (name, count) in run.counts.named() {
-                        div.zero[count == 0].warning[name == "failed" && count > 0] { dt { (capitalized(name)) } dd { (number(count)) } }
+                        div.zero[count == 0].warning[name == "failed" && count > 0] { dt { (capitalized(if name == "swept" { "removed" } else { name })) } dd { (number(count)) } }
                     }
                 }
             }
             @if !detail.grouping.is_empty() { ul.lines { @for line in &detail.grouping { li { (capitalized(line)) } } } }
             (findings(&report))
-            (files(&report, visit))
+            (files(&report, context))
         }
     };
-    Ok(Page::new(title, Section::Pipes, main).live(run_tone(run) == Tone::Busy).into())
+    Ok(Page::new(title, Section::Pipes, main).live(run_severity(run) == Severity::Busy).into())
 }
 
-fn ending(report: &Report, visit: &Visit) -> Markup {
+fn ending(report: &Report, context: &RequestContext) -> Markup {
     let run = &report.run;
     let is_refused =
         is_refused(run) || report.detail.files.iter().any(|file| file.damage.is_some());
     html! {
         @if let Some(cause) = &run.cause {
-            (notice(run_tone(run), html! {
+            (notice(run_severity(run), html! {
                 p { strong { (sentence(cause)) } }
                 @if is_refused { p { "The delivery was refused, so the catalog is as it was. The counts are what it would have done." } }
-                @if !run.way_out.is_empty() { ul { @for line in &run.way_out { li { (way_out(line, report)) } } } }
-                @if visit.visitor.is(Role::Operator) { (control::ways_out(report, visit.visitor)) }
+                @if !run.way_out.is_empty() { ul { @for line in &run.way_out { li { (next_step(line, report)) } } } }
+                @if context.user.is(Role::Operator) { (control::resume_options(report, context.user)) }
             }))
         }
         @if let Some(later) = run.replaced_by {
-            (notice(Tone::Quiet, html! { a href={ "/runs/" (later) } { "Run " (later) } " has taken its place." }))
+            (notice(Severity::Quiet, html! { a href={ "/runs/" (later) } { "Run " (later) } " replaced this run." }))
         }
     }
 }
 
 /// A run's advice ends in a command. Where the console can do the same, it says that instead.
-fn way_out(advice: &str, Report { run, detail }: &Report) -> Markup {
+fn next_step(advice: &str, Report { run, detail }: &Report) -> Markup {
     let Some((advice, command)) = advice.split_once(": bibpipe ") else { return with_code(advice) };
     let pipe = format!("/pipes/{}", run.pipe);
-    let can_skip = detail.files.iter().any(control::is_useless);
+    let can_skip = detail.files.iter().any(control::can_be_skipped);
     let step = match Vec::from_iter(command.split(' '))[..] {
         ["failed", _] => return html! { a href={ (pipe) "/failed" } { (with_code(advice)) } },
         ["run", _] => html! { a href=(pipe) { "run the pipe again" } },
@@ -106,7 +106,7 @@ fn way_out(advice: &str, Report { run, detail }: &Report) -> Markup {
 
 pub fn progress_bar(progress: Progress) -> Markup {
     let known = (progress.total > 0).then_some(progress);
-    html! { progress aria-label=(in_words(progress.activity)) value=[known.map(|it| it.done)] max=[known.map(|it| it.total)] {} }
+    html! { progress aria-label=(humanize(progress.activity)) value=[known.map(|it| it.done)] max=[known.map(|it| it.total)] {} }
 }
 
 fn stages(run: &Run, progress: Option<Progress>) -> Markup {
@@ -126,23 +126,23 @@ fn stages(run: &Run, progress: Option<Progress>) -> Markup {
                 @let current = progress.filter(|progress| stage_of(progress) == *stage);
                 @let timed = run.stages.iter().find(|time| time.name == *stage);
                 @let is_done = run.stages_done.contains(stage) || timed.is_some() && run.status == RunStatus::Completed;
-                @let is_needless = *stage == Stage::Harvest && !run.run_type.harvests();
-                @let tone = if current.is_some() { Tone::Busy } else if is_needless { Tone::Quiet } else if is_done { Tone::Good } else if timed.is_some() { run_tone(run) } else { Tone::Quiet };
-                li.(tone) aria-current=[current.map(|_| "step")] {
-                    strong { (in_words(stage)) }
+                @let is_not_needed = *stage == Stage::Harvest && !run.run_type.harvests();
+                @let severity = if current.is_some() { Severity::Busy } else if is_not_needed { Severity::Quiet } else if is_done { Severity::Good } else if timed.is_some() { run_severity(run) } else { Severity::Quiet };
+                li.(severity) aria-current=[current.map(|_| "step")] {
+                    strong { (humanize(stage)) }
                     @if let Some(progress) = current {
                         span {
-                            (in_words(progress.activity))
+                            (humanize(progress.activity))
                             @if progress.done > 0 { ": " (amount(progress, progress.done)) }
                             @if progress.done > 0 && progress.total > 0 { " of " (amount(progress, progress.total)) }
                         }
                         (progress_bar(progress))
-                    } @else if is_needless {
+                    } @else if is_not_needed {
                         span { "Not needed" }
                     } @else if let Some(time) = timed {
                         span { (if is_done { "Done in " } else { "Stopped after " }) (duration(time.seconds)) }
                     } @else {
-                        span { (if is_done { "Done" } else if run_tone(run) == Tone::Busy { "Waiting" } else { "Not run" }) }
+                        span { (if is_done { "Done" } else if run_severity(run) == Severity::Busy { "Waiting" } else { "Not run" }) }
                     }
                 }
             }
@@ -151,16 +151,16 @@ fn stages(run: &Run, progress: Option<Progress>) -> Markup {
 }
 
 fn findings(Report { run, detail }: &Report) -> Markup {
-    let kinds: [(Tone, &str, Findings); 3] = [
-        (Tone::Bad, "Failed", detail.total(|file| &file.failed)),
-        (Tone::Quiet, "Skipped", detail.total(|file| &file.skipped)),
-        (Tone::Warning, "Warning", detail.all_warnings()),
+    let kinds: [(Severity, &str, Findings); 3] = [
+        (Severity::Bad, "Failed", detail.total(|file| &file.failed)),
+        (Severity::Quiet, "Skipped", detail.total(|file| &file.skipped)),
+        (Severity::Warning, "Warning", detail.all_warnings()),
     ];
     let rows = html! {
-        @for (tone, label, findings) in &kinds {
+        @for (severity, label, findings) in &kinds {
             @for finding in &findings.0 {
                 tr {
-                    td { (badge(*tone, label)) }
+                    td { (badge(*severity, label)) }
                     th.prose scope="row" { (sentence(&finding.kind)) }
                     td.count data-label="Times" { (number(finding.count)) }
                     td.prose.muted { (finding.examples_text()) }
@@ -179,8 +179,8 @@ fn findings(Report { run, detail }: &Report) -> Markup {
     }
 }
 
-fn files(Report { run, detail }: &Report, visit: &Visit) -> Markup {
-    let page = visit.page_number();
+fn files(Report { run, detail }: &Report, context: &RequestContext) -> Markup {
+    let page = context.page_number();
     let headings = [
         "File",
         "#Read",
@@ -193,10 +193,10 @@ fn files(Report { run, detail }: &Report, visit: &Visit) -> Markup {
         "#Failed",
     ];
     let rows = html! {
-        @for (at, file) in detail.files.iter().enumerate().skip((page - 1) * FILES_A_PAGE).take(FILES_A_PAGE) {
+        @for (at, file) in detail.files.iter().enumerate().skip((page - 1) * FILES_PER_PAGE).take(FILES_PER_PAGE) {
             tr {
                 th.prose scope="row" {
-                    @if report::kept_file(visit.site, file).is_some() {
+                    @if report::kept_file(context.site, file).is_some() {
                         a href={ "/runs/" (run.id) "/files/" (at) } { (file.name) }
                     } @else { (file.name) }
                     @if let Some(damage) = &file.damage { p.cause { "Damaged: " (damage) } }
@@ -209,28 +209,28 @@ fn files(Report { run, detail }: &Report, visit: &Visit) -> Markup {
         @if !detail.files.is_empty() {
             .subheading { h2 { "Files" } a href={ "/runs/" (run.id) "/report.csv" } { "Download the report as CSV" } }
             (table("Files", &headings, rows))
-            (numbered_pager(page, detail.files.len().div_ceil(FILES_A_PAGE), |page| format!("/runs/{}?page={page}", run.id)))
+            (numbered_pager(page, detail.files.len().div_ceil(FILES_PER_PAGE), |page| format!("/runs/{}?page={page}", run.id)))
         }
     }
 }
 
-pub fn report_csv(visit: &mut Visit) -> Result<Reply> {
-    let report = report_of(visit)?;
+pub fn report_csv(context: &mut RequestContext) -> Result<Reply> {
+    let report = report_of(context)?;
     Ok(Reply::Download {
         name: format!("run-{}.csv", report.run.id),
         body: report.to_csv()?.into(),
     })
 }
 
-/// A file goes by its number in the report, so no name from outside reaches the disk.
-pub fn harvested_file(visit: &mut Visit) -> Result<Reply> {
-    let report = report_of(visit)?;
+/// The URL has the file's index in the report, so user input never becomes a path.
+pub fn harvested_file(context: &mut RequestContext) -> Result<Reply> {
+    let report = report_of(context)?;
     let file = report
         .detail
         .files
-        .get(visit.part::<usize>("file")?)
+        .get(context.path_param::<usize>("file")?)
         .ok_or_else(|| not_found("there is no such file"))?;
-    let path = report::kept_file(visit.site, file)
+    let path = report::kept_file(context.site, file)
         .ok_or_else(|| not_found("the file is no longer kept"))?;
     Ok(Reply::file(file.name.clone(), File::open(path)?))
 }

@@ -1,4 +1,4 @@
-//! Searches the merged catalog, with facets, and with editions folded under their work.
+//! Searches the merged catalog, with facets, and with editions grouped under their work.
 
 use std::cmp::Reverse;
 
@@ -8,33 +8,33 @@ use maud::{Markup, html};
 use strum::VariantArray;
 
 use super::{
+    context::RequestContext,
     layout::{Page, Section},
     markup::*,
     reply::{Reply, status_of},
-    visit::Visit,
 };
 use crate::publish::search::{Facet, SearchQuery, SearchResults, TitleHit, WorkHit};
 
-const WORKS_A_PAGE: usize = 20;
+const WORKS_PER_PAGE: usize = 20;
 const IDS_SHOWN: usize = 4;
-const MOST_FACETS: usize = 20;
+const MAX_FACETS: usize = 20;
 
-pub fn search(visit: &mut Visit) -> Result<Reply> {
-    let (words, page) = (visit.field("q"), visit.page_number());
-    let chosen = visit
+pub fn search(context: &mut RequestContext) -> Result<Reply> {
+    let (words, page) = (context.field("q"), context.page_number());
+    let chosen = context
         .request
         .fields
         .iter()
         .filter_map(|(name, value)| Some((name.parse().ok()?, value.clone())));
     let query = SearchQuery {
         words: words.to_owned(),
-        facets: chosen.take(MOST_FACETS).collect(),
+        facets: chosen.take(MAX_FACETS).collect(),
         sources: None,
-        offset: (page - 1) * WORKS_A_PAGE,
-        limit: WORKS_A_PAGE,
+        offset: (page - 1) * WORKS_PER_PAGE,
+        limit: WORKS_PER_PAGE,
     };
-    let index = visit.service.search()?;
-    let (is_behind, found) = (index.is_behind(visit.store)?, index.search(&query));
+    let index = context.service.search()?;
+    let (is_behind, found) = (index.is_behind(context.store)?, index.search(&query));
     let compare = html! { a.button href="/explain" { "Compare two records" } };
     let main = html! {
         (heading(&[], "Catalog", "What patrons will find: duplicates merged, and editions under their work.", compare))
@@ -44,7 +44,7 @@ pub fn search(visit: &mut Visit) -> Result<Reply> {
         }
         p.hint #how { "Words, " code { "\"a phrase\"" } ", an ISBN, or a field such as " code { "title:atlas" } " or " code { "id:north.123" } "." }
         #found data-live {
-            @if is_behind { (notice(Tone::Busy, "The latest changes are not in the index yet. They will appear here shortly, after any run that is under way.")) }
+            @if is_behind { (notice(Severity::Busy, "The latest changes are not in the index yet. They will appear here shortly, after any run that is under way.")) }
             @match &found {
                 Ok(found) if is_behind && found.total == 0 && query.facets.is_empty() => (empty("Nothing found yet", "The search index is catching up with the catalog.")),
                 Ok(found) => (results(found, &query, page)),
@@ -101,7 +101,7 @@ fn results(found: &SearchResults, query: &SearchQuery, page: usize) -> Markup {
                 section {
                     .subheading { h2 { (counted(found.total, "work")) } a.to-facets href="#facets" { "Narrow down" } }
                     ol.card.hits { @for work in &found.works { (hit(work)) } }
-                    (numbered_pager(page, (found.total as usize).div_ceil(WORKS_A_PAGE), |page| link(query, chosen(), Some(page))))
+                    (numbered_pager(page, (found.total as usize).div_ceil(WORKS_PER_PAGE), |page| link(query, chosen(), Some(page))))
                 }
                 nav #facets .facets aria-label="Facets" {
                     h2 { "Narrow down" }
@@ -123,7 +123,7 @@ fn results(found: &SearchResults, query: &SearchQuery, page: usize) -> Markup {
 }
 
 fn facet_label(facet: Facet, value: &str) -> String {
-    if facet == Facet::Type { in_words(value) } else { value.to_owned() }
+    if facet == Facet::Type { humanize(value) } else { value.to_owned() }
 }
 
 fn imprint(title: &TitleHit) -> String {
@@ -142,7 +142,7 @@ fn hit(WorkHit { work_id, best, editions, edition_count }: &WorkHit) -> Markup {
             p { bdi { (best.creator) } }
             p.muted { bdi { (imprint(best)) } }
             p.tags {
-                @if !best.r#type.is_empty() { span { (in_words(&best.r#type)) } }
+                @if !best.r#type.is_empty() { span { (humanize(&best.r#type)) } }
                 @for member in best.members.iter().take(IDS_SHOWN) { span.id { (member) } }
                 @if best.members.len() > 1 { span.busy { (best.members.len()) " records merged" } }
             }

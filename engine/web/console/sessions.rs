@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Result, anyhow};
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 
-use super::visit::Visitor;
+use super::context::CurrentUser;
 use crate::{
     model::Fingerprint,
     site::{HashedPassword, Site},
@@ -17,9 +17,9 @@ use crate::{
 
 pub const COOKIE: &str = "bibpipe_session";
 const LIFETIME: Duration = Duration::from_hours(12);
-/// So many tries at one name's password are taken in a minute.
-const TRIES: u32 = 5;
-const TRIES_LAPSE: Duration = Duration::from_mins(1);
+/// Sign-in attempts allowed for one user name in `TRIES_WINDOW`.
+const MAX_TRIES: u32 = 5;
+const TRIES_WINDOW: Duration = Duration::from_mins(1);
 
 struct Session {
     name: String,
@@ -38,9 +38,9 @@ pub struct Sessions {
     shared_form_token: OnceLock<String>,
 }
 
-pub enum Entry {
-    /// With the cookie's value.
-    Admitted(String),
+pub enum SignInResult {
+    /// Holds the session cookie's value.
+    SignedIn(String),
     Wrong,
     TooManyTries,
 }
@@ -63,12 +63,13 @@ impl Sessions {
         Ok(self.shared_form_token.get_or_init(|| fresh).clone())
     }
 
-    /// The role and owner are today's, so a change of `users` needs no new session.
-    pub fn visitor(&self, cookie: &str, site: &Site) -> Option<Visitor> {
+    /// The role and owner come from the current settings, so a change of `users` needs no new
+    /// session.
+    pub fn current_user(&self, cookie: &str, site: &Site) -> Option<CurrentUser> {
         let open = locked(&self.open);
         let session = open.get(cookie).filter(|session| session.began.elapsed() < LIFETIME)?;
         let user = site.settings.users.get(&session.name)?;
-        (user.password == session.password).then(|| Visitor {
+        (user.password == session.password).then(|| CurrentUser {
             name: Some(session.name.clone()),
             role: Some(user.role),
             owner: user.owner.clone(),
@@ -76,12 +77,12 @@ impl Sessions {
         })
     }
 
-    pub fn begin(&self, name: &str, password: &str, site: &Site) -> Result<Entry> {
+    pub fn begin(&self, name: &str, password: &str, site: &Site) -> Result<SignInResult> {
         let users = &site.settings.users;
         let name = name.trim();
         let key = Fingerprint::of(name.to_lowercase()).0;
         if !self.may_try(key) {
-            return Ok(Entry::TooManyTries);
+            return Ok(SignInResult::TooManyTries);
         }
         let alike = || users.iter().find(|(known, _)| known.to_lowercase() == name.to_lowercase());
         let found = users.get_key_value(name).or_else(alike);
@@ -91,7 +92,7 @@ impl Sessions {
             let _turn = locked(&self.checking);
             compared.is_some_and(|user| user.password.accepts(password))
         };
-        let Some((name, user)) = found.filter(|_| is_right) else { return Ok(Entry::Wrong) };
+        let Some((name, user)) = found.filter(|_| is_right) else { return Ok(SignInResult::Wrong) };
         locked(&self.tries).remove(&key);
         let cookie = random_token()?;
         let session = Session {
@@ -103,7 +104,7 @@ impl Sessions {
         let mut open = locked(&self.open);
         open.retain(|_, session| session.began.elapsed() < LIFETIME);
         open.insert(cookie.clone(), session);
-        Ok(Entry::Admitted(cookie))
+        Ok(SignInResult::SignedIn(cookie))
     }
 
     pub fn end(&self, cookie: &str) {
@@ -112,9 +113,9 @@ impl Sessions {
 
     fn may_try(&self, name: i64) -> bool {
         let mut tries = locked(&self.tries);
-        tries.retain(|_, (first, _)| first.elapsed() < TRIES_LAPSE);
+        tries.retain(|_, (first, _)| first.elapsed() < TRIES_WINDOW);
         let (_, count) = tries.entry(name).or_insert((Instant::now(), 0));
         *count += 1;
-        *count <= TRIES
+        *count <= MAX_TRIES
     }
 }

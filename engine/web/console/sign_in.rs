@@ -5,43 +5,46 @@ use axum::http::{StatusCode, header::ORIGIN};
 use maud::html;
 
 use super::{
+    context::RequestContext,
     layout::Page,
-    markup::{Tone, notice},
+    markup::{Severity, notice},
     reply::Reply,
-    sessions::{COOKIE, Entry},
-    visit::Visit,
+    sessions::{COOKIE, SignInResult},
 };
 
-pub fn form(visit: &mut Visit) -> Result<Reply> {
-    Ok(match visit.visitor.role {
-        Some(_) => Reply::Redirect(destination(visit)),
-        None => page(visit, None).into(),
+pub fn form(context: &mut RequestContext) -> Result<Reply> {
+    Ok(match context.user.role {
+        Some(_) => Reply::Redirect(destination(context)),
+        None => page(context, None).into(),
     })
 }
 
-pub fn sign_in(visit: &mut Visit) -> Result<Reply> {
-    let (status, problem) = match visit.sessions.begin(
-        visit.field("name"),
-        visit.typed("password").unwrap_or_default(),
-        visit.site,
+pub fn sign_in(context: &mut RequestContext) -> Result<Reply> {
+    let (status, problem) = match context.sessions.begin(
+        context.field("name"),
+        context.raw_field("password").unwrap_or_default(),
+        context.site,
     )? {
-        Entry::Admitted(value) => return Ok(with_cookie(visit, &value, destination(visit))),
-        Entry::Wrong => (StatusCode::FORBIDDEN, "The name or the password is wrong."),
-        Entry::TooManyTries => {
+        SignInResult::SignedIn(value) => {
+            return Ok(with_cookie(context, &value, destination(context)));
+        }
+        SignInResult::Wrong => (StatusCode::FORBIDDEN, "The name or the password is wrong."),
+        SignInResult::TooManyTries => {
             (StatusCode::TOO_MANY_REQUESTS, "Too many tries. Wait a minute, then try again.")
         }
     };
-    Ok(page(visit, Some(problem)).status(status).into())
+    Ok(page(context, Some(problem)).status(status).into())
 }
 
-pub fn sign_out(visit: &mut Visit) -> Result<Reply> {
-    visit.sessions.end(visit.request.cookie());
-    Ok(with_cookie(visit, "; Max-Age=0", "/sign-in".into()))
+pub fn sign_out(context: &mut RequestContext) -> Result<Reply> {
+    context.sessions.end(context.request.cookie());
+    Ok(with_cookie(context, "; Max-Age=0", "/sign-in".into()))
 }
 
-fn with_cookie(visit: &Visit, value: &str, to: String) -> Reply {
+fn with_cookie(context: &RequestContext, value: &str, to: String) -> Reply {
     // bibpipe speaks plain HTTP, so only the browser knows whether a proxy adds TLS.
-    let is_secure = visit.request.header(ORIGIN).is_some_and(|origin| origin.starts_with("https:"));
+    let is_secure =
+        context.request.header(ORIGIN).is_some_and(|origin| origin.starts_with("https:"));
     let secure = if is_secure { "; Secure" } else { "" };
     Reply::Cookie {
         cookie: format!("{COOKIE}={value}; Path=/; HttpOnly; SameSite=Lax{secure}"),
@@ -49,25 +52,25 @@ fn with_cookie(visit: &Visit, value: &str, to: String) -> Reply {
     }
 }
 
-/// Never another site, which browsers would take `//host` and `/\host` for.
-fn destination(visit: &Visit) -> String {
-    let next = visit.field("next");
+/// Where to go after signing in. Refuses `//host` and `/\host`, which lead to another site.
+fn destination(context: &RequestContext) -> String {
+    let next = context.field("next");
     let is_own = next.starts_with('/')
         && !next.starts_with("//")
         && next.chars().all(|c| c.is_ascii_graphic() && c != '\\');
     if is_own { next } else { "/" }.to_owned()
 }
 
-fn page(visit: &Visit, problem: Option<&str>) -> Page {
+fn page(context: &RequestContext, problem: Option<&str>) -> Page {
     let main = html! {
         form.card.sign-in method="post" action="/sign-in" {
             h1 { "Sign in" }
-            @if let Some(problem) = problem { (notice(Tone::Bad, problem)) }
-            (visit.visitor.token())
-            input type="hidden" name="next" value=(destination(visit));
+            @if let Some(problem) = problem { (notice(Severity::Bad, problem)) }
+            (context.user.token())
+            input type="hidden" name="next" value=(destination(context));
             .field {
                 label for="name" { "Name" }
-                input #name name="name" value=(visit.field("name")) autocomplete="username" autocapitalize="none" required autofocus[problem.is_none()];
+                input #name name="name" value=(context.field("name")) autocomplete="username" autocapitalize="none" required autofocus[problem.is_none()];
             }
             .field {
                 label for="password" { "Password" }

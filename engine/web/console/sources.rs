@@ -5,23 +5,23 @@ use maud::{Markup, html};
 use strum::VariantArray;
 
 use super::{
+    context::RequestContext,
     control,
     layout::{Page, Section},
     markup::*,
     records::state_badge,
     reply::{Reply, not_found},
-    visit::Visit,
 };
 use crate::{
     catalog::{
-        source_records::{Count, Listed, source_records},
+        source_records::{Count, ListedRecord, source_records},
         status::{self, SourceStatus},
     },
     model::{RecordKey, RunType},
     site::{Role, Site},
 };
 
-const RECORDS_A_PAGE: usize = 50;
+const RECORDS_PER_PAGE: usize = 50;
 
 fn total(source: &SourceStatus, count: Count) -> u64 {
     match count {
@@ -40,7 +40,7 @@ fn meaning(count: Count) -> &'static str {
     match count {
         Count::Live => "records that are in the catalog.",
         Count::Suppressed => "records that are stored, and kept out of the catalog.",
-        Count::Deleted => "records that the source has deleted, or that a reload swept away.",
+        Count::Deleted => "records that the source has deleted, or that a reload removed.",
         Count::Ingested => {
             "live, suppressed and deleted records. With the failed ones, they are all that was harvested."
         }
@@ -55,9 +55,9 @@ fn meaning(count: Count) -> &'static str {
     }
 }
 
-pub fn list(visit: &mut Visit) -> Result<Reply> {
-    let mut sources = status::status(visit.site, visit.store)?.sources;
-    sources.retain(|source| visit.owns_source(&source.source));
+pub fn list(context: &mut RequestContext) -> Result<Reply> {
+    let mut sources = status::status(context.site, context.store)?.sources;
+    sources.retain(|source| context.owns_source(&source.source));
     let headings = [
         "Source",
         "Harvest",
@@ -81,8 +81,8 @@ pub fn list(visit: &mut Visit) -> Result<Reply> {
             @if sources.is_empty() {
                 (empty("No sources yet", "A source appears here as soon as it has a pipe."))
             } @else {
-                (table("Sources", &headings, html! { @for source in &sources { (row(source, visit.site)) } }))
-                p.footnote { "Under a source is the time of its last good run. Harvested is ingested plus failed. Ingested is live, suppressed and deleted. Difference is harvested less live." }
+                (table("Sources", &headings, html! { @for source in &sources { (row(source, context.site)) } }))
+                p.footnote { "Under a source is the time of its last successful run. Harvested is ingested plus failed. Ingested is live, suppressed and deleted. Difference is harvested minus live." }
             }
         }
     };
@@ -96,7 +96,7 @@ fn row(source: &SourceStatus, site: &Site) -> Markup {
         _ => html! { td.count data-label=(label) { a href=(address) { (number(count)) } } },
     };
     let listed =
-        |count| cell(&in_words(count), total(source, count), &format!("{own}?show={count}"));
+        |count| cell(&humanize(count), total(source, count), &format!("{own}?show={count}"));
     // With several pipes, the source's page offers each.
     let of_pipe = |page: &str| match &source.pipes[..] {
         [only] => format!("/pipes/{only}{page}"),
@@ -109,9 +109,9 @@ fn row(source: &SourceStatus, site: &Site) -> Markup {
                 @if let Some(at) = source.last_success { br; small.muted { (time(at, site)) } }
             }
             td {
-                @if source.pipes.is_empty() { (badge(Tone::Warning, "No pipe")) }
-                @else if source.harvest_enabled { (badge(Tone::Good, "On")) }
-                @else { (badge(Tone::Quiet, "Off")) }
+                @if source.pipes.is_empty() { (badge(Severity::Warning, "No pipe")) }
+                @else if source.harvest_enabled { (badge(Severity::Good, "On")) }
+                @else { (badge(Severity::Quiet, "Off")) }
             }
             (cell("Harvested", source.harvested, &format!("{own}?show={}", Count::Ingested)))
             (cell("Files waiting", source.awaiting_ingest.files, &of_pipe("")))
@@ -121,18 +121,24 @@ fn row(source: &SourceStatus, site: &Site) -> Markup {
     }
 }
 
-pub fn records(visit: &mut Visit) -> Result<Reply> {
-    let code = visit.source()?;
-    let sources = status::status(visit.site, visit.store)?.sources;
+pub fn records(context: &mut RequestContext) -> Result<Reply> {
+    let code = context.source()?;
+    let sources = status::status(context.site, context.store)?.sources;
     let source = sources
         .iter()
         .find(|source| source.source == code)
         .ok_or_else(|| not_found("there is no such source"))?;
-    let shown = visit.field("show").parse().unwrap_or(Count::Live);
-    let after = RecordKey(visit.field("after").parse().unwrap_or(-1));
-    let mut listed =
-        source_records(visit.site, &code, shown, after, RECORDS_A_PAGE as i64 + 1, visit.store)?;
-    let has_more = listed.split_off(listed.len().min(RECORDS_A_PAGE)).len() == 1;
+    let shown = context.field("show").parse().unwrap_or(Count::Live);
+    let after = RecordKey(context.field("after").parse().unwrap_or(-1));
+    let mut listed = source_records(
+        context.site,
+        &code,
+        shown,
+        after,
+        RECORDS_PER_PAGE as i64 + 1,
+        context.store,
+    )?;
+    let has_more = listed.split_off(listed.len().min(RECORDS_PER_PAGE)).len() == 1;
     let link = |count: Count| format!("/sources/{code}?show={count}");
     let next = listed
         .last()
@@ -143,15 +149,15 @@ pub fn records(visit: &mut Visit) -> Result<Reply> {
         @for (at, pipe) in source.pipes.iter().enumerate() { @if at > 0 { ", " } a href={ "/pipes/" (pipe) } { (pipe) } }
     };
     let actions = html! {
-        @if source.pipes.is_empty() && visit.visitor.is(Role::Operator) {
-            (control::asking_for_code("Delete the records", "All the source's records leave the catalog.", &format!("/sources/{code}/delete"), RunType::DeleteSource, &code, visit.visitor))
+        @if source.pipes.is_empty() && context.user.is(Role::Operator) {
+            (control::confirm_with_source_code("Delete the records", "All the source's records will be removed from the catalog.", &format!("/sources/{code}/delete"), RunType::DeleteSource, &code, context.user))
         }
     };
     let main = html! {
         (heading(&[("/sources", "Sources")], &*code, about, actions))
         nav.tabs aria-label="Counts" {
             @for count in Count::VARIANTS {
-                a href=(link(*count)) aria-current=[(*count == shown).then_some("page")] { (in_words(count)) " " small { (number(total(source, *count))) } }
+                a href=(link(*count)) aria-current=[(*count == shown).then_some("page")] { (humanize(count)) " " small { (number(total(source, *count))) } }
             }
             @for pipe in &source.pipes {
                 a href={ "/pipes/" (pipe) "/failed" } {
@@ -161,14 +167,14 @@ pub fn records(visit: &mut Visit) -> Result<Reply> {
         }
         @if listed.is_empty() { (empty("None at present", format!("This list is for {}", meaning(shown)))) } @else {
             p.muted { (capitalized(meaning(shown))) }
-            (table("Records", &["Record", "Title", "State", "Changed", "Run"], html! { @for entry in &listed { (record_row(entry, visit.site)) } }))
+            (table("Records", &["Record", "Title", "State", "Changed", "Run"], html! { @for entry in &listed { (record_row(entry, context.site)) } }))
             (pager(None, html! { @if after.0 >= 0 { a href=(link(shown)) { "Back to the first" } } }, next))
         }
     };
     Ok(Page::new(format!("Source {code}"), Section::Sources, main).into())
 }
 
-fn record_row(Listed { record, title, changed }: &Listed, site: &Site) -> Markup {
+fn record_row(ListedRecord { record, title, changed }: &ListedRecord, site: &Site) -> Markup {
     html! {
         tr {
             th scope="row" { (record_link(&record.id)) }

@@ -23,14 +23,14 @@ use serde_json::json;
 use self::{
     metadata::PNX_NAMESPACE,
     repository::Repository,
-    request::{Code, Refusal, Request, SECONDS},
+    request::{DATESTAMP_FORMAT, ErrorCode, OaiError, Request},
     xml::escaped,
 };
 use super::App;
 use crate::{service::log, site::OaiSettings, store::Store};
 
 const XML: &str = "text/xml; charset=utf-8";
-const LARGEST_BODY: usize = 16 << 10;
+const MAX_BODY_BYTES: usize = 16 << 10;
 const OPENING: &str = concat!(
     "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n",
     r#"<OAI-PMH xmlns="http://www.openarchives.org/OAI/2.0/""#,
@@ -47,32 +47,31 @@ pub fn routes() -> Router<App> {
         .route("/oai", get(by_get).post(respond))
         .route("/oai/", get(by_get).post(respond))
         .route("/oai/pnx.xsd", get(async || ([(header::CONTENT_TYPE, XML)], pnx_schema())))
-        .layer(DefaultBodyLimit::max(LARGEST_BODY))
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
 }
 
 async fn respond(State(app): State<App>, headers: HeaderMap, form: Bytes) -> Response {
     let text = |name| headers.get(name).and_then(|value| value.to_str().ok());
     let as_called = format!("http://{}/oai", text(header::HOST).unwrap_or("localhost"));
     let codings = text(header::ACCEPT_ENCODING).unwrap_or_default().replace(' ', "");
-    let is_packed =
+    let use_gzip =
         codings.split(',').any(|coding| matches!(coding, "gzip" | "gzip;q=1" | "gzip;q=1.0"));
     let replied = app.blocking(move |site, store| {
         let settings = site.settings.oai.clone().unwrap_or_default();
         let arguments = Vec::from_iter(url::form_urlencoded::parse(&form).into_owned());
         let xml =
             reply(&arguments, settings.base_url.as_ref().unwrap_or(&as_called), &settings, store)?;
-        if !is_packed {
+        if !use_gzip {
             return Ok(xml.into_bytes());
         }
-        let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
-        packer.write_all(xml.as_bytes())?;
-        Ok(packer.finish()?)
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+        encoder.write_all(xml.as_bytes())?;
+        Ok(encoder.finish()?)
     });
     match replied.await {
         Ok(body) => {
             let always = [(header::CONTENT_TYPE, XML), (header::VARY, "accept-encoding")];
-            (always, is_packed.then_some([(header::CONTENT_ENCODING, "gzip")]), body)
-                .into_response()
+            (always, use_gzip.then_some([(header::CONTENT_ENCODING, "gzip")]), body).into_response()
         }
         Err(error) => {
             log::error("a harvester got no answer", json!({"cause": format!("{error:#}")}));
@@ -99,9 +98,9 @@ fn reply(
     let answer = store.read(|store| Repository { settings, base_url, store }.answer(&request?));
     let (content, is_understood) = match answer.map_err(anyhow::Error::downcast) {
         Ok(content) => (content, true),
-        Err(Ok(Refusal(code, why))) => (
+        Err(Ok(OaiError(code, why))) => (
             format!(r#"<error code="{code}">{}</error>"#, escaped(&why)),
-            !matches!(code, Code::BadVerb | Code::BadArgument),
+            !matches!(code, ErrorCode::BadVerb | ErrorCode::BadArgument),
         ),
         Err(Err(error)) => return Err(error),
     };
@@ -111,7 +110,7 @@ fn reply(
         String::from_iter(repeated.map(|(name, it)| format!(r#" {name}="{}""#, escaped(it))));
     Ok(format!(
         "{OPENING}\n<responseDate>{}</responseDate>\n<request{repeated}>{}</request>\n{content}\n</OAI-PMH>\n",
-        date.strftime(SECONDS),
+        date.strftime(DATESTAMP_FORMAT),
         escaped(base_url),
     ))
 }

@@ -7,7 +7,7 @@ use strum::VariantArray;
 
 use super::{
     metadata::Format,
-    request::{Code, List, Refusal, Request, SECONDS},
+    request::{DATESTAMP_FORMAT, ErrorCode, List, OaiError, Request},
     xml::{element, escaped},
 };
 use crate::{
@@ -39,15 +39,15 @@ pub struct Repository<'a> {
     pub store: &'a mut Store,
 }
 
-/// A record that is not live has no metadata, and is told of as deleted.
+/// A record that is not live has no metadata, and is reported as deleted.
 type Item = (StoredRecord, Option<String>);
 
-fn refuse<T>(code: Code, why: &str) -> Result<T> {
-    Err(Refusal(code, why.into()).into())
+fn refuse<T>(code: ErrorCode, why: &str) -> Result<T> {
+    Err(OaiError(code, why.into()).into())
 }
 
 impl Repository<'_> {
-    /// The verb's element, or a [`Refusal`].
+    /// The verb's element, or a [`OaiError`].
     pub fn answer(&mut self, request: &Request) -> Result<String> {
         let (verb, content) = match request {
             Request::Identify => ("Identify", self.identify()?),
@@ -60,7 +60,10 @@ impl Repository<'_> {
                 match self.items(vec![record], *format)?.first() {
                     Some(item) => ("GetRecord", self.record(item)?),
                     None => {
-                        return refuse(Code::CannotDisseminateFormat, "its source is not MARC 21");
+                        return refuse(
+                            ErrorCode::CannotDisseminateFormat,
+                            "its source is not MARC 21",
+                        );
                     }
                 }
             }
@@ -79,7 +82,7 @@ impl Repository<'_> {
             ("baseURL", self.base_url),
             ("protocolVersion", "2.0"),
             ("adminEmail", &self.settings.admin_email),
-            ("earliestDatestamp", &earliest.strftime(SECONDS).to_string()),
+            ("earliestDatestamp", &earliest.strftime(DATESTAMP_FORMAT).to_string()),
             ("deletedRecord", "persistent"),
             ("granularity", "YYYY-MM-DDThh:mm:ssZ"),
             ("compression", "gzip"),
@@ -103,7 +106,8 @@ impl Repository<'_> {
         Ok(xml)
     }
 
-    /// Those on offer. One that was deleted stays, so that its harvesters learn of that.
+    /// The sources that may be harvested. One that was deleted stays, so that its harvesters learn
+    /// of that.
     fn sources(&mut self) -> Result<Vec<String>> {
         let mut sources =
             Vec::from_iter(self.store.record_counts()?.into_iter().map(|it| it.source));
@@ -118,7 +122,7 @@ impl Repository<'_> {
             format!("<set>{}{}</set>\n", element("setSpec", code), element("setName", code))
         };
         match self.sources()?.as_slice() {
-            [] => refuse(Code::NoSetHierarchy, "the catalog has no sources yet"),
+            [] => refuse(ErrorCode::NoSetHierarchy, "the catalog has no sources yet"),
             sources => Ok(sources.iter().map(set).collect()),
         }
     }
@@ -131,7 +135,8 @@ impl Repository<'_> {
         let id = id
             .filter(|id| !id.as_str().contains('\0') && sources.iter().any(|it| it == id.source()));
         let record = id.map(|id| self.store.record(&id)).transpose()?.flatten();
-        record.map_or_else(|| refuse(Code::IdDoesNotExist, "the catalog has no such record"), Ok)
+        record
+            .map_or_else(|| refuse(ErrorCode::IdDoesNotExist, "the catalog has no such record"), Ok)
     }
 
     /// Leaves out the live records that don't come in the format.
@@ -165,7 +170,7 @@ impl Repository<'_> {
         items.truncate(page_size);
         let Some((last, _)) = items.last() else {
             return refuse(
-                Code::NoRecordsMatch,
+                ErrorCode::NoRecordsMatch,
                 "no record is in that set, format and span of time",
             );
         };
@@ -195,7 +200,7 @@ impl Repository<'_> {
             "<header{}>{}<datestamp>{}</datestamp>{}</header>\n",
             if record.state == RecordState::Live { "" } else { r#" status="deleted""# },
             element("identifier", &format!("oai:{}:{id}", self.settings.domain)),
-            Timestamp::from_second(record.changed)?.strftime(SECONDS),
+            Timestamp::from_second(record.changed)?.strftime(DATESTAMP_FORMAT),
             element("setSpec", record.id.source()),
         ))
     }

@@ -5,12 +5,12 @@ use jiff::{Timestamp, civil::DateTime, tz::Offset};
 use super::metadata::Format;
 use crate::model::RecordKey;
 
-pub const SECONDS: &str = "%Y-%m-%dT%H:%M:%SZ";
+pub const DATESTAMP_FORMAT: &str = "%Y-%m-%dT%H:%M:%SZ";
 
 /// The protocol's error codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "camelCase")]
-pub enum Code {
+pub enum ErrorCode {
     BadArgument,
     BadResumptionToken,
     BadVerb,
@@ -22,7 +22,7 @@ pub enum Code {
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("{1}")]
-pub struct Refusal(pub Code, pub String);
+pub struct OaiError(pub ErrorCode, pub String);
 
 #[derive(Debug, PartialEq)]
 pub enum Request {
@@ -75,8 +75,8 @@ impl List {
 
 struct Arguments<'a>(&'a [(String, String)]);
 
-fn bad(why: impl Into<String>) -> Refusal {
-    Refusal(Code::BadArgument, why.into())
+fn bad(why: impl Into<String>) -> OaiError {
+    OaiError(ErrorCode::BadArgument, why.into())
 }
 
 impl Arguments<'_> {
@@ -88,11 +88,11 @@ impl Arguments<'_> {
         self.0.iter().filter(|(given, _)| given == name).count()
     }
 
-    fn required(&self, name: &str) -> Result<&str, Refusal> {
+    fn required(&self, name: &str) -> Result<&str, OaiError> {
         self.get(name).ok_or_else(|| bad(format!("{name} is missing")))
     }
 
-    fn only(&self, allowed: &[&str]) -> Result<(), Refusal> {
+    fn only(&self, allowed: &[&str]) -> Result<(), OaiError> {
         let is_allowed = |name: &str| name == "verb" || allowed.contains(&name);
         match self.0.iter().find(|(name, _)| !is_allowed(name) || self.count(name) > 1) {
             Some((name, _)) if is_allowed(name) => Err(bad(format!("{name} is given twice"))),
@@ -102,7 +102,7 @@ impl Arguments<'_> {
     }
 
     /// Any other error repeats the arguments, which must then fit the protocol's schema.
-    fn well_formed(&self) -> Result<(), Refusal> {
+    fn well_formed(&self) -> Result<(), OaiError> {
         let is_word = |text: &str| {
             !text.is_empty()
                 && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.!~*'()".contains(c))
@@ -121,19 +121,19 @@ impl Arguments<'_> {
         Ok(())
     }
 
-    fn format(&self) -> Result<Format, Refusal> {
+    fn format(&self) -> Result<Format, OaiError> {
         let why = "the formats are oai_dc, marc21 and pnx";
         let format = self.required("metadataPrefix")?.parse();
-        format.map_err(|_| Refusal(Code::CannotDisseminateFormat, why.into()))
+        format.map_err(|_| OaiError(ErrorCode::CannotDisseminateFormat, why.into()))
     }
 
     /// A day alone is taken at `time_of_day`.
-    fn second(&self, name: &str, time_of_day: &str) -> Result<Option<i64>, Refusal> {
+    fn second(&self, name: &str, time_of_day: &str) -> Result<Option<i64>, OaiError> {
         let Some(given) = self.get(name) else { return Ok(None) };
         let whole =
             if given.len() == 10 { format!("{given}T{time_of_day}Z") } else { given.into() };
-        let time = DateTime::strptime(SECONDS, &whole).ok();
-        let time = time.filter(|time| time.strftime(SECONDS).to_string() == whole);
+        let time = DateTime::strptime(DATESTAMP_FORMAT, &whole).ok();
+        let time = time.filter(|time| time.strftime(DATESTAMP_FORMAT).to_string() == whole);
         let time = time.ok_or_else(|| {
             bad(format!("{name} must be written as 2026-03-31 or 2026-03-31T14:30:00Z"))
         })?;
@@ -141,7 +141,7 @@ impl Arguments<'_> {
         Ok(Some(Offset::UTC.to_timestamp(time).unwrap_or(Timestamp::MAX).as_second()))
     }
 
-    fn list(&self) -> Result<List, Refusal> {
+    fn list(&self) -> Result<List, OaiError> {
         if let Some(token) = self.get("resumptionToken") {
             self.only(&["resumptionToken"])?;
             return List::from_token(token).ok_or_else(unknown_token);
@@ -166,12 +166,12 @@ impl Arguments<'_> {
     }
 }
 
-fn unknown_token() -> Refusal {
-    Refusal(Code::BadResumptionToken, "this repository gave no such token".into())
+fn unknown_token() -> OaiError {
+    OaiError(ErrorCode::BadResumptionToken, "unknown resumption token".into())
 }
 
 impl Request {
-    pub fn read(arguments: &[(String, String)]) -> Result<Self, Refusal> {
+    pub fn read(arguments: &[(String, String)]) -> Result<Self, OaiError> {
         let arguments = Arguments(arguments);
         match arguments.get("verb").filter(|_| arguments.count("verb") == 1) {
             Some("Identify") => arguments.only(&[]).map(|()| Self::Identify),
@@ -194,7 +194,7 @@ impl Request {
             }
             Some("ListIdentifiers") => arguments.list().map(Self::ListIdentifiers),
             Some("ListRecords") => arguments.list().map(Self::ListRecords),
-            _ => Err(Refusal(Code::BadVerb, "give one verb, as in ?verb=Identify".into())),
+            _ => Err(OaiError(ErrorCode::BadVerb, "give one verb, as in ?verb=Identify".into())),
         }
     }
 }
@@ -203,7 +203,7 @@ impl Request {
 mod tests {
     use super::*;
 
-    fn read(query: &str) -> Result<Request, Code> {
+    fn read(query: &str) -> Result<Request, ErrorCode> {
         let arguments = Vec::from_iter(url::form_urlencoded::parse(query.as_bytes()).into_owned());
         Request::read(&arguments).map_err(|refusal| refusal.0)
     }
@@ -212,25 +212,25 @@ mod tests {
     fn wrong_arguments_get_the_protocols_codes() {
         let list = "verb=ListRecords&metadataPrefix=pnx";
         for (query, code) in [
-            (String::new(), Code::BadVerb),
-            ("verb=Identify&verb=Identify".into(), Code::BadVerb),
-            ("verb=Identify&set=a".into(), Code::BadArgument),
-            ("verb=ListRecords".into(), Code::BadArgument),
-            ("verb=GetRecord&metadataPrefix=pnx".into(), Code::BadArgument),
-            ("verb=ListRecords&metadataPrefix=mods".into(), Code::CannotDisseminateFormat),
-            ("verb=ListRecords&resumptionToken=junk".into(), Code::BadResumptionToken),
-            (format!("{list}&resumptionToken=pnx..0.9.1.1."), Code::BadArgument),
-            (format!("{list}&set=a&set=a"), Code::BadArgument),
-            (format!("{list}&set="), Code::BadArgument),
-            (format!("{list}&set=a+b"), Code::BadArgument),
-            (format!("{list}&set=a::b"), Code::BadArgument),
-            ("verb=ListRecords&metadataPrefix=oai+dc".into(), Code::BadArgument),
-            ("verb=GetRecord&metadataPrefix=pnx&identifier=".into(), Code::BadArgument),
-            (format!("{list}&from=2026-3-1"), Code::BadArgument),
-            (format!("{list}&from=2026-02-30"), Code::BadArgument),
-            (format!("{list}&from=2026-03-01T10:00:00"), Code::BadArgument),
-            (format!("{list}&from=2026-03-02&until=2026-03-01"), Code::BadArgument),
-            (format!("{list}&from=2026-03-01&until=2026-03-02T00:00:00Z"), Code::BadArgument),
+            (String::new(), ErrorCode::BadVerb),
+            ("verb=Identify&verb=Identify".into(), ErrorCode::BadVerb),
+            ("verb=Identify&set=a".into(), ErrorCode::BadArgument),
+            ("verb=ListRecords".into(), ErrorCode::BadArgument),
+            ("verb=GetRecord&metadataPrefix=pnx".into(), ErrorCode::BadArgument),
+            ("verb=ListRecords&metadataPrefix=mods".into(), ErrorCode::CannotDisseminateFormat),
+            ("verb=ListRecords&resumptionToken=junk".into(), ErrorCode::BadResumptionToken),
+            (format!("{list}&resumptionToken=pnx..0.9.1.1."), ErrorCode::BadArgument),
+            (format!("{list}&set=a&set=a"), ErrorCode::BadArgument),
+            (format!("{list}&set="), ErrorCode::BadArgument),
+            (format!("{list}&set=a+b"), ErrorCode::BadArgument),
+            (format!("{list}&set=a::b"), ErrorCode::BadArgument),
+            ("verb=ListRecords&metadataPrefix=oai+dc".into(), ErrorCode::BadArgument),
+            ("verb=GetRecord&metadataPrefix=pnx&identifier=".into(), ErrorCode::BadArgument),
+            (format!("{list}&from=2026-3-1"), ErrorCode::BadArgument),
+            (format!("{list}&from=2026-02-30"), ErrorCode::BadArgument),
+            (format!("{list}&from=2026-03-01T10:00:00"), ErrorCode::BadArgument),
+            (format!("{list}&from=2026-03-02&until=2026-03-01"), ErrorCode::BadArgument),
+            (format!("{list}&from=2026-03-01&until=2026-03-02T00:00:00Z"), ErrorCode::BadArgument),
         ] {
             assert_eq!(read(&query), Err(code), "{query}");
         }

@@ -1,4 +1,4 @@
-//! Puts text into a reply, where it stays text.
+//! Escapes text for XML responses.
 
 use quick_xml::escape::escape;
 

@@ -1,4 +1,5 @@
-//! Deletes a pipe's file, and with it its schedule, after asking what becomes of its records.
+//! Deletes a pipe's file, and with it its schedule, after asking what becomes of its
+//! records.
 
 use anyhow::{Result, bail, ensure};
 use maud::html;
@@ -9,24 +10,24 @@ use crate::{
     run::{self, Observer},
     site::Pipe,
     web::console::{
+        context::RequestContext,
         control,
-        layout::{Done, Page, Section},
+        layout::{FormResult, Page, Section},
         markup::{counted, heading},
         reply::{Reply, conflict},
-        visit::Visit,
     },
 };
 
 /// The pipe's source, unless another pipe loads it too.
-fn own_source(visit: &Visit, name: &PipeName) -> Option<SourceCode> {
-    let source = visit.site.pipe_settings(name).ok()?.1.source_of(name)?;
-    (visit.site.pipes_of(&source).len() == 1).then_some(source)
+fn own_source(context: &RequestContext, name: &PipeName) -> Option<SourceCode> {
+    let source = context.site.pipe_settings(name).ok()?.1.source_of(name)?;
+    (context.site.pipes_of(&source).len() == 1).then_some(source)
 }
 
-pub fn ask(visit: &mut Visit) -> Result<Reply> {
-    let name = visit.pipe()?;
-    let source = own_source(visit, &name);
-    let counts = visit.store.record_counts()?.into_iter();
+pub fn ask(context: &mut RequestContext) -> Result<Reply> {
+    let name = context.pipe()?;
+    let source = own_source(context, &name);
+    let counts = context.store.record_counts()?.into_iter();
     let records = counts
         .filter(|count| Some(&count.source) == source.as_ref() && count.state.is_present())
         .map(|count| count.total)
@@ -36,9 +37,9 @@ pub fn ask(visit: &mut Visit) -> Result<Reply> {
         .narrow {
             (heading(&[("/", "Pipes"), (&pipe, &name)], &title, "This removes the pipe's file and ends its schedule. Its history stays.", html! {}))
             form method="post" {
-                (visit.visitor.token())
+                (context.user.token())
                 fieldset.card {
-                    legend { "What becomes of its records?" }
+                    legend { "What should happen to its records?" }
                     label.choice {
                         input type="radio" name="records" value="keep" required checked[source.is_none()];
                         span { strong { "Keep them in the catalog" } br; "They stay as they are, and can be deleted later under Sources." }
@@ -50,7 +51,7 @@ pub fn ask(visit: &mut Visit) -> Result<Reply> {
                         }
                         .field.if-deleting { (control::code_field("confirm", source, false)) }
                     } @else {
-                        p.muted { "They can't be deleted with it, as the pipe has no readable source that is its alone." }
+                        p.muted { "They can't be deleted with it, because the pipe has no source, shares it with another pipe, or has invalid YAML." }
                     }
                 }
                 .actions { button.danger { "Delete the pipe" } a.button href=(pipe) { "Cancel" } }
@@ -60,18 +61,20 @@ pub fn ask(visit: &mut Visit) -> Result<Reply> {
     Ok(Page::new(title, Section::Pipes, main).into())
 }
 
-pub fn delete(visit: &mut Visit) -> Result<Reply> {
-    let name = visit.pipe()?;
-    let doomed = match (visit.field("records"), own_source(visit, &name)) {
+pub fn delete(context: &mut RequestContext) -> Result<Reply> {
+    let name = context.pipe()?;
+    let source_to_delete = match (context.field("records"), own_source(context, &name)) {
         ("keep", _) => None,
         ("delete", Some(source)) => {
-            control::confirm_source(visit, &source).map(|()| Some(source))?
+            control::confirm_source(context, &source).map(|()| Some(source))?
         }
-        ("delete", None) => bail!(conflict("the pipe has no source that is its alone")),
-        _ => bail!(Mistake::new("say what becomes of the pipe's records")),
+        ("delete", None) => {
+            bail!(conflict("the pipe has no source, or shares it with another pipe"))
+        }
+        _ => bail!(Mistake::new("choose whether to keep or delete the pipe's records")),
     };
     for (other, settings) in
-        visit.site.pipe_names().iter().filter_map(|other| visit.site.pipe_settings(other).ok())
+        context.site.pipe_names().iter().filter_map(|other| context.site.pipe_settings(other).ok())
     {
         let extends_it = settings.extends.is_some_and(|base| base.value == name);
         ensure!(
@@ -79,20 +82,20 @@ pub fn delete(visit: &mut Visit) -> Result<Reply> {
             conflict(format!("the pipe {other} extends {name}; change or delete that one first"))
         );
     }
-    ensure_idle(visit, &name)?;
-    let text = saved_text(visit, &name)?;
-    for waiting in visit.store.runs_with_status(&[
+    ensure_idle(context, &name)?;
+    let text = saved_text(context, &name)?;
+    for waiting in context.store.runs_with_status(&[
         RunStatus::Queued,
         RunStatus::Suspended,
         RunStatus::Interrupted,
     ])? {
         if waiting.pipe == name {
-            run::terminate(visit.site, waiting.id, &Observer::default())?;
+            run::terminate(context.site, waiting.id, &Observer::default())?;
         }
     }
-    visit.site.remove_pipe(&text)?;
-    if let Some(source) = doomed {
-        control::queue(visit, &Pipe::without_file(&name, &source)?, RunOptions::default())?;
+    context.site.remove_pipe(&text)?;
+    if let Some(source) = source_to_delete {
+        control::queue(context, &Pipe::without_file(&name, &source)?, RunOptions::default())?;
     }
-    Ok(Reply::Redirect(format!("/?done={}", Done::Deleted)))
+    Ok(Reply::Redirect(format!("/?done={}", FormResult::Deleted)))
 }

@@ -12,11 +12,11 @@ use crate::{
         yaml::{Node, Value},
     },
     site::PipeSettings,
-    web::console::markup::{in_words, sentence, with_code},
+    web::console::markup::{humanize, sentence, with_code},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Part {
+pub enum FormSection {
     About,
     Harvest,
     MoreHarvest,
@@ -40,26 +40,26 @@ enum Kind {
 }
 
 pub struct Field {
-    pub part: Part,
+    pub part: FormSection,
     pub block: Option<&'static str>,
     pub key: String,
     hint: String,
-    /// What a list of choices calls leaving the key out.
+    /// The label of the drop-down option that leaves the key out.
     unset: String,
     kind: Kind,
-    /// The harvest methods that take it. None stands for all.
+    /// The harvest methods that use it. Empty means all.
     methods: Vec<String>,
 }
 
-const PIPE_KEYS: [(Part, &[&str]); 5] = [
-    (Part::About, &["description", "owner", "source"]),
-    (Part::Records, &["normalization", "enrichment"]),
-    (Part::MoreRecords, &["format", "encoding", "record_path", "record_id"]),
-    (Part::Runs, &["schedule", "enabled", "priority", "error_threshold"]),
-    (Part::MoreRuns, &["type", "last_stage", "max_deletions", "force_dedup", "force_frbr"]),
+const PIPE_KEYS: [(FormSection, &[&str]); 5] = [
+    (FormSection::About, &["description", "owner", "source"]),
+    (FormSection::Records, &["normalization", "enrichment"]),
+    (FormSection::MoreRecords, &["format", "encoding", "record_path", "record_id"]),
+    (FormSection::Runs, &["schedule", "enabled", "priority", "error_threshold"]),
+    (FormSection::MoreRuns, &["type", "last_stage", "max_deletions", "force_dedup", "force_frbr"]),
 ];
 
-/// The rest of `harvest` is folded away.
+/// The rest of `harvest` is under "More settings".
 const USUAL_HARVEST_KEYS: [&str; 15] = [
     "method",
     "server",
@@ -89,9 +89,9 @@ pub static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
     });
     let harvest = harvest["properties"].as_object().into_iter().flatten().map(|(key, schema)| {
         let part = if USUAL_HARVEST_KEYS.contains(&key.as_str()) {
-            Part::Harvest
+            FormSection::Harvest
         } else {
-            Part::MoreHarvest
+            FormSection::MoreHarvest
         };
         Field {
             methods: harvest::methods_taking(key),
@@ -115,7 +115,7 @@ fn unquoted(text: &str) -> &str {
 }
 
 impl Field {
-    fn new(part: Part, block: Option<&'static str>, key: &str, schema: &Json) -> Self {
+    fn new(part: FormSection, block: Option<&'static str>, key: &str, schema: &Json) -> Self {
         let is = |kind: &str| schema["type"] == kind || schema["type"][0] == kind;
         let kind = match (key, choices(schema)) {
             ("normalization", _) => Kind::Set("normalization-rules"),
@@ -146,7 +146,7 @@ impl Field {
     }
 
     pub fn label(&self) -> String {
-        if self.key == "tls" { "TLS".into() } else { in_words(&self.key) }
+        if self.key == "tls" { "TLS".into() } else { humanize(&self.key) }
     }
 
     pub fn name(&self) -> String {

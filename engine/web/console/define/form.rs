@@ -5,83 +5,90 @@ use maud::{Markup, html};
 use serde_json::Value as Json;
 
 use super::{
-    Outcome, buttons, carry_out,
-    fields::{FIELDS, Field, Part},
-    saved_text, unchanged_text, version,
+    FormFeedback, buttons,
+    fields::{FIELDS, Field, FormSection},
+    saved_text, test_or_save, text_if_unchanged, version,
 };
 use crate::{
     model::{Mistake, PipeName, yaml::Node},
     site::PipeText,
     web::console::{
+        context::RequestContext,
         layout::{Page, Section},
         markup::heading,
         reply::{Reply, conflict},
-        visit::Visit,
     },
 };
 
 const METHOD: &str = "harvest.method";
 
-pub fn show(visit: &mut Visit) -> Result<Reply> {
-    if !visit.has_part("pipe") {
+pub fn show(context: &mut RequestContext) -> Result<Reply> {
+    if !context.has_path_param("pipe") {
         let usual = serde_json::json!({
-            "owner": visit.visitor.owner.as_deref().unwrap_or_default(),
+            "owner": context.user.owner.as_deref().unwrap_or_default(),
             "harvest": {"method": "copy"},
             "normalization": "marc21",
             "enrichment": "standard",
         });
         let usual = Node::parse("", usual.to_string().as_bytes())?;
-        return Ok(page(visit, None, "", &|field| field.shown(&usual), Outcome::none()));
+        return Ok(page(context, None, "", &|field| field.shown(&usual), FormFeedback::none()));
     }
-    let name = visit.pipe()?;
-    let text = saved_text(visit, &name)?;
-    // The form can't show what is inherited, or mend what can't be read.
-    let is_plain = visit.site.pipe_settings(&name).is_ok_and(|(_, pipe)| pipe.extends.is_none());
+    let name = context.pipe()?;
+    let text = saved_text(context, &name)?;
+    // The form can't show what is inherited, or fix YAML that can't be parsed.
+    let is_plain = context.site.pipe_settings(&name).is_ok_and(|(_, pipe)| pipe.extends.is_none());
     if !is_plain {
         return Ok(Reply::Redirect(format!("/pipes/{name}/yaml")));
     }
     let file = text.file().yaml()?;
-    Ok(page(visit, Some(&name), &version(&text), &|field| field.shown(&file), Outcome::none()))
+    Ok(page(
+        context,
+        Some(&name),
+        &version(&text),
+        &|field| field.shown(&file),
+        FormFeedback::none(),
+    ))
 }
 
-pub fn submit(visit: &mut Visit) -> Result<Reply> {
-    let existing = visit.has_part("pipe").then(|| visit.pipe()).transpose()?;
-    let outcome = match edited(visit, existing.as_ref()) {
-        Ok((name, text)) => match carry_out(visit, &name, &text) {
+pub fn submit(context: &mut RequestContext) -> Result<Reply> {
+    let existing = context.has_path_param("pipe").then(|| context.pipe()).transpose()?;
+    let outcome = match edited(context, existing.as_ref()) {
+        Ok((name, text)) => match test_or_save(context, &name, &text) {
             Ok(Ok(reply)) => return Ok(reply),
             Ok(Err(outcome)) => outcome,
-            Err(error) => Outcome::of_fields(&error, &text),
+            Err(error) => FormFeedback::of_fields(&error, &text),
         },
-        Err(error) => Outcome::error(&error),
+        Err(error) => FormFeedback::error(&error),
     };
-    let typed = |field: &Field| visit.typed(&field.name()).map(str::to_owned);
-    Ok(page(visit, existing.as_ref(), visit.field("version"), &typed, outcome))
+    let typed = |field: &Field| context.raw_field(&field.name()).map(str::to_owned);
+    Ok(page(context, existing.as_ref(), context.field("version"), &typed, outcome))
 }
 
 /// The file with those fields changed that were changed in the form, and no others.
-fn edited(visit: &Visit, existing: Option<&PipeName>) -> Result<(PipeName, PipeText)> {
+fn edited(context: &RequestContext, existing: Option<&PipeName>) -> Result<(PipeName, PipeText)> {
     let (name, mut text) = match existing {
-        Some(name) => (name.clone(), unchanged_text(visit, name)?),
+        Some(name) => (name.clone(), text_if_unchanged(context, name)?),
         None => {
-            let name: PipeName = visit.field("name").parse().map_err(Mistake::new)?;
+            let name: PipeName = context.field("name").parse().map_err(Mistake::new)?;
             // Some file systems don't tell north.yaml from North.yaml.
             let is_taken =
-                visit.site.pipe_names().iter().any(|known| known.eq_ignore_ascii_case(&name));
+                context.site.pipe_names().iter().any(|known| known.eq_ignore_ascii_case(&name));
             ensure!(!is_taken, conflict(format!("there is a pipe called {name} already")));
             (name.clone(), PipeText::empty(&name))
         }
     };
     let before = text.file().yaml()?;
-    let method = visit.field(METHOD);
+    let method = context.field(METHOD);
     let old_method =
         FIELDS.iter().find(|field| field.name() == METHOD).and_then(|field| field.shown(&before));
-    let is_new_method = visit.typed(METHOD).is_some() && old_method.as_deref() != Some(method);
+    let is_new_method =
+        context.raw_field(METHOD).is_some() && old_method.as_deref() != Some(method);
     let mut fields = Vec::from_iter(FIELDS.iter());
     fields.sort_by_key(|field| field.part as u8);
     for field in fields {
         let is_unused =
             field.block.is_some() && is_new_method && (method.is_empty() || !field.suits(method));
-        let value = match (visit.typed(&field.name()), field.shown(&before)) {
+        let value = match (context.raw_field(&field.name()), field.shown(&before)) {
             _ if is_unused => field.node(&before).map(|_| Json::Null),
             (Some(typed), Some(shown)) => {
                 Some(field.value(typed)).filter(|value| *value != field.value(&shown))
@@ -96,23 +103,23 @@ fn edited(visit: &Visit, existing: Option<&PipeName>) -> Result<(PipeName, PipeT
 }
 
 fn page(
-    visit: &Visit,
+    context: &RequestContext,
     name: Option<&PipeName>,
     version: &str,
     value: &dyn Fn(&Field) -> Option<String>,
-    outcome: Outcome,
+    outcome: FormFeedback,
 ) -> Reply {
-    let files = visit.site.files();
+    let files = context.site.files();
     let method =
         FIELDS.iter().find(|field| field.name() == METHOD).and_then(value).unwrap_or_default();
-    let of = |part: Part| FIELDS.iter().filter(move |field| field.part == part);
+    let of = |part: FormSection| FIELDS.iter().filter(move |field| field.part == part);
     let problem = |field: &Field| {
         let mut problems = outcome.problems.iter();
         let own = problems.find(|it| it.field.is_some_and(|own| own.name() == field.name()));
         own.map(|problem| problem.text.as_str())
     };
     let fields = |part| html! { @for field in of(part) { (field.render(value(field).as_deref(), problem(field), &method, &files)) } };
-    let section = |legend: &str, about: &str, usual: Markup, more: Option<Part>| {
+    let section = |legend: &str, about: &str, usual: Markup, more: Option<FormSection>| {
         html! {
             fieldset.card {
                 legend { (legend) }
@@ -131,11 +138,11 @@ fn page(
         @if name.is_none() {
             .field {
                 label for="name" { "Name" }
-                input #name name="name" value=(visit.field("name")) required pattern="\\w+" maxlength="100" autocomplete="off" aria-describedby="name-hint";
+                input #name name="name" value=(context.field("name")) required pattern="\\w+" maxlength="100" autocomplete="off" aria-describedby="name-hint";
                 p.hint #name-hint { "Letters, digits and underscores. It also names the pipe's file." }
             }
         }
-        (fields(Part::About))
+        (fields(FormSection::About))
     };
     let (title, top) = match name {
         Some(name) => {
@@ -166,12 +173,12 @@ fn page(
             (top)
             (outcome.message)
             form method="post" {
-                (visit.visitor.token())
+                (context.user.token())
                 input type="hidden" name="version" value=(version);
                 (section("The pipe", "What it is called, and whose records it brings.", about, None))
-                (section("Harvest", "Where the records come from.", fields(Part::Harvest), Some(Part::MoreHarvest)))
-                (section("Records", "How they are read and mapped to PNX.", fields(Part::Records), Some(Part::MoreRecords)))
-                (section("Runs", "When it runs, and how much may go wrong.", fields(Part::Runs), Some(Part::MoreRuns)))
+                (section("Harvest", "Where the records come from.", fields(FormSection::Harvest), Some(FormSection::MoreHarvest)))
+                (section("Records", "How they are read and mapped to PNX.", fields(FormSection::Records), Some(FormSection::MoreRecords)))
+                (section("Runs", "When it runs, and how many records may fail.", fields(FormSection::Runs), Some(FormSection::MoreRuns)))
                 (buttons())
             }
         }

@@ -12,10 +12,10 @@ use maud::{Markup, html};
 
 use self::problems::Problem;
 use super::{
-    layout::Done,
-    markup::{Tone, error_notice, notice},
+    context::RequestContext,
+    layout::FormResult,
+    markup::{Severity, error_notice, notice},
     reply::{Reply, conflict, forbidden, status_of},
-    visit::Visit,
 };
 use crate::{
     catalog::status::stored_sources,
@@ -26,14 +26,14 @@ use crate::{
 
 const LINES_SHOWN: usize = 25;
 
-/// What came of a form that was sent and not saved.
-struct Outcome {
+/// What to show on a form that was submitted and not saved: errors, or a connection test.
+struct FormFeedback {
     status: StatusCode,
     message: Markup,
     problems: Vec<Problem>,
 }
 
-impl Outcome {
+impl FormFeedback {
     fn none() -> Self {
         Self { status: StatusCode::OK, message: html! {}, problems: Vec::new() }
     }
@@ -42,7 +42,7 @@ impl Outcome {
         Self { status: status_of(error), message: error_notice(error), ..Self::none() }
     }
 
-    /// An error in the text that the form's fields made.
+    /// An error in the YAML that was generated from the form.
     fn of_fields(error: &anyhow::Error, text: &PipeText) -> Self {
         match problems::problems(error, text) {
             Some(problems) => {
@@ -53,27 +53,27 @@ impl Outcome {
     }
 }
 
-fn saved_text(visit: &Visit, name: &PipeName) -> Result<PipeText> {
-    Ok(PipeText::of(&visit.site.pipe_file(name)?.1)?)
+fn saved_text(context: &RequestContext, name: &PipeName) -> Result<PipeText> {
+    Ok(PipeText::of(&context.site.pipe_file(name)?.1)?)
 }
 
-/// Goes out with a form and comes back with it, so that nobody overwrites a change they never saw.
+/// A hash of the file, sent with the form so that a concurrent edit is not overwritten.
 fn version(text: &PipeText) -> String {
     format!("{:x}", Fingerprint::of(text.text()).0)
 }
 
-fn unchanged_text(visit: &Visit, name: &PipeName) -> Result<PipeText> {
-    let text = saved_text(visit, name)?;
+fn text_if_unchanged(context: &RequestContext, name: &PipeName) -> Result<PipeText> {
+    let text = saved_text(context, name)?;
     let why = "the pipe's file has changed since this page was opened; open it again, and repeat your change";
-    ensure!(visit.field("version") == version(&text), conflict(why));
+    ensure!(context.field("version") == version(&text), conflict(why));
     Ok(text)
 }
 
-fn ensure_idle(visit: &mut Visit, name: &PipeName) -> Result<()> {
-    for run in visit.store.runs_with_status(&[RunStatus::Running])? {
-        let run = run::current_status(run, visit.store)?;
+fn ensure_idle(context: &mut RequestContext, name: &PipeName) -> Result<()> {
+    for run in context.store.runs_with_status(&[RunStatus::Running])? {
+        let run = run::current_status(run, context.store)?;
         let why = format!(
-            "the pipe {name} can't be changed while run {} is going; wait for it, or suspend it",
+            "the pipe {name} can't be changed while run {} is in progress; wait for it, or suspend it",
             run.id
         );
         ensure!(run.pipe != *name || run.status != RunStatus::Running, conflict(why));
@@ -81,60 +81,67 @@ fn ensure_idle(visit: &mut Visit, name: &PipeName) -> Result<()> {
     Ok(())
 }
 
-/// An administrator of one owner can't hand a pipe away, or reach another's settings or records.
-fn ensure_own(visit: &mut Visit, pipe: &Pipe) -> Result<()> {
-    let Some(owner) = &visit.visitor.owner else { return Ok(()) };
+/// An administrator of one owner can't give a pipe to another owner, or use another's settings or
+/// records.
+fn ensure_own(context: &mut RequestContext, pipe: &Pipe) -> Result<()> {
+    let Some(owner) = &context.user.owner else { return Ok(()) };
     let settings = &pipe.settings;
     ensure!(
-        visit.visitor.owns(settings.owner.as_deref()),
+        context.user.owns(settings.owner.as_deref()),
         forbidden(format!("your pipes must have the owner {owner}"))
     );
     if let Some(base) = &settings.extends {
         ensure!(
-            visit.owns_pipe(base),
-            forbidden(format!("the pipe {} is another owner's", base.value))
+            context.owns_pipe(base),
+            forbidden(format!("the pipe {} belongs to another owner", base.value))
         );
     }
-    let before =
-        visit.site.pipe_settings(&pipe.name).ok().and_then(|(name, saved)| saved.source_of(&name));
+    let before = context
+        .site
+        .pipe_settings(&pipe.name)
+        .ok()
+        .and_then(|(name, saved)| saved.source_of(&name));
     if let Some(source) = pipe.source.as_ref().filter(|source| before.as_ref() != Some(source)) {
-        let is_free = visit.site.pipes_of(source).is_empty()
-            && !stored_sources(visit.store)?.contains(source);
+        let is_free = context.site.pipes_of(source).is_empty()
+            && !stored_sources(context.store)?.contains(source);
         ensure!(
-            is_free || visit.owns_source(source),
-            forbidden(format!("the source {source} is another owner's"))
+            is_free || context.owns_source(source),
+            forbidden(format!("the source {source} belongs to another owner"))
         );
     }
     Ok(())
 }
 
 /// Checks the text, then tests its connection or saves it, as the button that was pressed says.
-fn carry_out(
-    visit: &mut Visit,
+fn test_or_save(
+    context: &mut RequestContext,
     name: &PipeName,
     text: &PipeText,
-) -> Result<Result<Reply, Outcome>> {
-    let pipe = visit.site.compile_pipe(name.clone(), &text.file())?;
-    ensure_own(visit, &pipe)?;
-    if visit.field("action") != "save" {
-        return Ok(Err(test_connection(visit, &pipe)));
+) -> Result<Result<Reply, FormFeedback>> {
+    let pipe = context.site.compile_pipe(name.clone(), &text.file())?;
+    ensure_own(context, &pipe)?;
+    if context.field("action") != "save" {
+        return Ok(Err(test_connection(context, &pipe)));
     }
-    ensure_idle(visit, name)?;
-    visit.site.save_pipe(text)?;
-    Ok(Ok(Reply::Redirect(format!("/pipes/{name}?done={}", Done::Saved))))
+    ensure_idle(context, name)?;
+    context.site.save_pipe(text)?;
+    Ok(Ok(Reply::Redirect(format!("/pipes/{name}?done={}", FormResult::Saved))))
 }
 
-fn test_connection(visit: &Visit, pipe: &Pipe) -> Outcome {
-    let lines = match run::preview_harvest(visit.site, pipe) {
+fn test_connection(context: &RequestContext, pipe: &Pipe) -> FormFeedback {
+    let lines = match run::preview_harvest(context.site, pipe) {
         Ok(lines) => lines,
         Err(error) => {
-            return Outcome { status: StatusCode::UNPROCESSABLE_ENTITY, ..Outcome::error(&error) };
+            return FormFeedback {
+                status: StatusCode::UNPROCESSABLE_ENTITY,
+                ..FormFeedback::error(&error)
+            };
         }
     };
     let verdict = if pipe.settings.run_type.harvests() {
         "The connection works."
     } else {
-        "The settings are in order."
+        "The settings are valid."
     };
     let message = html! {
         p { strong { (verdict) } " Nothing is saved yet." }
@@ -143,7 +150,7 @@ fn test_connection(visit: &Visit, pipe: &Pipe) -> Outcome {
             @if lines.len() > LINES_SHOWN { li { "and " (lines.len() - LINES_SHOWN) " more" } }
         }
     };
-    Outcome { message: notice(Tone::Good, message), ..Outcome::none() }
+    FormFeedback { message: notice(Severity::Good, message), ..FormFeedback::none() }
 }
 
 /// The first button is the one that Enter presses, so it is the harmless one.

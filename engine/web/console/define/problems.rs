@@ -1,4 +1,4 @@
-//! Ties the mistakes in a pipe's file to the form's fields, as whoever fills it in sees no lines.
+//! Maps errors in a pipe's YAML to the form's fields, as the form shows no line numbers.
 
 use maud::{Markup, html};
 
@@ -6,7 +6,7 @@ use super::fields::{FIELDS, Field};
 use crate::{
     model::{Mistake, Mistakes, yaml::Node},
     site::PipeText,
-    web::console::markup::{Tone, notice, sentence},
+    web::console::markup::{Severity, notice, sentence},
 };
 
 pub struct Problem {
@@ -14,7 +14,7 @@ pub struct Problem {
     pub text: String,
 }
 
-/// None if the error is not about what was written.
+/// `None` if the error is not about the YAML.
 pub fn problems(error: &anyhow::Error, text: &PipeText) -> Option<Vec<Problem>> {
     let (Mistakes(mistakes), file) = (error.downcast_ref()?, text.file().yaml().ok()?);
     let problem = |mistake: &Mistake| {
@@ -26,7 +26,7 @@ pub fn problems(error: &anyhow::Error, text: &PipeText) -> Option<Vec<Problem>> 
 
 fn in_field(mistake: &Mistake, file: &Node) -> Option<Problem> {
     let place = mistake.place.as_ref().filter(|place| place.file == file.place.file)?;
-    // What is missing has no line, so its key comes from the advice.
+    // A missing key has no line number, so it is taken from the suggested fix.
     if let Some(fix) = mistake.fix.as_ref().filter(|fix| fix.starts_with("add a line")) {
         let key = fix.split(['`', ':']).nth(1)?;
         let key = if key == "harvest" { "method" } else { key };
@@ -50,5 +50,5 @@ pub fn summary(problems: &[Problem]) -> Markup {
             }
         }
     };
-    notice(Tone::Bad, lines)
+    notice(Severity::Bad, lines)
 }

@@ -3,46 +3,55 @@
 use anyhow::Result;
 use maud::html;
 
-use super::{Outcome, buttons, carry_out, saved_text, unchanged_text, version};
+use super::{FormFeedback, buttons, saved_text, test_or_save, text_if_unchanged, version};
 use crate::{
     model::PipeName,
     web::console::{
+        context::RequestContext,
         layout::{Page, Section},
         markup::heading,
         reply::Reply,
-        visit::Visit,
     },
 };
 
-pub fn show(visit: &mut Visit) -> Result<Reply> {
-    let name = visit.pipe()?;
-    let text = saved_text(visit, &name)?;
-    let message =
-        visit.site.pipe(&name).err().map(|mistakes| Outcome::error(&mistakes.into()).message);
-    let outcome = Outcome { message: message.unwrap_or_default(), ..Outcome::none() };
-    Ok(page(visit, &name, &version(&text), &text.text(), outcome))
+pub fn show(context: &mut RequestContext) -> Result<Reply> {
+    let name = context.pipe()?;
+    let text = saved_text(context, &name)?;
+    let message = context
+        .site
+        .pipe(&name)
+        .err()
+        .map(|mistakes| FormFeedback::error(&mistakes.into()).message);
+    let outcome = FormFeedback { message: message.unwrap_or_default(), ..FormFeedback::none() };
+    Ok(page(context, &name, &version(&text), &text.text(), outcome))
 }
 
-pub fn submit(visit: &mut Visit) -> Result<Reply> {
-    let (name, typed) = (visit.pipe()?, visit.typed("yaml").unwrap_or_default());
-    let done = unchanged_text(visit, &name)
-        .and_then(|text| carry_out(visit, &name, &text.replaced(typed)?));
+pub fn submit(context: &mut RequestContext) -> Result<Reply> {
+    let (name, typed) = (context.pipe()?, context.raw_field("yaml").unwrap_or_default());
+    let done = text_if_unchanged(context, &name)
+        .and_then(|text| test_or_save(context, &name, &text.replaced(typed)?));
     let outcome = match done {
         Ok(Ok(reply)) => return Ok(reply),
         Ok(Err(outcome)) => outcome,
-        Err(error) => Outcome::error(&error),
+        Err(error) => FormFeedback::error(&error),
     };
-    Ok(page(visit, &name, visit.field("version"), typed, outcome))
+    Ok(page(context, &name, context.field("version"), typed, outcome))
 }
 
-fn page(visit: &Visit, name: &PipeName, version: &str, text: &str, outcome: Outcome) -> Reply {
+fn page(
+    context: &RequestContext,
+    name: &PipeName,
+    version: &str,
+    text: &str,
+    outcome: FormFeedback,
+) -> Reply {
     let title = format!("Edit {name} as text");
     let main = html! {
         .narrow {
             (heading(&[("/", "Pipes"), (&format!("/pipes/{name}"), name)], &title, "The file is checked before it is saved.", html! {}))
             (outcome.message)
             form method="post" {
-                (visit.visitor.token())
+                (context.user.token())
                 input type="hidden" name="version" value=(version);
                 .field {
                     label for="yaml" { "The pipe's YAML" }

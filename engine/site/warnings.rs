@@ -1,13 +1,13 @@
-//! Settings that can run, but are unlikely to be what was meant.
+//! Warns of pipe settings that are valid, but probably not what was meant.
 
 use super::{Pipe, Site};
 
 impl Site {
-    pub fn doubts(&self, pipe: &Pipe) -> Vec<String> {
+    pub fn warnings(&self, pipe: &Pipe) -> Vec<String> {
         let Some(mapping) = &pipe.mapping else { return Vec::new() };
-        let mut doubts = Vec::new();
+        let mut warnings = Vec::new();
         if !mapping.rules.may_give("display.title") {
-            doubts.push(
+            warnings.push(
                 "its rule set gives no display.title; to keep the standard fields, \
                  start the set with a line such as `extends: marc21`"
                     .to_owned(),
@@ -15,9 +15,9 @@ impl Site {
         }
         for source in mapping.enrichment.iter().flat_map(|set| set.sources()) {
             if self.pipes_of(source).is_empty() {
-                doubts.push(format!("its enrichment looks up {source}, which no pipe loads"));
+                warnings.push(format!("its enrichment looks up {source}, which no pipe loads"));
             }
         }
-        doubts
+        warnings
     }
 }

@@ -1,5 +1,5 @@
-//! What every request must pass: other sites' pages are kept out, and so is the network from
-//! whatever has no access control of its own.
+//! Checks every request: rejects cross-site posts, and remote requests to any part of the service
+//! that has no users, tokens or `oai` settings.
 
 use std::net::{IpAddr, SocketAddr};
 
@@ -26,27 +26,27 @@ pub fn check_address(address: SocketAddr, settings: &SiteSettings) -> Result<(),
     if address.ip().is_loopback() || has_access_control(settings) || settings.oai.is_some() {
         return Ok(());
     }
-    Err(Mistake::new(format!("nothing is set up that other machines may reach at {address}"))
+    Err(Mistake::new(format!("listening on {address} would open the service to other machines, but it has no access control"))
         .fix("set up `users`, `tokens` or `oai` in bibpipe.yaml first, or listen on 127.0.0.1"))
 }
 
-pub async fn admit(
+pub async fn check_request(
     State(app): State<App>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     request: Request,
     next: Next,
 ) -> Response {
     let (site, headers) = (app.service.site(), request.headers());
-    let is_guarded = match request.uri().path().split('/').nth(1) {
+    let has_own_checks = match request.uri().path().split('/').nth(1) {
         Some("api" | "metrics" | "health") => has_access_control(&site.settings),
         Some("oai") => site.settings.oai.is_some(),
         _ => has_users(&site.settings),
     };
-    let mut response = if !is_guarded && !is_local(peer.ip(), headers) {
+    let mut response = if !has_own_checks && !is_local(peer.ip(), headers) {
         let why = "This answers only at localhost, on its own machine. To open it to others, set up `users` (for the console), `tokens` (for the API) or `oai` (for harvesters) in bibpipe.yaml.\n";
         (StatusCode::FORBIDDEN, why).into_response()
     } else if !request.method().is_safe() && is_from_another_site(headers) {
-        (StatusCode::FORBIDDEN, "Another site's page may not send this.\n").into_response()
+        (StatusCode::FORBIDDEN, "Cross-site requests are not allowed.\n").into_response()
     } else {
         next.run(request).await
     };
@@ -62,7 +62,7 @@ fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 
 /// The name is checked too, as any site can point a name of its own at 127.0.0.1.
 pub fn is_local(peer: IpAddr, headers: &HeaderMap) -> bool {
-    let is_passed_on = ["forwarded", "x-forwarded-for", "x-real-ip"]
+    let is_proxied = ["forwarded", "x-forwarded-for", "x-real-ip"]
         .iter()
         .any(|name| headers.contains_key(*name));
     let host = text(headers, "host").and_then(|host| host.parse::<Authority>().ok());
@@ -70,7 +70,7 @@ pub fn is_local(peer: IpAddr, headers: &HeaderMap) -> bool {
         let address = host.host().trim_matches(['[', ']']).parse::<IpAddr>();
         host.host().eq_ignore_ascii_case("localhost") || address.is_ok_and(|ip| ip.is_loopback())
     });
-    peer.to_canonical().is_loopback() && is_loopback_name && !is_passed_on
+    peer.to_canonical().is_loopback() && is_loopback_name && !is_proxied
 }
 
 /// Browsers send one of these headers with every post, and pages can't change them.

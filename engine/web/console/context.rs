@@ -1,4 +1,4 @@
-//! One request: who asks, what they typed, and which pipes are theirs.
+//! What a handler gets: the current user, the submitted fields, the site and the store.
 
 use std::str::FromStr;
 
@@ -18,13 +18,13 @@ use crate::{
 };
 
 #[derive(Clone, Default)]
-pub struct Visitor {
+pub struct CurrentUser {
     /// None on a site that has no users.
     pub name: Option<String>,
     /// None before signing in.
     pub role: Option<Role>,
     pub owner: Option<String>,
-    /// Proves that a form came from one of this visitor's own pages.
+    /// Proves that a form came from one of this user's own pages.
     pub form_token: String,
 }
 
@@ -32,21 +32,21 @@ pub struct Request {
     pub uri: Uri,
     pub headers: HeaderMap,
     /// The variable parts of the path.
-    pub parts: Vec<(String, String)>,
+    pub path_params: Vec<(String, String)>,
     /// A posted form's fields, else the query's.
     pub fields: Vec<(String, String)>,
 }
 
-pub struct Visit<'a> {
+pub struct RequestContext<'a> {
     pub service: &'a Service,
     pub site: &'a Site,
     pub store: &'a mut Store,
     pub sessions: &'a Sessions,
-    pub visitor: &'a Visitor,
+    pub user: &'a CurrentUser,
     pub request: &'a Request,
 }
 
-impl Visitor {
+impl CurrentUser {
     pub fn is(&self, role: Role) -> bool {
         self.role >= Some(role)
     }
@@ -97,15 +97,15 @@ impl Request {
     }
 }
 
-impl<'a> Visit<'a> {
+impl<'a> RequestContext<'a> {
     /// Exactly as it was sent.
-    pub fn typed(&self, name: &str) -> Option<&'a str> {
+    pub fn raw_field(&self, name: &str) -> Option<&'a str> {
         self.request.all(name).next()
     }
 
     /// Trimmed, and empty if it was not sent.
     pub fn field(&self, name: &str) -> &'a str {
-        self.typed(name).unwrap_or_default().trim()
+        self.raw_field(name).unwrap_or_default().trim()
     }
 
     /// Counted from 1.
@@ -113,38 +113,39 @@ impl<'a> Visit<'a> {
         self.field("page").parse::<u16>().unwrap_or(1).max(1).into()
     }
 
-    pub fn has_part(&self, name: &str) -> bool {
-        self.request.parts.iter().any(|(own, _)| own == name)
+    pub fn has_path_param(&self, name: &str) -> bool {
+        self.request.path_params.iter().any(|(own, _)| own == name)
     }
 
-    pub fn part<T: FromStr>(&self, name: &str) -> Result<T> {
-        let text = self.request.parts.iter().find(|(own, _)| own == name).map(|(_, text)| text);
+    pub fn path_param<T: FromStr>(&self, name: &str) -> Result<T> {
+        let text =
+            self.request.path_params.iter().find(|(own, _)| own == name).map(|(_, text)| text);
         Ok(text
             .and_then(|text| text.parse().ok())
             .ok_or_else(|| not_found(format!("there is no such {name}")))?)
     }
 
-    /// A pipe that is broken or gone has no known owner, so only unlimited users have it.
+    /// A pipe that is broken or gone has no known owner, so only users without an `owner` may use
+    /// it.
     pub fn owns_pipe(&self, name: &str) -> bool {
-        self.visitor.owner.is_none()
+        self.user.owner.is_none()
             || self
                 .site
                 .pipe_settings(name)
-                .is_ok_and(|(_, pipe)| self.visitor.owns(pipe.owner.as_deref()))
+                .is_ok_and(|(_, pipe)| self.user.owns(pipe.owner.as_deref()))
     }
 
-    /// Work on a whole source needs every pipe of it.
+    /// To act on a whole source, the user must own all of its pipes.
     pub fn owns_source(&self, source: &SourceCode) -> bool {
-        self.visitor.owner.is_none() || {
+        self.user.owner.is_none() || {
             let pipes = self.site.pipes_of(source);
-            !pipes.is_empty()
-                && pipes.iter().all(|(_, pipe)| self.visitor.owns(pipe.owner.as_deref()))
+            !pipes.is_empty() && pipes.iter().all(|(_, pipe)| self.user.owns(pipe.owner.as_deref()))
         }
     }
 
     /// The pipe in the path. Another owner's is answered as if it were not there.
     pub fn pipe(&self) -> Result<PipeName> {
-        self.own_pipe(self.part("pipe")?)
+        self.own_pipe(self.path_param("pipe")?)
     }
 
     pub fn own_pipe(&self, name: PipeName) -> Result<PipeName> {
@@ -155,12 +156,12 @@ impl<'a> Visit<'a> {
     }
 
     pub fn run(&mut self) -> Result<Run> {
-        let run = self.store.run(self.part("run")?)?.filter(|run| self.owns_pipe(&run.pipe));
+        let run = self.store.run(self.path_param("run")?)?.filter(|run| self.owns_pipe(&run.pipe));
         Ok(run.ok_or_else(|| not_found("there is no such run"))?)
     }
 
     pub fn source(&self) -> Result<SourceCode> {
-        let source = Some(self.part("source")?).filter(|source| self.owns_source(source));
+        let source = Some(self.path_param("source")?).filter(|source| self.owns_source(source));
         Ok(source.ok_or_else(|| not_found("there is no such source"))?)
     }
 }

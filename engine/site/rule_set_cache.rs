@@ -1,6 +1,6 @@
 //! Keeps each pipe's compiled rule set for as long as the files behind it stay the same.
 //!
-//! A service is asked about all its pipes every second, and compiling is most of that work.
+//! The service reads all its pipes every second, and compiling is most of that work.
 
 use std::{
     cell::RefCell,
@@ -14,33 +14,33 @@ use crate::{
     rules::RuleSet,
 };
 
-/// By the file that names the set.
-static KEPT: Mutex<BTreeMap<Arc<str>, Arc<Kept>>> = Mutex::new(BTreeMap::new());
+/// Keyed by the file that names the set.
+static CACHE: Mutex<BTreeMap<Arc<str>, Arc<CachedSet>>> = Mutex::new(BTreeMap::new());
 
-struct Kept {
+struct CachedSet {
     name: (String, Place),
-    asked: Vec<(Question, Fingerprint)>,
+    accesses: Vec<(FileAccess, Fingerprint)>,
     rules: Arc<RuleSet>,
 }
 
-enum Question {
+enum FileAccess {
     Read(String),
     BuiltIn(String),
     List(String),
 }
 
-/// Notes all that is asked of the files, and what they answer.
-struct Noting<'a> {
+/// Records each file access with a fingerprint of its result, to detect later changes.
+struct RecordingFiles<'a> {
     files: &'a Files,
-    asked: RefCell<Vec<(Question, Fingerprint)>>,
+    accesses: RefCell<Vec<(FileAccess, Fingerprint)>>,
 }
 
 fn of_file(file: Option<&SiteFile>) -> Fingerprint {
     file.map_or_else(Fingerprint::default, |file| Fingerprint::of(&*file.name).and(&file.bytes))
 }
 
-impl Question {
-    fn answer(&self, files: &Files) -> Option<Fingerprint> {
+impl FileAccess {
+    fn fingerprint(&self, files: &Files) -> Option<Fingerprint> {
         Some(match self {
             Self::Read(path) => of_file(files.read(path).ok()?.as_ref()),
             Self::BuiltIn(path) => of_file(files.built_in(path).as_ref()),
@@ -49,43 +49,47 @@ impl Question {
     }
 }
 
-impl SiteFiles for Noting<'_> {
+impl SiteFiles for RecordingFiles<'_> {
     fn read(&self, path: &str) -> Result<Option<SiteFile>, Mistake> {
         let file = self.files.read(path)?;
-        self.asked.borrow_mut().push((Question::Read(path.into()), of_file(file.as_ref())));
+        self.accesses.borrow_mut().push((FileAccess::Read(path.into()), of_file(file.as_ref())));
         Ok(file)
     }
 
     fn built_in(&self, path: &str) -> Option<SiteFile> {
         let file = self.files.built_in(path);
-        self.asked.borrow_mut().push((Question::BuiltIn(path.into()), of_file(file.as_ref())));
+        self.accesses.borrow_mut().push((FileAccess::BuiltIn(path.into()), of_file(file.as_ref())));
         file
     }
 
     fn list(&self, folder: &str) -> Vec<String> {
         let names = self.files.list(folder);
-        self.asked
+        self.accesses
             .borrow_mut()
-            .push((Question::List(folder.into()), Fingerprint::of(names.join("/"))));
+            .push((FileAccess::List(folder.into()), Fingerprint::of(names.join("/"))));
         names
     }
 }
 
 /// As `RuleSet::load`. The files are read either way, so their fingerprint comes out the same.
 pub fn rule_set(name: &Located<String>, files: &Files) -> Result<Arc<RuleSet>, Mistakes> {
-    let all = || KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    let all = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
     let (named, before) = ((name.value.clone(), name.place.clone()), files.fingerprint());
-    let kept = all().get(&name.place.file).cloned().filter(|kept| kept.name == named);
-    if let Some(kept) = kept
-        && kept.asked.iter().all(|(question, answer)| question.answer(files) == Some(*answer))
+    let cached = all().get(&name.place.file).cloned().filter(|cached| cached.name == named);
+    if let Some(cached) = cached
+        && cached
+            .accesses
+            .iter()
+            .all(|(access, fingerprint)| access.fingerprint(files) == Some(*fingerprint))
     {
-        return Ok(kept.rules.clone());
+        return Ok(cached.rules.clone());
     }
     files.read.set(before);
-    let noting = Noting { files, asked: RefCell::default() };
-    let rules = Arc::new(RuleSet::load(name, &noting)?);
-    let kept = Kept { name: named, asked: noting.asked.into_inner(), rules: rules.clone() };
-    all().insert(name.place.file.clone(), Arc::new(kept));
+    let recording = RecordingFiles { files, accesses: RefCell::default() };
+    let rules = Arc::new(RuleSet::load(name, &recording)?);
+    let cached =
+        CachedSet { name: named, accesses: recording.accesses.into_inner(), rules: rules.clone() };
+    all().insert(name.place.file.clone(), Arc::new(cached));
     Ok(rules)
 }
 
@@ -98,7 +102,7 @@ mod tests {
     #[test]
     fn a_set_is_compiled_again_only_when_a_file_behind_it_changes() {
         let site = tempfile::tempdir().unwrap();
-        let name = Located { value: "marc21".into(), place: Place::whole("pipes/kept.yaml") };
+        let name = Located { value: "marc21".into(), place: Place::whole("pipes/cached.yaml") };
         let load = || {
             let files = Files::new(site.path());
             (rule_set(&name, &files).unwrap(), files.fingerprint())
@@ -114,9 +118,9 @@ mod tests {
             [&table.bytes[..], b"# Ours\n"].concat(),
         )
         .unwrap();
-        let (changed, afresh) = (load(), Files::new(site.path()));
-        RuleSet::load(&name, &afresh).unwrap();
+        let (changed, fresh) = (load(), Files::new(site.path()));
+        RuleSet::load(&name, &fresh).unwrap();
         assert!(!Arc::ptr_eq(&first.0, &changed.0));
-        assert!(changed.1 == afresh.fingerprint() && changed.1 != first.1);
+        assert!(changed.1 == fresh.fingerprint() && changed.1 != first.1);
     }
 }

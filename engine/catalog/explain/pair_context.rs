@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use anyhow::{Context, Result};
 use foldhash::HashMap;
 
-use super::{Brief, Key, Reason, Verdict};
+use super::{Key, Reason, RecordSummary, Verdict};
 use crate::{
     matching::{Decisions, Keys, MatchKey, Matching, Values},
     model::{DedupId, Level, RecordId},
@@ -21,7 +21,7 @@ pub(super) struct Member {
     pub duplicates: Option<DedupId>,
 }
 
-pub(super) struct Neighbourhood<'a> {
+pub(super) struct PairContext<'a> {
     pub matching: &'a Matching,
     pub level: Level,
     /// The two come first, and the rest in order of id.
@@ -39,9 +39,9 @@ impl Member {
     }
 }
 
-impl<'a> Neighbourhood<'a> {
+impl<'a> PairContext<'a> {
     pub fn of(
-        pair: [&Brief; 2],
+        pair: [&RecordSummary; 2],
         level: Level,
         matching: &'a Matching,
         store: &mut Store,
@@ -100,7 +100,7 @@ impl<'a> Neighbourhood<'a> {
         a.keys.keys.iter().copied().filter(|key| b.keys.keys.binary_search(key).is_ok())
     }
 
-    pub fn find_each_other(&self, a: &Member, b: &Member) -> bool {
+    pub fn share_usable_key(&self, a: &Member, b: &Member) -> bool {
         Self::shared_keys(a, b).any(|key| !self.is_too_common(key))
     }
 
