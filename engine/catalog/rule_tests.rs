@@ -91,8 +91,10 @@ fn raw_record(set: &RuleSet, text: &str) -> Result<RawRecord, String> {
         Reads::Xml => return whole(Format::Xml, text),
         Reads::Json => return whole(Format::Json, text),
         Reads::Html => return whole(Format::Warc, &format!("{PAGE_HEAD}{text}")),
-        Reads::Table => FormatChoice::Csv,
-        Reads::Marc21 | Reads::Unimarc if text.trim_start().starts_with('=') => FormatChoice::Mrk,
+        Reads::Table => FormatChoice::Named(Format::Csv),
+        Reads::Marc21 | Reads::Unimarc if text.trim_start().starts_with('=') => {
+            FormatChoice::Named(Format::Mrk)
+        }
         Reads::Marc21 | Reads::Unimarc => FormatChoice::Auto,
     };
     let settings = ReadSettings {

@@ -4,13 +4,12 @@ use encoding_rs::{Encoding, UTF_8};
 use quick_xml::encoding::DecodingReader;
 
 use super::{
-    FormatChoice, ReadSettings, aleph,
+    ReadSettings,
     archive::Splitter,
     input::{BYTE_ORDER_MARK, Input},
-    iso2709, json, mrk,
     outlet::Outlet,
     piece::{Reading, damaged, excerpt},
-    table, warc, xml,
+    registry::{self, Syntax},
 };
 
 const SAMPLE: usize = 16 << 10;
@@ -26,64 +25,8 @@ const STRANGERS: [(&[u8], &str); 7] = [
     (b"\xD0\xCF\x11\xE0", "is an old or password-protected Office file; save it as xlsx or CSV"),
 ];
 
-/// The formats that share a splitter.
-#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
-pub enum Family {
-    #[strum(to_string = "binary MARC")]
-    Marc,
-    #[strum(to_string = "XML")]
-    Xml,
-    #[strum(to_string = "JSON")]
-    Json,
-    #[strum(to_string = "MarcEdit text")]
-    Mrk,
-    #[strum(to_string = "Aleph sequential")]
-    Aleph,
-    #[strum(to_string = "a web archive")]
-    Warc,
-    #[strum(to_string = "a table")]
-    Table,
-}
-
-impl Family {
-    fn chosen(format: FormatChoice) -> Option<Self> {
-        Some(match format {
-            FormatChoice::Auto => return None,
-            FormatChoice::Marc => Self::Marc,
-            FormatChoice::Marcxml | FormatChoice::Scsbxml | FormatChoice::Xml => Self::Xml,
-            FormatChoice::MarcJson | FormatChoice::Json => Self::Json,
-            FormatChoice::Mrk => Self::Mrk,
-            FormatChoice::Aleph => Self::Aleph,
-            FormatChoice::Csv | FormatChoice::Xlsx => Self::Table,
-            FormatChoice::Warc => Self::Warc,
-        })
-    }
-
-    /// Any text may be a table, so that is never the answer.
-    pub fn seen_in(sample: &[u8]) -> Option<Self> {
-        let mut lines = sample.split(|byte| matches!(byte, b'\n' | b'\r')).take(10);
-        Some(if sample.starts_with(b"WARC/") {
-            Self::Warc
-        } else if xml::starts_markup(sample) {
-            Self::Xml
-        } else if json::starts_records(sample) {
-            Self::Json
-        } else if iso2709::resembles(sample) {
-            Self::Marc
-        } else if lines.clone().any(mrk::is_field_line) {
-            Self::Mrk
-        } else if lines.clone().any(aleph::is_field_line) {
-            Self::Aleph
-        } else if lines.any(|line| line.starts_with(b"<?xml ")) {
-            Self::Xml
-        } else {
-            return None;
-        })
-    }
-}
-
 pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>) -> Reading {
-    after_byte_order_mark(input, settings, outlet, split_by_family)
+    after_byte_order_mark(input, settings, outlet, split_by_syntax)
 }
 
 /// Runs a splitter on text in which ASCII is ASCII, after any byte order mark.
@@ -111,39 +54,31 @@ pub fn after_byte_order_mark(
     splitter(&mut Input::new(&mut decoded), &settings, outlet)
 }
 
-fn split_by_family(
+fn split_by_syntax(
     input: &mut Input<'_>,
     settings: &ReadSettings,
     outlet: &mut Outlet<'_>,
 ) -> Reading {
-    let chosen = Family::chosen(settings.format);
+    let chosen = settings.format.named().map(|format| format.spec().syntax);
     // Spaces and tabs may open a leader or a row.
     input.skip(|byte| matches!(byte, b'\n' | b'\r'))?;
     let sample = input.peek(SAMPLE)?;
     if sample.len() < SAMPLE && sample.trim_ascii().is_empty() {
         return outlet.warn("the file is empty", "");
     }
-    let seen = Family::seen_in(sample.trim_ascii_start());
-    let family = match (chosen, seen) {
-        (Some(chosen), Some(seen)) if chosen != seen => {
+    let syntax = match (chosen, Syntax::detect(sample.trim_ascii_start())) {
+        (Some(chosen), Some(found)) if chosen.name != found.name => {
             return damaged(format!(
-                "holds {seen}, but the pipe's `format` asks for {chosen}; change or remove `format`"
+                "holds {}, but the pipe's `format` asks for {}; change or remove `format`",
+                found.name, chosen.name
             ));
         }
-        (_, Some(seen)) => seen,
-        (Some(Family::Table), None) => Family::Table,
-        (None, None) if !settings.columns.is_empty() => Family::Table,
+        (_, Some(found)) => found,
+        (Some(chosen), None) if settings.format.is_table() => chosen,
+        (None, None) if !settings.columns.is_empty() => registry::TABLE,
         (_, None) => return damaged(not_records(sample)),
     };
-    match family {
-        Family::Marc => iso2709::split(input, settings, outlet),
-        Family::Xml => xml::split(input, settings, outlet),
-        Family::Json => json::split(input, settings, outlet),
-        Family::Mrk => mrk::split(input, settings, outlet),
-        Family::Aleph => aleph::split(input, settings, outlet),
-        Family::Warc => warc::split(input, settings, outlet),
-        Family::Table => table::split(input, settings, outlet),
-    }
+    (syntax.split)(input, settings, outlet)
 }
 
 pub fn is_binary(sample: &[u8]) -> bool {

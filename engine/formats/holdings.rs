@@ -2,10 +2,10 @@
 
 use memchr::memmem;
 
-use super::parse;
+use super::{parse, registry::Parser};
 use crate::{
     model::Warnings,
-    record::{Field, Format, MarcRecord, RawRecord, SUBFIELD_MARK, SourceRecord, Tag},
+    record::{Field, MarcRecord, RawRecord, SUBFIELD_MARK, SourceRecord, Tag},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,20 +19,12 @@ pub enum Kind {
 impl Kind {
     /// Looks only for leader/06, since this runs on the one thread that splits.
     pub fn of(raw: &RawRecord) -> Self {
-        let bytes = raw.bytes.as_slice();
-        let after = |mark: &[u8]| memmem::find(bytes, mark).map(|at| &bytes[at + mark.len()..]);
-        let leader = match raw.format {
-            _ if raw.envelope.is_some() => return Self::Alone,
-            Format::Marc => Some(bytes),
-            Format::Marcxml => after(b"leader>"),
-            Format::Mrk => after(b"=LDR  "),
-            Format::Aleph => after(b" LDR   L "),
-            Format::MarcJson => {
-                after(b"\"leader\"").and_then(|rest| rest.splitn(2, |byte| *byte == b'"').nth(1))
+        match raw.format.spec().parser {
+            Parser::Marc { leader, .. } if raw.envelope.is_none() => {
+                Self::of_leader(leader(&raw.bytes).unwrap_or_default())
             }
-            _ => return Self::Alone,
-        };
-        Self::of_leader(leader.unwrap_or_default())
+            _ => Self::Alone,
+        }
     }
 
     fn of_leader(leader: &[u8]) -> Self {

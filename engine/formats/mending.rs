@@ -1,34 +1,27 @@
 //! Puts stored records back into a file.
 
-use super::{TextEncoding, table, xml};
-use crate::record::{Format, RawRecord};
+use super::{TextEncoding, registry::FileLayout, table, xml};
+use crate::record::RawRecord;
 
 /// Records of one format, as they came, in a file that can be mended and delivered again.
 pub fn as_file(records: &[RawRecord]) -> Vec<u8> {
     let mut file = Vec::new();
     let Some(first) = records.first() else { return file };
-    let separator: &[u8] = match first.format {
-        Format::Marcxml | Format::Scsbxml | Format::Xml => {
+    let (terminator, separator): (_, &[u8]) = match first.format.spec().file_layout {
+        FileLayout::XmlDocument => {
             xml::write_document(records, &mut file);
             return file;
         }
-        Format::Csv | Format::Xlsx => {
+        FileLayout::Table => {
             file.extend(header_row(first));
-            b"\n"
+            (None, b"\n")
         }
-        Format::Marc | Format::Aleph => b"",
-        Format::Mrk | Format::MarcJson | Format::Json => b"\n",
-        Format::Warc => b"\r\n\r\n",
+        FileLayout::Sequence { terminator, separator } => (terminator, separator),
     };
     for raw in records {
         file.extend(&raw.bytes);
         // A record that was cut off must not run into the next.
-        let last = raw.bytes.last();
-        match first.format {
-            Format::Marc if last != Some(&0x1D) => file.push(0x1D),
-            Format::Mrk | Format::Aleph if last != Some(&b'\n') => file.push(b'\n'),
-            _ => {}
-        }
+        file.extend(terminator.filter(|terminator| raw.bytes.last() != Some(terminator)));
         file.extend(separator);
     }
     file

@@ -21,6 +21,7 @@ mod nfc;
 mod outlet;
 mod packed;
 mod piece;
+mod registry;
 mod settings;
 mod table;
 #[cfg(test)]
@@ -40,9 +41,10 @@ pub use settings::{FormatChoice, ReadSettings};
 pub use table::{join_rows, read_id_list};
 pub use xml::write_marcxml;
 
+use self::registry::Parser;
 use crate::{
     model::Warnings,
-    record::{Format, RawRecord, SourceRecord},
+    record::{RawRecord, SourceRecord},
 };
 
 /// Hands each record of a file to `sink`, until the file ends or `sink` breaks.
@@ -78,17 +80,12 @@ pub fn read_bytes(
 
 /// Parses a record, or gives the reason why it fails.
 pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<SourceRecord, String> {
-    let records = match raw.format {
-        Format::Marc => iso2709::parse(raw, warnings)?,
-        Format::Marcxml => xml::parse_marcxml(raw, warnings)?,
-        Format::MarcJson => json::parse_marc(raw, warnings)?,
-        Format::Mrk => mrk::parse(raw, warnings)?,
-        Format::Aleph => aleph::parse(raw, warnings)?,
-        Format::Scsbxml => return xml::parse_scsb(raw, warnings).map(SourceRecord::Marc),
-        Format::Xml => return xml::parse_tree(raw, warnings).map(SourceRecord::Tree),
-        Format::Json => return json::parse_tree(raw, warnings).map(SourceRecord::Tree),
-        Format::Warc => return warc::parse(raw, warnings).map(SourceRecord::Tree),
-        Format::Csv | Format::Xlsx => return table::parse(raw, warnings).map(SourceRecord::Rows),
-    };
-    holdings::fold(records, warnings).map(SourceRecord::Marc)
+    match raw.format.spec().parser {
+        Parser::Marc { parse, .. } => {
+            holdings::fold(parse(raw, warnings)?, warnings).map(SourceRecord::Marc)
+        }
+        Parser::MarcWithHoldings(parse) => parse(raw, warnings).map(SourceRecord::Marc),
+        Parser::Tree(parse) => parse(raw, warnings).map(SourceRecord::Tree),
+        Parser::Rows(parse) => parse(raw, warnings).map(SourceRecord::Rows),
+    }
 }

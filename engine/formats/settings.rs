@@ -1,39 +1,95 @@
 //! What a pipe says about its files.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use std::{borrow::Cow, fmt};
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer,
+    de::{self, VariantAccess},
+};
+use serde_json::{Value, json};
+use strum::VariantNames;
 
 use super::TextEncoding;
+use crate::record::Format;
 
-/// What a record is. Archives and compression are always recognized by their content.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
+const AUTO: &str = "auto";
+
+/// A pipe's `format`: `auto`, or the name of a [`Format`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum FormatChoice {
-    /// Tell from each file's content.
     #[default]
     Auto,
-    /// Binary MARC (ISO 2709), usually named `.mrc`.
-    Marc,
-    /// MARCXML, bare or inside OAI-PMH or SRU responses.
-    Marcxml,
-    /// MARC-in-JSON: an array of records, or one record after another.
-    MarcJson,
-    /// MarcEdit's mnemonic text.
-    Mrk,
-    /// Aleph sequential.
-    Aleph,
-    /// ReCAP's SCSBXML, with holdings and items.
-    Scsbxml,
-    /// Any other XML, such as Dublin Core or MODS. See `record_path`.
-    Xml,
-    /// Any other JSON. See `record_path`.
-    Json,
-    /// A table separated by commas, semicolons or tabs.
-    Csv,
-    /// An Excel workbook.
-    Xlsx,
-    /// A web archive, in which each HTML page is a record.
-    Warc,
+    Named(Format),
+}
+
+impl FormatChoice {
+    const NAMES: [&str; Format::VARIANTS.len() + 1] = {
+        let mut names = [AUTO; _];
+        names.split_at_mut(1).1.copy_from_slice(Format::VARIANTS);
+        names
+    };
+
+    pub fn named(self) -> Option<Format> {
+        match self {
+            Self::Auto => None,
+            Self::Named(format) => Some(format),
+        }
+    }
+
+    /// Whether it names a format whose records are rows.
+    pub fn is_table(self) -> bool {
+        self.named().is_some_and(Format::is_table)
+    }
+}
+
+impl Serialize for FormatChoice {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.named().map_or(AUTO, Into::into))
+    }
+}
+
+/// Read as a flat enum, so that a misspelled name gets a suggestion.
+impl<'de> Deserialize<'de> for FormatChoice {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Name;
+        impl<'de> de::Visitor<'de> for Name {
+            type Value = FormatChoice;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("the name of a format")
+            }
+
+            fn visit_enum<A: de::EnumAccess<'de>>(self, data: A) -> Result<FormatChoice, A::Error> {
+                let (name, variant) = data.variant::<String>()?;
+                variant.unit_variant()?;
+                match name.parse() {
+                    Ok(format) => Ok(FormatChoice::Named(format)),
+                    Err(_) if name == AUTO => Ok(FormatChoice::Auto),
+                    Err(_) => Err(de::Error::unknown_variant(&name, &FormatChoice::NAMES)),
+                }
+            }
+        }
+        deserializer.deserialize_enum("FormatChoice", &Self::NAMES, Name)
+    }
+}
+
+impl JsonSchema for FormatChoice {
+    fn schema_name() -> Cow<'static, str> {
+        "FormatChoice".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let mut schema = Format::json_schema(generator);
+        let about =
+            "What a record is. Archives and compression are always recognized by their content.";
+        schema.insert("description".into(), about.into());
+        if let Some(Value::Array(choices)) = schema.get_mut("oneOf") {
+            let about = "Tell from each file's content.";
+            choices.insert(0, json!({"description": about, "type": "string", "const": AUTO}));
+        }
+        schema
+    }
 }
 
 #[derive(Clone, Debug, Default)]

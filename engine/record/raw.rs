@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::Fingerprint;
 
-/// What a record is. The names are stored in catalogs.
+/// The format of a source record. Each has a row in `formats/registry.rs`.
+///
+/// Catalogs store both the names and the positions, so a new format goes at the end.
 #[derive(
     Clone,
     Copy,
@@ -18,24 +20,32 @@ use crate::model::Fingerprint;
     strum::Display,
     strum::EnumString,
     strum::IntoStaticStr,
+    strum::VariantNames,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Format {
-    /// ISO 2709.
+    /// Binary MARC (ISO 2709), usually named `.mrc`.
     Marc,
+    /// MARCXML, bare or inside OAI-PMH or SRU responses.
     Marcxml,
+    /// MARC-in-JSON: an array of records, or one record after another.
     MarcJson,
     /// MarcEdit's mnemonic text.
     Mrk,
     /// Aleph sequential.
     Aleph,
+    /// ReCAP's SCSBXML, with holdings and items.
     Scsbxml,
+    /// Any other XML, such as Dublin Core or MODS. See `record_path`.
     Xml,
+    /// Any other JSON. See `record_path`.
     Json,
-    /// Separated by commas, semicolons or tabs.
+    /// A table separated by commas, semicolons or tabs.
     Csv,
+    /// An Excel workbook.
     Xlsx,
+    /// A web archive, in which each HTML page is a record.
     Warc,
 }
 

@@ -6,7 +6,7 @@ use super::{Files, PipeSettings, rule_set_cache};
 use crate::intake::{Duplicates, Updates};
 use crate::{
     enrich::EnrichmentSet,
-    formats::{FormatChoice, ReadSettings},
+    formats::ReadSettings,
     model::{Fingerprint, LastStage, Located, Mistake, Mistakes, PipeName, SourceCode, yaml::Node},
     record::Pnx,
     rules::{Condition, PipeFacts, Reads, Rule, RuleSet, Subject},
@@ -127,7 +127,7 @@ fn check_table_settings(
     settings: &PipeSettings,
 ) -> Result<(), Mistake> {
     let (set, reads) = (&name.value, rules.reads());
-    if reads != Reads::Table && matches!(settings.format, FormatChoice::Csv | FormatChoice::Xlsx) {
+    if reads != Reads::Table && settings.format.is_table() {
         let cause = format!("`format` names a table, but the rule set {set} reads {reads}");
         return Err(name.place.mistake(cause).fix("name kbart, or a set with `reads: table`"));
     }

@@ -96,7 +96,7 @@ impl Splitter<'_, '_, '_> {
             FormatChoice::Auto => {
                 has(b"\"fields\"") && (has(b"\"leader\"") || has(b"\"subfields\""))
             }
-            chosen => chosen == FormatChoice::MarcJson,
+            FormatChoice::Named(format) => format == Format::MarcJson,
         };
         let format = if is_marc { Format::MarcJson } else { Format::Json };
         let fault = (bytes[0] != b'{').then(|| format!("not a JSON object: {:?}", excerpt(&bytes)));

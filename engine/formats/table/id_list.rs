@@ -9,14 +9,14 @@ use super::{
 };
 use crate::{
     formats::{
-        FormatChoice, ReadSettings, archive,
-        detect::{self, Family},
+        FormatChoice, ReadSettings, archive, detect,
         input::Input,
         outlet::Outlet,
         piece::{Damage, Piece, Position, Reading, damaged},
+        registry::Syntax,
     },
     model::{Warnings, names},
-    record::Row,
+    record::{Format, Row},
 };
 
 /// The last words of headings, for lists whose ids have no digits to tell them by.
@@ -30,7 +30,7 @@ pub fn read_id_list(
     sink: &mut dyn FnMut(Row, Position),
 ) -> Result<(), Damage> {
     // The pipe's format is that of its records.
-    let settings = ReadSettings { format: FormatChoice::Csv, ..settings.clone() };
+    let settings = ReadSettings { format: FormatChoice::Named(Format::Csv), ..settings.clone() };
     let mut damage = None;
     archive::walk(archive::open(path)?, &settings, split, &mut |piece| {
         let (Piece::Record { raw, position, .. } | Piece::Broken { raw, position, .. }) = piece
@@ -53,8 +53,8 @@ pub fn read_id_list(
 fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>) -> Reading {
     detect::after_byte_order_mark(input, settings, outlet, |input, settings, outlet| {
         let sample = input.peek(SAMPLE)?;
-        if let Some(family) = Family::seen_in(sample.trim_ascii_start()) {
-            return damaged(format!("holds {family}, not a list of ids; check `deletions.files`"));
+        if let Some(Syntax { name, .. }) = Syntax::detect(sample.trim_ascii_start()) {
+            return damaged(format!("holds {name}, not a list of ids; check `deletions.files`"));
         }
         if detect::is_binary(sample) {
             return damaged("is binary data, not a list of ids; check `deletions.files`");

@@ -6,6 +6,7 @@ use super::cells::{Line, rows};
 use crate::{
     formats::{FormatChoice, ReadSettings, piece::excerpt},
     model::names,
+    record::Format,
 };
 
 /// How far down the header may be.
@@ -88,7 +89,7 @@ impl Layout {
 }
 
 fn separators(settings: &ReadSettings) -> &'static [u8] {
-    if settings.format == FormatChoice::Xlsx { b"," } else { b"\t,;" }
+    if settings.format == FormatChoice::Named(Format::Xlsx) { b"," } else { b"\t,;" }
 }
 
 fn named_columns(settings: &ReadSettings) -> Vec<&str> {

@@ -55,7 +55,7 @@ fn split_rows(
     warn_of_missing_columns(&names, layout.separator, settings, outlet)?;
     let context = format!("{}{names}", char::from(layout.separator));
     let envelope = Box::new(Envelope { context: Some(context), ..Envelope::default() });
-    let format = if settings.format == FormatChoice::Xlsx { Format::Xlsx } else { Format::Csv };
+    let format = settings.format.named().unwrap_or(Format::Csv);
     let encoding =
         settings.encoding.filter(|encoding| *encoding != TextEncoding::UTF_8).map(String::from);
     input.advance(layout.start);
@@ -149,7 +149,7 @@ pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<Row>, Strin
 
 /// Adds `next` to `first` as a further row. False unless they are rows of like tables.
 pub fn join_rows(first: &mut RawRecord, next: &RawRecord) -> bool {
-    let is_joinable = matches!(first.format, Format::Csv | Format::Xlsx)
+    let is_joinable = first.format.is_table()
         && (first.format, &first.encoding) == (next.format, &next.encoding)
         && context(first) == context(next)
         && first.bytes.len() + next.bytes.len() < limits::RECORD_BYTES;

@@ -5,13 +5,16 @@ use std::io::{Read, Seek};
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::{SAMPLE, layout::Layout};
-use crate::formats::{
-    FormatChoice, ReadSettings, TextEncoding,
-    archive::Splitter,
-    input::Input,
-    limits::Expansion,
-    outlet::Outlet,
-    piece::{Halt, Reading, damaged},
+use crate::{
+    formats::{
+        FormatChoice, ReadSettings, TextEncoding,
+        archive::Splitter,
+        input::Input,
+        limits::Expansion,
+        outlet::Outlet,
+        piece::{Halt, Reading, damaged},
+    },
+    record::Format,
 };
 
 /// Excel's own limit.
@@ -25,11 +28,12 @@ pub fn split_workbook(
     expansion: &Expansion,
     outlet: &mut Outlet<'_>,
 ) -> Reading {
-    if !matches!(settings.format, FormatChoice::Auto | FormatChoice::Xlsx | FormatChoice::Csv) {
+    if settings.format != FormatChoice::Auto && !settings.format.is_table() {
         return damaged("is an Excel workbook; change or remove the pipe's `format`");
     }
     let encoding = Some(TextEncoding::UTF_8);
-    let settings = ReadSettings { format: FormatChoice::Xlsx, encoding, ..settings.clone() };
+    let settings =
+        ReadSettings { format: FormatChoice::Named(Format::Xlsx), encoding, ..settings.clone() };
     let mut workbook = Xlsx::new(file).map_err(unopenable)?;
     let mut sheets = Vec::new();
     for sheet in workbook.sheets_metadata().to_vec() {

@@ -66,7 +66,7 @@ fn what_is_not_records_says_what_it_is() {
     ] {
         load(file).is_damaged(cause);
     }
-    let settings = ReadSettings { format: FormatChoice::Marc, ..marc21() };
+    let settings = ReadSettings { format: FormatChoice::Named(Format::Marc), ..marc21() };
     load_with(xml_book("a"), &settings).is_damaged("holds XML, but the pipe's `format`");
     assert!(load("").clean().warns("empty"));
 }

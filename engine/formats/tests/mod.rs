@@ -14,7 +14,7 @@ mod xml;
 use std::{io::Write, ops::ControlFlow};
 
 use super::*;
-use crate::record::{Element, MarcRecord, Row, Tag};
+use crate::record::{Element, Format, MarcRecord, Row, Tag};
 
 /// Everything that a file gave.
 #[derive(Debug, Default)]

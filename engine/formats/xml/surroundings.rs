@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     formats::{
-        FormatChoice, ReadSettings, TextEncoding, limits,
+        ReadSettings, TextEncoding, limits,
         piece::{Halt, Reading, damaged, excerpt},
     },
     record::{Envelope, Format, RawRecord},
@@ -202,12 +202,7 @@ impl<'a> Surroundings<'a> {
         mut envelope: Option<Envelope>,
         outer: &[Markup<'_>],
     ) -> RawRecord {
-        let format = match self.settings.format {
-            FormatChoice::Marcxml => Format::Marcxml,
-            FormatChoice::Scsbxml => Format::Scsbxml,
-            FormatChoice::Xml => Format::Xml,
-            _ => format_of(bytes),
-        };
+        let format = self.settings.format.named().unwrap_or_else(|| format_of(bytes));
         if format == Format::Xml && !bytes.is_empty() {
             let mut all: Namespaces =
                 self.open.iter().flat_map(|open| open.namespaces.clone()).collect();
