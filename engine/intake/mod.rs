@@ -1,6 +1,5 @@
 //! What a pipe's `duplicates` and `updates` ask of MARC records. The catalog is the caller's to read.
 
-mod choice;
 mod duplicates;
 mod identifiers;
 mod items;
@@ -8,9 +7,10 @@ mod protection;
 #[cfg(test)]
 mod tests;
 mod updates;
+mod version;
 
-pub use choice::Version;
 pub use duplicates::{DuplicateAction, DuplicateScope, Duplicates};
 pub use identifiers::Identifier;
 pub use items::{Elsewhere, Items};
 pub use updates::{Decision, Known, UpdateSettings, Updates};
+pub use version::Version;

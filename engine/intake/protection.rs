@@ -6,21 +6,14 @@ use foldhash::HashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{
-    Items, Version,
-    choice::{Choice, field_path},
-};
+use super::{Items, Version};
 use crate::{
     model::{
         Located, Mistake, Remark, SiteFiles, Standing,
         yaml::{Node, Value},
     },
     record::{Field, MarcRecord, SUBFIELD_MARK, Tag},
-    rules::{
-        PipeFacts,
-        paths::{Codes, Part, code_bit},
-        schema::AnyCondition,
-    },
+    rules::{FieldPath, FieldSelector, PipeFacts, SubfieldCodes, schema::AnyCondition},
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -47,12 +40,8 @@ pub struct ProtectionSettings {
 }
 
 pub struct Protection {
-    pub choice: Choice,
+    pub selector: FieldSelector,
     settings: ProtectionSettings,
-}
-
-fn is_among(codes: Codes, code: char) -> bool {
-    code.is_ascii() && codes & code_bit(code as u8) != 0
 }
 
 pub fn values<'a>(field: Field<'a>, code: char) -> Vec<&'a str> {
@@ -77,30 +66,32 @@ impl Protection {
             },
             _ => node.read()?,
         };
-        let path = field_path(&settings.field)?;
-        if let Some(tag) = items.map(|items| items.tag).filter(|tag| path.tag == Some(*tag))
-            && matches!(path.part, Part::Whole)
+        let path = FieldPath::parse(&settings.field)?;
+        if let Some(tag) = items.map(|items| items.tag).filter(|tag| path.tag() == Some(*tag))
+            && path.subfields().is_none()
         {
             let mistake = settings.field.place.mistake("items are merged, and not protected whole");
             return Err(mistake.fix(format!("name the subfields to protect, as in {tag}$x")));
         }
-        let choice =
-            Choice::new(path, settings.when.as_ref(), settings.filter.as_ref(), pipe, files)?;
-        Ok(Self { choice, settings })
+        let selector = FieldSelector::compile(
+            path,
+            settings.when.as_ref(),
+            settings.filter.as_ref(),
+            pipe,
+            files,
+        )?;
+        Ok(Self { selector, settings })
     }
 
-    fn codes(&self) -> Option<Codes> {
-        match self.choice.path.part {
-            Part::Subfields(codes, _) => Some(codes),
-            _ => None,
-        }
+    fn codes(&self) -> Option<SubfieldCodes> {
+        self.selector.path.subfields()
     }
 
     /// The protected subfields that either field has.
     pub fn codes_in(&self, fields: [Field; 2]) -> BTreeSet<char> {
-        let codes = self.codes().unwrap_or(0);
+        let Some(codes) = self.codes() else { return BTreeSet::new() };
         let found = fields.iter().flat_map(Field::subfields).map(|(code, _)| code);
-        found.filter(|code| is_among(codes, *code)).collect()
+        found.filter(|code| codes.contains(*code)).collect()
     }
 
     /// What the sender is told when a value of theirs was not taken.
@@ -155,12 +146,12 @@ impl Protection {
         record: &mut MarcRecord,
         items: Option<&Items>,
     ) -> Vec<Remark> {
-        if !self.choice.concerns(stored) {
+        if !self.selector.applies_to(stored.marc, stored.id) {
             return Vec::new();
         }
-        let chosen = self.choice.positions(stored);
+        let chosen = self.selector.positions(stored.marc, stored.id);
         let tags = stored.marc.fields().chain(record.fields()).map(|field| field.tag);
-        let mut tags = BTreeSet::from_iter(tags.filter(|tag| self.choice.path.matches(*tag)));
+        let mut tags = BTreeSet::from_iter(tags.filter(|tag| self.selector.path.matches(*tag)));
         tags.retain(|tag| {
             items.is_none_or(|items| items.tag != *tag)
                 && match self.codes() {
@@ -189,7 +180,7 @@ impl Protection {
         chosen: &[usize],
         record: &mut MarcRecord,
     ) -> bool {
-        let rivals = self.choice.positions(Version { marc: record, ..stored });
+        let rivals = self.selector.positions(record, stored.id);
         let (old, new) = (fields_at(stored.marc, chosen, tag), fields_at(record, &rivals, tag));
         let wording = |fields: &[Field]| {
             Vec::from_iter(fields.iter().map(|field| match field.indicators {
@@ -214,14 +205,14 @@ impl Protection {
     fn keep_in_fields(
         &self,
         tag: Tag,
-        codes: Codes,
+        codes: SubfieldCodes,
         link: Option<char>,
         stored: &MarcRecord,
         chosen: &[usize],
         record: &mut MarcRecord,
     ) -> bool {
         let sent = record.clone();
-        let rest = |field: Field| text_of(field.subfields().filter(|(c, _)| !is_among(codes, *c)));
+        let rest = |field: Field| text_of(field.subfields().filter(|(c, _)| !codes.contains(*c)));
         let linked =
             |field: Field| link.and_then(|code| field.subfield(code)).map(str::to_lowercase);
         let mut unpaired: HashMap<String, VecDeque<Placed>> = HashMap::default();

@@ -6,17 +6,13 @@ use serde::Deserialize;
 
 use super::{
     Elsewhere, Items, Version,
-    choice::field_path,
     items::{ItemSettings, Review},
     protection::{Protection, ProtectionSettings},
 };
 use crate::{
     model::{Located, Mistakes, Remark, SiteFiles, Standing, yaml::Node},
     record::MarcRecord,
-    rules::{
-        PipeFacts, Reads, RuleSet,
-        paths::{MarcPath, Part, code_bit},
-    },
+    rules::{FieldPath, PipeFacts, Reads, RuleSet},
 };
 
 /// What a delivered record may create, and which stored values survive it.
@@ -49,7 +45,7 @@ fn protect_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema
 
 pub struct Updates {
     pub creates: bool,
-    required: Vec<(String, MarcPath)>,
+    required: Vec<(String, FieldPath)>,
     protections: Vec<Protection>,
     pub items: Option<Items>,
 }
@@ -102,10 +98,9 @@ impl Updates {
         let protections = Vec::from_iter(settings.protect.iter().filter_map(|node| {
             mistakes.keep(Protection::compile(node, items.as_ref(), pipe, files))
         }));
-        let required =
-            Vec::from_iter(settings.require.iter().filter_map(|text| {
-                Some((text.trim().to_owned(), mistakes.keep(field_path(text))?))
-            }));
+        let required = Vec::from_iter(settings.require.iter().filter_map(|text| {
+            Some((text.trim().to_owned(), mistakes.keep(FieldPath::parse(text))?))
+        }));
         let updates = Self { creates: settings.create, required, protections, items };
         if updates.reads_records() && !matches!(rules.reads(), Reads::Marc21 | Reads::Unimarc) {
             let mistake =
@@ -126,12 +121,12 @@ impl Updates {
 
     /// The reason why a record fails before anything is compared.
     pub fn lacks(&self, record: &MarcRecord) -> Option<String> {
-        let has = |path: &MarcPath| {
-            let codes = if let Part::Subfields(codes, _) = path.part { codes } else { u128::MAX };
+        let has = |path: &FieldPath| {
+            let codes = path.subfields();
             record.fields().filter(|field| path.matches(field.tag)).any(|field| {
                 field.indicators.is_none() && !field.text.trim().is_empty()
                     || field.subfields().any(|(code, value)| {
-                        codes & code_bit(code as u8) != 0 && !value.trim().is_empty()
+                        codes.is_none_or(|codes| codes.contains(code)) && !value.trim().is_empty()
                     })
             })
         };

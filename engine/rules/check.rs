@@ -1,24 +1,12 @@
-//! Compiled conditions, and the checks that they make on one value.
+//! The checks that conditions, and the steps `keep` and `drop`, make on one value.
 
 use regex::Regex;
 
-use super::{paths::Path, steps::Step, table::Table};
+use super::{table::Table, text::composed};
 use crate::model::{
     Mistake, SiteFiles, names,
     yaml::{Node, Value},
 };
-
-pub enum Test {
-    All(Vec<Test>),
-    Any(Vec<Test>),
-    Not(Box<Test>),
-    /// Some value at the path passes all the checks, after the steps.
-    Has {
-        path: Path,
-        steps: Vec<Step>,
-        checks: Vec<Check>,
-    },
-}
 
 /// Texts are compared without regard to letter case; a pattern is as exact as it is written.
 pub enum Check {
@@ -132,11 +120,6 @@ impl Where {
             }
         })
     }
-}
-
-/// Records are in NFC, and text pasted into a rule may not be.
-pub fn composed(text: &str) -> String {
-    unicode_normalization::UnicodeNormalization::nfc(text).collect()
 }
 
 pub fn pattern(node: &Node) -> Result<Regex, Mistake> {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::{shapes::Texts, text::composed};
 use crate::{
     model::{Located, Mistake, Place, Warnings},
     record::Pnx,
@@ -20,7 +21,7 @@ pub struct Example {
     pub record: Located<String>,
     /// All the values that each of these fields must have, in order. `[]` is none.
     #[serde(default)]
-    #[schemars(with = "BTreeMap<String, super::schema::Texts>")]
+    #[schemars(with = "BTreeMap<String, Texts>")]
     pub expect: BTreeMap<String, Located<Vec<String>>>,
     /// Words that one of the record's warnings must contain.
     pub warns: Option<Located<String>>,
@@ -63,10 +64,8 @@ impl Example {
             (Ok(pnx), None) => {
                 for (name, expected) in &self.expect {
                     let found: Vec<&str> = pnx.get(&plain(name)).collect();
-                    let wanted: Vec<String> = expected
-                        .iter()
-                        .map(|value| super::condition::composed(value.trim()))
-                        .collect();
+                    let wanted: Vec<String> =
+                        expected.iter().map(|value| composed(value.trim())).collect();
                     if found != wanted {
                         faults.push(expected.place.mistake(format!(
                             "{name} should be {}, but is {}",

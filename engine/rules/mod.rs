@@ -4,35 +4,48 @@
 //! and `mapper` runs those on one record. `docs/rules.md` describes the language.
 
 mod block;
-pub mod compile;
-pub mod condition;
+mod check;
+mod compile;
+mod condition;
 mod edits;
 mod example;
+mod field_selector;
+mod files;
 mod inherit;
-pub mod mapper;
-pub mod paths;
+mod mapper;
+mod paths;
+mod reads;
 mod rule;
-pub mod schema;
+mod rule_settings;
 mod set;
 mod settings;
+mod shapes;
 mod sheet;
 mod steps;
+mod subject;
 mod table;
 #[cfg(test)]
 mod tests;
+mod text;
 mod values;
 
 pub use edits::NewField;
-pub use inherit::{field_name, find_set};
+pub use field_selector::{FieldPath, FieldSelector, SubfieldCodes};
+pub use files::{BUILT_IN_MARK, FOLDER, find_set};
+pub use inherit::field_name;
 pub use mapper::TraceLine;
-pub use rule::{Condition, PipeFacts, Rule, Subject};
+pub use reads::Reads;
+pub use rule::{Condition, Rule};
 pub use set::RuleSet;
-pub use settings::{Reads, SetSettings};
+pub use settings::SetSettings;
 pub use sheet::Sheet;
+pub use subject::{PipeFacts, Subject};
 pub use table::find_table;
 
-/// The site's folder of rule sets.
-pub const FOLDER: &str = "normalization-rules";
-
-/// What follows the name of a built-in file in messages.
-pub const BUILT_IN_MARK: &str = " (built in)";
+/// JSON Schemas of the rule language, for other settings that use it.
+pub mod schema {
+    pub use super::{
+        rule_settings::{AnyRule, FieldRules},
+        shapes::{AnyCondition, Texts},
+    };
+}

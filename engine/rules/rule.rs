@@ -5,42 +5,14 @@ use super::{
     compile::{Compiler, Fields},
     condition::Test,
     mapper::{Mapper, Scope},
-    paths::{MarcIndex, TagSet},
-    settings::Reads,
+    paths::TagSet,
+    reads::Reads,
+    subject::Subject,
 };
 use crate::{
     model::{Mistakes, SiteFiles, Warnings, yaml::Node},
-    record::{Pnx, RawRecord, SourceRecord},
+    record::Pnx,
 };
-
-/// The settings of a pipe that a rule may read.
-#[derive(Clone, Debug, Default)]
-pub struct PipeFacts {
-    pub name: String,
-    pub source: String,
-    pub owner: Option<String>,
-    pub description: Option<String>,
-}
-
-/// A record, with all that rules may know about it.
-#[derive(Clone, Copy)]
-pub struct Subject<'a> {
-    pub record: &'a SourceRecord,
-    /// Gives the format and the envelope.
-    pub raw: Option<&'a RawRecord>,
-    pub pipe: &'a PipeFacts,
-    /// Empty until it is known.
-    pub source_id: &'a str,
-}
-
-impl<'a> Subject<'a> {
-    pub(super) fn index(&self, tags: &TagSet) -> Option<MarcIndex<'a>> {
-        match self.record {
-            SourceRecord::Marc(record) if !tags.is_empty() => Some(MarcIndex::new(record, tags)),
-            _ => None,
-        }
-    }
-}
 
 pub struct Rule {
     block: Block,

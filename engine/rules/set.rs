@@ -1,7 +1,6 @@
 //! A compiled rule set.
 
 use super::{
-    Condition, PipeFacts, Rule, Subject,
     block::{Block, Body},
     compile::{Compiler, Fields},
     edits::Edits,
@@ -9,7 +8,9 @@ use super::{
     inherit::{Gathered, IDENTITY, field_name},
     mapper::{Mapper, Scope, TraceLine},
     paths::{SECTIONS, TagSet, element_text},
-    settings::Reads,
+    reads::Reads,
+    rule::{Condition, Rule},
+    subject::{PipeFacts, Subject},
     values::Values,
 };
 use crate::{

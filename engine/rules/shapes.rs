@@ -1,30 +1,29 @@
 //! JSON Schemas for the parts of a rule set that may be written in more than one shape.
 
-use std::borrow::Cow;
-
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use schemars::json_schema;
 use serde_json::{Map, Value, json};
 
-use super::{
-    condition::CHECKS, edits::EditSettings, paths::SECTIONS, settings::RuleSettings, steps,
-};
+use super::{check::CHECKS, steps};
 
+/// Declares a type for each shape, for use in `#[schemars(with = "…")]`.
 macro_rules! shapes {
     ($($(#[$doc:meta])* $name:ident |$generator:pat_param| $schema:expr;)*) => {$(
         $(#[$doc])*
         pub enum $name {}
 
-        impl JsonSchema for $name {
-            fn schema_name() -> Cow<'static, str> {
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
                 stringify!($name).into()
             }
 
-            fn json_schema($generator: &mut SchemaGenerator) -> Schema {
+            fn json_schema($generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
                 $schema
             }
         }
     )*};
 }
+
+pub(super) use shapes;
 
 shapes! {
     /// Editors read `020` as a number, while bibpipe takes it as written.
@@ -33,16 +32,6 @@ shapes! {
         let text = generator.subschema_for::<Text>();
         json_schema!({"anyOf": [text, {"type": "array", "items": text}, {"type": "null"}]})
     };
-    AnyRule |generator| json_schema!({"anyOf": [
-        {"type": ["string", "number", "null"], "description": "A path, such as 245$a$b."},
-        {"type": "array", "items": generator.subschema_for::<AnyRule>()},
-        generator.subschema_for::<RuleSettings>(),
-    ]});
-    FieldRules |generator| json_schema!({
-        "type": ["object", "null"],
-        "propertyNames": {"pattern": format!("^({})[./][A-Za-z][A-Za-z0-9_]*$", SECTIONS.join("|"))},
-        "additionalProperties": generator.subschema_for::<AnyRule>(),
-    });
     AnyCondition |generator| {
         let (condition, texts) = (generator.subschema_for::<AnyCondition>(), generator.subschema_for::<Texts>());
         let mut checks: Map<String, Value> = CHECKS.iter().chain(&["exists", "not"]).map(|name| (name.to_string(), true.into())).collect();
@@ -66,5 +55,4 @@ shapes! {
             {"type": "array", "items": generator.subschema_for::<Steps>()},
         ]})
     };
-    AnyEdit |generator| json_schema!({"anyOf": [{"const": "move_001_to_035"}, generator.subschema_for::<EditSettings>()]});
 }

@@ -1,6 +1,6 @@
 //! A small CSV or TSV file that a site keeps beside its rules, read whole.
 
-use super::condition::composed;
+use super::text::composed;
 use crate::{
     model::{Located, Mistake, Place, SiteFile, names},
     record::is_rounded_number,

@@ -4,7 +4,11 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::{FOLDER, condition::composed, sheet::Sheet, steps::SEVERAL};
+use super::{
+    files::FOLDER,
+    sheet::Sheet,
+    text::{SEVERAL, composed},
+};
 use crate::model::{
     Located, Mistake, SiteFile, SiteFiles, names,
     yaml::{Node, Value},

@@ -1,6 +1,7 @@
 //! Rule sets, enrichment and the tools for trying them.
 
 mod enrichment;
+mod imports;
 mod manual;
 mod service;
 mod slips;

@@ -9,18 +9,11 @@ use serde::Deserialize;
 pub use review::Elsewhere;
 pub(super) use review::Review;
 
-use super::{
-    Identifier,
-    choice::{Choice, field_path},
-};
+use super::Identifier;
 use crate::{
     model::{Fingerprint, Located, Mistake, SiteFiles, yaml::Node},
     record::{Field, MarcRecord, Tag},
-    rules::{
-        PipeFacts,
-        paths::{Codes, Part, code_bit, read_codes},
-        schema::AnyCondition,
-    },
+    rules::{FieldPath, FieldSelector, PipeFacts, SubfieldCodes, schema::AnyCondition},
 };
 
 /// Merges the items of an update with the stored ones.
@@ -54,20 +47,8 @@ pub struct Items {
     holdings: Vec<Tag>,
     link: char,
     creates: bool,
-    withdrawn: Option<Choice>,
-    placeholder: Option<Choice>,
-}
-
-fn letters(codes: Codes) -> Vec<char> {
-    (0..128).filter(|code| codes & code_bit(*code) != 0).map(char::from).collect()
-}
-
-fn subfield_codes(text: &Located<String>) -> Result<Vec<char>, Mistake> {
-    let wrong = |fix| text.place.mistake(format!("{:?} names no subfields", text.value)).fix(fix);
-    match text.trim() {
-        codes if codes.starts_with('$') => read_codes(codes).map(letters).map_err(wrong),
-        _ => Err(wrong("write the codes without their tag, as in $a$0")),
-    }
+    withdrawn: Option<FieldSelector>,
+    placeholder: Option<FieldSelector>,
 }
 
 impl Items {
@@ -76,16 +57,17 @@ impl Items {
         pipe: &PipeFacts,
         files: &dyn SiteFiles,
     ) -> Result<Self, Mistake> {
-        let path = field_path(&settings.key)?;
-        let codes = if let Part::Subfields(codes, _) = path.part { letters(codes) } else { vec![] };
-        let (Some(tag), &[key]) = (path.tag, codes.as_slice()) else {
+        let path = FieldPath::parse(&settings.key)?;
+        let codes = path.subfields().map(SubfieldCodes::to_vec).unwrap_or_default();
+        let subfield_codes = |text| SubfieldCodes::parse(text).map(SubfieldCodes::to_vec);
+        let (Some(tag), &[key]) = (path.tag(), codes.as_slice()) else {
             let mistake =
                 settings.key.place.mistake("an item's `key` is one subfield of one field");
             return Err(mistake.fix("write one such as 876$p"));
         };
         let holdings = settings.holdings.iter().map(|text| {
-            let path = field_path(text)?;
-            let own = path.tag.filter(|own| *own != tag && matches!(path.part, Part::Whole));
+            let path = FieldPath::parse(text)?;
+            let own = path.tag().filter(|own| *own != tag && path.subfields().is_none());
             own.ok_or_else(|| {
                 let mistake =
                     text.place.mistake(format!("{:?} is not a holdings field", text.value));
@@ -101,7 +83,7 @@ impl Items {
                 }
             },
         };
-        let choose = |when, filter| Choice::new(path.clone(), when, filter, pipe, files);
+        let choose = |when, filter| FieldSelector::compile(path.clone(), when, filter, pipe, files);
         let (withdrawn, placeholder) = (settings.withdrawn.as_ref(), settings.placeholder.as_ref());
         Ok(Self {
             tag,

@@ -155,15 +155,25 @@ impl Items {
             }
         }
         let concerned = protections.iter().filter(|protection| {
-            protection.choice.path.matches(self.tag) && protection.choice.concerns(stored)
+            protection.selector.path.matches(self.tag)
+                && protection.selector.applies_to(stored.marc, stored.id)
         });
         Shelf {
             id: stored.id,
             items,
-            withdrawn: self.withdrawn.iter().flat_map(|choice| choice.positions(stored)).collect(),
-            protected: concerned.map(|own| (own, own.choice.positions(stored))).collect(),
+            withdrawn: self
+                .withdrawn
+                .iter()
+                .flat_map(|selector| selector.positions(stored.marc, stored.id))
+                .collect(),
+            protected: concerned
+                .map(|own| (own, own.selector.positions(stored.marc, stored.id)))
+                .collect(),
             gives_way: all_are_sent
-                && self.placeholder.iter().any(|choice| choice.concerns(stored)),
+                && self
+                    .placeholder
+                    .iter()
+                    .any(|selector| selector.applies_to(stored.marc, stored.id)),
         }
     }
 }

@@ -6,7 +6,10 @@ use crate::{
         Mistake, Place, names,
         yaml::{Entry, Node, Value},
     },
-    rules::condition::{CHECKS, Check, Test},
+    rules::{
+        check::{CHECKS, Check},
+        condition::Test,
+    },
 };
 
 impl Compiler<'_> {

@@ -6,7 +6,8 @@ mod paths;
 use super::{
     block::{Block, Body, Joining, Selection, Take},
     paths::{Path, TagSet, read_codes},
-    settings::{Reads, RuleSettings},
+    reads::Reads,
+    rule_settings::RuleSettings,
     steps::{self, Step},
 };
 use crate::model::{

@@ -6,9 +6,9 @@ use super::{Compiler, Fields};
 use crate::{
     model::{Mistake, Place, yaml::Node},
     rules::{
-        BUILT_IN_MARK,
-        paths::{Column, Fact, MarcPath, MarcPaths, Part, Path, SECTIONS, TreePath},
-        settings::{Reads, Script},
+        files::BUILT_IN_MARK,
+        paths::{Column, Fact, MarcPath, MarcPaths, Part, Path, SECTIONS, Script, TreePath},
+        reads::Reads,
     },
 };
 
@@ -70,7 +70,7 @@ impl Compiler<'_> {
                         _ => wrong(fix),
                     })?;
                     let paths = MarcPaths { script, ..path.alone() };
-                    self.tags.include(&paths);
+                    paths.add_tags_to(&mut self.tags);
                     Ok(Path::Marc(paths))
                 }
             },

@@ -1,11 +1,12 @@
-//! Edits as they are written, and their checks.
+//! Validates edits, and compiles them into actions.
 
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use super::{Action, Chosen, Edit, Edits, first_code};
+use super::{
+    Action, Chosen, Edit, Edits,
+    new_field::{NewField, indicators, marc_path},
+    settings::EditSettings,
+};
 use crate::{
     model::{
         Located, Mistake, Mistakes, Place, SiteFiles, names,
@@ -16,8 +17,7 @@ use crate::{
         block::{Block, Body},
         compile::{Compiler, Fields},
         paths::{MarcPath, Part},
-        schema::{AnyCondition, AnyRule, Steps, Text},
-        settings::Reads,
+        reads::Reads,
     },
 };
 
@@ -31,61 +31,6 @@ const MOVE_001_EDITS: &str = r#"
 - {remove: "003"}
 "#;
 
-/// One change to the MARC record. It has one of `copy`, `move`, `set`, `add`, `remove`, `prefix`,
-/// `replace` and `change`.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct EditSettings {
-    /// A path or rule whose values are copied `to` a control field or to new fields.
-    #[schemars(with = "Option<AnyRule>")]
-    copy: Option<Node>,
-    /// A tag whose fields get the tag named by `to`.
-    #[serde(rename = "move")]
-    #[schemars(with = "Option<Text>")]
-    retag: Option<Located<String>>,
-    /// A control field, subfield, position or indicator that gets the `value`, or what `from` reads.
-    #[schemars(with = "Option<Text>")]
-    set: Option<Located<String>>,
-    /// The tag of a new field, made of `subfields`; or a tag and subfield, with `value` or `from`.
-    #[schemars(with = "Option<Text>")]
-    add: Option<Located<String>>,
-    /// The fields or subfields to remove.
-    #[schemars(with = "Option<Text>")]
-    remove: Option<Located<String>>,
-    /// The values that get the text of `with` before them.
-    #[schemars(with = "Option<Text>")]
-    prefix: Option<Located<String>>,
-    /// The values in which `pattern` or `text` is replaced by `with`.
-    #[schemars(with = "Option<Text>")]
-    replace: Option<Located<String>>,
-    /// The values that go through the steps of `then`.
-    #[schemars(with = "Option<Text>")]
-    change: Option<Located<String>>,
-    #[schemars(with = "Option<Text>")]
-    to: Option<Located<String>>,
-    #[schemars(with = "Option<Text>")]
-    value: Option<String>,
-    #[schemars(with = "Option<AnyRule>")]
-    from: Option<Node>,
-    /// Each code with its text, or with a rule such as `{from: 001}`.
-    subfields: Option<Node>,
-    /// Two characters, with `#` for a blank.
-    #[schemars(with = "Option<Text>")]
-    indicators: Option<Located<String>>,
-    with: Option<Node>,
-    pattern: Option<Node>,
-    text: Option<Node>,
-    #[schemars(with = "Option<Steps>")]
-    then: Option<Node>,
-    /// A condition on the record.
-    #[schemars(with = "Option<AnyCondition>")]
-    when: Option<Node>,
-    /// A condition on each field.
-    #[serde(rename = "where")]
-    #[schemars(with = "Option<AnyCondition>")]
-    filter: Option<Node>,
-}
-
 /// Each action, with the keys that may stand beside it and `when`.
 const ACTIONS: [(&str, &[&str]); 8] = [
     ("copy", &["to", "then", "where", "indicators"]),
@@ -97,74 +42,6 @@ const ACTIONS: [(&str, &[&str]); 8] = [
     ("replace", &["pattern", "text", "with", "where"]),
     ("change", &["then", "where"]),
 ];
-
-/// The tag and indicators of fields that are to be added.
-#[derive(Clone, Copy)]
-pub struct NewField {
-    pub(super) tag: Tag,
-    pub(super) indicators: Option<[u8; 2]>,
-}
-
-pub(super) fn indicator(written: char) -> u8 {
-    if written.is_ascii_alphanumeric() { written as u8 } else { b' ' }
-}
-
-fn indicators(written: Option<&Located<String>>) -> Result<Option<[u8; 2]>, Mistake> {
-    let read = |text: &Located<String>| match text.chars().collect::<Vec<_>>()[..] {
-        [first, second] => Ok([indicator(first), indicator(second)]),
-        _ => Err(text
-            .place
-            .mistake("indicators are two characters")
-            .fix("write # for a blank, in quotes, as in \"#4\"")),
-    };
-    written.map(read).transpose()
-}
-
-fn marc_path(text: &Located<String>) -> Result<MarcPath, Mistake> {
-    MarcPath::parse(text.trim())
-        .map_err(|fix| text.place.mistake(format!("{:?} is not a path", text.value)).fix(fix))
-}
-
-impl NewField {
-    pub fn read(
-        path: &Located<String>,
-        written: Option<&Located<String>>,
-    ) -> Result<Self, Mistake> {
-        let tag = marc_path(path)?.tag.ok_or_else(|| {
-            path.place.mistake("a field that is written needs a tag without wildcards")
-        })?;
-        let is_control = tag.is_control() || tag == Tag::of(b"LDR");
-        Ok(Self {
-            tag,
-            indicators: (!is_control).then_some(indicators(written)?.unwrap_or(*b"  ")),
-        })
-    }
-
-    /// The subfield that takes a value. A control field needs none.
-    pub fn one_code(self, path: &Located<String>) -> Result<char, Mistake> {
-        match (marc_path(path)?.part, self.indicators) {
-            (Part::Whole, None) => Ok(' '),
-            (Part::Subfields(codes, None), Some(_)) if codes.is_power_of_two() => {
-                Ok(first_code(codes))
-            }
-            _ => Err(path
-                .place
-                .mistake("a value goes in a control field or in one subfield")
-                .fix("write a path such as 001 or 590$a")),
-        }
-    }
-
-    /// Reads `subfields`, whose keys are codes.
-    pub fn code(key: &Located<Arc<str>>) -> Result<char, Mistake> {
-        match key.trim_start_matches('$').as_bytes() {
-            [code] if code.is_ascii_graphic() => Ok(char::from(*code)),
-            _ => Err(key
-                .place
-                .mistake(format!("{:?} is not a subfield code", key.value))
-                .fix("write one letter or digit, as in a")),
-        }
-    }
-}
 
 /// Settings made for the user, at the place of what the user wrote.
 fn settings_node(place: &Place, entries: &[(&str, Option<&Node>)]) -> Node {
@@ -292,7 +169,7 @@ impl<'r> Reader<'r, '_> {
     fn chosen(&mut self, path: &Located<String>, filter: Option<&Node>) -> Result<Chosen, Mistake> {
         let path = marc_path(path)?;
         let paths = path.clone().alone();
-        self.compiler.tags.include(&paths);
+        paths.add_tags_to(&mut self.compiler.tags);
         let filter =
             filter.map(|filter| self.compiler.scoped(true, |compiler| compiler.condition(filter)));
         Ok(Chosen { path, paths, filter: filter.transpose()? })

@@ -1,21 +1,29 @@
 //! A set's `edits`, which rewrite the MARC record itself before its fields are mapped.
 
+mod changes;
 mod compile;
+mod new_field;
+mod settings;
 
+pub use new_field::NewField;
+pub use settings::AnyEdit;
+
+use self::{
+    changes::{Changes, Owned},
+    new_field::{first_code, indicator, push_subfield},
+};
 use super::{
-    PipeFacts, Subject,
     block::Block,
     condition::Test,
     mapper::{Mapper, Scope},
-    paths::{MarcIndex, MarcPath, MarcPaths, Part, TagSet, code_bit},
+    paths::{MarcIndex, MarcPath, MarcPaths, Part, Positions, TagSet, code_bit},
     steps::Step,
+    subject::{PipeFacts, Subject},
 };
 use crate::{
     model::Warnings,
-    record::{Field, MarcRecord, SUBFIELD_MARK, SourceRecord, Tag},
+    record::{Field, SUBFIELD_MARK, SourceRecord, Tag},
 };
-
-pub use compile::{EditSettings, NewField};
 
 #[derive(Default)]
 pub struct Edits(Vec<Edit>);
@@ -50,29 +58,6 @@ enum Action {
         indicators: Option<[u8; 2]>,
         keeps: bool,
     },
-}
-
-/// A field with its own text.
-struct Owned {
-    tag: Tag,
-    indicators: Option<[u8; 2]>,
-    text: String,
-}
-
-impl Owned {
-    fn view(&self) -> Field<'_> {
-        Field { tag: self.tag, indicators: self.indicators, text: &self.text }
-    }
-}
-
-/// Worked out while the record is being read, and made afterwards.
-#[derive(Default)]
-struct Changes {
-    leader: Option<String>,
-    /// In order of position. An empty text removes the field.
-    replaced: Vec<(usize, Owned)>,
-    /// All with one tag.
-    added: Vec<Owned>,
 }
 
 impl Edits {
@@ -206,13 +191,9 @@ fn values<'a>(mapper: &mut Mapper<'a>, rule: &'a Block, scope: Scope<'a>) -> Vec
     mapper.values.since(mark).map(str::to_owned).collect()
 }
 
-fn first_code(codes: u128) -> char {
-    char::from(codes.trailing_zeros() as u8)
-}
-
 /// A field's text, with each value that the part names rewritten. An emptied subfield goes.
 fn rewrite(field: Field, part: Part, mut change: impl FnMut(&str) -> String) -> String {
-    let mut within = |text: &str, positions: Option<super::paths::Positions>| match positions {
+    let mut within = |text: &str, positions: Option<Positions>| match positions {
         Some(positions) => positions.overwrite(text, &change(positions.of(text))),
         None => change(text),
     };
@@ -236,7 +217,7 @@ fn rewrite(field: Field, part: Part, mut change: impl FnMut(&str) -> String) -> 
 
 fn set(field: Field, part: Part, value: &str) -> (Option<[u8; 2]>, String) {
     if let (Part::Indicator(which), Some(mut indicators)) = (part, field.indicators) {
-        indicators[which] = compile::indicator(value.chars().next().unwrap_or(' '));
+        indicators[which] = indicator(value.chars().next().unwrap_or(' '));
         return (Some(indicators), field.text.into());
     }
     let value = if part.is_coded() { value.replace(['#', '\\'], " ") } else { value.into() };
@@ -247,84 +228,4 @@ fn set(field: Field, part: Part, value: &str) -> (Option<[u8; 2]>, String) {
         push_subfield(&mut text, first_code(codes), &value);
     }
     (field.indicators, text)
-}
-
-fn push_subfield(text: &mut String, code: char, value: &str) {
-    if !value.is_empty() {
-        text.extend([SUBFIELD_MARK, code]);
-        text.extend(value.chars().map(|c| if c.is_ascii_control() { ' ' } else { c }));
-    }
-}
-
-impl NewField {
-    fn holding(&self, subfields: impl IntoIterator<Item = (char, String)>) -> Owned {
-        let mut text = String::new();
-        for (code, value) in subfields {
-            match self.indicators {
-                Some(_) => push_subfield(&mut text, code, &value),
-                None => text.push_str(&value.replace(|c: char| c.is_ascii_control(), " ")),
-            }
-        }
-        Owned { tag: self.tag, indicators: self.indicators, text }
-    }
-
-    /// Adds a field for each list of subfields, unless the record has it. Says whether any was new.
-    pub fn add_to(&self, record: &mut MarcRecord, fields: Vec<Vec<(char, String)>>) -> bool {
-        let added = fields.into_iter().map(|subfields| self.holding(subfields)).collect();
-        Changes { added, ..Changes::default() }.make(record)
-    }
-}
-
-impl Changes {
-    /// The leader has no position.
-    fn replace(
-        &mut self,
-        position: Option<usize>,
-        old: Field,
-        indicators: Option<[u8; 2]>,
-        text: String,
-    ) {
-        match position {
-            _ if old.text == text && old.indicators == indicators => {}
-            Some(position) => {
-                self.replaced.push((position, Owned { tag: old.tag, indicators, text }))
-            }
-            None => self.leader = Some(text),
-        }
-    }
-
-    fn make(self, record: &mut MarcRecord) -> bool {
-        let changed = self.leader.is_some() || !self.replaced.is_empty();
-        if let Some(leader) = self.leader {
-            record.set_leader(leader.as_bytes());
-        }
-        self.replaced.iter().for_each(|(position, field)| record.replace(*position, field.view()));
-        let mut emptied = self
-            .replaced
-            .iter()
-            .filter(|(_, field)| field.text.is_empty())
-            .map(|(position, _)| *position)
-            .peekable();
-        if emptied.peek().is_some() {
-            let mut positions = 0..;
-            record.retain(|_| {
-                positions.next().is_none_or(|position| emptied.next_if_eq(&position).is_none())
-            });
-        }
-        if self.added.is_empty() {
-            return changed;
-        }
-        let same_tags =
-            record.fields().filter(|old| self.added.first().is_some_and(|new| new.tag == old.tag));
-        let mut present: foldhash::HashSet<_> =
-            same_tags.map(|old| (old.indicators, old.text)).collect();
-        let new: Vec<&Owned> = self
-            .added
-            .iter()
-            .filter(|new| !new.text.is_empty() && present.insert((new.indicators, &new.text)))
-            .collect();
-        drop(present);
-        new.iter().for_each(|field| record.insert(field.view()));
-        changed || !new.is_empty()
-    }
 }

@@ -7,11 +7,12 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::{
-    Subject,
     block::{Block, Body, Take},
     condition::Test,
     paths::{IndexedField, MarcIndex, Path, Sieve},
-    steps::{Made, SEVERAL, Step},
+    steps::{Made, Step},
+    subject::Subject,
+    text::{SEVERAL, write_part},
     values::Values,
 };
 use crate::{
@@ -317,23 +318,6 @@ impl<'a> Scope<'a> {
         match self {
             Self::Field(indexed) => Some(indexed.field),
             _ => None,
-        }
-    }
-}
-
-/// PNX has no escape for `$$`, so data must not be left able to open a subfield of its own.
-pub fn write_part(text: &mut String, code: char, value: &str) {
-    text.push_str("$$");
-    text.push(code);
-    if !value.contains('$') {
-        return text.push_str(value);
-    }
-    let mut rest = value.chars().peekable();
-    while let Some(c) = rest.next() {
-        match (c, rest.peek()) {
-            ('$', Some('$') | None) if code == 'U' => text.push_str("%24"),
-            ('$', Some('$') | None) => text.push_str("$ "),
-            _ => text.push(c),
         }
     }
 }

@@ -1,7 +1,10 @@
 //! Paths in cataloguers' notation: `245$a$b`, `6XX`, `008/35-37`, `LDR/06`, `245^2`, `650[0]`.
 
-use super::TagSet;
-use crate::{record::Tag, rules::settings::Script};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::tag_set::{LEADER, ORIGINAL_SCRIPT, TagSet};
+use crate::record::Tag;
 
 /// A set of subfield codes, one bit for each ASCII character.
 pub type Codes = u128;
@@ -9,7 +12,6 @@ pub type Codes = u128;
 const LETTERS: Codes = ((1 << 26) - 1) << b'a';
 /// The last position of a range such as `35-`.
 const OPEN_END: usize = usize::MAX - 1;
-const LEADER: Tag = Tag::of(b"LDR");
 
 pub fn code_bit(code: u8) -> Codes {
     1 << (code & 0x7F)
@@ -229,8 +231,25 @@ impl MarcPath {
 }
 
 impl MarcPaths {
+    /// Adds every tag that these paths can read.
+    pub fn add_tags_to(&self, tags: &mut TagSet) {
+        tags.extend(&self.tags);
+        if self.script.is_some() {
+            tags.insert(ORIGINAL_SCRIPT);
+        }
+    }
+
     pub fn push(&mut self, path: MarcPath) {
         path.tags().into_iter().for_each(|tag| self.tags.insert(tag));
         self.paths.push(path);
     }
+}
+
+/// Where the values of linked 880 fields go, beside those of their partners.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Script {
+    After,
+    Before,
+    Only,
 }

@@ -2,25 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Codes, MarcPath, MarcPaths, Part, code_bit, marc::Occurrence};
-use crate::{
-    record::{Field, MarcRecord, SUBFIELD_MARK, Tag},
-    rules::settings::Script,
+use super::{
+    marc::{Codes, MarcPath, MarcPaths, Occurrence, Part, Script, code_bit},
+    tag_set::{LEADER, ORIGINAL_SCRIPT, SLOTS, TagSet, slot},
 };
+use crate::record::{Field, MarcRecord, SUBFIELD_MARK, Tag};
 
-const LEADER: Tag = Tag::of(b"LDR");
-const ORIGINAL_SCRIPT: Tag = Tag::of(b"880");
-const SLOTS: usize = 1024;
 const NONE: u32 = u32::MAX;
-
-/// A tag's number. The leader has a slot to itself, and other lettered tags share one.
-fn slot(tag: Tag) -> usize {
-    match tag.bytes().map(|byte| usize::from(byte.wrapping_sub(b'0'))) {
-        [a @ 0..10, b @ 0..10, c @ 0..10] => a * 100 + b * 10 + c,
-        _ if tag == LEADER => 1000,
-        _ => 1001,
-    }
-}
 
 /// Tags hashed to bits. A rule whose sieve shares no bit with a record's has nothing to read
 /// there, and that is known without a look at anything but these two numbers.
@@ -45,35 +33,6 @@ impl Sieve {
 
     pub fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0
-    }
-}
-
-/// The words of a bit set over the slots that have any bit set.
-#[derive(Clone, Default)]
-pub struct TagSet(Vec<(usize, u64)>);
-
-impl TagSet {
-    pub fn insert(&mut self, tag: Tag) {
-        self.add(slot(tag) / 64, 1 << (slot(tag) % 64));
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Adds all that the paths can read.
-    pub fn include(&mut self, paths: &MarcPaths) {
-        paths.tags.0.iter().for_each(|&(word, bits)| self.add(word, bits));
-        if paths.script.is_some() {
-            self.insert(ORIGINAL_SCRIPT);
-        }
-    }
-
-    fn add(&mut self, word: usize, bits: u64) {
-        match self.0.iter_mut().find(|(known, _)| *known == word) {
-            Some((_, known)) => *known |= bits,
-            None => self.0.push((word, bits)),
-        }
     }
 }
 

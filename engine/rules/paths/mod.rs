@@ -3,11 +3,13 @@
 mod column;
 mod marc;
 mod marc_index;
+mod tag_set;
 mod tree;
 
 pub use column::Column;
-pub use marc::{Codes, MarcPath, MarcPaths, Part, Positions, code_bit, read_codes};
-pub use marc_index::{IndexedField, MarcIndex, Sieve, TagSet};
+pub use marc::{Codes, MarcPath, MarcPaths, Part, Positions, Script, code_bit, read_codes};
+pub use marc_index::{IndexedField, MarcIndex, Sieve};
+pub use tag_set::TagSet;
 pub use tree::{TreePath, element_text};
 
 use crate::record;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use unicode_normalization::char::decompose_canonical;
 
-use super::{Action, Argument, Kind, Made, plain, with, written};
+use super::definition::{Action, Argument, Kind, Made, plain, with, written};
 use crate::{
     model::Mistake,
     record::{Field, fold::fold},

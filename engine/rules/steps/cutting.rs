@@ -1,9 +1,9 @@
 //! Steps that take a part of a value, or divide it.
 
-use super::{Action, Argument, Kind, Made, action, several, with, written};
+use super::definition::{Action, Argument, Kind, Made, action, several, with, written};
 use crate::{
     model::Mistake,
-    rules::{condition::Check, paths::Positions},
+    rules::{check::Check, paths::Positions},
 };
 
 pub const STEPS: &[Kind] = &[

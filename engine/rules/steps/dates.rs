@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Kind, Made, action, plain, several, with, written};
+use super::definition::{Kind, Made, action, plain, several, with, written};
 use crate::model::month_named;
 
 pub const STEPS: &[Kind] = &[

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Kind, Made, plain, written};
+use super::definition::{Kind, Made, plain, written};
 use crate::record::identifiers;
 
 pub const STEPS: &[Kind] = &[

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Action, Argument, Kind, Made, action, with};
+use super::definition::{Action, Argument, Kind, Made, action, with};
 use crate::{
     model::{
         Located, Mistake,

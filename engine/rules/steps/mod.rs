@@ -5,11 +5,15 @@
 mod cataloguing;
 mod cutting;
 mod dates;
+mod definition;
 mod identifiers;
 mod lookup;
 mod patterns;
 mod text;
 
+pub use definition::{Kind, Made};
+
+use self::definition::{Action, Argument, Build, action};
 use crate::{
     model::{
         Mistake, SiteFiles, names,
@@ -17,78 +21,6 @@ use crate::{
     },
     record::Field,
 };
-
-/// Separates the values of [`Made::Several`]. No value can hold it, as PNX uses it in the same way.
-pub const SEVERAL: char = '\u{1F}';
-
-/// What a step made of a value. An empty result is no value, and no warning.
-pub enum Made<'v> {
-    Part(&'v str),
-    /// The text that the step wrote.
-    Written,
-    /// The text that the step wrote, divided by [`SEVERAL`].
-    Several,
-    /// The text that the step wrote, and a warning with this reason.
-    Doubtful(&'static str),
-    /// No value, and a warning with this reason.
-    Rejected(&'static str),
-    /// The value as it was, and a warning with this reason.
-    Unchanged(&'static str),
-}
-
-/// Takes the value, the MARC field that it came from, and an empty text to write in.
-type Action = Box<dyn for<'v> Fn(&'v str, Option<Field>, &mut String) -> Made<'v> + Send + Sync>;
-
-/// What is written after a step's name.
-pub struct Argument<'a> {
-    pub node: &'a Node,
-    pub files: &'a dyn SiteFiles,
-}
-
-pub struct Kind {
-    pub name: &'static str,
-    /// The step as it might be written, if it takes an argument.
-    pub example: &'static str,
-    build: Build,
-}
-
-enum Build {
-    Plain(for<'v> fn(&'v str, &mut String) -> Made<'v>),
-    With(fn(&Argument) -> Result<Action, Mistake>),
-}
-
-/// A step that takes no argument.
-const fn plain(name: &'static str, run: for<'v> fn(&'v str, &mut String) -> Made<'v>) -> Kind {
-    Kind { name, example: "", build: Build::Plain(run) }
-}
-
-/// A step that is built from its argument.
-const fn with(
-    name: &'static str,
-    example: &'static str,
-    build: fn(&Argument) -> Result<Action, Mistake>,
-) -> Kind {
-    Kind { name, example, build: Build::With(build) }
-}
-
-fn action(
-    run: impl for<'v> Fn(&'v str, &mut String) -> Made<'v> + Send + Sync + 'static,
-) -> Result<Action, Mistake> {
-    Ok(Box::new(move |value, _, out| run(value, out)))
-}
-
-fn written<'v, 'p>(out: &mut String, pieces: impl IntoIterator<Item = &'p str>) -> Made<'v> {
-    out.extend(pieces);
-    Made::Written
-}
-
-fn several<'v, 'p>(out: &mut String, values: impl IntoIterator<Item = &'p str>) -> Made<'v> {
-    for value in values {
-        out.push_str(value);
-        out.push(SEVERAL);
-    }
-    Made::Several
-}
 
 pub fn kinds() -> impl Iterator<Item = &'static Kind> {
     [
@@ -109,34 +41,6 @@ pub struct Step {
     /// What warnings call it.
     pub label: String,
     action: Action,
-}
-
-impl Argument<'_> {
-    fn text(&self) -> Result<String, Mistake> {
-        self.node.text().map(super::condition::composed)
-    }
-
-    fn texts(&self) -> Result<Vec<String>, Mistake> {
-        let texts =
-            self.node.items().iter().map(|node| Argument { node, files: self.files }.text());
-        match texts.collect::<Result<Vec<_>, _>>()? {
-            texts if texts.is_empty() || texts.iter().any(String::is_empty) => {
-                Err(self.node.expected("some text"))
-            }
-            texts => Ok(texts),
-        }
-    }
-
-    fn count(&self) -> Result<usize, Mistake> {
-        match self.node.read::<u16>()? {
-            0 => Err(self.node.place.mistake("expected a number from 1 up")),
-            count => Ok(count.into()),
-        }
-    }
-
-    fn is_absent(&self) -> bool {
-        matches!(self.node.value, Value::Empty)
-    }
 }
 
 impl Step {

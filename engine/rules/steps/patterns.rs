@@ -3,10 +3,10 @@
 use regex::{Captures, Regex};
 use serde::Deserialize;
 
-use super::{Action, Argument, Kind, Made, action, several, with, written};
+use super::definition::{Action, Argument, Kind, Made, action, several, with, written};
 use crate::{
     model::{Located, Mistake, yaml::Node},
-    rules::condition::{composed, pattern},
+    rules::{check::pattern, text::composed},
 };
 
 pub const STEPS: &[Kind] = &[

@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
-use super::{Kind, Made, action, plain, with, written};
-use crate::record::fold::fold_into;
+use super::definition::{Kind, Made, action, plain, with, written};
+use crate::{record::fold::fold_into, rules::text::write_part};
 
 pub const STEPS: &[Kind] = &[
     plain("lowercase", |value, out| {
@@ -66,8 +66,8 @@ pub const STEPS: &[Kind] = &[
     with("label", "ISBN", |argument| {
         let text = argument.text()?;
         action(move |value, out| {
-            crate::rules::mapper::write_part(out, 'C', &text);
-            crate::rules::mapper::write_part(out, 'V', value);
+            write_part(out, 'C', &text);
+            write_part(out, 'V', value);
             Made::Written
         })
     }),

@@ -1,0 +1,26 @@
+//! Conventions for the text of values, shared by tables, steps and the mapper.
+
+/// Separates several values in one string. No value can hold it, as PNX uses it in the same way.
+pub const SEVERAL: char = '\u{1F}';
+
+/// Records are in NFC, and text pasted into a rule may not be.
+pub fn composed(text: &str) -> String {
+    unicode_normalization::UnicodeNormalization::nfc(text).collect()
+}
+
+/// PNX has no escape for `$$`, so data must not be left able to open a subfield of its own.
+pub fn write_part(text: &mut String, code: char, value: &str) {
+    text.push_str("$$");
+    text.push(code);
+    if !value.contains('$') {
+        return text.push_str(value);
+    }
+    let mut rest = value.chars().peekable();
+    while let Some(c) = rest.next() {
+        match (c, rest.peek()) {
+            ('$', Some('$') | None) if code == 'U' => text.push_str("%24"),
+            ('$', Some('$') | None) => text.push_str("$ "),
+            _ => text.push(c),
+        }
+    }
+}
