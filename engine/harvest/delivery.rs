@@ -1,10 +1,13 @@
 //! What a run asks of a harvest, and what it gets back.
 
-use std::{io, path::Path};
+use std::{path::Path, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Fingerprint, HarvestPosition, LedgerEntry, Mistake, Moment, Warning};
+use crate::{
+    model::{Fingerprint, HarvestPosition, LedgerEntry, Mistake, Moment, Stop, Warning},
+    net::NetError,
+};
 
 pub trait Harvester {
     fn harvest(
@@ -61,7 +64,8 @@ pub enum Kind {
 
 pub trait Receiver {
     /// Commits a file or page. They come in the order of the delivery.
-    fn received(&mut self, item: Harvested, checkpoint: Option<String>) -> anyhow::Result<()>;
+    fn received(&mut self, item: Harvested, checkpoint: Option<String>)
+    -> Result<(), HarvestError>;
 
     /// Forgets all that was received, in this attempt and before it.
     fn restart(&mut self) -> anyhow::Result<()>;
@@ -69,7 +73,10 @@ pub trait Receiver {
     fn warn(&mut self, warning: Warning);
 
     /// Called often, in transfers and waits. An error stops the harvest.
-    fn progress(&mut self, bytes_done: u64, bytes_total: Option<u64>) -> anyhow::Result<()>;
+    fn progress(&mut self, bytes_done: u64, bytes_total: Option<u64>) -> Result<(), Stop>;
+
+    /// Called before each wait. `reason` is a whole sentence for users, and includes the length.
+    fn waiting(&mut self, _reason: &str, _length: Duration) {}
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -90,16 +97,21 @@ pub enum HarvestError {
     /// One plain line that names the cause.
     #[error("{0}")]
     Failed(String),
-    /// By the receiver, or by an error of the local disk.
+    /// The run was asked to stop.
     #[error(transparent)]
-    Stopped(#[from] anyhow::Error),
+    Stopped(#[from] Stop),
+    /// What was fetched could not be saved, on disk or in the catalog.
+    #[error(transparent)]
+    Storage(#[from] anyhow::Error),
 }
 
-impl HarvestError {
-    pub(super) fn disk(path: &Path) -> impl Fn(io::Error) -> Self {
-        move |error| {
-            let context = format!("could not write {}", path.display());
-            Self::Stopped(anyhow::Error::new(error).context(context))
+impl From<NetError> for HarvestError {
+    fn from(error: NetError) -> Self {
+        match error {
+            NetError::Mistake(mistake) => Self::Mistake(mistake),
+            NetError::Failed(cause) => Self::Failed(cause),
+            NetError::Stopped(stop) => Self::Stopped(stop),
+            NetError::Disk { .. } => Self::Storage(error.into()),
         }
     }
 }

@@ -125,7 +125,7 @@ impl Harvest {
         let settings = &self.settings;
         let headers = settings.headers.iter().map(|(name, it)| Ok((name.clone(), it.reveal()?)));
         let options = HttpOptions {
-            patience: settings.patience(),
+            retry_policy: settings.retry_policy(),
             ca_file: self.path(&settings.ca_file)?,
             proxy: reveal(&settings.proxy)?,
             headers: headers.collect::<Result<_, Mistake>>()?,

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::files::Locale;
 use crate::model::{Located, Mistake, Mistakes, Moment, Period, Secret, names, yaml::Node};
-use crate::net::Patience;
+use crate::net::RetryPolicy;
 
 /// Where a pipe's records come from.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -260,13 +260,13 @@ impl Settings {
         self.metadata_format.as_deref().map_or("oai_dc", str::trim)
     }
 
-    pub(super) fn patience(&self) -> Patience {
-        let mut usual = Patience::default();
+    pub(super) fn retry_policy(&self) -> RetryPolicy {
+        let mut usual = RetryPolicy::default();
         // A web service may work for minutes on one page. A file server has nothing to work out.
         if matches!(self.method, Method::Ftp | Method::Sftp) {
             usual.timeout = Duration::from_mins(1);
         }
-        Patience {
+        RetryPolicy {
             retries: self.retries.unwrap_or(usual.retries),
             first_wait: self.retry_wait.map_or(usual.first_wait, |wait| wait.0),
             timeout: self.timeout.as_ref().map_or(usual.timeout, |timeout| timeout.0),

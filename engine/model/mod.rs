@@ -17,6 +17,7 @@ mod run_detail;
 mod secret;
 mod site_files;
 pub mod spreadsheet;
+mod stop;
 mod warning;
 pub mod yaml;
 
@@ -33,4 +34,5 @@ pub use run::{LastStage, Priority, Run, RunOptions, RunStatus, RunType, Stage};
 pub use run_detail::{FileReport, Findings, RunDetail};
 pub use secret::Secret;
 pub use site_files::{SiteFile, SiteFiles};
+pub use stop::Stop;
 pub use warning::{Warning, Warnings};

@@ -8,7 +8,7 @@ use std::{
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use url::Url;
 
-use super::Patience;
+use super::RetryPolicy;
 use crate::model::{Mistake, Secret};
 
 /// All but RFC 3986's unreserved characters.
@@ -69,18 +69,18 @@ impl Host {
         Ok(Self { name, port: url.port().unwrap_or(usual_port) })
     }
 
-    pub fn connect(&self, patience: &Patience) -> io::Result<TcpStream> {
+    pub fn connect(&self, retry_policy: &RetryPolicy) -> io::Result<TcpStream> {
         let mut result = Err(io::ErrorKind::AddrNotAvailable.into());
         for address in (self.name.as_str(), self.port).to_socket_addrs()? {
-            result = result.or_else(|_| Self::connect_to(address, patience));
+            result = result.or_else(|_| Self::connect_to(address, retry_policy));
         }
         result
     }
 
-    pub fn connect_to(address: SocketAddr, patience: &Patience) -> io::Result<TcpStream> {
-        let socket = TcpStream::connect_timeout(&address, patience.connect_timeout())?;
-        socket.set_read_timeout(Some(patience.timeout))?;
-        socket.set_write_timeout(Some(patience.timeout))?;
+    pub fn connect_to(address: SocketAddr, retry_policy: &RetryPolicy) -> io::Result<TcpStream> {
+        let socket = TcpStream::connect_timeout(&address, retry_policy.connect_timeout())?;
+        socket.set_read_timeout(Some(retry_policy.timeout))?;
+        socket.set_write_timeout(Some(retry_policy.timeout))?;
         socket.set_nodelay(true)?;
         Ok(socket)
     }

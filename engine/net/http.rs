@@ -15,11 +15,10 @@ use ureq::{
 };
 use url::{Host, Url};
 
-use super::{Fault, Patience, Secrets, Watch, connection_fault, tls, tls_config};
-use crate::{
-    harvest::HarvestError,
-    model::{Mistake, Moment},
+use super::{
+    AttemptError, Monitor, NetError, RetryPolicy, Secrets, connection_error, tls, tls_config,
 };
+use crate::model::{Mistake, Moment};
 
 const MOST_REDIRECTS: usize = 5;
 /// Of a reply that is read into memory, before and after unpacking.
@@ -27,7 +26,7 @@ const LARGEST_REPLY: u64 = 256 << 20;
 
 #[derive(Clone, Default)]
 pub struct HttpOptions {
-    pub patience: Patience,
+    pub retry_policy: RetryPolicy,
     pub ca_file: Option<PathBuf>,
     /// Without one, the usual environment variables apply.
     pub proxy: Option<String>,
@@ -43,18 +42,18 @@ pub struct HttpClient {
     agent: Agent,
     has_own_proxy: bool,
     headers: HeaderMap,
-    pub patience: Patience,
+    pub retry_policy: RetryPolicy,
     pub secrets: Secrets,
 }
 
-pub struct Call<'a> {
+pub struct HttpRequest<'a> {
     pub method: Method,
     pub url: Url,
     pub headers: Vec<(&'static str, String)>,
     pub body: &'a [u8],
 }
 
-impl<'a> Call<'a> {
+impl<'a> HttpRequest<'a> {
     pub fn new(method: Method, url: Url) -> Self {
         Self { method, url, headers: Vec::new(), body: &[] }
     }
@@ -73,16 +72,16 @@ impl<'a> Call<'a> {
     }
 }
 
-pub struct Reply {
+pub struct HttpResponse {
     pub status: StatusCode,
     pub headers: HeaderMap,
     /// Unpacked.
     pub body: Vec<u8>,
 }
 
-impl Reply {
+impl HttpResponse {
     /// Reads the whole body, and undoes gzip whether or not it was announced.
-    pub fn read(response: http::Response<Body>) -> Result<Self, Fault> {
+    pub fn read(response: http::Response<Body>) -> Result<Self, AttemptError> {
         let (head, body) = response.into_parts();
         let mut body = read_within_limit(body.into_reader())?;
         for _ in 0..3 {
@@ -111,19 +110,20 @@ impl Reply {
     }
 
     /// Whether the status tells of trouble that may pass.
-    pub fn is_passing_fault(&self) -> bool {
+    pub fn is_transient_error(&self) -> bool {
         matches!(self.status.as_u16(), 408 | 425 | 429 | 500 | 502..)
     }
 }
 
-fn read_within_limit(source: impl Read) -> Result<Vec<u8>, Fault> {
+fn read_within_limit(source: impl Read) -> Result<Vec<u8>, AttemptError> {
     let mut bytes = Vec::new();
     match source.take(LARGEST_REPLY + 1).read_to_end(&mut bytes) {
-        Ok(length) if length as u64 > LARGEST_REPLY => {
-            Err(Fault::refused(format!("a reply is over the limit of {} MB", LARGEST_REPLY >> 20)))
-        }
+        Ok(length) if length as u64 > LARGEST_REPLY => Err(AttemptError::permanent(format!(
+            "a reply is over the limit of {} MB",
+            LARGEST_REPLY >> 20
+        ))),
         Ok(_) => Ok(bytes),
-        Err(error) => Err(Fault::Passing(format!("the reply broke off: {error}"))),
+        Err(error) => Err(AttemptError::Transient(format!("the reply broke off: {error}"))),
     }
 }
 
@@ -157,22 +157,22 @@ impl HttpClient {
         let proxy = options.proxy.as_deref().map(Proxy::new).transpose().map_err(|_| {
             Mistake::new("`proxy` is not a proxy's address").fix("write it as http://host:3128")
         })?;
-        let patience = options.patience;
+        let retry_policy = options.retry_policy;
         let config = Agent::config_builder()
             .user_agent(concat!("bibpipe/", env!("CARGO_PKG_VERSION")))
             .http_status_as_error(false)
             .max_redirects(0)
             .proxy(proxy.or_else(Proxy::try_from_env))
-            .timeout_connect(Some(patience.connect_timeout()))
-            .timeout_per_read(Some(patience.timeout))
-            .timeout_per_write(Some(patience.timeout))
+            .timeout_connect(Some(retry_policy.connect_timeout()))
+            .timeout_per_read(Some(retry_policy.timeout))
+            .timeout_per_write(Some(retry_policy.timeout))
             .build();
         let connector =
             ().chain(ConnectProxyConnector::default())
                 .chain(TcpConnector::default())
                 .chain(tls::TlsConnector(tls_config(options.ca_file.as_deref())?));
         let agent = Agent::with_parts(config, connector, DefaultResolver::default());
-        Ok(Self { agent, has_own_proxy: options.proxy.is_some(), headers, patience, secrets })
+        Ok(Self { agent, has_own_proxy: options.proxy.is_some(), headers, retry_policy, secrets })
     }
 
     /// Counts the URL's password and the values of its query as secrets.
@@ -183,49 +183,53 @@ impl HttpClient {
     }
 
     /// Calls until there is a reply that trying again would not change, which may be a 404.
-    pub fn send(&self, call: &Call, watch: &mut dyn Watch) -> Result<Reply, HarvestError> {
-        self.patience.persist(&call.url.origin().ascii_serialization(), watch, |_| {
+    pub fn send(
+        &self,
+        call: &HttpRequest,
+        monitor: &mut dyn Monitor,
+    ) -> Result<HttpResponse, NetError> {
+        self.retry_policy.retry(&call.url.origin().ascii_serialization(), monitor, |_| {
             let reply = self.try_once(call)?;
-            if reply.is_passing_fault() { Err(self.fault(&reply)) } else { Ok(reply) }
+            if reply.is_transient_error() { Err(self.error_for(&reply)) } else { Ok(reply) }
         })
     }
 
     /// One try, whatever status it brings.
-    pub fn try_once(&self, call: &Call) -> Result<Reply, Fault> {
+    pub fn try_once(&self, call: &HttpRequest) -> Result<HttpResponse, AttemptError> {
         // A server may drip a reply for ever without once being silent for long.
-        let whole = self.patience.timeout.saturating_mul(10);
-        Reply::read(self.follow(call, "gzip, identity", Some(whole))?)
+        let whole = self.retry_policy.timeout.saturating_mul(10);
+        HttpResponse::read(self.follow(call, "gzip, identity", Some(whole))?)
     }
 
     /// One try, with the body left to be read as it comes, and as it is stored.
-    pub fn stream(&self, call: &Call) -> Result<http::Response<Body>, Fault> {
+    pub fn stream(&self, call: &HttpRequest) -> Result<http::Response<Body>, AttemptError> {
         self.follow(call, "identity", None)
     }
 
     /// What an unwanted reply means.
-    pub fn fault(&self, reply: &Reply) -> Fault {
+    pub fn error_for(&self, reply: &HttpResponse) -> AttemptError {
         let said = match self.secrets.quote(&reply.body) {
             said if said.is_empty() => "with an empty reply".into(),
             said => format!("saying \"{said}\""),
         };
         let cause = format!("the server answered HTTP {}, {said}", reply.status);
         match (reply.status.as_u16(), reply.retry_after()) {
-            (401 | 403, _) => Fault::refused(format!(
+            (401 | 403, _) => AttemptError::permanent(format!(
                 "the server refused access (HTTP {}); check `username` and `password`, or the key",
                 reply.status
             )),
-            (429 | 503, Some(wait)) => Fault::Busy(wait, cause),
-            _ if reply.is_passing_fault() => Fault::Passing(cause),
-            _ => Fault::refused(cause),
+            (429 | 503, Some(wait)) => AttemptError::RetryAfter(wait, cause),
+            _ if reply.is_transient_error() => AttemptError::Transient(cause),
+            _ => AttemptError::permanent(cause),
         }
     }
 
     fn follow(
         &self,
-        call: &Call,
+        call: &HttpRequest,
         encoding: &str,
         timeout: Option<Duration>,
-    ) -> Result<http::Response<Body>, Fault> {
+    ) -> Result<http::Response<Body>, AttemptError> {
         let mut url = call.url.clone();
         for _ in 0..=MOST_REDIRECTS {
             let mut request = self.request(call, &url)?;
@@ -242,23 +246,31 @@ impl HttpClient {
             let Some(mut next) = next.filter(|_| is_redirect) else { return Ok(response) };
             let place = next.origin().ascii_serialization();
             if next.scheme() != "https" && (url.scheme(), next.scheme()) != ("http", "http") {
-                return Err(Fault::refused(format!(
+                return Err(AttemptError::permanent(format!(
                     "the server redirects to {place}, without TLS"
                 )));
             }
             if !is_same_server(&call.url, &next) && !call.body.is_empty() {
-                return Err(Fault::refused(format!("the server redirects to another, {place}")));
+                return Err(AttemptError::permanent(format!(
+                    "the server redirects to another, {place}"
+                )));
             }
             if next.query().is_none() && is_same_server(&call.url, &next) {
                 next.set_query(url.query());
             }
             url = next;
         }
-        Err(Fault::refused(format!("the server redirects more than {MOST_REDIRECTS} times")))
+        Err(AttemptError::permanent(format!(
+            "the server redirects more than {MOST_REDIRECTS} times"
+        )))
     }
 
     /// Credentials, and headers that may hold some, go only to the server that was called.
-    fn request<'a>(&self, call: &Call<'a>, url: &Url) -> Result<http::Request<&'a [u8]>, Fault> {
+    fn request<'a>(
+        &self,
+        call: &HttpRequest<'a>,
+        url: &Url,
+    ) -> Result<http::Request<&'a [u8]>, AttemptError> {
         let mut request = http::Request::new(call.body);
         *request.method_mut() = call.method.clone();
         let address = format!(
@@ -267,7 +279,7 @@ impl HttpClient {
             &url[url::Position::BeforeHost..url::Position::AfterQuery]
         );
         *request.uri_mut() = address.parse().map_err(|error| {
-            Fault::refused(format!("the address can't be sent to the server: {error}"))
+            AttemptError::permanent(format!("the address can't be sent to the server: {error}"))
         })?;
         if is_same_server(&call.url, url) {
             let headers = request.headers_mut();
@@ -288,16 +300,18 @@ impl HttpClient {
         request: http::Request<impl ureq::AsSendBody>,
         url: &Url,
         timeout: Option<Duration>,
-    ) -> Result<http::Response<Body>, Fault> {
+    ) -> Result<http::Response<Body>, AttemptError> {
         let mut request = self.agent.configure_request(request).timeout_global(timeout);
         if is_this_machine(url) && !self.has_own_proxy {
             request = request.proxy(None);
         }
         self.agent.run(request.build()).map_err(|error| match error {
-            ureq::Error::Io(error) => connection_fault(&error),
-            ureq::Error::Timeout(_) => connection_fault(&std::io::ErrorKind::TimedOut.into()),
-            ureq::Error::BadUri(_) => Fault::refused("the address can't be sent to the server"),
-            other => Fault::Passing(self.secrets.quote(other.to_string())),
+            ureq::Error::Io(error) => connection_error(&error),
+            ureq::Error::Timeout(_) => connection_error(&std::io::ErrorKind::TimedOut.into()),
+            ureq::Error::BadUri(_) => {
+                AttemptError::permanent("the address can't be sent to the server")
+            }
+            other => AttemptError::Transient(self.secrets.quote(other.to_string())),
         })
     }
 }

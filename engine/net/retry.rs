@@ -1,71 +1,62 @@
-//! Tries again after faults that may pass, and gives up with one plain line.
+//! Retries after transient errors, reports each wait, and gives up with a one-line message.
 
 use std::{
     thread,
     time::{Duration, Instant},
 };
 
-use crate::{harvest::HarvestError, model::Mistake};
+use super::{AttemptError, NetError};
+use crate::model::Stop;
 
-const LONGEST_BACKOFF: Duration = Duration::from_mins(5);
+const MAX_BACKOFF: Duration = Duration::from_mins(5);
 /// A server that asks for a longer wait, or asks more often, is left until the next run.
-const LONGEST_ASKED_WAIT: Duration = Duration::from_mins(30);
-const MOST_ASKED_WAITS: u16 = 10;
+const MAX_RETRY_AFTER: Duration = Duration::from_mins(30);
+const MAX_REQUESTED_WAITS: u16 = 10;
 
-/// Why one try failed.
-#[derive(Debug)]
-pub enum Fault {
-    /// It may pass: a lost connection, a busy server.
-    Passing(String),
-    /// The server said when to come back.
-    Busy(Duration, String),
-    Final(HarvestError),
-}
+/// Lets the caller of slow network work stop it, and see what it is waiting for.
+pub trait Monitor {
+    /// Called often, in transfers and waits. An error stops the work.
+    fn check_stop(&mut self) -> Result<(), Stop>;
 
-impl Fault {
-    pub fn refused(cause: impl Into<String>) -> Self {
-        Self::Final(HarvestError::Failed(cause.into()))
-    }
-}
+    /// Called before each wait. `reason` is a whole sentence for users, and includes the length.
+    fn waiting(&mut self, _reason: &str, _length: Duration) {}
 
-impl From<HarvestError> for Fault {
-    fn from(error: HarvestError) -> Self {
-        Self::Final(error)
-    }
-}
-
-impl From<Mistake> for Fault {
-    fn from(mistake: Mistake) -> Self {
-        Self::Final(mistake.into())
-    }
-}
-
-/// Asked all through a wait whether to go on. Its error stops the work.
-pub trait Watch {
-    fn go_on(&mut self) -> anyhow::Result<()>;
-
-    fn wait(&mut self, length: Duration) -> Result<(), HarvestError> {
+    /// Sleeps silently, unless asked to stop.
+    fn sleep(&mut self, length: Duration) -> Result<(), Stop> {
         let start = Instant::now();
         while let Some(left) = length.checked_sub(start.elapsed()) {
-            self.go_on()?;
+            self.check_stop()?;
             thread::sleep(left.min(Duration::from_millis(100)));
         }
         Ok(())
     }
+
+    /// Tells the user "waiting 2s {purpose}", and then sleeps. `purpose` must contain no secret.
+    fn wait(&mut self, purpose: &str, length: Duration) -> Result<(), Stop> {
+        let reason = format!("waiting {} {purpose}", seconds(length));
+        tracing::info!(target: "wait", "{reason}");
+        self.waiting(&reason, length);
+        self.sleep(length)
+    }
 }
 
-/// For work that nobody can interrupt.
-pub struct Unwatched;
+/// As in `2s` or `0.25s`.
+fn seconds(length: Duration) -> String {
+    format!("{}s", (length.as_secs_f64() * 1000.0).round() / 1000.0)
+}
 
-impl Watch for Unwatched {
-    fn go_on(&mut self) -> anyhow::Result<()> {
+/// For work that nobody can stop.
+pub struct Unmonitored;
+
+impl Monitor for Unmonitored {
+    fn check_stop(&mut self) -> Result<(), Stop> {
         Ok(())
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Patience {
-    /// Tries after the first.
+pub struct RetryPolicy {
+    /// Attempts after the first.
     pub retries: u16,
     /// Each further wait is twice as long.
     pub first_wait: Duration,
@@ -73,53 +64,60 @@ pub struct Patience {
     pub timeout: Duration,
 }
 
-impl Default for Patience {
+impl Default for RetryPolicy {
     fn default() -> Self {
         Self { retries: 3, first_wait: Duration::from_secs(1), timeout: Duration::from_mins(5) }
     }
 }
 
-impl Patience {
-    /// A host that is there answers a call quickly, however slowly it works.
+impl RetryPolicy {
+    /// A host that is up accepts a connection quickly, however slowly it then works.
     pub(super) fn connect_timeout(&self) -> Duration {
         self.timeout.min(Duration::from_secs(20))
     }
 
-    /// `server` is named in the message, so it must hold no secret.
-    pub fn persist<T, W: Watch + ?Sized>(
+    /// Repeats `attempt` until it succeeds, fails permanently or has used up the retries.
+    ///
+    /// `server` appears in messages and logs, so it must contain no secret.
+    pub fn retry<T, M: Monitor + ?Sized>(
         &self,
         server: &str,
-        watch: &mut W,
-        mut attempt: impl FnMut(&mut W) -> Result<T, Fault>,
-    ) -> Result<T, HarvestError> {
-        let (mut retries, mut asked_waits) = (0, 0);
+        monitor: &mut M,
+        mut attempt: impl FnMut(&mut M) -> Result<T, AttemptError>,
+    ) -> Result<T, NetError> {
+        let (mut retries, mut requested_waits) = (0, 0);
         let mut backoff = self.first_wait;
         let cause = loop {
-            match attempt(watch) {
+            match attempt(monitor) {
                 Ok(value) => return Ok(value),
-                Err(Fault::Final(error)) => return Err(error),
-                Err(Fault::Busy(wait, cause)) if wait > LONGEST_ASKED_WAIT => {
-                    break format!(
-                        "{cause}, and asks for a wait of {} minutes",
-                        wait.as_secs() / 60
-                    );
+                Err(AttemptError::Permanent(error)) => return Err(error),
+                Err(AttemptError::RetryAfter(wait, cause)) if wait > MAX_RETRY_AFTER => {
+                    let minutes = wait.as_secs() / 60;
+                    break format!("{cause}, and asks for a wait of {minutes} minutes");
                 }
-                Err(Fault::Busy(wait, _)) if asked_waits < MOST_ASKED_WAITS => {
-                    asked_waits += 1;
-                    watch.wait(wait.max(self.first_wait))?;
+                Err(AttemptError::RetryAfter(wait, cause))
+                    if requested_waits < MAX_REQUESTED_WAITS =>
+                {
+                    requested_waits += 1;
+                    let count = format!("wait {requested_waits} of at most {MAX_REQUESTED_WAITS}");
+                    let purpose = format!("to retry {server}, as it asked ({count}): {cause}");
+                    monitor.wait(&purpose, wait.max(self.first_wait))?;
                 }
-                Err(Fault::Passing(_)) if retries < self.retries => {
+                Err(AttemptError::Transient(cause)) if retries < self.retries => {
                     retries += 1;
-                    watch.wait(backoff)?;
-                    backoff = (backoff * 2).min(LONGEST_BACKOFF.max(self.first_wait));
+                    let count = format!("retry {retries} of {}", self.retries);
+                    monitor.wait(&format!("to retry {server} ({count}): {cause}"), backoff)?;
+                    backoff = (backoff * 2).min(MAX_BACKOFF.max(self.first_wait));
                 }
-                Err(Fault::Passing(cause) | Fault::Busy(_, cause)) => break cause,
+                Err(AttemptError::Transient(cause) | AttemptError::RetryAfter(_, cause)) => {
+                    break cause;
+                }
             }
         };
-        let tries = match 1 + u32::from(retries) + u32::from(asked_waits) {
+        let tries = match 1 + u32::from(retries) + u32::from(requested_waits) {
             1 => "1 try".into(),
             tries => format!("{tries} tries"),
         };
-        Err(HarvestError::Failed(format!("gave up on {server} after {tries}: {cause}")))
+        Err(NetError::Failed(format!("gave up on {server} after {tries}: {cause}")))
     }
 }

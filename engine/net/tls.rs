@@ -20,7 +20,7 @@ use ureq::unversioned::transport::{
     TransportAdapter,
 };
 
-use super::Fault;
+use super::AttemptError;
 use crate::model::Mistake;
 
 /// Trusts the public authorities, and the certificates in `ca_file`.
@@ -48,17 +48,19 @@ fn read_certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>, Mistak
 }
 
 /// What a failed connection means: a refused certificate stays refused, while the rest may pass.
-pub fn connection_fault(error: &io::Error) -> Fault {
+pub fn connection_error(error: &io::Error) -> AttemptError {
     match (error.get_ref().and_then(|inner| inner.downcast_ref()), error.kind()) {
-        (Some(rustls::Error::InvalidCertificate(why)), _) => Fault::refused(format!(
+        (Some(rustls::Error::InvalidCertificate(why)), _) => AttemptError::permanent(format!(
             "the server's certificate is not trusted ({why}); \
              if it is the right server, name a file with its certificate as `ca_file`"
         )),
-        (Some(error), _) => Fault::Passing(format!("no TLS connection could be made: {error}")),
-        (_, ErrorKind::TimedOut | ErrorKind::WouldBlock) => {
-            Fault::Passing("the server did not answer in time (see `timeout`)".into())
+        (Some(error), _) => {
+            AttemptError::Transient(format!("no TLS connection could be made: {error}"))
         }
-        _ => Fault::Passing(error.to_string()),
+        (_, ErrorKind::TimedOut | ErrorKind::WouldBlock) => {
+            AttemptError::Transient("the server did not answer in time (see `timeout`)".into())
+        }
+        _ => AttemptError::Transient(error.to_string()),
     }
 }
 

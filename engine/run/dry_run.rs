@@ -14,8 +14,8 @@ use super::{
     start::new_run,
 };
 use crate::{
-    harvest::{Harvested, Receiver},
-    model::{Findings, Run, RunDetail, RunOptions, RunStatus, Stage, Warning},
+    harvest::{HarvestError, Harvested, Receiver},
+    model::{Findings, Run, RunDetail, RunOptions, RunStatus, Stage, Stop, Warning},
     site::{Pipe, Site},
 };
 
@@ -26,9 +26,9 @@ struct Gatherer<'a> {
 }
 
 impl Receiver for Gatherer<'_> {
-    fn received(&mut self, item: Harvested, _: Option<String>) -> Result<()> {
+    fn received(&mut self, item: Harvested, _: Option<String>) -> Result<(), HarvestError> {
         self.files.push(item);
-        self.watch.check()
+        self.watch.asked().map_or(Ok(()), |stop| Err(stop.into()))
     }
 
     fn restart(&mut self) -> Result<()> {
@@ -40,9 +40,9 @@ impl Receiver for Gatherer<'_> {
         self.warnings.warn(&warning);
     }
 
-    fn progress(&mut self, bytes_done: u64, bytes_total: Option<u64>) -> Result<()> {
+    fn progress(&mut self, bytes_done: u64, bytes_total: Option<u64>) -> Result<(), Stop> {
         self.watch.progress(bytes_done, bytes_total.unwrap_or(0));
-        self.watch.check()
+        self.watch.asked().map_or(Ok(()), Err)
     }
 }
 

@@ -13,7 +13,9 @@ use super::{
 };
 use crate::{
     harvest::{HarvestError, Harvested, Receiver, Request},
-    model::{Findings, Fingerprint, HarvestPosition, LedgerEntry, Moment, Run, Stage, Warning},
+    model::{
+        Findings, Fingerprint, HarvestPosition, LedgerEntry, Moment, Run, Stage, Stop, Warning,
+    },
     store::Store,
 };
 
@@ -26,7 +28,8 @@ pub fn explain(error: HarvestError) -> anyhow::Error {
     match error {
         HarvestError::Mistake(mistake) => mistake.into(),
         HarvestError::Failed(cause) => HarvestFailed(cause).into(),
-        HarvestError::Stopped(error) => error,
+        HarvestError::Stopped(stop) => stop.into(),
+        HarvestError::Storage(error) => error,
     }
 }
 
@@ -87,14 +90,18 @@ struct Checkpoints<'a> {
 }
 
 impl Receiver for Checkpoints<'_> {
-    fn received(&mut self, item: Harvested, checkpoint: Option<String>) -> Result<()> {
+    fn received(
+        &mut self,
+        item: Harvested,
+        checkpoint: Option<String>,
+    ) -> Result<(), HarvestError> {
         self.delivery.state = DeliveryState::Harvesting { checkpoint };
         self.store.write(|store| {
             store.add_delivered_file(self.delivery.run, self.received, &item)?;
             self.delivery.save(store)
         })?;
         self.received += 1;
-        self.watch.check()
+        self.watch.asked().map_or(Ok(()), |stop| Err(stop.into()))
     }
 
     fn restart(&mut self) -> Result<()> {
@@ -111,9 +118,9 @@ impl Receiver for Checkpoints<'_> {
         self.warnings.warn(&warning);
     }
 
-    fn progress(&mut self, bytes_done: u64, bytes_total: Option<u64>) -> Result<()> {
+    fn progress(&mut self, bytes_done: u64, bytes_total: Option<u64>) -> Result<(), Stop> {
         self.watch.progress(bytes_done, bytes_total.unwrap_or(0));
-        self.watch.check()
+        self.watch.asked().map_or(Ok(()), Err)
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{
     enrich::{CachedAnswer, KeyRule, Lookups, WebRequest},
     formats,
     model::{Fingerprint, RecordKey, SourceCode, Warnings},
-    net::{Call, HttpClient, HttpOptions, Patience, Unwatched},
+    net::{HttpClient, HttpOptions, HttpRequest, RetryPolicy, Unmonitored},
     record::SourceRecord,
     store::{Store, StoredRecord},
 };
@@ -77,10 +77,16 @@ impl SiteLookups {
         if let Some(client) = clients.get(&request.service) {
             return Ok(client.clone());
         }
-        let patience =
-            Patience { retries: request.retries, timeout: request.timeout, ..Patience::default() };
-        let options =
-            HttpOptions { patience, headers: request.headers.clone(), ..HttpOptions::default() };
+        let retry_policy = RetryPolicy {
+            retries: request.retries,
+            timeout: request.timeout,
+            ..RetryPolicy::default()
+        };
+        let options = HttpOptions {
+            retry_policy,
+            headers: request.headers.clone(),
+            ..HttpOptions::default()
+        };
         let mut client = HttpClient::new(&options).map_err(|mistake| mistake.to_string())?;
         client.hide_secrets_of(&request.url_without_keys);
         clients.insert(request.service, client.clone());
@@ -164,19 +170,21 @@ impl Lookups for SiteLookups {
         {
             return Err(cause.clone());
         }
-        let cause =
-            match self.client(request)?.send(&Call::get(request.url.clone()), &mut Unwatched) {
-                Ok(reply) => match reply.status.as_u16() {
-                    200..300 => return Ok(Some(reply.body)),
-                    404 | 410 => return Ok(None),
-                    401 | 403 => format!(
-                        "the server refused access (HTTP {}); check the key in `url` or `headers`",
-                        reply.status
-                    ),
-                    _ => return Err(format!("the server answered HTTP {}", reply.status)),
-                },
-                Err(error) => error.to_string(),
-            };
+        let cause = match self
+            .client(request)?
+            .send(&HttpRequest::get(request.url.clone()), &mut Unmonitored)
+        {
+            Ok(reply) => match reply.status.as_u16() {
+                200..300 => return Ok(Some(reply.body)),
+                404 | 410 => return Ok(None),
+                401 | 403 => format!(
+                    "the server refused access (HTTP {}); check the key in `url` or `headers`",
+                    reply.status
+                ),
+                _ => return Err(format!("the server answered HTTP {}", reply.status)),
+            },
+            Err(error) => error.to_string(),
+        };
         locked(&self.down).insert(request.service, (Instant::now(), cause.clone()));
         Err(cause)
     }

@@ -36,4 +36,6 @@ pub use manifest::{Backlog, backlog, refused_failures};
 pub use outcomes::{OutcomeRow, Outcomes};
 pub use prepare::identify;
 pub use start::{Busy, resume, run};
-pub use watch::{Activity, Observer, Progress, Stop, Watch};
+pub use watch::{Activity, Observer, Progress, Watch};
+
+pub use crate::model::Stop;

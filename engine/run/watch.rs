@@ -15,18 +15,11 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::Stop;
+
 const PROGRESS_FILE: &str = "progress.json";
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 const WRITE_EVERY: Duration = Duration::from_millis(500);
-
-/// A request to stop, passed up as an error from wherever it is noticed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Stop {
-    #[error("suspend")]
-    Suspend,
-    #[error("terminate")]
-    Terminate,
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -145,7 +138,7 @@ impl Watch {
         }
     }
 
-    fn asked(&self) -> Option<Stop> {
+    pub fn asked(&self) -> Option<Stop> {
         let mut state = self.state();
         if let Some(folder) = &self.folder
             && is_due(&mut state.looked, LOOK_EVERY)

@@ -8,7 +8,7 @@ use std::{
 use regex::Regex;
 
 /// From the top. `record` builds on `model`, so that last row is two here.
-const ROWS: [&[&str]; 11] = [
+const ROWS: [&[&str]; 12] = [
     &["cli"],
     &["web"],
     &["service"],
@@ -16,7 +16,8 @@ const ROWS: [&[&str]; 11] = [
     &["run", "publish"],
     &["site"],
     &["store", "harvest"],
-    &["enrich", "matching", "intake", "net"],
+    &["net"],
+    &["enrich", "matching", "intake"],
     &["rules", "formats"],
     &["record"],
     &["model"],

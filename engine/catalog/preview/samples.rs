@@ -12,7 +12,7 @@ use super::{Sample, read};
 use crate::{
     formats::{self, Piece},
     harvest::{HarvestError, Harvested, Kind, Receiver, Request},
-    model::{Mistake, PipeName, Warning, Warnings},
+    model::{Mistake, PipeName, Stop, Warning, Warnings},
     record::SourceRecord,
     site::{Mapping, Pipe, Site},
     store::{Store, StoredRecord},
@@ -202,10 +202,10 @@ fn from_file(
 struct FirstFileOnly(Option<Harvested>);
 
 impl Receiver for FirstFileOnly {
-    fn received(&mut self, item: Harvested, _: Option<String>) -> Result<()> {
+    fn received(&mut self, item: Harvested, _: Option<String>) -> Result<(), HarvestError> {
         if item.kind == Kind::Records {
             self.0 = Some(item);
-            bail!("one file is enough");
+            return Err(Stop::Terminate.into());
         }
         Ok(())
     }
@@ -216,7 +216,7 @@ impl Receiver for FirstFileOnly {
 
     fn warn(&mut self, _: Warning) {}
 
-    fn progress(&mut self, _: u64, _: Option<u64>) -> Result<()> {
+    fn progress(&mut self, _: u64, _: Option<u64>) -> Result<(), Stop> {
         Ok(())
     }
 }

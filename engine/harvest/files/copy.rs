@@ -10,7 +10,7 @@ use super::{
     download::{Download, sync_folder_of},
     folder::{Folder, Item, Listed, Stamp, join, name_from_bytes, name_to_path},
 };
-use crate::net::Fault;
+use crate::net::AttemptError;
 
 pub struct Local {
     /// Where relative paths start.
@@ -23,8 +23,8 @@ impl Local {
     }
 }
 
-fn failed(action: &str, path: &str) -> impl Fn(io::Error) -> Fault {
-    move |error| Fault::refused(format!("could not {action} {path}: {error}"))
+fn failed(action: &str, path: &str) -> impl Fn(io::Error) -> AttemptError {
+    move |error| AttemptError::permanent(format!("could not {action} {path}: {error}"))
 }
 
 fn stamp(metadata: &Metadata) -> Stamp {
@@ -46,10 +46,16 @@ fn inode_change(_: &Metadata) -> Option<i64> {
 }
 
 impl Folder for Local {
-    fn list(&mut self, path: &str, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Listed>, Fault> {
+    fn list(
+        &mut self,
+        path: &str,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<Listed>, AttemptError> {
         let entries = fs::read_dir(self.locate(path)).map_err(|error| match error.kind() {
-            ErrorKind::NotFound => Fault::refused(format!("the directory {path} does not exist")),
-            ErrorKind::NotADirectory => Fault::refused(format!(
+            ErrorKind::NotFound => {
+                AttemptError::permanent(format!("the directory {path} does not exist"))
+            }
+            ErrorKind::NotADirectory => AttemptError::permanent(format!(
                 "{path} is not a directory; give its folder as `directory`, and its name as `files`"
             )),
             _ => failed("list the directory", path)(error),
@@ -77,7 +83,7 @@ impl Folder for Local {
         Ok(listed)
     }
 
-    fn look(&mut self, path: &str) -> Result<Option<Stamp>, Fault> {
+    fn look(&mut self, path: &str) -> Result<Option<Stamp>, AttemptError> {
         let located = self.locate(path);
         match fs::metadata(&located) {
             Ok(found) => Ok(Some(stamp(&found))),
@@ -86,17 +92,17 @@ impl Folder for Local {
         }
     }
 
-    fn read(&mut self, path: &str, download: &mut Download) -> Result<(), Fault> {
+    fn read(&mut self, path: &str, download: &mut Download) -> Result<(), AttemptError> {
         let mut file = File::open(self.locate(path)).map_err(failed("read", path))?;
         file.seek(SeekFrom::Start(download.length())).map_err(failed("read", path))?;
         download.take(&mut file)
     }
 
-    fn remove(&mut self, path: &str) -> Result<(), Fault> {
+    fn remove(&mut self, path: &str) -> Result<(), AttemptError> {
         fs::remove_file(self.locate(path)).map_err(failed("delete", path))
     }
 
-    fn rename(&mut self, from: &str, to: &str) -> Result<(), Fault> {
+    fn rename(&mut self, from: &str, to: &str) -> Result<(), AttemptError> {
         let (source, target) = (self.locate(from), self.locate(to));
         let folder = target.parent().unwrap_or(&self.site);
         let across_disks = || {

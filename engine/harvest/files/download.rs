@@ -4,41 +4,53 @@ use std::{
     fs::{self, File},
     io::{self, Read, Seek, Write},
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::net::{Fault, Watch, connection_fault};
-use crate::{harvest::HarvestError, model::Fingerprint};
+use crate::{
+    model::{Fingerprint, Stop},
+    net::{AttemptError, Monitor, NetError, connection_error},
+};
 
 const BUFFER: usize = 256 << 10;
+
+pub enum Progress<'a> {
+    /// The length so far.
+    Bytes(u64),
+    /// The reason for a wait before a retry, and its length.
+    Waiting(&'a str, Duration),
+}
+
+/// An error stops the transfer.
+type OnProgress<'a> = &'a mut dyn FnMut(Progress<'_>) -> Result<(), Stop>;
 
 pub struct Download<'a> {
     /// `None` when only the hash is wanted.
     part: Option<(File, PathBuf)>,
     hasher: Xxh3,
     length: u64,
-    /// Hears the length so far, and may stop the transfer.
-    progress: &'a mut dyn FnMut(u64) -> anyhow::Result<()>,
+
+    progress: OnProgress<'a>,
 }
 
 impl<'a> Download<'a> {
-    pub fn discarding(progress: &'a mut dyn FnMut(u64) -> anyhow::Result<()>) -> Self {
+    pub fn discarding(progress: OnProgress<'a>) -> Self {
         Self { part: None, hasher: Xxh3::new(), length: 0, progress }
     }
 
     /// Goes on from whatever an interrupted run left at `path`.
-    pub fn at(
-        path: PathBuf,
-        progress: &'a mut dyn FnMut(u64) -> anyhow::Result<()>,
-    ) -> Result<Self, HarvestError> {
+    pub fn at(path: PathBuf, progress: OnProgress<'a>) -> Result<Self, NetError> {
         let mut download = Self::discarding(progress);
         let opened =
             File::options().read(true).write(true).create(true).truncate(false).open(&path);
-        let mut file = opened.map_err(HarvestError::disk(&path))?;
+        let mut file = opened.map_err(NetError::disk(&path))?;
         download.take(&mut file).map_err(|fault| match fault {
-            Fault::Final(error) => error,
-            Fault::Passing(cause) | Fault::Busy(_, cause) => anyhow::anyhow!(cause).into(),
+            AttemptError::Permanent(error) => error,
+            AttemptError::Transient(cause) | AttemptError::RetryAfter(_, cause) => {
+                NetError::disk(&path)(io::Error::other(cause))
+            }
         })?;
         download.part = Some((file, path));
         Ok(download)
@@ -52,47 +64,52 @@ impl<'a> Download<'a> {
         Fingerprint(self.hasher.digest().cast_signed())
     }
 
-    pub fn start_over(&mut self) -> Result<(), HarvestError> {
+    pub fn start_over(&mut self) -> Result<(), NetError> {
         (self.hasher, self.length) = (Xxh3::new(), 0);
         let Some((file, path)) = &mut self.part else { return Ok(()) };
-        file.set_len(0).and_then(|()| file.rewind()).map_err(HarvestError::disk(path))
+        file.set_len(0).and_then(|()| file.rewind()).map_err(NetError::disk(path))
     }
 
     /// Adds all that the source gives.
-    pub fn take(&mut self, source: &mut dyn Read) -> Result<(), Fault> {
+    pub fn take(&mut self, source: &mut dyn Read) -> Result<(), AttemptError> {
         let mut buffer = vec![0; BUFFER];
         loop {
             let bytes = match source.read(&mut buffer) {
                 Ok(0) => return Ok(()),
                 Ok(length) => &buffer[..length],
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => &[],
-                Err(error) => return Err(connection_fault(&error)),
+                Err(error) => return Err(connection_error(&error)),
             };
             if let Some((file, path)) = &mut self.part {
-                file.write_all(bytes).map_err(HarvestError::disk(path))?;
+                file.write_all(bytes).map_err(NetError::disk(path))?;
             }
             self.hasher.update(bytes);
             self.length += bytes.len() as u64;
-            self.go_on().map_err(HarvestError::Stopped)?;
+            self.check_stop()?;
         }
     }
 
     /// Gives the whole file its name, durably.
-    pub fn keep(self, target: &Path) -> Result<(), HarvestError> {
+    pub fn keep(self, target: &Path) -> Result<(), NetError> {
         let Some((file, path)) = self.part else { return Ok(()) };
         let kept = file.sync_all().and_then(|()| fs::rename(path, target));
-        kept.and_then(|()| sync_folder_of(target)).map_err(HarvestError::disk(target))
+        kept.and_then(|()| sync_folder_of(target)).map_err(NetError::disk(target))
     }
 
-    pub fn discard(self) -> Result<(), HarvestError> {
+    pub fn discard(self) -> Result<(), NetError> {
         let Some((_, path)) = self.part else { return Ok(()) };
-        fs::remove_file(&path).map_err(HarvestError::disk(&path))
+        fs::remove_file(&path).map_err(NetError::disk(&path))
     }
 }
 
-impl Watch for Download<'_> {
-    fn go_on(&mut self) -> anyhow::Result<()> {
-        (self.progress)(self.length)
+impl Monitor for Download<'_> {
+    fn check_stop(&mut self) -> Result<(), Stop> {
+        (self.progress)(Progress::Bytes(self.length))
+    }
+
+    fn waiting(&mut self, reason: &str, length: Duration) {
+        // A request to stop is noticed during the wait.
+        let _ = (self.progress)(Progress::Waiting(reason, length));
     }
 }
 

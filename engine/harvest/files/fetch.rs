@@ -1,18 +1,21 @@
 //! Fetches the new files on offer, and lets their content decide which make the delivery.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
 
 use super::{
     FileHarvester,
-    download::Download,
+    download::{Download, Progress},
     folder::{Folder, Stamp, join},
     offer::{BEHIND_AN_UPLOAD, EMPTY, Offered, STILL_UPLOADING},
     selection::base_name,
 };
-use crate::net::{Fault, Watch};
+use crate::net::{AttemptError, Monitor, NetError};
 use crate::{
     harvest::{Finished, HarvestError, Harvested, Kind, Receiver, Request},
-    model::{Fingerprint, LedgerEntry, Warning, Warnings},
+    model::{Fingerprint, LedgerEntry, Stop, Warning, Warnings},
 };
 
 pub enum Transfer {
@@ -35,9 +38,13 @@ struct Delivery<'a> {
     bytes_total: Option<u64>,
 }
 
-impl Watch for Delivery<'_> {
-    fn go_on(&mut self) -> anyhow::Result<()> {
+impl Monitor for Delivery<'_> {
+    fn check_stop(&mut self) -> Result<(), Stop> {
         self.receiver.progress(self.bytes_done, self.bytes_total)
+    }
+
+    fn waiting(&mut self, reason: &str, length: Duration) {
+        self.receiver.waiting(reason, length);
     }
 }
 
@@ -151,14 +158,22 @@ impl FileHarvester {
         }
 
         let folder = delivery.request.folder;
-        std::fs::create_dir_all(folder).map_err(HarvestError::disk(folder))?;
+        std::fs::create_dir_all(folder).map_err(NetError::disk(folder))?;
         // Named for the version too, so that the start of one is never joined to the end of another.
         let version = Fingerprint::of(&file.name).and(format!("{:?}", file.stamp));
         let part = folder.join(format!("{:016x}.part", version.0));
         let (before, total) = (delivery.bytes_done, delivery.bytes_total);
         // The download and the verdict on it take turns with the delivery.
         let delivery = std::cell::RefCell::new(delivery);
-        let mut progress = |length| delivery.borrow_mut().receiver.progress(before + length, total);
+        let mut progress = |progress: Progress<'_>| match progress {
+            Progress::Bytes(length) => {
+                delivery.borrow_mut().receiver.progress(before + length, total)
+            }
+            Progress::Waiting(reason, length) => {
+                delivery.borrow_mut().receiver.waiting(reason, length);
+                Ok(())
+            }
+        };
         let mut download = Download::at(part, &mut progress)?;
         let stamp = Stamp { changed: file.stamp.changed.filter(|_| file.is_settled), ..file.stamp };
         let transfer = self.transfer(&file.name, &stamp, &mut download)?;
@@ -190,17 +205,21 @@ impl FileHarvester {
         download: &mut Download,
     ) -> Result<Transfer, HarvestError> {
         let path = join(&self.directory, name);
-        let (may_retry, mut furthest) = (self.patience.retries > 0, download.length());
+        let (may_retry, mut furthest) = (self.retry_policy.retries > 0, download.length());
         // A try that got further than any before doesn't count against `retries`.
         loop {
-            let transfer = self.persist(download, |folder, download| {
+            let transfer = self.retry(download, |folder, download| {
                 match try_transfer(folder, &path, stamp, download) {
-                    Err(Fault::Passing(_)) if may_retry && download.length() > furthest => {
+                    Err(AttemptError::Transient(_))
+                        if may_retry && download.length() > furthest =>
+                    {
                         furthest = download.length();
                         folder.hang_up();
                         Ok(None)
                     }
-                    Err(Fault::Passing(cause)) => Err(Fault::Passing(format!("{name}: {cause}"))),
+                    Err(AttemptError::Transient(cause)) => {
+                        Err(AttemptError::Transient(format!("{name}: {cause}")))
+                    }
                     result => result.map(Some),
                 }
             })?;
@@ -216,7 +235,7 @@ fn try_transfer(
     path: &str,
     stamp: &Stamp,
     download: &mut Download,
-) -> Result<Transfer, Fault> {
+) -> Result<Transfer, AttemptError> {
     let compare = |folder: &mut dyn Folder| {
         folder.look(path).map(|now| match now {
             None => Transfer::Gone,
@@ -231,14 +250,16 @@ fn try_transfer(
     let is_complete = download.length() > 0 && Some(download.length()) == stamp.size;
     let read = if is_complete { Ok(()) } else { folder.read(path, download) };
     if let Err(
-        fault @ (Fault::Passing(_) | Fault::Busy(..) | Fault::Final(HarvestError::Stopped(_))),
+        fault @ (AttemptError::Transient(_)
+        | AttemptError::RetryAfter(..)
+        | AttemptError::Permanent(NetError::Stopped(_) | NetError::Disk { .. })),
     ) = read
     {
         return Err(fault);
     }
     match (compare(folder)?, stamp.size) {
         (Transfer::Whole, Some(size)) if read.is_ok() && download.length() != size => {
-            Err(Fault::Passing(format!("{} of its {size} bytes came", download.length())))
+            Err(AttemptError::Transient(format!("{} of its {size} bytes came", download.length())))
         }
         (Transfer::Whole, _) => read.map(|()| Transfer::Whole),
         (other, _) => Ok(other),

@@ -3,23 +3,27 @@
 use jiff::Timestamp;
 
 use super::download::Download;
-use crate::net::Fault;
+use crate::net::AttemptError;
 
 /// Paths are whole, with `/` between their parts. A call connects if it has to.
 pub trait Folder {
     /// The content of one folder. A file that isn't `wanted` needs no size or time.
-    fn list(&mut self, path: &str, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Listed>, Fault>;
+    fn list(
+        &mut self,
+        path: &str,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<Listed>, AttemptError>;
 
     /// `None` if there is no such file.
-    fn look(&mut self, path: &str) -> Result<Option<Stamp>, Fault>;
+    fn look(&mut self, path: &str) -> Result<Option<Stamp>, AttemptError>;
 
     /// Adds the rest of the file to the download.
-    fn read(&mut self, path: &str, download: &mut Download) -> Result<(), Fault>;
+    fn read(&mut self, path: &str, download: &mut Download) -> Result<(), AttemptError>;
 
-    fn remove(&mut self, path: &str) -> Result<(), Fault>;
+    fn remove(&mut self, path: &str) -> Result<(), AttemptError>;
 
     /// Makes the folders that `to` needs. There is no file at `to`.
-    fn rename(&mut self, from: &str, to: &str) -> Result<(), Fault>;
+    fn rename(&mut self, from: &str, to: &str) -> Result<(), AttemptError>;
 
     /// Drops a connection that failed.
     fn hang_up(&mut self) {}

@@ -16,7 +16,7 @@ use super::{
     folder::{Folder, Item, Listed, Stamp, join, name_from_bytes, name_to_bytes, parents},
     ftp_listing::{self, Line, Locale},
 };
-use crate::net::{Fault, Host, Patience, Secrets, connection_fault, tls_config};
+use crate::net::{AttemptError, Host, RetryPolicy, Secrets, connection_error, tls_config};
 use crate::{
     harvest::{
         Harvest,
@@ -34,7 +34,7 @@ pub struct Ftp {
     tls: Tls,
     tls_config: Arc<rustls::ClientConfig>,
     locale: Locale,
-    patience: Patience,
+    retry_policy: RetryPolicy,
     secrets: Secrets,
     session: Option<Session>,
 }
@@ -107,25 +107,27 @@ impl Ftp {
             tls,
             tls_config: tls_config(harvest.path(&settings.ca_file)?.as_deref())?,
             locale: Locale::new(settings.server_locale.as_ref())?,
-            patience: settings.patience(),
+            retry_policy: settings.retry_policy(),
             secrets,
             session: None,
         })
     }
 
-    fn fault(&self, action: &str, error: FtpError) -> Fault {
+    fn fault(&self, action: &str, error: FtpError) -> AttemptError {
         let explain = |said: &[u8]| format!("could not {action}: {}", self.secrets.quote(said));
         match (code(&error), error) {
-            (_, FtpError::ConnectionError(error)) => connection_fault(&error),
-            (Some(500..), FtpError::UnexpectedResponse(it)) => Fault::refused(explain(&it.body)),
-            (_, FtpError::UnexpectedResponse(it)) => Fault::Passing(explain(&it.body)),
-            (_, other) => Fault::Passing(explain(other.to_string().as_bytes())),
+            (_, FtpError::ConnectionError(error)) => connection_error(&error),
+            (Some(500..), FtpError::UnexpectedResponse(it)) => {
+                AttemptError::permanent(explain(&it.body))
+            }
+            (_, FtpError::UnexpectedResponse(it)) => AttemptError::Transient(explain(&it.body)),
+            (_, other) => AttemptError::Transient(explain(other.to_string().as_bytes())),
         }
     }
 
-    fn connect(&self) -> Result<Session, Fault> {
-        let opened = self.host.connect(&self.patience).and_then(|it| Ok((it.try_clone()?, it)));
-        let (socket, control) = opened.map_err(|error| connection_fault(&error))?;
+    fn connect(&self) -> Result<Session, AttemptError> {
+        let opened = self.host.connect(&self.retry_policy).and_then(|it| Ok((it.try_clone()?, it)));
+        let (socket, control) = opened.map_err(|error| connection_error(&error))?;
         let (tls, name) = (RustlsConnector::from(self.tls_config.clone()), &self.host.name);
         let greeted = match self.tls {
             Tls::Implicit => {
@@ -136,19 +138,19 @@ impl Ftp {
             Tls::None => RustlsFtpStream::connect_with_stream(control),
         };
         let action = if self.tls == Tls::None { "connect" } else { "connect with TLS" };
-        let patience = self.patience;
+        let retry_policy = self.retry_policy;
         let mut stream = greeted
             .map_err(|error| self.fault(action, error))?
             .passive_stream_builder(move |address| {
-                Host::connect_to(address, &patience).map_err(FtpError::ConnectionError)
+                Host::connect_to(address, &retry_policy).map_err(FtpError::ConnectionError)
             });
         stream.set_encoding(BytesAsTheyCame);
         stream.login(&self.username, &self.password).map_err(|error| {
             let or_tls = if self.tls == Tls::None { ", and whether `tls` is needed" } else { "" };
             match self.fault("log in", error) {
-                Fault::Final(cause) => {
-                    Fault::refused(format!("{cause}; check `username` and `password`{or_tls}"))
-                }
+                AttemptError::Permanent(cause) => AttemptError::permanent(format!(
+                    "{cause}; check `username` and `password`{or_tls}"
+                )),
                 passing => passing,
             }
         })?;
@@ -162,7 +164,7 @@ impl Ftp {
         &mut self,
         action: &str,
         work: impl FnOnce(&mut Session) -> FtpResult<T>,
-    ) -> Result<T, Fault> {
+    ) -> Result<T, AttemptError> {
         let mut session = self.session.take().map_or_else(|| self.connect(), Ok)?;
         let result = work(&mut session).map_err(|error| self.fault(action, error));
         self.session = Some(session);
@@ -305,7 +307,7 @@ impl Session {
         }))
     }
 
-    fn read(&mut self, path: &str, download: &mut Download) -> FtpResult<Result<(), Fault>> {
+    fn read(&mut self, path: &str, download: &mut Download) -> FtpResult<Result<(), AttemptError>> {
         let path = self.whole(path);
         self.stream.resume_transfer(usize::try_from(download.length()).unwrap_or(usize::MAX))?;
         let mut data = match self.stream.retr_as_stream(&path) {
@@ -328,26 +330,30 @@ impl Session {
 }
 
 impl Folder for Ftp {
-    fn list(&mut self, path: &str, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Listed>, Fault> {
+    fn list(
+        &mut self,
+        path: &str,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<Listed>, AttemptError> {
         self.with(&format!("open the directory {path}"), |session| {
             session.enter(path)?;
             session.list(path, wanted)
         })
     }
 
-    fn look(&mut self, path: &str) -> Result<Option<Stamp>, Fault> {
+    fn look(&mut self, path: &str) -> Result<Option<Stamp>, AttemptError> {
         self.with(&format!("look for {path}"), |session| session.look(path))
     }
 
-    fn read(&mut self, path: &str, download: &mut Download) -> Result<(), Fault> {
+    fn read(&mut self, path: &str, download: &mut Download) -> Result<(), AttemptError> {
         self.with(&format!("fetch {path}"), |session| session.read(path, download))?
     }
 
-    fn remove(&mut self, path: &str) -> Result<(), Fault> {
+    fn remove(&mut self, path: &str) -> Result<(), AttemptError> {
         self.with(&format!("delete {path}"), |session| session.stream.rm(session.whole(path)))
     }
 
-    fn rename(&mut self, from: &str, to: &str) -> Result<(), Fault> {
+    fn rename(&mut self, from: &str, to: &str) -> Result<(), AttemptError> {
         self.with(&format!("move {from} to {to}"), |session| {
             for folder in parents(to) {
                 // Refused if it exists, and otherwise the move will say what is wrong.

@@ -9,7 +9,7 @@ use base64::{
 use ring::digest::{SHA256, digest};
 use ssh2::{CheckResult, ErrorCode, KnownHostFileKind, MethodType, Session};
 
-use crate::net::{Fault, Host, Patience, connection_fault};
+use crate::net::{AttemptError, Host, RetryPolicy, connection_error};
 
 /// Each type of key, with the algorithms that sign with it.
 const KEY_TYPES: [(&str, &str); 5] = [
@@ -42,12 +42,16 @@ fn fingerprint(key: &[u8]) -> String {
 
 impl Trust {
     /// A server has keys of several types and shows one at a time, so each gets its turn.
-    pub fn connect(&self, host: &Host, patience: &Patience) -> Result<(Session, TcpStream), Fault> {
+    pub fn connect(
+        &self,
+        host: &Host,
+        retry_policy: &RetryPolicy,
+    ) -> Result<(Session, TcpStream), AttemptError> {
         let mut untried = KEY_TYPES.to_vec();
         let mut refusal = None;
         while !untried.is_empty() {
             let algorithms: Vec<&str> = untried.iter().map(|(_, algorithms)| *algorithms).collect();
-            let (session, socket) = match shake_hands(host, patience, &algorithms.join(",")) {
+            let (session, socket) = match shake_hands(host, retry_policy, &algorithms.join(",")) {
                 Err(_) if refusal.is_some() => break,
                 other => other?,
             };
@@ -64,10 +68,10 @@ impl Trust {
             let Some(shown) = untried.iter().position(|(name, _)| is_shown(name)) else { break };
             untried.remove(shown);
         }
-        Err(refusal.unwrap_or_else(|| Fault::refused("the server showed no host key")))
+        Err(refusal.unwrap_or_else(|| AttemptError::permanent("the server showed no host key")))
     }
 
-    fn judge(&self, session: &Session, host: &Host, key: &[u8]) -> Result<Verdict, Fault> {
+    fn judge(&self, session: &Session, host: &Host, key: &[u8]) -> Result<Verdict, AttemptError> {
         let whole_key = BASE64_STANDARD.encode(key);
         let file = match self {
             Self::KnownHosts(file) => file,
@@ -83,10 +87,11 @@ impl Trust {
         let content = match fs::read(file) {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
             read => read.map_err(|error| {
-                Fault::refused(format!("could not read {}: {error}", file.display()))
+                AttemptError::permanent(format!("could not read {}: {error}", file.display()))
             })?,
         };
-        let mut known = session.known_hosts().map_err(|error| Fault::refused(error.message()))?;
+        let mut known =
+            session.known_hosts().map_err(|error| AttemptError::permanent(error.message()))?;
         for line in String::from_utf8_lossy(&content).lines().map(str::trim) {
             if line.starts_with("@revoked") && line.split_whitespace().any(|it| it == whole_key) {
                 return Ok(Verdict::Revoked);
@@ -101,14 +106,14 @@ impl Trust {
         })
     }
 
-    fn refusal(&self, verdict: &Verdict, host: &Host, key: &[u8]) -> Fault {
+    fn refusal(&self, verdict: &Verdict, host: &Host, key: &[u8]) -> AttemptError {
         let source = match self {
             Self::Key(_) => "`host_key`".into(),
             Self::KnownHosts(file) => file.display().to_string(),
         };
         let (name, shown) = (&host.name, format!("SHA256:{}", fingerprint(key)));
         let advice = format!("if the server's keeper confirms it, set `host_key: {shown}`");
-        Fault::refused(match verdict {
+        AttemptError::permanent(match verdict {
             Verdict::Revoked => format!("the host key of {name}, {shown}, is revoked in {source}"),
             Verdict::Changed => {
                 format!("the host key of {name} is not the one in {source}; {advice}")
@@ -120,22 +125,22 @@ impl Trust {
 
 fn shake_hands(
     host: &Host,
-    patience: &Patience,
+    retry_policy: &RetryPolicy,
     keys: &str,
-) -> Result<(Session, TcpStream), Fault> {
-    let opened = host.connect(patience).and_then(|socket| Ok((socket.try_clone()?, socket)));
-    let (socket, for_session) = opened.map_err(|error| connection_fault(&error))?;
+) -> Result<(Session, TcpStream), AttemptError> {
+    let opened = host.connect(retry_policy).and_then(|socket| Ok((socket.try_clone()?, socket)));
+    let (socket, for_session) = opened.map_err(|error| connection_error(&error))?;
     let shaken = Session::new().and_then(|mut session| {
-        session.set_timeout(u32::try_from(patience.timeout.as_millis()).unwrap_or(u32::MAX));
+        session.set_timeout(u32::try_from(retry_policy.timeout.as_millis()).unwrap_or(u32::MAX));
         session.set_tcp_stream(for_session);
         session.method_pref(MethodType::HostKey, keys)?;
         session.handshake().map(|()| (session, socket))
     });
     shaken.map_err(|error| match error.code() {
-        ErrorCode::Session(code) if NOTHING_IN_COMMON.contains(&code) => Fault::Passing(format!(
+        ErrorCode::Session(code) if NOTHING_IN_COMMON.contains(&code) => AttemptError::Transient(format!(
             "the SSH key exchange failed; the server may have no algorithm in common with us ({})",
             error.message()
         )),
-        _ => Fault::Passing(format!("no SSH connection could be made: {}", error.message())),
+        _ => AttemptError::Transient(format!("no SSH connection could be made: {}", error.message())),
     })
 }

@@ -26,7 +26,7 @@ use super::{
     settings::{Method, reveal},
 };
 use crate::model::{LedgerEntry, Warnings};
-use crate::net::{Fault, Patience, Unwatched, Watch};
+use crate::net::{AttemptError, Monitor, RetryPolicy, Unmonitored};
 
 pub struct FileHarvester {
     harvest: Harvest,
@@ -35,7 +35,7 @@ pub struct FileHarvester {
     move_to: Option<String>,
     /// How long a file must stay unchanged to count as whole.
     settle: Duration,
-    patience: Patience,
+    retry_policy: RetryPolicy,
 }
 
 impl FileHarvester {
@@ -61,7 +61,7 @@ impl FileHarvester {
             directory,
             move_to,
             settle: settings.settle.map_or(Duration::from_secs(settle), |settle| settle.0),
-            patience: settings.patience(),
+            retry_policy: settings.retry_policy(),
         })
     }
 
@@ -78,15 +78,15 @@ impl FileHarvester {
     }
 
     /// Does something at the source, on a fresh connection after each fault.
-    fn persist<T, W: Watch + ?Sized>(
+    fn retry<T, W: Monitor + ?Sized>(
         &mut self,
-        watch: &mut W,
-        mut attempt: impl FnMut(&mut dyn Folder, &mut W) -> Result<T, Fault>,
+        monitor: &mut W,
+        mut attempt: impl FnMut(&mut dyn Folder, &mut W) -> Result<T, AttemptError>,
     ) -> Result<T, HarvestError> {
         let folder = self.folder.as_mut();
-        self.patience.persist(&self.harvest.describe(), watch, |watch| {
-            attempt(folder, watch).inspect_err(|_| folder.hang_up())
-        })
+        Ok(self.retry_policy.retry(&self.harvest.describe(), monitor, |monitor| {
+            attempt(folder, monitor).inspect_err(|_| folder.hang_up())
+        })?)
     }
 }
 
@@ -105,7 +105,7 @@ impl Harvester for FileHarvester {
 
     fn preview(&mut self, request: &Request) -> Result<Vec<String>, HarvestError> {
         let mut warnings = Warnings::default();
-        let offer = self.offer(request, &mut Unwatched, &mut warnings)?;
+        let offer = self.offer(request, &mut Unmonitored, &mut warnings)?;
         let (new, taken) = (offer.new.len(), offer.taken.len());
         let mut lines = vec![format!("files new or changed: {new}; taken before: {taken}")];
         lines.extend(offer.new.iter().map(ToString::to_string));

@@ -9,7 +9,7 @@ use super::{
     folder::{Item, Stamp, join},
     order::{Order, Rank},
 };
-use crate::net::Watch;
+use crate::net::Monitor;
 use crate::{
     harvest::{HarvestError, Kind, Request},
     model::{LedgerEntry, Warnings},
@@ -76,10 +76,10 @@ impl FileHarvester {
     pub(super) fn offer(
         &mut self,
         request: &Request,
-        watch: &mut dyn Watch,
+        monitor: &mut dyn Monitor,
         warnings: &mut Warnings,
     ) -> Result<Offer, HarvestError> {
-        let files = self.walk(watch, warnings)?;
+        let files = self.walk(monitor, warnings)?;
         let mut offer = self.choose(&files, request, warnings)?;
         let is_none_wanted =
             offer.new.is_empty() && offer.taken.is_empty() && offer.passed_over.is_empty();
@@ -95,10 +95,10 @@ impl FileHarvester {
         }
         let wait = offer.new.iter().map(|file| self.wait_for(&file.stamp)).max();
         if let Some(wait) = wait.filter(|wait| !wait.is_zero()) {
-            watch.wait(wait)?;
+            monitor.sleep(wait)?;
             let before: HashMap<String, Stamp> = files.into_iter().collect();
             *warnings = Warnings::default();
-            let files = self.walk(watch, warnings)?;
+            let files = self.walk(monitor, warnings)?;
             offer = self.choose(&files, request, warnings)?;
             self.hold_back(&mut offer, &before, warnings);
         }
@@ -143,7 +143,7 @@ impl FileHarvester {
     /// Every file below the directory.
     fn walk(
         &mut self,
-        watch: &mut dyn Watch,
+        monitor: &mut dyn Monitor,
         warnings: &mut Warnings,
     ) -> Result<Vec<(String, Stamp)>, HarvestError> {
         let selection = self.harvest.selection.clone();
@@ -163,8 +163,8 @@ impl FileHarvester {
                 let name = join(&below, name);
                 selection.kind(&name).is_some() || selection.is_unfinished(&name)
             };
-            watch.go_on()?;
-            for entry in self.persist(watch, |folder, _| folder.list(&path, &wanted))? {
+            monitor.check_stop()?;
+            for entry in self.retry(monitor, |folder, _| folder.list(&path, &wanted))? {
                 if entry.item == Item::Unlisted {
                     warnings.add(UNLISTED, &path);
                 }

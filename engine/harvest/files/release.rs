@@ -1,7 +1,12 @@
 //! `delete_after_copy` and `move_to`.
 
-use super::{FileHarvester, download::Download, fetch::Transfer, folder::join};
-use crate::net::Unwatched;
+use super::{
+    FileHarvester,
+    download::{Download, Progress},
+    fetch::Transfer,
+    folder::join,
+};
+use crate::net::Unmonitored;
 use crate::{harvest::HarvestError, model::LedgerEntry};
 
 /// A file never replaces another in `move_to`: it takes the first free of so many names.
@@ -40,7 +45,7 @@ impl FileHarvester {
             None => None,
         };
         let mut is_retry = false;
-        self.persist(&mut Unwatched, |folder, _| {
+        self.retry(&mut Unmonitored, |folder, _| {
             // The last try may have worked, and only its reply been lost.
             if std::mem::replace(&mut is_retry, true) && folder.look(&path)?.is_none() {
                 return Ok(());
@@ -53,7 +58,7 @@ impl FileHarvester {
     }
 
     fn is_still(&mut self, entry: &LedgerEntry, path: &str) -> Result<bool, HarvestError> {
-        let Some(now) = self.persist(&mut Unwatched, |folder, _| folder.look(path))? else {
+        let Some(now) = self.retry(&mut Unmonitored, |folder, _| folder.look(path))? else {
             return Ok(false);
         };
         if now.size.is_some_and(|size| size != entry.size) {
@@ -62,7 +67,7 @@ impl FileHarvester {
         if entry.modified.is_some() && now.changed == entry.modified {
             return Ok(true);
         }
-        let mut progress = |_| Ok(());
+        let mut progress = |_: Progress<'_>| Ok(());
         let mut content = Download::discarding(&mut progress);
         let transfer = self.transfer(&entry.name, &now, &mut content)?;
         Ok(matches!(transfer, Transfer::Whole) && content.hash() == entry.hash)
@@ -80,7 +85,7 @@ impl FileHarvester {
                 1 => format!("{stem}-{mark:08x}{ending}"),
                 _ => format!("{stem}-{mark:08x}-{number}{ending}"),
             };
-            if self.persist(&mut Unwatched, |folder, _| folder.look(&name))?.is_none() {
+            if self.retry(&mut Unmonitored, |folder, _| folder.look(&name))?.is_none() {
                 return Ok(name);
             }
         }

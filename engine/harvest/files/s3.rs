@@ -14,7 +14,7 @@ use super::{
     download::Download,
     folder::{Folder, Item, Listed, Stamp, join},
 };
-use crate::net::{Call, Fault, HttpClient, Reply, base_url, encode};
+use crate::net::{AttemptError, HttpClient, HttpRequest, HttpResponse, base_url, encode};
 use crate::{
     harvest::{Harvest, settings::reveal},
     model::Mistake,
@@ -80,23 +80,27 @@ impl S3 {
         }
     }
 
-    fn locate<'a>(&self, path: &'a str) -> Result<(Bucket, &'a str), Fault> {
+    fn locate<'a>(&self, path: &'a str) -> Result<(Bucket, &'a str), AttemptError> {
         let (name, key) = path.split_once('/').unwrap_or((path, ""));
         if name.is_empty() {
-            return Err(Fault::refused("no bucket is named; add `bucket`"));
+            return Err(AttemptError::permanent("no bucket is named; add `bucket`"));
         }
         // Amazon's certificate doesn't cover a host made of a bucket with full stops in its name.
         let is_host = self.is_amazon && !name.contains('.');
         let style = if is_host { UrlStyle::VirtualHost } else { UrlStyle::Path };
         let bucket =
             Bucket::new(self.endpoint.clone(), style, name.to_owned(), self.region.clone());
-        Ok((bucket.map_err(|_| Fault::refused(format!("{name:?} is not a bucket's name")))?, key))
+        Ok((
+            bucket
+                .map_err(|_| AttemptError::permanent(format!("{name:?} is not a bucket's name")))?,
+            key,
+        ))
     }
 
-    fn fault(&self, action: &str, reply: &Reply) -> Fault {
+    fn fault(&self, action: &str, reply: &HttpResponse) -> AttemptError {
         let body = String::from_utf8_lossy(&reply.body);
-        let Some(code) = element(&body, "Code").filter(|_| !reply.is_passing_fault()) else {
-            return self.client.fault(reply);
+        let Some(code) = element(&body, "Code").filter(|_| !reply.is_transient_error()) else {
+            return self.client.error_for(reply);
         };
         let region = reply.header("x-amz-bucket-region").or_else(|| element(&body, "Region"));
         let advice: Cow<str> = match (code, region.filter(|region| *region != self.region)) {
@@ -110,23 +114,31 @@ impl S3 {
         let said = self.client.secrets.quote(format!("{code}; {advice}"));
         let cause = format!("could not {action}: {said}");
         // A copy can fail after its reply has begun with 200.
-        if reply.status.is_success() { Fault::Passing(cause) } else { Fault::refused(cause) }
+        if reply.status.is_success() {
+            AttemptError::Transient(cause)
+        } else {
+            AttemptError::permanent(cause)
+        }
     }
 
-    fn call(&self, action: &str, call: &Call) -> Result<Reply, Fault> {
+    fn call(&self, action: &str, call: &HttpRequest) -> Result<HttpResponse, AttemptError> {
         let reply = self.client.try_once(call)?;
         if reply.status.is_success() { Ok(reply) } else { Err(self.fault(action, &reply)) }
     }
 
-    fn page(&self, path: &str, listing: &ListObjectsV2) -> Result<ListObjectsV2Response, Fault> {
+    fn page(
+        &self,
+        path: &str,
+        listing: &ListObjectsV2,
+    ) -> Result<ListObjectsV2Response, AttemptError> {
         let action = format!("list the directory {path}");
-        let reply = self.call(&action, &Call::get(listing.sign(SIGNED_FOR)))?;
+        let reply = self.call(&action, &HttpRequest::get(listing.sign(SIGNED_FOR)))?;
         // The parser takes a listing that is cut off for a whole one.
         let text = String::from_utf8_lossy(&reply.body);
         let is_whole = text.contains("</ListBucketResult>");
         ListObjectsV2::parse_response(&text).ok().filter(|_| is_whole).ok_or_else(|| {
             let said = self.client.secrets.quote(&reply.body);
-            Fault::Passing(format!("the reply is not a whole S3 listing: \"{said}\""))
+            AttemptError::Transient(format!("the reply is not a whole S3 listing: \"{said}\""))
         })
     }
 }
@@ -136,7 +148,7 @@ fn stamp(size: Option<u64>, modified: Option<&str>) -> Stamp {
 }
 
 impl Folder for S3 {
-    fn list(&mut self, path: &str, _: &dyn Fn(&str) -> bool) -> Result<Vec<Listed>, Fault> {
+    fn list(&mut self, path: &str, _: &dyn Fn(&str) -> bool) -> Result<Vec<Listed>, AttemptError> {
         let (bucket, key) = self.locate(path)?;
         let prefix = if key.is_empty() { String::new() } else { format!("{key}/") };
         let mut listing = bucket.list_objects_v2(self.credentials.as_ref());
@@ -155,7 +167,7 @@ impl Folder for S3 {
             }));
             let Some(token) = page.next_continuation_token else { return Ok(listed) };
             if !tokens.insert(token.clone()) {
-                return Err(Fault::refused(format!(
+                return Err(AttemptError::permanent(format!(
                     "the listing of {path} goes round in a circle"
                 )));
             }
@@ -164,7 +176,7 @@ impl Folder for S3 {
     }
 
     /// By a listing, since HEAD gives a rounder time, and no reason for a refusal.
-    fn look(&mut self, path: &str) -> Result<Option<Stamp>, Fault> {
+    fn look(&mut self, path: &str) -> Result<Option<Stamp>, AttemptError> {
         let (bucket, key) = self.locate(path)?;
         let mut listing = bucket.list_objects_v2(self.credentials.as_ref());
         listing.with_prefix(key);
@@ -173,10 +185,10 @@ impl Folder for S3 {
         Ok(found.map(|object| stamp(object.size, object.last_modified.as_deref())))
     }
 
-    fn read(&mut self, path: &str, download: &mut Download) -> Result<(), Fault> {
+    fn read(&mut self, path: &str, download: &mut Download) -> Result<(), AttemptError> {
         let (bucket, key) = self.locate(path)?;
         let mut call =
-            Call::get(bucket.get_object(self.credentials.as_ref(), key).sign(SIGNED_FOR));
+            HttpRequest::get(bucket.get_object(self.credentials.as_ref(), key).sign(SIGNED_FOR));
         if download.length() > 0 {
             call = call.header("range", format!("bytes={}-", download.length()));
         }
@@ -184,25 +196,25 @@ impl Folder for S3 {
         match response.status() {
             StatusCode::PARTIAL_CONTENT => {}
             StatusCode::OK => download.start_over()?,
-            _ => return Err(self.fault(&format!("fetch {path}"), &Reply::read(response)?)),
+            _ => return Err(self.fault(&format!("fetch {path}"), &HttpResponse::read(response)?)),
         }
         download.take(&mut response.into_body().into_reader())
     }
 
-    fn remove(&mut self, path: &str) -> Result<(), Fault> {
+    fn remove(&mut self, path: &str) -> Result<(), AttemptError> {
         let (bucket, key) = self.locate(path)?;
         let url = bucket.delete_object(self.credentials.as_ref(), key).sign(SIGNED_FOR);
-        self.call(&format!("delete {path}"), &Call::new(Method::DELETE, url)).map(drop)
+        self.call(&format!("delete {path}"), &HttpRequest::new(Method::DELETE, url)).map(drop)
     }
 
-    fn rename(&mut self, from: &str, to: &str) -> Result<(), Fault> {
+    fn rename(&mut self, from: &str, to: &str) -> Result<(), AttemptError> {
         const SOURCE: &str = "x-amz-copy-source";
         let (bucket, key) = self.locate(to)?;
         let source = format!("/{}", encode(from).replace("%2F", "/"));
         let mut copy = bucket.put_object(self.credentials.as_ref(), key);
         copy.headers_mut().insert(SOURCE, source.clone());
         let action = format!("move {from} to {to}");
-        let call = Call::new(Method::PUT, copy.sign(SIGNED_FOR)).header(SOURCE, source);
+        let call = HttpRequest::new(Method::PUT, copy.sign(SIGNED_FOR)).header(SOURCE, source);
         let reply = self.call(&action, &call)?;
         if memchr::memmem::find(&reply.body, b"</CopyObjectResult>").is_none() {
             return Err(self.fault(&action, &reply));

@@ -14,7 +14,7 @@ use super::{
     folder::{Folder, Item, Listed, Stamp, name_from_bytes, name_to_path, parents},
     host_key::Trust,
 };
-use crate::net::{Fault, Host, Patience, connection_fault};
+use crate::net::{AttemptError, Host, RetryPolicy, connection_error};
 use crate::{
     harvest::{Harvest, settings::reveal},
     model::Mistake,
@@ -34,7 +34,7 @@ pub struct Sftp {
     password: Option<String>,
     private_key: Option<PathBuf>,
     passphrase: Option<String>,
-    patience: Patience,
+    retry_policy: RetryPolicy,
     connection: Option<Connection>,
 }
 
@@ -55,12 +55,12 @@ impl KeyboardInteractivePrompt for Answers<'_> {
     }
 }
 
-fn fault(action: &str) -> impl Fn(ssh2::Error) -> Fault {
+fn fault(action: &str) -> impl Fn(ssh2::Error) -> AttemptError {
     move |error| {
         let cause = format!("could not {action}: {}", error.message());
         match error.code() {
-            ErrorCode::SFTP(_) => Fault::refused(cause),
-            ErrorCode::Session(_) => Fault::Passing(cause),
+            ErrorCode::SFTP(_) => AttemptError::permanent(cause),
+            ErrorCode::Session(_) => AttemptError::Transient(cause),
         }
     }
 }
@@ -96,16 +96,16 @@ impl Sftp {
             password: reveal(&settings.password)?,
             private_key,
             passphrase: reveal(&settings.passphrase)?,
-            patience: settings.patience(),
+            retry_policy: settings.retry_policy(),
             connection: None,
         })
     }
 
-    fn connect(&mut self) -> Result<&Connection, Fault> {
+    fn connect(&mut self) -> Result<&Connection, AttemptError> {
         let connection = match self.connection.take() {
             Some(connection) => connection,
             None => {
-                let (session, socket) = self.trust.connect(&self.host, &self.patience)?;
+                let (session, socket) = self.trust.connect(&self.host, &self.retry_policy)?;
                 self.log_in(&session)?;
                 Connection { sftp: session.sftp().map_err(fault("start SFTP"))?, socket }
             }
@@ -114,7 +114,7 @@ impl Sftp {
     }
 
     /// Tries each way that is set up, since a server may want both a key and a password.
-    fn log_in(&self, session: &Session) -> Result<(), Fault> {
+    fn log_in(&self, session: &Session) -> Result<(), AttemptError> {
         let user = self.username.as_str();
         let offered = match session.auth_methods(user) {
             _ if session.authenticated() => return Ok(()),
@@ -134,7 +134,7 @@ impl Sftp {
                 && !REFUSED.contains(&code)
                 && !CONNECTION_LOST.contains(&code)
             {
-                return Err(Fault::refused(
+                return Err(AttemptError::permanent(
                     "`private_key` can't be used; check `passphrase`, \
                      and that the file is a private key in OpenSSH or PEM format",
                 ));
@@ -155,7 +155,7 @@ impl Sftp {
             tried.push("`password`");
         }
         let tried = tried.join(" and ");
-        Err(Fault::refused(format!(
+        Err(AttemptError::permanent(format!(
             "the server refused the login; check `username` and {tried} (it takes: {})",
             offered.escape_debug()
         )))
@@ -163,7 +163,7 @@ impl Sftp {
 }
 
 impl Folder for Sftp {
-    fn list(&mut self, path: &str, _: &dyn Fn(&str) -> bool) -> Result<Vec<Listed>, Fault> {
+    fn list(&mut self, path: &str, _: &dyn Fn(&str) -> bool) -> Result<Vec<Listed>, AttemptError> {
         let sftp = &self.connect()?.sftp;
         let action = format!("open the directory {path}");
         let folder = name_to_path(if path.is_empty() { "." } else { path });
@@ -189,25 +189,25 @@ impl Folder for Sftp {
         Ok(listed)
     }
 
-    fn look(&mut self, path: &str) -> Result<Option<Stamp>, Fault> {
+    fn look(&mut self, path: &str) -> Result<Option<Stamp>, AttemptError> {
         let stat = unless_missing(self.connect()?.sftp.stat(&name_to_path(path)));
         Ok(stat.map_err(fault(&format!("look for {path}")))?.as_ref().map(stamp))
     }
 
-    fn read(&mut self, path: &str, download: &mut Download) -> Result<(), Fault> {
+    fn read(&mut self, path: &str, download: &mut Download) -> Result<(), AttemptError> {
         let connection = self.connect()?;
         let opened = connection.sftp.open(name_to_path(path));
         let mut file = opened.map_err(fault(&format!("fetch {path}")))?;
-        file.seek(SeekFrom::Start(download.length())).map_err(|error| connection_fault(&error))?;
+        file.seek(SeekFrom::Start(download.length())).map_err(|error| connection_error(&error))?;
         // Closing the file would otherwise wait on a dead server a second time.
         download.take(&mut file).inspect_err(|_| connection.cut())
     }
 
-    fn remove(&mut self, path: &str) -> Result<(), Fault> {
+    fn remove(&mut self, path: &str) -> Result<(), AttemptError> {
         self.connect()?.sftp.unlink(&name_to_path(path)).map_err(fault(&format!("delete {path}")))
     }
 
-    fn rename(&mut self, from: &str, to: &str) -> Result<(), Fault> {
+    fn rename(&mut self, from: &str, to: &str) -> Result<(), AttemptError> {
         let sftp = &self.connect()?.sftp;
         for folder in parents(to) {
             // Refused if it exists, and otherwise the move will say what is wrong.

@@ -14,6 +14,7 @@ use super::paged::Page;
 use crate::{
     harvest::{HarvestError, Harvested, Kind, Receiver, files::sync_folder_of},
     model::Fingerprint,
+    net::NetError,
 };
 
 const NOTE: &str = "arrival.json";
@@ -45,7 +46,7 @@ impl Arrival {
         fs::create_dir_all(folder)
             .and_then(|()| fs::write(&path, &page.bytes))
             .and_then(|()| fs::write(folder.join(NOTE), serde_json::to_vec(&arrival)?))
-            .map_err(HarvestError::disk(&path))?;
+            .map_err(NetError::disk(&path))?;
         Ok(arrival)
     }
 
@@ -60,9 +61,9 @@ impl Arrival {
     pub fn commit(self, folder: &Path, receiver: &mut dyn Receiver) -> Result<(), HarvestError> {
         let path = folder.join(&self.item.file);
         let synced = File::options().append(true).open(&path).and_then(|file| file.sync_all());
-        synced.and_then(|()| sync_folder_of(&path)).map_err(HarvestError::disk(&path))?;
+        synced.and_then(|()| sync_folder_of(&path)).map_err(NetError::disk(&path))?;
         let received = receiver.received(self.item, Some(self.checkpoint));
         fs::remove_file(folder.join(NOTE)).ok();
-        Ok(received?)
+        received
     }
 }

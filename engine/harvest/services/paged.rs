@@ -2,16 +2,15 @@
 
 use std::{thread, time::Duration};
 
-use anyhow::anyhow;
 use crossbeam_channel::{RecvTimeoutError, Sender};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::arrival::Arrival;
-use crate::net::Watch;
+use crate::net::Monitor;
 use crate::{
     harvest::{Finished, Harvest, HarvestError, Harvester, Receiver, Request},
-    model::{HarvestPosition, LedgerEntry, Moment, Warning},
+    model::{HarvestPosition, LedgerEntry, Moment, Stop, Warning},
 };
 
 const USUAL_OVERLAP: Duration = Duration::from_mins(5);
@@ -63,7 +62,7 @@ pub struct Walk<C> {
     pages: usize,
 }
 
-pub trait Listener: Watch {
+pub trait Listener: Monitor {
     fn warn(&mut self, warning: Warning);
 }
 
@@ -71,13 +70,20 @@ enum Event<C> {
     Page(Page, Walk<C>),
     Warning(Warning),
     Restart,
-    Waiting,
+    /// The reason for a wait, and its length.
+    Waiting(String, Duration),
+    /// Carries nothing. Sending it shows the fetching thread whether the harvest is still wanted.
+    Heartbeat,
     End(Result<Walk<C>, HarvestError>),
 }
 
-impl<C> Watch for Sender<Event<C>> {
-    fn go_on(&mut self) -> anyhow::Result<()> {
-        self.send(Event::Waiting).map_err(|_| anyhow!("the harvest was stopped"))
+impl<C> Monitor for Sender<Event<C>> {
+    fn check_stop(&mut self) -> Result<(), Stop> {
+        self.send(Event::Heartbeat).map_err(|_| Stop::Terminate)
+    }
+
+    fn waiting(&mut self, reason: &str, length: Duration) {
+        self.send(Event::Waiting(reason.into(), length)).ok();
     }
 }
 
@@ -153,7 +159,7 @@ fn walk_list<S: Service>(
                 walk.pages += 1;
                 Event::Page(page, walk.clone())
             }
-            Step::Empty => Event::Waiting,
+            Step::Empty => Event::Heartbeat,
             Step::Lost(cause) if restarts == MOST_RESTARTS => {
                 let tries = restarts + 1;
                 return Err(HarvestError::Failed(format!("gave up after {tries} starts: {cause}")));
@@ -164,10 +170,10 @@ fn walk_list<S: Service>(
                 Event::Restart
             }
         };
-        sender.send(event).map_err(|_| anyhow!("the harvest was stopped"))?;
-        sender.go_on()?;
+        sender.send(event).map_err(|_| Stop::Terminate)?;
+        sender.check_stop()?;
         if !walk.is_over {
-            sender.wait(pause)?;
+            sender.sleep(pause)?;
         }
     }
     Ok(walk)
@@ -199,17 +205,18 @@ impl<S: Service> Harvester for Paged<S> {
                     let checkpoint = serde_json::to_string(&walk).map_err(anyhow::Error::new)?;
                     let arrival = Arrival::write(request.folder, walk.pages, &page, checkpoint)?;
                     bytes += arrival.item.size;
-                    // Takes the `Waiting` that follows each page, which lets the next request go.
+                    // Takes the `Heartbeat` that follows each page, which lets the next request go.
                     events.recv().ok();
                     arrival.commit(request.folder, receiver)?;
                 }
                 Ok(Event::Warning(warning)) => receiver.warn(warning),
+                Ok(Event::Waiting(reason, length)) => receiver.waiting(&reason, length),
                 Ok(Event::Restart) => {
                     receiver.restart()?;
                     bytes = 0;
                 }
                 Ok(Event::End(end)) => break end?,
-                Ok(Event::Waiting) | Err(RecvTimeoutError::Timeout) => {}
+                Ok(Event::Heartbeat) | Err(RecvTimeoutError::Timeout) => {}
                 Err(error) => return Err(anyhow::Error::new(error).into()),
             }
             receiver.progress(bytes, None)?;
@@ -238,7 +245,7 @@ impl<S: Service> Harvester for Paged<S> {
                 }
                 Event::Warning(it) => lines.push(format!("{}: {}", it.kind.0, it.example)),
                 Event::End(end) => end.map(|_| lines.push("there are none".into()))?,
-                Event::Restart | Event::Waiting => {}
+                Event::Restart | Event::Waiting(..) | Event::Heartbeat => {}
             }
         }
         Ok(lines)

@@ -14,7 +14,9 @@ use super::{
     envelope::Envelope,
     paged::{Listener, Service, Step, Walk},
 };
-use crate::net::{Call, Fault, HttpClient, Reply, base_url, encode, with_query};
+use crate::net::{
+    AttemptError, HttpClient, HttpRequest, HttpResponse, base_url, encode, with_query,
+};
 use crate::{
     harvest::{Harvest, HarvestError, settings::reveal},
     model::{Mistake, Warning},
@@ -109,7 +111,7 @@ impl Polaris {
         url
     }
 
-    fn send(&self, call: Call, secret: &str) -> Result<Reply, Fault> {
+    fn send(&self, call: HttpRequest, secret: &str) -> Result<HttpResponse, AttemptError> {
         let date = Timestamp::now().strftime("%a, %d %b %Y %H:%M:%S GMT").to_string();
         let (method, url) = (call.method.as_str(), call.url.as_str());
         let signature = signature(&self.access_key, method, url, &date, secret);
@@ -121,14 +123,14 @@ impl Polaris {
     }
 
     /// Only a negative code is an error: success gives 0, or the number of rows.
-    fn read(&self, reply: &Reply, action: &str) -> Result<Value, Fault> {
+    fn read(&self, reply: &HttpResponse, action: &str) -> Result<Value, AttemptError> {
         if reply.status == 401 {
-            return Err(Fault::refused(
+            return Err(AttemptError::permanent(
                 "Polaris refused the call's signature (HTTP 401); \
                  check `access_id`, `access_key`, `server` and this machine's clock",
             ));
         } else if !reply.status.is_success() {
-            return Err(self.client.fault(reply));
+            return Err(self.client.error_for(reply));
         }
         // The reply is not quoted, as part of a token may be in it.
         let json: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
@@ -136,21 +138,27 @@ impl Polaris {
             Some(0..) => Ok(json),
             Some(code) => {
                 let said = self.client.secrets.quote(json["ErrorMessage"].as_str().unwrap_or(""));
-                Err(Fault::refused(format!("Polaris refused {action} (error {code}: {said})")))
+                Err(AttemptError::permanent(format!(
+                    "Polaris refused {action} (error {code}: {said})"
+                )))
             }
-            None => Err(Fault::Passing(format!("the reply to {action} is cut off, or not PAPI's"))),
+            None => Err(AttemptError::Transient(format!(
+                "the reply to {action} is cut off, or not PAPI's"
+            ))),
         }
     }
 
-    fn log_in(&mut self) -> Result<Session, Fault> {
+    fn log_in(&mut self) -> Result<Session, AttemptError> {
         let url = self.url("authenticator/staff");
         let reply =
-            self.send(Call::post(url, "application/json", self.staff_login.as_bytes()), "")?;
+            self.send(HttpRequest::post(url, "application/json", self.staff_login.as_bytes()), "")?;
         let json = self.read(&reply, "the login with `domain`, `username` and `password`")?;
         let (Some(token), Some(secret)) =
             (json["AccessToken"].as_str(), json["AccessSecret"].as_str())
         else {
-            return Err(Fault::refused("Polaris gave no token; check `username` and `password`"));
+            return Err(AttemptError::permanent(
+                "Polaris gave no token; check `username` and `password`",
+            ));
         };
         self.client.secrets.add(token);
         self.client.secrets.add(secret);
@@ -162,7 +170,7 @@ impl Polaris {
     }
 
     /// A session that has expired is renewed once.
-    fn get(&mut self, call: &str, arguments: &[(&str, &str)]) -> Result<Value, Fault> {
+    fn get(&mut self, call: &str, arguments: &[(&str, &str)]) -> Result<Value, AttemptError> {
         let is_fresh = self.session.is_none();
         let session = self.session.clone().map_or_else(|| self.log_in(), Ok)?;
         let url = self.url(&format!("{}/synch/bibs/{call}", encode(&session.token)));
@@ -170,7 +178,7 @@ impl Polaris {
         let mut url = with_query(&url, arguments);
         let query = url.query().map(|query| query.replace("%3A", ":"));
         url.set_query(query.as_deref());
-        let reply = self.send(Call::get(url), &session.secret)?;
+        let reply = self.send(HttpRequest::get(url), &session.secret)?;
         if reply.status == 401 && !is_fresh {
             self.session = None;
             return self.get(call, arguments);
@@ -184,8 +192,8 @@ impl Polaris {
         arguments: &[(&str, &str)],
         listener: &mut dyn Listener,
     ) -> Result<Value, HarvestError> {
-        let (patience, name) = (self.client.patience, self.name.clone());
-        patience.persist(&name, listener, |_| self.get(call, arguments))
+        let (retry_policy, name) = (self.client.retry_policy, self.name.clone());
+        Ok(retry_policy.retry(&name, listener, |_| self.get(call, arguments))?)
     }
 
     /// An empty page may be the end, or only a long run of ids with nothing to show.

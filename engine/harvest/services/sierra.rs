@@ -12,7 +12,7 @@ use super::{
     envelope::Envelope,
     paged::{Listener, Service, Step, Walk},
 };
-use crate::net::{Call, Fault, HttpClient, Reply, base_url, with_query};
+use crate::net::{AttemptError, HttpClient, HttpRequest, HttpResponse, base_url, with_query};
 use crate::{
     formats,
     harvest::{Harvest, HarvestError},
@@ -95,28 +95,28 @@ impl Sierra {
         url
     }
 
-    fn log_in(&mut self) -> Result<String, Fault> {
+    fn log_in(&mut self) -> Result<String, AttemptError> {
         let form = "application/x-www-form-urlencoded";
-        let call = Call::post(self.url("token"), form, b"grant_type=client_credentials")
+        let call = HttpRequest::post(self.url("token"), form, b"grant_type=client_credentials")
             .header("authorization", format!("Basic {}", self.credentials));
         let reply = self.client.try_once(&call)?;
         if !reply.status.is_success() {
-            return Err(self.client.fault(&reply));
+            return Err(self.client.error_for(&reply));
         }
         // The reply is not quoted, as part of a token may be in it.
         let json: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
         let token = json["access_token"].as_str().ok_or_else(|| {
-            Fault::Passing("the reply to the login holds no token; check `server`".into())
+            AttemptError::Transient("the reply to the login holds no token; check `server`".into())
         })?;
         self.client.secrets.add(token);
         Ok(self.token.insert(token.into()).clone())
     }
 
     /// A token lasts an hour, so a refused one is renewed once.
-    fn get(&mut self, url: &Url) -> Result<Reply, Fault> {
+    fn get(&mut self, url: &Url) -> Result<HttpResponse, AttemptError> {
         let is_fresh = self.token.is_none();
         let token = self.token.clone().map_or_else(|| self.log_in(), Ok)?;
-        let call = Call::get(url.clone())
+        let call = HttpRequest::get(url.clone())
             .header("authorization", format!("Bearer {token}"))
             .header("accept", "application/json");
         let reply = self.client.try_once(&call)?;
@@ -128,22 +128,25 @@ impl Sierra {
     }
 
     /// The bibs, and the server's time.
-    fn bibs(&mut self, url: &Url) -> Result<(Vec<Bib>, Option<Timestamp>), Fault> {
+    fn bibs(&mut self, url: &Url) -> Result<(Vec<Bib>, Option<Timestamp>), AttemptError> {
         let reply = self.get(url)?;
         if reply.status.is_success() {
             let bibs: Bibs = serde_json::from_slice(&reply.body).map_err(|_| {
                 let start = self.client.secrets.quote(&reply.body);
-                Fault::Passing(format!("the reply is not a whole list of bibs: \"{start}\""))
+                AttemptError::Transient(format!(
+                    "the reply is not a whole list of bibs: \"{start}\""
+                ))
             })?;
             return Ok((bibs.entries, reply.date()));
         }
         let error: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
         match error["code"].as_i64() {
             Some(NO_RECORDS) if reply.status == 404 => Ok((Vec::new(), reply.date())),
-            Some(RATE_EXCEEDED) => {
-                Err(Fault::Busy(Duration::from_mins(1), "Sierra's rate limit is reached".into()))
-            }
-            _ => Err(self.client.fault(&reply)),
+            Some(RATE_EXCEEDED) => Err(AttemptError::RetryAfter(
+                Duration::from_mins(1),
+                "Sierra's rate limit is reached".into(),
+            )),
+            _ => Err(self.client.error_for(&reply)),
         }
     }
 
@@ -179,9 +182,9 @@ impl Service for Sierra {
             vec![("deleted", deleted), ("id", &ids), ("limit", &limit), ("fields", fields)];
         arguments.extend(range.as_ref().map(|(name, range)| (*name, range.as_str())));
         let url = with_query(&self.url("bibs"), &arguments);
-        let (patience, name, asked_at) =
-            (self.client.patience, self.name.clone(), Timestamp::now());
-        let (bibs, time) = patience.persist(&name, listener, |_| self.bibs(&url))?;
+        let (retry_policy, name, asked_at) =
+            (self.client.retry_policy, self.name.clone(), Timestamp::now());
+        let (bibs, time) = retry_policy.retry(&name, listener, |_| self.bibs(&url))?;
         // The server's clock is read at the end of the call, and the list was made before that.
         let took = Timestamp::now().duration_since(asked_at);
         walk.started

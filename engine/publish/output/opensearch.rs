@@ -10,7 +10,7 @@ use ureq::http::Method;
 use super::{Engine, Load, Outgoing, Rejections, Server};
 use crate::{
     model::{Located, Mistake, Place, SiteFiles},
-    net::Call,
+    net::HttpRequest,
     site::OutputSettings,
 };
 
@@ -89,7 +89,8 @@ impl OpenSearch {
         let query = [("require_alias", if index == self.alias { "true" } else { "false" })];
         while !actions.is_empty() {
             let body = bulk_body(&actions)?;
-            let call = Call { body: &body, ..server.call(Method::POST, &[index, "_bulk"], &query) };
+            let call =
+                HttpRequest { body: &body, ..server.call(Method::POST, &[index, "_bulk"], &query) };
             let BulkReply { items } = server.ask(&call)?;
             ensure!(items.len() == actions.len(), "the engine did not answer for every title");
             let (mut again, mut cause) = (Vec::new(), String::new());
@@ -130,7 +131,8 @@ impl Engine for OpenSearch {
         );
         self.tidy(server, &shown)?;
         let index = format!("{}{number}", self.prefix());
-        let create = Call { body: &self.definition, ..server.call(Method::PUT, &[&index], &[]) };
+        let create =
+            HttpRequest { body: &self.definition, ..server.call(Method::PUT, &[&index], &[]) };
         server.ask::<Value>(&create)?;
         Ok(index)
     }
@@ -161,7 +163,7 @@ impl Engine for OpenSearch {
             shown.iter().map(|old| change("remove", old)).chain([change("add", load.name)]);
         let body = json!({"actions": Vec::from_iter(actions)}).to_string();
         let switch =
-            Call { body: body.as_bytes(), ..server.call(Method::POST, &["_aliases"], &[]) };
+            HttpRequest { body: body.as_bytes(), ..server.call(Method::POST, &["_aliases"], &[]) };
         server.ask::<Value>(&switch)?;
         self.tidy(server, &[load.name.to_owned()])
     }

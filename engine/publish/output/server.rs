@@ -8,8 +8,8 @@ use ureq::http::Method;
 use url::Url;
 
 use crate::{
-    model::{Mistake, Secret},
-    net::{Call, HttpClient, HttpOptions, Patience, Reply, Watch, base_url},
+    model::{Mistake, Secret, Stop},
+    net::{HttpClient, HttpOptions, HttpRequest, HttpResponse, Monitor, RetryPolicy, base_url},
     publish::follow::unless_stopped,
     site::{OutputSettings, Site},
 };
@@ -22,9 +22,9 @@ pub struct Server<'a> {
     stop: &'a AtomicBool,
 }
 
-impl Watch for &Server<'_> {
-    fn go_on(&mut self) -> Result<()> {
-        unless_stopped(self.stop)
+impl Monitor for &Server<'_> {
+    fn check_stop(&mut self) -> Result<(), Stop> {
+        unless_stopped(self.stop).map_err(|_| Stop::Suspend)
     }
 }
 
@@ -38,10 +38,10 @@ impl<'a> Server<'a> {
         let reveal = |secret: &Option<Secret>| secret.as_ref().map(Secret::reveal).transpose();
         let password = reveal(&settings.password)?.unwrap_or_default();
         let headers = settings.headers.iter().map(|(name, it)| Ok((name.clone(), it.reveal()?)));
-        let usual = Patience::default();
+        let usual = RetryPolicy::default();
         let retries = settings.retries.unwrap_or(usual.retries);
         let options = HttpOptions {
-            patience: Patience { retries, timeout: LONGEST_SILENCE, ..usual },
+            retry_policy: RetryPolicy { retries, timeout: LONGEST_SILENCE, ..usual },
             ca_file: settings.ca_file.as_ref().map(|file| site.root.join(file)),
             proxy: None,
             headers: headers.collect::<Result<_, Mistake>>()?,
@@ -54,7 +54,12 @@ impl<'a> Server<'a> {
     }
 
     /// A call to a path below the server's address.
-    pub fn call<'b>(&self, method: Method, path: &[&str], query: &[(&str, &str)]) -> Call<'b> {
+    pub fn call<'b>(
+        &self,
+        method: Method,
+        path: &[&str],
+        query: &[(&str, &str)],
+    ) -> HttpRequest<'b> {
         let mut url = self.url.clone();
         if let Ok(mut segments) = url.path_segments_mut() {
             segments.pop_if_empty().extend(path);
@@ -62,22 +67,22 @@ impl<'a> Server<'a> {
         if !query.is_empty() {
             url.query_pairs_mut().extend_pairs(query);
         }
-        Call::new(method, url).header("content-type", "application/json")
+        HttpRequest::new(method, url).header("content-type", "application/json")
     }
 
     /// Tries until there is a reply that trying again would not change, which may be a refusal.
-    pub fn send(&self, call: &Call) -> Result<Reply> {
+    pub fn send(&self, call: &HttpRequest) -> Result<HttpResponse> {
         let sent = self.client.send(call, &mut &*self);
         unless_stopped(self.stop)?;
         sent.map_err(|error| anyhow!("{error}"))
     }
 
-    pub fn ask<T: DeserializeOwned>(&self, call: &Call) -> Result<T> {
+    pub fn ask<T: DeserializeOwned>(&self, call: &HttpRequest) -> Result<T> {
         self.read(&self.send(call)?)
     }
 
     /// Any reply but a success in JSON is an error.
-    pub fn read<T: DeserializeOwned>(&self, reply: &Reply) -> Result<T> {
+    pub fn read<T: DeserializeOwned>(&self, reply: &HttpResponse) -> Result<T> {
         let (place, said) = (self.url.origin().ascii_serialization(), self.quote(&reply.body));
         match reply.status.as_u16() {
             200..300 => serde_json::from_slice(&reply.body).map_err(|_| {
@@ -97,9 +102,9 @@ impl<'a> Server<'a> {
 
     /// Waits before the next try, if another is allowed after `tries`.
     pub fn may_retry(&self, tries: u16) -> Result<bool> {
-        let Patience { retries, first_wait, .. } = self.client.patience;
+        let RetryPolicy { retries, first_wait, .. } = self.client.retry_policy;
         if tries <= retries {
-            let waited = (&mut &*self).wait(first_wait * (1 << (tries - 1).min(6)));
+            let waited = (&mut &*self).sleep(first_wait * (1 << (tries - 1).min(6)));
             waited.or_else(|_| unless_stopped(self.stop))?;
         }
         Ok(tries <= retries)

@@ -7,7 +7,7 @@ use ureq::http::Method;
 use super::{Engine, Load, MOST_REJECTED, Outgoing, Rejections, Server};
 use crate::{
     model::{Mistake, Name},
-    net::{Call, Reply},
+    net::{HttpRequest, HttpResponse},
     site::OutputSettings,
 };
 
@@ -30,11 +30,11 @@ impl Solr {
     }
 }
 
-fn update(server: &Server, body: &[u8]) -> Result<Reply> {
-    server.send(&Call { body, ..server.call(Method::POST, &["update"], &[("wt", "json")]) })
+fn update(server: &Server, body: &[u8]) -> Result<HttpResponse> {
+    server.send(&HttpRequest { body, ..server.call(Method::POST, &["update"], &[("wt", "json")]) })
 }
 
-fn read(server: &Server, reply: &Reply) -> Result<Value> {
+fn read(server: &Server, reply: &HttpResponse) -> Result<Value> {
     anyhow::ensure!(
         reply.status != 404,
         "Solr has no such core; `server` must end with its name, as in http://localhost:8983/solr/biblio"

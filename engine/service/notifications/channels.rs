@@ -15,7 +15,7 @@ use lettre::{
 use super::Message;
 use crate::{
     model::{Fingerprint, Secret},
-    net::{Call, Host, HttpClient, HttpOptions, Patience, Unwatched},
+    net::{Host, HttpClient, HttpOptions, HttpRequest, RetryPolicy, Unmonitored},
     site::{MailSettings, MailTls, Notify, Site},
 };
 
@@ -60,12 +60,13 @@ impl fmt::Display for Recipient<'_> {
 
 fn post(notify: &Notify, message: &Message) -> Result<()> {
     let Some(url) = notify.webhook_url()? else { return Ok(()) };
-    let patience = Patience { retries: 0, timeout: TIMEOUT, ..Patience::default() };
-    let mut client = HttpClient::new(&HttpOptions { patience, ..HttpOptions::default() })?;
+    let retry_policy = RetryPolicy { retries: 0, timeout: TIMEOUT, ..RetryPolicy::default() };
+    let mut client = HttpClient::new(&HttpOptions { retry_policy, ..HttpOptions::default() })?;
     client.hide_secrets_of(&url);
     url.path().split('/').for_each(|part| client.secrets.add(part));
     let body = serde_json::to_vec(message)?;
-    let reply = client.send(&Call::post(url, "application/json", &body), &mut Unwatched)?;
+    let reply =
+        client.send(&HttpRequest::post(url, "application/json", &body), &mut Unmonitored)?;
     ensure!(reply.status.is_success(), "the server answered HTTP {}", reply.status);
     Ok(())
 }

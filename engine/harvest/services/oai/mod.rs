@@ -233,7 +233,7 @@ impl Service for Oai {
         listener: &mut dyn Listener,
     ) -> Result<Step, HarvestError> {
         let reply = match &walk.cursor.token {
-            Some(token) => self.repository.go_on("ListRecords", token, listener)?,
+            Some(token) => self.repository.resume_list("ListRecords", token, listener)?,
             None => self.first_page(walk, listener)?,
         };
         let is_going_on = walk.cursor.token.is_some();

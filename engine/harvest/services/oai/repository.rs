@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::page::{Flaw, OaiReply};
-use crate::net::{Call, Fault, HttpClient, Watch, base_url, with_query};
+use crate::net::{AttemptError, HttpClient, HttpRequest, Monitor, base_url, with_query};
 use crate::{
     harvest::{Harvest, HarvestError},
     model::{Mistake, Secret},
@@ -53,35 +53,43 @@ impl Repository {
         &self,
         verb: &str,
         arguments: &[(&str, &str)],
-        watch: &mut dyn Watch,
+        monitor: &mut dyn Monitor,
     ) -> Result<OaiReply, HarvestError> {
         let url = with_query(&with_query(&self.base, &[("verb", verb)]), arguments);
-        self.fetch(verb, url, watch)
+        self.fetch(verb, url, monitor)
     }
 
     /// A token goes with nothing but the verb.
-    pub fn go_on(
+    pub fn resume_list(
         &self,
         verb: &str,
         token: &str,
-        watch: &mut dyn Watch,
+        monitor: &mut dyn Monitor,
     ) -> Result<OaiReply, HarvestError> {
         if self.encodes_tokens {
-            return self.ask(verb, &[("resumptionToken", token)], watch);
+            return self.ask(verb, &[("resumptionToken", token)], monitor);
         }
         let mut url = with_query(&self.base, &[("verb", verb)]);
         let query = format!("{}&resumptionToken={token}", url.query().unwrap_or_default());
         url.set_query(Some(&query));
-        self.fetch(verb, url, watch)
+        self.fetch(verb, url, monitor)
     }
 
-    fn fetch(&self, verb: &str, url: Url, watch: &mut dyn Watch) -> Result<OaiReply, HarvestError> {
-        let call = Call::get(url);
-        self.client.patience.persist(&self.name, watch, |_| {
+    fn fetch(
+        &self,
+        verb: &str,
+        url: Url,
+        monitor: &mut dyn Monitor,
+    ) -> Result<OaiReply, HarvestError> {
+        let call = HttpRequest::get(url);
+        let response = self.client.retry_policy.retry(&self.name, monitor, |_| {
             let reply = self.client.try_once(&call)?;
             let flawed = |flaw: &str| {
                 let start = self.client.secrets.quote(&reply.body);
-                Err(Fault::Passing(format!("{flaw} (HTTP {}, starting \"{start}\")", reply.status)))
+                Err(AttemptError::Transient(format!(
+                    "{flaw} (HTTP {}, starting \"{start}\")",
+                    reply.status
+                )))
             };
             let is_refusal = matches!(reply.status.as_u16(), 401 | 403 | 429 | 503);
             match OaiReply::read(&reply.body) {
@@ -91,21 +99,22 @@ impl Repository {
                 {
                     Ok(page)
                 }
-                _ if !reply.status.is_success() => Err(self.client.fault(&reply)),
+                _ if !reply.status.is_success() => Err(self.client.error_for(&reply)),
                 Err(Flaw::NotOai) => flawed("the reply is not OAI-PMH; check `server`"),
-                Err(Flaw::CutShort) => Err(Fault::Passing(format!(
+                Err(Flaw::CutShort) => Err(AttemptError::Transient(format!(
                     "the page was cut off after {} bytes",
                     reply.body.len()
                 ))),
                 Ok(page) => match page.error() {
-                    Some(error) => Err(Fault::Passing(self.explain(&error))),
+                    Some(error) => Err(AttemptError::Transient(self.explain(&error))),
                     None if verb == "ListRecords" && !page.is_list() => {
                         flawed("the reply is not a list of records")
                     }
                     None => Ok(page),
                 },
             }
-        })
+        });
+        Ok(response?)
     }
 
     pub fn explain(&self, (code, text): &(String, String)) -> String {
@@ -114,20 +123,20 @@ impl Repository {
     }
 
     /// Days are always understood, so they are the answer when Identify isn't.
-    pub fn takes_seconds(&self, watch: &mut dyn Watch) -> bool {
-        let identity = self.hurried().ask("Identify", &[], watch);
+    pub fn takes_seconds(&self, monitor: &mut dyn Monitor) -> bool {
+        let identity = self.hurried().ask("Identify", &[], monitor);
         identity.is_ok_and(|it| it.values("granularity").concat().contains("hh:mm:ss"))
     }
 
-    pub fn formats(&self, watch: &mut dyn Watch) -> Vec<String> {
-        let reply = self.hurried().ask("ListMetadataFormats", &[], watch);
+    pub fn formats(&self, monitor: &mut dyn Monitor) -> Vec<String> {
+        let reply = self.hurried().ask("ListMetadataFormats", &[], monitor);
         reply.map(|reply| reply.values("metadataPrefix")).unwrap_or_default()
     }
 
     /// `None` if they can't all be had.
-    pub fn sets(&self, watch: &mut dyn Watch) -> Option<Vec<String>> {
+    pub fn sets(&self, monitor: &mut dyn Monitor) -> Option<Vec<String>> {
         let hurried = self.hurried();
-        let mut reply = hurried.ask("ListSets", &[], watch).ok()?;
+        let mut reply = hurried.ask("ListSets", &[], monitor).ok()?;
         let mut sets = Vec::new();
         for _ in 0..MOST_PAGES_OF_SETS {
             if reply.error().is_some_and(|(code, _)| code != "noSetHierarchy") {
@@ -135,7 +144,7 @@ impl Repository {
             }
             sets.extend(reply.values("setSpec"));
             let Some(token) = reply.token() else { return Some(sets) };
-            reply = hurried.go_on("ListSets", &token, watch).ok()?;
+            reply = hurried.resume_list("ListSets", &token, monitor).ok()?;
         }
         None
     }
@@ -143,7 +152,7 @@ impl Repository {
     /// For questions that a harvest can do without.
     pub fn hurried(&self) -> Self {
         let mut hurried = self.clone();
-        hurried.client.patience.retries = 0;
+        hurried.client.retry_policy.retries = 0;
         hurried
     }
 }
