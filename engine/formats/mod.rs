@@ -39,7 +39,7 @@ pub use packed::{pack_marc, unpack_marc};
 pub use piece::{Damage, Piece, Position};
 pub use settings::{FormatChoice, ReadSettings};
 pub use table::{join_rows, read_id_list};
-pub use xml::write_marcxml;
+pub use xml::{Markup, MarkupKind, write_marcxml};
 
 use self::registry::Parser;
 use crate::{

@@ -6,9 +6,11 @@ use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::files::Locale;
-use crate::model::{Located, Mistake, Mistakes, Moment, Period, Secret, names, yaml::Node};
-use crate::net::RetryPolicy;
+use super::locale::Locale;
+use crate::{
+    model::{Located, Mistake, Mistakes, Moment, Period, Secret, names, yaml::Node},
+    net::RetryPolicy,
+};
 
 /// Where a pipe's records come from.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

@@ -12,7 +12,7 @@ mod tree;
 mod write;
 
 pub use marcxml::parse_marcxml;
-pub use scan::starts_markup;
+pub use scan::{Kind as MarkupKind, Markup, starts_markup};
 pub use scsb::parse_scsb;
 pub use split::split;
 pub use tree::parse_tree;

@@ -6,16 +6,18 @@ use std::{
 };
 
 use super::{
-    FileHarvester,
     download::{Download, Progress},
     folder::{Folder, Stamp, join},
+    harvester::FileHarvester,
     offer::{BEHIND_AN_UPLOAD, EMPTY, Offered, STILL_UPLOADING},
-    selection::base_name,
 };
-use crate::net::{AttemptError, Monitor, NetError};
 use crate::{
-    harvest::{Finished, HarvestError, Harvested, Kind, Receiver, Request},
+    harvest::{
+        delivery::{Finished, HarvestError, Harvested, Kind, Receiver, Request},
+        selection::base_name,
+    },
     model::{Fingerprint, LedgerEntry, Stop, Warning, Warnings},
+    net::{AttemptError, Monitor, NetError},
 };
 
 pub enum Transfer {
@@ -175,6 +177,7 @@ impl FileHarvester {
             }
         };
         let mut download = Download::at(part, &mut progress)?;
+        tracing::debug!(file = file.name, bytes = file.stamp.size, "fetching file");
         let stamp = Stamp { changed: file.stamp.changed.filter(|_| file.is_settled), ..file.stamp };
         let transfer = self.transfer(&file.name, &stamp, &mut download)?;
 
@@ -210,10 +213,9 @@ impl FileHarvester {
         loop {
             let transfer = self.retry(download, |folder, download| {
                 match try_transfer(folder, &path, stamp, download) {
-                    Err(AttemptError::Transient(_))
-                        if may_retry && download.length() > furthest =>
-                    {
-                        furthest = download.length();
+                    Err(AttemptError::Transient(cause)) if may_retry && download.length() > furthest => {
+furthest = download.length();
+tracing::info!(target: "wait", "retrying {name} at once, after {furthest} bytes: {cause}");
                         folder.hang_up();
                         Ok(None)
                     }

@@ -14,15 +14,16 @@ use suppaftp::{
 use super::{
     download::Download,
     folder::{Folder, Item, Listed, Stamp, join, name_from_bytes, name_to_bytes, parents},
-    ftp_listing::{self, Line, Locale},
+    ftp_listing::{self, Line},
 };
-use crate::net::{AttemptError, Host, RetryPolicy, Secrets, connection_error, tls_config};
 use crate::{
     harvest::{
-        Harvest,
+        config::Harvest,
+        locale::Locale,
         settings::{Tls, reveal},
     },
     model::Mistake,
+    net::{AttemptError, Host, RetryPolicy, Secrets, connection_error, tls_config},
 };
 
 const LARGEST_LISTING: u64 = 256 << 20;

@@ -5,14 +5,16 @@ use std::{collections::HashMap, fmt, time::Duration};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
-    FileHarvester,
     folder::{Item, Stamp, join},
-    order::{Order, Rank},
+    harvester::FileHarvester,
 };
-use crate::net::Monitor;
 use crate::{
-    harvest::{HarvestError, Kind, Request},
+    harvest::{
+        delivery::{HarvestError, Kind, Request},
+        order::{Order, Rank},
+    },
     model::{LedgerEntry, Warnings},
+    net::Monitor,
 };
 
 const DEEPEST: usize = 32;
@@ -95,7 +97,8 @@ impl FileHarvester {
         }
         let wait = offer.new.iter().map(|file| self.wait_for(&file.stamp)).max();
         if let Some(wait) = wait.filter(|wait| !wait.is_zero()) {
-            monitor.sleep(wait)?;
+            monitor
+                .pause("to check that the new files have finished uploading (`settle`)", wait)?;
             let before: HashMap<String, Stamp> = files.into_iter().collect();
             *warnings = Warnings::default();
             let files = self.walk(monitor, warnings)?;
@@ -182,6 +185,7 @@ impl FileHarvester {
                 }
             }
         }
+        tracing::debug!(folders = listed, files = files.len(), "source listed");
         files.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
         Ok(files)
     }

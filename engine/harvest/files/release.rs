@@ -1,13 +1,12 @@
 //! `delete_after_copy` and `move_to`.
 
 use super::{
-    FileHarvester,
     download::{Download, Progress},
     fetch::Transfer,
     folder::join,
+    harvester::FileHarvester,
 };
-use crate::net::Unmonitored;
-use crate::{harvest::HarvestError, model::LedgerEntry};
+use crate::{harvest::delivery::HarvestError, model::LedgerEntry, net::Unmonitored};
 
 /// A file never replaces another in `move_to`: it takes the first free of so many names.
 const MOST_NAMESAKES: usize = 1000;
@@ -44,6 +43,11 @@ impl FileHarvester {
             Some(move_to) => Some(self.free_name(&join(&move_to, &entry.name), entry)?),
             None => None,
         };
+        tracing::debug!(
+            file = entry.name,
+            moved = target.is_some(),
+            "removing file from the source"
+        );
         let mut is_retry = false;
         self.retry(&mut Unmonitored, |folder, _| {
             // The last try may have worked, and only its reply been lost.

@@ -14,10 +14,10 @@ use super::{
     download::Download,
     folder::{Folder, Item, Listed, Stamp, join},
 };
-use crate::net::{AttemptError, HttpClient, HttpRequest, HttpResponse, base_url, encode};
 use crate::{
-    harvest::{Harvest, settings::reveal},
+    harvest::{config::Harvest, settings::reveal},
     model::Mistake,
+    net::{AttemptError, HttpClient, HttpRequest, HttpResponse, base_url, encode},
 };
 
 /// How long a signed address is good for. It has only to outlast a wrong clock.

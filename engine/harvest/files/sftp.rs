@@ -14,10 +14,10 @@ use super::{
     folder::{Folder, Item, Listed, Stamp, name_from_bytes, name_to_path, parents},
     host_key::Trust,
 };
-use crate::net::{AttemptError, Host, RetryPolicy, connection_error};
 use crate::{
-    harvest::{Harvest, settings::reveal},
+    harvest::{config::Harvest, settings::reveal},
     model::Mistake,
+    net::{AttemptError, Host, RetryPolicy, connection_error},
 };
 
 /// SFTP's statuses for no such file, and no such path.

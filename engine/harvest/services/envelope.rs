@@ -2,7 +2,7 @@
 
 use quick_xml::escape::escape;
 
-use super::paged::{Page, Step};
+use super::{paged::Step, pending_page::Page};
 
 #[derive(Default)]
 pub struct Envelope {

@@ -1,9 +1,9 @@
 //! The methods that ask a service for what has changed, a page at a time.
 
-mod arrival;
 mod envelope;
 mod oai;
 mod paged;
+mod pending_page;
 mod polaris;
 mod sierra;
 

@@ -6,11 +6,14 @@ use crossbeam_channel::{RecvTimeoutError, Sender};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::arrival::Arrival;
-use crate::net::Monitor;
+use super::pending_page::{Arrival, Page};
 use crate::{
-    harvest::{Finished, Harvest, HarvestError, Harvester, Receiver, Request},
+    harvest::{
+        config::Harvest,
+        delivery::{Finished, HarvestError, Harvester, Receiver, Request},
+    },
     model::{HarvestPosition, LedgerEntry, Moment, Stop, Warning},
+    net::Monitor,
 };
 
 const USUAL_OVERLAP: Duration = Duration::from_mins(5);
@@ -35,13 +38,6 @@ pub enum Step {
     Empty,
     /// The server has lost the place in the list, for this reason.
     Lost(String),
-}
-
-pub struct Page {
-    /// What tells it from the pages of the other lists, such as a set. May be empty.
-    pub list: String,
-    pub bytes: Vec<u8>,
-    pub records: usize,
 }
 
 /// How far a harvest has come: its checkpoint.
@@ -136,7 +132,9 @@ impl<S: Service> Paged<S> {
     ) -> crossbeam_channel::Receiver<Event<S::Cursor>> {
         let (mut sender, events) = crossbeam_channel::bounded(0);
         let (service, pause) = (self.service.clone(), self.pause);
+        let span = tracing::Span::current();
         thread::spawn(move || {
+            let _span = span.entered();
             let end = walk_list(&service, &start, resumed, pause, &mut sender);
             sender.send(Event::End(end)).ok();
         });
@@ -157,6 +155,7 @@ fn walk_list<S: Service>(
         let event = match service.step(&mut walk, sender)? {
             Step::Page(page) => {
                 walk.pages += 1;
+                tracing::debug!(page = walk.pages, records = page.records, "page fetched");
                 Event::Page(page, walk.clone())
             }
             Step::Empty => Event::Heartbeat,
@@ -165,6 +164,8 @@ fn walk_list<S: Service>(
                 return Err(HarvestError::Failed(format!("gave up after {tries} starts: {cause}")));
             }
             Step::Lost(cause) => {
+                let count = format!("restart {} of {MOST_RESTARTS}", restarts + 1);
+                tracing::info!(target: "wait", "starting the list again at once ({count}): {cause}");
                 sender.warn(Warning::new("the list had to be started again", cause));
                 (service, walk, restarts) = (fresh.clone(), start.clone(), restarts + 1);
                 Event::Restart
@@ -173,7 +174,7 @@ fn walk_list<S: Service>(
         sender.send(event).map_err(|_| Stop::Terminate)?;
         sender.check_stop()?;
         if !walk.is_over {
-            sender.sleep(pause)?;
+            sender.pause("before the next page (`pause`)", pause)?;
         }
     }
     Ok(walk)

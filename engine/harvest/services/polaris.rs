@@ -14,12 +14,10 @@ use super::{
     envelope::Envelope,
     paged::{Listener, Service, Step, Walk},
 };
-use crate::net::{
-    AttemptError, HttpClient, HttpRequest, HttpResponse, base_url, encode, with_query,
-};
 use crate::{
-    harvest::{Harvest, HarvestError, settings::reveal},
+    harvest::{config::Harvest, delivery::HarvestError, settings::reveal},
     model::{Mistake, Warning},
+    net::{AttemptError, HttpClient, HttpRequest, HttpResponse, base_url, encode, with_query},
 };
 
 /// The version, language, application and organization that Polaris documents.

@@ -12,11 +12,11 @@ use super::{
     envelope::Envelope,
     paged::{Listener, Service, Step, Walk},
 };
-use crate::net::{AttemptError, HttpClient, HttpRequest, HttpResponse, base_url, with_query};
 use crate::{
     formats,
-    harvest::{Harvest, HarvestError},
+    harvest::{config::Harvest, delivery::HarvestError},
     model::{Mistake, Warnings},
+    net::{AttemptError, HttpClient, HttpRequest, HttpResponse, base_url, with_query},
     record::{Field, MarcRecord, SUBFIELD_MARK, Tag},
 };
 

@@ -9,9 +9,12 @@ use page::OaiReply;
 pub use repository::Repository;
 use serde::{Deserialize, Serialize};
 
-use super::paged::{Listener, Page, Service, Step, Walk};
+use super::{
+    paged::{Listener, Service, Step, Walk},
+    pending_page::Page,
+};
 use crate::{
-    harvest::{Harvest, HarvestError},
+    harvest::{config::Harvest, delivery::HarvestError},
     model::{Fingerprint, Mistake, Warning, names},
 };
 

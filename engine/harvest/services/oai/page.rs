@@ -1,41 +1,26 @@
-//! Finds what the protocol needs in an OAI-PMH reply.
+//! Reads the protocol's own elements from an OAI-PMH response, with the XML scanner.
 //!
-//! It looks only before the first record, after the last, and at the headers. An XML parser would
-//! have to read the records too, and one that is ill-formed would then cost the rest of the list.
+//! It reads only what comes before the first record and after the last, and the headers. Parsing
+//! the records too would let one that is ill-formed cost the rest of the list.
 
-use std::{ops::Range, sync::LazyLock};
+use std::ops::Range;
 
 use jiff::Timestamp;
-use regex::bytes::Regex;
+use memchr::{memmem, memrchr};
 
-use crate::{model::Moment, net::Secrets};
+use crate::{
+    formats::{Markup, MarkupKind},
+    model::Moment,
+    net::Secrets,
+};
 
-/// In a pattern, `<:` and `</:` open a tag with any namespace prefix or none.
-fn pattern(text: &str) -> Regex {
-    let text = text.replace("<:", r"<(?:[\w.-]+:)?").replace("</:", r"</(?:[\w.-]+:)?");
-    Regex::new(&format!("(?s-u){text}")).expect("a regex")
-}
-
-static ROOT: LazyLock<Regex> = LazyLock::new(|| pattern(r"<:OAI-PMH[\s>]"));
-static ROOT_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"</:OAI-PMH\s*>"));
-static LIST: LazyLock<Regex> = LazyLock::new(|| pattern(r"</:ListRecords\s*>|<:ListRecords\s*/>"));
-static RECORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"<:record[\s>]"));
-static RECORD_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"</:record\s*>"));
-static HEADER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"<:record(?:\s[^>]*)?>\s*<:header(\s[^>]*)?>(.*?)</:header\s*>"));
-static REQUEST: LazyLock<Regex> = LazyLock::new(|| pattern(r"<:request(?:\s[^>]*)?>([^<]*)"));
-static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"<!--.*?-->"));
-static ELEMENT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"<:(\w+)((?:\s+[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*'))*)\s*(?:/>|>(\s*<!\[CDATA\[.*?\]\]>|[^<]*))"#,
-    )
-});
-static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(\w+)\s*=\s*["']([^"']*)"#));
+/// Of the `</prefix:` before an element's name.
+const MAX_PREFIX_BYTES: usize = 64;
 
 #[derive(Debug, PartialEq)]
-pub enum Flaw {
+pub enum PageError {
     NotOai,
-    CutShort,
+    Truncated,
 }
 
 #[derive(Debug)]
@@ -43,7 +28,7 @@ pub struct Header {
     pub id: String,
     pub is_deleted: bool,
     pub sets: Vec<String>,
-    /// The whole record's place in the reply.
+    /// Where the whole record is in the response.
     pub record: Range<usize>,
 }
 
@@ -53,90 +38,137 @@ pub struct OaiReply {
     pub headers: Vec<Header>,
     /// Also true of records that have no header to read.
     pub has_records: bool,
-    /// The reply without its records.
-    frame: Vec<u8>,
+    /// The response without its records.
+    envelope: Vec<u8>,
 }
 
-struct Element {
-    attributes: Vec<u8>,
-    text: String,
+fn is_tag(tag: &Markup, kind: MarkupKind, name: &str) -> bool {
+    tag.kind == kind && tag.local_name() == name.as_bytes()
 }
 
-fn elements<'a>(xml: &'a [u8], name: &'a str) -> impl Iterator<Item = Element> + 'a {
-    ELEMENT.captures_iter(xml).filter(move |found| &found[1] == name.as_bytes()).map(|found| {
-        let raw = String::from_utf8_lossy(found.get(3).map_or(&[], |text| text.as_bytes()));
-        let text = match raw.trim().strip_prefix("<![CDATA[") {
-            Some(verbatim) => verbatim.trim_end_matches("]]>").into(),
-            // Some servers leave a token's ampersands bare.
-            None => quick_xml::escape::unescape(&raw).unwrap_or_else(|_| raw.clone()),
-        };
-        Element { attributes: found[2].to_vec(), text: text.trim().into() }
+/// The start tags of this name, with any namespace prefix or none.
+fn elements<'a>(xml: &'a [u8], name: &'a str) -> impl Iterator<Item = Markup<'a>> {
+    Markup::tags(xml).filter(move |tag| tag.opens() && tag.local_name() == name.as_bytes())
+}
+
+/// The start and end tags of OAI and MARC records. Those in comments and CDATA count too, since
+/// an ill-formed record may never close them.
+fn record_tags(xml: &[u8]) -> impl Iterator<Item = Markup<'_>> {
+    const NAME: &[u8] = b"record";
+    memmem::find_iter(xml, NAME).filter_map(move |name_at| {
+        let earliest = name_at.saturating_sub(MAX_PREFIX_BYTES);
+        let start = earliest + memrchr(b'<', &xml[earliest..name_at])?;
+        if matches!(xml[start + 1], b'!' | b'?') {
+            return None;
+        }
+        let tag = Markup::next(xml, start)?;
+        let name_end = start + 1 + usize::from(tag.kind == MarkupKind::End) + tag.name().len();
+        (tag.local_name() == NAME && name_end == name_at + NAME.len()).then_some(tag)
     })
 }
 
-fn attribute(attributes: &[u8], name: &str) -> Option<String> {
-    let found = ATTRIBUTE.captures_iter(attributes).find(|found| &found[1] == name.as_bytes())?;
-    Some(String::from_utf8_lossy(&found[2]).trim().into())
+/// The text from a start tag to the next tag, unescaped and trimmed.
+fn text(xml: &[u8], tag: &Markup) -> String {
+    let (mut text, mut from) = (String::new(), tag.end());
+    while let Some(next) = Markup::next(xml, from).filter(|_| tag.kind == MarkupKind::Start) {
+        let written = String::from_utf8_lossy(&xml[from..next.start]);
+        // Some servers leave a token's ampersands unescaped.
+        text += &quick_xml::escape::unescape(&written).unwrap_or_else(|_| written.clone());
+        if next.kind != MarkupKind::Other {
+            break;
+        }
+        let cdata = next.text.strip_prefix(b"<![CDATA[").and_then(|it| it.strip_suffix(b"]]>"));
+        text += &String::from_utf8_lossy(cdata.unwrap_or_default());
+        from = next.end();
+    }
+    text.trim().into()
 }
 
-/// A reply repeats the address that was called, and with it any key.
+fn texts(xml: &[u8], name: &str) -> Vec<String> {
+    elements(xml, name).map(|tag| text(xml, &tag)).collect()
+}
+
+fn attribute(tag: &Markup, name: &str) -> Option<String> {
+    tag.attribute(name).map(|value| value.trim().into())
+}
+
+/// A response repeats the URL of its request, and so any key in it.
 pub fn hide_secrets(page: &mut Vec<u8>, secrets: &Secrets) {
-    let head = &page[..RECORD.find(page).map_or(0, |first| first.start())];
-    if let Some(address) = REQUEST.captures(head).and_then(|found| found.get(1)) {
-        let hidden = secrets.hide(&String::from_utf8_lossy(address.as_bytes()));
-        page.splice(address.range(), hidden.into_bytes());
-    }
+    let head = &page[..record_tags(page).next().map_or(0, |first| first.start)];
+    let Some(start) = elements(head, "request").next().map(|tag| tag.end()) else { return };
+    let url = start..Markup::next_tag(head, start).map_or(head.len(), |tag| tag.start);
+    let hidden = secrets.hide(&String::from_utf8_lossy(&page[url.clone()]));
+    page.splice(url, hidden.into_bytes());
+}
+
+/// The header of each record in `xml[records]`. A record reaches to the start of the next.
+fn headers(xml: &[u8], records: &Range<usize>) -> Vec<Header> {
+    let xml = &xml[..records.end];
+    let starts =
+        record_tags(xml).filter(|tag| tag.kind == MarkupKind::Start && tag.start >= records.start);
+    let found = Vec::from_iter(starts.filter_map(|record| {
+        let header =
+            record.following(xml).filter(|tag| is_tag(tag, MarkupKind::Start, "header"))?;
+        Some((record.start, header))
+    }));
+    let ends = found.iter().skip(1).map(|(start, _)| *start).chain([records.end]);
+    let read = |((start, header), end): (&(usize, Markup), usize)| {
+        let rest = xml.get(header.end()..end)?;
+        let closing = Markup::tags(rest).find(|tag| is_tag(tag, MarkupKind::End, "header"))?;
+        let content = &rest[..closing.end()];
+        Some(Header {
+            id: texts(content, "identifier").into_iter().next().unwrap_or_default(),
+            is_deleted: attribute(header, "status").as_deref() == Some("deleted"),
+            sets: texts(content, "setSpec"),
+            record: *start..end,
+        })
+    };
+    found.iter().zip(ends).filter_map(read).collect()
 }
 
 impl OaiReply {
-    pub fn read(bytes: &[u8]) -> Result<Self, Flaw> {
-        let root = ROOT.find(bytes).ok_or(Flaw::NotOai)?;
-        let records = RECORD.find_at(bytes, root.end()).map(|first| {
-            let last_end = RECORD_END.find_iter(&bytes[first.start()..]).last();
-            first.start()..first.start() + last_end.map_or(0, |end| end.end())
-        });
-        let records = records.unwrap_or(root.end()..root.end());
-        let frame = [&bytes[root.start()..records.start], &bytes[records.end..]].concat();
-        let frame = COMMENT.replace_all(&frame, &b""[..]).into_owned();
-        if !ROOT_END.is_match(&frame) || RECORD.is_match(&frame) {
-            return Err(Flaw::CutShort);
-        }
-        let mut headers: Vec<Header> = Vec::new();
-        for found in HEADER.captures_iter(&bytes[..records.end]) {
-            let start = found.get(0).map_or(0, |whole| whole.start());
-            if let Some(previous) = headers.last_mut() {
-                previous.record.end = start;
+    pub fn read(bytes: &[u8]) -> Result<Self, PageError> {
+        let root = Markup::tags(bytes).find(|tag| is_tag(tag, MarkupKind::Start, "OAI-PMH"));
+        let root = root.ok_or(PageError::NotOai)?;
+        let mut tags = record_tags(bytes).filter(|tag| tag.start >= root.end());
+        let records = match tags.find(|tag| tag.kind == MarkupKind::Start) {
+            Some(first) => {
+                let last = tags.filter(|tag| tag.kind == MarkupKind::End).last();
+                first.start..last.map_or(first.start, |last| last.end())
             }
-            let status = found.get(1).and_then(|it| attribute(it.as_bytes(), "status"));
-            headers.push(Header {
-                id: elements(&found[2], "identifier").next().map(|id| id.text).unwrap_or_default(),
-                is_deleted: status.as_deref() == Some("deleted"),
-                sets: elements(&found[2], "setSpec").map(|set| set.text).collect(),
-                record: start..records.end,
-            });
+            None => root.end()..root.end(),
+        };
+        let envelope = [&bytes[root.start..records.start], &bytes[records.end..]].concat();
+        let has = |kind, name| Markup::tags(&envelope).any(|tag| is_tag(&tag, kind, name));
+        if !has(MarkupKind::End, "OAI-PMH") || has(MarkupKind::Start, "record") {
+            return Err(PageError::Truncated);
         }
-        Ok(Self { bytes: bytes.to_vec(), headers, has_records: !records.is_empty(), frame })
+        let (headers, has_records) = (headers(bytes, &records), !records.is_empty());
+        Ok(Self { bytes: bytes.to_vec(), headers, has_records, envelope })
     }
 
     /// The text of each element of this name outside the records.
     pub fn values(&self, name: &str) -> Vec<String> {
-        elements(&self.frame, name).map(|element| element.text).collect()
+        texts(&self.envelope, name)
     }
 
     pub fn is_list(&self) -> bool {
-        LIST.is_match(&self.frame)
+        let ends_list = |tag: Markup| {
+            [MarkupKind::End, MarkupKind::Empty]
+                .into_iter()
+                .any(|kind| is_tag(&tag, kind, "ListRecords"))
+        };
+        Markup::tags(&self.envelope).any(ends_list)
     }
 
     pub fn date(&self) -> Option<Timestamp> {
         self.values("responseDate").first()?.parse::<Moment>().ok().map(|date| date.0)
     }
 
-    /// The code and text of an error, preferring one that is more than an empty result.
+    /// The code and text of an error. `noRecordsMatch` is returned only if there is no other.
     pub fn error(&self) -> Option<(String, String)> {
-        let errors = elements(&self.frame, "error");
-        let errors =
-            errors.map(|it| (attribute(&it.attributes, "code").unwrap_or_default(), it.text));
-        errors.min_by_key(|(code, _)| code == "noRecordsMatch")
+        let read = |tag| (attribute(&tag, "code").unwrap_or_default(), text(&self.envelope, &tag));
+        elements(&self.envelope, "error").map(read).min_by_key(|(code, _)| code == "noRecordsMatch")
     }
 
     pub fn token(&self) -> Option<String> {
@@ -144,8 +176,8 @@ impl OaiReply {
     }
 
     pub fn list_size(&self) -> Option<u64> {
-        let token = elements(&self.frame, "resumptionToken").last()?;
-        attribute(&token.attributes, "completeListSize")?.parse().ok()
+        let token = elements(&self.envelope, "resumptionToken").last()?;
+        attribute(&token, "completeListSize")?.parse().ok()
     }
 }
 
@@ -171,6 +203,29 @@ mod tests {
         assert_eq!((page.token().unwrap().as_str(), page.list_size()), ("a&b+c", Some(7)));
         assert_eq!((page.error(), page.is_list()), (None, true));
         assert_eq!(page.date().unwrap().to_string(), "2026-03-31T08:00:00.5Z");
+    }
+
+    #[test]
+    fn an_unclosed_comment_or_cdata_in_a_record_hides_no_later_record() {
+        for opening in ["<!-- ", "<![CDATA[", "<a b='", "<record>"] {
+            let page = OaiReply::read(
+                PAGE.replace("</o:header></", &format!("</o:header>{opening}</")).as_bytes(),
+            )
+            .unwrap();
+            assert_eq!(
+                (page.headers.len(), page.token().unwrap().as_str()),
+                (2, "a&b+c"),
+                "{opening}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_token_is_read_however_it_is_written() {
+        for written in ["a&b+c", "a&#38;b+c", "<![CDATA[a&b+c]]>", "a&amp;<!-- x -->b+c"] {
+            let page = OaiReply::read(PAGE.replace("a&amp;b+c", written).as_bytes()).unwrap();
+            assert_eq!(page.token().unwrap(), "a&b+c", "{written}");
+        }
     }
 
     #[test]

@@ -2,11 +2,11 @@
 
 use url::Url;
 
-use super::page::{Flaw, OaiReply};
-use crate::net::{AttemptError, HttpClient, HttpRequest, Monitor, base_url, with_query};
+use super::page::{OaiReply, PageError};
 use crate::{
-    harvest::{Harvest, HarvestError},
+    harvest::{config::Harvest, delivery::HarvestError},
     model::{Mistake, Secret},
+    net::{AttemptError, HttpClient, HttpRequest, Monitor, base_url, with_query},
 };
 
 /// ListSets is read only this far, as it serves nothing but a message.
@@ -100,8 +100,8 @@ impl Repository {
                     Ok(page)
                 }
                 _ if !reply.status.is_success() => Err(self.client.error_for(&reply)),
-                Err(Flaw::NotOai) => flawed("the reply is not OAI-PMH; check `server`"),
-                Err(Flaw::CutShort) => Err(AttemptError::Transient(format!(
+                Err(PageError::NotOai) => flawed("the reply is not OAI-PMH; check `server`"),
+                Err(PageError::Truncated) => Err(AttemptError::Transient(format!(
                     "the page was cut off after {} bytes",
                     reply.body.len()
                 ))),

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use regex::{Captures, Regex, RegexBuilder};
 
 use crate::{
-    harvest::Kind,
+    harvest::delivery::Kind,
     model::{Located, Mistake, Moment, names},
 };
 

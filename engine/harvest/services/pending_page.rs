@@ -10,14 +10,23 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::paged::Page;
 use crate::{
-    harvest::{HarvestError, Harvested, Kind, Receiver, files::sync_folder_of},
+    harvest::{
+        delivery::{HarvestError, Harvested, Kind, Receiver},
+        files::sync_folder_of,
+    },
     model::Fingerprint,
     net::NetError,
 };
 
 const NOTE: &str = "arrival.json";
+
+pub struct Page {
+    /// What tells it from the pages of the other lists, such as a set. May be empty.
+    pub list: String,
+    pub bytes: Vec<u8>,
+    pub records: usize,
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Arrival {

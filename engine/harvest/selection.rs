@@ -5,7 +5,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use super::order::Order;
 use crate::{
     harvest::{
-        Kind,
+        delivery::Kind,
         settings::{FileFormat, Settings},
     },
     model::{Located, Mistake, Mistakes},

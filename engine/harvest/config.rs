@@ -1,0 +1,118 @@
+//! A pipe's validated `harvest:` settings, and what every method derives from them.
+
+use std::path::{Path, PathBuf};
+
+use super::{
+    selection::Selection,
+    settings::{Method, Settings, reveal},
+};
+use crate::{
+    model::{Fingerprint, Mistake, Secret, yaml::Node},
+    net::{HttpClient, HttpOptions},
+};
+
+/// A pipe's checked `harvest:` settings.
+#[derive(Clone, Debug)]
+pub struct Harvest {
+    pub(super) settings: Settings,
+    /// The settings with each `${NAME}` left as it is, which is how they are shown and compared.
+    pub(super) written: Node,
+    pub(super) selection: Selection,
+    pub(super) site: PathBuf,
+}
+
+impl Harvest {
+    pub(super) fn check_move_to(&self) -> Result<(), Mistake> {
+        let Some(move_to) = &self.settings.move_to else { return Ok(()) };
+        let directory = reveal(&self.settings.directory)?.unwrap_or_default();
+        if self.is_same_folder(&move_to.reveal()?, &directory) {
+            let mistake = move_to.place().mistake("`move_to` is the harvested directory");
+            return Err(mistake.fix("name another folder"));
+        }
+        Ok(())
+    }
+
+    /// On a server, a relative path is taken to start at the top, as it does for most accounts.
+    pub(super) fn is_same_folder(&self, one: &str, other: &str) -> bool {
+        let start = if self.settings.method == Method::Copy { &self.site } else { Path::new("/") };
+        let whole = |path: &str| std::path::absolute(start.join(path)).ok();
+        whole(one) == whole(other)
+    }
+
+    /// As in `sftp exports.north.example/outgoing`. Never holds a secret.
+    pub fn describe(&self) -> String {
+        let sets = self.sets();
+        let sets = if sets.is_empty() { sets } else { format!(", set {sets}") };
+        format!("{} {}{sets}", self.settings.method, self.address())
+    }
+
+    /// Which folder or set this is. When it changes, a stored position no longer applies.
+    pub fn origin(&self) -> Fingerprint {
+        let mut patterns: Vec<&str> = self.settings.files.iter().map(|p| p.as_str()).collect();
+        patterns.sort_unstable();
+        let query = self.written("server").split_once('?').map_or("", |(_, query)| query);
+        Fingerprint::of(self.describe())
+            .and(query)
+            .and(patterns.join("\n"))
+            .and(self.settings.metadata_format())
+    }
+
+    /// A file of this machine that a setting names.
+    pub(super) fn path(&self, setting: &Option<Secret>) -> Result<Option<PathBuf>, Mistake> {
+        Ok(reveal(setting)?.map(|path| match (path.strip_prefix("~/"), std::env::home_dir()) {
+            (Some(below), Some(home)) => home.join(below),
+            _ => self.site.join(path),
+        }))
+    }
+
+    /// `login` is for basic authentication.
+    pub(super) fn http_client(
+        &self,
+        login: Option<(String, String)>,
+    ) -> Result<HttpClient, Mistake> {
+        let settings = &self.settings;
+        let headers = settings.headers.iter().map(|(name, it)| Ok((name.clone(), it.reveal()?)));
+        let options = HttpOptions {
+            retry_policy: settings.retry_policy(),
+            ca_file: self.path(&settings.ca_file)?,
+            proxy: reveal(&settings.proxy)?,
+            headers: headers.collect::<Result<_, Mistake>>()?,
+            login,
+        };
+        HttpClient::new(&options).map_err(|mistake| mistake.at(&self.written.place))
+    }
+
+    /// The username and password, if there is a username.
+    pub(super) fn login(&self) -> Result<Option<(String, String)>, Mistake> {
+        let password = reveal(&self.settings.password)?.unwrap_or_default();
+        Ok(reveal(&self.settings.username)?.map(|username| (username, password)))
+    }
+
+    pub(super) fn written(&self, key: &str) -> &str {
+        self.written.get(key).and_then(|node| node.text().ok()).unwrap_or_default().trim()
+    }
+
+    fn sets(&self) -> String {
+        let mut sets: Vec<&str> = self.settings.set.iter().map(|set| set.trim()).collect();
+        sets.sort_unstable();
+        sets.join(", ")
+    }
+
+    /// The server, without the parts of a URL that can hold a password or key.
+    pub(super) fn server(&self) -> String {
+        let server = self.written("server");
+        let (scheme, rest) = server.split_at(server.find("://").map_or(0, |at| at + 3));
+        let rest = rest.split('?').next().unwrap_or_default();
+        format!("{scheme}{}", rest.rsplit('@').next().unwrap_or_default().trim_end_matches('/'))
+    }
+
+    pub(super) fn address(&self) -> String {
+        let directory = self.written("directory").trim_start_matches("./");
+        let directory = if directory == "/" { directory } else { directory.trim_end_matches('/') };
+        if self.settings.method == Method::Copy {
+            return directory.into();
+        }
+        let parts = [&self.server(), self.written("bucket"), directory.trim_start_matches('/')];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/")
+    }
+}

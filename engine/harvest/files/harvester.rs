@@ -1,0 +1,81 @@
+//! A source of files, connected by one of the file methods.
+
+use std::time::Duration;
+
+use super::{copy, folder::Folder, ftp, s3, sftp};
+use crate::{
+    harvest::{
+        config::Harvest,
+        delivery::HarvestError,
+        settings::{Method, reveal},
+    },
+    net::{AttemptError, Monitor, RetryPolicy},
+};
+
+pub struct FileHarvester {
+    pub(super) harvest: Harvest,
+    pub(super) folder: Box<dyn Folder>,
+    pub(super) directory: String,
+    pub(super) move_to: Option<String>,
+    /// How long a file must stay unchanged to count as whole.
+    pub(super) settle: Duration,
+    pub(super) retry_policy: RetryPolicy,
+}
+
+impl FileHarvester {
+    pub fn open(harvest: &Harvest) -> Result<Self, HarvestError> {
+        harvest.check_move_to()?;
+        let settings = &harvest.settings;
+        let mut directory = reveal(&settings.directory)?.unwrap_or_default();
+        let mut move_to = reveal(&settings.move_to)?;
+        let (folder, settle): (Box<dyn Folder>, _) = match settings.method {
+            Method::Ftp => (Box::new(ftp::Ftp::new(harvest)?), 2),
+            Method::Sftp => (Box::new(sftp::Sftp::new(harvest)?), 2),
+            Method::S3 => {
+                let store = s3::S3::new(harvest)?;
+                directory = store.whole(&directory);
+                move_to = move_to.map(|path| store.whole(&path));
+                (Box::new(store), 1)
+            }
+            Method::Copy => (Box::new(copy::Local { site: harvest.site.clone() }), 1),
+            Method::Oai | Method::Sierra | Method::Polaris => {
+                return Err(HarvestError::Failed(format!(
+                    "{} does not harvest files",
+                    settings.method
+                )));
+            }
+        };
+        Ok(Self {
+            harvest: harvest.clone(),
+            folder,
+            directory,
+            move_to,
+            settle: settings.settle.map_or(Duration::from_secs(settle), |settle| settle.0),
+            retry_policy: settings.retry_policy(),
+        })
+    }
+
+    pub(super) fn is_local(&self) -> bool {
+        self.harvest.settings.method == Method::Copy
+    }
+
+    pub(super) fn is_move_to(&self, path: &str) -> bool {
+        self.move_to.as_deref().is_some_and(|move_to| self.harvest.is_same_folder(move_to, path))
+    }
+
+    pub(super) fn removes_files(&self) -> bool {
+        self.harvest.settings.delete_after_copy || self.move_to.is_some()
+    }
+
+    /// Does something at the source, on a fresh connection after each fault.
+    pub(super) fn retry<T, W: Monitor + ?Sized>(
+        &mut self,
+        monitor: &mut W,
+        mut attempt: impl FnMut(&mut dyn Folder, &mut W) -> Result<T, AttemptError>,
+    ) -> Result<T, HarvestError> {
+        let folder = self.folder.as_mut();
+        Ok(self.retry_policy.retry(&self.harvest.describe(), monitor, |monitor| {
+            attempt(folder, monitor).inspect_err(|_| folder.hang_up())
+        })?)
+    }
+}
