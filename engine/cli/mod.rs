@@ -8,6 +8,7 @@ mod explain;
 mod export;
 mod failed;
 mod init;
+mod log;
 mod move_catalog;
 mod output;
 mod overrule;
@@ -36,7 +37,9 @@ use std::{io, path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use log::Log;
 use serde::de::DeserializeOwned;
+use tracing::Level;
 
 use crate::{
     model::{Mistake, Mistakes, Place, yaml::Node},
@@ -65,6 +68,9 @@ struct Context {
     /// Report in JSON, one line for each result
     #[arg(long, global = true)]
     json: bool,
+    /// Log each step to standard error: requests, files, pages and waits
+    #[arg(long, short, global = true)]
+    verbose: bool,
 }
 
 #[derive(Subcommand)]
@@ -143,6 +149,14 @@ impl Context {
     fn site(&self) -> Result<Site, Mistake> {
         Site::open(&self.site)
     }
+
+    fn log_for(&self, command: &Command) -> Log {
+        match command {
+            _ if self.verbose => Log::Lines { level: Level::DEBUG, is_json: self.json },
+            Command::Serve(_) => Log::Lines { level: Level::INFO, is_json: self.json },
+            _ => Log::WaitsOnly,
+        }
+    }
 }
 
 impl Command {
@@ -205,6 +219,7 @@ fn complain(error: &anyhow::Error) -> Exit {
 /// Runs the command that the process was called with.
 pub fn main() -> ExitCode {
     let Call { context, command } = Call::parse();
+    context.log_for(&command).install();
     let exit = command.carry_out(&context).unwrap_or_else(|error| complain(&error));
     ExitCode::from(exit as u8)
 }

@@ -1,6 +1,6 @@
 //! A run's progress bar, and Ctrl-C.
 
-use std::sync::{Arc, Mutex, PoisonError, atomic::Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, atomic::Ordering};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -10,6 +10,21 @@ use signal_hook::{
 };
 
 use crate::run::{Activity, Observer, Progress};
+
+/// The bar that is on the screen now. The log is global, so this has to be too.
+static CURRENT_BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+fn current_bar() -> MutexGuard<'static, Option<ProgressBar>> {
+    CURRENT_BAR.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Clears the progress bar while `write` writes to standard error, and then redraws it.
+pub fn above_bar(write: impl FnOnce()) {
+    match &*current_bar() {
+        Some(bar) => bar.suspend(write),
+        None => write(),
+    }
+}
 
 pub struct Terminal {
     observer: Observer,
@@ -33,6 +48,7 @@ impl Terminal {
     /// Shows a bar while `work` runs, if standard error is a terminal.
     pub fn watching<T>(&self, name: &str, work: impl FnOnce(&Observer) -> T) -> T {
         let bar = ProgressBar::no_length().with_prefix(name.to_owned());
+        *current_bar() = Some(bar.clone());
         let (shown, look) = (bar.clone(), Mutex::new(None));
         let show = move |Progress { activity, done, total }| {
             let mut look = look.lock().unwrap_or_else(PoisonError::into_inner);
@@ -48,6 +64,7 @@ impl Terminal {
             shown.set_position(done);
         };
         let result = work(&Observer { show: Some(Arc::new(show)), ..self.observer.clone() });
+        *current_bar() = None;
         bar.finish_and_clear();
         result
     }

@@ -7,10 +7,7 @@ use signal_hook::{
 };
 
 use super::{Context, Exit};
-use crate::{
-    service::{Service, log},
-    web,
-};
+use crate::{service::Service, web};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,7 +26,6 @@ fn address(text: &str) -> Result<SocketAddr, String> {
 }
 
 pub fn serve(args: Args, context: &Context) -> Result<Exit> {
-    log::use_json(context.json);
     let service = Service::new(context.site()?);
     // The first signal suspends the runs, and a second ends the process at once.
     for signal in [SIGINT, SIGTERM] {

@@ -70,6 +70,7 @@ impl Host {
     }
 
     pub fn connect(&self, retry_policy: &RetryPolicy) -> io::Result<TcpStream> {
+        tracing::debug!(host = self.name, port = self.port, "connecting");
         let mut result = Err(io::ErrorKind::AddrNotAvailable.into());
         for address in (self.name.as_str(), self.port).to_socket_addrs()? {
             result = result.or_else(|_| Self::connect_to(address, retry_policy));

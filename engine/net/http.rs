@@ -1,6 +1,10 @@
 //! The HTTP client, for harvests and for anything else that calls a web service.
 
-use std::{io::Read, path::PathBuf, time::Duration};
+use std::{
+    io::Read,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use jiff::Timestamp;
@@ -305,7 +309,16 @@ impl HttpClient {
         if is_this_machine(url) && !self.has_own_proxy {
             request = request.proxy(None);
         }
-        self.agent.run(request.build()).map_err(|error| match error {
+        let (request, start) = (request.build(), Instant::now());
+        // A path or a query may contain a key, so only the origin is logged.
+        let (method, server) = (request.method().clone(), url.origin().ascii_serialization());
+        tracing::debug!(%method, server, "HTTP request");
+        let response = self.agent.run(request).inspect(|response| {
+            let (status, milliseconds) =
+                (response.status().as_u16(), start.elapsed().as_millis() as u64);
+            tracing::debug!(%method, server, status, milliseconds, "HTTP response");
+        });
+        response.map_err(|error| match error {
             ureq::Error::Io(error) => connection_error(&error),
             ureq::Error::Timeout(_) => connection_error(&std::io::ErrorKind::TimedOut.into()),
             ureq::Error::BadUri(_) => {

@@ -12,6 +12,7 @@ const MAX_BACKOFF: Duration = Duration::from_mins(5);
 /// A server that asks for a longer wait, or asks more often, is left until the next run.
 const MAX_RETRY_AFTER: Duration = Duration::from_mins(30);
 const MAX_REQUESTED_WAITS: u16 = 10;
+const MAX_SILENT_PAUSE: Duration = Duration::from_secs(2);
 
 /// Lets the caller of slow network work stop it, and see what it is waiting for.
 pub trait Monitor {
@@ -37,6 +38,11 @@ pub trait Monitor {
         tracing::info!(target: "wait", "{reason}");
         self.waiting(&reason, length);
         self.sleep(length)
+    }
+
+    /// As `wait`, for a routine pause. The user is told only of one that is long enough to notice.
+    fn pause(&mut self, purpose: &str, length: Duration) -> Result<(), Stop> {
+        if length > MAX_SILENT_PAUSE { self.wait(purpose, length) } else { self.sleep(length) }
     }
 }
 

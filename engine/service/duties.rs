@@ -7,10 +7,9 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
-use serde_json::json;
 use thread_priority::{ThreadPriority, set_current_thread_priority};
 
-use super::{SECOND, Service, log};
+use super::{SECOND, Service};
 use crate::store::Store;
 
 const LONGEST_WAIT_AFTER_FAULT: Duration = Duration::from_secs(30);
@@ -53,6 +52,7 @@ impl Duties {
             thread::Builder::new().name(duty.clone()).stack_size(8 << 20).spawn(move || {
                 give_way();
                 let (mut kept, mut fault, mut wait) = (None, None, SECOND);
+                let mut attempt = 0_u64;
                 while !service.is_stopping() {
                     let done = catch_unwind(AssertUnwindSafe(|| {
                         let mut store = kept.take().map_or_else(|| service.site().store(), Ok)?;
@@ -63,17 +63,30 @@ impl Duties {
                     {
                         Ok(store) => {
                             if fault.take().is_some() {
-                                log::info("working again", json!({"duty": duty}));
+                                tracing::info!(duty, "working again");
                             }
-                            (kept, wait) = (Some(store), SECOND);
+                            (kept, wait, attempt) = (Some(store), SECOND, 0);
                             service.pause(pause);
                         }
                         Err(error) => {
                             let cause = format!("{error:#}");
+                            attempt += 1;
+                            let retry_in_seconds = wait.as_secs();
                             if fault.as_ref() != Some(&cause) && !service.is_stopping() {
-                                log::error(
-                                    "held up; trying again",
-                                    json!({"duty": duty, "cause": cause}),
+                                tracing::error!(
+                                    duty,
+                                    cause,
+                                    attempt,
+                                    retry_in_seconds,
+                                    "held up; trying again"
+                                );
+                            } else {
+                                tracing::debug!(
+                                    duty,
+                                    cause,
+                                    attempt,
+                                    retry_in_seconds,
+                                    "still failing"
                                 );
                             }
                             fault = Some(cause);

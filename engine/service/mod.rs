@@ -2,7 +2,7 @@
 
 mod duties;
 mod indexing;
-pub mod log;
+
 mod notifications;
 mod publishing;
 mod scheduler;

@@ -8,9 +8,8 @@ use std::{
 };
 
 use anyhow::Result;
-use serde_json::json;
 
-use super::{Duties, SECOND, Service, log};
+use super::{Duties, SECOND, Service};
 use crate::{
     model::{Name, RunStatus},
     publish::{Effort, Output, Published},
@@ -57,20 +56,36 @@ impl Feeder {
     /// Ends when the service does, or when the output is removed or disabled.
     fn run(mut self) {
         let (mut fault, mut wait) = (None, SECOND);
+        let mut attempt = 0_u64;
+        let _span = tracing::info_span!("output", output = %self.name).entered();
         while !self.service.is_stopping() {
             let site = self.service.site();
             if !site.settings.outputs.get(&self.name).is_some_and(|output| output.is_enabled()) {
                 return;
             }
             let cause = self.turn(&site).err().map(|error| format!("{error:#}"));
-            let fields = json!({"output": self.name, "cause": cause});
-            match &cause {
-                _ if cause == fault || self.service.is_stopping() => {}
-                Some(_) => log::error("held up; trying again", fields),
-                None => log::info("working again", fields),
-            }
+
             wait =
                 if cause.is_some() { LONGEST_WAIT_AFTER_FAULT.min(wait * 2) } else { 2 * SECOND };
+            attempt = if cause.is_some() { attempt + 1 } else { 0 };
+            let (output, retry_in_seconds) = (&*self.name, wait.as_secs());
+            match &cause {
+                _ if self.service.is_stopping() => {}
+                Some(cause) if fault.as_ref() == Some(cause) => {
+                    tracing::debug!(output, cause, attempt, retry_in_seconds, "still failing");
+                }
+                Some(cause) => {
+                    tracing::error!(
+                        output,
+                        cause,
+                        attempt,
+                        retry_in_seconds,
+                        "held up; trying again"
+                    );
+                }
+                None if fault.is_some() => tracing::info!(output, "working again"),
+                None => {}
+            }
             fault = cause;
             self.service.pause(wait);
         }
@@ -102,11 +117,10 @@ impl Feeder {
 
     fn tell(&mut self, Published { rebuilt, sent, withdrawn, rejected }: Published) {
         if sent + withdrawn > 0 {
-            let fields = json!({"output": self.name, "rebuilt": rebuilt, "sent": sent, "withdrawn": withdrawn});
-            log::info("published", fields);
+            tracing::info!(output = %self.name, rebuilt, sent, withdrawn, "published");
         }
         for (id, cause) in rejected.iter().filter(|(id, _)| !self.rejected.contains_key(*id)) {
-            log::warn("title rejected", json!({"output": self.name, "id": id, "cause": cause}));
+            tracing::warn!(output = %self.name, id, cause, "title rejected");
         }
         self.rejected = rejected;
     }

@@ -9,9 +9,6 @@ use std::{
     time::Duration,
 };
 
-use serde_json::json;
-
-use super::log;
 use crate::{publish::search::SearchIndex, site::Site};
 
 /// Cheap to clone.
@@ -60,10 +57,7 @@ impl Service {
                 (*site, *mistake) = (Arc::new(opened), None);
             }
             Err(new) if mistake.as_ref() != Some(&new.to_string()) => {
-                log::error(
-                    "settings not read; the last good ones hold",
-                    json!({"cause": new.to_string()}),
-                );
+                tracing::error!(cause = %new, "settings not read; the last good ones hold");
                 *mistake = Some(new.to_string());
             }
             Err(_) => {}

@@ -6,9 +6,8 @@ use std::{
 };
 
 use anyhow::Result;
-use serde_json::json;
 
-use super::{Duties, log};
+use super::Duties;
 use crate::{
     model::{Run, RunStatus},
     run::{Activity, Observer, Progress, queue},
@@ -32,17 +31,17 @@ fn add(duties: &mut Duties, name: String, wanted: fn(&Run) -> bool) -> Result<()
             service.wait_for_call(&mut calls_seen, LOOK_EVERY);
             return Ok(());
         };
-        let fields = json!({"run": taken.run.id, "pipe": taken.run.pipe, "worker": name});
+        let (run, pipe, worker) = (taken.run.id.0, taken.run.pipe.to_string(), name.clone());
         let told = Once::new();
         if taken.is_takeover {
-            told.call_once(|| log::warn("run taken over", fields.clone()));
+            told.call_once(|| tracing::warn!(run, pipe, worker, "run taken over"));
         } else if !taken.run.options.quiet {
-            told.call_once(|| log::info("run started", fields.clone()));
+            told.call_once(|| tracing::info!(run, pipe, worker, "run started"));
         }
         // A poll is worth a line only once it has found something.
         let show = move |progress: Progress| {
             if progress.done > 0 || progress.activity == Activity::Preparing {
-                told.call_once(|| log::info("run started", fields.clone()));
+                told.call_once(|| tracing::info!(run, pipe, worker, "run started"));
             }
         };
         let observer =
@@ -53,19 +52,16 @@ fn add(duties: &mut Duties, name: String, wanted: fn(&Run) -> bool) -> Result<()
     })
 }
 
-fn tell(run: &Run) {
-    let mut fields = json!({
-        "run": run.id, "pipe": run.pipe, "status": run.status,
-        "seconds": (run.seconds() * 1000.0).round() / 1000.0, "cause": run.cause,
-    });
-    for (name, count) in run.counts.named().into_iter().filter(|(_, count)| *count > 0) {
-        fields[name] = count.into();
-    }
-    match run.status {
-        _ if run.is_empty_poll() => {}
+fn tell(ended: &Run) {
+    let (run, pipe, status) = (ended.id.0, &*ended.pipe, ended.status.to_string());
+    let (seconds, cause) = ((ended.seconds() * 1000.0).round() / 1000.0, ended.cause.as_deref());
+    let counts = ended.counts.named().into_iter().filter(|(_, count)| *count > 0);
+    let json_fields = serde_json::Value::from_iter(counts).to_string();
+    match ended.status {
+        _ if ended.is_empty_poll() => tracing::debug!(run, pipe, seconds, "nothing new to harvest"),
         RunStatus::Completed | RunStatus::Suspended | RunStatus::Terminated => {
-            log::info("run ended", fields)
+            tracing::info!(run, pipe, status, seconds, cause, json_fields, "run ended");
         }
-        _ => log::error("run ended", fields),
+        _ => tracing::error!(run, pipe, status, seconds, cause, json_fields, "run ended"),
     }
 }

@@ -2,16 +2,20 @@
 
 use std::{
     net::{SocketAddr, TcpListener},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use axum::{
+    extract::Request,
+    middleware::{Next, from_fn},
+    response::Response,
+};
 
 use super::{App, access_control, api, router};
 use crate::{
     catalog::status::chosen_sources,
-    service::{self, Service, log},
+    service::{self, Service},
     site::Site,
     store::Store,
 };
@@ -32,14 +36,11 @@ pub fn serve(service: &Service, address: SocketAddr) -> Result<()> {
     let runtime = tokio::runtime::Runtime::new()?;
     let duties = service::start(service)?;
     let workers = site.settings.scheduler.workers;
-    log::info(
-        "listening",
-        json!({"url": url, "site": site.root.to_string_lossy(), "workers": workers}),
-    );
+    tracing::info!(url, site = %site.root.display(), workers, "listening");
     let answered = runtime.block_on(answer(listener, service));
     runtime.shutdown_background();
     drop(duties);
-    log::info("stopped", json!({}));
+    tracing::info!("stopped");
     answered
 }
 
@@ -47,19 +48,20 @@ pub fn serve(service: &Service, address: SocketAddr) -> Result<()> {
 fn check_offered_sources(site: &Site, store: &mut Store) {
     for source in site.settings.oai.iter().flat_map(|oai| oai.sources.iter().flatten()) {
         if let Err(cause) = chosen_sources(&[source.to_string()], site, store) {
-            log::warn("oai names no source", json!({"cause": cause.to_string()}));
+            tracing::warn!(%cause, "oai names no source");
         }
     }
 }
 
 async fn answer(listener: TcpListener, service: &Service) -> Result<()> {
-    let routes =
-        router(App::new(service.clone())).into_make_service_with_connect_info::<SocketAddr>();
+    let routes = router(App::new(service.clone()))
+        .layer(from_fn(log_request))
+        .into_make_service_with_connect_info::<SocketAddr>();
     let server = axum::serve(tokio::net::TcpListener::from_std(listener)?, routes)
         .with_graceful_shutdown(stopping(service.clone()));
     let overdue = async {
         stopping(service.clone()).await;
-        log::info("stopping; runs under way are suspended until the next start", json!({}));
+        tracing::info!("stopping; runs under way are suspended until the next start");
         tokio::time::sleep(SHUTDOWN_GRACE).await;
     };
     tokio::select! {
@@ -67,6 +69,15 @@ async fn answer(listener: TcpListener, service: &Service) -> Result<()> {
         () = overdue => Ok(()),
         served = server => Ok(served?),
     }
+}
+
+/// The query, headers and body are left out, since they may contain secrets.
+async fn log_request(request: Request, next: Next) -> Response {
+    let (method, uri, start) = (request.method().clone(), request.uri().clone(), Instant::now());
+    let response = next.run(request).await;
+    let (status, milliseconds) = (response.status().as_u16(), start.elapsed().as_millis() as u64);
+    tracing::debug!(%method, path = uri.path(), status, milliseconds, "response sent");
+    response
 }
 
 async fn stopping(service: Service) {

@@ -3,6 +3,7 @@
 mod copy;
 mod ftp;
 mod library_systems;
+mod logs;
 mod oai;
 mod oai_faults;
 mod real_servers;

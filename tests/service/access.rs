@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{books, server::Server};
+use super::{books, eventually, server::Server, stand_ins::StandIn};
 use crate::support::Site;
 
 const TOKENS: &str = "
@@ -93,4 +93,23 @@ fn tokens_open_the_api_to_the_network_and_not_the_console() {
     for path in ["/", "/pipes", "//api/status", "/apis"] {
         server.call("GET", path, &headers, b"").is(403);
     }
+}
+
+#[test]
+fn the_verbose_log_has_each_request_and_no_token_or_webhook_key() {
+    let (site, hook) = (Site::new(), StandIn::webhook());
+    site.write("bibpipe.yaml", TOKENS);
+    let webhook = format!("http://{}/hooks/0123456789?key=x0123456789", hook.address);
+    site.pipe("east", &format!("notify: {{webhook: '{webhook}', on: report}}"));
+    let server = Server::start_with(&site, &["--verbose"]);
+    server.call("POST", "/api/pipes/east/submissions", PARTNER, books(0..2).as_bytes()).is(200);
+    server.get("/api/status?token=staff-0123456789abcdef").is(401);
+    let failed =
+        eventually("a failed call", || server.events("notification not sent").first().cloned());
+    assert_eq!([&failed["attempt"], &failed["retry_in_seconds"]], [1, 1]);
+    let response = server.events("response sent").pop().unwrap();
+    assert_eq!((&response["path"], &response["status"]), (&json!("/api/status"), &json!(401)));
+    let ended = eventually("the run's end", || server.events("run ended").pop());
+    assert_eq!([&ended["run"], &ended["read"], &ended["added"]], [1, 2, 2]);
+    assert!(!server.log().contains("0123456789"));
 }

@@ -38,9 +38,13 @@ impl Reply {
 
 impl Server {
     pub fn start(site: &Site) -> Self {
+        Self::start_with(site, &[])
+    }
+
+    pub fn start_with(site: &Site, options: &[&str]) -> Self {
         let log = NamedTempFile::new().unwrap();
         let mut command = site.command(&["serve", "--listen", "127.0.0.1:0", "--json"]);
-        let child = command.stderr(log.reopen().unwrap()).spawn().unwrap();
+        let child = command.args(options).stderr(log.reopen().unwrap()).spawn().unwrap();
         let mut server = Self { child, log, url: String::new() };
         let listening = eventually("the service to listen", || {
             assert!(server.child.try_wait().unwrap().is_none(), "the service ended");

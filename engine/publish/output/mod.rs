@@ -105,7 +105,9 @@ impl Output {
         let (files, place) = (site.files(), settings.server.place());
         let (engine, usual): (Box<dyn Engine>, _) = match settings.engine {
             EngineKind::Solr => (Box::new(Solr::new(name, settings)?), Some(USUAL_MAPPING)),
-            _ => (Box::new(OpenSearch::new(settings, &files)?), None),
+            EngineKind::Opensearch | EngineKind::Elasticsearch => {
+                (Box::new(OpenSearch::new(settings, &files)?), None)
+            }
         };
         let usual = usual.map(|name| Located { value: name.into(), place: place.clone() });
         let mapping = settings.mapping.clone().or(usual);
@@ -215,6 +217,7 @@ impl Sending<'_> {
 impl Destination for Sending<'_> {
     fn start_over(&mut self) -> Result<()> {
         let load = self.output.engine.begin(&self.server, Timestamp::now().as_millisecond())?;
+        tracing::debug!(output = %self.output.name, load, "sending the whole catalog");
         self.progress = Progress { load, ..Progress::default() };
         (self.is_new, self.done.rebuilt) = (true, true);
         Ok(())
@@ -234,6 +237,8 @@ impl Destination for Sending<'_> {
         });
         for documents in calls {
             let rejections = engine.put(&self.server, self.load(), documents)?;
+            let (titles, rejected) = (documents.len(), rejections.len());
+            tracing::debug!(output = %self.output.name, titles, rejected, "titles sent");
             self.done.sent += documents.len().saturating_sub(rejections.len()) as u64;
             for (id, reason) in rejections {
                 let title = put.iter().find(|title| title.id == id);

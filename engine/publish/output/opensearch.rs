@@ -109,7 +109,7 @@ impl OpenSearch {
             }
             (actions, tries) = (again, tries + 1);
             ensure!(
-                actions.is_empty() || server.may_retry(tries)?,
+                actions.is_empty() || server.may_retry(tries, &cause)?,
                 "the engine is too busy: {cause}"
             );
         }

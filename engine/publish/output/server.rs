@@ -101,10 +101,12 @@ impl<'a> Server<'a> {
     }
 
     /// Waits before the next try, if another is allowed after `tries`.
-    pub fn may_retry(&self, tries: u16) -> Result<bool> {
+    pub fn may_retry(&self, tries: u16, cause: &str) -> Result<bool> {
         let RetryPolicy { retries, first_wait, .. } = self.client.retry_policy;
         if tries <= retries {
-            let waited = (&mut &*self).sleep(first_wait * (1 << (tries - 1).min(6)));
+            let server = self.url.origin().ascii_serialization();
+            let purpose = format!("to retry {server} (retry {tries} of {retries}): {cause}");
+            let waited = (&mut &*self).wait(&purpose, first_wait * (1 << (tries - 1).min(6)));
             waited.or_else(|_| unless_stopped(self.stop))?;
         }
         Ok(tries <= retries)

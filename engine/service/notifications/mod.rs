@@ -16,9 +16,8 @@ pub use calendar::look_at_calendar;
 use channels::Recipient;
 use jiff::{SignedDuration, Timestamp};
 use message::Message;
-use serde_json::json;
 
-use super::{SECOND, Service, log};
+use super::{SECOND, Service};
 use crate::{
     model::{Fingerprint, Mistake},
     run::notices::Notice,
@@ -31,8 +30,14 @@ const LONGEST_WAIT: Duration = Duration::from_mins(15);
 
 #[derive(Default)]
 pub struct Notifier {
-    /// For each recipient that couldn't be reached: when it was tried, and how long to leave it.
-    outages: HashMap<Fingerprint, (Instant, Duration)>,
+    /// By recipient.
+    outages: HashMap<Fingerprint, Outage>,
+}
+
+/// A recipient that could not be reached.
+struct Outage {
+    failed_attempts: u32,
+    retry_at: Instant,
 }
 
 impl Notifier {
@@ -48,10 +53,7 @@ impl Notifier {
                 break;
             }
             if Timestamp::now().duration_since(notice.time) > GIVE_UP_AFTER {
-                log::error(
-                    "notification given up",
-                    json!({"pipe": notice.pipe, "from": notice.time}),
-                );
+                tracing::error!(pipe = %notice.pipe, from = %notice.time, "notification given up");
             } else if !self.send(&site, &id, &mut notice, store)? {
                 continue;
             }
@@ -81,7 +83,7 @@ impl Notifier {
                 if notice.sent.contains(&key) {
                     continue;
                 }
-                if self.outages.get(&address).is_some_and(|(tried, wait)| tried.elapsed() < *wait) {
+                if self.outages.get(&address).is_some_and(|it| Instant::now() < it.retry_at) {
                     is_done = false;
                     continue;
                 }
@@ -89,17 +91,28 @@ impl Notifier {
                     message = Message::write(site, notice, event, store)?;
                 }
                 let Some(message) = &message else { break };
-                let mut fields =
-                    json!({"pipe": notice.pipe, "about": event, "to": recipient.to_string()});
+                let (pipe, to) = (notice.pipe.to_string(), recipient.to_string());
+                let about = serde_json::to_value(event)?;
+                let about = about.as_str();
                 if let Err(error) = recipient.send(site, message) {
-                    let wait = self.outages.get(&address).map_or(SECOND, |(_, wait)| *wait * 2);
-                    self.outages.insert(address, (Instant::now(), wait.min(LONGEST_WAIT)));
-                    fields["cause"] = format!("{error:#}").into();
-                    log::warn("notification not sent; trying again", fields);
+                    let attempt = self.outages.get(&address).map_or(1, |it| it.failed_attempts + 1);
+                    let wait = LONGEST_WAIT.min(SECOND * 2_u32.saturating_pow(attempt - 1));
+                    let outage =
+                        Outage { failed_attempts: attempt, retry_at: Instant::now() + wait };
+                    self.outages.insert(address, outage);
+                    tracing::warn!(
+                        pipe,
+                        about,
+                        to,
+                        cause = format!("{error:#}"),
+                        attempt,
+                        retry_in_seconds = wait.as_secs(),
+                        "notification not sent; trying again"
+                    );
                     is_done = false;
                     continue;
                 }
-                log::info("notification sent", fields);
+                tracing::info!(pipe, about, to, "notification sent");
                 self.outages.remove(&address);
                 notice.sent.push(key);
                 store.write(|store| store.save_notice(id, notice))?;

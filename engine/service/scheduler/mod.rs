@@ -11,9 +11,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use super::log;
 use crate::{
     model::{Mistake, Mistakes, PipeName, RunOptions, RunStatus, RunType},
     run::{notices, queue},
@@ -96,7 +94,7 @@ impl Scheduler {
                 Err(error) => return Err(error),
             };
             if self.hindrances.insert(name.clone(), cause.clone()).as_ref() != Some(&cause) {
-                log::warn("pipe not scheduled", json!({"pipe": name, "cause": cause}));
+                tracing::warn!(pipe = name, cause, "pipe not scheduled");
             }
         }
         Ok(())
@@ -139,6 +137,7 @@ fn take_turn(
         {
             return Ok(());
         }
+        tracing::debug!(pipe = %name, "queueing a scheduled run");
         queue::enqueue(&pipe, RunOptions { quiet: true, ..RunOptions::default() }, store)?;
         this.save(&name, store)
     })

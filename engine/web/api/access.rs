@@ -8,13 +8,11 @@ use axum::{
     http::{StatusCode, header, request::Parts},
 };
 use ring::digest::{SHA256, digest};
-use serde_json::json;
 use subtle::ConstantTimeEq;
 
 use super::{ApiResult, App, Problem};
 use crate::{
     model::{Mistake, Mistakes, PipeName, Run, RunId},
-    service::log,
     site::{Permission, Site, Token},
     store::Store,
     web::access_control,
@@ -54,10 +52,7 @@ pub fn check_tokens(site: &Site) -> Result<(), Mistakes> {
         secrets.push(secret);
         for pipe in token.pipes.iter().filter(|pipe| *pipe != WHOLE_SITE && !pipes.contains(pipe)) {
             let cause = Mistake::unknown("pipe", pipe, pipes.iter().map(String::as_str));
-            log::warn(
-                "token names no pipe",
-                json!({"token": token.name, "cause": cause.to_string()}),
-            );
+            tracing::warn!(token = %token.name, %cause, "token names no pipe");
         }
     }
     mistakes.or(())
@@ -86,21 +81,19 @@ impl FromRequestParts<App> for Caller {
         let token = given.and_then(|given| {
             site.settings.tokens.iter().find(|token| secret_matches(token, given))
         });
-        let fields = || {
-            let name = token.map(|token| &token.name);
-            json!({"method": request.method.as_str(), "path": request.uri.path(), "from": peer, "token": name})
-        };
+        let (method, path) = (request.method.as_str(), request.uri.path());
+        let from = peer.map(tracing::field::display);
         if token.is_none() && !is_open {
-            let mut fields = fields();
             // An invalid token that was added after startup has not been logged yet.
             let unusable = site.settings.tokens.iter().find_map(|token| secret_of(token).err());
-            fields["unusable_token"] = json!(unusable.map(|mistake| mistake.to_string()));
-            log::warn("request without a valid token", fields);
+            let unusable_token = unusable.map(|mistake| mistake.to_string());
+            tracing::warn!(method, path, from, unusable_token, "request without a valid token");
             let cause = "send one of the `tokens` in bibpipe.yaml, as the header Authorization: Bearer SECRET";
             return Err(Problem::new(StatusCode::UNAUTHORIZED, cause));
         }
         if !request.method.is_safe() {
-            log::info("request", fields());
+            let token = token.map(|token| token.name.to_string());
+            tracing::info!(method, path, from, token, "request");
         }
         Ok(Self(token.cloned()))
     }

@@ -13,7 +13,6 @@ use serde_json::json;
 use crate::{
     model::{Mistake, Mistakes},
     run::{Busy, submission::TooManyWaiting},
-    service::log,
 };
 
 pub type ApiResult<T> = Result<T, Problem>;
@@ -50,7 +49,7 @@ impl From<anyhow::Error> for Problem {
                 Self::new(StatusCode::TOO_MANY_REQUESTS, error)
             }
             Err(error) => {
-                log::error("request failed", json!({"cause": format!("{error:#}")}));
+                tracing::error!(cause = format!("{error:#}"), "request failed");
                 Self::new(
                     StatusCode::INTERNAL_SERVER_ERROR,
                     "internal error; see the service's log",

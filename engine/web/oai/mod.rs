@@ -18,7 +18,6 @@ use axum::{
 };
 use flate2::{Compression, write::GzEncoder};
 use jiff::Timestamp;
-use serde_json::json;
 
 use self::{
     metadata::PNX_NAMESPACE,
@@ -27,7 +26,7 @@ use self::{
     xml::escaped,
 };
 use super::App;
-use crate::{service::log, site::OaiSettings, store::Store};
+use crate::{site::OaiSettings, store::Store};
 
 const XML: &str = "text/xml; charset=utf-8";
 const MAX_BODY_BYTES: usize = 16 << 10;
@@ -74,7 +73,7 @@ async fn respond(State(app): State<App>, headers: HeaderMap, form: Bytes) -> Res
             (always, use_gzip.then_some([(header::CONTENT_ENCODING, "gzip")]), body).into_response()
         }
         Err(error) => {
-            log::error("a harvester got no answer", json!({"cause": format!("{error:#}")}));
+            tracing::error!(cause = format!("{error:#}"), "a harvester got no answer");
             let why = "The catalog can't be read just now.\n";
             (StatusCode::SERVICE_UNAVAILABLE, [(header::RETRY_AFTER, "60")], why).into_response()
         }
