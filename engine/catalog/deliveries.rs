@@ -38,7 +38,7 @@ pub fn runs_of_day(site: &Site, pipe: &PipeName, day: Date, store: &mut Store) -
     let midnight = |day: Date| zone.to_timestamp(day.into());
     let hours = midnight(day)?..midnight(day.tomorrow()?)?;
     // A run may end long after later ones, but not once its files are gone.
-    let slack = SignedDuration::from_hours(24 * (i64::from(site.settings.keep_files_days) + 1));
+    let lookback = SignedDuration::from_hours(24 * (i64::from(site.settings.keep_files_days) + 1));
     let (mut runs, mut before) = (Vec::new(), RunId(i64::MAX));
     loop {
         let page = store.runs_before(pipe, before, 500)?;
@@ -46,7 +46,7 @@ pub fn runs_of_day(site: &Site, pipe: &PipeName, day: Date, store: &mut Store) -
         runs.extend(page.into_iter().filter(|run| {
             has_judged(run) && run.finished.is_some_and(|finished| hours.contains(&finished))
         }));
-        if hours.start.duration_since(started) > slack {
+        if hours.start.duration_since(started) > lookback {
             break;
         }
         before = id;

@@ -30,7 +30,7 @@ pub struct Query {
     pub edited: bool,
 }
 
-pub struct Match {
+pub struct MatchingRecord {
     pub id: RecordId,
     /// The values at each path.
     pub values: Vec<Vec<String>>,
@@ -43,7 +43,7 @@ pub struct ValueCount {
     pub records: u64,
 }
 
-struct Compiled {
+struct SourceQuery {
     source: SourceCode,
     facts: PipeFacts,
     rules: Vec<Rule>,
@@ -51,19 +51,19 @@ struct Compiled {
 }
 
 /// A query that is ready to run.
-pub struct Search<'a> {
+pub struct CompiledQuery<'a> {
     pub query: &'a Query,
     /// The sources that the query doesn't fit, each with the reason.
     pub left_out: Vec<(SourceCode, Mistakes)>,
-    sources: Vec<Compiled>,
+    sources: Vec<SourceQuery>,
     store: Store,
 }
 
-impl Search<'_> {
+impl CompiledQuery<'_> {
     /// Calls `take` with each live or suppressed record that meets the conditions, in order of id.
     pub fn each_match(
         &mut self,
-        mut take: impl FnMut(Match) -> Result<ControlFlow<()>>,
+        mut take: impl FnMut(MatchingRecord) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         for compiled in &self.sources {
             let mut after = String::new();
@@ -106,7 +106,7 @@ impl Search<'_> {
 }
 
 impl Query {
-    pub fn compile(&self, site: &Site) -> Result<Search<'_>> {
+    pub fn compile(&self, site: &Site) -> Result<CompiledQuery<'_>> {
         let mut store = site.store()?;
         let mut sources = stored_sources(&mut store)?;
         if let Some(unknown) =
@@ -127,7 +127,8 @@ impl Query {
         sources.retain(|source| {
             self.sources.is_empty() || self.sources.iter().any(|name| **source == **name)
         });
-        let mut search = Search { query: self, left_out: Vec::new(), sources: Vec::new(), store };
+        let mut search =
+            CompiledQuery { query: self, left_out: Vec::new(), sources: Vec::new(), store };
         for source in sources {
             match self.compile_for(source.clone(), site) {
                 Ok(compiled) => search.sources.push(compiled),
@@ -141,7 +142,7 @@ impl Query {
         }
     }
 
-    fn compile_for(&self, source: SourceCode, site: &Site) -> Result<Compiled, Mistakes> {
+    fn compile_for(&self, source: SourceCode, site: &Site) -> Result<SourceQuery, Mistakes> {
         let Some((name, _)) = site
             .pipes_of(&source)
             .into_iter()
@@ -164,7 +165,7 @@ impl Query {
         let condition = |text: &String| {
             Condition::after_mapping(&Node::parse("--when", text.as_bytes())?, reads, &files)
         };
-        Ok(Compiled {
+        Ok(SourceQuery {
             source,
             facts: mapping.facts.clone(),
             rules: self.paths.iter().map(rule).collect::<Result<_, _>>()?,
@@ -173,14 +174,14 @@ impl Query {
     }
 }
 
-impl Compiled {
+impl SourceQuery {
     /// The matches in the page after the given id, which moves on. `None` at the end.
     fn next_page(
         &self,
         after: &mut String,
         edited: bool,
         store: &mut Store,
-    ) -> Result<Option<Vec<Match>>> {
+    ) -> Result<Option<Vec<MatchingRecord>>> {
         let page = store.records_after(&self.source, after, PAGE)?;
         let Some(last) = page.last() else { return Ok(None) };
         *after = last.id.source_id().to_owned();
@@ -213,7 +214,7 @@ impl Compiled {
                 .iter()
                 .map(|rule| rule.values_with(subject, Some(&pnx), "", &mut Warnings::default()))
                 .collect();
-            Ok(Some(Match { id, values }))
+            Ok(Some(MatchingRecord { id, values }))
         });
         matches.filter_map(Result::transpose).collect::<Result<_>>().map(Some)
     }

@@ -12,7 +12,7 @@ use crate::{
 /// The counts of `status`, as far as they are of stored records.
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
-pub enum Count {
+pub enum CountKind {
     Live,
     Suppressed,
     Deleted,
@@ -34,7 +34,7 @@ pub struct ListedRecord {
 pub fn source_records(
     site: &Site,
     source: &SourceCode,
-    count: Count,
+    count: CountKind,
     after: RecordKey,
     limit: i64,
     store: &mut Store,
@@ -42,14 +42,14 @@ pub fn source_records(
     use RecordState::{Deleted, Live, Suppressed};
     let mut rules = Vec::new();
     let counted = match count {
-        Count::Live => Counted::InStates(&[Live]),
-        Count::Suppressed => Counted::InStates(&[Suppressed]),
-        Count::Deleted => Counted::InStates(&[Deleted]),
-        Count::Ingested => Counted::InStates(&[Live, Suppressed, Deleted]),
-        Count::Difference => Counted::InStates(&[Suppressed, Deleted]),
-        Count::AwaitingDedup => Counted::Awaiting(Level::Dedup),
-        Count::AwaitingFrbr => Counted::Awaiting(Level::Frbr),
-        Count::OlderRules => {
+        CountKind::Live => Counted::InStates(&[Live]),
+        CountKind::Suppressed => Counted::InStates(&[Suppressed]),
+        CountKind::Deleted => Counted::InStates(&[Deleted]),
+        CountKind::Ingested => Counted::InStates(&[Live, Suppressed, Deleted]),
+        CountKind::Difference => Counted::InStates(&[Suppressed, Deleted]),
+        CountKind::AwaitingDedup => Counted::Awaiting(Level::Dedup),
+        CountKind::AwaitingFrbr => Counted::Awaiting(Level::Frbr),
+        CountKind::OlderRules => {
             let pipes = site.pipes_of(source).into_iter();
             rules.extend(
                 pipes.filter_map(|(name, _)| Some(site.pipe(&name).ok()?.mapping?.fingerprint)),

@@ -77,7 +77,7 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
         .for_each(note);
     // A few changed records may well lack a field.
     for field in shortfall.empty_fields.iter().filter(|_| since.is_none()) {
-        if !DEFAULT_FIELDS.split(',').any(|usual| usual == field) {
+        if !DEFAULT_FIELDS.split(',').any(|default| default == field) {
             note(format!(
                 "warning: no record has the field {field}; `bibpipe show ID` lists a record's fields"
             ));

@@ -8,7 +8,7 @@ use super::{
     show::show_pnx,
 };
 use crate::{
-    catalog::preview::{self, Difference, Preview, Selection},
+    catalog::preview::{self, Preview, PreviewDiff, Selection},
     model::names,
     record::Pnx,
     rules::{RuleSet, TraceLine},
@@ -41,9 +41,9 @@ pub struct Args {
 pub fn preview(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
     let pipe = site.pipe(&args.pipe)?;
-    let usual = if args.diff || !args.id.is_empty() { usize::MAX } else { DEFAULT_LIMIT };
+    let default = if args.diff || !args.id.is_empty() { usize::MAX } else { DEFAULT_LIMIT };
     let wanted =
-        Selection { file: args.file, ids: args.id, limit: args.limit.map_or(usual, usize::from) };
+        Selection { file: args.file, ids: args.id, limit: args.limit.map_or(default, usize::from) };
     let fields: Vec<String> =
         args.field.iter().map(|field| field.to_lowercase().replace('/', ".")).collect();
     let is_shown = |name: &str| fields.is_empty() || fields.iter().any(|field| covers(field, name));
@@ -151,7 +151,7 @@ fn show_trace(trace: &[TraceLine], pnx: &Pnx) -> Result<()> {
     Ok(())
 }
 
-fn show_difference(difference: &Difference) -> Result<()> {
+fn show_difference(difference: &PreviewDiff) -> Result<()> {
     let new = if difference.new > 0 {
         format!(", and {} would be new", number(difference.new))
     } else {

@@ -7,7 +7,7 @@ use super::{
     Context, Exit,
     output::{self, counted, number, print_line},
 };
-use crate::catalog::query::{Query, Search};
+use crate::catalog::query::{CompiledQuery, Query};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -55,7 +55,7 @@ pub fn query(args: Args, context: &Context) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn count_records(mut search: Search, as_json: bool) -> Result<()> {
+fn count_records(mut search: CompiledQuery, as_json: bool) -> Result<()> {
     let mut records = 0;
     search.each_match(|_| {
         records += 1;
@@ -68,7 +68,7 @@ fn count_records(mut search: Search, as_json: bool) -> Result<()> {
     }
 }
 
-fn count_values(mut search: Search, limit: usize, as_json: bool) -> Result<()> {
+fn count_values(mut search: CompiledQuery, limit: usize, as_json: bool) -> Result<()> {
     for (path, counts) in search.query.paths.iter().zip(search.value_counts()?) {
         let mut shown = counts.iter().take(limit);
         if as_json {
@@ -85,7 +85,7 @@ fn count_values(mut search: Search, limit: usize, as_json: bool) -> Result<()> {
 }
 
 /// One line for each record, with tabs between the paths.
-fn list(mut search: Search, limit: usize, lists_empty: bool, as_json: bool) -> Result<()> {
+fn list(mut search: CompiledQuery, limit: usize, lists_empty: bool, as_json: bool) -> Result<()> {
     let (query, mut listed) = (search.query, 0);
     search.each_match(|found| {
         if !lists_empty && query.conditions.is_empty() && found.values.iter().all(Vec::is_empty) {

@@ -10,10 +10,10 @@ use jiff::{Span, SpanRelativeTo, Timestamp, tz::TimeZone};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-const SET_TIMES: &str = "write \"30 4 * * *\" (minute, hour, day, month, weekday)";
+const CRON_HINT: &str = "write \"30 4 * * *\" (minute, hour, day, month, weekday)";
 const FIELDS: [&str; 5] = ["minute", "hour", "day", "month", "weekday"];
 const PERIODS: [&str; 5] = ["hourly", "daily", "weekly", "monthly", "yearly"];
-const NAMES: &str = "monday tuesday wednesday thursday friday saturday sunday january february \
+const DAY_AND_MONTH_NAMES: &str = "monday tuesday wednesday thursday friday saturday sunday january february \
                      march april june july august september october november december";
 
 /// Cron's five fields, such as `"30 4 * * *"`, with a time zone after them if it isn't the
@@ -23,11 +23,11 @@ const NAMES: &str = "monday tuesday wednesday thursday friday saturday sunday ja
 #[schemars(with = "String")]
 pub struct Schedule {
     written: String,
-    times: Times,
+    times: Recurrence,
 }
 
 #[derive(Clone, Debug)]
-enum Times {
+enum Recurrence {
     Cron(Box<Cron>, Option<Zone>),
     Every(Interval),
 }
@@ -82,19 +82,21 @@ impl TryFrom<String> for Schedule {
         let times = match words.split_first() {
             Some((first, length)) if first.eq_ignore_ascii_case("every") => {
                 let length = length.join(" ").try_into();
-                Times::Every(length.map_err(|why| format!("{why}. For set times, {SET_TIMES}"))?)
+                Recurrence::Every(
+                    length.map_err(|why| format!("{why}. For set times, {CRON_HINT}"))?,
+                )
             }
             _ => cron(&words).map_err(|why| format!("{written:?} is not a schedule: {why}"))?,
         };
         let schedule = Self { written, times };
         match schedule.after(Timestamp::now(), &TimeZone::UTC) {
             Some(_) => Ok(schedule),
-            None => Err(format!("no day matches \"{schedule}\"; {SET_TIMES}")),
+            None => Err(format!("no day matches \"{schedule}\"; {CRON_HINT}")),
         }
     }
 }
 
-fn cron(words: &[&str]) -> Result<Times, String> {
+fn cron(words: &[&str]) -> Result<Recurrence, String> {
     let first = words.first().map(|word| word.trim_start_matches('@').to_lowercase());
     let period = first.filter(|first| PERIODS.contains(&&**first) || words[0].starts_with('@'));
     let length = if period.is_some() { 1 } else { FIELDS.len() };
@@ -103,7 +105,7 @@ fn cron(words: &[&str]) -> Result<Times, String> {
         Some((fields, [zone])) if zone.starts_with(char::is_alphabetic) => {
             (fields, Some(zone.to_string().try_into()?))
         }
-        _ => return Err(format!("{SET_TIMES}, `daily` or `every 2m`")),
+        _ => return Err(format!("{CRON_HINT}, `daily` or `every 2m`")),
     };
     let parser = CronParser::builder()
         .seconds(Seconds::Disallowed)
@@ -114,12 +116,12 @@ fn cron(words: &[&str]) -> Result<Times, String> {
         .build();
     let parse = |pattern: String| {
         let shorten = |pattern: String, name: &str| pattern.replace(name, &name[..3]);
-        parser.parse(&NAMES.split(' ').fold(pattern.to_lowercase(), shorten)).ok()
+        parser.parse(&DAY_AND_MONTH_NAMES.split(' ').fold(pattern.to_lowercase(), shorten)).ok()
     };
     if let Some(period) = period {
         let cron = parse(format!("@{period}"));
         let cron = cron.ok_or_else(|| format!("write one of {}", PERIODS.join(", ")))?;
-        return Ok(Times::Cron(Box::new(cron), zone));
+        return Ok(Recurrence::Cron(Box::new(cron), zone));
     }
     let cron = parse(fields.join(" ")).ok_or_else(|| {
         let fails_alone = |index: &usize| {
@@ -129,20 +131,20 @@ fn cron(words: &[&str]) -> Result<Times, String> {
         };
         match (0..FIELDS.len()).find(fails_alone) {
             Some(index) => {
-                format!("{} is not a valid {}; {SET_TIMES}", fields[index], FIELDS[index])
+                format!("{} is not a valid {}; {CRON_HINT}", fields[index], FIELDS[index])
             }
-            None => SET_TIMES.into(),
+            None => CRON_HINT.into(),
         }
     });
-    Ok(Times::Cron(Box::new(cron?), zone))
+    Ok(Recurrence::Cron(Box::new(cron?), zone))
 }
 
 impl Schedule {
     /// The first of its times that is later than `time`.
     pub fn after(&self, time: Timestamp, site_zone: &TimeZone) -> Option<Timestamp> {
         match &self.times {
-            Times::Every(interval) => time.checked_add(interval.0).ok(),
-            Times::Cron(cron, zone) => {
+            Recurrence::Every(interval) => time.checked_add(interval.0).ok(),
+            Recurrence::Cron(cron, zone) => {
                 let zone = zone.as_ref().map_or(site_zone, |zone| &zone.0);
                 let start =
                     Timestamp::from_second(time.as_second()).ok()?.to_zoned_datetime(zone.clone());
@@ -152,7 +154,7 @@ impl Schedule {
     }
 
     pub fn is_interval(&self) -> bool {
-        matches!(self.times, Times::Every(_))
+        matches!(self.times, Recurrence::Every(_))
     }
 }
 

@@ -23,7 +23,7 @@ const RECORDS_AT_ONCE: usize = 250;
 
 /// Each count is of records.
 #[derive(Default, Serialize)]
-pub struct Difference {
+pub struct PreviewDiff {
     pub records: u64,
     /// Those whose PNX, MARC or state would change.
     pub changed: u64,
@@ -35,7 +35,7 @@ pub struct Difference {
     pub deleted: CountWithExamples<RecordId>,
     /// Each example has the reason.
     pub failed: CountWithExamples<String>,
-    pub fields: BTreeMap<String, FieldDifference>,
+    pub fields: BTreeMap<String, FieldDiff>,
 }
 
 #[derive(Serialize)]
@@ -45,7 +45,7 @@ pub struct CountWithExamples<T> {
 }
 
 #[derive(Default, Serialize)]
-pub struct FieldDifference {
+pub struct FieldDiff {
     pub gained: u64,
     pub lost: u64,
     pub altered: u64,
@@ -79,9 +79,9 @@ impl<T> CountWithExamples<T> {
     }
 }
 
-pub fn difference(site: &Site, pipe: &Pipe, wanted: &Selection) -> Result<Difference> {
+pub fn difference(site: &Site, pipe: &Pipe, wanted: &Selection) -> Result<PreviewDiff> {
     let mut store = site.store()?;
-    let (lookups, mut difference) = (SiteLookups::new(&mut store)?, Difference::default());
+    let (lookups, mut difference) = (SiteLookups::new(&mut store)?, PreviewDiff::default());
     samples::gather(site, pipe, wanted, &mut store, &mut |mapping, samples, store| {
         let chunks = samples.into_par_iter().chunks(RECORDS_AT_ONCE);
         let previews: Vec<Preview> = chunks
@@ -118,7 +118,7 @@ fn stored(
     befores.collect()
 }
 
-impl Difference {
+impl PreviewDiff {
     fn add(&mut self, before: Option<&StoredVersion>, after: &Preview) {
         self.records += 1;
         if let Some(reason) = &after.reason {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 pub use self::{
-    difference::{Difference, difference},
+    difference::{PreviewDiff, difference},
     samples::Selection,
 };
 use crate::{

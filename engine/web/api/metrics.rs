@@ -30,9 +30,9 @@ pub async fn metrics(State(app): State<App>, caller: Caller) -> ApiResult<impl I
 }
 
 #[derive(Default)]
-struct Page(String);
+struct MetricsText(String);
 
-impl Page {
+impl MetricsText {
     fn gauge<V: Display>(
         &mut self,
         name: &str,
@@ -56,7 +56,7 @@ fn labels(pairs: &[(&str, &str)]) -> String {
 }
 
 fn page(site: &Site, store: &mut Store) -> Result<String> {
-    let (mut page, status) = (Page::default(), status::of_site(site, store)?);
+    let (mut page, status) = (MetricsText::default(), status::of_site(site, store)?);
     let version = labels(&[("version", env!("CARGO_PKG_VERSION"))]);
     page.gauge("build_info", "The version of bibpipe.", [(version, 1)]);
     let is_on = u8::from(status.scheduler_enabled);
@@ -86,7 +86,7 @@ fn page(site: &Site, store: &mut Store) -> Result<String> {
 
 const UNFINISHED: &[RunStatus] = &run::queue::UNFINISHED;
 
-fn add_sources(page: &mut Page, sources: &[SourceStatus]) {
+fn add_sources(page: &mut MetricsText, sources: &[SourceStatus]) {
     let records = sources.iter().flat_map(|of| {
         [
             ("live", of.live),
@@ -107,7 +107,7 @@ fn add_sources(page: &mut Page, sources: &[SourceStatus]) {
     page.gauge("files_waiting", "Files that are harvested and not loaded.", files);
 }
 
-fn add_pipes(page: &mut Page, pipes: &[ScheduledPipe]) {
+fn add_pipes(page: &mut MetricsText, pipes: &[ScheduledPipe]) {
     let mut gauge = |name, help, value: fn(&ScheduledPipe) -> Option<i64>| {
         let sample =
             |pipe: &ScheduledPipe| Some((labels(&[("pipe", &pipe.status.pipe)]), value(pipe)?));
@@ -126,7 +126,7 @@ fn add_pipes(page: &mut Page, pipes: &[ScheduledPipe]) {
     );
 }
 
-fn add_last_runs(page: &mut Page, runs: &[Run]) {
+fn add_last_runs(page: &mut MetricsText, runs: &[Run]) {
     let statuses = runs.iter().flat_map(|run| {
         RunStatus::VARIANTS.iter().filter(|status| !UNFINISHED.contains(status)).map(|status| {
             (

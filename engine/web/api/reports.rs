@@ -57,7 +57,7 @@ impl RunOutcomes {
 }
 
 #[derive(Serialize)]
-struct Day {
+struct DayReport {
     pipe: PipeName,
     day: Date,
     counts: Counts,
@@ -129,7 +129,7 @@ pub async fn day(
         }
         let (counts, outcomes) =
             (deliveries::total_counts(&runs), tally(site, &runs, store, |_| Ok(()))?);
-        Ok(Json(Day { pipe, day, counts, outcomes, runs }).into_response())
+        Ok(Json(DayReport { pipe, day, counts, outcomes, runs }).into_response())
     });
     Ok(response.await?)
 }

@@ -23,7 +23,7 @@ const MAX_LISTED: u32 = 1000;
 /// How long an answer waits for a run to reach its next checkpoint.
 const STOP_TIMEOUT: Duration = Duration::from_secs(20);
 
-type Accepted = ApiResult<(StatusCode, Json<Run>)>;
+type RunResponse = ApiResult<(StatusCode, Json<Run>)>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -86,7 +86,7 @@ fn options<T: DeserializeOwned>(body: &[u8]) -> ApiResult<T> {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Start {
+struct StartRequest {
     #[serde(rename = "type")]
     run_type: Option<RunType>,
     last_stage: Option<LastStage>,
@@ -111,8 +111,8 @@ pub async fn start(
     Path(pipe): Path<String>,
     _: Query<NoQuery>,
     body: Bytes,
-) -> Accepted {
-    let params: Start = options(&body)?;
+) -> RunResponse {
+    let params: StartRequest = options(&body)?;
     let run = app.blocking(move |site, store| {
         let pipe = site.pipe(&caller.pipe(Permission::Run, &pipe, site)?)?;
         let run_type = params.run_type.unwrap_or(pipe.settings.run_type);
@@ -142,14 +142,14 @@ pub async fn start(
     queued(&app, run.await?)
 }
 
-fn queued(app: &App, run: Run) -> Accepted {
+fn queued(app: &App, run: Run) -> RunResponse {
     app.service.wake_workers();
     Ok((StatusCode::ACCEPTED, Json(run)))
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Resume {
+struct ResumeRequest {
     allow_deletions: bool,
     skip_files: Vec<String>,
 }
@@ -160,8 +160,8 @@ pub async fn resume(
     Path(id): Path<RunId>,
     _: Query<NoQuery>,
     body: Bytes,
-) -> Accepted {
-    let Resume { allow_deletions, skip_files } = options(&body)?;
+) -> RunResponse {
+    let ResumeRequest { allow_deletions, skip_files } = options(&body)?;
     let more = RunOptions { allow_deletions, skip_files, ..RunOptions::default() };
     let run = app.blocking(move |site, store| {
         caller.run(Permission::Run, id, store)?;
@@ -170,11 +170,15 @@ pub async fn resume(
     queued(&app, run.await?)
 }
 
-pub async fn suspend(State(app): State<App>, caller: Caller, Path(id): Path<RunId>) -> Accepted {
+pub async fn suspend(State(app): State<App>, caller: Caller, Path(id): Path<RunId>) -> RunResponse {
     stop(app, caller, id, move |site| run::suspend(site, id)).await
 }
 
-pub async fn terminate(State(app): State<App>, caller: Caller, Path(id): Path<RunId>) -> Accepted {
+pub async fn terminate(
+    State(app): State<App>,
+    caller: Caller,
+    Path(id): Path<RunId>,
+) -> RunResponse {
     let observer = Observer { suspend: app.service.stop_flag().clone(), show: None };
     stop(app, caller, id, move |site| run::terminate(site, id, &observer)).await
 }
@@ -184,7 +188,7 @@ async fn stop(
     caller: Caller,
     id: RunId,
     how: impl FnOnce(&Site) -> Result<Run> + Send + 'static,
-) -> Accepted {
+) -> RunResponse {
     let before = app.blocking(move |_, store| caller.run(Permission::Run, id, store)).await?;
     let site = app.service.site();
     let stopping = tokio::task::spawn_blocking(move || how(&site));

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     catalog::{
         preview::{self, Preview, PreviewState, Selection},
-        source_records::{Count, source_records},
+        source_records::{CountKind, source_records},
     },
     model::{Mistake, RecordId, RecordKey},
     rules::TraceLine,
@@ -44,7 +44,7 @@ pub fn try_rules(context: &mut RequestContext) -> Result<Reply> {
         stored = source_records(
             context.site,
             &source,
-            Count::Live,
+            CountKind::Live,
             RecordKey(-1),
             SUGGESTIONS,
             context.store,

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     catalog::{
-        source_records::{Count, ListedRecord, source_records},
+        source_records::{CountKind, ListedRecord, source_records},
         status::{self, SourceStatus},
     },
     model::{RecordKey, RunType},
@@ -23,35 +23,35 @@ use crate::{
 
 const RECORDS_PER_PAGE: usize = 50;
 
-fn total(source: &SourceStatus, count: Count) -> u64 {
+fn total(source: &SourceStatus, count: CountKind) -> u64 {
     match count {
-        Count::Live => source.live,
-        Count::Suppressed => source.suppressed,
-        Count::Deleted => source.deleted,
-        Count::Ingested => source.ingested,
-        Count::Difference => source.difference,
-        Count::OlderRules => source.older_rules,
-        Count::AwaitingDedup => source.awaiting_dedup,
-        Count::AwaitingFrbr => source.awaiting_frbr,
+        CountKind::Live => source.live,
+        CountKind::Suppressed => source.suppressed,
+        CountKind::Deleted => source.deleted,
+        CountKind::Ingested => source.ingested,
+        CountKind::Difference => source.difference,
+        CountKind::OlderRules => source.older_rules,
+        CountKind::AwaitingDedup => source.awaiting_dedup,
+        CountKind::AwaitingFrbr => source.awaiting_frbr,
     }
 }
 
-fn meaning(count: Count) -> &'static str {
+fn meaning(count: CountKind) -> &'static str {
     match count {
-        Count::Live => "records that are in the catalog.",
-        Count::Suppressed => "records that are stored, and kept out of the catalog.",
-        Count::Deleted => "records that the source has deleted, or that a reload removed.",
-        Count::Ingested => {
+        CountKind::Live => "records that are in the catalog.",
+        CountKind::Suppressed => "records that are stored, and kept out of the catalog.",
+        CountKind::Deleted => "records that the source has deleted, or that a reload removed.",
+        CountKind::Ingested => {
             "live, suppressed and deleted records. With the failed ones, they are all that was harvested."
         }
-        Count::Difference => {
+        CountKind::Difference => {
             "records that were harvested and are not live: the suppressed and deleted ones here, and the failed ones."
         }
-        Count::OlderRules => {
+        CountKind::OlderRules => {
             "records that were mapped under earlier rules. Renormalizing brings them up to date."
         }
-        Count::AwaitingDedup => "records that are stored, and not yet compared with others.",
-        Count::AwaitingFrbr => "records that are stored, and not yet grouped into works.",
+        CountKind::AwaitingDedup => "records that are stored, and not yet compared with others.",
+        CountKind::AwaitingFrbr => "records that are stored, and not yet grouped into works.",
     }
 }
 
@@ -113,10 +113,10 @@ fn row(source: &SourceStatus, site: &Site) -> Markup {
                 @else if source.harvest_enabled { (badge(Severity::Good, "On")) }
                 @else { (badge(Severity::Quiet, "Off")) }
             }
-            (cell("Harvested", source.harvested, &format!("{own}?show={}", Count::Ingested)))
+            (cell("Harvested", source.harvested, &format!("{own}?show={}", CountKind::Ingested)))
             (cell("Files waiting", source.awaiting_ingest.files, &of_pipe("")))
             (cell("Failed", source.failed, &of_pipe("/failed")))
-            @for count in [Count::Ingested, Count::Live, Count::Suppressed, Count::Deleted, Count::Difference, Count::OlderRules, Count::AwaitingDedup, Count::AwaitingFrbr] { (listed(count)) }
+            @for count in [CountKind::Ingested, CountKind::Live, CountKind::Suppressed, CountKind::Deleted, CountKind::Difference, CountKind::OlderRules, CountKind::AwaitingDedup, CountKind::AwaitingFrbr] { (listed(count)) }
         }
     }
 }
@@ -128,7 +128,7 @@ pub fn records(context: &mut RequestContext) -> Result<Reply> {
         .iter()
         .find(|source| source.source == code)
         .ok_or_else(|| not_found("there is no such source"))?;
-    let shown = context.field("show").parse().unwrap_or(Count::Live);
+    let shown = context.field("show").parse().unwrap_or(CountKind::Live);
     let after = RecordKey(context.field("after").parse().unwrap_or(-1));
     let mut listed = source_records(
         context.site,
@@ -139,7 +139,7 @@ pub fn records(context: &mut RequestContext) -> Result<Reply> {
         context.store,
     )?;
     let has_more = listed.split_off(listed.len().min(RECORDS_PER_PAGE)).len() == 1;
-    let link = |count: Count| format!("/sources/{code}?show={count}");
+    let link = |count: CountKind| format!("/sources/{code}?show={count}");
     let next = listed
         .last()
         .filter(|_| has_more)
@@ -156,7 +156,7 @@ pub fn records(context: &mut RequestContext) -> Result<Reply> {
     let main = html! {
         (heading(&[("/sources", "Sources")], &*code, about, actions))
         nav.tabs aria-label="Counts" {
-            @for count in Count::VARIANTS {
+            @for count in CountKind::VARIANTS {
                 a href=(link(*count)) aria-current=[(*count == shown).then_some("page")] { (humanize(count)) " " small { (number(total(source, *count))) } }
             }
             @for pipe in &source.pipes {

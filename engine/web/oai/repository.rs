@@ -7,7 +7,7 @@ use strum::VariantArray;
 
 use super::{
     metadata::Format,
-    request::{DATESTAMP_FORMAT, ErrorCode, List, OaiError, Request},
+    request::{DATESTAMP_FORMAT, ErrorCode, ListRequest, OaiError, Request},
     xml::{element, escaped},
 };
 use crate::{
@@ -151,7 +151,11 @@ impl Repository<'_> {
         Ok(records.into_iter().filter_map(item).collect())
     }
 
-    fn list(&mut self, list: &List, write: fn(&Self, &Item) -> Result<String>) -> Result<String> {
+    fn list(
+        &mut self,
+        list: &ListRequest,
+        write: fn(&Self, &Item) -> Result<String>,
+    ) -> Result<String> {
         let mut sources = self.sources()?;
         sources.retain(|source| list.set.as_ref().is_none_or(|set| set == source));
         let listing = Listing { sources, from: list.from, until: list.until };
@@ -182,7 +186,7 @@ impl Repository<'_> {
                 size => size,
             };
             let cursor = list.cursor.saturating_add(items.len() as u64);
-            let rest = List { after: last.key, cursor, size, ..list.clone() };
+            let rest = ListRequest { after: last.key, cursor, size, ..list.clone() };
             let size =
                 size.map(|size| format!(r#" completeListSize="{size}""#)).unwrap_or_default();
             let token = if has_more { escaped(&rest.token()) } else { String::new() };

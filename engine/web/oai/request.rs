@@ -30,13 +30,13 @@ pub enum Request {
     ListMetadataFormats { identifier: Option<String> },
     ListSets,
     GetRecord { identifier: String, format: Format },
-    ListIdentifiers(List),
-    ListRecords(List),
+    ListIdentifiers(ListRequest),
+    ListRecords(ListRequest),
 }
 
 /// A list, and how far it has got. A resumption token holds all of it, so none ever expires.
 #[derive(Clone, Debug, PartialEq)]
-pub struct List {
+pub struct ListRequest {
     pub format: Format,
     pub set: Option<String>,
     pub from: i64,
@@ -47,7 +47,7 @@ pub struct List {
     pub size: Option<u64>,
 }
 
-impl List {
+impl ListRequest {
     /// It holds nothing that a URL would need to escape, as some harvesters don't.
     pub fn token(&self) -> String {
         let Self { format, set, from, until, after, cursor, size } = self;
@@ -141,10 +141,10 @@ impl Arguments<'_> {
         Ok(Some(Offset::UTC.to_timestamp(time).unwrap_or(Timestamp::MAX).as_second()))
     }
 
-    fn list(&self) -> Result<List, OaiError> {
+    fn list(&self) -> Result<ListRequest, OaiError> {
         if let Some(token) = self.get("resumptionToken") {
             self.only(&["resumptionToken"])?;
-            return List::from_token(token).ok_or_else(unknown_token);
+            return ListRequest::from_token(token).ok_or_else(unknown_token);
         }
         self.only(&["metadataPrefix", "set", "from", "until"])?;
         let (from, until) = (self.second("from", "00:00:00")?, self.second("until", "23:59:59")?);
@@ -154,7 +154,7 @@ impl Arguments<'_> {
         if from.zip(until).is_some_and(|(from, until)| from > until) {
             return Err(bad("from is later than until"));
         }
-        Ok(List {
+        Ok(ListRequest {
             format: self.format()?,
             set: self.get("set").map(str::to_owned),
             from: from.unwrap_or(0),
@@ -242,7 +242,7 @@ mod tests {
             "verb=ListRecords&metadataPrefix=oai_dc&set=a_b&from=1970-01-02&until=1970-01-02";
         let Ok(Request::ListRecords(list)) = read(query) else { panic!("{query}") };
         assert_eq!((list.from, list.until), (86_400, 2 * 86_400 - 1));
-        let later = List { after: RecordKey(7), cursor: 5, size: Some(9), ..list.clone() };
+        let later = ListRequest { after: RecordKey(7), cursor: 5, size: Some(9), ..list.clone() };
         for list in [list, later] {
             let again = read(&format!("verb=ListRecords&resumptionToken={}", list.token()));
             assert_eq!(again, Ok(Request::ListRecords(list)));

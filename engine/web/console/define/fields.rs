@@ -26,7 +26,7 @@ pub enum FormSection {
     MoreRuns,
 }
 
-enum Kind {
+enum InputKind {
     Line,
     /// Hidden while it is typed, unless it names a variable.
     Secret,
@@ -46,7 +46,7 @@ pub struct Field {
     hint: String,
     /// The label of the drop-down option that leaves the key out.
     unset: String,
-    kind: Kind,
+    kind: InputKind,
     /// The harvest methods that use it. Empty means all.
     methods: Vec<String>,
 }
@@ -60,7 +60,7 @@ const PIPE_KEYS: [(FormSection, &[&str]); 5] = [
 ];
 
 /// The rest of `harvest` is under "More settings".
-const USUAL_HARVEST_KEYS: [&str; 15] = [
+const MAIN_HARVEST_KEYS: [&str; 15] = [
     "method",
     "server",
     "username",
@@ -88,7 +88,7 @@ pub static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
         keys.iter().map(|key| Field::new(*part, None, key, &pipe["properties"][key]))
     });
     let harvest = harvest["properties"].as_object().into_iter().flatten().map(|(key, schema)| {
-        let part = if USUAL_HARVEST_KEYS.contains(&key.as_str()) {
+        let part = if MAIN_HARVEST_KEYS.contains(&key.as_str()) {
             FormSection::Harvest
         } else {
             FormSection::MoreHarvest
@@ -118,14 +118,14 @@ impl Field {
     fn new(part: FormSection, block: Option<&'static str>, key: &str, schema: &Json) -> Self {
         let is = |kind: &str| schema["type"] == kind || schema["type"][0] == kind;
         let kind = match (key, choices(schema)) {
-            ("normalization", _) => Kind::Set("normalization-rules"),
-            ("enrichment", _) => Kind::Set("enrichment"),
-            ("password" | "passphrase" | "access_key", _) => Kind::Secret,
-            (_, choices) if !choices.is_empty() => Kind::Choice(choices),
-            _ if is("boolean") => Kind::Choice(vec!["true".into(), "false".into()]),
-            _ if is("array") => Kind::List,
-            _ if is("object") => Kind::Nested,
-            _ => Kind::Line,
+            ("normalization", _) => InputKind::Set("normalization-rules"),
+            ("enrichment", _) => InputKind::Set("enrichment"),
+            ("password" | "passphrase" | "access_key", _) => InputKind::Secret,
+            (_, choices) if !choices.is_empty() => InputKind::Choice(choices),
+            _ if is("boolean") => InputKind::Choice(vec!["true".into(), "false".into()]),
+            _ if is("array") => InputKind::List,
+            _ if is("object") => InputKind::Nested,
+            _ => InputKind::Line,
         };
         // Two settings need more said of them than an editor's tooltip does.
         let hint = match key {
@@ -137,9 +137,9 @@ impl Field {
             _ => schema["description"].as_str().unwrap_or_default().replace('"', "`"),
         };
         let unset = match &schema["default"] {
-            _ if matches!(kind, Kind::Set(_)) || key == "method" => "None".to_owned(),
-            Json::String(usual) => format!("Default ({usual})"),
-            Json::Bool(usual) => format!("Default ({usual})"),
+            _ if matches!(kind, InputKind::Set(_)) || key == "method" => "None".to_owned(),
+            Json::String(value) => format!("Default ({value})"),
+            Json::Bool(value) => format!("Default ({value})"),
             _ => "Default".to_owned(),
         };
         Self { part, block, key: key.to_owned(), hint, unset, kind, methods: Vec::new() }
@@ -153,7 +153,7 @@ impl Field {
         self.block.map_or_else(|| self.key.clone(), |block| format!("{block}.{}", self.key))
     }
 
-    pub fn suits(&self, method: &str) -> bool {
+    pub fn applies_to(&self, method: &str) -> bool {
         self.methods.is_empty() || self.methods.iter().any(|own| own == method)
     }
 
@@ -164,17 +164,17 @@ impl Field {
     /// The file's value as the form shows it, or `None` if no form field can hold it.
     pub fn shown(&self, file: &Node) -> Option<String> {
         let Some(node) = self.node(file).filter(|node| !matches!(node.value, Value::Empty)) else {
-            return (!matches!(self.kind, Kind::Nested)).then(String::new);
+            return (!matches!(self.kind, InputKind::Nested)).then(String::new);
         };
         let line = |node: &Node| {
             Some(node.text().ok()?.trim_end_matches('\n').to_owned())
                 .filter(|text| !text.contains(['\n', '\r']))
         };
         match &self.kind {
-            Kind::List => {
+            InputKind::List => {
                 Some(node.items().iter().map(line).collect::<Option<Vec<_>>>()?.join("\n"))
             }
-            Kind::Choice(choices) => line(node).map(|text| {
+            InputKind::Choice(choices) => line(node).map(|text| {
                 choices
                     .iter()
                     .find(|choice| {
@@ -192,9 +192,9 @@ impl Field {
         let lines = Vec::from_iter(typed.lines().map(unquoted).filter(|line| !line.is_empty()));
         match (&self.kind, &lines[..]) {
             (_, []) => Json::Null,
-            (Kind::Secret, _) => typed.into(),
-            (Kind::List, [_, _, ..]) => lines.into(),
-            (Kind::List, [only]) => (*only).into(),
+            (InputKind::Secret, _) => typed.into(),
+            (InputKind::List, [_, _, ..]) => lines.into(),
+            (InputKind::List, [only]) => (*only).into(),
             _ if self.key == "schedule" => unquoted(typed).into(),
             _ => typed.trim().into(),
         }
@@ -219,21 +219,21 @@ impl Field {
             }
         };
         html! {
-            @if value.is_some() || !matches!(self.kind, Kind::Nested) {
-                .field data-methods=[(!self.methods.is_empty()).then(|| self.methods.join(" "))] hidden[!self.suits(method)] {
+            @if value.is_some() || !matches!(self.kind, InputKind::Nested) {
+                .field data-methods=[(!self.methods.is_empty()).then(|| self.methods.join(" "))] hidden[!self.applies_to(method)] {
                     label for=(name) { (self.label()) }
                     @match (&self.kind, value) {
                         (_, None) => input id=(name) value="Edit this one as text" aria-describedby=(hint) disabled;,
-                        (Kind::Choice(choices), Some(value)) => (select(choices, value)),
-                        (Kind::Set(folder), Some(value)) => (select(&files.yaml_names(folder), value)),
-                        (Kind::List, Some(value)) => textarea id=(name) name=(name) rows=(value.lines().count().max(1)) aria-describedby=(hint) aria-invalid=[invalid] { (value) },
-                        (Kind::Secret, Some(value)) if !value.starts_with("${") => input id=(name) name=(name) value=(value) type="password" autocomplete="new-password" aria-describedby=(hint) aria-invalid=[invalid];,
+                        (InputKind::Choice(choices), Some(value)) => (select(choices, value)),
+                        (InputKind::Set(folder), Some(value)) => (select(&files.yaml_names(folder), value)),
+                        (InputKind::List, Some(value)) => textarea id=(name) name=(name) rows=(value.lines().count().max(1)) aria-describedby=(hint) aria-invalid=[invalid] { (value) },
+                        (InputKind::Secret, Some(value)) if !value.starts_with("${") => input id=(name) name=(name) value=(value) type="password" autocomplete="new-password" aria-describedby=(hint) aria-invalid=[invalid];,
                         (_, Some(value)) => input id=(name) name=(name) value=(value) autocomplete="off" aria-describedby=(hint) aria-invalid=[invalid];,
                     }
                     p.hint id=(hint) {
                         @if let Some(problem) = problem { span.cause { (sentence(problem)) } }
                         (with_code(&self.hint))
-                        @if matches!(self.kind, Kind::List) { " Put each on its own line." }
+                        @if matches!(self.kind, InputKind::List) { " Put each on its own line." }
                     }
                 }
             }

@@ -24,14 +24,14 @@ const METHOD: &str = "harvest.method";
 
 pub fn show(context: &mut RequestContext) -> Result<Reply> {
     if !context.has_path_param("pipe") {
-        let usual = serde_json::json!({
+        let defaults = serde_json::json!({
             "owner": context.user.owner.as_deref().unwrap_or_default(),
             "harvest": {"method": "copy"},
             "normalization": "marc21",
             "enrichment": "standard",
         });
-        let usual = Node::parse("", usual.to_string().as_bytes())?;
-        return Ok(page(context, None, "", &|field| field.shown(&usual), FormFeedback::none()));
+        let defaults = Node::parse("", defaults.to_string().as_bytes())?;
+        return Ok(page(context, None, "", &|field| field.shown(&defaults), FormFeedback::none()));
     }
     let name = context.pipe()?;
     let text = saved_text(context, &name)?;
@@ -86,8 +86,9 @@ fn edited(context: &RequestContext, existing: Option<&PipeName>) -> Result<(Pipe
     let mut fields = Vec::from_iter(FIELDS.iter());
     fields.sort_by_key(|field| field.part as u8);
     for field in fields {
-        let is_unused =
-            field.block.is_some() && is_new_method && (method.is_empty() || !field.suits(method));
+        let is_unused = field.block.is_some()
+            && is_new_method
+            && (method.is_empty() || !field.applies_to(method));
         let value = match (context.raw_field(&field.name()), field.shown(&before)) {
             _ if is_unused => field.node(&before).map(|_| Json::Null),
             (Some(typed), Some(shown)) => {
@@ -119,12 +120,12 @@ fn page(
         own.map(|problem| problem.text.as_str())
     };
     let fields = |part| html! { @for field in of(part) { (field.render(value(field).as_deref(), problem(field), &method, &files)) } };
-    let section = |legend: &str, about: &str, usual: Markup, more: Option<FormSection>| {
+    let section = |legend: &str, about: &str, main_fields: Markup, more: Option<FormSection>| {
         html! {
             fieldset.card {
                 legend { (legend) }
                 p.muted { (about) }
-                .fields { (usual) }
+                .fields { (main_fields) }
                 @if let Some(part) = more {
                     details open[of(part).any(|field| problem(field).is_some() || value(field).is_some_and(|value| !value.is_empty()))] {
                         summary { "More settings" span.unseen { ": " (legend) } }

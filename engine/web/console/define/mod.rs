@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use axum::http::StatusCode;
 use maud::{Markup, html};
 
-use self::problems::Problem;
+use self::problems::FieldError;
 use super::{
     context::RequestContext,
     layout::FormResult,
@@ -30,7 +30,7 @@ const LINES_SHOWN: usize = 25;
 struct FormFeedback {
     status: StatusCode,
     message: Markup,
-    problems: Vec<Problem>,
+    problems: Vec<FieldError>,
 }
 
 impl FormFeedback {
