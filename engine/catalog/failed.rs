@@ -68,5 +68,5 @@ pub fn as_file(records: Vec<FailedRecord>) -> Result<Vec<u8>> {
         Mistake::new(format!("the failed records are in several formats: {}", formats.join(", ")))
             .fix("choose one with --format")
     );
-    Ok(formats::as_file(&Vec::from_iter(records.into_iter().map(|record| record.raw))))
+    Ok(formats::write_records(&Vec::from_iter(records.into_iter().map(|record| record.raw))))
 }

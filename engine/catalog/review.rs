@@ -98,7 +98,7 @@ fn closest(
             let Some((a, b)) = records.get(&a).zip(records.get(&b)) else { continue };
             let mut groups = [a, b].map(|record| record.dedup_id.ok_or(record.key));
             groups.sort();
-            let is_settled = decisions.parting(&a.id, &b.id).is_some()
+            let is_settled = decisions.apart_decision(&a.id, &b.id).is_some()
                 || decisions.together_with(&a.id).contains(&b.id)
                 || [a, b].iter().any(|record| decisions.is_alone(&record.id));
             if (groups[0] == groups[1]) == are_merged && !is_settled && seen.insert(groups) {

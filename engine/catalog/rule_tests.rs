@@ -47,7 +47,7 @@ pub fn run(site: &Site, name: &str) -> Result<Vec<TestResult>, Mistakes> {
     let results = set.tests().iter().map(|test| {
         let mut warnings = Warnings::default();
         let faults = match raw_record(&set, &test.record) {
-            Ok(raw) => test.faults(&normalize(&set, &raw, &mut warnings), &warnings),
+            Ok(raw) => test.differences(&normalize(&set, &raw, &mut warnings), &warnings),
             Err(cause) => {
                 vec![test.record.place.mistake(format!("this record can't be read: {cause}"))]
             }

@@ -23,7 +23,7 @@ pub struct Draft {
     pub edited: bool,
     pub pnx: Pnx,
     pub warnings: Warnings,
-    /// Why the record fails. Steps pass over a record that has failed.
+    /// Why the record fails. Steps skip a record that has failed.
     pub failure: Option<String>,
 }
 
@@ -40,7 +40,7 @@ impl Draft {
     }
 }
 
-/// What look-ups need from outside. Each call serves a whole chunk of records.
+/// The database and network access that look-ups need. Each call serves a whole chunk of records.
 pub trait Lookups: Sync {
     /// A source's live and suppressed records that have these ids.
     fn by_id(&self, source: &SourceCode, ids: &[&str]) -> Result<Vec<(String, SourceRecord)>>;

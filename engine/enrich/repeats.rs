@@ -1,4 +1,4 @@
-//! Removes values that say again what an earlier one says.
+//! Removes values that repeat an earlier one.
 
 use crate::record::{Pnx, fold::fold};
 
@@ -9,7 +9,7 @@ pub fn remove(pnx: &mut Pnx, fields: &[String], separator: Option<&str>) {
         return;
     }
     let mut seen = foldhash::HashSet::default();
-    // Folding would make one of "C", "C#" and "C++".
+    // Folding alone would treat "C", "C#" and "C++" as the same.
     let mut is_new = |value: &&str| {
         seen.insert(fold(value) + &value.matches(['#', '+', '♯', '♭']).collect::<String>())
     };

@@ -3,10 +3,10 @@
 use super::{
     ReadSettings,
     builder::{Builder, is_local},
+    emitter::Emitter,
     encoding::text_of,
     input::{Input, is_padding},
-    outlet::Outlet,
-    piece::{Reading, excerpt},
+    outcome::{ReadResult, excerpt},
 };
 use crate::{
     model::Warnings,
@@ -29,7 +29,11 @@ fn system_number(line: &[u8]) -> Option<[u8; NUMBER]> {
 }
 
 /// A record ends where the system number changes, or at a second leader.
-pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>) -> Reading {
+pub fn split(
+    input: &mut Input<'_>,
+    settings: &ReadSettings,
+    emitter: &mut Emitter<'_>,
+) -> ReadResult {
     while input.skip_padding()?.is_some() {
         let offset = input.offset();
         let mut end = input.line_end(0)?;
@@ -54,7 +58,7 @@ pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet
             }
         }
         let (bytes, encoding) = (input.cut(end), settings.label());
-        outlet
+        emitter
             .record(RawRecord { format: Format::Aleph, encoding, envelope: None, bytes }, offset)?;
     }
     Ok(())

@@ -12,10 +12,10 @@ use zip::ZipArchive;
 
 use super::{
     ReadSettings,
+    emitter::Emitter,
     input::Input,
-    limits::{self, Expansion},
-    outlet::Outlet,
-    piece::{Damage, Halt, Piece, Reading, damaged},
+    limits::{self, UnpackLimit},
+    outcome::{Damage, Piece, ReadResult, ReadStop, damaged},
     table,
 };
 
@@ -23,7 +23,7 @@ const GZIP: &[u8] = b"\x1F\x8B";
 const TAR_BLOCK: usize = 512;
 
 /// Splits a stream that is no archive into records.
-pub type Splitter = fn(&mut Input<'_>, &ReadSettings, &mut Outlet<'_>) -> Reading;
+pub type Splitter = fn(&mut Input<'_>, &ReadSettings, &mut Emitter<'_>) -> ReadResult;
 
 pub fn open(path: &Path) -> Result<File, Damage> {
     File::open(path)
@@ -36,11 +36,11 @@ pub fn walk(
     splitter: Splitter,
     sink: &mut dyn FnMut(Piece) -> ControlFlow<()>,
 ) -> Result<(), Damage> {
-    let mut outlet = Outlet::new(sink);
-    let result = walk_file(file, settings, splitter, &mut outlet);
-    match outlet.flush().and(result) {
-        Ok(()) | Err(Halt::Asked) => Ok(()),
-        Err(Halt::Damaged(cause)) => Err(Damage { member: outlet.member(), cause }),
+    let mut emitter = Emitter::new(sink);
+    let result = walk_file(file, settings, splitter, &mut emitter);
+    match emitter.flush().and(result) {
+        Ok(()) | Err(ReadStop::Cancelled) => Ok(()),
+        Err(ReadStop::Damaged(cause)) => Err(Damage { member: emitter.member(), cause }),
     }
 }
 
@@ -48,40 +48,40 @@ fn walk_file(
     mut file: impl Read + Seek,
     settings: &ReadSettings,
     splitter: Splitter,
-    outlet: &mut Outlet<'_>,
-) -> Reading {
-    let expansion = Expansion::new(file.seek(SeekFrom::End(0))?);
-    let walk = Walk { settings, splitter, expansion: &expansion, layers: 0 };
+    emitter: &mut Emitter<'_>,
+) -> ReadResult {
+    let unpack_limit = UnpackLimit::new(file.seek(SeekFrom::End(0))?);
+    let walk = ArchiveReader { settings, splitter, unpack_limit: &unpack_limit, layers: 0 };
     let mut start = Vec::new();
     file.rewind()?;
     file.by_ref().take(4).read_to_end(&mut start)?;
     file.rewind()?;
-    let mut file = expansion.packed(file);
-    if is_zip(&start) { walk.inner()?.zip(file, outlet) } else { walk.stream(&mut file, outlet) }
+    let mut file = unpack_limit.packed(file);
+    if is_zip(&start) { walk.inner()?.zip(file, emitter) } else { walk.stream(&mut file, emitter) }
 }
 
 #[derive(Clone, Copy)]
-struct Walk<'a> {
+struct ArchiveReader<'a> {
     settings: &'a ReadSettings,
     splitter: Splitter,
-    expansion: &'a Expansion,
+    unpack_limit: &'a UnpackLimit,
     layers: usize,
 }
 
-impl Walk<'_> {
-    fn inner(self) -> Reading<Self> {
+impl ArchiveReader<'_> {
+    fn inner(self) -> ReadResult<Self> {
         if self.layers == limits::LAYERS {
             return damaged(format!("packed in more than the limit of {} layers", limits::LAYERS));
         }
         Ok(Self { layers: self.layers + 1, ..self })
     }
 
-    fn stream(self, reader: &mut dyn Read, outlet: &mut Outlet<'_>) -> Reading {
+    fn stream(self, reader: &mut dyn Read, emitter: &mut Emitter<'_>) -> ReadResult {
         let mut input = Input::new(reader);
         let start = input.peek(TAR_BLOCK)?;
         if start.starts_with(GZIP) {
-            let mut text = self.expansion.unpacked(Gunzip(Some(GzDecoder::new(input))));
-            self.inner()?.stream(&mut text, outlet)?;
+            let mut text = self.unpack_limit.unpacked(Gunzip(Some(GzDecoder::new(input))));
+            self.inner()?.stream(&mut text, emitter)?;
             // The checksum comes last.
             io::copy(&mut text, &mut io::sink())?;
             Ok(())
@@ -89,34 +89,37 @@ impl Walk<'_> {
             // A zip's directory is at its end.
             let mut copy = tempfile::tempfile()?;
             io::copy(&mut input, &mut copy)?;
-            self.inner()?.zip(copy, outlet)
+            self.inner()?.zip(copy, emitter)
         } else if is_tar(start) {
-            self.inner()?.tar(&mut input, outlet)
+            self.inner()?.tar(&mut input, emitter)
         } else {
-            (self.splitter)(&mut input, self.settings, outlet)
+            (self.splitter)(&mut input, self.settings, emitter)
         }
     }
 
-    fn tar(self, input: &mut Input<'_>, outlet: &mut Outlet<'_>) -> Reading {
+    fn tar(self, input: &mut Input<'_>, emitter: &mut Emitter<'_>) -> ReadResult {
         let mut members = Members::default();
-        // Each turn reads one of the tars that may have been joined end to end.
+        // Tar files may be concatenated; each iteration reads one.
         while input.skip(|byte| byte == 0)?.is_some() {
             let mut archive = tar::Archive::new(&mut *input);
             for entry in archive.entries()? {
                 let entry = entry.map_err(|error| match error.kind() {
-                    io::ErrorKind::Other => Halt::Damaged(format!("cut short or corrupt: {error}")),
+                    io::ErrorKind::Other => {
+                        ReadStop::Damaged(format!("cut short or corrupt: {error}"))
+                    }
                     _ => error.into(),
                 })?;
                 let kind = entry.header().entry_type();
                 let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
                 if kind.is_file() || kind.is_contiguous() {
-                    let mut content = Whole { left: entry.size(), reader: entry };
-                    self.member(&name, &mut content, &mut members, outlet)?;
+                    let mut content = SizedReader { left: entry.size(), reader: entry };
+                    self.member(&name, &mut content, &mut members, emitter)?;
                 } else if !kind.is_dir() && !kind.is_pax_global_extensions() {
-                    members.skip(&name, outlet)?;
+                    members.skip(&name, emitter)?;
                 }
             }
-            // The crate stops after the first of two closing blocks, and as quietly without them.
+            // The `tar` crate reads only the first of the two closing blocks, and reports no error
+            // if they are missing.
             if input.peek(TAR_BLOCK)? != [0; TAR_BLOCK] {
                 return damaged("cut short: the tar archive lacks its closing blocks");
             }
@@ -124,24 +127,24 @@ impl Walk<'_> {
         members.check()
     }
 
-    fn zip(self, file: impl Read + Seek, outlet: &mut Outlet<'_>) -> Reading {
+    fn zip(self, file: impl Read + Seek, emitter: &mut Emitter<'_>) -> ReadResult {
         let unopenable = |error| {
-            Halt::Damaged(format!("can't be opened as a zip, and may be cut short ({error})"))
+            ReadStop::Damaged(format!("can't be opened as a zip, and may be cut short ({error})"))
         };
         let mut archive = ZipArchive::new(io::BufReader::new(file)).map_err(unopenable)?;
         if archive.index_for_name("xl/workbook.xml").is_some() {
             // The workbook's reader unpacks without limit, so its parts are measured first.
             for index in 0..archive.len() {
                 let part = archive.by_index(index).map_err(unopenable)?;
-                io::copy(&mut self.expansion.unpacked(part), &mut io::sink())?;
+                io::copy(&mut self.unpack_limit.unpacked(part), &mut io::sink())?;
             }
             let file = archive.into_inner();
             return table::split_workbook(
                 file,
                 self.settings,
                 self.splitter,
-                self.expansion,
-                outlet,
+                self.unpack_limit,
+                emitter,
             );
         }
         if archive.index_for_name("mimetype").and(archive.index_for_name("content.xml")).is_some() {
@@ -152,7 +155,7 @@ impl Walk<'_> {
             let entry = archive.by_index(index).map_err(unopenable)?;
             let name = entry.name().map_err(unopenable)?.into_owned();
             if entry.is_file() {
-                self.member(&name, &mut self.expansion.unpacked(entry), &mut members, outlet)?;
+                self.member(&name, &mut self.unpack_limit.unpacked(entry), &mut members, emitter)?;
             }
         }
         members.check()
@@ -163,19 +166,19 @@ impl Walk<'_> {
         path: &str,
         content: &mut dyn Read,
         members: &mut Members,
-        outlet: &mut Outlet<'_>,
-    ) -> Reading {
+        emitter: &mut Emitter<'_>,
+    ) -> ReadResult {
         let path = path.trim_start_matches("./");
         let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_lowercase();
-        if path.contains("__MACOSX/") || is_desktop_litter(&name) {
+        if path.contains("__MACOSX/") || is_system_file(&name) {
             return Ok(());
         }
-        if is_paperwork(&name) {
-            return members.skip(path, outlet);
+        if is_readme_or_checksum(&name) {
+            return members.skip(path, emitter);
         }
         members.any_read = true;
-        outlet.within(path, |outlet| {
-            self.stream(content, outlet)?;
+        emitter.within(path, |emitter| {
+            self.stream(content, emitter)?;
             io::copy(content, &mut io::sink())?;
             Ok(())
         })
@@ -189,14 +192,14 @@ struct Members {
 }
 
 impl Members {
-    fn skip(&mut self, path: &str, outlet: &mut Outlet<'_>) -> Reading {
+    fn skip(&mut self, path: &str, emitter: &mut Emitter<'_>) -> ReadResult {
         if self.skipped.len() < 10 {
             self.skipped.push(path.into());
         }
-        outlet.warn("skipped an archive member that holds no records", path)
+        emitter.warn("skipped an archive member that holds no records", path)
     }
 
-    fn check(self) -> Reading {
+    fn check(self) -> ReadResult {
         if self.any_read || self.skipped.is_empty() {
             return Ok(());
         }
@@ -204,12 +207,12 @@ impl Members {
     }
 }
 
-fn is_desktop_litter(name: &str) -> bool {
+fn is_system_file(name: &str) -> bool {
     name.starts_with("._") || matches!(name, ".ds_store" | "thumbs.db" | "desktop.ini")
 }
 
-/// Notes and checksums that travel with a delivery.
-fn is_paperwork(name: &str) -> bool {
+/// Documentation and checksum files that are often packed with the records.
+fn is_readme_or_checksum(name: &str) -> bool {
     const STEMS: &str =
         "readme license licence copying manifest checksum checksums md5sums sha256sums";
     const ENDINGS: &str = "md5 sha1 sha256 sha512 sig md pdf doc docx rtf log";
@@ -222,7 +225,7 @@ fn is_zip(start: &[u8]) -> bool {
     start.starts_with(b"PK\x03\x04") || start.starts_with(b"PK\x05\x06")
 }
 
-/// Goes by the header's checksum, since the oldest tars have no magic number.
+/// Tests the header's checksum, since the oldest tars have no magic number.
 fn is_tar(start: &[u8]) -> bool {
     if start.len() < TAR_BLOCK {
         return start.get(257..262) == Some(b"ustar");
@@ -252,12 +255,12 @@ impl Read for Gunzip<'_> {
 }
 
 /// Fails where a tar member has fewer bytes than its header says.
-struct Whole<R> {
+struct SizedReader<R> {
     reader: R,
     left: u64,
 }
 
-impl<R: Read> Read for Whole<R> {
+impl<R: Read> Read for SizedReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.reader.read(buffer)?;
         self.left = self.left.saturating_sub(count as u64);

@@ -1,6 +1,6 @@
-//! Assembles a MARC record, so that every format gets the same repairs and the same form.
+//! Builds a MARC record. Every MARC format uses it, so all get the same repairs.
 
-use super::{nfc, piece::excerpt};
+use super::{nfc, outcome::excerpt};
 use crate::{
     model::Warnings,
     record::{Field, MarcRecord, SUBFIELD_MARK, Tag},
@@ -21,8 +21,8 @@ impl<'a> Builder<'a> {
         Self { record, has_leader: false, may_compose: true, scratch: String::new(), warnings }
     }
 
-    /// Saves a look at each field, where they all come unchanged from one text.
-    pub fn all_from(&mut self, text: &str) {
+    /// Checks once whether the text needs NFC, so that the fields cut from it need no check each.
+    pub fn check_nfc_once(&mut self, text: &str) {
         self.may_compose = nfc::may_change(text);
     }
 

@@ -1,4 +1,4 @@
-//! Tells a file's format from its first bytes.
+//! Detects a file's format from its first bytes.
 
 use encoding_rs::{Encoding, UTF_8};
 use quick_xml::encoding::DecodingReader;
@@ -6,16 +6,16 @@ use quick_xml::encoding::DecodingReader;
 use super::{
     ReadSettings,
     archive::Splitter,
+    emitter::Emitter,
     input::{BYTE_ORDER_MARK, Input},
-    outlet::Outlet,
-    piece::{Reading, damaged, excerpt},
+    outcome::{ReadResult, damaged, excerpt},
     registry::{self, Syntax},
 };
 
 const SAMPLE: usize = 16 << 10;
 
 /// Files that people send by mistake, by their first bytes.
-const STRANGERS: [(&[u8], &str); 7] = [
+const UNSUPPORTED_FILE_TYPES: [(&[u8], &str); 7] = [
     (b"%PDF-", "is a PDF document, not records"),
     (b"BZh9", "is packed with bzip2; unpack it, or pack it with gzip or zip"),
     (b"\xFD7zXZ", "is packed with xz; unpack it, or pack it with gzip or zip"),
@@ -25,46 +25,52 @@ const STRANGERS: [(&[u8], &str); 7] = [
     (b"\xD0\xCF\x11\xE0", "is an old or password-protected Office file; save it as xlsx or CSV"),
 ];
 
-pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>) -> Reading {
-    after_byte_order_mark(input, settings, outlet, split_by_syntax)
+pub fn split(
+    input: &mut Input<'_>,
+    settings: &ReadSettings,
+    emitter: &mut Emitter<'_>,
+) -> ReadResult {
+    after_byte_order_mark(input, settings, emitter, split_by_syntax)
 }
 
-/// Runs a splitter on text in which ASCII is ASCII, after any byte order mark.
+/// Skips any byte order mark, converts UTF-16 to UTF-8, and then runs the splitter.
 pub fn after_byte_order_mark(
     input: &mut Input<'_>,
     settings: &ReadSettings,
-    outlet: &mut Outlet<'_>,
+    emitter: &mut Emitter<'_>,
     splitter: Splitter,
-) -> Reading {
+) -> ReadResult {
     let start = input.peek(8)?;
-    if let Some((_, cause)) = STRANGERS.iter().find(|(magic, _)| start.starts_with(magic)) {
+    if let Some((_, cause)) =
+        UNSUPPORTED_FILE_TYPES.iter().find(|(magic, _)| start.starts_with(magic))
+    {
         return damaged(*cause);
     }
     let marked = Encoding::for_bom(start).map(|(encoding, _)| encoding);
     let wide = settings.encoding.and_then(|encoding| encoding.wide());
-    let Some(encoding) = marked.or(wide) else { return splitter(input, settings, outlet) };
-    // The mark outranks the pipe's setting and an XML declaration.
+    let Some(encoding) = marked.or(wide) else { return splitter(input, settings, emitter) };
+    // The byte order mark overrides the pipe's setting and an XML declaration.
     let settings = ReadSettings { encoding: Some(super::TextEncoding::UTF_8), ..settings.clone() };
     if encoding == UTF_8 {
         input.advance(BYTE_ORDER_MARK.len());
-        return splitter(input, &settings, outlet);
+        return splitter(input, &settings, emitter);
     }
     let mut decoded = DecodingReader::new(input);
     decoded.set_encoding(encoding);
-    splitter(&mut Input::new(&mut decoded), &settings, outlet)
+    splitter(&mut Input::new(&mut decoded), &settings, emitter)
 }
 
 fn split_by_syntax(
     input: &mut Input<'_>,
     settings: &ReadSettings,
-    outlet: &mut Outlet<'_>,
-) -> Reading {
+    emitter: &mut Emitter<'_>,
+) -> ReadResult {
     let chosen = settings.format.named().map(|format| format.spec().syntax);
     // Spaces and tabs may open a leader or a row.
     input.skip(|byte| matches!(byte, b'\n' | b'\r'))?;
     let sample = input.peek(SAMPLE)?;
     if sample.len() < SAMPLE && sample.trim_ascii().is_empty() {
-        return outlet.warn("the file is empty", "");
+        return emitter.warn("the file is empty", "");
     }
     let syntax = match (chosen, Syntax::detect(sample.trim_ascii_start())) {
         (Some(chosen), Some(found)) if chosen.name != found.name => {
@@ -78,7 +84,7 @@ fn split_by_syntax(
         (None, None) if !settings.columns.is_empty() => registry::TABLE,
         (_, None) => return damaged(not_records(sample)),
     };
-    (syntax.split)(input, settings, outlet)
+    (syntax.split)(input, settings, emitter)
 }
 
 pub fn is_binary(sample: &[u8]) -> bool {

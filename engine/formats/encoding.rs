@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    marc8::{self, Faults, Upper},
-    piece::excerpt,
+    marc8::{self, DecodeErrors, UpperSet},
+    outcome::excerpt,
 };
 use crate::{model::Warnings, record::RawRecord};
 
@@ -22,18 +22,18 @@ pub struct TextEncoding(Charset);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Charset {
     /// Accents come before their letter, and escapes switch between scripts.
-    Library(Upper),
+    Library(UpperSet),
     Standard(&'static Encoding),
 }
 
-const ADVICE: &str = "if the file is in a code page such as latin-1 or windows-1251, \
+const ENCODING_HINT: &str = "if the file is in a code page such as latin-1 or windows-1251, \
                       name it in the pipe's `encoding`";
 
 impl TextEncoding {
     pub(super) const UTF_8: Self = Self(Charset::Standard(UTF_8));
-    pub(super) const MARC_8: Self = Self(Charset::Library(Upper::Ansel));
+    pub(super) const MARC_8: Self = Self(Charset::Library(UpperSet::Ansel));
 
-    /// The encoding, if it is one in which ASCII takes two bytes.
+    /// The encoding, if it is UTF-16.
     pub(super) fn wide(self) -> Option<&'static Encoding> {
         [UTF_16LE, UTF_16BE].into_iter().find(|wide| self.0 == Charset::Standard(wide))
     }
@@ -44,23 +44,23 @@ impl TextEncoding {
 
     /// Decodes a field or a document. What can't be decoded becomes U+FFFD, with a warning.
     pub(super) fn decode<'a>(self, bytes: &'a [u8], warnings: &mut Warnings) -> Cow<'a, str> {
-        let (text, faults) = match self.0 {
+        let (text, errors) = match self.0 {
             Charset::Library(upper) => {
-                let mut faults = Faults::default();
-                (marc8::decode(bytes, upper, &mut faults), faults)
+                let mut errors = DecodeErrors::default();
+                (marc8::decode(bytes, upper, &mut errors), errors)
             }
             Charset::Standard(encoding) => {
                 let (text, failed) = encoding.decode_without_bom_handling(bytes);
-                (text, Faults { unknown: failed.into(), ..Faults::default() })
+                (text, DecodeErrors { unknown: failed.into(), ..DecodeErrors::default() })
             }
         };
-        if faults.unknown > 0 {
+        if errors.unknown > 0 {
             let first = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
             let around = &text[text.floor_char_boundary(first.saturating_sub(30))..];
             let kind = format!("bytes that are not {self} became \u{FFFD}; check `encoding`");
             warnings.add(kind, excerpt(around.as_bytes()));
         }
-        if faults.stray_marks > 0 {
+        if errors.stray_marks > 0 {
             warnings.add("an accent is out of place; check `encoding`", excerpt(text.as_bytes()));
         }
         text
@@ -88,13 +88,13 @@ impl TextEncoding {
         if good > bad {
             return Ok(Self::UTF_8);
         }
-        let mut faults = Faults::default();
-        marc8::decode(bytes, Upper::Ansel, &mut faults);
-        let doubts = faults.unknown + faults.stray_marks;
+        let mut errors = DecodeErrors::default();
+        marc8::decode(bytes, UpperSet::Ansel, &mut errors);
+        let error_count = errors.unknown + errors.stray_marks;
         let is_marc8 = if says_utf8 {
-            stated.is_none() && doubts == 0
+            stated.is_none() && error_count == 0
         } else {
-            doubts < 3 || doubts * 5 < bad || marc8::has_escape(bytes)
+            error_count < 3 || error_count * 5 < bad || marc8::has_escape(bytes)
         };
         if is_marc8 && says_utf8 {
             warnings.add("the leader says UTF-8, but the text is MARC-8", "");
@@ -103,9 +103,9 @@ impl TextEncoding {
             (true, _) => Ok(Self::MARC_8),
             (false, true) if bad < 4 => Ok(Self::UTF_8),
             (false, true) if stated.is_some() => {
-                Err(format!("the text is not UTF-8; {ADVICE} (UNIMARC may be in iso-5426)"))
+                Err(format!("the text is not UTF-8; {ENCODING_HINT} (UNIMARC may be in iso-5426)"))
             }
-            (false, _) => Err(format!("the text is neither UTF-8 nor MARC-8; {ADVICE}")),
+            (false, _) => Err(format!("the text is neither UTF-8 nor MARC-8; {ENCODING_HINT}")),
         }
     }
 }
@@ -123,7 +123,8 @@ pub fn as_utf8(bytes: &[u8]) -> Option<Cow<'_, str>> {
     UTF_8.decode_without_bom_handling_and_without_replacement(bytes)
 }
 
-/// The text of a record in any format but binary MARC. It is UTF-8 unless something said otherwise.
+/// The text of a record in any format but binary MARC. It is UTF-8 unless the record names another
+/// encoding.
 pub fn text_of<'a>(raw: &'a RawRecord, warnings: &mut Warnings) -> Result<Cow<'a, str>, String> {
     decode_text(&raw.bytes, TextEncoding::of(raw)?, warnings)
 }
@@ -140,7 +141,7 @@ pub fn decode_text<'a>(
         }
         let (good, bad) = count_utf8(bytes);
         if good < bad {
-            return Err(format!("the text is not UTF-8; {ADVICE}"));
+            return Err(format!("the text is not UTF-8; {ENCODING_HINT}"));
         }
     }
     Ok(encoding.decode(bytes, warnings))
@@ -163,7 +164,7 @@ impl FromStr for TextEncoding {
             "ansi" => Err("ANSI is what Windows calls the local code page; \
                            for Western European languages, use windows-1252"
                 .into()),
-            "iso5426" => Ok(Self(Charset::Library(Upper::Iso5426))),
+            "iso5426" => Ok(Self(Charset::Library(UpperSet::Iso5426))),
             _ => standard().map(|encoding| Self(Charset::Standard(encoding))).ok_or_else(|| {
                 format!(
                     "unknown encoding {name:?}; use marc8, utf-8, latin-1, iso-5426, \
@@ -177,8 +178,8 @@ impl FromStr for TextEncoding {
 impl fmt::Display for TextEncoding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self.0 {
-            Charset::Library(Upper::Ansel) => "MARC-8",
-            Charset::Library(Upper::Iso5426) => "ISO-5426",
+            Charset::Library(UpperSet::Ansel) => "MARC-8",
+            Charset::Library(UpperSet::Iso5426) => "ISO-5426",
             Charset::Standard(encoding) => encoding.name(),
         })
     }

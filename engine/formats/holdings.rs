@@ -1,4 +1,4 @@
-//! Holdings records that follow their bib become fields of it.
+//! Merges holdings records into the bib record that they follow.
 
 use memchr::memmem;
 
@@ -9,28 +9,29 @@ use crate::{
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum RecordKind {
     Bib,
     Holdings,
-    /// An authority record, one that isn't MARC, or one that its envelope identifies.
-    Alone,
+    /// Never joined to another record: an authority record, a non-MARC record, or one with an
+    /// OAI-PMH header.
+    Standalone,
 }
 
-impl Kind {
+impl RecordKind {
     /// Looks only for leader/06, since this runs on the one thread that splits.
     pub fn of(raw: &RawRecord) -> Self {
         match raw.format.spec().parser {
             Parser::Marc { leader, .. } if raw.envelope.is_none() => {
                 Self::of_leader(leader(&raw.bytes).unwrap_or_default())
             }
-            _ => Self::Alone,
+            _ => Self::Standalone,
         }
     }
 
     fn of_leader(leader: &[u8]) -> Self {
         match leader.get(6) {
             Some(b'u' | b'v' | b'x' | b'y') => Self::Holdings,
-            Some(b'z') => Self::Alone,
+            Some(b'z') => Self::Standalone,
             _ => Self::Bib,
         }
     }
@@ -38,7 +39,7 @@ impl Kind {
 
 /// Whether the holdings link to the bib, which is the first `length` bytes, or share its 001.
 ///
-/// Symphony gives holdings their bib's 001. Left by themselves, they would take its place.
+/// Symphony gives holdings their bib's 001. Loaded separately, they would overwrite the bib.
 pub fn belongs_to(holdings: &RawRecord, bib: &RawRecord, length: usize) -> bool {
     let marc = |raw: &RawRecord| match parse(raw, &mut Warnings::default()) {
         Ok(SourceRecord::Marc(record)) => Some(record),
@@ -68,22 +69,25 @@ fn is_linked(holdings: &MarcRecord, bib: &[u8]) -> bool {
 }
 
 /// The first record, with the fields of the holdings records after it.
-pub fn fold(records: Vec<MarcRecord>, warnings: &mut Warnings) -> Result<MarcRecord, String> {
+pub fn merge_into_bib(
+    records: Vec<MarcRecord>,
+    warnings: &mut Warnings,
+) -> Result<MarcRecord, String> {
     let mut records = records.into_iter();
     let mut bib = records.next().ok_or("there is no MARC record here")?;
     for holdings in records {
         let id = holdings.control(Tag::of(b"001")).unwrap_or_default().trim();
-        if Kind::of_leader(holdings.leader().as_bytes()) != Kind::Holdings {
-            warnings.add("a further record in the same envelope was left out", id);
+        if RecordKind::of_leader(holdings.leader().as_bytes()) != RecordKind::Holdings {
+            warnings.add("an extra record in the same OAI-PMH record was left out", id);
         } else if !holdings.is_deleted() {
-            holdings.fields().filter(is_about_copies).for_each(|field| embed(&mut bib, field, id));
+            holdings.fields().filter(is_holdings_data).for_each(|field| embed(&mut bib, field, id));
         }
     }
     Ok(bib)
 }
 
-/// Leaves out the holdings record's own numbers and codes, which would pass for the bib's.
-fn is_about_copies(field: &Field<'_>) -> bool {
+/// Leaves out the holdings record's own numbers and codes, which would be mistaken for the bib's.
+fn is_holdings_data(field: &Field<'_>) -> bool {
     field.indicators.is_some() && field.tag >= Tag::of(b"500")
 }
 

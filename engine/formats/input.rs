@@ -6,7 +6,7 @@ use memchr::memmem::Finder;
 
 use super::{
     limits,
-    piece::{Reading, damaged},
+    outcome::{ReadResult, damaged},
 };
 
 const CHUNK: usize = 64 << 10;
@@ -47,7 +47,7 @@ impl<'a> Input<'a> {
     }
 
     /// Doubles the window, so that searching it again and again stays linear. False at the end.
-    pub fn widen(&mut self) -> Reading<bool> {
+    pub fn widen(&mut self) -> ReadResult<bool> {
         let known = self.window().len();
         if known > limits::RECORD_BYTES {
             return damaged(limits::record_too_long(self.offset));
@@ -55,11 +55,12 @@ impl<'a> Input<'a> {
         Ok(self.peek((known * 2).clamp(1, limits::RECORD_BYTES + 1))?.len() > known)
     }
 
-    /// Widens the window until `measure` has an answer. It is told when no more will come.
+    /// Widens the window until `measure` returns a value. Its second argument is true at the end of
+    /// the stream.
     pub fn measure<T>(
         &mut self,
         mut measure: impl FnMut(&[u8], bool) -> Option<T>,
-    ) -> Reading<Option<T>> {
+    ) -> ReadResult<Option<T>> {
         loop {
             if let Some(found) = measure(self.window(), false) {
                 return Ok(Some(found));
@@ -70,12 +71,12 @@ impl<'a> Input<'a> {
         }
     }
 
-    pub fn find(&mut self, from: usize, needle: &Finder<'_>) -> Reading<Option<usize>> {
+    pub fn find(&mut self, from: usize, needle: &Finder<'_>) -> ReadResult<Option<usize>> {
         self.measure(|window, _| Some(from + needle.find(window.get(from..)?)?))
     }
 
     /// Where the line that holds `from` ends, after its CR, LF or both.
-    pub fn line_end(&mut self, from: usize) -> Reading<usize> {
+    pub fn line_end(&mut self, from: usize) -> ReadResult<usize> {
         let found = self.measure(|window, _| {
             Some(from + memchr::memchr2(b'\n', b'\r', window.get(from..)?)?)
         })?;

@@ -23,13 +23,13 @@ pub fn too_deep() -> String {
 }
 
 /// Compares what a file has unpacked to with how much of it has been read.
-pub struct Expansion {
+pub struct UnpackLimit {
     size: u64,
     packed: Cell<u64>,
     unpacked: Cell<u64>,
 }
 
-impl Expansion {
+impl UnpackLimit {
     pub fn new(size: u64) -> Self {
         Self { size, packed: Cell::new(0), unpacked: Cell::new(0) }
     }
@@ -54,7 +54,7 @@ impl Expansion {
     }
 }
 
-pub struct Packed<'a, R>(R, &'a Expansion);
+pub struct Packed<'a, R>(R, &'a UnpackLimit);
 
 impl<R: Read> Read for Packed<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -70,7 +70,7 @@ impl<R: Seek> Seek for Packed<'_, R> {
     }
 }
 
-pub struct Unpacked<'a, R>(R, &'a Expansion);
+pub struct Unpacked<'a, R>(R, &'a UnpackLimit);
 
 impl<R: Read> Read for Unpacked<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

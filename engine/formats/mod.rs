@@ -8,6 +8,7 @@ mod aleph;
 mod archive;
 mod builder;
 mod detect;
+mod emitter;
 mod encoding;
 mod holdings;
 mod input;
@@ -15,30 +16,29 @@ mod iso2709;
 mod json;
 mod limits;
 mod marc8;
-mod mending;
 mod mrk;
 mod nfc;
-mod outlet;
+mod outcome;
 mod packed;
-mod piece;
 mod registry;
 mod settings;
 mod table;
 #[cfg(test)]
 mod tests;
 mod warc;
+mod write_back;
 mod xml;
 
 use std::{io::Cursor, ops::ControlFlow, path::Path};
 
 pub use encoding::TextEncoding;
 pub use iso2709::write_marc;
-pub use mending::as_file;
 pub use mrk::write_mrk;
+pub use outcome::{Damage, Piece, Position};
 pub use packed::{pack_marc, unpack_marc};
-pub use piece::{Damage, Piece, Position};
 pub use settings::{FormatChoice, ReadSettings};
 pub use table::{join_rows, read_id_list};
+pub use write_back::write_records;
 pub use xml::{Markup, MarkupKind, write_marcxml};
 
 use self::registry::Parser;
@@ -56,7 +56,7 @@ pub fn read_file(
     read_file_watched(path, settings, &mut |piece, _| sink(piece))
 }
 
-/// As `read_file`, giving with each piece a way to ask how many of the file's bytes are read.
+/// As `read_file`, but `sink` can also ask how many of the file's bytes have been read.
 pub fn read_file_watched(
     path: &Path,
     settings: &ReadSettings,
@@ -82,7 +82,7 @@ pub fn read_bytes(
 pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<SourceRecord, String> {
     match raw.format.spec().parser {
         Parser::Marc { parse, .. } => {
-            holdings::fold(parse(raw, warnings)?, warnings).map(SourceRecord::Marc)
+            holdings::merge_into_bib(parse(raw, warnings)?, warnings).map(SourceRecord::Marc)
         }
         Parser::MarcWithHoldings(parse) => parse(raw, warnings).map(SourceRecord::Marc),
         Parser::Tree(parse) => parse(raw, warnings).map(SourceRecord::Tree),

@@ -1,10 +1,10 @@
-//! Unicode's composed form, at next to no cost for the text that is in it already.
+//! Converts text to Unicode's composed form (NFC), with a fast path for text that needs no change.
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 /// False for text wholly below U+0300, where no character combines or changes.
 pub fn may_change(text: &str) -> bool {
-    // With no early exit, the compiler takes many bytes at a time.
+    // With no early exit, the compiler can vectorize the loop.
     text.bytes().fold(0, u8::max) >= 0xCC
 }
 

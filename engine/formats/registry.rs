@@ -59,7 +59,11 @@ static FORMATS: [FormatSpec; Format::VARIANTS.len()] = [
     },
     FormatSpec {
         format: Format::Marc,
-        syntax: Syntax { name: "binary MARC", detect: iso2709::resembles, split: iso2709::split },
+        syntax: Syntax {
+            name: "binary MARC",
+            detect: iso2709::looks_like_marc,
+            split: iso2709::split,
+        },
         parser: Parser::Marc { parse: iso2709::parse, leader: |bytes| Some(bytes) },
         file_layout: FileLayout::Sequence { terminator: Some(0x1D), separator: b"" },
     },

@@ -98,21 +98,21 @@ pub struct ReadSettings {
     pub encoding: Option<TextEncoding>,
     /// The element or key that holds a record of plain XML or JSON.
     pub record_path: Option<String>,
-    /// The columns that the rules read. They find a table's header under any preamble.
+    /// The columns that the rules read. They are used to find the header row below any title lines.
     pub columns: Vec<String>,
-    /// Those of them whose absence from a header is worth a warning.
+    /// The columns that cause a warning if the header lacks them.
     pub expected_columns: Vec<String>,
     /// False for UNIMARC and the like, where leader/09 doesn't tell the encoding.
     pub marc21: bool,
 }
 
 impl ReadSettings {
-    /// The pipe's `encoding`, as a record stores it.
+    /// The name of the pipe's `encoding`, which is stored with each record.
     pub(super) fn label(&self) -> Option<String> {
         self.encoding.map(|encoding| encoding.to_string())
     }
 
-    /// The same for MARC, which is taken for MARC-8 only if it is MARC 21.
+    /// The same for MARC. Only MARC 21 can be detected as MARC-8, so the others default to UTF-8.
     pub(super) fn marc_label(&self) -> Option<String> {
         self.label().or_else(|| (!self.marc21).then(|| TextEncoding::UTF_8.to_string()))
     }

@@ -10,7 +10,8 @@ use crate::{
     rules::RuleSet,
 };
 
-/// How to know a record that is there already under another id, and what to do with it.
+/// How to recognize a record that is already in the catalog under another id, and what to do with
+/// it.
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Duplicates {
@@ -67,7 +68,8 @@ impl Duplicates {
         identifiers::of(record, &self.match_on, self.cancelled, source)
     }
 
-    /// Differs whenever a record's identifiers might.
+    /// Describes the settings that decide a record's identifiers, so that a stale index can be
+    /// detected.
     pub fn scheme(&self) -> String {
         let mut kinds = Vec::from_iter(self.match_on.iter().map(|kind| kind.label()));
         kinds.sort_unstable();

@@ -45,15 +45,16 @@ impl IdentifierKind {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Identifier {
-    /// Covers its type, its value, and the records among which it means something.
+    /// Covers its type, its value, and its scope (the class of record and, for a local number, the
+    /// source).
     pub hash: Fingerprint,
     label: &'static str,
     pub value: String,
 }
 
 impl Identifier {
-    pub(super) fn new(among: Fingerprint, label: &'static str, value: String) -> Self {
-        Self { hash: among.and(label).and(&value), label, value }
+    pub(super) fn new(scope: Fingerprint, label: &'static str, value: String) -> Self {
+        Self { hash: scope.and(label).and(&value), label, value }
     }
 }
 
@@ -76,7 +77,7 @@ pub fn of(
         Some(b'u' | b'v' | b'x' | b'y') => "holdings",
         _ => "bibliographic",
     };
-    let among = Fingerprint::of(class);
+    let scope = Fingerprint::of(class);
     let current = |tag| values(record, tag, "a");
     let any = |tag| values(record, tag, if cancelled { "az" } else { "a" });
     let merged = || {
@@ -91,8 +92,8 @@ pub fn of(
         let mut add = |value: String| {
             // With no organization's code, a number says nothing of another source's records.
             let is_local = *kind == SystemNumber && !value.starts_with('(');
-            let among = if is_local { among.and(source) } else { among };
-            found.push(Identifier::new(among, kind.label(), value));
+            let scope = if is_local { scope.and(source) } else { scope };
+            found.push(Identifier::new(scope, kind.label(), value));
         };
         match kind {
             Oclc => {
@@ -139,7 +140,7 @@ fn oclc(text: &str) -> Option<String> {
     normal::oclc(text).ok().filter(|_| !is_short_on)
 }
 
-/// The 001 as it would stand in an 035, if it is known whose number it is.
+/// The 001 in the form of an 035, if the organization that assigned it is known.
 fn own_number(record: &MarcRecord) -> Option<String> {
     let number = record.control(Tag::of(b"001"))?.trim();
     if oclc(number).is_some() {

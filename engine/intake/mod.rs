@@ -1,4 +1,5 @@
-//! What a pipe's `duplicates` and `updates` ask of MARC records. The catalog is the caller's to read.
+//! Applies a pipe's `duplicates` and `updates` settings to incoming MARC records. It does no I/O:
+//! the caller supplies the stored records.
 
 mod duplicates;
 mod identifiers;

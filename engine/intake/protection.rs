@@ -34,7 +34,7 @@ pub struct ProtectionSettings {
     /// The only values that an update may put in its place.
     #[serde(default)]
     gives_way_to: Vec<String>,
-    /// Let even a blank stay, and report an attempt to change it as a rejection.
+    /// Protect even a blank value, and report an attempt to change it as a rejection.
     #[serde(default)]
     reject: bool,
 }
@@ -118,7 +118,7 @@ impl Protection {
         let mut has_kept = false;
         for code in self.codes_in([stored, sent]) {
             let (old, new) = (values(stored, code), values(sent, code));
-            if filled(&old) == filled(&new) || !self.prefers_stored(&old, &new) {
+            if non_blank(&old) == non_blank(&new) || !self.prefers_stored(&old, &new) {
                 continue;
             }
             has_kept = true;
@@ -166,8 +166,8 @@ impl Protection {
             item: None,
             standing: self.standing(),
             reason: match self.codes() {
-                Some(_) => format!("the stored {} stays", self.settings.field.trim()),
-                None => format!("the stored {tag} stays"),
+                Some(_) => format!("kept the stored {}", self.settings.field.trim()),
+                None => format!("kept the stored {tag}"),
             },
         };
         tags.into_iter().map(remark).collect()
@@ -180,28 +180,29 @@ impl Protection {
         chosen: &[usize],
         record: &mut MarcRecord,
     ) -> bool {
-        let rivals = self.selector.positions(record, stored.id);
-        let (old, new) = (fields_at(stored.marc, chosen, tag), fields_at(record, &rivals, tag));
-        let wording = |fields: &[Field]| {
+        let replaced = self.selector.positions(record, stored.id);
+        let (old, new) = (fields_at(stored.marc, chosen, tag), fields_at(record, &replaced, tag));
+        let texts = |fields: &[Field]| {
             Vec::from_iter(fields.iter().map(|field| match field.indicators {
                 None => field.text.to_owned(),
                 Some(_) => Vec::from_iter(field.subfields().map(|(_, value)| value)).join(" "),
             }))
         };
-        if old == new || !self.prefers_stored(&wording(&old), &wording(&new)) {
+        if old == new || !self.prefers_stored(&texts(&old), &texts(&new)) {
             return false;
         }
         let mut positions = 0..;
         record.retain(|field| {
-            let is_rival = positions.next().is_some_and(|at| rivals.binary_search(&at).is_ok());
-            !is_rival || field.tag != tag
+            let is_replaced =
+                positions.next().is_some_and(|at| replaced.binary_search(&at).is_ok());
+            !is_replaced || field.tag != tag
         });
         old.into_iter().for_each(|field| record.insert(field));
         true
     }
 
     /// Pairs fields that are otherwise the same, and then the rest in order if they are as many.
-    /// A stored field with no partner stays whole, so that no value moves to a stranger.
+    /// A stored field with no partner stays whole, so that no value moves to an unrelated field.
     fn keep_in_fields(
         &self,
         tag: Tag,
@@ -215,11 +216,13 @@ impl Protection {
         let rest = |field: Field| text_of(field.subfields().filter(|(c, _)| !codes.contains(*c)));
         let linked =
             |field: Field| link.and_then(|code| field.subfield(code)).map(str::to_lowercase);
-        let mut unpaired: HashMap<String, VecDeque<Placed>> = HashMap::default();
-        placed(&sent, tag).for_each(|new| unpaired.entry(rest(new.1)).or_default().push_back(new));
+        let mut unpaired: HashMap<String, VecDeque<PositionedField>> = HashMap::default();
+        positioned_fields(&sent, tag)
+            .for_each(|new| unpaired.entry(rest(new.1)).or_default().push_back(new));
         let mut pairs = Vec::new();
-        let mut left: BTreeMap<Option<String>, (Vec<Placed>, Vec<Placed>)> = BTreeMap::new();
-        for old in placed(stored, tag) {
+        let mut left: BTreeMap<Option<String>, (Vec<PositionedField>, Vec<PositionedField>)> =
+            BTreeMap::new();
+        for old in positioned_fields(stored, tag) {
             match unpaired.get_mut(&rest(old.1)).and_then(VecDeque::pop_front) {
                 Some(new) => pairs.push((old, Some(new))),
                 None => left.entry(linked(old.1)).or_default().0.push(old),
@@ -252,9 +255,12 @@ impl Protection {
 }
 
 /// A field with its position in its record.
-pub type Placed<'a> = (usize, Field<'a>);
+pub type PositionedField<'a> = (usize, Field<'a>);
 
-pub fn placed(record: &MarcRecord, tag: Tag) -> impl Iterator<Item = Placed<'_>> {
+pub fn positioned_fields(
+    record: &MarcRecord,
+    tag: Tag,
+) -> impl Iterator<Item = PositionedField<'_>> {
     record.fields().enumerate().filter(move |(_, field)| field.tag == tag)
 }
 
@@ -263,8 +269,8 @@ fn fields_at<'a>(record: &'a MarcRecord, positions: &[usize], tag: Tag) -> Vec<F
     fields.filter(|field| field.tag == tag).collect()
 }
 
-/// An empty subfield says no more than a missing one.
-pub fn filled<'a>(values: &[&'a str]) -> Vec<&'a str> {
+/// The trimmed values that aren't blank. An empty subfield counts as a missing one.
+pub fn non_blank<'a>(values: &[&'a str]) -> Vec<&'a str> {
     values.iter().map(|value| value.trim()).filter(|value| !value.is_empty()).collect()
 }
 

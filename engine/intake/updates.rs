@@ -50,12 +50,12 @@ pub struct Updates {
     pub items: Option<Items>,
 }
 
-/// What the catalog has that bears on one delivered record.
+/// The stored records that are relevant to one delivered record.
 #[derive(Default)]
 pub struct Known<'a> {
     /// The last version under its id.
     pub stored: Option<Version<'a>>,
-    /// Then its protected values come back with it, and its other items don't.
+    /// If it was deleted, an update restores its protected values but not its other items.
     pub was_deleted: bool,
     /// By the item's key.
     pub elsewhere: HashMap<String, Elsewhere<'a>>,
@@ -81,7 +81,7 @@ pub struct Update {
     pub remarks: Vec<Remark>,
     /// The ids of the placeholders that it replaces.
     pub placeholders: Vec<String>,
-    /// The ids of the records that hold an item which this one was refused.
+    /// The ids of the other stored records that already have an item that was refused here.
     pub rivals: Vec<String>,
 }
 
@@ -131,7 +131,7 @@ impl Updates {
             })
         };
         let (name, _) = self.required.iter().find(|(_, path)| !has(path))?;
-        Some(format!("it lacks a required value: {name}"))
+        Some(format!("missing a required value: {name}"))
     }
 
     pub fn merge(&self, sent: Version, known: &Known) -> Update {
@@ -146,11 +146,11 @@ impl Updates {
         };
         let Review { mut remarks, mut merged, placeholders, rivals } = review;
         let is_taken = |remark: &Remark| remark.standing <= Standing::Rejection;
-        let stands = match remarks.is_empty() {
+        let is_accepted = match remarks.is_empty() {
             true => self.creates || known.present().is_some(),
             false => remarks.iter().any(is_taken),
         };
-        let decision = if stands {
+        let decision = if is_accepted {
             if let Some(stored) = known.stored {
                 for protection in &self.protections {
                     remarks.extend(protection.apply(stored, &mut merged, self.items.as_ref()));

@@ -59,12 +59,12 @@ impl Groups {
         true
     }
 
-    /// Joins each member to the first before it that will have it.
+    /// Joins each member to the first earlier group that no `apart` decision keeps it out of.
     fn join_all(&mut self, members: &[usize]) {
-        let mut founders: Vec<usize> = Vec::new();
+        let mut representatives: Vec<usize> = Vec::new();
         for &member in members {
-            if !founders.iter().any(|&founder| self.join(founder, member)) {
-                founders.push(member);
+            if !representatives.iter().any(|&representative| self.join(representative, member)) {
+                representatives.push(member);
             }
         }
     }
@@ -83,7 +83,7 @@ impl Matching {
         links.sort_unstable_by_key(|link| (Reverse(link.points), ordered(link.a, link.b)));
         let linked: HashSet<_> = links.iter().map(|link| ordered(link.a, link.b)).collect();
         let mut groups = Groups::new(ids, self.decisions(Level::Dedup), &[]);
-        // Vetoes hold among records that matched, and not against those put with them by hand.
+        // Vetoes apply among records that matched, not to records added by a `together` decision.
         let mut matched = Partition::new(ids.len());
         let mut members: Vec<Vec<usize>> = (0..ids.len()).map(|member| vec![member]).collect();
         let mut refused = HashSet::default();
@@ -115,18 +115,19 @@ impl Matching {
     ) -> Vec<Vec<usize>> {
         let decisions = self.decisions(Level::Frbr);
         let mut groups = Groups::new(ids, decisions, duplicates);
-        let mut stays_out: Vec<bool> = ids
+        let mut is_left_out: Vec<bool> = ids
             .iter()
             .enumerate()
             .map(|(at, id)| is_excluded(at) || decisions.is_alone(id))
             .collect();
         // A record can't stay out of a work that its duplicate is in.
         for set in duplicates {
-            let any = set.iter().any(|&member| stays_out[member]);
-            set.iter().for_each(|&member| stays_out[member] = any);
+            let any = set.iter().any(|&member| is_left_out[member]);
+            set.iter().for_each(|&member| is_left_out[member] = any);
         }
         for block in blocks {
-            let members: Vec<usize> = block.iter().copied().filter(|&at| !stays_out[at]).collect();
+            let members: Vec<usize> =
+                block.iter().copied().filter(|&at| !is_left_out[at]).collect();
             groups.join_all(&members);
         }
         groups.sets.into_sets()

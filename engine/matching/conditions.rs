@@ -1,8 +1,8 @@
 //! The conditions of a comparison's line, such as `title similar 93% and not year different`.
 
 use super::{
-    likeness::{self, letters},
-    reading::{Reader, words},
+    extraction::{Extractors, words},
+    similarity::{self, letters},
     values::{Item, ValueId, Values},
 };
 use crate::{model::Mistake, record::fold::fold};
@@ -50,25 +50,26 @@ const TESTS: [(&str, WithNumber); 15] = [
 
 #[derive(Clone, Debug)]
 pub(super) struct Condition {
-    /// One record's `value` is held against the other's `against`, either way round.
+    /// One record's `value` is compared with the other's `against`, in both directions.
     pub value: ValueId,
     pub against: ValueId,
     test: Test,
     is_negated: bool,
 }
 
-/// The shares of words last worked out for a pair, which a comparison's next line often asks again.
+/// Caches the last word overlap computed for a pair, since a comparison's next line often needs it
+/// too.
 #[derive(Default)]
-pub(super) struct Shares(Option<((ValueId, ValueId), [usize; 2])>);
+pub(super) struct WordOverlapCache(Option<((ValueId, ValueId), [usize; 2])>);
 
 impl Condition {
-    pub fn parse_all(line: &str, reader: &Reader) -> Result<Vec<Self>, Mistake> {
+    pub fn parse_all(line: &str, reader: &Extractors) -> Result<Vec<Self>, Mistake> {
         let line = line.to_lowercase().replace(" %", "%");
         let words: Vec<&str> = line.split_whitespace().collect();
         words.split(|word| *word == "and").map(|words| Self::parse(words, reader)).collect()
     }
 
-    fn parse(words: &[&str], reader: &Reader) -> Result<Self, Mistake> {
+    fn parse(words: &[&str], reader: &Extractors) -> Result<Self, Mistake> {
         let is_negated = words.first() == Some(&"not");
         let [names, test @ ..] = &words[usize::from(is_negated)..] else {
             return Err(Mistake::new("a condition is missing").fix("write one like `year equal`"));
@@ -82,7 +83,7 @@ impl Condition {
         Ok(Self { value, against, test, is_negated })
     }
 
-    /// Whether the test reads texts through, so that it is best left until it can matter.
+    /// Whether the test scans whole texts, and so should run after the cheap ones.
     pub fn is_costly(&self) -> bool {
         matches!(
             self.test,
@@ -90,11 +91,13 @@ impl Condition {
         )
     }
 
-    pub fn holds(&self, a: &Values, b: &Values, shares: &mut Shares) -> bool {
+    pub fn holds(&self, a: &Values, b: &Values, overlap: &mut WordOverlapCache) -> bool {
         let holds = match self.test {
-            Test::Words(percent) => self.shares(a, b, shares).iter().any(|&share| share >= percent),
+            Test::Words(percent) => {
+                self.overlap(a, b, overlap).iter().any(|&share| share >= percent)
+            }
             Test::WordsBothWays(percent) => {
-                self.shares(a, b, shares).iter().all(|&share| share >= percent)
+                self.overlap(a, b, overlap).iter().all(|&share| share >= percent)
             }
             _ => self.one_way(a, b) || (self.value != self.against && self.one_way(b, a)),
         };
@@ -102,18 +105,18 @@ impl Condition {
     }
 
     /// The percent of each record's words that the other has.
-    fn shares(&self, a: &Values, b: &Values, last: &mut Shares) -> [usize; 2] {
+    fn overlap(&self, a: &Values, b: &Values, last: &mut WordOverlapCache) -> [usize; 2] {
         let asked = (self.value, self.against);
-        if let Some((_, shares)) = last.0.filter(|(known, _)| *known == asked) {
-            return shares;
+        if let Some((_, overlap)) = last.0.filter(|(known, _)| *known == asked) {
+            return overlap;
         }
-        let shares = [(a, b), (b, a)].map(|(a, b)| {
+        let overlap = [(a, b), (b, a)].map(|(a, b)| {
             let pairs =
                 a.texts(self.value).flat_map(|x| b.texts(self.against).map(move |y| (x, y)));
-            pairs.map(|(x, y)| likeness::percent_found(x, y)).max().unwrap_or(0)
+            pairs.map(|(x, y)| similarity::percent_found(x, y)).max().unwrap_or(0)
         });
-        last.0 = Some((asked, shares));
-        shares
+        last.0 = Some((asked, overlap));
+        overlap
     }
 
     fn one_way(&self, a: &Values, b: &Values) -> bool {
@@ -144,9 +147,9 @@ impl Condition {
             Test::Over(n) => any_pair(&|x, y| numbers(x, y).is_some_and(|(x, y)| x.min(y) > *n)),
             Test::UnderLetters(n) => either(&|x| letters(x).take(*n).count() < *n),
             Test::UnderWords(n) => either(&|x| words(x).take(*n).count() < *n),
-            Test::Prefix => any_pair(&likeness::one_begins_the_other),
-            Test::Contained => any_pair(&likeness::one_contains_the_other),
-            Test::Similar(percent) => any_pair(&|x, y| likeness::are_similar(x, y, *percent)),
+            Test::Prefix => any_pair(&similarity::one_is_prefix),
+            Test::Contained => any_pair(&similarity::one_contains_the_other),
+            Test::Similar(percent) => any_pair(&|x, y| similarity::are_similar(x, y, *percent)),
             Test::Words(_) | Test::WordsBothWays(_) => false,
         }
     }

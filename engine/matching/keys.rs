@@ -1,16 +1,16 @@
-//! The keys under which a record is found: by its possible duplicates, or by its work.
+//! Match keys, which find a record's possible duplicates and the other records of its work.
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    reading::{Needs, Reader},
+    extraction::{Extractors, NeededValues},
     settings::{KeySettings, entries},
     values::{Item, ValueId, Values},
 };
 use crate::model::{Located, Mistakes, yaml::Node};
 
-const MOST_RULES: usize = 32;
-const MOST_KEYS_OF_A_RULE: usize = 100;
+const MAX_RULES: usize = 32;
+const MAX_KEYS_PER_RULE: usize = 100;
 
 /// A hash of the key's texts, with its rule's position in the lowest bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -28,14 +28,14 @@ struct KeyRule {
 #[derive(Debug)]
 pub(super) struct KeyRules {
     rules: Vec<KeyRule>,
-    pub needs: Needs,
+    pub needs: NeededValues,
 }
 
 impl KeyRules {
     pub fn compile(
         node: Option<&Node>,
-        reader: &Reader,
-        highest_limit: u32,
+        reader: &Extractors,
+        max_limit: u32,
     ) -> Result<Self, Mistakes> {
         let mut mistakes = Mistakes::default();
         let mut rules = Vec::new();
@@ -44,12 +44,12 @@ impl KeyRules {
             if key.parts.is_empty() {
                 mistakes.add(name.place.mistake("a key needs at least one value in `parts`"));
             }
-            if !(2..=highest_limit).contains(&key.limit) {
-                let cause = format!("a key's limit is from 2 to {highest_limit}");
+            if !(2..=max_limit).contains(&key.limit) {
+                let cause = format!("a key's limit is from 2 to {max_limit}");
                 mistakes.add(key.limit.place.mistake(cause));
             }
-            if rules.len() == MOST_RULES {
-                mistakes.add(name.place.mistake(format!("there are over {MOST_RULES} keys")));
+            if rules.len() == MAX_RULES {
+                mistakes.add(name.place.mistake(format!("there are over {MAX_RULES} keys")));
             }
             let id = |name: &Located<String>| reader.id(name).map_err(|m| m.at(&name.place));
             let parts = key.parts.iter().chain(&key.with);
@@ -65,7 +65,7 @@ impl KeyRules {
     }
 
     fn rule(&self, key: MatchKey) -> Option<&KeyRule> {
-        self.rules.get(key.0 as usize % MOST_RULES)
+        self.rules.get(key.0 as usize % MAX_RULES)
     }
 
     pub fn limit(&self, key: MatchKey) -> usize {
@@ -100,13 +100,13 @@ impl KeyRules {
                 rule.parts.iter().enumerate().map(|(at, &part)| {
                     values.items(part).len().max(usize::from(at >= rule.required))
                 });
-            for choice in 0..counts.fold(1, usize::saturating_mul).min(MOST_KEYS_OF_A_RULE) {
+            for choice in 0..counts.fold(1, usize::saturating_mul).min(MAX_KEYS_PER_RULE) {
                 let hash = rule.picks(values, choice).fold(position as u64, |hash, item| {
                     let both =
                         u128::from(hash) << 64 | u128::from(item.map_or(0, |item| item.hash));
                     xxh3_64(&both.to_le_bytes())
                 });
-                take(MatchKey(hash - hash % MOST_RULES as u64 + position as u64), rule, choice);
+                take(MatchKey(hash - hash % MAX_RULES as u64 + position as u64), rule, choice);
             }
         }
     }

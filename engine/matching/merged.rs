@@ -1,4 +1,4 @@
-//! The one record that stands for a group of duplicates, laid out as Primo's is.
+//! Builds the merged record for a group of duplicates, in Primo's layout.
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
@@ -12,29 +12,29 @@ use crate::{
 
 /// How the members' values of a field come together.
 #[derive(Clone, Copy)]
-enum Merging {
-    /// The preferred member's alone.
+enum MergeRule {
+    /// Only the preferred member's values.
     Preferred,
-    /// Everyone's, without repeats.
+    /// All members' values, without repeats.
     Union,
-    /// Everyone's, as `$$Vvalue$$Omember`.
-    Tagged,
-    /// Everyone's, which have `$$` subfields already, with `$$Omember` added.
-    Signed,
+    /// All members' values, as `$$Vvalue$$Omember`.
+    WrappedWithOrigin,
+    /// All members' values, which have `$$` subfields already, with `$$Omember` added.
+    WithOrigin,
 }
 
-fn merging(name: &str) -> Merging {
+fn merge_rule(name: &str) -> MergeRule {
     match name.split_once('.').unwrap_or_default() {
-        ("control" | "delivery", _) | ("display", "source") => Merging::Tagged,
+        ("control" | "delivery", _) | ("display", "source") => MergeRule::WrappedWithOrigin,
         ("links", "openurl" | "openurlfulltext" | "backlink" | "linktorsrc" | "linktoholdings") => {
-            Merging::Tagged
+            MergeRule::WrappedWithOrigin
         }
-        ("display", "availlibrary") => Merging::Signed,
+        ("display", "availlibrary") => MergeRule::WithOrigin,
         ("display", field) if field.starts_with("avail") || field.starts_with("lds") => {
-            Merging::Union
+            MergeRule::Union
         }
-        ("display" | "sort" | "dedup" | "frbr" | "ranking", _) => Merging::Preferred,
-        _ => Merging::Union,
+        ("display" | "sort" | "dedup" | "frbr" | "ranking", _) => MergeRule::Preferred,
+        _ => MergeRule::Union,
     }
 }
 
@@ -68,13 +68,15 @@ impl Matching {
         for (rank, (member, pnx)) in self.by_preference(members).into_iter().enumerate() {
             for (name, values) in pnx.fields() {
                 let all = fields.entry(name).or_default();
-                match merging(name) {
-                    Merging::Preferred if rank > 0 => {}
-                    Merging::Preferred | Merging::Union => all.extend(values.map(str::to_owned)),
-                    Merging::Tagged => {
+                match merge_rule(name) {
+                    MergeRule::Preferred if rank > 0 => {}
+                    MergeRule::Preferred | MergeRule::Union => {
+                        all.extend(values.map(str::to_owned))
+                    }
+                    MergeRule::WrappedWithOrigin => {
                         all.extend(values.map(|value| format!("$$V{value}$$O{member}")))
                     }
-                    Merging::Signed => {
+                    MergeRule::WithOrigin => {
                         all.extend(values.map(|value| format!("{value}$$O{member}")))
                     }
                 }

@@ -4,23 +4,23 @@
 //! Records that share a dedup key are compared for points; those that share a work key are one
 //! work. Nothing here knows what is stored or what has changed.
 
+mod add_decision;
 mod cluster;
 mod conditions;
-mod deciding;
+mod extraction;
 mod keys;
-mod likeness;
 mod merged;
 mod overrides;
 mod partition;
-mod reading;
 mod scoring;
 mod settings;
+mod similarity;
 mod values;
 mod vector;
 mod word_table;
 
+pub use add_decision::add_decision;
 pub use cluster::Link;
-pub use deciding::add_decision;
 pub use keys::MatchKey;
 pub use merged::stamp_work;
 pub use overrides::{Decision, Decisions, OverridesFile, Ruling};
@@ -30,16 +30,17 @@ pub use settings::{MatchingSettings, ProfileFile};
 pub use values::Values;
 pub use vector::MatchVector;
 
-use self::{keys::KeyRules, reading::Reader, scoring::Scoring};
+use self::{extraction::Extractors, keys::KeyRules, scoring::Scoring};
 use crate::model::{
     Fingerprint, Level, Located, Mistakes, Place, RecordId, SiteFiles, SourceCode, yaml::Node,
 };
 
-/// Raise this when the same profile comes to give other keys or points, so that sites regroup.
+/// Raise this when a code change gives different keys or points for the same profile, so that sites
+/// regroup.
 const METHOD: &str = "1";
 
 /// Every pair in a block of possible duplicates is compared; a work's block is only joined.
-const HIGHEST_LIMITS: [u32; 2] = [1000, 100_000];
+const MAX_KEY_LIMITS: [u32; 2] = [1000, 100_000];
 
 /// A site's profile and overrides, compiled.
 #[derive(Debug)]
@@ -50,7 +51,7 @@ pub struct Matching {
     pub threshold: i32,
     pub floor: Option<i32>,
     pub within_source: bool,
-    reader: Reader,
+    reader: Extractors,
     scoring: Scoring,
     keys: [KeyRules; 2],
     decisions: [Decisions; 2],
@@ -84,11 +85,11 @@ impl Matching {
         ];
         let as_physical: Vec<&str> = carriers.into_iter().flatten().collect();
 
-        let reader = Reader::compile(&profile, &as_physical)?;
+        let reader = Extractors::compile(&profile, &as_physical)?;
         let mut mistakes = Mistakes::default();
         let scoring = mistakes.keep(Scoring::compile(dedup.comparisons.as_ref(), &reader));
         let keys = [(&dedup.keys, 0), (&profile.works.keys, 1)].map(|(keys, level)| {
-            mistakes.keep(KeyRules::compile(keys.as_ref(), &reader, HIGHEST_LIMITS[level]))
+            mistakes.keep(KeyRules::compile(keys.as_ref(), &reader, MAX_KEY_LIMITS[level]))
         });
         let decisions = mistakes.keep(load_overrides(site.overrides.as_ref(), files));
         let (Some(scoring), [Some(dedup_keys), Some(work_keys)], Some(decisions)) =
@@ -139,7 +140,7 @@ impl Matching {
         })
     }
 
-    /// The most records that may have this key before it is too common to find anything.
+    /// The most records that may share this key. Above that, the key is not used to find matches.
     pub fn limit(&self, level: Level, key: MatchKey) -> usize {
         self.keys[level as usize].limit(key)
     }

@@ -23,7 +23,7 @@ pub struct OverridesFile {
 
 /// One decision. Records are named by id, as in `north.123`.
 #[derive(Debug, Deserialize, JsonSchema)]
-struct Written {
+struct DecisionSettings {
     /// These are one group, whatever they score.
     #[schemars(with = "Option<Vec<String>>")]
     together: Option<Vec<RecordId>>,
@@ -37,7 +37,7 @@ struct Written {
     note: Option<String>,
 }
 
-type Entry = Located<Written>;
+type Entry = Located<DecisionSettings>;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
@@ -60,7 +60,7 @@ pub struct Decision {
     pub place: String,
 }
 
-/// The decisions that bear on one level.
+/// The decisions for one level: dedup or FRBR.
 #[derive(Debug, Default)]
 pub struct Decisions {
     entries: Vec<Decision>,
@@ -142,14 +142,14 @@ impl Decisions {
     }
 
     /// The entry that keeps two records apart.
-    pub fn parting(&self, a: &RecordId, b: &RecordId) -> Option<&Decision> {
+    pub fn apart_decision(&self, a: &RecordId, b: &RecordId) -> Option<&Decision> {
         let shared =
             self.apart_entries(a).iter().find(|entry| self.apart_entries(b).contains(entry));
         shared.map(|&entry| &self.entries[entry])
     }
 
     /// The first entry with this ruling that names all these records.
-    pub fn naming(&self, ruling: Ruling, ids: &[&RecordId]) -> Option<&Decision> {
+    pub fn find(&self, ruling: Ruling, ids: &[&RecordId]) -> Option<&Decision> {
         let names_all = |entry: &Decision| ids.iter().all(|id| entry.records.contains(id));
         self.entries.iter().find(|entry| entry.ruling == ruling && names_all(entry))
     }
@@ -161,7 +161,7 @@ impl Decisions {
 
 impl Decision {
     fn read(entry: &Entry) -> Result<Self, Mistakes> {
-        let Written { together, apart, alone, note } = &entry.value;
+        let DecisionSettings { together, apart, alone, note } = &entry.value;
         let rulings =
             [(Ruling::Together, together), (Ruling::Apart, apart), (Ruling::Alone, alone)];
         let mut given =

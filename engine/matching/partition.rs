@@ -1,6 +1,6 @@
-//! Sets that only ever join.
+//! A union-find (disjoint-set) structure.
 
-/// Over the numbers from 0. A set goes by its smallest member.
+/// The members are the numbers from 0. A set is identified by its smallest member.
 pub struct Partition(Vec<usize>);
 
 impl Partition {

@@ -5,8 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{
-    conditions::{Condition, Shares},
-    reading::{Needs, Reader},
+    conditions::{Condition, WordOverlapCache},
+    extraction::{Extractors, NeededValues},
     settings::entries,
     values::{ValueId, Values},
 };
@@ -41,14 +41,14 @@ struct Line {
 struct Comparison {
     name: String,
     lines: Vec<Line>,
-    most_points: i32,
+    max_points: i32,
 }
 
 /// What one comparison found.
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
     pub comparison: String,
-    /// The profile's line that held, if any did.
+    /// The profile's line whose conditions were met, if any.
     pub line: Option<String>,
     pub outcome: Outcome,
     pub values: Vec<ComparedValue>,
@@ -64,14 +64,15 @@ pub struct ComparedValue {
 #[derive(Debug)]
 pub(super) struct Scoring {
     comparisons: Vec<Comparison>,
-    /// Cheap comparisons first, so that a hopeless pair is given up before its titles are read.
+    /// Cheap comparisons first, so that a pair that can't reach the threshold is dropped before its
+    /// titles are compared.
     order: Vec<usize>,
-    most_points: i32,
-    pub needs: Needs,
+    max_points: i32,
+    pub needs: NeededValues,
 }
 
 impl Scoring {
-    pub fn compile(node: Option<&Node>, reader: &Reader) -> Result<Self, Mistakes> {
+    pub fn compile(node: Option<&Node>, reader: &Extractors) -> Result<Self, Mistakes> {
         let mut mistakes = Mistakes::default();
         let mut comparisons = Vec::new();
         for (name, node) in entries(node)? {
@@ -82,41 +83,41 @@ impl Scoring {
                 let text = text.to_string();
                 lines.extend(parts.map(|(conditions, outcome)| Line { text, conditions, outcome }));
             }
-            let most_points = match lines.iter().map(|line| line.outcome).max() {
+            let max_points = match lines.iter().map(|line| line.outcome).max() {
                 Some(Outcome::Points(points)) => points.max(0),
                 _ => 0,
             };
-            comparisons.push(Comparison { name: name.to_string(), lines, most_points });
+            comparisons.push(Comparison { name: name.to_string(), lines, max_points });
         }
         let mut order: Vec<usize> = (0..comparisons.len()).collect();
         order.sort_by_key(|&at| comparisons[at].conditions().any(Condition::is_costly));
-        let most_points = comparisons.iter().map(|comparison| comparison.most_points).sum();
+        let max_points = comparisons.iter().map(|comparison| comparison.max_points).sum();
         let conditions = comparisons.iter().flat_map(Comparison::conditions);
         let needs = reader.needs(conditions.flat_map(|c| [c.value, c.against]));
-        mistakes.or(Self { comparisons, order, most_points, needs })
+        mistakes.or(Self { comparisons, order, max_points, needs })
     }
 
     /// The pair's points, unless it is vetoed or has fewer than `least`.
     pub fn points(&self, a: &Values, b: &Values, least: i32) -> Option<i32> {
-        let mut shares = Shares::default();
-        let mut within_reach = self.most_points;
+        let mut overlap = WordOverlapCache::default();
+        let mut best_possible = self.max_points;
         for comparison in self.order.iter().map(|&at| &self.comparisons[at]) {
-            within_reach -= comparison.most_points;
-            match comparison.line(a, b, &mut shares).map(|line| line.outcome) {
+            best_possible -= comparison.max_points;
+            match comparison.line(a, b, &mut overlap).map(|line| line.outcome) {
                 Some(Outcome::Veto) => return None,
-                Some(Outcome::Points(points)) => within_reach += points,
+                Some(Outcome::Points(points)) => best_possible += points,
                 None => {}
             }
-            if within_reach < least {
+            if best_possible < least {
                 return None;
             }
         }
-        (within_reach >= least).then_some(within_reach)
+        (best_possible >= least).then_some(best_possible)
     }
 
-    pub fn findings(&self, a: &Values, b: &Values, reader: &Reader) -> Vec<Finding> {
+    pub fn findings(&self, a: &Values, b: &Values, reader: &Extractors) -> Vec<Finding> {
         let findings = self.comparisons.iter().map(|comparison| {
-            let line = comparison.line(a, b, &mut Shares::default());
+            let line = comparison.line(a, b, &mut WordOverlapCache::default());
             let mut shown: Vec<ValueId> = Vec::new();
             let lines = line.into_iter().chain(comparison.lines.first().filter(|_| line.is_none()));
             for condition in lines.flat_map(|line| &line.conditions) {
@@ -145,8 +146,8 @@ impl Comparison {
         self.lines.iter().flat_map(|line| &line.conditions)
     }
 
-    fn line(&self, a: &Values, b: &Values, shares: &mut Shares) -> Option<&Line> {
-        self.lines.iter().find(|line| line.conditions.iter().all(|c| c.holds(a, b, shares)))
+    fn line(&self, a: &Values, b: &Values, overlap: &mut WordOverlapCache) -> Option<&Line> {
+        self.lines.iter().find(|line| line.conditions.iter().all(|c| c.holds(a, b, overlap)))
     }
 }
 

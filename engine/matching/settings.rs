@@ -101,7 +101,7 @@ pub struct KeySettings {
     /// Further values that must agree, or be missing in both records.
     #[serde(default)]
     pub with: Vec<Located<String>>,
-    /// A key that more records than this have is too common, and finds nothing.
+    /// A key that more records than this have is not used to find matches.
     pub limit: Located<u32>,
 }
 
@@ -114,7 +114,7 @@ pub struct ValueSettings {
     pub from: Vec<Located<String>>,
     /// Like `from`, but only the first that gives anything counts.
     pub first_of: Vec<Located<String>>,
-    /// Cuts a field's text at the first of these signs.
+    /// Cuts a field's text at the first of these delimiters.
     pub up_to: Vec<String>,
     /// Tables of `spellings` to apply.
     pub respell: Vec<Located<String>>,
@@ -170,8 +170,8 @@ pub(super) fn profile(name: &Located<String>, files: &dyn SiteFiles) -> Result<N
         // A site's own `default` may extend the built-in one.
         let own = files.read(&path)?.filter(|file| !is_read(&file.name));
         let file = own.or_else(|| files.built_in(&path).filter(|file| !is_read(&file.name)));
-        let circle = || name.place.mistake(format!("the profile {stem:?} extends itself"));
-        let layer = file.ok_or_else(|| circle().fix("remove one `extends`"))?.yaml()?;
+        let cycle = || name.place.mistake(format!("the profile {stem:?} extends itself"));
+        let layer = file.ok_or_else(|| cycle().fix("remove one `extends`"))?.yaml()?;
         layer.entries()?;
         next = layer.get("extends").map(Node::read).transpose()?;
         layers.push(layer);

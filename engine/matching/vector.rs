@@ -9,9 +9,10 @@ use crate::record::Pnx;
 const VALUE_MARK: char = '\u{1F}';
 const FIELD_END: char = '\u{1E}';
 
-/// Likeness costs the square of a text's length, so a vector keeps no more than this of a field.
-const MOST_VALUES: usize = 50;
-const MOST_BYTES_IN_A_VALUE: usize = 1000;
+/// Computing similarity is quadratic in a text's length, so a vector keeps no more than this of a
+/// field.
+const MAX_VALUES: usize = 50;
+const MAX_VALUE_BYTES: usize = 1000;
 
 /// These are stored as one character, by position, so new ones go at the end.
 const STANDARD_FIELDS: [&str; 39] = [
@@ -79,9 +80,9 @@ impl MatchVector {
                     Some(&code) => text.push(code),
                     None => text.extend([*section, ".", field]),
                 }
-                for value in values.take(MOST_VALUES) {
+                for value in values.take(MAX_VALUES) {
                     text.push(VALUE_MARK);
-                    text.push_str(&value[..value.floor_char_boundary(MOST_BYTES_IN_A_VALUE)]);
+                    text.push_str(&value[..value.floor_char_boundary(MAX_VALUE_BYTES)]);
                 }
                 text.push(FIELD_END);
             }
@@ -97,13 +98,13 @@ pub(super) struct Fields {
 }
 
 impl Fields {
-    /// The standard field that a site's own is probably a slip for.
-    pub fn slip_for(name: &str) -> Option<&'static str> {
-        let is_slip = |field: &&str| strsim::damerau_levenshtein(field, name) == 1;
+    /// The standard field that this name is probably a misspelling of.
+    pub fn likely_misspelling_of(name: &str) -> Option<&'static str> {
+        let is_one_edit_away = |field: &&str| strsim::damerau_levenshtein(field, name) == 1;
         if STANDARD_FIELDS.contains(&name) {
             None
         } else {
-            STANDARD_FIELDS.into_iter().find(is_slip)
+            STANDARD_FIELDS.into_iter().find(is_one_edit_away)
         }
     }
 
@@ -119,7 +120,7 @@ impl Fields {
         self.others.iter().position(|other| other == name).map(|at| STANDARD_FIELDS.len() + at)
     }
 
-    pub fn open<'a>(&self, vector: &'a [u8]) -> OpenVector<'a> {
+    pub fn open<'a>(&self, vector: &'a [u8]) -> ParsedVector<'a> {
         let mut slots = vec![""; STANDARD_FIELDS.len() + self.others.len()];
         let text = str::from_utf8(vector).unwrap_or_default();
         let mut start = 0;
@@ -136,13 +137,13 @@ impl Fields {
                 *slot = &values[values.len().min(1)..];
             }
         }
-        OpenVector(slots)
+        ParsedVector(slots)
     }
 }
 
-pub(super) struct OpenVector<'a>(Vec<&'a str>);
+pub(super) struct ParsedVector<'a>(Vec<&'a str>);
 
-impl<'a> OpenVector<'a> {
+impl<'a> ParsedVector<'a> {
     pub fn values(&self, slot: usize) -> impl Iterator<Item = &'a str> + use<'a> {
         let mut rest = self.0[slot];
         std::iter::from_fn(move || {

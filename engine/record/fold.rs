@@ -7,8 +7,9 @@ use unicode_normalization::{
 
 /// Lower case, without diacritics or punctuation, with single spaces between words.
 ///
-/// Apostrophes and square brackets vanish, as in the NACO rules, and other punctuation parts
-/// words. Marks that spell, such as Indic vowel signs and the Japanese voicing marks, are kept.
+/// Apostrophes and square brackets are dropped, as in the NACO rules, and other punctuation
+/// separates words. Marks that are part of the spelling, such as Indic vowel signs and the Japanese
+/// voicing marks, are kept.
 pub fn fold(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     fold_into(text, &mut out);
@@ -22,17 +23,17 @@ pub fn fold_into(text: &str, out: &mut String) {
     }
 }
 
-const VANISHES: u8 = 0;
-const NEEDS_CARE: u8 = 0xFF;
+const DROPPED: u8 = 0;
+const NEEDS_SLOW_PATH: u8 = 0xFF;
 
 /// What each byte of a plain text becomes.
 const PLAIN: [u8; 256] = {
-    let mut table = [NEEDS_CARE; 256];
+    let mut table = [NEEDS_SLOW_PATH; 256];
     let mut byte = 0_u8;
     while byte.is_ascii() {
         table[byte as usize] = match byte {
-            b'\'' | b'`' | b'[' | b']' => VANISHES,
-            b'+' | b'#' => NEEDS_CARE,
+            b'\'' | b'`' | b'[' | b']' => DROPPED,
+            b'+' | b'#' => NEEDS_SLOW_PATH,
             _ if byte.is_ascii_alphanumeric() => byte.to_ascii_lowercase(),
             _ => b' ',
         };
@@ -41,22 +42,22 @@ const PLAIN: [u8; 256] = {
     table
 };
 
-/// Most texts go this way, which takes no branch for each letter. It writes all or nothing.
+/// The fast path for plain ASCII, with no branch per character. It writes all or nothing.
 fn fold_plain_ascii(text: &str, out: &mut String) -> Option<()> {
-    const LONGEST: usize = 512;
-    if text.len() >= LONGEST {
+    const MAX_BYTES: usize = 512;
+    if text.len() >= MAX_BYTES {
         return None;
     }
-    let mut folded = [0; LONGEST];
+    let mut folded = [0; MAX_BYTES];
     let (mut length, mut in_gap) = (0, true);
     for byte in text.bytes() {
         let byte = PLAIN[usize::from(byte)];
-        let (is_gap, vanishes) = (byte == b' ', byte == VANISHES);
-        folded[length % LONGEST] = byte;
-        length += usize::from(!(vanishes | (is_gap & in_gap)));
-        in_gap = is_gap | (vanishes & in_gap);
+        let (is_gap, is_dropped) = (byte == b' ', byte == DROPPED);
+        folded[length % MAX_BYTES] = byte;
+        length += usize::from(!(is_dropped | (is_gap & in_gap)));
+        in_gap = is_gap | (is_dropped & in_gap);
     }
-    // `NEEDS_CARE` is never valid in UTF-8.
+    // `NEEDS_SLOW_PATH` is never valid in UTF-8.
     out.push_str(str::from_utf8(&folded[..length]).ok()?.trim_ascii_end());
     Some(())
 }
@@ -89,7 +90,7 @@ impl Words<'_> {
     fn ascii(&mut self, c: char) {
         match c {
             _ if c.is_ascii_alphanumeric() => self.push(c.to_ascii_lowercase()),
-            _ if PLAIN[c as usize] == VANISHES => {}
+            _ if PLAIN[c as usize] == DROPPED => {}
             // C, C++ and C# are three subjects.
             '+' | '#' if self.last().is_some_and(|c| c.is_ascii_lowercase() || c == '+') => {
                 self.push(c);
@@ -106,7 +107,7 @@ impl Words<'_> {
             // The Cyrillic й, ў and ї are letters of their own.
             '\u{306}' if matches!(self.last(), Some('и' | 'у')) => self.mark(c),
             '\u{308}' if self.last() == Some('і') => self.mark(c),
-            _ if is_silent(c) => {}
+            _ if is_ignored(c) => {}
             '\u{1100}'..='\u{11FF}' => self.mark(c),
             _ if is_combining_mark(c) => self.mark(c),
             _ if c.is_alphanumeric() => c.to_lowercase().for_each(|lower| self.letter(lower)),
@@ -150,8 +151,8 @@ impl Words<'_> {
     }
 }
 
-/// Accents, optional vowel points, the signs of romanization and invisible controls.
-fn is_silent(c: char) -> bool {
+/// Accents, optional vowel points, romanization marks and invisible controls.
+fn is_ignored(c: char) -> bool {
     match c {
         '\u{2B9}'..='\u{2BF}' | '‘' | '’' | '\u{AD}' | '\u{98}' | '\u{9C}' | '\u{640}' => true,
         '\u{200C}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}' => true,

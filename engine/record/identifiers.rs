@@ -1,6 +1,6 @@
 //! Standard numbers in their normal form, or the reason why a text holds none.
 //!
-//! A wrong check digit is rejected and never repaired: the slip may be in any digit.
+//! A wrong check digit is rejected and never repaired: the typo may be in any digit.
 
 pub type Identifier = Result<String, &'static str>;
 

@@ -132,19 +132,19 @@ impl MarcRecord {
     }
 
     pub fn push(&mut self, field: Field<'_>) {
-        let entry = self.hold(field);
+        let entry = self.append_text(field);
         self.entries.push(entry);
     }
 
     /// Adds a field after the last one whose tag is not higher.
     pub fn insert(&mut self, field: Field<'_>) {
         let after = self.entries.iter().rposition(|entry| entry.tag <= field.tag);
-        let entry = self.hold(field);
+        let entry = self.append_text(field);
         self.entries.insert(after.map_or(0, |position| position + 1), entry);
     }
 
     pub fn replace(&mut self, position: usize, field: Field<'_>) {
-        let entry = self.hold(field);
+        let entry = self.append_text(field);
         if let Some(old) = self.entries.get_mut(position) {
             *old = entry;
         }
@@ -156,7 +156,7 @@ impl MarcRecord {
         self.entries = entries;
     }
 
-    fn hold(&mut self, field: Field<'_>) -> Entry {
+    fn append_text(&mut self, field: Field<'_>) -> Entry {
         let start = self.text.len();
         self.text.push_str(field.text);
         Entry { tag: field.tag, indicators: field.indicators, range: start..self.text.len() }

@@ -1,4 +1,4 @@
-//! A record in each of its shapes: as it came, parsed, and normalized to PNX.
+//! A record in each of its forms: as received, parsed, and normalized to PNX.
 
 mod element;
 pub mod fold;

@@ -132,7 +132,7 @@ impl Pnx {
     }
 }
 
-/// Writes nothing, and says so, if all the values are empty.
+/// Writes nothing, and returns false, if all the values are empty.
 fn write_field<V: AsRef<str>>(
     text: &mut String,
     name: &str,

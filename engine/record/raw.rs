@@ -1,4 +1,4 @@
-//! A record's bytes as they came, with all that is needed to parse them again.
+//! A record's bytes as received, with all that is needed to parse them again.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -66,7 +66,7 @@ pub struct Envelope {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RawRecord {
     pub format: Format,
-    /// The label of the bytes' character encoding, where they can't tell it themselves.
+    /// The label of the bytes' character encoding, if the bytes don't declare it.
     pub encoding: Option<String>,
     pub envelope: Option<Box<Envelope>>,
     /// Includes any holdings records or rows joined to this record. Empty for a bare deletion.
@@ -75,7 +75,8 @@ pub struct RawRecord {
 }
 
 impl RawRecord {
-    /// Covers all but the datestamp, which servers move without a change. It is stored.
+    /// Covers everything but the datestamp, which servers may update when nothing has changed. It
+    /// is stored.
     pub fn fingerprint(&self) -> Fingerprint {
         let mut hash = Fingerprint::of(&self.bytes).and(<&str>::from(self.format));
         if let Some(encoding) = &self.encoding {

@@ -2,15 +2,15 @@
 
 use super::{
     condition::Test,
-    paths::{Codes, Path, Sieve, code_bit},
+    paths::{Codes, Path, TagFilter, code_bit},
     steps::Step,
 };
 use crate::model::Place;
 
 #[repr(C)]
 pub struct Block {
-    /// First, as it is all that is read of most rules for most records.
-    pub sieve: Sieve,
+    /// First in memory: for most records, most rules are skipped after reading only this.
+    pub tag_filter: TagFilter,
     pub place: Place,
     pub when: Option<Box<Test>>,
     pub for_each: Option<Box<Selection>>,
@@ -22,7 +22,7 @@ pub struct Block {
 }
 
 pub enum Body {
-    Read(Selection, Box<Joining>),
+    Read(Selection, Box<JoinOptions>),
     Value(String),
     AllOf(Vec<Block>),
     FirstOf(Vec<Block>),
@@ -38,7 +38,7 @@ pub struct Selection {
 
 /// How the subfields of one occurrence become values.
 #[derive(Default)]
-pub struct Joining {
+pub struct JoinOptions {
     pub except: Codes,
     pub start_at: Codes,
     pub stop_at: Codes,
@@ -50,7 +50,7 @@ pub struct Joining {
     pub punctuation_of: Codes,
 }
 
-impl Joining {
+impl JoinOptions {
     pub fn between(&self) -> &str {
         self.join.as_deref().unwrap_or(" ")
     }
@@ -98,23 +98,30 @@ pub enum Take {
 }
 
 impl Selection {
-    pub fn sieve(&self) -> Sieve {
+    pub fn tag_filter(&self) -> TagFilter {
         let of = |path: &Path| {
-            if let Path::Marc(paths) = path { Sieve::of_paths(paths) } else { Sieve::ALWAYS }
+            if let Path::Marc(paths) = path {
+                TagFilter::of_paths(paths)
+            } else {
+                TagFilter::ALWAYS
+            }
         };
-        self.paths.iter().map(of).fold(Sieve::default(), Sieve::with)
+        self.paths.iter().map(of).fold(TagFilter::default(), TagFilter::with)
     }
 }
 
 impl Body {
-    pub fn sieve(&self) -> Sieve {
+    pub fn tag_filter(&self) -> TagFilter {
         match self {
-            Self::Read(selection, _) => selection.sieve(),
-            Self::Value(_) => Sieve::ALWAYS,
-            Self::AllOf(blocks) | Self::FirstOf(blocks) | Self::Merge(blocks, _) => {
-                blocks.iter().map(|block| block.sieve).fold(Sieve::default(), Sieve::with)
+            Self::Read(selection, _) => selection.tag_filter(),
+            Self::Value(_) => TagFilter::ALWAYS,
+            Self::AllOf(blocks) | Self::FirstOf(blocks) | Self::Merge(blocks, _) => blocks
+                .iter()
+                .map(|block| block.tag_filter)
+                .fold(TagFilter::default(), TagFilter::with),
+            Self::Parts(parts) => {
+                parts.first().map(|(_, first)| first.tag_filter).unwrap_or_default()
             }
-            Self::Parts(parts) => parts.first().map(|(_, first)| first.sieve).unwrap_or_default(),
         }
     }
 }
@@ -122,7 +129,7 @@ impl Body {
 impl Block {
     pub fn new(place: &Place, body: Body) -> Self {
         Self {
-            sieve: body.sieve(),
+            tag_filter: body.tag_filter(),
             place: place.clone(),
             when: None,
             for_each: None,

@@ -8,10 +8,10 @@ use crate::model::{
     yaml::{Node, Value},
 };
 
-/// Texts are compared without regard to letter case; a pattern is as exact as it is written.
+/// Text comparisons ignore letter case. A pattern is case-sensitive unless it says otherwise.
 pub enum Check {
     NotBlank,
-    Text(Where, Vec<String>),
+    Text(TextPosition, Vec<String>),
     Matches(Vec<Regex>),
     Length(usize),
     AtLeast(f64),
@@ -20,7 +20,7 @@ pub enum Check {
 }
 
 #[derive(Clone, Copy)]
-pub enum Where {
+pub enum TextPosition {
     Whole,
     Start,
     End,
@@ -51,9 +51,9 @@ impl Check {
             Ok(Self::Text(place, texts.iter().map(|text| composed(text).to_lowercase()).collect()))
         };
         match name {
-            "starts_with" => texts(Where::Start),
-            "ends_with" => texts(Where::End),
-            "contains" => texts(Where::Anywhere),
+            "starts_with" => texts(TextPosition::Start),
+            "ends_with" => texts(TextPosition::End),
+            "contains" => texts(TextPosition::Anywhere),
             "matches" => {
                 node.items().iter().map(pattern).collect::<Result<_, _>>().map(Self::Matches)
             }
@@ -61,7 +61,7 @@ impl Check {
             "at_least" => node.read().map(Self::AtLeast),
             "at_most" => node.read().map(Self::AtMost),
             "in_table" => Table::load(node, None, None, files).map(Self::InTable),
-            _ => texts(Where::Whole),
+            _ => texts(TextPosition::Whole),
         }
     }
 
@@ -78,7 +78,7 @@ impl Check {
     }
 
     /// In an indicator or a fixed position, cataloguers write a blank in several ways.
-    pub fn spell_blanks(&mut self) {
+    pub fn normalize_blanks(&mut self) {
         if let Self::Text(_, texts) = self {
             for text in texts {
                 *text = match text.as_str() {
@@ -104,7 +104,7 @@ impl Check {
     }
 }
 
-impl Where {
+impl TextPosition {
     fn finds(self, value: &str, texts: &[String]) -> bool {
         let value = value.as_bytes();
         texts.iter().map(String::as_bytes).any(|text| {
@@ -126,8 +126,8 @@ pub fn pattern(node: &Node) -> Result<Regex, Mistake> {
     Regex::new(&composed(node.text()?)).map_err(|error| {
         let text = error.to_string();
         let cause = text.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        node.place
-            .mistake(format!("this pattern can't be used: {cause}"))
-            .fix("put a backslash before a sign that is meant as itself, as in \\( or \\[")
+        node.place.mistake(format!("this pattern can't be used: {cause}")).fix(
+            "put a backslash before a special character to match it literally, as in \\( or \\[",
+        )
     })
 }

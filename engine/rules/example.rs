@@ -52,22 +52,24 @@ impl Example {
         Ok(())
     }
 
-    /// Each way in which the outcome is not the expected one.
-    pub fn faults(&self, outcome: &Result<Pnx, String>, warnings: &Warnings) -> Vec<Mistake> {
-        let mut faults = Vec::new();
+    /// Each difference between the outcome and what the test expects.
+    pub fn differences(&self, outcome: &Result<Pnx, String>, warnings: &Warnings) -> Vec<Mistake> {
+        let mut differences = Vec::new();
         match (outcome, &self.fails) {
             (Err(reason), Some(words)) if reason.contains(&words.value) => {}
             (Err(reason), _) => {
-                faults.push(self.record.place.mistake(format!("the record fails: {reason}")))
+                differences.push(self.record.place.mistake(format!("the record fails: {reason}")))
             }
-            (Ok(_), Some(words)) => faults.push(words.place.mistake("the record does not fail")),
+            (Ok(_), Some(words)) => {
+                differences.push(words.place.mistake("the record does not fail"))
+            }
             (Ok(pnx), None) => {
                 for (name, expected) in &self.expect {
                     let found: Vec<&str> = pnx.get(&plain(name)).collect();
                     let wanted: Vec<String> =
                         expected.iter().map(|value| composed(value.trim())).collect();
                     if found != wanted {
-                        faults.push(expected.place.mistake(format!(
+                        differences.push(expected.place.mistake(format!(
                             "{name} should be {}, but is {}",
                             listed(&wanted),
                             listed(&found)
@@ -82,13 +84,13 @@ impl Example {
             .as_ref()
             .filter(|words| !kinds.iter().any(|kind| kind.contains(&words.value)))
         {
-            faults.push(words.place.mistake(format!(
+            differences.push(words.place.mistake(format!(
                 "no warning says {:?}; the warnings are {}",
                 words.value,
                 listed(&kinds)
             )));
         }
-        faults
+        differences
     }
 }
 

@@ -1,7 +1,7 @@
 //! Selects whole MARC fields by tag, `when` and `where`, for settings outside a rule set.
 
 use super::{
-    compile::{Compiler, Fields},
+    compile::{Compiler, ReadableFields},
     condition::Test,
     mapper::{Mapper, Scope},
     paths::{Codes, MarcIndex, MarcPath, MarcPaths, Part, TagSet, code_bit, read_codes},
@@ -89,7 +89,7 @@ impl FieldSelector {
         pipe: &PipeFacts,
         files: &dyn SiteFiles,
     ) -> Result<Self, Mistake> {
-        let mut compiler = Compiler::new(Reads::Marc21, Fields::None, files);
+        let mut compiler = Compiler::new(Reads::Marc21, ReadableFields::None, files);
         let when = when.map(|node| compiler.condition(node)).transpose()?;
         compiler.within = true;
         let filter = filter.map(|node| compiler.condition(node)).transpose()?;

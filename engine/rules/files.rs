@@ -23,7 +23,7 @@ pub fn find_set(
     let known: Vec<&str> = known.iter().map(String::as_str).collect();
     let unknown = || {
         let mistake = Mistake::unknown(what, name, known.iter().copied()).at(&name.place);
-        // Editors add an ending of their own, which Windows then hides.
+        // Editors add an extension of their own, which Windows then hides.
         let is_misnamed = |file: &String| file.split('.').next() == Some(stem);
         match files.list(folder).into_iter().find(is_misnamed) {
             Some(file) => mistake.fix(format!("rename {folder}/{file} to {stem}.yaml")),

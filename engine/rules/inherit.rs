@@ -1,4 +1,4 @@
-//! Gathers a set's settings from its own file and those that it extends.
+//! Merges a set's settings with those of the sets that it extends.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -15,7 +15,7 @@ use crate::model::{
 };
 
 #[derive(Default)]
-pub struct Gathered {
+pub struct MergedSettings {
     pub reads: Option<Reads>,
     pub record_id: Option<Node>,
     pub combine_rows: bool,
@@ -32,7 +32,7 @@ pub struct Gathered {
     done: Vec<Arc<str>>,
 }
 
-impl Gathered {
+impl MergedSettings {
     pub fn read(&mut self, name: &Located<String>, files: &dyn SiteFiles) -> Result<(), Mistakes> {
         let file = find_set(FOLDER, "rule set", name, &self.open, files)?;
         if self.done.contains(&file.name) {
@@ -102,7 +102,7 @@ impl Gathered {
 }
 
 /// The fields that identify a record, with their paths. No set can change them.
-pub const IDENTITY: [(&str, &str); 3] = [
+pub const IDENTITY_FIELDS: [(&str, &str); 3] = [
     ("control.recordid", "record.id"),
     ("control.sourceid", "pipe.source"),
     ("control.sourcerecordid", "record.source_id"),
@@ -116,7 +116,7 @@ pub fn field_name(written: &str) -> Result<String, Mistake> {
             && field.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     };
     match name.split_once('.') {
-        _ if IDENTITY.iter().any(|(fixed, _)| *fixed == name) => {
+        _ if IDENTITY_FIELDS.iter().any(|(fixed, _)| *fixed == name) => {
             Err(Mistake::new(format!("{name} can't be given a rule"))
                 .fix("set `source` or `record_id` in the pipe"))
         }

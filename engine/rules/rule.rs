@@ -2,7 +2,7 @@
 
 use super::{
     block::Block,
-    compile::{Compiler, Fields},
+    compile::{Compiler, ReadableFields},
     condition::Test,
     mapper::{Mapper, Scope},
     paths::TagSet,
@@ -39,7 +39,7 @@ impl Rule {
         reads: Reads,
         files: &dyn SiteFiles,
     ) -> Result<Self, Mistakes> {
-        Self::compile(node, Compiler::new(reads, Fields::None, files))
+        Self::compile(node, Compiler::new(reads, ReadableFields::None, files))
     }
 
     /// A rule over a source record and any field of its PNX.
@@ -48,7 +48,7 @@ impl Rule {
         reads: Reads,
         files: &dyn SiteFiles,
     ) -> Result<Self, Mistakes> {
-        Self::compile(node, Compiler::new(reads, Fields::Finished(None), files))
+        Self::compile(node, Compiler::new(reads, ReadableFields::Finished(None), files))
     }
 
     /// The names of the table columns that the rule reads.
@@ -104,7 +104,7 @@ impl Condition {
         reads: Reads,
         files: &dyn SiteFiles,
     ) -> Result<Self, Mistakes> {
-        Self::compile(node, Compiler::new(reads, Fields::Finished(None), files))
+        Self::compile(node, Compiler::new(reads, ReadableFields::Finished(None), files))
     }
 
     pub fn holds(&self, subject: Subject, pnx: Option<&Pnx>) -> bool {

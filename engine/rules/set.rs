@@ -2,10 +2,10 @@
 
 use super::{
     block::{Block, Body},
-    compile::{Compiler, Fields},
+    compile::{Compiler, ReadableFields},
     edits::Edits,
     example::Example,
-    inherit::{Gathered, IDENTITY, field_name},
+    inherit::{IDENTITY_FIELDS, MergedSettings, field_name},
     mapper::{Mapper, Scope, TraceLine},
     paths::{SECTIONS, TagSet, element_text},
     reads::Reads,
@@ -42,17 +42,17 @@ pub struct RuleSet {
 
 impl RuleSet {
     pub fn load(name: &Located<String>, files: &dyn SiteFiles) -> Result<Self, Mistakes> {
-        let mut set = Gathered::default();
+        let mut set = MergedSettings::default();
         set.read(name, files)?;
         let reads = set.reads.unwrap_or(Reads::Marc21);
-        for (field, path) in IDENTITY {
+        for (field, path) in IDENTITY_FIELDS {
             set.fields.insert(field.into(), vec![Node::from_text(path, name.place.clone())]);
         }
         set.fields.entry(SOURCE_FORMAT.into()).or_default();
         let names: Vec<String> = set.fields.keys().cloned().collect();
 
         let mut mistakes = Mistakes::default();
-        let mut compiler = Compiler::new(reads, Fields::Making(&names), files);
+        let mut compiler = Compiler::new(reads, ReadableFields::InProgress(&names), files);
         let (mut blocks, mut needs) = (Vec::new(), Vec::new());
         for (field, rules) in &set.fields {
             let mut own: Vec<Block> =
@@ -168,7 +168,7 @@ impl RuleSet {
     /// A condition on the source record, and on the fields that this set makes.
     pub fn condition(&self, node: &Node, files: &dyn SiteFiles) -> Result<Condition, Mistakes> {
         let known = self.copy_sections.is_empty().then_some(self.names.as_slice());
-        Condition::compile(node, Compiler::new(self.reads, Fields::Finished(known), files))
+        Condition::compile(node, Compiler::new(self.reads, ReadableFields::Finished(known), files))
     }
 
     /// Makes the set's MARC edits, and says whether the record changed.
@@ -227,11 +227,11 @@ impl RuleSet {
             self.copy(root, &mut pnx);
         }
         for name in self.expected.iter().filter(|name| pnx.first(name).is_none()) {
-            warnings.add(format!("{name}: the record gives none"), "");
+            warnings.add(missing(name), "");
         }
         match self.required.iter().find(|name| pnx.first(name).is_none()) {
             Some(name) => {
-                Err(format!("it gives no {name}, which the rule set {} requires", self.name))
+                Err(format!("{}, which the rule set {} requires", missing(name), self.name))
             }
             None => Ok(pnx),
         }
@@ -294,14 +294,14 @@ fn reading_order(
                 continue;
             };
             if let Some(at) = path.iter().position(|waiting| *waiting == needed) {
-                let circle: Vec<&str> = path[at..]
+                let cycle: Vec<&str> = path[at..]
                     .iter()
                     .chain([&needed])
                     .map(|field| names[*field].as_str())
                     .collect();
                 let mistake = blocks[field]
                     .place
-                    .mistake(format!("a field reads itself: {}", circle.join(" reads ")));
+                    .mistake(format!("a field reads itself: {}", cycle.join(" reads ")));
                 return Err(mistake
                     .fix("read the source record, or use `add_to` to add to an inherited field"));
             }
@@ -309,4 +309,10 @@ fn reading_order(
         }
     }
     Ok(order)
+}
+
+/// As in `missing title (display.title)`.
+fn missing(field: &str) -> String {
+    let name = field.split_once('.').map_or(field, |(_, name)| name);
+    format!("missing {name} ({field})")
 }

@@ -47,7 +47,7 @@ shapes! {
         ]})
     };
     Steps |generator| {
-        let described = |kind: &steps::Kind| (kind.name.to_owned(), json!({"description": format!("As in {{{}: {}}}", kind.name, kind.example)}));
+        let described = |kind: &steps::StepDefinition| (kind.name.to_owned(), json!({"description": format!("As in {{{}: {}}}", kind.name, kind.example)}));
         let with_argument: Map<String, Value> = steps::kinds().filter(|kind| !kind.example.is_empty()).map(described).collect();
         json_schema!({"anyOf": [
             {"enum": steps::kinds().map(|kind| kind.name).collect::<Vec<_>>()},

@@ -69,14 +69,14 @@ impl Sheet {
                 None => Ok((header, rows)),
             };
         }
-        let likeness = |row: &&Vec<String>| {
+        let score = |row: &&Vec<String>| {
             (
                 columns.iter().filter(|column| has(row, column)).count(),
                 row.iter().filter(|cell| !cell.is_empty()).count(),
             )
         };
         let header =
-            self.rows.iter().take(20).rev().max_by_key(likeness).map_or(&[][..], Vec::as_slice);
+            self.rows.iter().take(20).rev().max_by_key(score).map_or(&[][..], Vec::as_slice);
         Err(match columns.iter().find(|column| !has(header, column)) {
             Some(column) => {
                 let mistake = Mistake::unknown("column", column, header.iter().map(String::as_str));

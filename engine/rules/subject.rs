@@ -12,7 +12,7 @@ pub struct PipeFacts {
     pub description: Option<String>,
 }
 
-/// A record, with all that rules may know about it.
+/// The input of a rule: a record, its id, and its pipe's settings.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub record: &'a SourceRecord,

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::{
     files::FOLDER,
     sheet::Sheet,
-    text::{SEVERAL, composed},
+    text::{VALUE_SEPARATOR, composed},
 };
 use crate::model::{
     Located, Mistake, SiteFile, SiteFiles, names,
@@ -16,12 +16,12 @@ use crate::model::{
 
 #[derive(Default)]
 pub struct Table {
-    /// Keys are in lower case. A key's values are separated by [`SEVERAL`].
+    /// Keys are in lower case. A key's values are separated by [`VALUE_SEPARATOR`].
     entries: HashMap<String, String>,
     longest_key: usize,
 }
 
-/// A table's file, named with or without its ending.
+/// A table's file, named with or without its extension.
 pub fn find_table(
     folder: &str,
     name: &Located<String>,
@@ -128,7 +128,7 @@ impl Table {
         self.longest_key = self.longest_key.max(key.len());
         let values = self.entries.entry(key).or_default();
         if !values.is_empty() && !value.is_empty() {
-            values.push(SEVERAL);
+            values.push(VALUE_SEPARATOR);
         }
         values.push_str(value);
     }

@@ -1,14 +1,14 @@
 //! Conventions for the text of values, shared by tables, steps and the mapper.
 
 /// Separates several values in one string. No value can hold it, as PNX uses it in the same way.
-pub const SEVERAL: char = '\u{1F}';
+pub const VALUE_SEPARATOR: char = '\u{1F}';
 
 /// Records are in NFC, and text pasted into a rule may not be.
 pub fn composed(text: &str) -> String {
     unicode_normalization::UnicodeNormalization::nfc(text).collect()
 }
 
-/// PNX has no escape for `$$`, so data must not be left able to open a subfield of its own.
+/// PNX has no escape for `$$`, so a `$` that could start a subfield is altered.
 pub fn write_part(text: &mut String, code: char, value: &str) {
     text.push_str("$$");
     text.push(code);

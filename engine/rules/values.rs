@@ -1,11 +1,12 @@
-//! The values made for one record, as a stack in one text, so that a value costs no allocation.
+//! The values computed for one record: a stack kept in one string, so that a value needs no
+//! allocation.
 
 use std::ops::Range;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 /// Up to this many values, comparing each with all the others is quicker than hashing.
-const FEW: usize = 24;
+const LINEAR_SEARCH_LIMIT: usize = 24;
 
 /// MARC's marks around an initial article, in both their old and their present codes.
 pub const NONSORT_MARKS: [char; 4] = ['\u{88}', '\u{89}', '\u{98}', '\u{9C}'];
@@ -63,7 +64,8 @@ impl Values {
         self.spans.drain(range);
     }
 
-    /// Makes the values from `mark` on fit for a field: trimmed, in NFC, not empty, not repeated.
+    /// Cleans the values from `mark` on: trims them, converts them to NFC, and drops empty and
+    /// repeated ones.
     pub fn finish(&mut self, mark: usize) {
         if mark == self.len() {
             return;
@@ -78,7 +80,7 @@ impl Values {
             return;
         }
         let (text, spans) = (&self.text, &mut self.spans);
-        let mut seen = (spans.len() - mark > FEW).then(foldhash::HashSet::default);
+        let mut seen = (spans.len() - mark > LINEAR_SEARCH_LIMIT).then(foldhash::HashSet::default);
         let mut kept = mark;
         for position in mark..spans.len() {
             let value = &text.as_bytes()[spans[position].clone()];

@@ -110,3 +110,18 @@ fn ids_to_delete_on_one_line_are_refused_and_not_cut_to_the_first() {
     site.write("in/north/gone.txt", "000101,Tides,2026-03-01\n");
     site.line("run north").exits(0);
 }
+
+#[test]
+fn a_pipe_may_name_any_format_and_a_misspelled_one_gets_a_suggestion() {
+    let site = Site::new();
+    for name in "auto marc marcxml marc_json mrk aleph scsbxml xml json warc MARCXML".split(' ') {
+        site.pipe("north", &format!("format: {name}"));
+        site.line("validate").exits(0);
+    }
+    for name in ["csv", "xlsx"] {
+        site.pipe("north", &format!("format: {name}"));
+        site.line("validate").exits(2).says("`format` names a table");
+    }
+    site.pipe("north", "format: marcxm");
+    site.line("validate").exits(2).says("did you mean \"marcxml\"");
+}

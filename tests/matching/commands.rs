@@ -135,6 +135,9 @@ fn evaluate_scores_pairs_and_clusters_and_lists_the_errors() {
         );
     }
     evaluate("a,b\nc,d\n", &[]).exits(1).says("id and cluster");
-    evaluate("id,cluster\na,1\nb,\n", &[]).exits(1).says("row 2 under the header").says("no duplicate");
+    evaluate("id,cluster\na,1\nb,\n", &[])
+        .exits(1)
+        .says("row 2 under the header")
+        .says("no duplicate");
     evaluate("id_a,id_b,same\na,b,maybe\n", &[]).exits(1).says(r#"`same` is "maybe""#);
 }

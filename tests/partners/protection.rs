@@ -7,7 +7,7 @@ fn protected() -> Site {
     pipe(&site, "v", "updates: {protect: 590}");
     load(&site, "v", &[record("a", "590 $aOurs")]);
     assert_eq!(load(&site, "v", &[record("a", "500 $aNew|590 $aTheirs")]), "1 updated");
-    assert_eq!(outcomes(&site), ["a success: the stored 590 stays"]);
+    assert_eq!(outcomes(&site), ["a success: kept the stored 590"]);
     site
 }
 

@@ -254,7 +254,7 @@ rules! {
             (swap(&single, case.sample.item, ""), "876 $a"),
             (single.replace(r#"tag="245""#, r#"tag="246""#), "245"),
         ] {
-            case.changes_nothing(&xml, "failure", &format!("lacks a required value: {value}"));
+            case.changes_nothing(&xml, "failure", &format!("missing a required value: {value}"));
         }
     },
     a_bound_with_is_updated_only_together: |case, single| {

@@ -78,7 +78,7 @@ fn mistakes_in_a_look_up_stop_before_any_work() {
     for (settings, expected) in [
         ("key: 001, add: {display.lds01: 245}", "one place to look in"),
         ("key: 001, source: s", "adds nothing"),
-        ("key: addata.isbn, source: s, add_marc: {900$a: 245}", "not made yet"),
+        ("key: addata.isbn, source: s, add_marc: {900$a: 245}", "not available here"),
         (
             "key: 001, add: {display.a: a}, service: {url: 'http://localhost/?q={keys}'}",
             "needs `match`",

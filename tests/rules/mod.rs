@@ -1,10 +1,10 @@
 //! Rule sets, enrichment and the tools for trying them.
 
+mod common_mistakes;
 mod enrichment;
 mod imports;
 mod manual;
 mod service;
-mod slips;
 mod tools;
 
 use serde_json::Value;

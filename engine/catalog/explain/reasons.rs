@@ -161,7 +161,7 @@ impl PairContext<'_> {
     ) -> Reason {
         let [a, b] = self.pair();
         let by_hand =
-            |a: &Member, b: &Member| self.decisions().naming(Ruling::Together, &[a.id(), b.id()]);
+            |a: &Member, b: &Member| self.decisions().find(Ruling::Together, &[a.id(), b.id()]);
         let through = || {
             self.chain(|a, b| {
                 are_linked(a, b) || self.decisions().together_with(a.id()).contains(b.id())
@@ -189,12 +189,12 @@ impl PairContext<'_> {
     }
 
     fn override_apart(&self, a: &Member, b: &Member) -> Option<Reason> {
-        self.decisions().parting(a.id(), b.id()).cloned().map(Reason::Override)
+        self.decisions().apart_decision(a.id(), b.id()).cloned().map(Reason::Override)
     }
 
     fn excluded<'m>(&self, mut members: impl Iterator<Item = &'m Member>) -> Option<Reason> {
         members.find_map(|member| {
-            let alone = self.decisions().naming(Ruling::Alone, &[member.id()]);
+            let alone = self.decisions().find(Ruling::Alone, &[member.id()]);
             let excluded = || Reason::Excluded { record: member.id().clone(), level: self.level };
             alone.cloned().map(Reason::Override).or_else(|| member.keys.is_excluded.then(excluded))
         })

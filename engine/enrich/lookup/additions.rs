@@ -72,7 +72,7 @@ impl Additions {
         self.pnx.iter().map(|(_, rule)| rule).chain(marc).flat_map(Rule::columns).collect()
     }
 
-    pub fn make(&self, phase: Phase, found: &[Subject], draft: &mut Draft, name: &str) {
+    pub fn add_to(&self, phase: Phase, found: &[Subject], draft: &mut Draft, name: &str) {
         let mut values = |rule: &Rule, found: &Subject| {
             rule.values_with(*found, None, name, &mut draft.warnings)
         };

@@ -23,51 +23,51 @@ const MAX_KEY_BYTES: usize = 1000;
 const TABLES: &str = "enrichment/tables";
 
 pub struct Lookup {
-    /// What warnings call it.
+    /// Its name in warnings.
     name: String,
     key: Rule,
-    origin: Origin,
+    target: LookupTarget,
     additions: Additions,
     warns: bool,
 }
 
-enum Origin {
+enum LookupTarget {
     Table(ByKey),
     SourceById(SourceCode),
-    Source(SourceCode, Box<Matching>, Fingerprint),
+    Source(SourceCode, Box<MatchRule>, Fingerprint),
     Service(Box<Service>),
 }
 
 /// Records under each of their keys, in lower case.
 type ByKey = HashMap<String, Vec<Arc<SourceRecord>>>;
 
-/// What a search gives. A key that is in neither list is not there.
+/// The results of a search. A key that is in neither map was not found.
 #[derive(Default)]
-struct Findings {
+struct SearchResults {
     found: ByKey,
-    /// Keys that could not be asked for, and why.
-    unanswered: HashMap<String, Trouble>,
+    /// Keys whose look-up failed, and why.
+    unanswered: HashMap<String, LookupProblem>,
 }
 
 #[derive(Clone)]
-enum Trouble {
+enum LookupProblem {
     Warn(&'static str, String),
     Fail(String),
 }
 
 /// The rule that gives the keys of a record that is looked up.
-struct Matching(Rule);
+struct MatchRule(Rule);
 
-impl Matching {
+impl MatchRule {
     fn keys(&self, record: &SourceRecord) -> Vec<String> {
-        let keys = self.0.values(alone(record, &PipeFacts::default()));
+        let keys = self.0.values(subject_of(record, &PipeFacts::default()));
         let mut keys: Vec<String> = keys.iter().map(|key| key.to_lowercase()).collect();
         keys.sort_unstable();
         keys.dedup();
         keys
     }
 
-    fn file(&self, records: impl IntoIterator<Item = SourceRecord>) -> ByKey {
+    fn index(&self, records: impl IntoIterator<Item = SourceRecord>) -> ByKey {
         let mut by_key = ByKey::default();
         for record in records.into_iter().map(Arc::new) {
             for key in self.keys(&record) {
@@ -78,7 +78,7 @@ impl Matching {
     }
 }
 
-fn alone<'a>(record: &'a SourceRecord, pipe: &'a PipeFacts) -> Subject<'a> {
+fn subject_of<'a>(record: &'a SourceRecord, pipe: &'a PipeFacts) -> Subject<'a> {
     Subject { record, raw: None, pipe, source_id: "" }
 }
 
@@ -90,9 +90,9 @@ pub enum Phase {
 
 impl Lookup {
     pub fn source(&self) -> Option<&SourceCode> {
-        match &self.origin {
-            Origin::SourceById(source) | Origin::Source(source, ..) => Some(source),
-            Origin::Table(_) | Origin::Service(_) => None,
+        match &self.target {
+            LookupTarget::SourceById(source) | LookupTarget::Source(source, ..) => Some(source),
+            LookupTarget::Table(_) | LookupTarget::Service(_) => None,
         }
     }
 
@@ -123,9 +123,9 @@ impl Lookup {
         let matching = settings
             .matching
             .as_ref()
-            .map(|node| Rule::before_mapping(node, reads, files).map(Matching))
+            .map(|node| Rule::before_mapping(node, reads, files).map(MatchRule))
             .transpose()?;
-        let (name, origin) = match (settings.table, settings.source, settings.service) {
+        let (name, target) = match (settings.table, settings.source, settings.service) {
             (Some(table), None, None) => {
                 let unmatched = || {
                     place
@@ -133,22 +133,22 @@ impl Lookup {
                         .fix("name the column that holds the key, as in `match: Bib ID`")
                 };
                 let rows = read_table(&table, &matching.ok_or_else(unmatched)?, &additions, files)?;
-                (table.value, Origin::Table(rows))
+                (table.value, LookupTarget::Table(rows))
             }
             (None, Some(source), None) => (
                 source.to_string(),
                 match matching.zip(settings.matching) {
-                    Some((matching, node)) => Origin::Source(
+                    Some((matching, node)) => LookupTarget::Source(
                         source,
                         Box::new(matching),
                         Fingerprint::of(node.to_json().to_string()),
                     ),
-                    None => Origin::SourceById(source),
+                    None => LookupTarget::SourceById(source),
                 },
             ),
             (None, None, Some(service)) => {
                 let service = Service::compile(service, matching, reads, additions.columns())?;
-                (service.host.clone(), Origin::Service(Box::new(service)))
+                (service.host.clone(), LookupTarget::Service(Box::new(service)))
             }
             _ => {
                 return Err(place
@@ -160,7 +160,7 @@ impl Lookup {
         Ok(Self {
             name: format!("look-up in {name}"),
             key,
-            origin,
+            target,
             additions,
             warns: settings.warn.unwrap_or(true),
         })
@@ -172,7 +172,7 @@ impl Lookup {
         }
         // A look-up that adds both MARC and PNX runs twice, and warns only the first time.
         let warns = phase == Phase::BeforeMapping || !self.additions.has(Phase::BeforeMapping);
-        let mut asking: Vec<(&mut Draft, Vec<String>)> = Vec::new();
+        let mut keys_by_draft: Vec<(&mut Draft, Vec<String>)> = Vec::new();
         for draft in drafts.iter_mut().filter(|draft| draft.failure.is_none()) {
             let mut rejected = Default::default();
             let keys = self.key.values_with(
@@ -182,65 +182,65 @@ impl Lookup {
                 &mut rejected,
             );
             draft.warnings.0.extend(rejected.0.into_iter().filter(|_| warns));
-            asking.push((draft, keys));
+            keys_by_draft.push((draft, keys));
         }
         let mut seen = HashSet::default();
-        let keys: Vec<&str> = asking
+        let keys: Vec<&str> = keys_by_draft
             .iter()
             .flat_map(|(_, keys)| keys)
             .map(String::as_str)
             .filter(|key| key.len() <= MAX_KEY_BYTES && !key.contains(char::is_control))
-            .filter(|key| seen.insert(self.filed_as(key)))
+            .filter(|key| seen.insert(self.normalized_key(key)))
             .collect();
-        let findings = self.search(&keys, lookups).unwrap_or_else(|error| Findings {
+        let results = self.search(&keys, lookups).unwrap_or_else(|error| SearchResults {
             unanswered: keys
                 .iter()
-                .map(|key| (self.filed_as(key), Trouble::Fail(format!("{error:#}"))))
+                .map(|key| (self.normalized_key(key), LookupProblem::Fail(format!("{error:#}"))))
                 .collect(),
-            ..Findings::default()
+            ..SearchResults::default()
         });
-        for (draft, keys) in asking {
-            self.take(&findings, phase, draft, &keys, warns, pipe);
+        for (draft, keys) in keys_by_draft {
+            self.take(&results, phase, draft, &keys, warns, pipe);
         }
     }
 
-    /// Keys are compared without regard to letter case, except for ids.
-    fn filed_as(&self, key: &str) -> String {
-        if matches!(self.origin, Origin::SourceById(_)) {
+    /// Keys ignore letter case, except for record ids.
+    fn normalized_key(&self, key: &str) -> String {
+        if matches!(self.target, LookupTarget::SourceById(_)) {
             key.to_owned()
         } else {
             key.to_lowercase()
         }
     }
 
-    fn search(&self, keys: &[&str], lookups: &dyn Lookups) -> anyhow::Result<Findings> {
-        let found = match &self.origin {
+    fn search(&self, keys: &[&str], lookups: &dyn Lookups) -> anyhow::Result<SearchResults> {
+        let found = match &self.target {
             _ if keys.is_empty() => ByKey::default(),
-            Origin::Table(rows) => {
+            LookupTarget::Table(rows) => {
                 let found = keys.iter().filter_map(|key| rows.get_key_value(&key.to_lowercase()));
                 found.map(|(key, rows)| (key.clone(), rows.clone())).collect()
             }
-            Origin::SourceById(source) => lookups
+            LookupTarget::SourceById(source) => lookups
                 .by_id(source, keys)?
                 .into_iter()
                 .map(|(id, record)| (id, vec![Arc::new(record)]))
                 .collect(),
-            Origin::Source(source, matching, name) => {
+            LookupTarget::Source(source, matching, name) => {
                 let keys: Vec<String> = keys.iter().map(|key| key.to_lowercase()).collect();
-                matching.file(lookups.by_key(
+                matching.index(lookups.by_key(
                     source,
                     KeyRule { name: *name, keys: &|record| matching.keys(record) },
                     &keys,
                 )?)
             }
-            Origin::Service(service) => return service.ask(keys, lookups),
+            LookupTarget::Service(service) => return service.fetch(keys, lookups),
         };
-        Ok(Findings { found, ..Findings::default() })
+        Ok(SearchResults { found, ..SearchResults::default() })
     }
 
     fn take(
         &self,
-        findings: &Findings,
+        results: &SearchResults,
         phase: Phase,
         draft: &mut Draft,
         keys: &[String],
@@ -249,14 +249,14 @@ impl Lookup {
     ) {
         let mut records = Vec::new();
         for key in keys {
-            let filed = self.filed_as(key);
-            let found = findings.found.get(&filed).map_or(&[][..], Vec::as_slice);
-            match findings.unanswered.get(&filed) {
-                Some(Trouble::Fail(cause)) => {
+            let normalized = self.normalized_key(key);
+            let found = results.found.get(&normalized).map_or(&[][..], Vec::as_slice);
+            match results.unanswered.get(&normalized) {
+                Some(LookupProblem::Fail(cause)) => {
                     draft.failure = Some(format!("its {} failed: {cause}", self.name));
                     return;
                 }
-                Some(Trouble::Warn(what, cause)) if warns => {
+                Some(LookupProblem::Warn(what, cause)) if warns => {
                     draft.warnings.add(format!("{}: {what}", self.name), cause)
                 }
                 None if found.is_empty() && warns && self.warns => {
@@ -264,15 +264,15 @@ impl Lookup {
                 }
                 _ => {}
             }
-            records.extend(found.iter().map(|record| alone(record, pipe)));
+            records.extend(found.iter().map(|record| subject_of(record, pipe)));
         }
-        self.additions.make(phase, &records, draft, &self.name);
+        self.additions.add_to(phase, &records, draft, &self.name);
     }
 }
 
 fn read_table(
     name: &Located<String>,
-    matching: &Matching,
+    matching: &MatchRule,
     additions: &Additions,
     files: &dyn SiteFiles,
 ) -> Result<ByKey, Mistake> {
@@ -284,7 +284,7 @@ fn read_table(
         [] => (&[][..], sheet.rows()),
         _ => sheet.under_header(&Vec::from_iter(&columns))?,
     };
-    Ok(matching.file(rows.iter().map(|cells| {
+    Ok(matching.index(rows.iter().map(|cells| {
         SourceRecord::Rows(vec![Row { header: header.into(), cells: cells.clone() }])
     })))
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Findings, Matching, Trouble,
+    LookupProblem, MatchRule, SearchResults,
     settings::{ServiceSettings, WhenDown},
 };
 use crate::{
@@ -31,21 +31,21 @@ pub struct Service {
     batch: usize,
     separator: String,
     read: ReadSettings,
-    matching: Option<Matching>,
+    matching: Option<MatchRule>,
     lifetime: Duration,
     when_down: WhenDown,
     timeout: Duration,
     retries: u16,
 }
 
-/// A key's records as they came, so that changed rules need no new calls.
+/// A key's records as received, so that changed rules need no new calls.
 #[derive(Default, Serialize, Deserialize)]
 struct Answer(Vec<RawRecord>);
 
 impl Service {
     pub fn compile(
         settings: Located<ServiceSettings>,
-        matching: Option<Matching>,
+        matching: Option<MatchRule>,
         reads: Reads,
         columns: Vec<String>,
     ) -> Result<Self, Mistake> {
@@ -104,15 +104,15 @@ impl Service {
         })
     }
 
-    pub fn ask(&self, keys: &[&str], lookups: &dyn Lookups) -> Result<Findings> {
-        let filed: Vec<String> = keys.iter().map(|key| key.to_lowercase()).collect();
+    pub fn fetch(&self, keys: &[&str], lookups: &dyn Lookups) -> Result<SearchResults> {
+        let normalized: Vec<String> = keys.iter().map(|key| key.to_lowercase()).collect();
         let mut cached: HashMap<String, CachedAnswer> =
-            lookups.cached(self.identity, &filed)?.into_iter().collect();
+            lookups.cached(self.identity, &normalized)?.into_iter().collect();
         let is_fresh = |key: &str| {
             cached.get(&key.to_lowercase()).is_some_and(|answer| answer.age < self.lifetime)
         };
         let wanted: Vec<&str> = keys.iter().copied().filter(|key| !is_fresh(key)).collect();
-        let mut findings = Findings::default();
+        let mut results = SearchResults::default();
         for batch in wanted.chunks(self.batch) {
             match self.call(&self.request(batch)?, batch, lookups) {
                 Ok(answers) => {
@@ -123,38 +123,38 @@ impl Service {
                             .map(|(key, bytes)| (key, CachedAnswer { bytes, age: Duration::ZERO })),
                     );
                 }
-                Err(cause) => findings.unanswered.extend(
+                Err(cause) => results.unanswered.extend(
                     batch.iter().map(|key| key.to_lowercase()).map(|key| {
-                        let trouble = match self.when_down {
-                            WhenDown::Fail => Trouble::Fail(cause.clone()),
-                            WhenDown::UseCache if cached.contains_key(&key) => Trouble::Warn(
+                        let problem = match self.when_down {
+                            WhenDown::Fail => LookupProblem::Fail(cause.clone()),
+                            WhenDown::UseCache if cached.contains_key(&key) => LookupProblem::Warn(
                                 "the service is down, so an old answer was used",
                                 cause.clone(),
                             ),
-                            WhenDown::UseCache => Trouble::Warn(
+                            WhenDown::UseCache => LookupProblem::Warn(
                                 "the service is down, so nothing was added",
                                 cause.clone(),
                             ),
                         };
-                        (key, trouble)
+                        (key, problem)
                     }),
                 ),
             }
         }
         for (key, answer) in cached {
             let Answer(records) = postcard::from_bytes(&answer.bytes)?;
-            findings.found.insert(
+            results.found.insert(
                 key,
                 records.iter().filter_map(|raw| parsed(raw).ok()).map(Arc::new).collect(),
             );
         }
-        Ok(findings)
+        Ok(results)
     }
 
     fn request(&self, keys: &[&str]) -> Result<WebRequest, Mistake> {
         let encoded = |key: &&str| {
             let encoded: String = url::form_urlencoded::byte_serialize(key.as_bytes()).collect();
-            // A path would take "." or ".." as a move, even when they are percent-encoded.
+            // A URL's path treats "." and ".." as directories, even when they are percent-encoded.
             if key.bytes().all(|byte| byte == b'.') {
                 format!("%20{encoded}")
             } else {

@@ -57,7 +57,7 @@ pub struct ServiceSettings {
     pub batch: Option<std::num::NonZeroU16>,
     /// What goes between the keys. The default is a comma.
     pub separator: Option<String>,
-    /// The format of the replies, if it can't be told from them.
+    /// The format of the replies, if it can't be detected.
     #[serde(default)]
     pub format: FormatChoice,
     /// The element or key that holds each record in a reply.
@@ -67,18 +67,18 @@ pub struct ServiceSettings {
     /// What happens to a record when the service is down.
     #[serde(default)]
     pub when_down: WhenDown,
-    /// How long the service may stay silent. The default is `30s`.
+    /// How long to wait for the service to respond. The default is `30s`.
     pub timeout: Option<Period>,
-    /// Further tries after a fault that may pass. The default is 2.
+    /// How many times to retry after a temporary error. The default is 2.
     pub retries: Option<u16>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum WhenDown {
-    /// Use answers of any age. A record that has none is loaded without, and with a warning.
+    /// Use cached answers of any age. A record that has none is loaded unenriched, with a warning.
     #[default]
     UseCache,
-    /// A record fails, unless its answers are within their lifetime.
+    /// A record fails, unless its cached answers have not expired.
     Fail,
 }

@@ -1,14 +1,14 @@
-//! Finds where each record ends, though its length be wrong or its terminator missing.
+//! Finds where each record ends, even if its length is wrong or its terminator is missing.
 
 use memchr::{memchr, memchr_iter};
 
-use super::{ENTRY, FIELD_END, LEADER, LONGEST, RECORD_END, number, stated_length};
+use super::{ENTRY, FIELD_END, LEADER, MAX_RECORD_BYTES, RECORD_END, number, stated_length};
 use crate::{
     formats::{
         ReadSettings,
+        emitter::Emitter,
         input::{Input, is_padding},
-        outlet::Outlet,
-        piece::{Reading, damaged, excerpt},
+        outcome::{ReadResult, damaged, excerpt},
     },
     record::{Format, RawRecord},
 };
@@ -16,7 +16,11 @@ use crate::{
 /// Enough to see a line break, a leader and a directory entry.
 const LOOK_AHEAD: usize = 2 + LEADER + ENTRY;
 
-pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>) -> Reading {
+pub fn split(
+    input: &mut Input<'_>,
+    settings: &ReadSettings,
+    emitter: &mut Emitter<'_>,
+) -> ReadResult {
     let encoding = settings.marc_label();
     loop {
         // Some systems leave the length blank, so spaces before a leader may be part of it.
@@ -28,7 +32,7 @@ pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet
         let length = match input.measure(frame)? {
             Some(length) => length,
             None if input.window()[0].is_ascii_digit() => {
-                let number = outlet.count() + 1;
+                let number = emitter.count() + 1;
                 return damaged(format!(
                     "cut short: it ends inside record {number}, at byte {offset}"
                 ));
@@ -42,28 +46,28 @@ pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet
         let raw =
             RawRecord { format: Format::Marc, encoding: encoding.clone(), envelope: None, bytes };
         match reason {
-            Some(reason) => outlet.broken(raw, offset, reason)?,
-            None => outlet.record(raw, offset)?,
+            Some(reason) => emitter.broken(raw, offset, reason)?,
+            None => emitter.record(raw, offset)?,
         }
     }
 }
 
 /// The length of the record that `bytes` begin with. `None` when more bytes are needed.
-pub fn frame(bytes: &[u8], is_all: bool) -> Option<usize> {
+pub fn frame(bytes: &[u8], at_end: bool) -> Option<usize> {
     let stated = stated_length(bytes).filter(|length| *length > LEADER);
     let is_followed = |end: usize| {
         let rest = &bytes[end.min(bytes.len())..];
         let gap = rest.iter().take(2).take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
-        starts_record(&rest[gap..]) || (is_all && rest.len() == gap)
+        starts_record(&rest[gap..]) || (at_end && rest.len() == gap)
     };
     if let Some(length) = stated {
-        if !is_all && bytes.len() < length + LOOK_AHEAD {
+        if !at_end && bytes.len() < length + LOOK_AHEAD {
             return None;
         }
         let body = &bytes[..bytes.len().min(length - 1)];
         // A terminator inside the stated length is a stray one, unless a leader follows it.
         if let Some(end) = memchr_iter(RECORD_END, body).take(16).find(|end| is_followed(end + 1)) {
-            return Some(before_swallowed_record(&bytes[..=end]));
+            return Some(length_before_next_record(&bytes[..=end]));
         }
         if bytes.get(length - 1) == Some(&RECORD_END) {
             return Some(length);
@@ -75,12 +79,12 @@ pub fn frame(bytes: &[u8], is_all: bool) -> Option<usize> {
             return Some(end);
         }
     }
-    Some(before_swallowed_record(&bytes[..=memchr(RECORD_END, bytes)?]))
+    Some(length_before_next_record(&bytes[..=memchr(RECORD_END, bytes)?]))
 }
 
 /// A record that is cut off runs into the next, whose length then leads exactly to the terminator.
-fn before_swallowed_record(bytes: &[u8]) -> usize {
-    let mut starts = bytes.len().saturating_sub(LONGEST).max(1)..bytes.len();
+fn length_before_next_record(bytes: &[u8]) -> usize {
+    let mut starts = bytes.len().saturating_sub(MAX_RECORD_BYTES).max(1)..bytes.len();
     let is_whole = |rest: &[u8]| stated_length(rest) == Some(rest.len()) && starts_record(rest);
     starts.find(|start| is_whole(&bytes[*start..])).unwrap_or(bytes.len())
 }
@@ -95,7 +99,7 @@ fn starts_record(bytes: &[u8]) -> bool {
 }
 
 /// Whether the start of a file is binary MARC, perhaps with a damaged first record.
-pub fn resembles(sample: &[u8]) -> bool {
+pub fn looks_like_marc(sample: &[u8]) -> bool {
     let has_subfield = |at: usize| sample.get(at + 3) == Some(&0x1F);
     let base = sample.get(12..17).and_then(number).filter(|base| *base > LEADER);
     starts_record(sample)

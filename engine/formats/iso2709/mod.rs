@@ -4,7 +4,7 @@ mod frame;
 mod read;
 mod write;
 
-pub use frame::{resembles, split};
+pub use frame::{looks_like_marc, split};
 pub use read::parse;
 pub use write::write_marc;
 
@@ -13,8 +13,8 @@ const FIELD_END: u8 = 0x1E;
 const LEADER: usize = 24;
 /// A directory entry: three bytes of tag, four of length and five of start.
 const ENTRY: usize = 12;
-/// The most that the leader's five digits can say.
-const LONGEST: usize = 99_999;
+/// The largest length that fits the leader's five digits.
+const MAX_RECORD_BYTES: usize = 99_999;
 
 fn number(digits: &[u8]) -> Option<usize> {
     digits.iter().try_fold(0, |number, digit| {

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr_iter, memmem};
 
-use super::{ENTRY, FIELD_END, LEADER, LONGEST, RECORD_END, frame::frame, number, stated_length};
+use super::{
+    ENTRY, FIELD_END, LEADER, MAX_RECORD_BYTES, RECORD_END, frame::frame, number, stated_length,
+};
 use crate::{
-    formats::{TextEncoding, builder::Builder, encoding::as_utf8, marc8, piece::excerpt},
+    formats::{TextEncoding, builder::Builder, encoding::as_utf8, marc8, outcome::excerpt},
     model::Warnings,
     record::{MarcRecord, RawRecord, Tag},
 };
@@ -42,7 +44,7 @@ fn parse_one(
             return Err("the record is cut off".into());
         }
         warnings.add("the record terminator is missing", "");
-    } else if bytes.len() > LONGEST {
+    } else if bytes.len() > MAX_RECORD_BYTES {
         warnings.add("the record is longer than ISO 2709 allows", format!("{} bytes", bytes.len()));
     } else if stated_length(leader) != Some(bytes.len()) {
         let example = format!("{} for {}", excerpt(&leader[..5]), bytes.len());
@@ -72,7 +74,7 @@ fn add_fields(
     stated: Option<TextEncoding>,
     leader_says_unicode: bool,
 ) -> Result<(), String> {
-    // Text is all but never valid UTF-8 by chance, so that outranks the leader.
+    // Text is almost never valid UTF-8 by chance, so that overrides the leader.
     let may_be_utf8 = leader_says_unicode
         || stated
             .is_none_or(|stated| [TextEncoding::UTF_8, TextEncoding::MARC_8].contains(&stated));
@@ -95,10 +97,10 @@ fn add_fields(
     // MARC-8 can write any script in bytes that are all ASCII.
     let is_marc8 = (is_ascii && says_marc8) || marc8::has_escape(data);
     if !is_marc8 {
-        builder.all_from(&text);
+        builder.check_nfc_once(&text);
     }
     for (tag, range) in fields {
-        let field = text.get(range).ok_or("the directory points into a character")?;
+        let field = text.get(range).ok_or("the directory points into the middle of a character")?;
         if is_marc8 && field.is_ascii() {
             let field = TextEncoding::MARC_8.decode(field.as_bytes(), builder.warnings);
             builder.field(tag, &field);
@@ -126,7 +128,8 @@ fn by_directory(directory: &[u8], data: &[u8]) -> Option<Fields> {
     (covered <= data.len()).then_some(fields)
 }
 
-/// Gives each entry the next field, and if there are terminators to spare, as many as fill it.
+/// Matches directory entries to fields in order. If there are extra terminators, the entries'
+/// lengths decide.
 fn by_terminators(directory: &[u8], data: &[u8]) -> Result<Fields, String> {
     let is_open = data.last().is_some_and(|last| *last != FIELD_END);
     let ends: Vec<_> = memchr_iter(FIELD_END, data).chain(is_open.then_some(data.len())).collect();
@@ -141,7 +144,7 @@ fn by_terminators(directory: &[u8], data: &[u8]) -> Result<Fields, String> {
 }
 
 fn one_each(mut directory: &[u8], ends: &[usize]) -> Option<Fields> {
-    // Some writers let a length or start that is too great take a further digit.
+    // Some programs write an extra digit when a length or offset doesn't fit.
     let is_widened = directory.len() != ends.len() * ENTRY;
     let excess = |number: usize, digits: u32| (number.max(1).ilog10() + 1).saturating_sub(digits);
     let mut fields = Vec::with_capacity(ends.len());

@@ -1,13 +1,13 @@
 //! Writes a record in UTF-8.
 
-use super::{ENTRY, FIELD_END, LEADER, LONGEST, RECORD_END};
+use super::{ENTRY, FIELD_END, LEADER, MAX_RECORD_BYTES, RECORD_END};
 use crate::{
     formats::builder::is_local,
     model::Warnings,
     record::{Field, MarcRecord},
 };
 
-const LONGEST_FIELD: usize = 9_999;
+const MAX_FIELD_BYTES: usize = 9_999;
 
 /// Appends the record. One that ISO 2709 can't hold is refused whole, never cut.
 pub fn write_marc(
@@ -17,11 +17,11 @@ pub fn write_marc(
 ) -> Result<(), String> {
     let base = LEADER + record.fields().len() * ENTRY + 1;
     let length = base + record.fields().map(length_of).sum::<usize>() + 1;
-    if let Some(field) = record.fields().find(|field| length_of(*field) > LONGEST_FIELD) {
-        return Err(too_long(&format!("field {}", field.tag), length_of(field), LONGEST_FIELD));
+    if let Some(field) = record.fields().find(|field| length_of(*field) > MAX_FIELD_BYTES) {
+        return Err(too_long(&format!("field {}", field.tag), length_of(field), MAX_FIELD_BYTES));
     }
-    if length > LONGEST {
-        return Err(too_long("the record", length, LONGEST));
+    if length > MAX_RECORD_BYTES {
+        return Err(too_long("the record", length, MAX_RECORD_BYTES));
     }
     out.reserve(length);
     let leader = record.leader().as_bytes();

@@ -18,20 +18,20 @@ fn bad_json(error: serde_json::Error) -> String {
 /// A record's text, with any line break or tab inside a string written as JSON asks.
 fn document(raw: &RawRecord, warnings: &mut Warnings) -> Result<String, String> {
     let text = text_of(raw, warnings)?;
-    let mut mended = String::with_capacity(text.len());
+    let mut fixed = String::with_capacity(text.len());
     let (mut in_string, mut is_escaped, mut copied) = (false, false, 0);
     for (at, byte) in text.bytes().enumerate() {
         if byte < b' ' && in_string {
-            mended.extend([&text[copied..at], &format!("\\u{byte:04x}")]);
+            fixed.extend([&text[copied..at], &format!("\\u{byte:04x}")]);
             copied = at + 1;
         }
         in_string ^= byte == b'"' && !is_escaped;
         is_escaped = byte == b'\\' && !is_escaped;
     }
     if copied > 0 {
-        warnings.add("a JSON string has a bare line break or control character", "");
+        warnings.add("a JSON string has an unescaped line break or control character", "");
     }
-    Ok(mended + &text[copied..])
+    Ok(fixed + &text[copied..])
 }
 
 /// The root is named `record`.
@@ -108,7 +108,7 @@ fn marc(record: &Value, warnings: &mut Warnings) -> Result<MarcRecord, String> {
     builder.finish()
 }
 
-/// A value's text, in which nothing can pass for MARC's own delimiters.
+/// A value's text, with MARC's delimiter characters replaced.
 fn text(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.replace(['\u{1D}', '\u{1E}', '\u{1F}'], "\u{FFFD}")),

@@ -5,10 +5,10 @@ use memchr::memmem;
 use crate::{
     formats::{
         FormatChoice, ReadSettings,
+        emitter::Emitter,
         input::{Input, is_padding},
         limits,
-        outlet::Outlet,
-        piece::{Halt, Reading, damaged, excerpt},
+        outcome::{ReadResult, ReadStop, damaged, excerpt},
     },
     record::{Format, RawRecord},
 };
@@ -24,33 +24,38 @@ pub fn starts_records(sample: &[u8]) -> bool {
 struct Splitter<'a, 'i, 'o> {
     input: &'a mut Input<'i>,
     settings: &'a ReadSettings,
-    outlet: &'a mut Outlet<'o>,
+    emitter: &'a mut Emitter<'o>,
     /// The last outermost value took one line, so this is JSON Lines.
-    is_by_line: bool,
-    has_met_path: bool,
+    is_json_lines: bool,
+    found_path: bool,
 }
 
-pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>) -> Reading {
+pub fn split(
+    input: &mut Input<'_>,
+    settings: &ReadSettings,
+    emitter: &mut Emitter<'_>,
+) -> ReadResult {
     let written = settings.record_path.as_deref().unwrap_or_default();
     let steps = written.split(['/', '.']).map(|step| step.trim().trim_end_matches(['[', '*', ']']));
     let path: Vec<_> = steps.filter(|step| !matches!(*step, "" | "$")).collect();
-    let mut splitter = Splitter { input, settings, outlet, is_by_line: false, has_met_path: false };
+    let mut splitter =
+        Splitter { input, settings, emitter, is_json_lines: false, found_path: false };
     while splitter.input.skip_padding()?.is_some() {
         splitter.value(&path, 0)?;
         splitter.input.skip(|byte| byte == b',')?;
     }
-    if !splitter.has_met_path {
+    if !splitter.found_path {
         return damaged(format!("nothing is at {written:?} in this JSON; check `record_path`"));
     }
     Ok(())
 }
 
 impl Splitter<'_, '_, '_> {
-    fn value(&mut self, path: &[&str], depth: usize) -> Reading {
+    fn value(&mut self, path: &[&str], depth: usize) -> ReadResult {
         if depth > limits::DEPTH {
             return damaged(format!("the JSON is {}", limits::too_deep()));
         }
-        self.has_met_path |= path.is_empty();
+        self.found_path |= path.is_empty();
         match (self.next()?, path.split_first()) {
             (b'[', _) => {
                 self.input.advance(1);
@@ -83,11 +88,11 @@ impl Splitter<'_, '_, '_> {
         Ok(())
     }
 
-    fn record(&mut self, is_outermost: bool) -> Reading {
+    fn record(&mut self, is_outermost: bool) -> ReadResult {
         let offset = self.input.offset();
         let length = self.length(is_outermost)?;
         let bytes = self.input.cut(length);
-        self.is_by_line = is_outermost && !bytes.contains(&b'\n');
+        self.is_json_lines = is_outermost && !bytes.contains(&b'\n');
         if bytes == b"null" {
             return Ok(());
         }
@@ -99,28 +104,28 @@ impl Splitter<'_, '_, '_> {
             FormatChoice::Named(format) => format == Format::MarcJson,
         };
         let format = if is_marc { Format::MarcJson } else { Format::Json };
-        let fault = (bytes[0] != b'{').then(|| format!("not a JSON object: {:?}", excerpt(&bytes)));
+        let error = (bytes[0] != b'{').then(|| format!("not a JSON object: {:?}", excerpt(&bytes)));
         let raw = RawRecord { format, encoding: self.settings.label(), envelope: None, bytes };
-        match fault {
-            Some(reason) => self.outlet.broken(raw, offset, reason),
-            None => self.outlet.record(raw, offset),
+        match error {
+            Some(reason) => self.emitter.broken(raw, offset, reason),
+            None => self.emitter.record(raw, offset),
         }
     }
 
     /// The first byte of the next value or closing bracket.
-    fn next(&mut self) -> Reading<u8> {
+    fn next(&mut self) -> ReadResult<u8> {
         let next = self.input.skip(|byte| is_padding(byte) || matches!(byte, b',' | b':'))?;
         next.ok_or_else(|| self.cut_short())
     }
 
-    fn length(&mut self, is_outermost: bool) -> Reading<usize> {
-        let lines = is_outermost.then_some(self.is_by_line);
-        let length = self.input.measure(|window, is_all| value_length(window, is_all, lines))?;
+    fn length(&mut self, is_outermost: bool) -> ReadResult<usize> {
+        let lines = is_outermost.then_some(self.is_json_lines);
+        let length = self.input.measure(|window, at_end| value_length(window, at_end, lines))?;
         length.ok_or_else(|| self.cut_short())
     }
 
-    fn cut_short(&self) -> Halt {
-        Halt::Damaged(format!(
+    fn cut_short(&self) -> ReadStop {
+        ReadStop::Damaged(format!(
             "cut short: the JSON is still open after byte {}",
             self.input.offset()
         ))
@@ -128,13 +133,13 @@ impl Splitter<'_, '_, '_> {
 }
 
 /// `lines` is given for an outermost value, and says whether the one before took a single line.
-fn value_length(bytes: &[u8], is_all: bool, mut lines: Option<bool>) -> Option<usize> {
+fn value_length(bytes: &[u8], at_end: bool, mut lines: Option<bool>) -> Option<usize> {
     if !matches!(bytes.first()?, b'{' | b'[' | b'"') {
         let ends = |byte: &u8| match lines {
             Some(_) => *byte == b'\n',
             None => matches!(byte, b',' | b']' | b'}' | ..=b' '),
         };
-        return bytes[1..].iter().position(ends).map(|at| at + 1).or(is_all.then_some(bytes.len()));
+        return bytes[1..].iter().position(ends).map(|at| at + 1).or(at_end.then_some(bytes.len()));
     }
     let (mut depth, mut in_string, mut at) = (0_usize, false, 0);
     loop {
@@ -148,7 +153,7 @@ fn value_length(bytes: &[u8], is_all: bool, mut lines: Option<bool>) -> Option<u
                 {
                     return Some(at);
                 }
-                // No string holds a line break, so a lost quote does harm only this far.
+                // No string holds a line break, so a missing quote affects only this line.
                 in_string = false;
             }
             (b'\\', true) if bytes.get(at + 1) != Some(&b'\n') => at += 1,

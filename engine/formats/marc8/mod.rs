@@ -9,16 +9,16 @@ use tables::{ANSEL, ASCII, Character, CharacterSet, ISO_5426};
 const ESCAPE: u8 = 0x1B;
 const UNKNOWN: Character = Character::Spacing(char::REPLACEMENT_CHARACTER);
 
-/// The set that bytes above 0xA0 start in.
+/// The default character set for bytes above 0xA0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Upper {
+pub enum UpperSet {
     Ansel,
     Iso5426,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Faults {
-    /// Codes and escapes that mean nothing.
+pub struct DecodeErrors {
+    /// Undefined codes and escape sequences.
     pub unknown: usize,
     /// Accents with no letter after them, or on a letter that never takes them.
     pub stray_marks: usize,
@@ -29,14 +29,14 @@ pub fn has_escape(bytes: &[u8]) -> bool {
 }
 
 /// Decodes text, in which 0x1F and the byte after it open a subfield. The result is not yet NFC.
-pub fn decode<'a>(bytes: &'a [u8], upper: Upper, faults: &mut Faults) -> Cow<'a, str> {
+pub fn decode<'a>(bytes: &'a [u8], upper: UpperSet, errors: &mut DecodeErrors) -> Cow<'a, str> {
     if bytes.is_ascii() && memchr::memchr2(ESCAPE, b'&', bytes).is_none() {
         return String::from_utf8_lossy(bytes);
     }
-    let initial = [ASCII, if upper == Upper::Ansel { ANSEL } else { ISO_5426 }];
+    let initial = [ASCII, if upper == UpperSet::Ansel { ANSEL } else { ISO_5426 }];
     let mut sets = initial;
     let mut text =
-        Text { done: String::with_capacity(bytes.len() + 16), marks: Vec::new(), faults };
+        Output { done: String::with_capacity(bytes.len() + 16), marks: Vec::new(), errors };
     let mut rest = bytes;
     while let [byte, after @ ..] = rest {
         let mut length = 1;
@@ -88,22 +88,22 @@ pub fn decode<'a>(bytes: &'a [u8], upper: Upper, faults: &mut Faults) -> Cow<'a,
 }
 
 /// Moves each accent from before its letter to after it.
-struct Text<'a> {
+struct Output<'a> {
     done: String,
     marks: Vec<char>,
-    faults: &'a mut Faults,
+    errors: &'a mut DecodeErrors,
 }
 
-impl Text<'_> {
+impl Output<'_> {
     fn add(&mut self, character: Option<Character>) {
-        self.faults.unknown += usize::from(character.is_none());
+        self.errors.unknown += usize::from(character.is_none());
         match character.unwrap_or(UNKNOWN) {
             Character::Spacing(letter) => {
                 let before = self.done.chars().next_back();
                 self.done.push(letter);
                 if !self.marks.is_empty() {
                     if is_unlikely(before, letter, &self.marks) {
-                        self.faults.stray_marks += self.marks.len();
+                        self.errors.stray_marks += self.marks.len();
                     }
                     self.done.extend(self.marks.drain(..));
                 }
@@ -119,7 +119,7 @@ impl Text<'_> {
     }
 
     fn release_stray_marks(&mut self) {
-        self.faults.stray_marks += self.marks.len();
+        self.errors.stray_marks += self.marks.len();
         self.done.extend(self.marks.drain(..));
     }
 }

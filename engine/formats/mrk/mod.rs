@@ -7,10 +7,10 @@ use std::fmt::Write;
 use super::{
     ReadSettings, TextEncoding,
     builder::{Builder, is_local},
+    emitter::Emitter,
     encoding::as_utf8,
     input::Input,
-    outlet::Outlet,
-    piece::{Reading, excerpt},
+    outcome::{ReadResult, excerpt},
 };
 use crate::{
     model::Warnings,
@@ -26,7 +26,11 @@ fn is_leader_line(line: &[u8]) -> bool {
 }
 
 /// A record ends at the next leader. Where records have no leader, it ends at an empty line.
-pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>) -> Reading {
+pub fn split(
+    input: &mut Input<'_>,
+    settings: &ReadSettings,
+    emitter: &mut Emitter<'_>,
+) -> ReadResult {
     while input.skip_padding()?.is_some() {
         let offset = input.offset();
         let mut end = input.line_end(0)?;
@@ -53,7 +57,7 @@ pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet
             has_id |= is_id;
         }
         let (bytes, encoding) = (input.cut(end), settings.label());
-        outlet
+        emitter
             .record(RawRecord { format: Format::Mrk, encoding, envelope: None, bytes }, offset)?;
     }
     Ok(())

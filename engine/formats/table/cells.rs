@@ -1,7 +1,8 @@
 //! Divides separated text into rows and cells.
 //!
 //! The `csv` crate lets one stray quote swallow the rest of a file, and gives no row's own bytes.
-//! Here a quote counts only if it is closed where a cell can end, so a fault costs one row.
+//! Here a quote counts only if it is closed where a cell can end, so a stray quote affects only one
+//! row.
 
 use std::ops::Range;
 
@@ -12,7 +13,7 @@ pub struct Cell<'a> {
     is_quoted: bool,
 }
 
-pub struct Extent {
+pub struct RowExtent {
     /// Without the line break.
     pub length: usize,
     pub cells: usize,
@@ -23,17 +24,17 @@ pub struct Extent {
 pub fn scan<'a>(
     bytes: &'a [u8],
     separator: u8,
-    is_all: bool,
+    at_end: bool,
     mut each: impl FnMut(Cell<'a>),
-) -> Option<Extent> {
-    let mut extent = Extent { length: 0, cells: 0, has_open_quote: false };
+) -> Option<RowExtent> {
+    let mut extent = RowExtent { length: 0, cells: 0, has_open_quote: false };
     loop {
         let rest = &bytes[extent.length..];
         let indent = rest.iter().take_while(|byte| **byte == b' ').count();
         let mut quoted = None;
         if rest.get(indent) == Some(&b'"') {
             let inner = &rest[indent + 1..];
-            match closing_quote(inner, separator, is_all)? {
+            match closing_quote(inner, separator, at_end)? {
                 Quote::Closed { text, length } => {
                     quoted = Some((&inner[..text], indent + 1 + length))
                 }
@@ -45,7 +46,7 @@ pub fn scan<'a>(
             Some(quoted) => quoted,
             None => {
                 let length =
-                    memchr3(separator, b'\n', b'\r', rest).or(is_all.then_some(rest.len()))?;
+                    memchr3(separator, b'\n', b'\r', rest).or(at_end.then_some(rest.len()))?;
                 (&rest[..length], length)
             }
         };
@@ -71,10 +72,10 @@ enum Quote {
 }
 
 /// No spreadsheet holds a cell so long, so a quote still open after it is a stray one.
-const LONGEST_QUOTE: usize = 1 << 20;
+const MAX_QUOTED_BYTES: usize = 1 << 20;
 
-fn closing_quote(inner: &[u8], separator: u8, is_all: bool) -> Option<Quote> {
-    let near = &inner[..inner.len().min(LONGEST_QUOTE)];
+fn closing_quote(inner: &[u8], separator: u8, at_end: bool) -> Option<Quote> {
+    let near = &inner[..inner.len().min(MAX_QUOTED_BYTES)];
     let mut from = 0;
     loop {
         let rest = near.get(from..).unwrap_or_default();
@@ -84,7 +85,7 @@ fn closing_quote(inner: &[u8], separator: u8, is_all: bool) -> Option<Quote> {
             _ => memchr(b'"', rest),
         };
         let Some(at) = found.map(|at| from + at) else {
-            return (is_all || near.len() < inner.len()).then_some(Quote::Open);
+            return (at_end || near.len() < inner.len()).then_some(Quote::Open);
         };
         if inner[at] == b'\t' {
             return Some(Quote::Text);
@@ -95,7 +96,7 @@ fn closing_quote(inner: &[u8], separator: u8, is_all: bool) -> Option<Quote> {
         }
         let length = at + 1 + inner[at + 1..].iter().take_while(|byte| **byte == b' ').count();
         return match inner.get(length) {
-            None if !is_all => None,
+            None if !at_end => None,
             Some(byte) if ![separator, b'\n', b'\r'].contains(byte) => {
                 let is_one_line = memchr2(b'\n', b'\r', &inner[..at]).is_none();
                 Some(if is_one_line { Quote::Text } else { Quote::Open })

@@ -10,20 +10,21 @@ use super::{
 use crate::{
     formats::{
         FormatChoice, ReadSettings, archive, detect,
+        emitter::Emitter,
         input::Input,
-        outlet::Outlet,
-        piece::{Damage, Piece, Position, Reading, damaged},
+        outcome::{Damage, Piece, Position, ReadResult, damaged},
         registry::Syntax,
     },
     model::{Warnings, names},
     record::{Format, Row},
 };
 
-/// The last words of headings, for lists whose ids have no digits to tell them by.
+/// Words that end a column heading. They identify the header when the ids have no digits.
 const HEADINGS: [&str; 9] =
     ["id", "ids", "identifier", "identifiers", "no", "number", "numbers", "key", "url"];
 
-/// Hands each row to `sink`. A row that can't be read is damage: it might have named any record.
+/// Hands each row to `sink`. An unreadable row fails the whole list, since it could name any
+/// record.
 pub fn read_id_list(
     path: &Path,
     settings: &ReadSettings,
@@ -50,8 +51,8 @@ pub fn read_id_list(
     damage.map_or(Ok(()), Err)
 }
 
-fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>) -> Reading {
-    detect::after_byte_order_mark(input, settings, outlet, |input, settings, outlet| {
+fn split(input: &mut Input<'_>, settings: &ReadSettings, emitter: &mut Emitter<'_>) -> ReadResult {
+    detect::after_byte_order_mark(input, settings, emitter, |input, settings, emitter| {
         let sample = input.peek(SAMPLE)?;
         if let Some(Syntax { name, .. }) = Syntax::detect(sample.trim_ascii_start()) {
             return damaged(format!("holds {name}, not a list of ids; check `deletions.files`"));
@@ -64,11 +65,11 @@ fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>
         }
         let layout =
             Layout::by_names(sample, settings).unwrap_or_else(|| below_headings(sample, settings));
-        super::split_rows(input, &layout, settings, outlet)
+        super::split_rows(input, &layout, settings, emitter)
     })
 }
 
-/// Only a row's first cell is its id, so the others would be passed over without a word.
+/// Only a row's first cell is its id, so the others would be silently ignored.
 fn is_one_row_of_ids(sample: &[u8], settings: &ReadSettings) -> bool {
     let (_, lines) = likeliest_rows(sample, settings);
     let [line] = &lines[..] else { return false };
@@ -84,7 +85,7 @@ fn below_headings(sample: &[u8], settings: &ReadSettings) -> Layout {
     let has_words = |cell: &str| {
         cell.contains(' ') && cell.split(' ').any(|word| word.len() > 3 && !has_digit(word))
     };
-    // A heading is told by how it differs from the ids further down.
+    // A heading is recognized by how it differs from the ids further down.
     let later: Vec<_> = lines[lines.len() * 2 / 3..].iter().map(first).collect();
     let ids_have_digits = later.iter().filter(|cell| has_digit(cell)).count() * 3 > later.len() * 2;
     let ids_have_words = later.iter().any(|cell| has_words(cell));

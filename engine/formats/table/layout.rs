@@ -4,7 +4,7 @@ use std::{cmp::Reverse, ops::Range};
 
 use super::cells::{Line, rows};
 use crate::{
-    formats::{FormatChoice, ReadSettings, piece::excerpt},
+    formats::{FormatChoice, ReadSettings, outcome::excerpt},
     model::names,
     record::Format,
 };
@@ -43,7 +43,7 @@ impl Layout {
                 excerpt(&sample[first.place.clone()])
             ));
         }
-        // Rules that go by number may be for a table with no header.
+        // Rules that name columns by number may be for a table with no header.
         let is_header = first.filled().all(|cell| !is_value(cell))
             && (settings.columns.is_empty()
                 || below.iter().flat_map(Line::filled).any(|cell| is_value(cell)));
@@ -54,7 +54,7 @@ impl Layout {
         })
     }
 
-    /// Takes for the header the first row that has the most of the rules' columns.
+    /// Chooses as the header the first row that has the most of the rules' columns.
     pub fn by_names(sample: &[u8], settings: &ReadSettings) -> Option<Self> {
         let wanted = named_columns(settings);
         if wanted.is_empty() {

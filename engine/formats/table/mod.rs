@@ -13,11 +13,11 @@ pub use workbook::split_workbook;
 
 use super::{
     FormatChoice, ReadSettings, TextEncoding, detect,
+    emitter::Emitter,
     encoding::{decode_text, text_of},
     input::{Input, is_padding},
     limits, nfc,
-    outlet::Outlet,
-    piece::{Halt, Reading, damaged, excerpt},
+    outcome::{ReadResult, ReadStop, damaged, excerpt},
 };
 use crate::{
     model::{Warnings, names},
@@ -27,32 +27,36 @@ use crate::{
 /// How much of a table is looked at to find its separator and header.
 const SAMPLE: usize = 128 << 10;
 
-pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>) -> Reading {
+pub fn split(
+    input: &mut Input<'_>,
+    settings: &ReadSettings,
+    emitter: &mut Emitter<'_>,
+) -> ReadResult {
     let sample = input.peek(SAMPLE)?;
     if detect::is_binary(sample) {
         return damaged(detect::not_records(sample));
     }
-    let layout = Layout::of_records(sample, settings).map_err(Halt::Damaged)?;
+    let layout = Layout::of_records(sample, settings).map_err(ReadStop::Damaged)?;
     if layout.width < 2 && layout.header.is_none() && settings.format == FormatChoice::Auto {
         return damaged(detect::not_records(sample));
     }
     if layout.header.is_none() && layout.start > 0 {
-        outlet.warn("lines above the table were left out", excerpt(sample))?;
+        emitter.warn("lines above the table were left out", excerpt(sample))?;
     }
-    split_rows(input, &layout, settings, outlet)
+    split_rows(input, &layout, settings, emitter)
 }
 
 fn split_rows(
     input: &mut Input<'_>,
     layout: &Layout,
     settings: &ReadSettings,
-    outlet: &mut Outlet<'_>,
-) -> Reading {
+    emitter: &mut Emitter<'_>,
+) -> ReadResult {
     let header =
         layout.header.clone().map(|range| input.window()[range].to_vec()).unwrap_or_default();
-    let names =
-        decode_text(&header, settings.encoding, &mut Warnings::default()).map_err(Halt::Damaged)?;
-    warn_of_missing_columns(&names, layout.separator, settings, outlet)?;
+    let names = decode_text(&header, settings.encoding, &mut Warnings::default())
+        .map_err(ReadStop::Damaged)?;
+    warn_of_missing_columns(&names, layout.separator, settings, emitter)?;
     let context = format!("{}{names}", char::from(layout.separator));
     let envelope = Box::new(Envelope { context: Some(context), ..Envelope::default() });
     let format = settings.format.named().unwrap_or(Format::Csv);
@@ -61,20 +65,20 @@ fn split_rows(
     input.advance(layout.start);
     while input.skip(|byte| matches!(byte, b'\n' | b'\r'))?.is_some() {
         let offset = input.offset();
-        let measure = |window: &[u8], is_all| cells::scan(window, layout.separator, is_all, |_| {});
+        let measure = |window: &[u8], at_end| cells::scan(window, layout.separator, at_end, |_| {});
         let Some(row) = input.measure(measure)? else { break };
         let bytes = input.cut(row.length);
         let is_blank = |byte: &u8| is_padding(*byte) || [layout.separator, b'"'].contains(byte);
-        // Files joined end to end repeat their header.
+        // Concatenated files repeat their header.
         if bytes.iter().all(is_blank) || bytes.trim_ascii() == header.trim_ascii() {
             continue;
         }
         let envelope = Some(envelope.clone());
         let raw = RawRecord { format, encoding: encoding.clone(), envelope, bytes };
         if layout.header.is_some() && row.cells < layout.width && input.byte(0)?.is_none() {
-            outlet.broken(raw, offset, "the last row is cut off")?;
+            emitter.broken(raw, offset, "the last row is cut off")?;
         } else {
-            outlet.record(raw, offset)?;
+            emitter.record(raw, offset)?;
         }
     }
     Ok(())
@@ -84,8 +88,8 @@ fn warn_of_missing_columns(
     header: &str,
     separator: u8,
     settings: &ReadSettings,
-    outlet: &mut Outlet<'_>,
-) -> Reading {
+    emitter: &mut Emitter<'_>,
+) -> ReadResult {
     let Some(header) = cells::rows(header.as_bytes(), separator).next() else { return Ok(()) };
     let headings = Vec::from_iter(header.filled().map(|heading| nfc::composed(heading.clone())));
     let headings = Vec::from_iter(headings.iter().map(String::as_str));
@@ -95,7 +99,7 @@ fn warn_of_missing_columns(
                 Some(heading) => format!("{column:?}; did you mean {heading:?}?"),
                 None => format!("{column:?}"),
             };
-            outlet.warn("the table lacks a column that the rules read", example)?;
+            emitter.warn("the table lacks a column that the rules read", example)?;
         }
     }
     Ok(())
@@ -147,7 +151,8 @@ pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<Row>, Strin
     if rows.is_empty() { Err("the row is empty".into()) } else { Ok(rows) }
 }
 
-/// Adds `next` to `first` as a further row. False unless they are rows of like tables.
+/// Adds `next` to `first` as a further row. Returns false unless both have the same format,
+/// encoding and header.
 pub fn join_rows(first: &mut RawRecord, next: &RawRecord) -> bool {
     let is_joinable = first.format.is_table()
         && (first.format, &first.encoding) == (next.format, &next.encoding)

@@ -9,10 +9,10 @@ use crate::{
     formats::{
         FormatChoice, ReadSettings, TextEncoding,
         archive::Splitter,
+        emitter::Emitter,
         input::Input,
-        limits::Expansion,
-        outlet::Outlet,
-        piece::{Halt, Reading, damaged},
+        limits::UnpackLimit,
+        outcome::{ReadResult, ReadStop, damaged},
     },
     record::Format,
 };
@@ -25,9 +25,9 @@ pub fn split_workbook(
     file: impl Read + Seek,
     settings: &ReadSettings,
     splitter: Splitter,
-    expansion: &Expansion,
-    outlet: &mut Outlet<'_>,
-) -> Reading {
+    unpack_limit: &UnpackLimit,
+    emitter: &mut Emitter<'_>,
+) -> ReadResult {
     if settings.format != FormatChoice::Auto && !settings.format.is_table() {
         return damaged("is an Excel workbook; change or remove the pipe's `format`");
     }
@@ -38,7 +38,7 @@ pub fn split_workbook(
     let mut sheets = Vec::new();
     for sheet in workbook.sheets_metadata().to_vec() {
         if sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet {
-            let text = text_of(&mut workbook, &sheet.name, expansion)?;
+            let text = text_of(&mut workbook, &sheet.name, unpack_limit)?;
             let has_columns =
                 Layout::by_names(&text[..text.len().min(SAMPLE)], &settings).is_some();
             sheets.extend((!text.is_empty()).then_some((sheet.name, text, has_columns)));
@@ -48,24 +48,25 @@ pub fn split_workbook(
     for (index, (name, text, has_columns)) in sheets.into_iter().enumerate() {
         if has_columns || (index == 0 && !any_has_columns) {
             let mut text = text.as_slice();
-            outlet
-                .within(&name, |outlet| splitter(&mut Input::new(&mut text), &settings, outlet))?;
+            emitter.within(&name, |emitter| {
+                splitter(&mut Input::new(&mut text), &settings, emitter)
+            })?;
         } else {
-            outlet.warn("a sheet without the rules' columns was left out", name)?;
+            emitter.warn("a sheet without the rules' columns was left out", name)?;
         }
     }
     Ok(())
 }
 
-fn unopenable(error: calamine::XlsxError) -> Halt {
-    Halt::Damaged(format!("can't be opened as a workbook: {error}"))
+fn unopenable(error: calamine::XlsxError) -> ReadStop {
+    ReadStop::Damaged(format!("can't be opened as a workbook: {error}"))
 }
 
 fn text_of<R: Read + Seek>(
     workbook: &mut Xlsx<R>,
     sheet: &str,
-    expansion: &Expansion,
-) -> Reading<Vec<u8>> {
+    unpack_limit: &UnpackLimit,
+) -> ReadResult<Vec<u8>> {
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unopenable)?;
     let mut text = Vec::new();
     let mut last = None;
@@ -89,7 +90,7 @@ fn text_of<R: Read + Seek>(
         text.resize(text.len() + commas as usize, b',');
         text.extend(format!("\"{}\"", value.replace('"', "\"\"")).bytes());
         // A shared string or a distant column is far longer here than in the file.
-        expansion.add_unpacked(text.len() - before)?;
+        unpack_limit.add_unpacked(text.len() - before)?;
     }
     if !text.is_empty() {
         text.push(b'\n');

@@ -45,7 +45,7 @@ fn a_wrong_checksum_or_trailing_junk_is_damage() {
 }
 
 #[test]
-fn notes_are_skipped_but_other_strangers_are_damage() {
+fn readme_files_are_skipped_but_other_unknown_members_fail_the_file() {
     let a = book("a");
     let loaded =
         load(zipped(&[("__MACOSX/._a", b"\0\x05"), ("README.txt", b"Hello"), ("a", &a)])).clean();

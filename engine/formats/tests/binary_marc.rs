@@ -12,7 +12,7 @@ fn with(mut record: Vec<u8>, at: usize, bytes: &[u8]) -> Vec<u8> {
 }
 
 #[test]
-fn faults_of_framing_are_repaired_with_a_warning() {
+fn framing_errors_are_repaired_with_a_warning() {
     let good = book("m");
     let to_next_end = format!("{:05}", good.len() * 2);
     for (middle, warning) in [

@@ -1,4 +1,4 @@
-//! Damages small files at random. Reading must never panic, and what it accepts must be sound.
+//! Damages small files at random. Reading must never panic, and what it accepts must be valid.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -88,7 +88,7 @@ pub fn samples() -> Vec<Sample> {
 
 fn check(file: &[u8], settings: &ReadSettings) {
     let loaded = load_with(file, settings);
-    as_file(&loaded.failed);
+    write_records(&loaded.failed);
     for record in loaded.marc() {
         for field in record.fields() {
             assert!(field.subfields().all(|(_, value)| is_nfc(value)));
@@ -100,7 +100,7 @@ fn check(file: &[u8], settings: &ReadSettings) {
     for raw in
         loaded.raws.iter().filter(|raw| raw.format == Format::Marcxml && !raw.bytes.is_empty())
     {
-        // A comment sends a record past the short cut, to the full parser.
+        // A comment sends a record past the fast path, to the full parser.
         let commented = RawRecord { bytes: [b"<!---->", &raw.bytes[..]].concat(), ..raw.clone() };
         assert_eq!(
             parse(raw, &mut Warnings::default()),
@@ -113,7 +113,7 @@ fn fuzz(samples: &[Sample]) {
     fuzz_inside(samples, |file| file);
 }
 
-/// `pack` wraps the damaged bytes in a sound file, whose checksums would otherwise stop them.
+/// `pack` wraps the damaged bytes in a valid file, whose checksums would otherwise stop them.
 fn fuzz_inside(samples: &[Sample], pack: fn(Vec<u8>) -> Vec<u8>) {
     fuzzing::fuzz(1_500, |random| {
         let (mut file, settings) = random.choice(samples).unwrap().clone();

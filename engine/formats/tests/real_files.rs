@@ -212,7 +212,7 @@ fn twins_have_the_same_fields() {
     }
 }
 
-/// What `yaz-marcdump` makes of a file, which must draw no complaint.
+/// What `yaz-marcdump` makes of a file, which it must read without a warning.
 fn yaz(arguments: &str, file: &[u8]) -> Vec<u8> {
     let mut saved = tempfile::NamedTempFile::new().unwrap();
     saved.write_all(file).unwrap();
@@ -235,7 +235,7 @@ fn yaz_reads_real_records_and_our_own_as_we_do() {
         let loaded = load(read(&format!("libraries/{name}.mrc.gz"))).clean();
         let expected = loaded.fields();
         assert!(
-            load(yaz(conversion, &as_file(&loaded.raws))).clean().fields() == expected,
+            load(yaz(conversion, &write_records(&loaded.raws))).clean().fields() == expected,
             "{name}"
         );
         let (mut binary, mut xml) = (Vec::new(), b"<collection>".to_vec());

@@ -75,7 +75,7 @@ fn the_stored_form_does_not_change() {
 fn stored_records_make_a_file_that_gives_them_again() {
     for (file, settings) in mutations::samples() {
         let first = load_with(&file, &settings).clean();
-        let again = load_with(as_file(&first.raws), &settings).clean();
+        let again = load_with(write_records(&first.raws), &settings).clean();
         assert!(!first.records.is_empty());
         assert_eq!(first.records, again.records);
         let ids = |loaded: &Loaded| -> Vec<_> {
@@ -90,11 +90,11 @@ fn stored_records_make_a_file_that_gives_them_again() {
 }
 
 #[test]
-fn a_failed_record_can_be_mended_and_delivered_again() {
+fn a_failed_record_can_be_fixed_and_delivered_again() {
     let failed =
         load(oai_page(&oai_record("oai:x:1", &xml_book("a").replace("atlas", "<atlas")))).failed;
-    let mended =
-        load(String::from_utf8(as_file(&failed)).unwrap().replace("<atlas", "atlas")).clean();
-    assert_eq!(mended.fields(), load(book("a")).fields());
-    assert_eq!(mended.raws[0].envelope, failed[0].envelope);
+    let fixed =
+        load(String::from_utf8(write_records(&failed)).unwrap().replace("<atlas", "atlas")).clean();
+    assert_eq!(fixed.fields(), load(book("a")).fields());
+    assert_eq!(fixed.raws[0].envelope, failed[0].envelope);
 }

@@ -14,7 +14,7 @@ const NEVER_NESTED: &str = "p li dt dd tr td th option";
 const INLINE: &str = "a abbr b cite code em font i mark q s small span strong sub sup time u";
 const NOT_TEXT: &str = "script style noscript template iframe";
 
-fn is_among(names: &str, name: &str) -> bool {
+fn is_listed(names: &str, name: &str) -> bool {
     names.split(' ').any(|known| known == name)
 }
 
@@ -61,18 +61,18 @@ impl Page {
             "html" => self.html.attributes = attributes,
             "head" | "body" => self.close_to(1),
             _ => {
-                if is_among(NEVER_NESTED, &name)
+                if is_listed(NEVER_NESTED, &name)
                     && self.open.last().is_some_and(|open| open.name == name)
                 {
                     self.end(&name);
                 }
-                if !is_among(INLINE, &name) {
+                if !is_listed(INLINE, &name) {
                     self.text(" ");
                 }
                 // Past the limit elements hold nothing, and their text goes to the one outside.
                 let depth = self.open.len();
                 let is_empty =
-                    tag.self_closing || is_among(NEVER_CLOSED, &name) || depth >= limits::DEPTH;
+                    tag.self_closing || is_listed(NEVER_CLOSED, &name) || depth >= limits::DEPTH;
                 self.open.push(Element { name, attributes, ..Element::default() });
                 if is_empty {
                     self.close_to(depth);
@@ -84,7 +84,7 @@ impl Page {
     fn end(&mut self, name: &str) {
         if let Some(depth) = self.open.iter().rposition(|open| open.name == name) {
             self.close_to(depth.max(1));
-            if !is_among(INLINE, name) {
+            if !is_listed(INLINE, name) {
                 self.text(" ");
             }
         }
@@ -97,7 +97,7 @@ impl Page {
             let belongs_in_head = matches!(element.name.as_str(), "meta" | "link" | "base")
                 || (element.name == "title" && self.open.iter().all(|open| open.name != "svg"));
             let parent = if belongs_in_head { Some(&mut self.head) } else { self.open.last_mut() };
-            if let Some(parent) = parent.filter(|_| !is_among(NOT_TEXT, &element.name)) {
+            if let Some(parent) = parent.filter(|_| !is_listed(NOT_TEXT, &element.name)) {
                 parent.content.push(Content::Element(element));
             }
         }

@@ -1,4 +1,4 @@
-//! The headers of WARC and of HTTP, which have one form, and the body of a captured response.
+//! WARC and HTTP headers, which share a syntax, and the body of a captured response.
 
 use std::{borrow::Cow, io::Read};
 
@@ -6,14 +6,14 @@ use flate2::read::{MultiGzDecoder, ZlibDecoder};
 
 use crate::formats::limits;
 
-pub struct Head {
+pub struct Headers {
     first_line: String,
     fields: Vec<(String, String)>,
     /// Up to the end of the empty line.
     pub length: usize,
 }
 
-impl Head {
+impl Headers {
     /// `None` if the bytes end before the empty line.
     pub fn read(bytes: &[u8]) -> Option<Self> {
         let length = memchr::memchr_iter(b'\n', bytes).find_map(|at| match bytes[at + 1..] {

@@ -1,6 +1,6 @@
 //! MARCXML, with any prefix or namespace.
 
-use super::{regular, text, tree};
+use super::{fast_path, text, tree};
 use crate::{
     formats::builder::Builder,
     model::Warnings,
@@ -11,7 +11,7 @@ use crate::{
 pub fn parse_marcxml(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, String> {
     let text = text::document(raw, warnings)?;
     let earlier = warnings.0.len();
-    if let Some(records) = regular::read(&text, warnings) {
+    if let Some(records) = fast_path::read(&text, warnings) {
         return Ok(records);
     }
     warnings.0.truncate(earlier);
@@ -68,7 +68,9 @@ pub fn build<'a>(record: &Element, warnings: &'a mut Warnings) -> Result<Builder
                 }
                 builder.data(tag, indicators, &text);
             }
-            other => builder.warnings.add("an element that MARCXML lacks was left out", other),
+            other => {
+                builder.warnings.add("an element that is not part of MARCXML was left out", other)
+            }
         }
     }
     Ok(builder)

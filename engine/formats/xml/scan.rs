@@ -1,10 +1,10 @@
-//! Finds tags without parsing what lies between them. A fault inside a record is never met here,
-//! so it can't cost the records that follow.
+//! Finds tags without parsing what lies between them. Bad XML inside one record therefore can't
+//! affect the records that follow.
 
 use memchr::{memchr, memmem};
 
 /// How far ahead an element's first child is looked for.
-pub const NEAR: usize = 8 << 10;
+pub const CHILD_LOOK_AHEAD: usize = 8 << 10;
 
 /// Whether the text opens with a tag, a declaration or a comment.
 pub fn starts_markup(bytes: &[u8]) -> bool {
@@ -12,7 +12,7 @@ pub fn starts_markup(bytes: &[u8]) -> bool {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum MarkupKind {
     Start,
     End,
     /// Both at once, as in `<record/>`.
@@ -23,7 +23,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy)]
 pub struct Markup<'a> {
-    pub kind: Kind,
+    pub kind: MarkupKind,
     /// From `<` to `>`.
     pub text: &'a [u8],
     pub start: usize,
@@ -37,17 +37,24 @@ impl<'a> Markup<'a> {
         let through = |end: &[u8]| Some(memmem::find(rest, end)? + end.len());
         let (kind, length) = match &rest[1..] {
             [] => return None,
-            [b'!', b'-', ..] => (Kind::Other, through(b"-->")?),
-            [b'!', b'[', ..] => (Kind::Other, through(b"]]>")?),
-            [b'?', ..] => (Kind::Other, through(b">")?),
-            // A document type's inner declarations are passed over one by one, and never used.
-            [b'!', inner @ ..] => (Kind::Other, memchr::memchr2(b'>', b'[', inner)? + 3),
-            [b'/', ..] => (Kind::End, tag_length(rest)?),
+            [b'!', b'-', ..] => (MarkupKind::Other, through(b"-->")?),
+            [b'!', b'[', ..] => (MarkupKind::Other, through(b"]]>")?),
+            [b'?', ..] => (MarkupKind::Other, through(b">")?),
+            // A document type's inner declarations are skipped one by one, and never used.
+            [b'!', inner @ ..] => (MarkupKind::Other, memchr::memchr2(b'>', b'[', inner)? + 3),
+            [b'/', ..] => (MarkupKind::End, tag_length(rest)?),
             _ if starts_markup(rest) => {
                 let length = tag_length(rest)?;
-                (if rest[..length].ends_with(b"/>") { Kind::Empty } else { Kind::Start }, length)
+                (
+                    if rest[..length].ends_with(b"/>") {
+                        MarkupKind::Empty
+                    } else {
+                        MarkupKind::Start
+                    },
+                    length,
+                )
             }
-            _ => (Kind::Other, 1),
+            _ => (MarkupKind::Other, 1),
         };
         Some(Self { kind, text: &rest[..length], start })
     }
@@ -56,16 +63,16 @@ impl<'a> Markup<'a> {
     pub fn next_tag(bytes: &'a [u8], mut from: usize) -> Option<Self> {
         loop {
             let markup = Self::next(bytes, from)?;
-            if markup.kind != Kind::Other {
+            if markup.kind != MarkupKind::Other {
                 return Some(markup);
             }
             from = markup.end();
         }
     }
 
-    /// The first tag after this one, if it is no further off than [`NEAR`].
+    /// The first tag after this one, if it is no further off than [`CHILD_LOOK_AHEAD`].
     pub fn following(&self, bytes: &'a [u8]) -> Option<Self> {
-        Self::next_tag(&bytes[..bytes.len().min(self.end() + NEAR)], self.end())
+        Self::next_tag(&bytes[..bytes.len().min(self.end() + CHILD_LOOK_AHEAD)], self.end())
     }
 
     pub fn tags(bytes: &'a [u8]) -> impl Iterator<Item = Self> {
@@ -77,12 +84,12 @@ impl<'a> Markup<'a> {
     }
 
     pub fn opens(&self) -> bool {
-        matches!(self.kind, Kind::Start | Kind::Empty)
+        matches!(self.kind, MarkupKind::Start | MarkupKind::Empty)
     }
 
     /// With its prefix.
     pub fn name(&self) -> &'a [u8] {
-        let rest = &self.text[if self.kind == Kind::End { 2 } else { 1 }..];
+        let rest = &self.text[if self.kind == MarkupKind::End { 2 } else { 1 }..];
         &rest[..rest.iter().position(ends_name).unwrap_or(rest.len())]
     }
 
@@ -151,16 +158,16 @@ pub struct EndFinder {
     name: memmem::Finder<'static>,
     special: memmem::Finder<'static>,
     /// Whether tags count inside comments and CDATA too, since one of those was never closed.
-    pub is_blind: bool,
+    pub searches_comments: bool,
 }
 
 impl EndFinder {
     pub fn new(name: &[u8]) -> Self {
         let name = memmem::Finder::new(name).into_owned();
-        Self { name, special: memmem::Finder::new(b"<!"), is_blind: false }
+        Self { name, special: memmem::Finder::new(b"<!"), searches_comments: false }
     }
 
-    pub fn aim_at(&mut self, name: &[u8]) {
+    pub fn set_name(&mut self, name: &[u8]) {
         if self.name() != name {
             self.name = memmem::Finder::new(name).into_owned();
         }
@@ -178,7 +185,9 @@ impl EndFinder {
             if hit <= from {
                 hit = from + self.name.find(bytes.get(from..)?)?;
             }
-            if let Some(at) = self.special.find(&bytes[from..hit]).filter(|_| !self.is_blind) {
+            if let Some(at) =
+                self.special.find(&bytes[from..hit]).filter(|_| !self.searches_comments)
+            {
                 from = Markup::next(bytes, from + at)?.end();
                 continue;
             }
@@ -192,15 +201,15 @@ impl EndFinder {
             let tag = Markup::next(bytes, start)?;
             from = from.max(tag.end());
             match (tag.kind, nesting) {
-                (Kind::End, _) if depth == 1 => return Some(Ending::Closed(from)),
-                (Kind::End, _) => depth -= 1,
-                (Kind::Start, Nesting::Forbidden) => return Some(Ending::Unclosed(start)),
-                (Kind::Start, Nesting::UnlessHeader)
+                (MarkupKind::End, _) if depth == 1 => return Some(Ending::Closed(from)),
+                (MarkupKind::End, _) => depth -= 1,
+                (MarkupKind::Start, Nesting::Forbidden) => return Some(Ending::Unclosed(start)),
+                (MarkupKind::Start, Nesting::UnlessHeader)
                     if tag.following(bytes).is_some_and(|next| next.local_name() == b"header") =>
                 {
                     return Some(Ending::Unclosed(start));
                 }
-                (Kind::Start, _) => depth += 1,
+                (MarkupKind::Start, _) => depth += 1,
                 _ => {}
             }
         }

@@ -34,7 +34,7 @@ pub fn parse_scsb(raw: &RawRecord, warnings: &mut Warnings) -> Result<MarcRecord
     Ok(record)
 }
 
-/// The owner's bib id outranks the 001, which moves to 035.
+/// The owner's bib id replaces the 001, which moves to 035.
 fn set_id(record: &mut MarcRecord, bib: &Element) {
     let tag = Tag::of(b"001");
     let Some(id) = value(bib, "owningInstitutionBibId") else { return };

@@ -1,49 +1,57 @@
 //! Walks the elements around records, and cuts each record out whole.
 
 use super::{
-    scan::{EndFinder, Ending, Kind, Markup, NEAR, Nesting, local},
-    surroundings::{Role, Surroundings},
+    context::{Role, XmlContext},
+    scan::{CHILD_LOOK_AHEAD, EndFinder, Ending, Markup, MarkupKind, Nesting, local},
 };
 use crate::formats::{
     ReadSettings,
+    emitter::Emitter,
     input::Input,
-    outlet::Outlet,
-    piece::{Halt, Reading, damaged, excerpt},
+    outcome::{ReadResult, ReadStop, damaged, excerpt},
 };
 
 /// How many bytes may be searched for end tags that never come. It keeps the time linear.
-const PATIENCE: usize = 1 << 30;
+const MAX_UNCLOSED_SEARCH_BYTES: usize = 1 << 30;
 
 struct Splitter<'a> {
-    around: Surroundings<'a>,
+    context: XmlContext<'a>,
     finder: EndFinder,
     /// A record was left open, so from then on its name never nests.
     is_flat: bool,
-    searched_in_vain: usize,
+    unclosed_search_bytes: usize,
 }
 
-pub fn split(input: &mut Input<'_>, settings: &ReadSettings, outlet: &mut Outlet<'_>) -> Reading {
-    let around = Surroundings::new(settings);
-    let mut splitter =
-        Splitter { around, finder: EndFinder::new(b"record"), is_flat: false, searched_in_vain: 0 };
+pub fn split(
+    input: &mut Input<'_>,
+    settings: &ReadSettings,
+    emitter: &mut Emitter<'_>,
+) -> ReadResult {
+    let context = XmlContext::new(settings);
+    let mut splitter = Splitter {
+        context,
+        finder: EndFinder::new(b"record"),
+        is_flat: false,
+        unclosed_search_bytes: 0,
+    };
     loop {
-        if splitter.around.parent().is_none()
+        if splitter.context.parent().is_none()
             && input.skip_padding()?.is_some_and(|byte| byte != b'<')
         {
-            outlet.warn("text outside the XML was left out", excerpt(input.peek(60)?))?;
+            emitter.warn("text outside the XML was left out", excerpt(input.peek(60)?))?;
         }
         if input.skip(|byte| byte != b'<')?.is_none() {
-            return splitter.around.finish(outlet.count());
+            return splitter.context.finish(emitter.count());
         }
-        splitter.step(input, outlet)?;
+        splitter.step(input, emitter)?;
     }
 }
 
 impl Splitter<'_> {
     /// Deals with the markup that the input starts with.
-    fn step(&mut self, input: &mut Input<'_>, outlet: &mut Outlet<'_>) -> Reading {
+    fn step(&mut self, input: &mut Input<'_>, emitter: &mut Emitter<'_>) -> ReadResult {
         if let Some(end) = input.measure(|window, _| Some(Markup::next(window, 0)?.end()))? {
-            input.peek(end + NEAR)?;
+            input.peek(end + CHILD_LOOK_AHEAD)?;
         }
         let markup = Markup::next(input.window(), 0);
         let Some(markup) = markup else {
@@ -51,34 +59,38 @@ impl Splitter<'_> {
         };
         let length = markup.end();
         match markup.kind {
-            Kind::Other => self.around.declare(markup)?,
-            Kind::End => self.around.leave(markup),
-            Kind::Start | Kind::Empty => match self.around.role(markup, input.window()) {
-                Role::Surrounding => self.around.enter(markup, input.window(), outlet.count())?,
-                role => {
-                    self.aim_at(markup.name(), role);
-                    let ending = match markup.kind {
-                        Kind::Empty => Ending::Closed(length),
-                        _ => self.ending(input, length, role)?,
-                    };
-                    return self.give(input, ending, role, outlet);
+            MarkupKind::Other => self.context.declare(markup)?,
+            MarkupKind::End => self.context.leave(markup),
+            MarkupKind::Start | MarkupKind::Empty => {
+                match self.context.role(markup, input.window()) {
+                    Role::Container => {
+                        self.context.enter(markup, input.window(), emitter.count())?
+                    }
+                    role => {
+                        self.set_name(markup.name(), role);
+                        let ending = match markup.kind {
+                            MarkupKind::Empty => Ending::Closed(length),
+                            _ => self.ending(input, length, role)?,
+                        };
+                        return self.emit(input, ending, role, emitter);
+                    }
                 }
-            },
+            }
         }
         input.advance(length);
         Ok(())
     }
 
-    fn aim_at(&mut self, name: &[u8], role: Role) {
-        if role == Role::Stray {
+    fn set_name(&mut self, name: &[u8], role: Role) {
+        if role == Role::StrayField {
             let prefix = &name[..name.len() - local(name).len()];
-            self.finder.aim_at(&[prefix, b"record"].concat());
+            self.finder.set_name(&[prefix, b"record"].concat());
         } else {
-            self.finder.aim_at(name);
+            self.finder.set_name(name);
         }
     }
 
-    fn ending(&mut self, input: &mut Input<'_>, from: usize, role: Role) -> Reading<Ending> {
+    fn ending(&mut self, input: &mut Input<'_>, from: usize, role: Role) -> ReadResult<Ending> {
         let nesting = match role {
             Role::Record(nesting) if !self.is_flat => nesting,
             Role::Envelope => Nesting::UnlessHeader,
@@ -90,15 +102,15 @@ impl Splitter<'_> {
         }
         // If the next record starts or the parent ends, only this record is broken.
         let window = input.window();
-        self.searched_in_vain += window.len();
-        if self.searched_in_vain > PATIENCE {
+        self.unclosed_search_bytes += window.len();
+        if self.unclosed_search_bytes > MAX_UNCLOSED_SEARCH_BYTES {
             return damaged("bad XML: too many records are never closed");
         }
-        self.finder.is_blind = true;
+        self.finder.searches_comments = true;
         if let Some(ending) = self.finder.find(window, from, nesting) {
             return Ok(ending);
         }
-        self.finder.is_blind = false;
+        self.finder.searches_comments = false;
         if nesting == Nesting::Allowed
             && let Some(ending) = self.finder.find(window, from, Nesting::Forbidden)
         {
@@ -107,43 +119,43 @@ impl Splitter<'_> {
         }
         found?;
         let parent_end = self
-            .around
+            .context
             .parent()
             .and_then(|parent| memchr::memmem::find(&window[from..], &[b"</", parent].concat()));
         parent_end.map(|at| Ending::Unclosed(from + at)).ok_or_else(|| {
-            Halt::Damaged(format!(
+            ReadStop::Damaged(format!(
                 "cut short: it ends inside the record at byte {}",
                 input.offset()
             ))
         })
     }
 
-    fn give(
+    fn emit(
         &self,
         input: &mut Input<'_>,
         ending: Ending,
         role: Role,
-        outlet: &mut Outlet<'_>,
-    ) -> Reading {
+        emitter: &mut Emitter<'_>,
+    ) -> ReadResult {
         let offset = input.offset();
         let (Ending::Closed(length) | Ending::Unclosed(length)) = ending;
         let bytes = input.window()[..length].trim_ascii_end();
-        let (raw, fault) = match role {
-            Role::Envelope => self.around.unwrap(bytes),
-            Role::Stray => (
-                self.around.raw(bytes, None, &[]),
+        let (raw, error) = match role {
+            Role::Envelope => self.context.unwrap(bytes),
+            Role::StrayField => (
+                self.context.raw(bytes, None, &[]),
                 Some("bad XML: <record> is never opened".into()),
             ),
-            _ => (self.around.raw(bytes, None, &[]), None),
+            _ => (self.context.raw(bytes, None, &[]), None),
         };
-        let fault = fault.or_else(|| {
+        let error = error.or_else(|| {
             let is_open = matches!(ending, Ending::Unclosed(_)) && role != Role::Envelope;
             is_open.then(|| format!("bad XML: <{}> is never closed", excerpt(self.finder.name())))
         });
         input.advance(length);
-        match fault {
-            Some(reason) => outlet.broken(raw, offset, reason),
-            None => outlet.record(raw, offset),
+        match error {
+            Some(reason) => emitter.broken(raw, offset, reason),
+            None => emitter.record(raw, offset),
         }
     }
 }

@@ -7,7 +7,7 @@ use html5gum::{Token, Tokenizer};
 use quick_xml::escape::resolve_xml_entity;
 
 use crate::{
-    formats::{encoding::text_of, piece::excerpt},
+    formats::{encoding::text_of, outcome::excerpt},
     model::Warnings,
     record::RawRecord,
 };
@@ -21,7 +21,7 @@ pub fn is_forbidden(character: char) -> bool {
 /// A record's text, with no character that XML forbids.
 pub fn document<'a>(raw: &'a RawRecord, warnings: &mut Warnings) -> Result<Cow<'a, str>, String> {
     let text = text_of(raw, warnings)?;
-    // With no early exit, the compiler takes many bytes at a time.
+    // With no early exit, the compiler can vectorize the loop.
     let is_suspect = |byte: u8| {
         ((byte < b' ') & (byte != b'\n') & (byte != b'\r') & (byte != b'\t')) | (byte == 0xEF)
     };
@@ -72,7 +72,7 @@ fn push_reference(out: &mut String, name: &str, warnings: &mut Warnings) -> bool
             char::REPLACEMENT_CHARACTER
         }));
     } else if let Some(text) = html_entity(name) {
-        warnings.add("an entity of HTML is used in XML", format!("&{name};"));
+        warnings.add("an HTML entity is used in XML", format!("&{name};"));
         out.push_str(&text);
     } else {
         return false;

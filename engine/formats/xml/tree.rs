@@ -7,7 +7,7 @@ use quick_xml::{
 
 use super::text;
 use crate::{
-    formats::{limits, nfc, piece::excerpt},
+    formats::{limits, nfc, outcome::excerpt},
     model::Warnings,
     record::{Content, Element, RawRecord},
 };

@@ -72,7 +72,7 @@ fn push_escaped(out: &mut Vec<u8>, text: &str, warnings: &mut Warnings) {
     }
 }
 
-/// Stored records as they came, each in its envelope and with its namespaces.
+/// Writes stored records as received, each in its envelope and with its namespaces.
 pub fn write_document(records: &[RawRecord], out: &mut Vec<u8>) {
     let encoding = records.iter().find_map(|raw| raw.encoding.as_deref()).unwrap_or("UTF-8");
     let has_header =

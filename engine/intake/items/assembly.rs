@@ -1,4 +1,4 @@
-//! Puts a record together from the update, its items that were taken, and the stored ones.
+//! Builds the merged record from the update, its accepted items, and the stored items.
 
 use foldhash::{HashMap, HashSet};
 
@@ -6,7 +6,7 @@ use super::Items;
 use crate::record::{Field, MarcRecord};
 
 /// An item of the update, as it is to be stored.
-pub struct Taken {
+pub struct AcceptedItem {
     pub position: usize,
     pub text: String,
     /// The position of its stored copy.
@@ -17,14 +17,14 @@ impl Items {
     pub(super) fn assemble(
         &self,
         sent: &MarcRecord,
-        taken: &[Taken],
+        taken: &[AcceptedItem],
         stored: Option<&MarcRecord>,
     ) -> MarcRecord {
         let mut items: HashMap<usize, Field> = HashMap::default();
-        for Taken { position, text, .. } in taken {
+        for AcceptedItem { position, text, .. } in taken {
             items.extend(sent.field(*position).map(|item| (*position, Field { text, ..item })));
         }
-        let successors: HashMap<usize, usize> =
+        let replacements: HashMap<usize, usize> =
             taken.iter().filter_map(|item| Some((item.replaces?, item.position))).collect();
         let mut holdings = self.holdings_to_take(sent, &items);
         let is_item = |field: &Field| field.tag == self.tag;
@@ -34,8 +34,11 @@ impl Items {
         let copies = stored.iter().flat_map(|stored| stored.fields().enumerate());
         let copies =
             Vec::from_iter(copies.filter(|(_, field)| is_copy(field)).map(|(at, field)| {
-                let stays =
-                    if is_item(&field) { !successors.contains_key(&at) } else { !is_taken(field) };
+                let stays = if is_item(&field) {
+                    !replacements.contains_key(&at)
+                } else {
+                    !is_taken(field)
+                };
                 (at, field, stays)
             }));
 
@@ -52,7 +55,8 @@ impl Items {
             }
             return merged;
         }
-        // An update with some of a set's volumes must not shuffle them, so the stored order leads.
+        // An update with some of a set's volumes must not shuffle them, so the stored order is
+        // kept.
         sent.fields().filter(|field| !is_copy(field)).for_each(|field| merged.push(field));
         let mut take = |field: Field, position: Option<usize>| match is_item(&field) {
             true => Vec::from_iter(position.and_then(|position| items.remove(&position))),
@@ -62,7 +66,7 @@ impl Items {
         };
         for (at, field, stays) in copies {
             let fields =
-                if stays { vec![field] } else { take(field, successors.get(&at).copied()) };
+                if stays { vec![field] } else { take(field, replacements.get(&at).copied()) };
             fields.into_iter().for_each(|field| merged.push(field));
         }
         for (position, field) in sent.fields().enumerate() {
@@ -71,7 +75,7 @@ impl Items {
         merged
     }
 
-    /// The update's holdings fields by their id, but for those whose every item was refused.
+    /// The update's holdings fields by their id, except those whose items were all refused.
     fn holdings_to_take<'a>(
         &self,
         sent: &'a MarcRecord,

@@ -1,4 +1,4 @@
-//! Items embedded in a bib: which of an update's are taken, and what stays of the stored ones.
+//! Items embedded in a bib: which items of an update are accepted, and which stored items are kept.
 
 mod assembly;
 mod review;
@@ -35,7 +35,8 @@ pub struct ItemSettings {
     /// A condition on a stored item, which is then not updated.
     #[schemars(with = "Option<AnyCondition>")]
     withdrawn: Option<Node>,
-    /// A condition on a stored record, which then gives way to the record that brings its items.
+    /// A condition on a stored record, which is then replaced by the record that arrives with its
+    /// items.
     #[schemars(with = "Option<AnyCondition>")]
     placeholder: Option<Node>,
 }
@@ -103,7 +104,8 @@ impl Items {
         keys.map(|key| Identifier::new(Fingerprint::of(source), "item", key)).collect()
     }
 
-    /// Differs whenever a record's keys might.
+    /// Describes the settings that decide a record's item keys, so that a stale index can be
+    /// detected.
     pub fn scheme(&self) -> String {
         format!("items {}${}", self.tag, self.key)
     }

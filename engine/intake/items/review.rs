@@ -1,14 +1,14 @@
-//! Decides on each item of an update.
+//! Accepts or refuses each item of an update.
 
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Items, assembly::Taken, value};
+use super::{Items, assembly::AcceptedItem, value};
 use crate::{
     intake::{
         Known, Version,
-        protection::{Placed, Protection, filled, placed, values},
+        protection::{PositionedField, Protection, non_blank, positioned_fields, values},
     },
     model::{Remark, Standing},
     record::{Field, MarcRecord},
@@ -17,33 +17,33 @@ use crate::{
 /// An item of an update that other stored records have.
 pub struct Elsewhere<'a> {
     pub holders: Vec<Version<'a>>,
-    /// The ids of all the delivery's records that bring it.
+    /// The ids of all the delivery's records that contain it.
     pub sent_under: &'a [String],
 }
 
-/// What an update's items come to.
+/// The result of reviewing an update's items.
 pub struct Review {
     /// One for each item, in order.
     pub remarks: Vec<Remark>,
     pub merged: MarcRecord,
     pub placeholders: BTreeSet<String>,
-    /// The records that hold an item which this one was refused.
+    /// The other stored records that already have an item that was refused here.
     pub rivals: BTreeSet<String>,
 }
 
 /// A stored record's items, with the positions of those that each condition picks.
-struct Shelf<'a> {
+struct StoredItems<'a> {
     id: &'a str,
-    items: HashMap<String, Placed<'a>>,
+    items: HashMap<String, PositionedField<'a>>,
     withdrawn: Vec<usize>,
     protected: Vec<(&'a Protection, Vec<usize>)>,
     /// It is a placeholder, and the update brings every one of its items.
-    gives_way: bool,
+    is_replaceable: bool,
 }
 
-type Objection = (Standing, String);
+type ItemRefusal = (Standing, String);
 
-fn failure<T>(reason: String) -> Result<T, Objection> {
+fn failure<T>(reason: String) -> Result<T, ItemRefusal> {
     Err((Standing::Failure, reason))
 }
 
@@ -52,13 +52,13 @@ struct Reviewer<'a> {
     sent: Version<'a>,
     known: &'a Known<'a>,
     may_create: bool,
-    own: Option<Shelf<'a>>,
-    others: HashMap<&'a str, Shelf<'a>>,
+    own: Option<StoredItems<'a>>,
+    others: HashMap<&'a str, StoredItems<'a>>,
 }
 
-/// The stored copy of an item that is taken, if it has one, and what to say of it.
+/// An accepted item: its stored copy, if any, and the notes for the report.
 struct Accepted<'a> {
-    copy: Option<(&'a Shelf<'a>, Placed<'a>)>,
+    copy: Option<(&'a StoredItems<'a>, PositionedField<'a>)>,
     notes: Vec<String>,
     placeholders: Vec<&'a str>,
 }
@@ -71,19 +71,21 @@ impl Items {
         protections: &[Protection],
         creates_records: bool,
     ) -> Review {
-        let checked = self.check_form(sent.marc);
+        let checked = self.validate(sent.marc);
         let keys: HashSet<&String> =
             checked.iter().filter_map(|(_, key)| key.as_ref().ok()).collect();
         let mut others = HashMap::default();
         for holder in known.elsewhere.values().flat_map(|elsewhere| &elsewhere.holders) {
-            others.entry(holder.id).or_insert_with(|| self.shelf(*holder, &keys, protections));
+            others
+                .entry(holder.id)
+                .or_insert_with(|| self.stored_items(*holder, &keys, protections));
         }
         let reviewer = Reviewer {
             items: self,
             sent,
             known,
             may_create: self.creates || creates_records && known.present().is_none(),
-            own: known.stored.map(|own| self.shelf(own, &keys, protections)),
+            own: known.stored.map(|own| self.stored_items(own, &keys, protections)),
             others,
         };
         let (mut remarks, mut taken) = (Vec::new(), Vec::new());
@@ -94,15 +96,19 @@ impl Items {
                 Ok((mut accepted, key)) => {
                     let (text, standing) = accepted.protect(*item);
                     let own = reviewer.own.as_ref().and_then(|own| own.items.get(&key));
-                    taken.push(Taken { position: *position, text, replaces: own.map(|own| own.0) });
+                    taken.push(AcceptedItem {
+                        position: *position,
+                        text,
+                        replaces: own.map(|own| own.0),
+                    });
                     placeholders.extend(accepted.placeholders.into_iter().map(str::to_owned));
                     (standing, accepted.notes.join("; "))
                 }
-                Err(objection) => {
+                Err(refusal) => {
                     let elsewhere = key.as_ref().ok().and_then(|key| known.elsewhere.get(key));
                     let holders = elsewhere.iter().flat_map(|elsewhere| &elsewhere.holders);
                     rivals.extend(holders.map(|holder| holder.id.to_owned()));
-                    objection
+                    refusal
                 }
             };
             let item = Some(value(*item, self.key).unwrap_or_default().to_owned());
@@ -112,14 +118,18 @@ impl Items {
         Review { remarks, merged, placeholders, rivals }
     }
 
-    /// Each item with its key, or with what is wrong with it whatever is stored.
-    fn check_form<'a>(&self, sent: &'a MarcRecord) -> Vec<(Placed<'a>, Result<String, Objection>)> {
+    /// Each item with its key, or with an error that doesn't depend on the stored records.
+    fn validate<'a>(
+        &self,
+        sent: &'a MarcRecord,
+    ) -> Vec<(PositionedField<'a>, Result<String, ItemRefusal>)> {
         let holdings = sent.fields().filter(|field| field.tag != self.tag);
         let holdings: HashSet<String> =
             holdings.filter_map(|field| self.holdings_id(field)).collect();
         let mut keys = HashSet::default();
         let mut check = |item: Field| {
-            let missing = |code| format!("an item lacks a required value: {} ${code}", self.tag);
+            let missing =
+                |code| format!("an item is missing a required value: {} ${code}", self.tag);
             let Some(key) = self.key_of(item) else { return failure(missing(self.key)) };
             if let Some(code) = self.ids.iter().find(|code| value(item, **code).is_none()) {
                 return failure(missing(*code));
@@ -133,21 +143,21 @@ impl Items {
                 ));
             }
             if !keys.insert(key.clone()) {
-                return failure(format!("an item comes twice in its record: {key}"));
+                return failure(format!("an item appears twice in its record: {key}"));
             }
             Ok(key)
         };
-        placed(sent, self.tag).map(|item| (item, check(item.1))).collect()
+        positioned_fields(sent, self.tag).map(|item| (item, check(item.1))).collect()
     }
 
-    fn shelf<'a>(
+    fn stored_items<'a>(
         &self,
         stored: Version<'a>,
         sent: &HashSet<&String>,
         protections: &'a [Protection],
-    ) -> Shelf<'a> {
+    ) -> StoredItems<'a> {
         let (mut items, mut all_are_sent) = (HashMap::default(), true);
-        for item in placed(stored.marc, self.tag) {
+        for item in positioned_fields(stored.marc, self.tag) {
             let key = self.key_of(item.1);
             all_are_sent &= key.as_ref().is_some_and(|key| sent.contains(key));
             if let Some(key) = key {
@@ -158,7 +168,7 @@ impl Items {
             protection.selector.path.matches(self.tag)
                 && protection.selector.applies_to(stored.marc, stored.id)
         });
-        Shelf {
+        StoredItems {
             id: stored.id,
             items,
             withdrawn: self
@@ -169,7 +179,7 @@ impl Items {
             protected: concerned
                 .map(|own| (own, own.selector.positions(stored.marc, stored.id)))
                 .collect(),
-            gives_way: all_are_sent
+            is_replaceable: all_are_sent
                 && self
                     .placeholder
                     .iter()
@@ -179,19 +189,23 @@ impl Items {
 }
 
 impl<'a> Reviewer<'a> {
-    fn decide(&'a self, key: &str, item: Field) -> Result<Accepted<'a>, Objection> {
-        let on = |shelf: &'a Shelf<'a>| Some((shelf, *shelf.items.get(key)?));
+    fn decide(&'a self, key: &str, item: Field) -> Result<Accepted<'a>, ItemRefusal> {
+        let on =
+            |stored_items: &'a StoredItems<'a>| Some((stored_items, *stored_items.items.get(key)?));
         let elsewhere = self.known.elsewhere.get(key);
         let sent_under = elsewhere.map_or(&[][..], |elsewhere| elsewhere.sent_under);
         let holders = elsewhere.iter().flat_map(|elsewhere| &elsewhere.holders);
         let (placeholders, others): (Vec<_>, Vec<_>) = holders
             .filter_map(|holder| on(self.others.get(holder.id)?))
-            .partition(|(shelf, _)| shelf.gives_way);
-        let names = || Vec::from_iter(others.iter().map(|(shelf, _)| shelf.id)).join(", ");
+            .partition(|(stored_items, _)| stored_items.is_replaceable);
+        let names =
+            || Vec::from_iter(others.iter().map(|(stored_items, _)| stored_items.id)).join(", ");
         let former = self.own.as_ref().and_then(on);
         let own = former.filter(|_| self.known.present().is_some());
         let mut notes = Vec::from_iter(
-            placeholders.iter().map(|(shelf, _)| format!("replaces placeholder {}", shelf.id)),
+            placeholders
+                .iter()
+                .map(|(stored_items, _)| format!("replaces placeholder {}", stored_items.id)),
         );
         let copy = if let Some(own) = own {
             self.check_against(own, item)?;
@@ -207,7 +221,8 @@ impl<'a> Reviewer<'a> {
             Some(*placeholder)
         } else if let Some(other) = others.first() {
             let is_sent = |id: &str| sent_under.iter().any(|sent| sent == id);
-            if !self.may_create && !others.iter().any(|(shelf, _)| is_sent(shelf.id)) {
+            if !self.may_create && !others.iter().any(|(stored_items, _)| is_sent(stored_items.id))
+            {
                 let (sent, stored) = (self.sent.id, names());
                 return failure(format!("an item's bib id differs: sent {sent}, stored {stored}"));
             }
@@ -223,13 +238,17 @@ impl<'a> Reviewer<'a> {
         } else {
             return Err((Standing::Exception, "the item is not in the catalog".into()));
         };
-        let placeholders = placeholders.iter().map(|(shelf, _)| shelf.id).collect();
+        let placeholders = placeholders.iter().map(|(stored_items, _)| stored_items.id).collect();
         Ok(Accepted { copy, notes, placeholders })
     }
 
-    fn check_against(&self, stored: (&Shelf, Placed), item: Field) -> Result<(), Objection> {
-        let (shelf, (position, copy)) = stored;
-        if shelf.withdrawn.binary_search(&position).is_ok() {
+    fn check_against(
+        &self,
+        stored: (&StoredItems, PositionedField),
+        item: Field,
+    ) -> Result<(), ItemRefusal> {
+        let (stored_items, (position, copy)) = stored;
+        if stored_items.withdrawn.binary_search(&position).is_ok() {
             return Err((Standing::Exception, "the item is withdrawn".into()));
         }
         for &code in &self.items.ids {
@@ -250,9 +269,9 @@ impl Accepted<'_> {
     /// The item's text with its protected values. Notes each of them that stays or changes.
     fn protect(&mut self, item: Field) -> (String, Standing) {
         let (mut text, mut standing) = (item.text.to_owned(), Standing::Success);
-        let Some((shelf, (position, copy))) = self.copy else { return (text, standing) };
+        let Some((stored_items, (position, copy))) = self.copy else { return (text, standing) };
         let mut codes = BTreeSet::new();
-        for (protection, chosen) in &shelf.protected {
+        for (protection, chosen) in &stored_items.protected {
             codes.extend(protection.codes_in([copy, item]));
             if chosen.binary_search(&position).is_err() {
                 continue;
@@ -267,7 +286,7 @@ impl Accepted<'_> {
         }
         for code in codes {
             let [before, sent, after] = [copy, item, Field { text: &text, ..item }]
-                .map(|field| filled(&values(field, code)).join(", "));
+                .map(|field| non_blank(&values(field, code)).join(", "));
             let tag = item.tag;
             if after != sent {
                 self.notes.push(format!("{tag} ${code} stays {after:?}, not {sent:?}"));

@@ -83,7 +83,7 @@ impl Compiler<'_> {
     ) -> Result<Test, Mistake> {
         let path = self.path(path, place, None)?;
         if path.is_coded() {
-            checks.iter_mut().for_each(Check::spell_blanks);
+            checks.iter_mut().for_each(Check::normalize_blanks);
         }
         Ok(Test::Has { path, steps: self.steps(steps)?, checks })
     }

@@ -4,7 +4,7 @@ mod conditions;
 mod paths;
 
 use super::{
-    block::{Block, Body, Joining, Selection, Take},
+    block::{Block, Body, JoinOptions, Selection, Take},
     paths::{Path, TagSet, read_codes},
     reads::Reads,
     rule_settings::RuleSettings,
@@ -17,20 +17,21 @@ use crate::model::{
 
 /// The PNX fields that a rule may read.
 #[derive(Clone, Copy)]
-pub enum Fields<'a> {
-    /// None yet, as when a record's id is sought.
+pub enum ReadableFields<'a> {
+    /// None, because the rule runs before mapping, as `record_id` does.
     None,
-    /// Those of the set that it is in, sorted.
-    Making(&'a [String]),
+    /// The other fields of its own rule set, sorted.
+    InProgress(&'a [String]),
     /// Those of a finished record: the ones named, or any.
     Finished(Option<&'a [String]>),
 }
 
 pub struct Compiler<'a> {
     reads: Reads,
-    fields: Fields<'a>,
+    fields: ReadableFields<'a>,
     pub files: &'a dyn SiteFiles,
-    /// Whether there is an occurrence in hand.
+    /// Whether the rule is inside `where` or `for_each`, and so has a current field, element or
+    /// row.
     pub within: bool,
     /// What the rules compiled so far read.
     pub tags: TagSet,
@@ -41,7 +42,7 @@ pub struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(reads: Reads, fields: Fields<'a>, files: &'a dyn SiteFiles) -> Self {
+    pub fn new(reads: Reads, fields: ReadableFields<'a>, files: &'a dyn SiteFiles) -> Self {
         Self {
             reads,
             fields,
@@ -84,7 +85,7 @@ impl<'a> Compiler<'a> {
             self.expected_columns.truncate(expected_before);
         }
         Ok(Block {
-            sieve: for_each.as_ref().map_or(body.sieve(), Selection::sieve),
+            tag_filter: for_each.as_ref().map_or(body.tag_filter(), Selection::tag_filter),
             place: node.place.clone(),
             when: when.map(Box::new),
             for_each: for_each.map(Box::new),
@@ -117,7 +118,7 @@ impl<'a> Compiler<'a> {
                 Some(_) => Selection { paths: self.paths(from, None)?, filter: None },
                 None => self.selection(from, settings)?,
             };
-            Ok(Body::Read(selection, Box::new(self.joining(settings)?)))
+            Ok(Body::Read(selection, Box::new(self.join_options(settings)?)))
         } else if let Some(rules) = &settings.all_of {
             self.rules(rules).map(Body::AllOf)
         } else if let Some(rules) = &settings.first_of {
@@ -143,8 +144,10 @@ impl<'a> Compiler<'a> {
             && matches!(node.text(), Ok("row" | "rows"));
         let script = settings.original_script.as_ref().map(|script| script.value);
         let paths = if is_rows { vec![Path::Rows] } else { self.paths(node, script)? };
-        let is_beside = |path: &Path| matches!(path, Path::Made(_) | Path::Pnx(_) | Path::Fact(_));
-        if (settings.filter.is_some() || settings.for_each.is_some()) && paths.iter().any(is_beside)
+        let is_outside_record =
+            |path: &Path| matches!(path, Path::SetField(_) | Path::Pnx(_) | Path::Metadata(_));
+        if (settings.filter.is_some() || settings.for_each.is_some())
+            && paths.iter().any(is_outside_record)
         {
             let mistake =
                 node.place.mistake("`where` and `for_each` need a path into the source record");
@@ -157,7 +160,7 @@ impl<'a> Compiler<'a> {
         Ok(Selection { paths, filter: filter.transpose()?.map(Box::new) })
     }
 
-    fn joining(&self, settings: &RuleSettings) -> Result<Joining, Mistake> {
+    fn join_options(&self, settings: &RuleSettings) -> Result<JoinOptions, Mistake> {
         let codes = |text: &str, place: &Place| {
             read_codes(text)
                 .map_err(|fix| place.mistake(format!("{text:?} names no subfields")).fix(fix))
@@ -171,7 +174,7 @@ impl<'a> Compiler<'a> {
                 .map(|(key, text)| Ok((codes(key, &key.place)?, text.text()?.into())))
                 .collect()
         };
-        let mut joining = Joining {
+        let mut join_options = JoinOptions {
             punctuate: settings.punctuate.as_ref().map_or(Ok(Vec::new()), by_code)?,
             punctuation_of: optional(&settings.punctuation_of)?,
             except: optional(&settings.except)?,
@@ -179,11 +182,11 @@ impl<'a> Compiler<'a> {
             stop_at: optional(&settings.stop_at)?,
             separately: settings.separately.as_ref().map(|separately| separately.value),
             each: self.steps(settings.each.as_ref())?,
-            ..Joining::default()
+            ..JoinOptions::default()
         };
         match &settings.join {
-            Some(node @ Node { value: Value::Map(_), .. }) => joining.by_code = by_code(node)?,
-            Some(text) => joining.join = Some(text.text()?.into()),
+            Some(node @ Node { value: Value::Map(_), .. }) => join_options.by_code = by_code(node)?,
+            Some(text) => join_options.join = Some(text.text()?.into()),
             None => {}
         }
         let for_marc = subfield_keys(settings)
@@ -193,7 +196,7 @@ impl<'a> Compiler<'a> {
             (Some(key), Some(from)) if !self.reads.is_marc() => Err(from
                 .place
                 .mistake(format!("`{key}` is for MARC, but this set reads {}", self.reads))),
-            _ => Ok(joining),
+            _ => Ok(join_options),
         }
     }
 }
@@ -210,7 +213,7 @@ fn subfield_keys(settings: &RuleSettings) -> [(&'static str, bool); 7] {
     ]
 }
 
-/// A key that would have no effect is a mistake, since its writer expects one.
+/// Rejects keys that would have no effect, since the author must have expected one.
 fn check_keys(settings: &RuleSettings, place: &Place) -> Result<(), Mistake> {
     let bodies = [
         ("from", settings.from.is_some()),
@@ -278,7 +281,7 @@ fn part_code(key: &Located<std::sync::Arc<str>>) -> Result<char, Mistake> {
     }
 }
 
-/// Where the key that a mistake is about is a step's name, says where steps go.
+/// If an unknown key is the name of a step, adds a hint that steps go under `then`.
 fn misplaced_step(rule: &Node, mistake: Mistake) -> Mistake {
     let entries = rule.entries().unwrap_or_default();
     let key = entries.iter().find(|(key, _)| Some(&key.place) == mistake.place.as_ref());

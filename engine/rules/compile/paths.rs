@@ -1,19 +1,19 @@
-//! Tells what kind of path a text is, and notes what it reads.
+//! Parses a path, and records which tags, columns and fields it reads.
 
 use strum::VariantNames;
 
-use super::{Compiler, Fields};
+use super::{Compiler, ReadableFields};
 use crate::{
     model::{Mistake, Place, yaml::Node},
     rules::{
         files::BUILT_IN_MARK,
-        paths::{Column, Fact, MarcPath, MarcPaths, Part, Path, SECTIONS, Script, TreePath},
+        paths::{Column, MarcPath, MarcPaths, Metadata, Part, Path, SECTIONS, Script, TreePath},
         reads::Reads,
     },
 };
 
-const COMPARISON: &str = "a path looks like 245$a, and a condition like {LDR/06: a}";
-const WORDS: &str = "a MARC path looks like 245$a; for a fixed text, write {value: …}; \
+const COMPARISON_HINT: &str = "a path looks like 245$a, and a condition like {LDR/06: a}";
+const PLAIN_TEXT_HINT: &str = "a MARC path looks like 245$a; for a fixed text, write {value: …}; \
                      for a column, the rule set needs `reads: table`";
 
 impl Compiler<'_> {
@@ -45,9 +45,10 @@ impl Compiler<'_> {
         let lower = text.to_lowercase();
         match lower.split_once('.') {
             Some(("pipe" | "record" | "header", _)) => {
-                let unknown =
-                    |_| Mistake::unknown("path", text, Fact::VARIANTS.iter().copied()).at(place);
-                return lower.parse().map(Path::Fact).map_err(unknown);
+                let unknown = |_| {
+                    Mistake::unknown("path", text, Metadata::VARIANTS.iter().copied()).at(place)
+                };
+                return lower.parse().map(Path::Metadata).map_err(unknown);
             }
             Some((section, _)) if SECTIONS.contains(&section) => return self.field(lower, place),
             _ => {}
@@ -62,11 +63,11 @@ impl Compiler<'_> {
                     .fix("use it in `where` or inside `for_each`, or start with a tag, as in 650$a or 650^2")),
                 None => {
                     let path = MarcPath::parse(text).map_err(|fix| match lower.split_once('.') {
-                        _ if text.contains('=') => wrong(COMPARISON),
+                        _ if text.contains('=') => wrong(COMPARISON_HINT),
                         Some((section, field)) if section.len() > 3 && !field.is_empty() => {
                             Mistake::unknown("section", section, SECTIONS).at(place)
                         }
-                        _ if text.starts_with(char::is_alphabetic) => wrong(WORDS),
+                        _ if text.starts_with(char::is_alphabetic) => wrong(PLAIN_TEXT_HINT),
                         _ => wrong(fix),
                     })?;
                     let paths = MarcPaths { script, ..path.alone() };
@@ -101,18 +102,20 @@ impl Compiler<'_> {
                 .map_err(|_| Mistake::unknown("field", &name, similar).at(place))
         };
         match self.fields {
-            Fields::None => Err(place
-                .mistake(format!("{name} is not made yet when this is read"))
+            ReadableFields::None => Err(place
+                .mistake(format!(
+                    "{name} is not available here, because this runs before the fields are mapped"
+                ))
                 .fix("use a path into the source record")),
-            Fields::Making(known) => {
+            ReadableFields::InProgress(known) => {
                 let position = position(known)?;
                 self.fields_read.push(position);
-                Ok(Path::Made(position))
+                Ok(Path::SetField(position))
             }
-            Fields::Finished(_) if name.starts_with("temp.") => Err(place
+            ReadableFields::Finished(_) if name.starts_with("temp.") => Err(place
                 .mistake(format!("{name} can be read only inside its rule set"))
                 .fix("put the value in another section")),
-            Fields::Finished(known) => {
+            ReadableFields::Finished(known) => {
                 known.map(position).transpose()?;
                 Ok(Path::Pnx(name))
             }

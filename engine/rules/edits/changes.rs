@@ -2,27 +2,27 @@
 
 use crate::record::{Field, MarcRecord, Tag};
 
-/// A field with its own text.
-pub struct Owned {
+/// A MARC field that owns its text.
+pub struct OwnedField {
     pub tag: Tag,
     pub indicators: Option<[u8; 2]>,
     pub text: String,
 }
 
-impl Owned {
+impl OwnedField {
     pub fn view(&self) -> Field<'_> {
         Field { tag: self.tag, indicators: self.indicators, text: &self.text }
     }
 }
 
-/// Worked out while the record is being read, and made afterwards.
+/// Collected while the record is borrowed for reading, and applied afterwards.
 #[derive(Default)]
 pub struct Changes {
     pub leader: Option<String>,
     /// In order of position. An empty text removes the field.
-    pub replaced: Vec<(usize, Owned)>,
+    pub replaced: Vec<(usize, OwnedField)>,
     /// All with one tag.
-    pub added: Vec<Owned>,
+    pub added: Vec<OwnedField>,
 }
 
 impl Changes {
@@ -37,13 +37,13 @@ impl Changes {
         match position {
             _ if old.text == text && old.indicators == indicators => {}
             Some(position) => {
-                self.replaced.push((position, Owned { tag: old.tag, indicators, text }))
+                self.replaced.push((position, OwnedField { tag: old.tag, indicators, text }))
             }
             None => self.leader = Some(text),
         }
     }
 
-    pub fn make(self, record: &mut MarcRecord) -> bool {
+    pub fn apply_to(self, record: &mut MarcRecord) -> bool {
         let changed = self.leader.is_some() || !self.replaced.is_empty();
         if let Some(leader) = self.leader {
             record.set_leader(leader.as_bytes());
@@ -68,7 +68,7 @@ impl Changes {
             record.fields().filter(|old| self.added.first().is_some_and(|new| new.tag == old.tag));
         let mut present: foldhash::HashSet<_> =
             same_tags.map(|old| (old.indicators, old.text)).collect();
-        let new: Vec<&Owned> = self
+        let new: Vec<&OwnedField> = self
             .added
             .iter()
             .filter(|new| !new.text.is_empty() && present.insert((new.indicators, &new.text)))

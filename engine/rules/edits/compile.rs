@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    Action, Chosen, Edit, Edits,
+    Action, Edit, Edits, FieldTarget,
     new_field::{NewField, indicators, marc_path},
     settings::EditSettings,
 };
@@ -15,7 +15,7 @@ use crate::{
     record::Tag,
     rules::{
         block::{Block, Body},
-        compile::{Compiler, Fields},
+        compile::{Compiler, ReadableFields},
         paths::{MarcPath, Part},
         reads::Reads,
     },
@@ -43,7 +43,7 @@ const ACTIONS: [(&str, &[&str]); 8] = [
     ("change", &["then", "where"]),
 ];
 
-/// Settings made for the user, at the place of what the user wrote.
+/// Builds a YAML mapping for a shorthand edit, located at what the user wrote.
 fn settings_node(place: &Place, entries: &[(&str, Option<&Node>)]) -> Node {
     let entry = |(key, node): &(&str, Option<&Node>)| {
         Some((Located { value: Arc::from(*key), place: place.clone() }, (*node)?.clone()))
@@ -73,7 +73,7 @@ impl Edits {
             let compiled = spelled_out
                 .items()
                 .iter()
-                .map(|node| edit(node, Compiler::new(reads, Fields::None, files)));
+                .map(|node| edit(node, Compiler::new(reads, ReadableFields::None, files)));
             edits.extend(compiled.filter_map(|edit| mistakes.keep(edit)));
         }
         mistakes.or(Self(edits))
@@ -101,19 +101,19 @@ fn edit(node: &Node, mut compiler: Compiler) -> Result<Edit, Mistake> {
     let target = node.get(action).and_then(|target| target.text().ok()).unwrap_or_default();
     let name = format!("edit {action} {target}").trim_end().to_owned();
     let action =
-        Reader { settings: &settings, place: &node.place, action, compiler: &mut compiler }
+        ActionCompiler { settings: &settings, place: &node.place, action, compiler: &mut compiler }
             .action()?;
     Ok(Edit { name, when, action, tags: compiler.tags })
 }
 
-struct Reader<'r, 'c> {
+struct ActionCompiler<'r, 'c> {
     settings: &'r EditSettings,
     place: &'r Place,
     action: &'r str,
     compiler: &'r mut Compiler<'c>,
 }
 
-impl<'r> Reader<'r, '_> {
+impl<'r> ActionCompiler<'r, '_> {
     fn action(&mut self) -> Result<Action, Mistake> {
         let settings = self.settings;
         if let Some(from) = &settings.copy {
@@ -166,13 +166,17 @@ impl<'r> Reader<'r, '_> {
         })
     }
 
-    fn chosen(&mut self, path: &Located<String>, filter: Option<&Node>) -> Result<Chosen, Mistake> {
+    fn chosen(
+        &mut self,
+        path: &Located<String>,
+        filter: Option<&Node>,
+    ) -> Result<FieldTarget, Mistake> {
         let path = marc_path(path)?;
         let paths = path.clone().alone();
         paths.add_tags_to(&mut self.compiler.tags);
         let filter =
             filter.map(|filter| self.compiler.scoped(true, |compiler| compiler.condition(filter)));
-        Ok(Chosen { path, paths, filter: filter.transpose()? })
+        Ok(FieldTarget { path, paths, filter: filter.transpose()? })
     }
 
     /// The rule of `value` or `from`, with `then`.

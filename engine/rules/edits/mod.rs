@@ -9,7 +9,7 @@ pub use new_field::NewField;
 pub use settings::AnyEdit;
 
 use self::{
-    changes::{Changes, Owned},
+    changes::{Changes, OwnedField},
     new_field::{first_code, indicator, push_subfield},
 };
 use super::{
@@ -37,7 +37,7 @@ struct Edit {
 }
 
 /// The fields that an edit works on.
-struct Chosen {
+struct FieldTarget {
     path: MarcPath,
     /// The same path, ready for the index.
     paths: MarcPaths,
@@ -45,15 +45,15 @@ struct Chosen {
 }
 
 enum Action {
-    Remove(Chosen),
-    Change(Chosen, Vec<Step>),
+    Remove(FieldTarget),
+    Change(FieldTarget, Vec<Step>),
     /// Gives each chosen field the rule's first value, and makes the field if the tag is absent.
-    Set(Chosen, Block, NewField),
+    Set(FieldTarget, Block, NewField),
     /// Makes a field of each of the rule's values.
     AddValues(Block, char, NewField),
     AddField(Vec<(char, Block)>, NewField),
     Retag {
-        from: Chosen,
+        from: FieldTarget,
         to: Tag,
         indicators: Option<[u8; 2]>,
         keeps: bool,
@@ -72,7 +72,7 @@ impl Edits {
         for edit in &self.0 {
             let changes = edit.plan(Subject { record, raw: None, pipe, source_id: "" }, warnings);
             if let SourceRecord::Marc(marc) = record {
-                changed |= changes.make(marc);
+                changed |= changes.apply_to(marc);
             }
         }
         changed
@@ -134,10 +134,10 @@ impl Action {
                     let value = values(mapper, rule, Scope::Record).into_iter().next();
                     match (value, chosen.path.part) {
                         (Some(value), Part::Whole) => {
-                            changes.added.push(new.holding([(' ', value)]))
+                            changes.added.push(new.with_subfields([(' ', value)]))
                         }
                         (Some(value), Part::Subfields(codes, None)) => {
-                            changes.added.push(new.holding([(first_code(codes), value)]))
+                            changes.added.push(new.with_subfields([(first_code(codes), value)]))
                         }
                         _ => {}
                     }
@@ -147,19 +147,23 @@ impl Action {
                 changes.added.extend(
                     values(mapper, rule, Scope::Record)
                         .into_iter()
-                        .map(|value| new.holding([(*code, value)])),
+                        .map(|value| new.with_subfields([(*code, value)])),
                 );
             }
             Self::AddField(subfields, new) => {
                 let subfields = subfields.iter().flat_map(|(code, rule)| {
                     values(mapper, rule, Scope::Record).into_iter().map(|value| (*code, value))
                 });
-                changes.added.push(new.holding(subfields));
+                changes.added.push(new.with_subfields(subfields));
             }
             Self::Retag { from, to, indicators, keeps } => {
                 from.visit(mapper, index, |_, position, field, _| {
                     let indicators = field.indicators.map(|own| indicators.unwrap_or(own));
-                    changes.added.push(Owned { tag: *to, indicators, text: field.text.into() });
+                    changes.added.push(OwnedField {
+                        tag: *to,
+                        indicators,
+                        text: field.text.into(),
+                    });
                     if !keeps {
                         changes.replace(position, field, None, String::new());
                     }
@@ -169,7 +173,7 @@ impl Action {
     }
 }
 
-impl Chosen {
+impl FieldTarget {
     fn visit<'a>(
         &'a self,
         mapper: &mut Mapper<'a>,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::changes::{Changes, Owned};
+use super::changes::{Changes, OwnedField};
 use crate::{
     model::{Located, Mistake},
     record::{MarcRecord, SUBFIELD_MARK, Tag},
@@ -76,7 +76,10 @@ impl NewField {
         }
     }
 
-    pub(super) fn holding(&self, subfields: impl IntoIterator<Item = (char, String)>) -> Owned {
+    pub(super) fn with_subfields(
+        &self,
+        subfields: impl IntoIterator<Item = (char, String)>,
+    ) -> OwnedField {
         let mut text = String::new();
         for (code, value) in subfields {
             match self.indicators {
@@ -84,13 +87,13 @@ impl NewField {
                 None => text.push_str(&value.replace(|c: char| c.is_ascii_control(), " ")),
             }
         }
-        Owned { tag: self.tag, indicators: self.indicators, text }
+        OwnedField { tag: self.tag, indicators: self.indicators, text }
     }
 
     /// Adds a field for each list of subfields, unless the record has it. Says whether any was new.
     pub fn add_to(&self, record: &mut MarcRecord, fields: Vec<Vec<(char, String)>>) -> bool {
-        let added = fields.into_iter().map(|subfields| self.holding(subfields)).collect();
-        Changes { added, ..Changes::default() }.make(record)
+        let added = fields.into_iter().map(|subfields| self.with_subfields(subfields)).collect();
+        Changes { added, ..Changes::default() }.apply_to(record)
     }
 }
 

@@ -9,10 +9,10 @@ use serde::Serialize;
 use super::{
     block::{Block, Body, Take},
     condition::Test,
-    paths::{IndexedField, MarcIndex, Path, Sieve},
-    steps::{Made, Step},
+    paths::{IndexedField, MarcIndex, Path, TagFilter},
+    steps::{Step, StepResult},
     subject::Subject,
-    text::{SEVERAL, write_part},
+    text::{VALUE_SEPARATOR, write_part},
     values::Values,
 };
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
     record::{Element, Field, Pnx, Row},
 };
 
-/// The occurrence in hand, which `where` tests and paths inside `for_each` read.
+/// The current field, element or row, which `where` tests and paths inside `for_each` read.
 #[derive(Clone, Copy)]
 pub enum Scope<'a> {
     Record,
@@ -29,7 +29,7 @@ pub enum Scope<'a> {
     Row(&'a Row),
 }
 
-/// One thing that happened on the way to a field's values.
+/// One line of a trace: what one rule or step did while computing a field.
 #[derive(Debug, Serialize)]
 pub struct TraceLine {
     pub field: String,
@@ -38,14 +38,14 @@ pub struct TraceLine {
     /// `read`, `value`, `when`, `merge` or a step's name.
     pub action: &'static str,
     pub values: Vec<String>,
-    /// Why a value was rejected or a rule passed over.
+    /// Why a value was rejected or a rule was skipped.
     pub note: Option<&'static str>,
 }
 
 pub struct Mapper<'a> {
     subject: Subject<'a>,
     marc: Option<&'a MarcIndex<'a>>,
-    sieve: Sieve,
+    tag_filter: TagFilter,
     pub pnx: Option<&'a Pnx>,
     pub values: Values,
     /// Where each of the set's fields is among the values, once it is made.
@@ -64,7 +64,7 @@ impl<'a> Mapper<'a> {
         Self {
             subject,
             marc,
-            sieve: marc.map_or(Sieve::ALWAYS, |marc| marc.sieve),
+            tag_filter: marc.map_or(TagFilter::ALWAYS, |marc| marc.tag_filter),
             pnx: None,
             values: Values::default(),
             made: Vec::new(),
@@ -80,12 +80,12 @@ impl<'a> Mapper<'a> {
     /// Pushes the rule's values.
     #[inline]
     pub fn run(&mut self, block: &'a Block, scope: Scope<'a>) {
-        if block.sieve.meets(self.sieve) {
-            self.run_sifted(block, scope);
+        if block.tag_filter.intersects(self.tag_filter) {
+            self.run_block(block, scope);
         }
     }
 
-    fn run_sifted(&mut self, block: &'a Block, scope: Scope<'a>) {
+    fn run_block(&mut self, block: &'a Block, scope: Scope<'a>) {
         if let (None, Body::Read(selection, _)) = (&block.for_each, &block.body)
             && block.when.is_some()
             && !selection.paths.iter().any(|path| self.may_have(path))
@@ -115,7 +115,7 @@ impl<'a> Mapper<'a> {
     fn may_have(&self, path: &Path) -> bool {
         match path {
             Path::Marc(paths) => self.marc.is_some_and(|marc| marc.may_have(paths)),
-            Path::Made(position) => !self.made[*position].is_empty(),
+            Path::SetField(position) => !self.made[*position].is_empty(),
             _ => true,
         }
     }
@@ -124,8 +124,8 @@ impl<'a> Mapper<'a> {
         let mark = self.values.len();
         let field = scope.field();
         match &block.body {
-            Body::Read(selection, joining) => {
-                return self.read(selection, joining, &block.steps, scope);
+            Body::Read(selection, join_options) => {
+                return self.read(selection, join_options, &block.steps, scope);
             }
             Body::Value(value) => return self.start("value", value, &block.steps, field),
             Body::Merge(blocks, join) => return self.merge(blocks, join, &block.steps, scope),
@@ -142,13 +142,13 @@ impl<'a> Mapper<'a> {
         }
         if !block.steps.is_empty() {
             let made = mark..self.values.len();
-            self.again(made.clone(), |mapper, value| mapper.pass(value, &block.steps, field));
+            self.revisit(made.clone(), |mapper, value| mapper.pass(value, &block.steps, field));
             self.values.remove(made);
         }
     }
 
-    /// Hands over values that are already on the stack, in a way that lets more be pushed.
-    fn again(&mut self, positions: Range<usize>, mut take: impl FnMut(&mut Self, &str)) {
+    /// Calls `take` with a copy of each of these values, so that it can push more.
+    fn revisit(&mut self, positions: Range<usize>, mut take: impl FnMut(&mut Self, &str)) {
         self.with_text(|mapper, copy| {
             for position in positions {
                 copy.clear();
@@ -213,7 +213,7 @@ impl<'a> Mapper<'a> {
             Test::Not(test) => !self.holds(test, scope),
             Test::Has { path, steps, checks } => {
                 let passes = |value: &str| checks.iter().all(|check| check.passes(value));
-                if let (Path::Made(position), []) = (path, steps.as_slice()) {
+                if let (Path::SetField(position), []) = (path, steps.as_slice()) {
                     return self.values.range(self.made[*position].clone()).any(passes);
                 }
                 self.may_have(path) && self.any_value(path, steps, scope, passes)
@@ -243,23 +243,23 @@ impl<'a> Mapper<'a> {
     fn apply(&mut self, step: &Step, rest: &[Step], value: &str, field: Option<Field>) {
         self.with_text(|mapper, written| {
             let result = match step.apply(value, field, written) {
-                Made::Part(part) => part,
-                Made::Written => written,
-                Made::Several => {
-                    mapper.note(step.name, written.split(SEVERAL), None);
+                StepResult::Part(part) => part,
+                StepResult::Written => written,
+                StepResult::Several => {
+                    mapper.note(step.name, written.split(VALUE_SEPARATOR), None);
                     return written
-                        .split(SEVERAL)
+                        .split(VALUE_SEPARATOR)
                         .for_each(|one| mapper.pass(one.trim(), rest, field));
                 }
-                Made::Rejected(why) => {
+                StepResult::Rejected(why) => {
                     mapper.warn(step, why, value);
                     return mapper.note(step.name, [], Some(why));
                 }
-                Made::Doubtful(why) => {
+                StepResult::WrittenWithWarning(why) => {
                     mapper.warn(step, why, value);
                     written.as_str()
                 }
-                Made::Unchanged(why) => {
+                StepResult::Unchanged(why) => {
                     mapper.warn(step, why, value);
                     value
                 }
@@ -302,7 +302,7 @@ impl<'a> Mapper<'a> {
         self.trace.get_or_insert_default().push(line);
     }
 
-    /// Lends an empty text whose memory is used again.
+    /// Runs `work` with an empty string from a pool, to avoid allocating.
     #[inline]
     fn with_text<T>(&mut self, work: impl FnOnce(&mut Self, &mut String) -> T) -> T {
         let mut text = self.spare.pop().unwrap_or_else(|| String::with_capacity(256));

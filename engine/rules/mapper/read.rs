@@ -4,14 +4,14 @@ use super::{Mapper, Scope};
 use crate::{
     record::{Field, SourceRecord, Tag},
     rules::{
-        block::{Joining, Selection},
-        paths::{Fact, IndexedField, MarcPath, Part, Path, code_bit, element_text},
+        block::{JoinOptions, Selection},
+        paths::{IndexedField, MarcPath, Metadata, Part, Path, code_bit, element_text},
         steps::Step,
     },
 };
 
 /// Conditions look at subfields as a rule with no settings would.
-static PLAIN: Joining = Joining {
+static PLAIN: JoinOptions = JoinOptions {
     except: 0,
     start_at: 0,
     stop_at: 0,
@@ -42,12 +42,12 @@ impl<'a> Mapper<'a> {
     pub(super) fn read(
         &mut self,
         selection: &'a Selection,
-        joining: &Joining,
+        join_options: &JoinOptions,
         steps: &[Step],
         scope: Scope<'a>,
     ) {
         for path in &selection.paths {
-            if let (Path::Made(position), [], None) = (path, steps, &self.trace) {
+            if let (Path::SetField(position), [], None) = (path, steps, &self.trace) {
                 self.values.repeat(self.made[*position].clone());
                 continue;
             }
@@ -56,7 +56,7 @@ impl<'a> Mapper<'a> {
                 {
                     return;
                 }
-                mapper.values_at(path, occurrence, part, joining, &mut |mapper, value| {
+                mapper.values_at(path, occurrence, part, join_options, &mut |mapper, value| {
                     // Blanks and fill characters say that a position was not coded.
                     if !value.bytes().all(|byte| byte == b' ' || byte == b'|') {
                         mapper.start("read", value, steps, occurrence.field());
@@ -107,7 +107,8 @@ impl<'a> Mapper<'a> {
         found
     }
 
-    /// Visits each occurrence. What is not in the source record has one, which is the scope.
+    /// Visits each occurrence. A path outside the source record has one occurrence: the current
+    /// scope.
     fn find(
         &mut self,
         path: &Path,
@@ -141,30 +142,30 @@ impl<'a> Mapper<'a> {
         path: &Path,
         occurrence: Scope<'a>,
         part: Part,
-        joining: &Joining,
+        join_options: &JoinOptions,
         take: &mut impl FnMut(&mut Self, &str),
     ) {
         match (path, occurrence) {
             (Path::Marc(_) | Path::Within(_), Scope::Field(field)) => {
-                self.field_values(field, part, joining, take)
+                self.field_values(field, part, join_options, take)
             }
             (Path::Tree(tree), Scope::Element(element)) => match &tree.attribute {
                 Some(name) => take(self, element.attribute(name).unwrap_or_default().trim()),
                 None => self.with_text(|mapper, text| {
-                    element_text(element, joining.between(), text);
+                    element_text(element, join_options.between(), text);
                     take(mapper, text);
                 }),
             },
             (Path::Column(column), Scope::Row(row)) => {
                 take(self, column.cell(row).unwrap_or_default())
             }
-            (Path::Made(position), _) => self.again(self.made[*position].clone(), take),
+            (Path::SetField(position), _) => self.revisit(self.made[*position].clone(), take),
             (Path::Pnx(name), _) => self
                 .pnx
                 .into_iter()
                 .flat_map(|pnx| pnx.get(name))
                 .for_each(|value| take(self, value)),
-            (Path::Fact(fact), _) => self.fact(*fact, take),
+            (Path::Metadata(metadata), _) => self.metadata(*metadata, take),
             _ => {}
         }
     }
@@ -173,7 +174,7 @@ impl<'a> Mapper<'a> {
         &mut self,
         indexed: &'a IndexedField<'a>,
         part: Part,
-        joining: &Joining,
+        join_options: &JoinOptions,
         take: &mut impl FnMut(&mut Self, &str),
     ) {
         let field = indexed.field;
@@ -190,7 +191,7 @@ impl<'a> Mapper<'a> {
             }
             (Part::Whole, None) if indexed.codes == 0 => take(self, field.text),
             (Part::Whole | Part::Subfields(..), _) => {
-                self.subfield_values(indexed, part, joining, take)
+                self.subfield_values(indexed, part, join_options, take)
             }
         }
     }
@@ -199,10 +200,10 @@ impl<'a> Mapper<'a> {
         &mut self,
         indexed: &'a IndexedField<'a>,
         part: Part,
-        joining: &Joining,
+        join_options: &JoinOptions,
         take: &mut impl FnMut(&mut Self, &str),
     ) {
-        let codes = part.codes() & !joining.except | joining.punctuation_of;
+        let codes = part.codes() & !join_options.except | join_options.punctuation_of;
         let Some(marc) = self.marc.filter(|_| indexed.codes & codes != 0) else {
             return;
         };
@@ -213,11 +214,11 @@ impl<'a> Mapper<'a> {
                 .position(|(code, _)| code_bit(*code) & codes != 0)
                 .unwrap_or(subfields.len())
         };
-        if joining.start_at != 0 {
-            subfields = &subfields[first_of(subfields, joining.start_at)..];
+        if join_options.start_at != 0 {
+            subfields = &subfields[first_of(subfields, join_options.start_at)..];
         }
-        if joining.stop_at & indexed.codes != 0 {
-            subfields = &subfields[..first_of(subfields, joining.stop_at)];
+        if join_options.stop_at & indexed.codes != 0 {
+            subfields = &subfields[..first_of(subfields, join_options.stop_at)];
         }
         let chosen = subfields.iter().filter(|(code, _)| code_bit(*code) & codes != 0).map(
             |&(code, value)| match part {
@@ -225,24 +226,24 @@ impl<'a> Mapper<'a> {
                 _ => (code, value.trim_ascii()),
             },
         );
-        let is_separate = joining.is_separate(part.codes());
-        if is_separate && joining.each.is_empty() {
+        let is_separate = join_options.is_separate(part.codes());
+        if is_separate && join_options.each.is_empty() {
             return chosen.for_each(|(_, value)| take(self, value));
         }
         self.with_text(|mapper, joined| {
             for (code, value) in chosen {
-                mapper.each(value, &joining.each, indexed.field, |mapper, value| {
+                mapper.each(value, &join_options.each, indexed.field, |mapper, value| {
                     if is_separate {
                         return take(mapper, value);
                     }
-                    joining.append(joined, code, value);
+                    join_options.append(joined, code, value);
                 });
             }
             take(mapper, joined);
         });
     }
 
-    /// Hands over what the `each` steps make of one subfield.
+    /// Calls `take` with the results of the `each` steps on one subfield.
     fn each(
         &mut self,
         value: &str,
@@ -259,29 +260,29 @@ impl<'a> Mapper<'a> {
         let mark = self.values.len();
         self.start("subfield", value, steps, Some(field));
         let made = mark..self.values.len();
-        self.again(made.clone(), take);
+        self.revisit(made.clone(), take);
         self.values.remove(made);
     }
 
-    fn fact(&mut self, fact: Fact, take: &mut impl FnMut(&mut Self, &str)) {
+    fn metadata(&mut self, metadata: Metadata, take: &mut impl FnMut(&mut Self, &str)) {
         let subject = self.subject;
         let envelope = subject.raw.and_then(|raw| raw.envelope.as_deref());
-        let value = match fact {
-            Fact::PipeName => Some(subject.pipe.name.as_str()),
-            Fact::Source => Some(subject.pipe.source.as_str()),
-            Fact::Owner => subject.pipe.owner.as_deref(),
-            Fact::Description => subject.pipe.description.as_deref(),
-            Fact::SourceId => Some(subject.source_id),
-            Fact::Format => subject.raw.map(|raw| raw.format.into()),
-            Fact::Identifier => envelope.and_then(|envelope| envelope.identifier.as_deref()),
-            Fact::Datestamp => envelope.and_then(|envelope| envelope.datestamp.as_deref()),
-            Fact::RecordId => {
+        let value = match metadata {
+            Metadata::PipeName => Some(subject.pipe.name.as_str()),
+            Metadata::Source => Some(subject.pipe.source.as_str()),
+            Metadata::Owner => subject.pipe.owner.as_deref(),
+            Metadata::Description => subject.pipe.description.as_deref(),
+            Metadata::SourceId => Some(subject.source_id),
+            Metadata::Format => subject.raw.map(|raw| raw.format.into()),
+            Metadata::Identifier => envelope.and_then(|envelope| envelope.identifier.as_deref()),
+            Metadata::Datestamp => envelope.and_then(|envelope| envelope.datestamp.as_deref()),
+            Metadata::RecordId => {
                 return take(
                     self,
                     crate::model::RecordId::new(&subject.pipe.source, subject.source_id).as_str(),
                 );
             }
-            Fact::Sets => {
+            Metadata::Sets => {
                 return envelope
                     .iter()
                     .flat_map(|envelope| &envelope.sets)

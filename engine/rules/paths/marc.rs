@@ -80,7 +80,7 @@ impl Positions {
         padded(text, self.first) + &padded(value, width) + &after
     }
 
-    /// As much of them as the text has.
+    /// The characters at these positions, or fewer if the text is short.
     pub fn of(self, text: &str) -> &str {
         let head = &text.as_bytes()[..text.len().min(self.last + 1)];
         if head.is_ascii() {
@@ -119,7 +119,7 @@ pub fn read_codes(text: &str) -> Result<Codes, &'static str> {
 }
 
 impl Part {
-    /// A path that has no tag, and so reads the field in hand.
+    /// A path that has no tag, and so reads the current field.
     pub fn parse_alone(text: &str) -> Option<Result<Self, &'static str>> {
         match text.to_ascii_lowercase().as_str() {
             "ind1" => Some(Ok(Self::Indicator(0))),
@@ -245,7 +245,7 @@ impl MarcPaths {
     }
 }
 
-/// Where the values of linked 880 fields go, beside those of their partners.
+/// Where the values of 880 fields go, relative to those of the fields that they are linked to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Script {

@@ -10,12 +10,11 @@ use crate::record::{Field, MarcRecord, SUBFIELD_MARK, Tag};
 
 const NONE: u32 = u32::MAX;
 
-/// Tags hashed to bits. A rule whose sieve shares no bit with a record's has nothing to read
-/// there, and that is known without a look at anything but these two numbers.
+/// A 128-bit Bloom filter of tags. A rule is skipped if its filter shares no bit with the record's.
 #[derive(Clone, Copy, Default)]
-pub struct Sieve(u128);
+pub struct TagFilter(u128);
 
-impl Sieve {
+impl TagFilter {
     /// Every record has this bit, so a rule with it always runs.
     pub const ALWAYS: Self = Self(1 << 127);
 
@@ -31,13 +30,13 @@ impl Sieve {
         Self(self.0 | other.0)
     }
 
-    pub fn meets(self, other: Self) -> bool {
+    pub fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 }
 
 pub struct IndexedField<'a> {
-    /// An 880 has its partner's tag here when it is read through that tag.
+    /// An 880 has the linked field's tag here when it is read through that tag.
     pub field: Field<'a>,
     /// Among the record's fields. The leader has none.
     pub position: Option<usize>,
@@ -53,7 +52,7 @@ pub struct MarcIndex<'a> {
     subfields: Vec<(u8, &'a str)>,
     present: [u64; SLOTS / 64],
     first: [u32; SLOTS],
-    pub sieve: Sieve,
+    pub tag_filter: TagFilter,
 }
 
 impl<'a> MarcIndex<'a> {
@@ -67,7 +66,7 @@ impl<'a> MarcIndex<'a> {
             subfields: Vec::with_capacity(count * 4),
             present: [0; SLOTS / 64],
             first: [NONE; SLOTS],
-            sieve: Sieve::ALWAYS,
+            tag_filter: TagFilter::ALWAYS,
         };
         let leader = Field { tag: LEADER, indicators: None, text: record.leader() };
         for (number, field) in std::iter::once(leader).chain(record.fields()).enumerate() {
@@ -98,13 +97,13 @@ impl<'a> MarcIndex<'a> {
             }
         }
         let subfields = first..self.subfields.len();
-        self.sieve = self.sieve.with(Sieve::of(field.tag));
+        self.tag_filter = self.tag_filter.with(TagFilter::of(field.tag));
         if field.tag == ORIGINAL_SCRIPT
             && let Some(tag) =
                 field.subfield('6').and_then(|link| Tag::parse(link.trim().as_bytes().get(..3)?))
         {
             let field = Field { tag, ..field };
-            self.sieve = self.sieve.with(Sieve::of(tag));
+            self.tag_filter = self.tag_filter.with(TagFilter::of(tag));
             self.linked.push(IndexedField {
                 field,
                 position,

@@ -1,4 +1,4 @@
-//! Paths: where in a record, or beside it, a rule finds its values.
+//! Paths: where a rule finds its values, in a record or in its metadata.
 
 mod column;
 mod marc;
@@ -8,7 +8,7 @@ mod tree;
 
 pub use column::Column;
 pub use marc::{Codes, MarcPath, MarcPaths, Part, Positions, Script, code_bit, read_codes};
-pub use marc_index::{IndexedField, MarcIndex, Sieve};
+pub use marc_index::{IndexedField, MarcIndex, TagFilter};
 pub use tag_set::TagSet;
 pub use tree::{TreePath, element_text};
 
@@ -23,17 +23,17 @@ pub const SECTIONS: [&str; record::SECTIONS.len() + 1] = {
 
 pub enum Path {
     Marc(MarcPaths),
-    /// A part of the MARC field in hand, as in `$a` or `ind2`.
+    /// A part of the current MARC field, as in `$a` or `ind2`.
     Within(Part),
     Tree(TreePath),
     Column(Column),
     /// Each of a table record's rows, for `for_each`.
     Rows,
     /// Another field of the set, by its position there.
-    Made(usize),
+    SetField(usize),
     /// A field of a finished PNX record.
     Pnx(String),
-    Fact(Fact),
+    Metadata(Metadata),
 }
 
 impl Path {
@@ -49,7 +49,7 @@ impl Path {
 
 /// What is known about a record apart from its content.
 #[derive(Clone, Copy, strum::EnumString, strum::VariantNames)]
-pub enum Fact {
+pub enum Metadata {
     #[strum(serialize = "pipe.name")]
     PipeName,
     #[strum(serialize = "pipe.source")]

@@ -15,7 +15,7 @@ pub fn slot(tag: Tag) -> usize {
     }
 }
 
-/// The words of a bit set over the slots that have any bit set.
+/// One bit for each [`slot`]. Only the non-zero 64-bit words are kept, with their indexes.
 #[derive(Clone, Default)]
 pub struct TagSet(pub(super) Vec<(usize, u64)>);
 

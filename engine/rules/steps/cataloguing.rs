@@ -4,36 +4,36 @@ use std::sync::LazyLock;
 
 use unicode_normalization::char::decompose_canonical;
 
-use super::definition::{Action, Argument, Kind, Made, plain, with, written};
+use super::definition::{Action, Argument, StepDefinition, StepResult, plain, with, written};
 use crate::{
     model::Mistake,
     record::{Field, fold::fold},
 };
 
-pub const STEPS: &[Kind] = &[
+pub const STEPS: &[StepDefinition] = &[
     plain("trim_punctuation", |value, out| {
         let value = trim_punctuation(value);
         match marked_article(value) {
             Some(pieces) => written(out, pieces),
-            None => Made::Part(value),
+            None => StepResult::Part(value),
         }
     }),
     plain("add_period", |value, out| {
         if value.ends_with(['.', '!', '?']) {
-            Made::Part(value)
+            StepResult::Part(value)
         } else {
             written(out, [value, "."])
         }
     }),
     plain("remove_brackets", |value, out| match memchr::memchr2(b'[', b']', value.as_bytes()) {
         Some(_) => written(out, value.split(['[', ']'])),
-        None => Made::Part(value),
+        None => StepResult::Part(value),
     }),
     with("skip_nonfiling", "ind1", skip_nonfiling),
-    plain("surname", |value, _| Made::Part(name_parts(value).0)),
-    plain("forename", |value, _| Made::Part(name_parts(value).1)),
+    plain("surname", |value, _| StepResult::Part(name_parts(value).0)),
+    plain("forename", |value, _| StepResult::Part(name_parts(value).1)),
     plain("direct_order", |value, out| match name_parts(value) {
-        (name, "", _) => Made::Part(name),
+        (name, "", _) => StepResult::Part(name),
         (surname, forename, "") => written(out, [forename, " ", surname]),
         (surname, forename, rest) => written(out, [forename, " ", surname, ", ", rest]),
     }),
@@ -43,19 +43,19 @@ pub const STEPS: &[Kind] = &[
         if let Some(initial) = forename.chars().find(|c| c.is_alphabetic()) {
             out.extend([',', ' ', initial]);
         }
-        Made::Written
+        StepResult::Written
     }),
     plain("az_list", |value, out| match fold(value).chars().next() {
-        Some('0'..='9') => Made::Part("0-9"),
+        Some('0'..='9') => StepResult::Part("0-9"),
         Some(letter @ 'a'..='z') => {
             out.push(letter.to_ascii_uppercase());
-            Made::Written
+            StepResult::Written
         }
-        _ => Made::Part("others"),
+        _ => StepResult::Part("others"),
     }),
 ];
 
-/// Words whose period is their own, when they end a heading or a statement.
+/// Abbreviations that keep their period at the end of a heading or a statement.
 static ABBREVIATIONS: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| {
     "Assn Bros Co co Corp Dept Div Docs Govt Inc inc Inst Ltd ltd Off Pub Publ Soc Univ Verl \
      Dr Jr Mr Mrs Ms Sr St al etc arr ca cent comp Ed ed eds éd enl Hrsg rev tr Aufl Ausg \
@@ -67,11 +67,11 @@ static ABBREVIATIONS: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| {
         .collect()
 });
 
-/// Removes the punctuation that only leads on to the next subfield or ends the field.
+/// Removes the punctuation that only introduces the next subfield or ends the field.
 fn trim_punctuation(value: &str) -> &str {
     let value = value.trim_matches(is_blank);
     let value = value.strip_suffix(" +").or_else(|| value.strip_suffix(" --")).unwrap_or(value);
-    let value = value.trim_end_matches(|c| is_blank(c) || leads_on(c));
+    let value = value.trim_end_matches(|c| is_blank(c) || is_isbd_separator(c));
     let Some(rest) = value.strip_suffix('.') else {
         return value;
     };
@@ -91,13 +91,13 @@ fn trim_punctuation(value: &str) -> &str {
     }
 }
 
-/// Hebrew and Arabic fields have unseen marks of direction around their punctuation.
+/// Hebrew and Arabic fields have invisible direction marks around their punctuation.
 fn is_blank(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}')
 }
 
 /// ISBD's marks, with their Arabic and full-width forms.
-fn leads_on(c: char) -> bool {
+fn is_isbd_separator(c: char) -> bool {
     matches!(c, ',' | ':' | ';' | '/' | '=' | '،' | '؛' | '，' | '：' | '；' | '／' | '＝')
 }
 
@@ -124,10 +124,12 @@ fn skip_nonfiling(argument: &Argument) -> Result<Action, Mistake> {
     };
     Ok(Box::new(move |value, field, _| {
         match (after_marks(value), field.and_then(|field| nonfiling_count(field, chosen))) {
-            (Some(rest), _) => Made::Part(rest),
-            (None, Some(count)) => skip(value, count)
-                .map_or(Made::Unchanged("the indicator does not fit the title"), Made::Part),
-            (None, None) => Made::Part(value),
+            (Some(rest), _) => StepResult::Part(rest),
+            (None, Some(count)) => skip(value, count).map_or(
+                StepResult::Unchanged("the indicator does not fit the title"),
+                StepResult::Part,
+            ),
+            (None, None) => StepResult::Part(value),
         }
     }))
 }

@@ -4,18 +4,20 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::definition::{Kind, Made, action, plain, several, with, written};
+use super::definition::{StepDefinition, StepResult, action, plain, several, with, written};
 use crate::model::month_named;
 
-pub const STEPS: &[Kind] = &[
-    plain("year", |value, _| years(value).next().map_or(Made::Rejected("no year"), Made::Part)),
+pub const STEPS: &[StepDefinition] = &[
+    plain("year", |value, _| {
+        years(value).next().map_or(StepResult::Rejected("no year"), StepResult::Part)
+    }),
     plain("years", |value, out| several(out, years(value))),
     plain("date", |value, out| write_date(dates(value).next(), None, out)),
     plain("start_date", |value, out| write_date(dates(value).next(), Some(End::Earliest), out)),
     plain("end_date", |value, out| write_date(dates(value).last(), Some(End::Latest), out)),
     plain("highest_number", |value, _| {
         let numbers = numbers(value).map(|(_, number)| number.trim_start_matches('0'));
-        Made::Part(numbers.max_by_key(|number| (number.len(), *number)).unwrap_or_default())
+        StepResult::Part(numbers.max_by_key(|number| (number.len(), *number)).unwrap_or_default())
     }),
     with("pad", "7", |argument| {
         let width = argument.count()?;
@@ -44,7 +46,7 @@ pub const STEPS: &[Kind] = &[
                         .into_iter()
                         .chain(std::iter::repeat_n(filler.as_str(), 4 - digits.len())),
                 ),
-                None => Made::Rejected("no year"),
+                None => StepResult::Rejected("no year"),
             }
         })
     }),
@@ -76,7 +78,7 @@ struct Date<'v> {
     year: &'v str,
     month: Option<i8>,
     day: Option<i8>,
-    /// It has a day and a month, but either could be which, as in 3/4/1998.
+    /// It has a day and a month, but their order is ambiguous, as in 3/4/1998.
     is_ambiguous: bool,
 }
 
@@ -87,7 +89,7 @@ static BEFORE_YEAR: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i-u)(?:\b{named}|(?:^|[ (\[,:;]){numbered})$")).expect("a regex")
 });
 
-/// The month and the day, or `None` where either could be which.
+/// The month and the day, or `None` if their order is ambiguous.
 fn before_year(text: &str) -> Option<(Option<i8>, Option<i8>)> {
     let Some(found) = BEFORE_YEAR.captures(text) else { return Some((None, None)) };
     let number = |name| found.name(name).and_then(|number| number.as_str().parse::<i8>().ok());
@@ -117,15 +119,15 @@ fn dates(value: &str) -> impl Iterator<Item = Date<'_>> {
             _ => return None,
         };
         let number = |text: Option<&str>| text?.parse::<i8>().ok();
-        let told = match number(month) {
+        let month_and_day = match number(month) {
             None => before_year(&value[value.floor_char_boundary(at.saturating_sub(30))..at]),
             month => Some((month, number(day))),
         };
-        let (month, day) = told.unwrap_or_default();
+        let (month, day) = month_and_day.unwrap_or_default();
         let month = month.filter(|month| (1..=12).contains(month));
         let day =
             month.and_then(|month| day.filter(|day| (1..=last_day(year, month)).contains(day)));
-        Some(Date { year, month, day, is_ambiguous: told.is_none() })
+        Some(Date { year, month, day, is_ambiguous: month_and_day.is_none() })
     })
 }
 
@@ -139,9 +141,9 @@ enum End {
     Latest,
 }
 
-fn write_date<'v>(date: Option<Date>, end: Option<End>, out: &mut String) -> Made<'v> {
+fn write_date<'v>(date: Option<Date>, end: Option<End>, out: &mut String) -> StepResult<'v> {
     let Some(Date { year, month, day, is_ambiguous }) = date else {
-        return Made::Rejected("no date");
+        return StepResult::Rejected("no date");
     };
     let (month, day) = match end {
         None => (month, day),
@@ -159,7 +161,9 @@ fn write_date<'v>(date: Option<Date>, end: Option<End>, out: &mut String) -> Mad
             .map(|digit| char::from(b'0' + digit as u8)),
     );
     match is_ambiguous {
-        true => Made::Doubtful("the day can't be told from the month, so only the year is taken"),
-        false => Made::Written,
+        true => StepResult::WrittenWithWarning(
+            "the order of day and month is ambiguous, so only the year is used",
+        ),
+        false => StepResult::Written,
     }
 }

@@ -6,27 +6,27 @@ use crate::{
         yaml::{Node, Value},
     },
     record::Field,
-    rules::text::{SEVERAL, composed},
+    rules::text::{VALUE_SEPARATOR, composed},
 };
 
-/// What a step made of a value. An empty result is no value, and no warning.
-pub enum Made<'v> {
+/// The result of a step. An empty result is no value, and no warning.
+pub enum StepResult<'v> {
     Part(&'v str),
     /// The text that the step wrote.
     Written,
-    /// The text that the step wrote, divided by [`SEVERAL`].
+    /// Several values, which the step wrote separated by [`VALUE_SEPARATOR`].
     Several,
     /// The text that the step wrote, and a warning with this reason.
-    Doubtful(&'static str),
+    WrittenWithWarning(&'static str),
     /// No value, and a warning with this reason.
     Rejected(&'static str),
     /// The value as it was, and a warning with this reason.
     Unchanged(&'static str),
 }
 
-/// Takes the value, the MARC field that it came from, and an empty text to write in.
+/// Takes the value, the MARC field that it came from, and an empty output string.
 pub type Action =
-    Box<dyn for<'v> Fn(&'v str, Option<Field>, &mut String) -> Made<'v> + Send + Sync>;
+    Box<dyn for<'v> Fn(&'v str, Option<Field>, &mut String) -> StepResult<'v> + Send + Sync>;
 
 /// What is written after a step's name.
 pub struct Argument<'a> {
@@ -34,7 +34,7 @@ pub struct Argument<'a> {
     pub files: &'a dyn SiteFiles,
 }
 
-pub struct Kind {
+pub struct StepDefinition {
     pub name: &'static str,
     /// The step as it might be written, if it takes an argument.
     pub example: &'static str,
@@ -42,13 +42,16 @@ pub struct Kind {
 }
 
 pub(super) enum Build {
-    Plain(for<'v> fn(&'v str, &mut String) -> Made<'v>),
+    Plain(for<'v> fn(&'v str, &mut String) -> StepResult<'v>),
     With(fn(&Argument) -> Result<Action, Mistake>),
 }
 
 /// A step that takes no argument.
-pub const fn plain(name: &'static str, run: for<'v> fn(&'v str, &mut String) -> Made<'v>) -> Kind {
-    Kind { name, example: "", build: Build::Plain(run) }
+pub const fn plain(
+    name: &'static str,
+    run: for<'v> fn(&'v str, &mut String) -> StepResult<'v>,
+) -> StepDefinition {
+    StepDefinition { name, example: "", build: Build::Plain(run) }
 }
 
 /// A step that is built from its argument.
@@ -56,27 +59,33 @@ pub const fn with(
     name: &'static str,
     example: &'static str,
     build: fn(&Argument) -> Result<Action, Mistake>,
-) -> Kind {
-    Kind { name, example, build: Build::With(build) }
+) -> StepDefinition {
+    StepDefinition { name, example, build: Build::With(build) }
 }
 
 pub fn action(
-    run: impl for<'v> Fn(&'v str, &mut String) -> Made<'v> + Send + Sync + 'static,
+    run: impl for<'v> Fn(&'v str, &mut String) -> StepResult<'v> + Send + Sync + 'static,
 ) -> Result<Action, Mistake> {
     Ok(Box::new(move |value, _, out| run(value, out)))
 }
 
-pub fn written<'v, 'p>(out: &mut String, pieces: impl IntoIterator<Item = &'p str>) -> Made<'v> {
+pub fn written<'v, 'p>(
+    out: &mut String,
+    pieces: impl IntoIterator<Item = &'p str>,
+) -> StepResult<'v> {
     out.extend(pieces);
-    Made::Written
+    StepResult::Written
 }
 
-pub fn several<'v, 'p>(out: &mut String, values: impl IntoIterator<Item = &'p str>) -> Made<'v> {
+pub fn several<'v, 'p>(
+    out: &mut String,
+    values: impl IntoIterator<Item = &'p str>,
+) -> StepResult<'v> {
     for value in values {
         out.push_str(value);
-        out.push(SEVERAL);
+        out.push(VALUE_SEPARATOR);
     }
-    Made::Several
+    StepResult::Several
 }
 
 impl Argument<'_> {

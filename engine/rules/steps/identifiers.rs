@@ -2,20 +2,20 @@
 
 use std::borrow::Cow;
 
-use super::definition::{Kind, Made, plain, written};
+use super::definition::{StepDefinition, StepResult, plain, written};
 use crate::record::identifiers;
 
-pub const STEPS: &[Kind] = &[
+pub const STEPS: &[StepDefinition] = &[
     plain("isbn13", |value, out| checked(identifiers::isbn13(value), out)),
     plain("isbn10", |value, out| checked(identifiers::isbn10(value), out)),
     plain("issn", |value, out| checked(identifiers::issn(value), out)),
     plain("lccn", |value, out| checked(identifiers::lccn(&without_carets(value)), out)),
     plain("oclc", |value, out| checked(identifiers::oclc(value), out)),
-    plain("doi", |value, _| doi(value).map_or(Made::Rejected("not a DOI"), Made::Part)),
+    plain("doi", |value, _| doi(value).map_or(StepResult::Rejected("not a DOI"), StepResult::Part)),
 ];
 
-fn checked<'v>(result: Result<String, &'static str>, out: &mut String) -> Made<'v> {
-    result.map_or_else(Made::Rejected, |number| written(out, [number.as_str()]))
+fn checked<'v>(result: Result<String, &'static str>, out: &mut String) -> StepResult<'v> {
+    result.map_or_else(StepResult::Rejected, |number| written(out, [number.as_str()]))
 }
 
 /// Aleph writes a caret for each blank.

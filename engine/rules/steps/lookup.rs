@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::definition::{Action, Argument, Kind, Made, action, with};
+use super::definition::{Action, Argument, StepDefinition, StepResult, action, with};
 use crate::{
     model::{
         Located, Mistake,
@@ -11,7 +11,7 @@ use crate::{
     rules::table::Table,
 };
 
-pub const STEPS: &[Kind] = &[
+pub const STEPS: &[StepDefinition] = &[
     with("lookup", "languages", lookup),
     with("convert_characters", "{ä: ae, ö: oe}", |argument| {
         let table = Table::load(argument.node, None, None, argument.files)?;
@@ -20,7 +20,7 @@ pub const STEPS: &[Kind] = &[
                 let own = &value[at..at + c.len_utf8()];
                 out.push_str(table.get(own).unwrap_or(own));
             }
-            Made::Written
+            StepResult::Written
         })
     }),
 ];
@@ -70,10 +70,10 @@ fn lookup(argument: &Argument) -> Result<Action, Mistake> {
         match found.or(default.as_deref()) {
             Some(values) => {
                 out.push_str(values);
-                Made::Several
+                StepResult::Several
             }
-            None if keep_others => Made::Part(value),
-            None => Made::Rejected("not in the table"),
+            None if keep_others => StepResult::Part(value),
+            None => StepResult::Rejected("not in the table"),
         }
     })
 }

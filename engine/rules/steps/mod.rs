@@ -3,15 +3,15 @@
 //! Each file lists its steps in a `STEPS` table, and [`kinds`] lists the files.
 
 mod cataloguing;
-mod cutting;
 mod dates;
 mod definition;
 mod identifiers;
 mod lookup;
 mod patterns;
+mod substrings;
 mod text;
 
-pub use definition::{Kind, Made};
+pub use definition::{StepDefinition, StepResult};
 
 use self::definition::{Action, Argument, Build, action};
 use crate::{
@@ -22,10 +22,10 @@ use crate::{
     record::Field,
 };
 
-pub fn kinds() -> impl Iterator<Item = &'static Kind> {
+pub fn kinds() -> impl Iterator<Item = &'static StepDefinition> {
     [
         cataloguing::STEPS,
-        cutting::STEPS,
+        substrings::STEPS,
         dates::STEPS,
         identifiers::STEPS,
         lookup::STEPS,
@@ -98,7 +98,12 @@ impl Step {
         })
     }
 
-    pub fn apply<'v>(&self, value: &'v str, field: Option<Field>, out: &mut String) -> Made<'v> {
+    pub fn apply<'v>(
+        &self,
+        value: &'v str,
+        field: Option<Field>,
+        out: &mut String,
+    ) -> StepResult<'v> {
         (self.action)(value, field, out)
     }
 }

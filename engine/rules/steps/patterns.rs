@@ -3,19 +3,21 @@
 use regex::{Captures, Regex};
 use serde::Deserialize;
 
-use super::definition::{Action, Argument, Kind, Made, action, several, with, written};
+use super::definition::{
+    Action, Argument, StepDefinition, StepResult, action, several, with, written,
+};
 use crate::{
     model::{Located, Mistake, yaml::Node},
     rules::{check::pattern, text::composed},
 };
 
-pub const STEPS: &[Kind] = &[
+pub const STEPS: &[StepDefinition] = &[
     with("replace", "{pattern: '^http:', with: 'https:'}", replace),
     with("extract", r"'\d{4}'", |argument| {
         let pattern = pattern(argument.node)?;
         action(move |value, _| match pattern.captures_len() {
-            1 => Made::Part(pattern.find(value).map_or("", |found| found.as_str())),
-            _ => Made::Part(pattern.captures(value).map_or("", wanted)),
+            1 => StepResult::Part(pattern.find(value).map_or("", |found| found.as_str())),
+            _ => StepResult::Part(pattern.captures(value).map_or("", wanted)),
         })
     }),
     with("extract_all", r"'\d{4}'", |argument| {
@@ -46,7 +48,7 @@ fn replace(argument: &Argument) -> Result<Action, Mistake> {
             if value.contains(&text) {
                 written(out, [value.replace(&text, &with).as_str()])
             } else {
-                Made::Part(value)
+                StepResult::Part(value)
             }
         }),
         (None, Some(node)) => {
@@ -79,7 +81,7 @@ fn replacement(with: &Located<String>, pattern: &Regex) -> Result<String, Mistak
             ('$', None) if rest.peek() == Some(&'{') => {
                 return Err(with
                     .place
-                    .mistake("a group goes by its number")
+                    .mistake("refer to a group by its number")
                     .fix("write $1 for the first"));
             }
             ('$', None) => {

@@ -3,30 +3,30 @@
 use serde::Deserialize;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
-use super::definition::{Kind, Made, action, plain, with, written};
+use super::definition::{StepDefinition, StepResult, action, plain, with, written};
 use crate::{record::fold::fold_into, rules::text::write_part};
 
-pub const STEPS: &[Kind] = &[
+pub const STEPS: &[StepDefinition] = &[
     plain("lowercase", |value, out| {
         if !value.is_ascii() {
             return written(out, [value.to_lowercase().as_str()]);
         }
         out.push_str(value);
         out.make_ascii_lowercase();
-        Made::Written
+        StepResult::Written
     }),
     plain("uppercase", |value, out| written(out, [value.to_uppercase().as_str()])),
     plain("capitalize", |value, out| {
         capitalize(value, out);
-        Made::Written
+        StepResult::Written
     }),
     plain("capitalize_words", |value, out| {
         value.split_inclusive(' ').for_each(|word| capitalize(word, out));
-        Made::Written
+        StepResult::Written
     }),
     plain("fold", |value, out| {
         fold_into(value, out);
-        Made::Written
+        StepResult::Written
     }),
     plain("remove_accents", |value, out| {
         out.extend(
@@ -38,7 +38,7 @@ pub const STEPS: &[Kind] = &[
                 })
                 .nfc(),
         );
-        Made::Written
+        StepResult::Written
     }),
     plain("trim", single_spaced),
     plain("remove_spaces", |value, out| written(out, value.split_whitespace())),
@@ -68,16 +68,16 @@ pub const STEPS: &[Kind] = &[
         action(move |value, out| {
             write_part(out, 'C', &text);
             write_part(out, 'V', value);
-            Made::Written
+            StepResult::Written
         })
     }),
     with("trim_start", "\"[(\"", |argument| {
         let set: Vec<char> = argument.text()?.chars().collect();
-        action(move |value, _| Made::Part(value.trim_start_matches(&set[..])))
+        action(move |value, _| StepResult::Part(value.trim_start_matches(&set[..])))
     }),
     with("trim_end", "\" .,\"", |argument| {
         let set: Vec<char> = argument.text()?.chars().collect();
-        action(move |value, _| Made::Part(value.trim_end_matches(&set[..])))
+        action(move |value, _| StepResult::Part(value.trim_end_matches(&set[..])))
     }),
     with("remove_prefix", "[\"The \", \"A \"]", |argument| {
         let texts = argument.texts()?;
@@ -87,7 +87,7 @@ pub const STEPS: &[Kind] = &[
                     .split_at_checked(text.len())
                     .filter(|(start, _)| start.eq_ignore_ascii_case(text))
             };
-            Made::Part(texts.iter().find_map(rest).map_or(value, |(_, rest)| rest))
+            StepResult::Part(texts.iter().find_map(rest).map_or(value, |(_, rest)| rest))
         })
     }),
     with("remove_suffix", "\" (Firm)\"", |argument| {
@@ -98,7 +98,7 @@ pub const STEPS: &[Kind] = &[
                     .split_at_checked(value.len().checked_sub(text.len())?)
                     .filter(|(_, end)| end.eq_ignore_ascii_case(text))
             };
-            Made::Part(texts.iter().find_map(rest).map_or(value, |(rest, _)| rest))
+            StepResult::Part(texts.iter().find_map(rest).map_or(value, |(rest, _)| rest))
         })
     }),
     with("delete_characters", "\"[]\"", |argument| {
@@ -131,15 +131,15 @@ fn capitalize(text: &str, out: &mut String) {
     out.push_str(letters.as_str());
 }
 
-fn single_spaced<'v>(value: &str, out: &mut String) -> Made<'v> {
+fn single_spaced<'v>(value: &str, out: &mut String) -> StepResult<'v> {
     written(out, value.split_whitespace().flat_map(|word| [" ", word]).skip(1))
 }
 
-fn remove_html<'v>(value: &'v str, out: &mut String) -> Made<'v> {
+fn remove_html<'v>(value: &'v str, out: &mut String) -> StepResult<'v> {
     const BREAKS: [&[u8]; 10] =
         [b"p", b"br", b"div", b"li", b"td", b"th", b"h1", b"h2", b"h3", b"h4"];
     if !value.contains(['<', '&']) {
-        return Made::Part(value);
+        return StepResult::Part(value);
     }
     let mut text = String::new();
     for token in html5gum::Tokenizer::new(value).flatten() {
@@ -151,7 +151,7 @@ fn remove_html<'v>(value: &'v str, out: &mut String) -> Made<'v> {
             html5gum::Token::EndTag(tag) if BREAKS.contains(&tag.name.as_slice()) => text.push(' '),
             // A lone `<`, as in "p<q", would swallow the rest of a text that is not HTML at all.
             html5gum::Token::Error(error) if *error == html5gum::Error::EofInTag => {
-                return Made::Part(value);
+                return StepResult::Part(value);
             }
             _ => {}
         }

@@ -1,4 +1,4 @@
-//! Damages paths at random. A set then gives a placed mistake, or runs without a panic.
+//! Damages paths at random. A set then gives an error with its location, or runs without a panic.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

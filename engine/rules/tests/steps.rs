@@ -64,7 +64,7 @@ fn a_wrong_check_digit_is_rejected_not_repaired() {
 
 #[test]
 fn dates_are_not_guessed() {
-    let doubt = "the day can't be told from the month, so only the year is taken";
+    let doubt = "the order of day and month is ambiguous, so only the year is used";
     check("date", "03/04/1998", &format!("1998!display.a: date: {doubt}"));
     check("date", "1998-02-30T10:00", "199802");
     check("end_date", "1998-2000/02", "20000229");

@@ -1,16 +1,17 @@
-//! The elements open around a record: they tell what is a record, and lend it their namespaces.
+//! Tracks the open elements around records, to decide which elements are records and which
+//! namespaces they inherit.
 
 use std::collections::BTreeMap;
 
 use super::{
-    envelope,
     marcxml::is_field,
-    scan::{Kind, Markup, Nesting, local},
+    oai_record,
+    scan::{Markup, MarkupKind, Nesting, local},
 };
 use crate::{
     formats::{
         ReadSettings, TextEncoding, limits,
-        piece::{Halt, Reading, damaged, excerpt},
+        outcome::{ReadResult, ReadStop, damaged, excerpt},
     },
     record::{Envelope, Format, RawRecord},
 };
@@ -20,31 +21,32 @@ type Namespaces = BTreeMap<String, String>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
-    /// Something around or between the records.
-    Surrounding,
+    /// An element around or between the records.
+    Container,
     Record(Nesting),
     Envelope,
     /// A MARC field outside any record.
-    Stray,
+    StrayField,
 }
 
-struct Open {
+struct OpenElement {
     name: Vec<u8>,
     namespaces: Namespaces,
 }
 
-pub struct Surroundings<'a> {
+pub struct XmlContext<'a> {
     settings: &'a ReadSettings,
     /// The steps of `record_path`.
     path: Vec<&'a str>,
     encoding: Option<TextEncoding>,
-    open: Vec<Open>,
-    /// The elements met that are no record, while none has been found: each one's depth and count.
-    strangers: BTreeMap<Vec<u8>, (usize, usize)>,
+    open: Vec<OpenElement>,
+    /// The depth and count of each element seen before the first record, used to suggest a
+    /// `record_path`.
+    unknown_elements: BTreeMap<Vec<u8>, (usize, usize)>,
     has_root: bool,
 }
 
-impl<'a> Surroundings<'a> {
+impl<'a> XmlContext<'a> {
     pub fn new(settings: &'a ReadSettings) -> Self {
         let steps = settings.record_path.as_deref().unwrap_or_default().split('/');
         let steps = steps.filter_map(|step| step.trim().rsplit(':').next());
@@ -53,7 +55,7 @@ impl<'a> Surroundings<'a> {
             path: steps.filter(|step| !step.is_empty()).collect(),
             encoding: settings.encoding,
             open: Vec::new(),
-            strangers: BTreeMap::new(),
+            unknown_elements: BTreeMap::new(),
             has_root: false,
         }
     }
@@ -69,11 +71,11 @@ impl<'a> Surroundings<'a> {
         self.open.truncate(known.unwrap_or(self.open.len()));
     }
 
-    pub fn declare(&mut self, markup: Markup<'_>) -> Reading {
+    pub fn declare(&mut self, markup: Markup<'_>) -> ReadResult {
         if markup.text.starts_with(b"<?xml ") && self.settings.encoding.is_none() {
             let declared = markup.attribute("encoding").map(|name| name.parse::<TextEncoding>());
             let declared = declared.transpose().map_err(|error| {
-                Halt::Damaged(format!("declares an {error}, as the pipe's `encoding`"))
+                ReadStop::Damaged(format!("declares an {error}, as the pipe's `encoding`"))
             })?;
             // Text that could be read this far is not UTF-16, whatever it says.
             self.encoding = declared.filter(|declared| declared.wide().is_none());
@@ -83,7 +85,7 @@ impl<'a> Surroundings<'a> {
 
     pub fn role(&self, tag: Markup<'_>, window: &[u8]) -> Role {
         let child = tag.following(window);
-        let child = child.filter(|child| tag.kind == Kind::Start && child.opens());
+        let child = child.filter(|child| tag.kind == MarkupKind::Start && child.opens());
         let child_name = child.map_or(&[][..], |child| child.name());
         let nesting = match is_field(local(child_name)) {
             true => Nesting::Forbidden,
@@ -92,7 +94,7 @@ impl<'a> Surroundings<'a> {
         let is_record = match (tag.local_name(), local(child_name)) {
             (b"record", b"header") => return Role::Envelope,
             _ if !self.path.is_empty() => self.is_on_path(tag),
-            (name, _) if is_field(name) => return Role::Stray,
+            (name, _) if is_field(name) => return Role::StrayField,
             // The wrapper of SRU.
             (b"record", b"recordSchema" | b"recordPacking" | b"recordData" | b"recordPosition") => {
                 false
@@ -105,7 +107,7 @@ impl<'a> Surroundings<'a> {
             }
             _ => self.open.last().is_some_and(|parent| local(&parent.name) == b"recordData"),
         };
-        if is_record { Role::Record(nesting) } else { Role::Surrounding }
+        if is_record { Role::Record(nesting) } else { Role::Container }
     }
 
     /// Whether the element and those around it end in the steps of `record_path`.
@@ -119,7 +121,7 @@ impl<'a> Surroundings<'a> {
         })
     }
 
-    pub fn enter(&mut self, tag: Markup<'_>, window: &[u8], found: u64) -> Reading {
+    pub fn enter(&mut self, tag: Markup<'_>, window: &[u8], found: u64) -> ReadResult {
         self.has_root = true;
         let name = tag.local_name();
         let parent = self.open.last().map(|open| local(&open.name));
@@ -159,21 +161,21 @@ impl<'a> Surroundings<'a> {
             || (parent.is_none()
                 && (lower.ends_with(b"collection") || lower.ends_with(b"records")));
         let is_bare_root = parent.is_none() && !self.path.is_empty() && is_bare(tag, window);
-        if found == 0 && !is_expected && !is_bare_root && self.strangers.len() < 1_000 {
-            self.strangers.entry(name.to_vec()).or_insert((self.open.len(), 0)).1 += 1;
+        if found == 0 && !is_expected && !is_bare_root && self.unknown_elements.len() < 1_000 {
+            self.unknown_elements.entry(name.to_vec()).or_insert((self.open.len(), 0)).1 += 1;
         }
-        if tag.kind == Kind::Start {
+        if tag.kind == MarkupKind::Start {
             if self.open.len() == limits::DEPTH {
                 return damaged(format!("the XML is {}", limits::too_deep()));
             }
-            self.open.push(Open { name: tag.name().to_vec(), namespaces: namespaces(tag) });
+            self.open.push(OpenElement { name: tag.name().to_vec(), namespaces: namespaces(tag) });
         }
         Ok(())
     }
 
     /// The record inside an envelope, with the reason if it is broken.
     pub fn unwrap(&self, bytes: &[u8]) -> (RawRecord, Option<String>) {
-        let opened = match envelope::open(bytes, self.path.last().copied(), self.encoding) {
+        let opened = match oai_record::parse(bytes, self.path.last().copied(), self.encoding) {
             Ok(opened) => opened,
             Err(reason) => return (self.raw(bytes, None, &[]), Some(reason)),
         };
@@ -186,14 +188,14 @@ impl<'a> Surroundings<'a> {
                 return (self.raw(bytes, None, &[]), None);
             }
         }
-        // With nothing to store, a hidden record can only go.
+        // A suppressed record with no metadata can't be stored, so it counts as deleted.
         envelope.deleted |= envelope.suppressed && payload.is_empty();
         if envelope.deleted && envelope.identifier.is_some() {
             payload = b"";
         }
         let is_missing = payload.is_empty() && !envelope.deleted;
-        let fault = is_missing.then(|| "the OAI-PMH record has no metadata".into());
-        (self.raw(payload, Some(envelope), &opened.outer), fault)
+        let error = is_missing.then(|| "the OAI-PMH record has no metadata".into());
+        (self.raw(payload, Some(envelope), &opened.outer), error)
     }
 
     pub fn raw(
@@ -227,7 +229,7 @@ impl<'a> Surroundings<'a> {
         }
     }
 
-    pub fn finish(self, found: u64) -> Reading {
+    pub fn finish(self, found: u64) -> ReadResult {
         if let Some(open) = self.open.first() {
             return damaged(format!("cut short: <{}> is never closed", excerpt(&open.name)));
         }
@@ -236,12 +238,13 @@ impl<'a> Surroundings<'a> {
         }
         // The likeliest record is the outermost element that outnumbers those beside and above it.
         let at_depth = |depth: usize| -> usize {
-            self.strangers.values().filter(|seen| seen.0 == depth).map(|seen| seen.1).sum()
+            self.unknown_elements.values().filter(|seen| seen.0 == depth).map(|seen| seen.1).sum()
         };
         let is_most = |(depth, count): (usize, usize)| {
             depth > 0 && count > at_depth(depth - 1) && count * 2 > at_depth(depth)
         };
-        let likeliest = self.strangers.iter().min_by_key(|(_, seen)| (!is_most(**seen), seen.0));
+        let likeliest =
+            self.unknown_elements.iter().min_by_key(|(_, seen)| (!is_most(**seen), seen.0));
         match likeliest.filter(|_| found == 0) {
             Some((name, _)) => damaged(format!(
                 "no records were found in this XML; name the record's element in the pipe's \
@@ -255,7 +258,7 @@ impl<'a> Surroundings<'a> {
 
 /// Whether an element has neither text nor children.
 fn is_bare(tag: Markup<'_>, window: &[u8]) -> bool {
-    tag.kind == Kind::Empty || window[tag.end()..].trim_ascii_start().starts_with(b"</")
+    tag.kind == MarkupKind::Empty || window[tag.end()..].trim_ascii_start().starts_with(b"</")
 }
 
 fn format_of(record: &[u8]) -> Format {
@@ -264,13 +267,16 @@ fn format_of(record: &[u8]) -> Format {
         match tag.local_name() {
             b"bibRecord" if index == 0 => return Format::Scsbxml,
             name if is_field(name) && depth <= 2 => return Format::Marcxml,
-            _ => depth += i32::from(tag.kind == Kind::Start) - i32::from(tag.kind == Kind::End),
+            _ => {
+                depth += i32::from(tag.kind == MarkupKind::Start)
+                    - i32::from(tag.kind == MarkupKind::End)
+            }
         }
     }
     if record.is_empty() { Format::Marcxml } else { Format::Xml }
 }
 
-/// At most a sane number, and of sane length, since each record is given a copy.
+/// The tag's namespace declarations, limited in number and length because each record gets a copy.
 fn namespaces(tag: Markup<'_>) -> Namespaces {
     if memchr::memmem::find(tag.text, b"xmlns").is_none() {
         return Namespaces::new();

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     marcxml::text_of,
-    scan::{EndFinder, Ending, Kind, Markup, Nesting},
+    scan::{EndFinder, Ending, Markup, MarkupKind, Nesting},
     tree,
 };
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     record::Envelope,
 };
 
-pub struct Opened<'a> {
+pub struct OaiRecord<'a> {
     pub envelope: Envelope,
     /// The place of the record itself. Empty if there is none.
     pub payload: Range<usize>,
@@ -22,25 +22,26 @@ pub struct Opened<'a> {
 }
 
 /// `wanted` names an element to take from deeper in the metadata, such as `mods` in METS.
-pub fn open<'a>(
+pub fn parse<'a>(
     record: &'a [u8],
     wanted: Option<&str>,
     encoding: Option<TextEncoding>,
-) -> Result<Opened<'a>, String> {
+) -> Result<OaiRecord<'a>, String> {
     let broken = || "bad XML: the OAI-PMH <header> is never closed".to_owned();
     let mut tags = Markup::tags(record);
     let (start, header) = tags.next().zip(tags.next()).ok_or_else(broken)?;
     let header_end = match header.kind {
-        Kind::Empty => header.end(),
+        MarkupKind::Empty => header.end(),
         _ => tags
-            .find(|tag| tag.kind == Kind::End && tag.name() == header.name())
+            .find(|tag| tag.kind == MarkupKind::End && tag.name() == header.name())
             .ok_or_else(broken)?
             .end(),
     };
     let envelope = read_header(&record[header.start..header_end], encoding)?;
     let mut outer = vec![start];
     let mut payload = 0..0;
-    if let Some(first) = Markup::next_tag(record, header_end).filter(|tag| tag.kind == Kind::Start)
+    if let Some(first) =
+        Markup::next_tag(record, header_end).filter(|tag| tag.kind == MarkupKind::Start)
     {
         if first.local_name() == b"metadata" {
             outer.push(first);
@@ -62,18 +63,18 @@ pub fn open<'a>(
                 payload = element(record, tag).unwrap_or(payload);
                 outer.append(&mut ancestors);
                 break;
-            } else if tag.kind == Kind::Start {
+            } else if tag.kind == MarkupKind::Start {
                 ancestors.push(tag);
-            } else if tag.kind == Kind::End {
+            } else if tag.kind == MarkupKind::End {
                 ancestors.pop();
             }
         }
     }
-    Ok(Opened { envelope, payload, outer })
+    Ok(OaiRecord { envelope, payload, outer })
 }
 
 fn element(bytes: &[u8], tag: Markup<'_>) -> Option<Range<usize>> {
-    if tag.kind == Kind::Empty {
+    if tag.kind == MarkupKind::Empty {
         return Some(tag.start..tag.end());
     }
     match EndFinder::new(tag.name()).find(bytes, tag.end(), Nesting::Allowed)? {

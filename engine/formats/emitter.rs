@@ -1,30 +1,31 @@
-//! Where splitters put what they find. It numbers records, and joins holdings to their bib.
+//! Passes each record that a splitter finds to the caller. It numbers the records, and joins
+//! holdings records to their bib.
 
 use std::{ops::ControlFlow, sync::Arc};
 
 use super::{
-    holdings::{self, Kind},
+    holdings::{self, RecordKind},
     limits,
-    piece::{Halt, Piece, Position, Reading},
+    outcome::{Piece, Position, ReadResult, ReadStop},
 };
 use crate::{model::Warning, record::RawRecord};
 
-pub struct Outlet<'a> {
+pub struct Emitter<'a> {
     sink: &'a mut dyn FnMut(Piece) -> ControlFlow<()>,
     member: Option<Arc<str>>,
     number: u64,
     /// The last bib, which waits in case holdings follow it.
-    bib: Option<Bib>,
+    bib: Option<PendingBib>,
 }
 
-struct Bib {
+struct PendingBib {
     raw: RawRecord,
     position: Position,
     own_length: usize,
     joined: u32,
 }
 
-impl<'a> Outlet<'a> {
+impl<'a> Emitter<'a> {
     pub fn new(sink: &'a mut dyn FnMut(Piece) -> ControlFlow<()>) -> Self {
         Self { sink, member: None, number: 0, bib: None }
     }
@@ -33,13 +34,14 @@ impl<'a> Outlet<'a> {
         self.member.clone()
     }
 
-    /// How many records this member has given.
+    /// How many records have been found in this archive member.
     pub fn count(&self) -> u64 {
         self.number
     }
 
-    /// Reads a member of the current file. After damage, that member stays the current one.
-    pub fn within(&mut self, name: &str, read: impl FnOnce(&mut Self) -> Reading) -> Reading {
+    /// Reads an archive member. After an error it stays the current member, so the message can name
+    /// it.
+    pub fn within(&mut self, name: &str, read: impl FnOnce(&mut Self) -> ReadResult) -> ReadResult {
         let path = self.member.as_ref().map_or(name.into(), |outer| format!("{outer}/{name}"));
         let outer = self.member.replace(path.into());
         self.number = 0;
@@ -49,10 +51,10 @@ impl<'a> Outlet<'a> {
         Ok(())
     }
 
-    pub fn record(&mut self, raw: RawRecord, offset: u64) -> Reading {
+    pub fn record(&mut self, raw: RawRecord, offset: u64) -> ReadResult {
         let position = self.next_position(offset);
-        let kind = Kind::of(&raw);
-        if kind == Kind::Holdings
+        let kind = RecordKind::of(&raw);
+        if kind == RecordKind::Holdings
             && let Some(bib) = &mut self.bib
             && (bib.raw.format, &bib.raw.encoding) == (raw.format, &raw.encoding)
             && bib.raw.bytes.len() + raw.bytes.len() <= limits::RECORD_BYTES
@@ -63,32 +65,32 @@ impl<'a> Outlet<'a> {
             return Ok(());
         }
         self.flush()?;
-        if kind == Kind::Bib {
-            self.bib = Some(Bib { own_length: raw.bytes.len(), raw, position, joined: 0 });
+        if kind == RecordKind::Bib {
+            self.bib = Some(PendingBib { own_length: raw.bytes.len(), raw, position, joined: 0 });
             return Ok(());
         }
-        self.give(Piece::Record { raw, position, joined: 0 })
+        self.emit(Piece::Record { raw, position, joined: 0 })
     }
 
-    pub fn broken(&mut self, raw: RawRecord, offset: u64, reason: impl Into<String>) -> Reading {
+    pub fn broken(&mut self, raw: RawRecord, offset: u64, reason: impl Into<String>) -> ReadResult {
         let position = self.next_position(offset);
         self.flush()?;
-        self.give(Piece::Broken { raw, position, reason: reason.into() })
+        self.emit(Piece::Broken { raw, position, reason: reason.into() })
     }
 
-    pub fn warn(&mut self, kind: &'static str, example: impl Into<String>) -> Reading {
+    pub fn warn(&mut self, kind: &'static str, example: impl Into<String>) -> ReadResult {
         let example = example.into();
         let example = match &self.member {
             Some(member) if example.is_empty() => member.to_string(),
             Some(member) => format!("{member}: {example}"),
             None => example,
         };
-        self.give(Piece::Warning(Warning::new(kind, example)))
+        self.emit(Piece::Warning(Warning::new(kind, example)))
     }
 
-    pub fn flush(&mut self) -> Reading {
-        let Some(Bib { raw, position, joined, .. }) = self.bib.take() else { return Ok(()) };
-        self.give(Piece::Record { raw, position, joined })
+    pub fn flush(&mut self) -> ReadResult {
+        let Some(PendingBib { raw, position, joined, .. }) = self.bib.take() else { return Ok(()) };
+        self.emit(Piece::Record { raw, position, joined })
     }
 
     fn next_position(&mut self, offset: u64) -> Position {
@@ -96,10 +98,10 @@ impl<'a> Outlet<'a> {
         Position { member: self.member(), number: self.number, offset }
     }
 
-    fn give(&mut self, piece: Piece) -> Reading {
+    fn emit(&mut self, piece: Piece) -> ReadResult {
         if (self.sink)(piece).is_break() {
             self.bib = None;
-            return Err(Halt::Asked);
+            return Err(ReadStop::Cancelled);
         }
         Ok(())
     }

@@ -1,11 +1,11 @@
-//! What a librarian is told after a slip in a first rule set.
+//! The messages for common mistakes in a first rule set.
 
 use super::book;
 use crate::support::Site;
 
 const TABLE_SET: &str = "reads: table\nextends: described\nfields:\n  display.title: Title\n";
 
-/// A site whose pipe `north` has this rule set, and this file on offer.
+/// A site whose pipe `north` has this rule set, and this file to harvest.
 fn site_with(set: &str, file: &str) -> Site {
     let site = Site::new();
     name_set(&site, "local");
@@ -101,7 +101,7 @@ fn a_look_up_table_that_a_spreadsheet_has_spoilt_is_refused() {
 }
 
 #[test]
-fn a_date_is_read_in_any_order_that_can_be_told() {
+fn a_date_is_read_in_any_unambiguous_order() {
     let rule = "record_id: No\nadd_to:\n  display.lds01: {from: Date, then: [date]}\n  \
                 display.lds02: {from: Date, then: [end_date]}";
     let dates = [
@@ -121,7 +121,10 @@ fn a_date_is_read_in_any_order_that_can_be_told() {
     let rows = dates.iter().zip('a'..).map(|((date, _), id)| format!("{id},Mud,{date}\n"));
     let table = format!("No,Title,Date\n{}", String::from_iter(rows));
     let site = site_with(&format!("{TABLE_SET}{rule}"), &table);
-    site.line("run north").exits(0).says("the day can't be told from the month").says("3/4/2019");
+    site.line("run north")
+        .exits(0)
+        .says("the order of day and month is ambiguous")
+        .says("3/4/2019");
     assert_eq!(super::exported(&site, "display.lds01"), dates.map(|(_, date)| date));
     assert_eq!(super::exported(&site, "display.lds02")[0], "20201231");
 }

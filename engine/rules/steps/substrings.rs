@@ -1,23 +1,25 @@
 //! Steps that take a part of a value, or divide it.
 
-use super::definition::{Action, Argument, Kind, Made, action, several, with, written};
+use super::definition::{
+    Action, Argument, StepDefinition, StepResult, action, several, with, written,
+};
 use crate::{
     model::Mistake,
     rules::{check::Check, paths::Positions},
 };
 
-pub const STEPS: &[Kind] = &[
+pub const STEPS: &[StepDefinition] = &[
     with("positions", "35-37", |argument| {
         let positions = Positions::parse(argument.node.text()?).map_err(Mistake::new)?;
-        action(move |value, _| Made::Part(positions.of(value)))
+        action(move |value, _| StepResult::Part(positions.of(value)))
     }),
     with("first_characters", "20", |argument| {
         let count = argument.count()?;
-        action(move |value, _| Made::Part(head(value, count)))
+        action(move |value, _| StepResult::Part(head(value, count)))
     }),
     with("last_characters", "10", |argument| {
         let count = argument.count()?;
-        action(move |value, _| Made::Part(tail(value, count)))
+        action(move |value, _| StepResult::Part(tail(value, count)))
     }),
     with("head_and_tail", "[20, 10]", |argument| {
         let (first, last): (u16, u16) = argument.node.read()?;
@@ -35,7 +37,7 @@ pub const STEPS: &[Kind] = &[
     with("before", "\" : \"", |argument| {
         let texts = argument.texts()?;
         action(move |value, _| {
-            Made::Part(
+            StepResult::Part(
                 texts
                     .iter()
                     .fold(value, |value, text| value.find(text).map_or(value, |at| &value[..at]))
@@ -46,19 +48,21 @@ pub const STEPS: &[Kind] = &[
     with("before_last", "\"/\"", |argument| {
         let text = argument.text()?;
         action(move |value, _| {
-            Made::Part(value.rsplit_once(&text).map_or(value, |(before, _)| before.trim_end()))
+            StepResult::Part(
+                value.rsplit_once(&text).map_or(value, |(before, _)| before.trim_end()),
+            )
         })
     }),
     with("after", "\")\"", |argument| {
         let text = argument.text()?;
         action(move |value, _| {
-            Made::Part(value.split_once(&text).map_or("", |(_, after)| after.trim_start()))
+            StepResult::Part(value.split_once(&text).map_or("", |(_, after)| after.trim_start()))
         })
     }),
     with("after_last", "\"/\"", |argument| {
         let text = argument.text()?;
         action(move |value, _| {
-            Made::Part(value.rsplit_once(&text).map_or("", |(_, after)| after.trim_start()))
+            StepResult::Part(value.rsplit_once(&text).map_or("", |(_, after)| after.trim_start()))
         })
     }),
     with("split", "\";\"", |argument| {
@@ -85,8 +89,8 @@ pub const STEPS: &[Kind] = &[
             several(out, pieces)
         })
     }),
-    with("keep", "{starts_with: (OCoLC)}", |argument| sift(argument, true)),
-    with("drop", "[s.n., unknown]", |argument| sift(argument, false)),
+    with("keep", "{starts_with: (OCoLC)}", |argument| keep_or_drop(argument, true)),
+    with("drop", "[s.n., unknown]", |argument| keep_or_drop(argument, false)),
 ];
 
 fn head(value: &str, count: usize) -> &str {
@@ -97,9 +101,13 @@ fn tail(value: &str, count: usize) -> &str {
     &value[value.char_indices().rev().take(count).last().map_or(value.len(), |(at, _)| at)..]
 }
 
-fn sift(argument: &Argument, keeps: bool) -> Result<Action, Mistake> {
+fn keep_or_drop(argument: &Argument, keeps: bool) -> Result<Action, Mistake> {
     let checks = Check::read_all(argument.node, argument.files)?;
     action(move |value, _| {
-        Made::Part(if checks.iter().all(|check| check.passes(value)) == keeps { value } else { "" })
+        StepResult::Part(if checks.iter().all(|check| check.passes(value)) == keeps {
+            value
+        } else {
+            ""
+        })
     })
 }

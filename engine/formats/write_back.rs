@@ -3,8 +3,8 @@
 use super::{TextEncoding, registry::FileLayout, table, xml};
 use crate::record::RawRecord;
 
-/// Records of one format, as they came, in a file that can be mended and delivered again.
-pub fn as_file(records: &[RawRecord]) -> Vec<u8> {
+/// Writes records of one format, as received, to a file that can be fixed and delivered again.
+pub fn write_records(records: &[RawRecord]) -> Vec<u8> {
     let mut file = Vec::new();
     let Some(first) = records.first() else { return file };
     let (terminator, separator): (_, &[u8]) = match first.format.spec().file_layout {

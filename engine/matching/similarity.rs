@@ -1,12 +1,12 @@
-//! How alike two folded texts are. Spaces count only where words are compared.
+//! Measures the similarity of two folded texts. Spaces count only where words are compared.
 
-use super::reading::words;
+use super::extraction::words;
 
 pub(super) fn letters(text: &str) -> impl Iterator<Item = char> {
     text.chars().filter(|&c| c != ' ')
 }
 
-pub(super) fn one_begins_the_other(a: &str, b: &str) -> bool {
+pub(super) fn one_is_prefix(a: &str, b: &str) -> bool {
     begins(a, b) || begins(b, a)
 }
 
@@ -55,22 +55,23 @@ pub(super) fn percent_found(text: &str, other: &str) -> usize {
     found * 100 / all.max(1)
 }
 
-/// Words agree when one abbreviates the other, or at one slip in a long word. Numbers must be equal.
+/// Words agree when one abbreviates the other, or when a long word has one typo. Numbers must be
+/// equal.
 fn words_agree(a: &[u8], b: &[u8]) -> bool {
     let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-    let is_wordy = || !long.iter().any(u8::is_ascii_digit);
+    let has_no_digits = || !long.iter().any(u8::is_ascii_digit);
     if short.first() != long.first() {
         return false;
     }
     if long.starts_with(short) {
-        return short.len() == long.len() || (short.len() >= 3 && is_wordy());
+        return short.len() == long.len() || (short.len() >= 3 && has_no_digits());
     }
     if short.len() < 5 || long.len() > short.len() + 1 {
         return false;
     }
     match differing_middles(short, long) {
-        ([] | [_], [_]) => is_wordy(),
-        ([a, b], [c, d]) => a == d && b == c && is_wordy(),
+        ([] | [_], [_]) => has_no_digits(),
+        ([a, b], [c, d]) => a == d && b == c && has_no_digits(),
         _ => false,
     }
 }
@@ -80,7 +81,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn words_survive_abbreviation_and_slips_but_numbers_do_not() {
+    fn words_survive_abbreviation_and_typos_but_numbers_do_not() {
         assert_eq!(percent_found("univ colour recieve", "receive color university"), 100);
         assert_eq!(percent_found("sheet 12345", "sheet 12346"), 50);
         assert_eq!(percent_found("sheet 123", "sheet 1234"), 50);
@@ -88,10 +89,10 @@ mod tests {
 
     #[test]
     fn a_beginning_may_cut_a_word_but_not_a_number() {
-        assert!(one_begins_the_other("river at", "riveratlas of vermont"));
-        assert!(one_begins_the_other("sheet 4 1990", "sheet 4"));
-        assert!(!one_begins_the_other("sheet 4", "sheet 404"));
-        assert!(!one_begins_the_other("sheet 404", "sheet 4"));
+        assert!(one_is_prefix("river at", "riveratlas of vermont"));
+        assert!(one_is_prefix("sheet 4 1990", "sheet 4"));
+        assert!(!one_is_prefix("sheet 4", "sheet 404"));
+        assert!(!one_is_prefix("sheet 404", "sheet 4"));
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! What reading a file gives: records with their places, or damage.
+//! The outcome of reading a file: records with their positions, or an error for the whole file.
 
 use std::{fmt, io, sync::Arc};
 
@@ -30,10 +30,11 @@ pub enum Piece {
     Record {
         raw: RawRecord,
         position: Position,
-        /// How many holdings records were folded into this one.
+        /// How many holdings records were merged into this one.
         joined: u32,
     },
-    /// Bytes in a record's place that can't be one. They are kept for mending.
+    /// Bytes that should be a record but can't be read as one. They are kept so that they can be
+    /// fixed.
     Broken {
         raw: RawRecord,
         position: Position,
@@ -61,19 +62,19 @@ impl fmt::Display for Damage {
 
 /// Why reading ends early.
 #[derive(Debug)]
-pub enum Halt {
-    /// The caller has seen enough.
-    Asked,
+pub enum ReadStop {
+    /// The caller asked to stop.
+    Cancelled,
     Damaged(String),
 }
 
-pub type Reading<T = ()> = Result<T, Halt>;
+pub type ReadResult<T = ()> = Result<T, ReadStop>;
 
-pub fn damaged<T>(cause: impl Into<String>) -> Reading<T> {
-    Err(Halt::Damaged(cause.into()))
+pub fn damaged<T>(cause: impl Into<String>) -> ReadResult<T> {
+    Err(ReadStop::Damaged(cause.into()))
 }
 
-impl From<io::Error> for Halt {
+impl From<io::Error> for ReadStop {
     fn from(error: io::Error) -> Self {
         Self::Damaged(match error.kind() {
             io::ErrorKind::UnexpectedEof => format!("cut short: {error}"),
@@ -83,7 +84,7 @@ impl From<io::Error> for Halt {
     }
 }
 
-/// The start of some text, fit to quote in a message.
+/// The first 60 characters of some text, for quoting in a message.
 pub fn excerpt(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(&bytes[..bytes.len().min(240)]);
     text.chars().take(60).map(|c| if c.is_control() { ' ' } else { c }).collect()

@@ -1,6 +1,6 @@
-//! A short cut through MARCXML as programs write it, several times faster than building a tree.
+//! A fast path for well-formed, machine-written MARCXML, several times faster than building a tree.
 //!
-//! It gives up at anything unusual, and then the full parser reads the record or explains it.
+//! It gives up at anything unusual, and then the full parser reads the record or reports the error.
 
 use super::text::push_unescaped;
 use crate::{
@@ -171,7 +171,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// Whether a byte means only itself in an attribute's value.
+/// Whether a byte needs no escaping in an attribute's value.
 fn is_plain(byte: &u8) -> bool {
     matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'&' | b'<')
 }

@@ -1,4 +1,4 @@
-//! Reads a profile's values from a match vector.
+//! Extracts a profile's values from a match vector.
 
 use std::{cell::RefCell, fmt::Write, mem};
 
@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 use super::{
     settings::{Form, ProfileFile, ValueSettings, entries},
     values::{ValueId, Values},
-    vector::{Fields, OpenVector},
+    vector::{Fields, ParsedVector},
     word_table::WordTable,
 };
 use crate::{
@@ -15,8 +15,8 @@ use crate::{
     record::fold::{fold, fold_into},
 };
 
-/// Keys multiply their parts' texts, and comparisons square them.
-const MOST_TEXTS: usize = 50;
+/// Limits the texts of one value: keys use every combination of them, and comparisons every pair.
+const MAX_TEXTS: usize = 50;
 
 #[derive(Clone, Copy, Debug)]
 enum Source {
@@ -25,7 +25,7 @@ enum Source {
 }
 
 #[derive(Debug)]
-struct Reading {
+struct ValueExtractor {
     sources: Vec<Source>,
     is_first_of: bool,
     /// Whether an earlier value's texts are only chosen among, and not altered.
@@ -41,16 +41,16 @@ struct Reading {
 }
 
 #[derive(Debug)]
-pub(super) struct Reader {
+pub(super) struct Extractors {
     fields: Fields,
     exclusions: [usize; 2],
     names: Vec<String>,
-    readings: Vec<Reading>,
+    extractors: Vec<ValueExtractor>,
 }
 
-/// Which of a profile's values a job needs.
+/// Which of a profile's values must be extracted.
 #[derive(Debug)]
-pub(super) struct Needs(Vec<bool>);
+pub(super) struct NeededValues(Vec<bool>);
 
 #[derive(Default)]
 struct Buffers {
@@ -61,15 +61,15 @@ struct Buffers {
 }
 
 thread_local! {
-    static WORKBENCH: RefCell<(Values, Buffers)> = RefCell::default();
+    static SCRATCH: RefCell<(Values, Buffers)> = RefCell::default();
 }
 
-impl Reader {
+impl Extractors {
     /// `as_physical` lists the carriers that count as print.
     pub fn compile(profile: &ProfileFile, as_physical: &[&str]) -> Result<Self, Mistakes> {
         let mut fields = Fields::default();
         let exclusions = ["dedup.exclude", "frbr.exclude"].map(|name| fields.slot(name));
-        let mut reader = Self { fields, exclusions, names: Vec::new(), readings: Vec::new() };
+        let mut reader = Self { fields, exclusions, names: Vec::new(), extractors: Vec::new() };
         let mut mistakes = Mistakes::default();
         for (name, node) in entries(profile.values.as_ref())? {
             let settings = match node.value {
@@ -80,20 +80,20 @@ impl Reader {
             if settings.from.is_empty() == settings.first_of.is_empty() {
                 mistakes.add(name.place.mistake("a value needs either `from` or `first_of`"));
             }
-            let reading = reader.reading(settings, profile, as_physical, &mut mistakes);
+            let extractor = reader.extractor(settings, profile, as_physical, &mut mistakes);
             reader.names.push(name.to_string());
-            reader.readings.push(reading);
+            reader.extractors.push(extractor);
         }
         mistakes.or(reader)
     }
 
-    fn reading(
+    fn extractor(
         &mut self,
         settings: ValueSettings,
         profile: &ProfileFile,
         as_physical: &[&str],
         mistakes: &mut Mistakes,
-    ) -> Reading {
+    ) -> ValueExtractor {
         let mut changes: Vec<(String, String)> = Vec::new();
         let mut sources = Vec::new();
         for name in settings.from.iter().chain(&settings.first_of) {
@@ -115,11 +115,15 @@ impl Reader {
         };
         changes.extend(words(&settings.without));
         let is_altered = settings.form != Form::Text || settings.letters.is_some() || settings.join;
-        Reading {
+        ValueExtractor {
             sources,
             is_first_of: !settings.first_of.is_empty(),
             keeps_texts: changes.is_empty() && !is_altered,
-            up_to: settings.up_to.iter().map(|sign| Finder::new(sign).into_owned()).collect(),
+            up_to: settings
+                .up_to
+                .iter()
+                .map(|delimiter| Finder::new(delimiter).into_owned())
+                .collect(),
             changes: changes.into_iter().collect(),
             unless: words(&settings.unless).into_iter().collect(),
             only: words(&settings.only).into_iter().collect(),
@@ -130,7 +134,7 @@ impl Reader {
     }
 
     fn source(&mut self, name: &Located<String>) -> Result<Source, Mistake> {
-        if let Some(field) = Fields::slip_for(name) {
+        if let Some(field) = Fields::likely_misspelling_of(name) {
             return Err(Mistake::unknown("field", name, [field]).at(&name.place));
         }
         match name.split_once('.') {
@@ -154,28 +158,33 @@ impl Reader {
     }
 
     /// These values, and those that they are read from.
-    pub fn needs(&self, values: impl IntoIterator<Item = ValueId>) -> Needs {
-        let mut needed = vec![false; self.readings.len()];
+    pub fn needs(&self, values: impl IntoIterator<Item = ValueId>) -> NeededValues {
+        let mut needed = vec![false; self.extractors.len()];
         values.into_iter().for_each(|value| needed[value.0] = true);
-        for (at, reading) in self.readings.iter().enumerate().rev() {
-            for source in &reading.sources {
+        for (at, extractor) in self.extractors.iter().enumerate().rev() {
+            for source in &extractor.sources {
                 if let Source::Value(value) = source {
                     needed[value.0] |= needed[at];
                 }
             }
         }
-        Needs(needed)
+        NeededValues(needed)
     }
 
-    /// Lends the record's values to `job`. Those not needed are empty.
-    pub fn read<T>(&self, vector: &[u8], needs: &Needs, job: impl FnOnce(&Values) -> T) -> T {
+    /// Calls `job` with the record's values. Those not needed are empty.
+    pub fn read<T>(
+        &self,
+        vector: &[u8],
+        needs: &NeededValues,
+        job: impl FnOnce(&Values) -> T,
+    ) -> T {
         let vector = self.fields.open(vector);
-        WORKBENCH.with_borrow_mut(|(values, buffers)| {
+        SCRATCH.with_borrow_mut(|(values, buffers)| {
             values.clear();
             values.is_excluded = self.exclusions.map(|slot| vector.values(slot).next().is_some());
-            for (reading, &is_needed) in self.readings.iter().zip(&needs.0) {
+            for (extractor, &is_needed) in self.extractors.iter().zip(&needs.0) {
                 if is_needed {
-                    reading.read(&vector, values, buffers);
+                    extractor.read(&vector, values, buffers);
                 }
                 values.end_value();
             }
@@ -198,15 +207,15 @@ fn words_of(list: &[String]) -> impl Iterator<Item = String> {
     list.iter().flat_map(|line| fold(line).split(' ').map(str::to_owned).collect::<Vec<_>>())
 }
 
-impl Reading {
-    fn read(&self, vector: &OpenVector, values: &mut Values, buffers: &mut Buffers) {
+impl ValueExtractor {
+    fn read(&self, vector: &ParsedVector, values: &mut Values, buffers: &mut Buffers) {
         buffers.joined.clear();
         for &source in &self.sources {
             match source {
                 Source::Field(slot) => {
                     for text in vector.values(slot) {
                         self.fold(text, &mut buffers.text);
-                        self.refine(values, buffers);
+                        self.apply_settings(values, buffers);
                     }
                 }
                 Source::Value(value) => {
@@ -215,8 +224,10 @@ impl Reading {
                         if !self.keeps_texts {
                             buffers.text.clear();
                             buffers.text.push_str(values.text(&item));
-                            self.refine(values, buffers);
-                        } else if self.admits(values.text(&item)) && self.has_room(values) {
+                            self.apply_settings(values, buffers);
+                        } else if self.passes_word_lists(values.text(&item))
+                            && self.has_room(values)
+                        {
                             values.push_item(item);
                         }
                     }
@@ -233,8 +244,8 @@ impl Reading {
 
     fn fold(&self, mut text: &str, out: &mut String) {
         out.clear();
-        for sign in &self.up_to {
-            text = sign.find(text.as_bytes()).map_or(text, |at| &text[..at]);
+        for delimiter in &self.up_to {
+            text = delimiter.find(text.as_bytes()).map_or(text, |at| &text[..at]);
         }
         match self.settings.form {
             Form::Name | Form::Surname => {
@@ -248,18 +259,18 @@ impl Reading {
                     out.truncate(initial.map_or(end, |c| end + 1 + c.len_utf8()));
                 }
             }
-            _ => fold_parting_elisions(text, out),
+            _ => fold_splitting_elisions(text, out),
         }
     }
 
-    /// Takes `buffers.text` through the remaining settings, into the open value.
-    fn refine(&self, values: &mut Values, buffers: &mut Buffers) {
+    /// Applies the remaining settings to `buffers.text`, and adds the result to the current value.
+    fn apply_settings(&self, values: &mut Values, buffers: &mut Buffers) {
         let Buffers { text, next, joined, spaceless } = buffers;
         if !self.changes.is_empty() {
             self.change_words(text, next);
             mem::swap(text, next);
         }
-        if !self.admits(text) {
+        if !self.passes_word_lists(text) {
             return;
         }
         let mut keep = |text: &str| {
@@ -295,7 +306,7 @@ impl Reading {
         out.truncate(out.trim_ascii_end().len());
     }
 
-    fn admits(&self, text: &str) -> bool {
+    fn passes_word_lists(&self, text: &str) -> bool {
         let is_all_in = |list: &WordTable| words(text).all(|word| list.has(word));
         (self.unless.is_empty() || !is_all_in(&self.unless))
             && (self.only.is_empty() || is_all_in(&self.only))
@@ -303,7 +314,7 @@ impl Reading {
 
     fn has_room(&self, values: &Values) -> bool {
         values.open_items().len()
-            < self.settings.take.map_or(MOST_TEXTS, |take| MOST_TEXTS.min(take.into()))
+            < self.settings.take.map_or(MAX_TEXTS, |take| MAX_TEXTS.min(take.into()))
     }
 
     /// The numbers in a folded text, without leading zeros.
@@ -352,7 +363,7 @@ fn split_name(name: &str) -> (&str, &str) {
 }
 
 /// Folds "L'eau" to "l eau", so that the article can be left out like any other.
-fn fold_parting_elisions(text: &str, out: &mut String) {
+fn fold_splitting_elisions(text: &str, out: &mut String) {
     let mut start = 0;
     // The other byte begins the typographer's apostrophe.
     if memchr::memchr2(b'\'', 0xE2, text.as_bytes()).is_some() {

@@ -24,14 +24,14 @@ pub fn add_decision(
     let decisions = &Decisions::compile(&document)?[level as usize];
     let before = decisions.entries().len();
     let (text, ..) = encoding_rs::UTF_8.decode(&file.bytes);
-    if note.is_none() && decisions.naming(ruling, &Vec::from_iter(records)).is_some() {
+    if note.is_none() && decisions.find(ruling, &Vec::from_iter(records)).is_some() {
         return Ok(text.into_owned());
     }
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let text = if text.trim().is_empty() { HEADING } else { &text };
     let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
 
-    let (at, indent) = make_room(&document, level, &mut lines)?;
+    let (at, indent) = insertion_point(&document, level, &mut lines)?;
     let records: Vec<String> = records.iter().map(|id| quoted(id.as_str())).collect();
     let entry = [
         Some(format!("{indent}- {ruling}: [{}]", records.join(", "))),
@@ -40,16 +40,16 @@ pub fn add_decision(
     lines.splice(at..at, entry.into_iter().flatten());
 
     let text = lines.join(line_end) + line_end;
-    let document =
-        Node::parse(file.name.clone(), text.as_bytes()).map_err(|_| by_hand(&document))?;
+    let document = Node::parse(file.name.clone(), text.as_bytes())
+        .map_err(|_| unsupported_layout(&document))?;
     if Decisions::compile(&document)?[level as usize].entries().len() != before + 1 {
-        return Err(by_hand(&document).into());
+        return Err(unsupported_layout(&document).into());
     }
     Ok(text)
 }
 
 /// The line before which the section's next entry goes, and that entry's indentation.
-fn make_room(
+fn insertion_point(
     document: &Node,
     level: Level,
     lines: &mut Vec<String>,
@@ -65,7 +65,7 @@ fn make_room(
     let own = lines
         .get_mut(heading..next)
         .filter(|own| !own.is_empty())
-        .ok_or_else(|| by_hand(entries))?;
+        .ok_or_else(|| unsupported_layout(entries))?;
     // A comment above the next section belongs to it.
     let is_filled = |line: &String| !line.trim_start().starts_with('#') && !line.trim().is_empty();
     let end = heading + own.iter().rposition(is_filled).unwrap_or(0) + 1;
@@ -78,11 +78,11 @@ fn make_room(
         Some((indent, _)) if matches!(entries.value, Value::List(_)) => {
             Ok((end, indent.to_owned()))
         }
-        _ => Err(by_hand(entries)),
+        _ => Err(unsupported_layout(entries)),
     }
 }
 
-fn by_hand(node: &Node) -> Mistake {
+fn unsupported_layout(node: &Node) -> Mistake {
     let mistake = node.place.mistake("a decision can't be added to a file laid out like this");
     mistake.fix("start each entry on a line of its own, with a dash")
 }
