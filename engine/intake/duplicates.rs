@@ -10,8 +10,7 @@ use crate::{
     rules::RuleSet,
 };
 
-/// How to recognize a record that is already in the catalog under another id, and what to do with
-/// it.
+/// How to recognize a record that is already stored under another id, and what to do with it.
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Duplicates {

@@ -35,8 +35,7 @@ pub struct ItemSettings {
     /// A condition on a stored item, which is then not updated.
     #[schemars(with = "Option<AnyCondition>")]
     withdrawn: Option<Node>,
-    /// A condition on a stored record, which is then replaced by the record that arrives with its
-    /// items.
+    /// A condition on a stored record, which is then replaced by the record that brings its items.
     #[schemars(with = "Option<AnyCondition>")]
     placeholder: Option<Node>,
 }

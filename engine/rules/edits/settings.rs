@@ -23,8 +23,7 @@ pub struct EditSettings {
     #[serde(rename = "move")]
     #[schemars(with = "Option<Text>")]
     pub retag: Option<Located<String>>,
-    /// A control field, subfield, position or indicator that gets the `value`, or what `from`
-    /// reads.
+    /// A control field, subfield, position or indicator that is set from `value` or `from`.
     #[schemars(with = "Option<Text>")]
     pub set: Option<Located<String>>,
     /// The tag of a new field, made of `subfields`; or a tag and subfield, with `value` or `from`.
