@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::{
     matching::{MatchVector, Matching},
     model::{Fingerprint, Level, RecordKey},
-    run::grouping,
+    run::dedup_frbr,
     store::{PackedResult, PackedSource, RecordState, Store, StoredRecord, Unpacker},
 };
 
@@ -47,10 +47,10 @@ pub fn check(matching: &Matching, store: &mut Store) -> Result<CheckResult> {
                 Ok(())
             })?;
         }
-        faults.extend(grouping::verify(store, matching)?);
+        faults.extend(dedup_frbr::verify(store, matching)?);
         faults.truncate(MAX_FAULTS);
-        let groups_compared = grouping::is_settled(store, matching, Level::Dedup)?
-            && grouping::is_settled(store, matching, Level::Frbr)?;
+        let groups_compared = dedup_frbr::is_settled(store, matching, Level::Dedup)?
+            && dedup_frbr::is_settled(store, matching, Level::Frbr)?;
         Ok(CheckResult { ok: faults.is_empty(), records, waiting, groups_compared, faults })
     })
 }

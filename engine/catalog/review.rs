@@ -11,7 +11,7 @@ use crate::{
     matching::{self, Matching, Ruling},
     model::{DedupId, Level, RecordKey, SiteFile, SiteFiles, WorkId},
     publish::CatalogRecord,
-    run::grouping,
+    run::dedup_frbr,
     site::Site,
     store::Store,
 };
@@ -44,11 +44,11 @@ pub struct CloseCall {
 /// Each list has up to `limit` entries. Pairs that an override has settled are left out.
 pub fn review(limit: usize, matching: &Matching, store: &mut Store) -> Result<Review> {
     store.read(|store| {
-        if !grouping::is_current(store, matching, Level::Dedup)? {
+        if !dedup_frbr::is_current(store, matching, Level::Dedup)? {
             bail!("the matching profile or the overrides have changed; run a pipe first, to update the groups");
         }
         let margin = (matching.threshold.abs() / 5).max(10);
-        let mut calls = grouping::close_calls(store, matching, margin)?;
+        let mut calls = dedup_frbr::close_calls(store, matching, margin)?;
         calls.sort_unstable_by_key(|&(pair, points)| (points.abs_diff(matching.threshold), pair));
         let (merged, missed): (Vec<_>, Vec<_>) = calls.into_iter().partition(|call| call.1 >= matching.threshold);
         Ok(Review {

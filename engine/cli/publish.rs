@@ -65,7 +65,7 @@ pub fn publish(args: Args, context: &Context) -> Result<Exit> {
 
 fn feed(name: &str, effort: Effort, site: &Site) -> Result<Published> {
     let (output, mut store) = (Output::load(name, site)?, site.store()?);
-    let lock = output.lock()?;
+    let lock = output.lock();
     if !store.try_lock(&lock, LockMode::Exclusive)? {
         note(format!("{name}: waiting for another process that is feeding it"));
     }

@@ -28,7 +28,7 @@ named_values!(
         Regular,
         /// Normalizes the stored records again under today's rules.
         NoHarvest,
-        /// Takes all that the source offers, then sweeps away what was not in it.
+        /// Takes all that the source offers, then removes the records that were not in it.
         DeleteAndReload,
         /// Removes the source from the catalog.
         DeleteSource,
@@ -73,7 +73,7 @@ named_values!(RunStatus {
     #[default]
     Queued,
     Running,
-    /// Its process died. The pipe's next run takes it up.
+    /// Its process died. The pipe's next run resumes it.
     Interrupted,
     Suspended,
     Completed,
@@ -119,6 +119,8 @@ pub struct RunOptions {
     pub submitted: bool,
     /// Nobody asked for this run, so the history needn't keep it if it finds nothing.
     pub quiet: bool,
+    /// It follows a resumed run, for the files or the change of rules that came in the meantime.
+    pub follow_up: bool,
     /// The service goes on with this run after a stop or a crash. A person's `suspend` clears it.
     pub served: bool,
 }
@@ -153,7 +155,7 @@ pub struct Run {
     pub replaced_by: Option<RunId>,
     #[serde(skip)]
     pub options: RunOptions,
-    /// The stages that a run which is taken up needn't do again.
+    /// The stages that a run which is resumed needn't do again.
     #[serde(skip)]
     pub stages_done: Vec<Stage>,
 }

@@ -28,6 +28,7 @@ pub fn tls_config(ca_file: Option<&Path>) -> Result<Arc<ClientConfig>, Mistake> 
     let own = ca_file.map(read_certificates).transpose()?.unwrap_or_default();
     let mut roots = RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
     roots.add_parsable_certificates(own.iter().cloned());
+    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds in seconds")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let usual = WebPkiServerVerifier::builder_with_provider(roots.into(), provider.clone());
     let verifier = Verifier { usual: usual.build().map_err(Mistake::new)?, own };

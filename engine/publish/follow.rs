@@ -17,7 +17,7 @@ use super::{CatalogRecord, Title};
 use crate::{
     matching::Matching,
     model::{DedupId, Fingerprint, RecordKey},
-    store::{FeedKind, FeedPosition, Store},
+    store::{Counter, FeedKind, FeedPosition, Store},
 };
 
 const RECORDS_IN_A_PAGE: usize = 1000;
@@ -99,7 +99,7 @@ impl Follower<'_> {
         if bookmark != Some(Bookmark::at(position, basis, store)?) {
             let bookmark = Bookmark::at(end, basis, store)?;
             destination.start_over()?;
-            let keys = (1..=store.counter("record")?).map(RecordKey);
+            let keys = (1..=store.counter(Counter::Record)?).map(RecordKey);
             self.titles(keys, store, &mut |changes, store| {
                 destination.take(Changes { remove: Vec::new(), ..changes }, store)
             })?;

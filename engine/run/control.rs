@@ -6,14 +6,13 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::{
-    Observer, Stop, Watch,
-    delivery::{Delivery, DeliveryState},
-    queue,
-    settlement::{self, Settlement},
+    Observer, RunMonitor,
+    delivery::Delivery,
+    monitor, persistence, queue,
     start::{claim, lock_of},
 };
 use crate::{
-    model::{Mistake, Run, RunId, RunStatus},
+    model::{Mistake, Run, RunId, RunStatus, Stop},
     site::Site,
     store::Store,
 };
@@ -35,11 +34,11 @@ fn ask(site: &Site, id: RunId, stop: Stop, store: &mut Store) -> Result<Run> {
     let mut run = current_status(store.known_run(id)?, store)?;
     while run.status == RunStatus::Running {
         // Again and again, as a run that is just starting clears old requests away.
-        stop.ask(&site.run_folder(id))?;
+        monitor::request(stop, &site.run_folder(id))?;
         thread::sleep(Duration::from_millis(50));
         run = current_status(store.known_run(id)?, store)?;
     }
-    stop.withdraw(&site.run_folder(id));
+    monitor::withdraw(stop, &site.run_folder(id));
     Ok(run)
 }
 
@@ -72,8 +71,8 @@ pub fn terminate(site: &Site, id: RunId, observer: &Observer) -> Result<Run> {
         _ => claim(&run, &mut store)?,
     }
     if let Some(source) = &run.source {
-        Settlement { site, watch: &Watch::new(observer.clone(), None) }
-            .take_up(source, &mut store)?;
+        let monitor = RunMonitor::new(observer.clone(), None);
+        persistence::resume_applying(source, site, &monitor, &mut store)?;
     }
     let run = Run {
         status: RunStatus::Terminated,
@@ -82,25 +81,8 @@ pub fn terminate(site: &Site, id: RunId, observer: &Observer) -> Result<Run> {
         ..store.known_run(id)?
     };
     store.write(|store| {
-        drop_deliveries(site, &run, store)?;
+        persistence::drop_deliveries(site, &run, store)?;
         store.save_run(&run)
     })?;
     Ok(run)
-}
-
-/// Drops what a terminated run harvested or refused, and the pipe's later deliveries, which
-/// build on it. Their files are harvested again by the next run.
-pub fn drop_deliveries(site: &Site, run: &Run, store: &mut Store) -> Result<()> {
-    let Some(source) = &run.source else { return Ok(()) };
-    let mut pipes = Vec::new();
-    for delivery in store.deliveries::<Delivery>(source)? {
-        let is_own = delivery.run == run.id
-            || matches!(delivery.state, DeliveryState::Refused { by, .. } if by == run.id);
-        let follows = delivery.kind.is_harvested() && pipes.contains(&delivery.pipe);
-        if (is_own || follows) && !delivery.is_applying() {
-            settlement::abandon(site, &delivery, run.id, store)?;
-            pipes.extend(delivery.waits_for_any_run().then_some(delivery.pipe));
-        }
-    }
-    Ok(())
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     harvest::{Finished, Harvest, Harvested},
-    model::{Fingerprint, LastStage, PipeName, Run, RunId, RunType, SourceCode},
+    model::{Fingerprint, LastStage, Mistake, PipeName, Run, RunId, RunType, SourceCode},
     site::Pipe,
     store::Store,
 };
@@ -34,7 +34,7 @@ pub struct Delivery {
 #[serde(rename_all = "snake_case")]
 pub enum DeliveryKind {
     Changes,
-    /// All that the source has, so whatever is not in it is swept.
+    /// All that the source has, so whatever is not in it is removed.
     Reload,
     /// The source's stored and failed records.
     Renormalization,
@@ -86,7 +86,7 @@ pub fn files_folder(run_folder: &Path) -> PathBuf {
 }
 
 impl Delivery {
-    pub fn new(run: &Run, kind: DeliveryKind, pipe: &Pipe) -> Result<Self> {
+    pub fn new(run: &Run, kind: DeliveryKind, pipe: &Pipe) -> Result<Self, Mistake> {
         Ok(Self {
             run: run.id,
             source: pipe.source()?.clone(),
@@ -107,6 +107,10 @@ impl Delivery {
 
     pub fn save(&self, store: &mut Store) -> Result<()> {
         store.write(|store| store.save_delivery(self.run, &self.source, self))
+    }
+
+    pub fn is_submitted(&self) -> bool {
+        self.origin == submission_origin(&self.pipe)
     }
 
     pub fn is_applying(&self) -> bool {
@@ -138,6 +142,12 @@ impl Delivery {
     }
 }
 
+/// Stands where a harvest has its folder or set, so that a reload won't remove posted records
+/// without asking.
+pub fn submission_origin(pipe: &PipeName) -> Fingerprint {
+    Fingerprint::of(format!("submitted to {pipe}"))
+}
+
 pub fn is_named(file: &Harvested, name: &str) -> bool {
     file.name == name || file.name.rsplit('/').next() == Some(name)
 }
@@ -146,7 +156,7 @@ pub fn is_named(file: &Harvested, name: &str) -> bool {
 pub fn harvest_settings(run: &Run, pipe: &Pipe) -> Fingerprint {
     let mut written = pipe.settings.harvest.as_ref().map(|node| node.to_json()).unwrap_or_default();
     if let Some(keys) = written.as_object_mut() {
-        // Mending these after a stop is no reason to fetch everything again.
+        // Fixing these after a stop is no reason to fetch everything again.
         keys.retain(|key, _| {
             !["password", "private_key", "host_key", "retries", "timeout"].contains(&key.as_str())
         });
@@ -154,4 +164,21 @@ pub fn harvest_settings(run: &Run, pipe: &Pipe) -> Fingerprint {
     let lists: Vec<&String> =
         pipe.settings.deletions.files.iter().map(|files| &files.value).collect();
     Fingerprint::of(serde_json::json!([written, lists, run.options.from]).to_string())
+}
+
+/// What a source has harvested and not yet loaded.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+pub struct Backlog {
+    pub deliveries: u64,
+    pub files: u64,
+}
+
+pub fn backlog(source: &SourceCode, store: &mut Store) -> Result<Backlog> {
+    let mut backlog = Backlog::default();
+    for delivery in store.deliveries::<Delivery>(source)? {
+        let files = delivery.files(store)?.len() as u64;
+        backlog.deliveries += u64::from(files > 0);
+        backlog.files += files;
+    }
+    Ok(backlog)
 }

@@ -2,15 +2,16 @@
 
 use std::{fs, time::Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use super::{
-    Activity, Observer, Watch,
+    Activity, Observer, RunMonitor,
+    context::RunContext,
     delivery::{Delivery, DeliveryKind, files_folder},
-    harvesting::{HarvestFailed, Taken, explain},
-    manifest::Manifest,
-    persistence::Trial,
+    ending::EarlyEnd,
+    harvest::EarlierHarvests,
+    persistence::{Candidate, Manifest, Mode, prepare_and_validate},
     start::new_run,
 };
 use crate::{
@@ -19,16 +20,16 @@ use crate::{
     site::{Pipe, Site},
 };
 
-struct Gatherer<'a> {
+struct CollectingReceiver<'a> {
     files: Vec<Harvested>,
     warnings: &'a mut Findings,
-    watch: &'a Watch,
+    monitor: &'a RunMonitor,
 }
 
-impl Receiver for Gatherer<'_> {
+impl Receiver for CollectingReceiver<'_> {
     fn received(&mut self, item: Harvested, _: Option<String>) -> Result<(), HarvestError> {
         self.files.push(item);
-        self.watch.asked().map_or(Ok(()), |stop| Err(stop.into()))
+        Ok(self.monitor.check()?)
     }
 
     fn restart(&mut self) -> Result<()> {
@@ -41,8 +42,8 @@ impl Receiver for Gatherer<'_> {
     }
 
     fn progress(&mut self, bytes_done: u64, bytes_total: Option<u64>) -> Result<(), Stop> {
-        self.watch.progress(bytes_done, bytes_total.unwrap_or(0));
-        self.watch.asked().map_or(Ok(()), Err)
+        self.monitor.progress(bytes_done, bytes_total.unwrap_or(0));
+        self.monitor.check()
     }
 }
 
@@ -52,12 +53,13 @@ pub fn preview_harvest(site: &Site, pipe: &Pipe) -> Result<Vec<String>> {
     let Some(kind) = DeliveryKind::of(&run).filter(|kind| kind.is_harvested()) else {
         return Ok(Vec::new());
     };
-    let taken = Taken::before(&Delivery::new(&run, kind, pipe)?, &run, &mut site.store()?)?;
+    let earlier =
+        EarlierHarvests::before(&Delivery::new(&run, kind, pipe)?, &run, &mut site.store()?)?;
     let folder = tempfile::tempdir()?;
     pipe.harvest()?
         .open()
-        .and_then(|mut harvester| harvester.preview(&taken.request(folder.path())))
-        .map_err(explain)
+        .and_then(|mut harvester| harvester.preview(&earlier.request(folder.path())))
+        .map_err(|error| EarlyEnd::from(error).into_error())
 }
 
 pub fn dry_run(
@@ -69,28 +71,25 @@ pub fn dry_run(
     let mut run = Run { status: RunStatus::Completed, ..new_run(pipe, options)? };
     let mut detail = RunDetail::default();
     site.matching()?;
-    match try_out(site, pipe, &mut run, &mut detail, &Watch::new(observer.clone(), None)) {
-        Err(error) if error.is::<HarvestFailed>() => {
-            (run.status, run.cause) = (RunStatus::StoppedHarvestError, Some(error.to_string()));
+    let monitor = &RunMonitor::new(observer.clone(), None);
+    match simulate(RunContext { site, pipe, monitor }, &mut run, &mut detail) {
+        Err(EarlyEnd::HarvestFailed(cause)) => {
+            (run.status, run.cause) = (RunStatus::StoppedHarvestError, Some(cause));
         }
-        result => result?,
+        result => result.map_err(EarlyEnd::into_error)?,
     }
     run.finished = Some(Timestamp::now());
     Ok((run, detail))
 }
 
-fn try_out(
-    site: &Site,
-    pipe: &Pipe,
-    run: &mut Run,
-    detail: &mut RunDetail,
-    watch: &Watch,
-) -> Result<()> {
+fn simulate(context: RunContext, run: &mut Run, detail: &mut RunDetail) -> Result<(), EarlyEnd> {
+    let RunContext { site, pipe, monitor } = context;
     let Some(kind) = DeliveryKind::of(run) else { return Ok(()) };
     let mut store = site.store()?;
     // Beside the run folders, as the system's own may be too small for a full export.
-    fs::create_dir_all(site.runs_folder())?;
-    let folder = tempfile::Builder::new().prefix("dry-run-").tempdir_in(site.runs_folder())?;
+    let folder = fs::create_dir_all(site.runs_folder())
+        .and_then(|()| tempfile::Builder::new().prefix("dry-run-").tempdir_in(site.runs_folder()))
+        .context("a folder for the dry run can't be made")?;
     let mut delivery = Delivery::new(run, kind, pipe)?;
     let mut manifest = Manifest::of(&delivery, site, &mut store)?;
     for waiting in store.deliveries::<Delivery>(&delivery.source)? {
@@ -98,33 +97,28 @@ fn try_out(
             manifest.add_files(&waiting, waiting.files(&mut store)?, &site.run_folder(waiting.run));
         }
         if waiting.waits_for_any_run() || waiting.is_applying() {
-            let doubt = "a real run would first load an earlier delivery by itself, so its counts may differ";
-            detail.warnings.warn(&Warning::new(doubt, format!("run {}", waiting.run)));
+            let kind = "a real run would first load an earlier delivery by itself, so its counts may differ";
+            detail.warnings.warn(&Warning::new(kind, format!("run {}", waiting.run)));
         }
     }
     if kind.is_harvested() {
         let start = Instant::now();
-        watch.begin(Activity::Harvesting);
+        monitor.begin(Activity::Harvesting);
         let files = files_folder(folder.path());
-        fs::create_dir(&files)?;
-        let taken = Taken::before(&delivery, run, &mut store)?;
-        let mut gatherer = Gatherer { files: Vec::new(), warnings: &mut detail.warnings, watch };
-        let mut harvester = pipe.harvest()?.open().map_err(explain)?;
-        delivery.harvest =
-            harvester.harvest(&taken.request(&files), &mut gatherer).map_err(explain)?;
-        manifest.add_files(&delivery, delivery.in_order(gatherer.files), folder.path());
+        fs::create_dir(&files).context("a folder for the dry run can't be made")?;
+        let earlier = EarlierHarvests::before(&delivery, run, &mut store)?;
+        let mut receiver =
+            CollectingReceiver { files: Vec::new(), warnings: &mut detail.warnings, monitor };
+        let mut harvester = pipe.harvest()?.open()?;
+        delivery.harvest = harvester.harvest(&earlier.request(&files), &mut receiver)?;
+        manifest.add_files(&delivery, delivery.in_order(receiver.files), folder.path());
         run.add_time(Stage::Harvest, start.elapsed().as_secs_f64());
     }
     let start = Instant::now();
-    let trial = Trial {
-        site,
-        pipe,
-        delivery: &delivery,
-        manifest: &manifest,
-        folder: folder.path(),
-        is_dry_run: true,
-    };
-    let verdict = trial.hold(&mut detail.warnings, &mut store, watch)?.verdict;
+    let (delivery, manifest) = (&delivery, &manifest);
+    let candidate = Candidate { delivery, manifest, folder: folder.path(), mode: Mode::DryRun };
+    let verdict =
+        prepare_and_validate(context, candidate, &mut detail.warnings, &mut store)?.verdict;
     run.add_time(Stage::Persistence, start.elapsed().as_secs_f64());
     (run.counts, detail.files) = (verdict.counts, verdict.files);
     if let Some(refusal) = verdict.refusal {

@@ -12,10 +12,10 @@ use foldhash::HashMap;
 use crate::{
     enrich::{CachedAnswer, KeyRule, Lookups, WebRequest},
     formats,
-    model::{Fingerprint, RecordKey, SourceCode, Warnings},
-    net::{HttpClient, HttpOptions, HttpRequest, RetryPolicy, Unmonitored},
+    model::{Fingerprint, RecordKey, SourceCode, Stop, Warnings},
+    net::{HttpClient, HttpOptions, HttpRequest, Monitor, RetryPolicy},
     record::SourceRecord,
-    store::{Store, StoredRecord},
+    store::{Store, StoredRecord, WaitListener},
 };
 
 /// How long a service that has failed is left alone, so that each batch doesn't wait for it anew.
@@ -27,10 +27,23 @@ type KeyIndex = Arc<[(Fingerprint, RecordKey)]>;
 /// Lasts for one run.
 pub struct SiteLookups {
     store: Mutex<Store>,
+    waits: WaitListener,
     indexes: Mutex<HashMap<Fingerprint, KeyIndex>>,
     clients: Mutex<HashMap<Fingerprint, HttpClient>>,
     /// Since when each service is down, and why.
     down: Mutex<HashMap<Fingerprint, (Instant, String)>>,
+}
+
+struct ShowWaits<'a>(&'a WaitListener);
+
+impl Monitor for ShowWaits<'_> {
+    fn check_stop(&mut self) -> Result<(), Stop> {
+        Ok(())
+    }
+
+    fn waiting(&mut self, reason: &str, length: Duration) {
+        self.0.tell(reason, length);
+    }
 }
 
 fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -41,6 +54,7 @@ impl SiteLookups {
     pub fn new(store: &mut Store) -> Result<Self> {
         Ok(Self {
             store: Mutex::new(store.another()?),
+            waits: store.wait_listener(),
             indexes: Mutex::default(),
             clients: Mutex::default(),
             down: Mutex::default(),
@@ -172,7 +186,7 @@ impl Lookups for SiteLookups {
         }
         let cause = match self
             .client(request)?
-            .send(&HttpRequest::get(request.url.clone()), &mut Unmonitored)
+            .send(&HttpRequest::get(request.url.clone()), &mut ShowWaits(&self.waits))
         {
             Ok(reply) => match reply.status.as_u16() {
                 200..300 => return Ok(Some(reply.body)),

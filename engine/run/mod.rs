@@ -1,41 +1,31 @@
-//! The staged executor: harvest, persistence (prepare, judge, apply), dedup, FRBR.
+//! Runs a pipe through its stages: [`harvest`], [`persistence`], then [`dedup_frbr`].
 //!
-//! Each stage commits its progress with its work, so a run can be killed anywhere and taken up.
+//! [`start`] and [`queue`] decide which run to work on, and [`executor`] takes it through the
+//! stages. Each stage commits its progress with its work, so a run can be killed anywhere and
+//! resumed.
 
-mod apply;
+mod context;
 mod control;
+pub mod dedup_frbr;
 mod delivery;
 mod dry_run;
-mod entry;
-mod execution;
-pub mod grouping;
-mod harvesting;
-mod judge;
+mod ending;
+mod executor;
+mod harvest;
 mod lookups;
-mod manifest;
+mod monitor;
 pub mod notices;
-mod outcomes;
-mod partner_reports;
 mod persistence;
-mod prepare;
 pub mod queue;
-mod refusal;
 mod retention;
-mod settlement;
-mod spool;
 mod start;
 pub mod submission;
-mod versions;
-mod watch;
+mod unfinished;
 
 pub use control::{current_status, suspend, terminate};
-pub use delivery::files_folder;
+pub use delivery::{Backlog, backlog, files_folder};
 pub use dry_run::{dry_run, preview_harvest};
 pub use lookups::SiteLookups;
-pub use manifest::{Backlog, backlog, refused_failures};
-pub use outcomes::{OutcomeRow, Outcomes};
-pub use prepare::identify;
+pub use monitor::{Activity, Observer, Progress, RunMonitor, current_wait};
+pub use persistence::{OutcomeRow, Outcomes, identify, refused_failures};
 pub use start::{Busy, resume, run};
-pub use watch::{Activity, Observer, Progress, Watch};
-
-pub use crate::model::Stop;

@@ -1,4 +1,4 @@
-//! Leaves word of what happened to a pipe, in the catalog, for the service to send.
+//! Records what happened to a pipe in the catalog, as notices for the service to send.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     model::{Fingerprint, PipeName, Run, RunOptions, RunStatus, Stage},
-    store::Store,
+    store::{Setting, Store},
 };
 
 /// Stored as JSON, so new fields need defaults.
@@ -77,7 +77,7 @@ pub struct Hearing {
 
 impl Hearing {
     pub fn of(pipe: &PipeName, store: &mut Store) -> Result<Self> {
-        let text = store.setting(&format!("hearing {pipe}"))?;
+        let text = store.setting(Setting::NotificationState(pipe))?;
         Ok(text.map(|text| serde_json::from_str(&text)).transpose()?.unwrap_or_default())
     }
 
@@ -93,7 +93,7 @@ impl Hearing {
             for news in change(&mut hearing) {
                 store.add_notice(&Notice { pipe: pipe.clone(), time, news, sent: Vec::new() })?;
             }
-            store.set_setting(&format!("hearing {pipe}"), &serde_json::to_string(&hearing)?)
+            store.set_setting(Setting::NotificationState(pipe), &serde_json::to_string(&hearing)?)
         })
     }
 

@@ -9,18 +9,18 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
 use super::{
-    Observer, Stop, current_status,
+    Observer, current_status,
     delivery::Delivery,
-    execution::Execution,
+    ending,
+    executor::{Job, execute},
     notices, retention,
-    start::{
-        add_options, check_resumable, claim, lock_of, new_run, pipe_of, reopen, unfinished_like,
-    },
+    start::{claim, lock_of, new_run, pipe_of},
+    unfinished::{TakenUp, add_options, check_resumable, reopen, take_up, unfinished_like},
 };
 use crate::{
-    model::{Mistake, PipeName, Run, RunId, RunOptions, RunStatus, RunType, Stage},
+    model::{Mistake, PipeName, Run, RunId, RunOptions, RunStatus, Stop},
     site::{Pipe, Site},
-    store::{LockMode, Store},
+    store::{Counter, LockMode, Store},
 };
 
 /// A run that kills every worker that touches it must not keep the service down.
@@ -45,22 +45,13 @@ pub fn waiting(store: &mut Store) -> Result<Vec<Run>> {
 /// Queues a run of a pipe. As with `run`, an unfinished one is taken up in its place; and asking
 /// again for what waits already gives the run that waits.
 pub fn enqueue(pipe: &Pipe, options: RunOptions, store: &mut Store) -> Result<Run> {
-    let mut fresh = new_run(pipe, RunOptions { served: true, ..options })?;
+    let fresh = new_run(pipe, RunOptions { served: true, ..options })?;
     store.write(|store| {
-        if let Some(mut unfinished) = unfinished_like(&fresh, store)? {
-            add_options(&mut unfinished.options, &fresh.options);
-            unfinished.options.last_stage = fresh.options.last_stage;
-            (unfinished.status, unfinished.priority) = (RunStatus::Queued, fresh.priority);
-            store.save_run(&unfinished)?;
-            if fresh.run_type == RunType::Regular
-                && unfinished.stages_done.contains(&Stage::Harvest)
-            {
-                // What has come since its harvest.
-                let last_stage = fresh.options.last_stage;
-                fresh.options = RunOptions { quiet: true, last_stage, ..RunOptions::default() };
-                add(fresh, store)?;
-            }
-            return Ok(unfinished);
+        if let Some(TakenUp { mut run, follow_up }) = take_up(&fresh, store)? {
+            (run.status, run.priority) = (RunStatus::Queued, fresh.priority);
+            store.save_run(&run)?;
+            follow_up.map(|follow_up| add(follow_up, store)).transpose()?;
+            return Ok(run);
         }
         let task = |run: &Run| {
             let options = RunOptions { run_type: None, quiet: false, ..run.options.clone() };
@@ -81,7 +72,7 @@ pub(super) fn add(mut run: Run, store: &mut Store) -> Result<Run> {
     store.save_run(&run).map(|()| run)
 }
 
-/// Queues a stopped run, to go on as `resume` would.
+/// Queues a stopped run, to continue as `resume` would.
 pub fn resume(site: &Site, id: RunId, more: &RunOptions, store: &mut Store) -> Result<Run> {
     pipe_of(site, &store.known_run(id)?)?;
     store.write(|store| {
@@ -122,8 +113,8 @@ pub(super) fn leave(id: RunId, stop: Stop, store: &mut Store) -> Result<()> {
         }
         // What a run has begun can only be dropped under its source's lock.
         let is_untouched = run.status == RunStatus::Queued && !has_begun(&run, store)?;
-        (run.status, run.options.served) = (RunStatus::Suspended, false);
-        run.way_out = vec![format!("To go on: bibpipe resume {id}")];
+        ending::mark_suspended(&mut run);
+        run.options.served = false;
         if stop == Stop::Terminate && is_untouched {
             (run.status, run.finished) = (RunStatus::Terminated, Some(Timestamp::now()));
             run.way_out.clear();
@@ -138,7 +129,7 @@ fn has_begun(run: &Run, store: &mut Store) -> Result<bool> {
 }
 
 /// A run that one worker has taken. That worker's store holds the source's lock.
-pub struct Taken {
+pub struct ClaimedRun {
     pub run: Run,
     /// Its last worker died.
     pub is_takeover: bool,
@@ -146,7 +137,7 @@ pub struct Taken {
 }
 
 /// Takes the first run that is `wanted` and whose source is free.
-pub fn take(wanted: impl Fn(&Run) -> bool, store: &mut Store) -> Result<Option<Taken>> {
+pub fn take(wanted: impl Fn(&Run) -> bool, store: &mut Store) -> Result<Option<ClaimedRun>> {
     let mut passed = Vec::new();
     for run in waiting(store)? {
         let lock = lock_of(&run);
@@ -166,7 +157,7 @@ pub fn take(wanted: impl Fn(&Run) -> bool, store: &mut Store) -> Result<Option<T
     Ok(None)
 }
 
-fn begin(id: RunId, store: &mut Store) -> Result<Option<Taken>> {
+fn begin(id: RunId, store: &mut Store) -> Result<Option<ClaimedRun>> {
     let Some(mut run) = store.run(id)?.filter(is_for_workers) else { return Ok(None) };
     if run.options.quiet && !has_begun(&run, store)? {
         // Since this poll was queued, a run before it has stopped. The next turn takes that up.
@@ -175,28 +166,25 @@ fn begin(id: RunId, store: &mut Store) -> Result<Option<Taken>> {
         }
     }
     let is_takeover = run.status == RunStatus::Interrupted;
-    if is_takeover && store.take_numbers(&format!("takeovers {id}"), 1)? % (MOST_TAKEOVERS + 1) == 0
-    {
-        let cause = "its workers die again and again, as when memory runs out";
+    if is_takeover && store.take_numbers(Counter::Takeovers(id), 1)? % (MOST_TAKEOVERS + 1) == 0 {
+        let cause = "its workers keep dying, as when memory runs out";
         return stop(run, cause, store).map(|_| None);
     }
     match reopen(&mut run, store) {
-        Ok(was_refused) => Ok(Some(Taken { run, is_takeover, was_refused })),
+        Ok(was_refused) => Ok(Some(ClaimedRun { run, is_takeover, was_refused })),
         Err(error) if error.is::<Mistake>() => stop(run, &error.to_string(), store).map(|_| None),
         Err(error) => Err(error),
     }
 }
 
 fn stop(mut run: Run, cause: &str, store: &mut Store) -> Result<Run> {
-    (run.status, run.finished) = (RunStatus::StoppedError, Some(Timestamp::now()));
-    run.cause = Some(cause.to_owned());
-    run.way_out =
-        vec![format!("Nothing is lost. Once the cause is mended: bibpipe resume {}", run.id)];
+    ending::mark_stopped(&mut run, RunStatus::StoppedError, cause);
+    run.finished = Some(Timestamp::now());
     store.write(|store| store.save_run(&run).and_then(|()| notices::run_ended(&run, store)))?;
     Ok(run)
 }
 
-impl Taken {
+impl ClaimedRun {
     /// Takes the run as far as it goes, and frees its source. After an error, drop the store.
     pub fn carry_out(self, site: &Site, store: &mut Store, observer: &Observer) -> Result<Run> {
         let (id, lock) = (self.run.id, lock_of(&self.run));
@@ -216,11 +204,8 @@ impl Taken {
     }
 
     fn execute(self, site: &Site, store: &mut Store, observer: &Observer) -> Result<Run> {
-        let (pipe, matching) = (pipe_of(site, &self.run)?, site.matching()?);
-        let mut execution = Execution::new(site, &pipe, store, self.run, observer)?;
-        if !self.was_refused {
-            execution.drop_outdated_harvest()?;
-        }
-        execution.carry_out(&matching)
+        let (pipe, matching) = (&pipe_of(site, &self.run)?, &site.matching()?);
+        let Self { run, was_refused, .. } = self;
+        execute(Job { site, pipe, matching, run, was_refused }, store, observer)
     }
 }

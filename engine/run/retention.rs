@@ -5,11 +5,11 @@ use std::{fs, time::Duration};
 use anyhow::Result;
 
 use super::{
-    Stop,
     delivery::{Delivery, files_folder},
+    monitor,
 };
 use crate::{
-    model::{Run, RunId, RunStatus},
+    model::{Run, RunId, RunStatus, Stop},
     site::Site,
     store::Store,
 };
@@ -18,8 +18,8 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub fn tidy(site: &Site, ended: &Run, store: &mut Store) -> Result<()> {
     let folder = site.run_folder(ended.id);
-    Stop::Suspend.withdraw(&folder);
-    Stop::Terminate.withdraw(&folder);
+    monitor::withdraw(Stop::Suspend, &folder);
+    monitor::withdraw(Stop::Terminate, &folder);
     if store.delivery::<Delivery>(ended.id)?.is_none() {
         // These fail, rightly, on a folder that holds anything.
         let _ = fs::remove_dir(files_folder(&folder));

@@ -5,14 +5,14 @@ use std::{fs, io::Write};
 use anyhow::{Context, Result, ensure};
 
 use super::{
-    delivery::{Delivery, DeliveryKind, DeliveryState, files_folder},
-    execution::Execution,
+    context::RunContext,
+    delivery::{Delivery, DeliveryKind, DeliveryState, files_folder, submission_origin},
     queue,
     start::new_run,
 };
 use crate::{
     harvest::{Harvested, Kind},
-    model::{Fingerprint, PipeName, Run, RunOptions, RunType, Stage},
+    model::{Run, RunOptions, RunType},
     site::{Pipe, Site},
     store::Store,
 };
@@ -29,12 +29,6 @@ pub struct Submission<'a> {
     pub name: &'a str,
     pub is_deletion_list: bool,
     pub body: &'a [u8],
-}
-
-/// Stands where a harvest has its folder or set, so that a reload won't sweep posted records
-/// away unasked.
-fn origin(pipe: &PipeName) -> Fingerprint {
-    Fingerprint::of(format!("submitted to {pipe}"))
 }
 
 /// Keeps a submission safe on disk, and queues the run that will load it.
@@ -75,26 +69,18 @@ pub fn submit(site: &Site, pipe: &Pipe, sent: &Submission, store: &mut Store) ->
     })
 }
 
-impl Delivery {
-    pub fn is_submitted(&self) -> bool {
-        self.origin == origin(&self.pipe)
-    }
-}
-
-impl Execution<'_> {
-    /// Takes the place of the harvest. Only now does the submission become a delivery, which
-    /// any run of the source would load.
-    pub fn receive_submission(&mut self) -> Result<()> {
-        let kept = files_folder(&self.site.run_folder(self.run.id)).join(KEPT_AS);
-        let delivery = Delivery {
-            state: DeliveryState::Waiting,
-            origin: origin(&self.pipe.name),
-            ..Delivery::new(&self.run, DeliveryKind::Changes, self.pipe)?
-        };
-        ensure!(
-            kept.exists() && !delivery.files(self.store)?.is_empty(),
-            "the submission is no longer kept; send it again"
-        );
-        self.commit_stage(Stage::Harvest, |store| delivery.save(store))
-    }
+/// Takes the place of the harvest. Only now does the submission become a delivery, which any run
+/// of the source would load.
+pub(super) fn delivery(context: RunContext, run: &Run, store: &mut Store) -> Result<Delivery> {
+    let kept = files_folder(&context.site.run_folder(run.id)).join(KEPT_AS);
+    let delivery = Delivery {
+        state: DeliveryState::Waiting,
+        origin: submission_origin(&run.pipe),
+        ..Delivery::new(run, DeliveryKind::Changes, context.pipe)?
+    };
+    ensure!(
+        kept.exists() && !delivery.files(store)?.is_empty(),
+        "the submission is no longer kept; send it again"
+    );
+    Ok(delivery)
 }

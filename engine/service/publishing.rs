@@ -98,12 +98,12 @@ impl Feeder {
             || store.runs_with_status(&[RunStatus::Running])?.is_empty()
         {
             let output = Output::load(&self.name, site)?;
-            if store.try_lock(&output.lock()?, LockMode::Exclusive)? {
+            if store.try_lock(&output.lock(), LockMode::Exclusive)? {
                 let is_due = self.last_thorough.is_none_or(|last| last.elapsed() > THOROUGH_EVERY);
                 let effort = if is_due { Effort::Thorough } else { Effort::Changes };
                 let published =
                     output.publish(effort, site, &mut store, self.service.stop_flag())?;
-                store.unlock(&output.lock()?)?;
+                store.unlock(&output.lock())?;
                 self.tell(published);
                 if is_due {
                     self.last_thorough = Some(Instant::now());

@@ -7,10 +7,16 @@ use crate::intake::{Duplicates, Updates};
 use crate::{
     enrich::EnrichmentSet,
     formats::ReadSettings,
-    model::{Fingerprint, LastStage, Located, Mistake, Mistakes, PipeName, SourceCode, yaml::Node},
+    model::{
+        Fingerprint, LastStage, Located, MethodVersion, Mistake, Mistakes, PipeName, SourceCode,
+        yaml::Node,
+    },
     record::Pnx,
     rules::{Condition, PipeFacts, Reads, Rule, RuleSet, Subject},
 };
+
+/// Raise it when the code makes another PNX record from the same source record and rules.
+const NORMALIZATION: MethodVersion = MethodVersion(1);
 
 pub struct Mapping {
     pub facts: PipeFacts,
@@ -89,7 +95,7 @@ impl Mapping {
         mistakes.keep(check_table_settings(&rules, normalization, settings));
         let in_dedup = settings.last_stage != LastStage::FrbrWithoutDedup;
         let own_settings = serde_json::json!([
-            env!("CARGO_PKG_VERSION"),
+            NORMALIZATION.to_string(),
             pipe,
             settings.owner,
             suppress_when.map(Node::to_json),

@@ -11,7 +11,7 @@ use zstd::{
     zstd_safe::{self, CCtx, DCtx},
 };
 
-use super::{Store, schema::dictionaries};
+use super::{Counter, Store, schema::dictionaries};
 use crate::model::SourceCode;
 
 /// A zstd frame follows.
@@ -139,7 +139,7 @@ impl Store {
     ) -> Result<()> {
         self.write(|store| {
             let row = (
-                dictionaries::id.eq(store.take_numbers("dictionary", 1)?),
+                dictionaries::id.eq(store.take_numbers(Counter::Dictionary, 1)?),
                 dictionaries::name.eq(format!("{source} {packing}")),
                 dictionaries::bytes.eq(bytes),
             );

@@ -11,7 +11,7 @@ use diesel::{
 };
 use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
 
-use super::{LockMode, LockName, Unpacker, locks::HeldLocks};
+use super::{LockMode, LockName, Unpacker, WaitListener, locks::HeldLocks};
 
 const SQLITE_MIGRATIONS: EmbeddedMigrations = embed_migrations!("migrations/sqlite");
 const POSTGRES_MIGRATIONS: EmbeddedMigrations = embed_migrations!("migrations/postgres");
@@ -33,6 +33,7 @@ pub struct Store {
     pub(super) database: Database,
     pub(super) locks: HeldLocks,
     pub(super) unpacker: Unpacker,
+    pub(super) waits: WaitListener,
     in_transaction: bool,
 }
 
@@ -41,6 +42,7 @@ impl Store {
     pub fn open(database: &Database) -> Result<Self> {
         let mut store = Self::connect(database)?;
         if store.lacks_migrations()? {
+            tracing::debug!("creating or upgrading the catalog");
             store.lock_waiting(&LockName::Migration, LockMode::Exclusive, &|| Ok(()))?;
             match &mut store.connection {
                 Connection::Sqlite(conn) => {
@@ -59,7 +61,7 @@ impl Store {
 
     /// A second connection to the same catalog, for another thread.
     pub fn another(&self) -> Result<Self> {
-        Self::connect(&self.database)
+        Ok(Self { waits: self.wait_listener(), ..Self::connect(&self.database)? })
     }
 
     fn connect(database: &Database) -> Result<Self> {
@@ -74,6 +76,7 @@ impl Store {
             database: database.clone(),
             locks: HeldLocks::default(),
             unpacker: Unpacker::default(),
+            waits: WaitListener::default(),
             in_transaction: false,
         })
     }
@@ -106,7 +109,12 @@ impl Store {
                 "BEGIN; SELECT pg_advisory_xact_lock(hashtext(current_schema()), 0)"
             }
         };
-        self.transaction(begin, work)
+        if self.in_transaction {
+            return work(self);
+        }
+        let waits = self.wait_listener();
+        waits.during("another writer of the catalog", || self.begin(begin))?;
+        self.finish(work)
     }
 
     /// Lets `work` see the catalog as it is now, whatever others write meanwhile.
@@ -115,19 +123,21 @@ impl Store {
             Connection::Sqlite(_) => "BEGIN",
             Connection::Postgres(_) => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
         };
-        self.transaction(begin, work)
-    }
-
-    fn transaction<T>(
-        &mut self,
-        begin: &str,
-        work: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
         if self.in_transaction {
             return work(self);
         }
-        db!(self, conn => Transactions::begin_transaction_sql(conn, begin))?;
+        self.begin(begin)?;
+        self.finish(work)
+    }
+
+    fn begin(&mut self, sql: &str) -> Result<()> {
+        db!(self, conn => Transactions::begin_transaction_sql(conn, sql))?;
         self.in_transaction = true;
+        Ok(())
+    }
+
+    /// Commits `work` in the transaction that has begun, or rolls it back.
+    fn finish<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let result = work(self).and_then(|value| {
             db!(self, conn => Transactions::commit_transaction(conn))?;
             Ok(value)
@@ -147,7 +157,7 @@ fn sqlite(path: &std::path::Path) -> Result<SqliteConnection> {
     }
     let mut conn = SqliteConnection::establish(path.to_str().context("its path is not UTF-8")?)?;
     // Rows of 1 to 3 KB waste much of a smaller page. Its size is set first, as the cache's is
-    // reckoned from it.
+    // computed from it.
     conn.batch_execute(
         "PRAGMA page_size = 16384; PRAGMA busy_timeout = 3600000;
          PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536;
@@ -161,7 +171,7 @@ fn postgres(url: &str) -> Result<PgConnection> {
         let cause = error.to_string();
         // libpq quotes parts of a URL that it can't take apart, and they may be the password's.
         if url::Url::parse(url).is_err() && !url.contains("@/") || url.matches('@').count() > 1 || cause.contains("URI") || cause.contains("percent-encoded") {
-            return anyhow!("the database URL is malformed; write signs in a password as %40 (@), %2F (/), %25 (%)");
+            return anyhow!("the database URL is malformed; write special characters in a password as %40 (@), %2F (/), %25 (%)");
         }
         anyhow!("PostgreSQL can't be reached: {}", cause.split_whitespace().collect::<Vec<_>>().join(" "))
     })?;

@@ -5,7 +5,7 @@ use diesel::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
-    Store,
+    Counter, Store,
     schema::{delivered_files, deliveries},
 };
 use crate::model::{RunId, SourceCode};
@@ -78,10 +78,10 @@ impl Store {
 
     /// Rises whenever a delivery starts to be applied, which outdates what others have prepared.
     pub fn generation(&mut self, source: &SourceCode) -> Result<i64> {
-        self.counter(&format!("generation {source}"))
+        self.counter(Counter::Generation(source))
     }
 
     pub fn next_generation(&mut self, source: &SourceCode) -> Result<()> {
-        self.take_numbers(&format!("generation {source}"), 1).map(drop)
+        self.take_numbers(Counter::Generation(source), 1).map(drop)
     }
 }

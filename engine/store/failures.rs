@@ -5,7 +5,7 @@ use diesel::prelude::*;
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{KEYS_AT_ONCE, Store, schema::failures};
+use super::{Counter, KEYS_AT_ONCE, Store, schema::failures};
 use crate::{
     model::{Fingerprint, PipeName, RunId, SourceCode},
     record::RawRecord,
@@ -124,7 +124,7 @@ impl Store {
         if failed.is_empty() {
             return Ok(());
         }
-        let first = self.take_numbers("failure", failed.len())?;
+        let first = self.take_numbers(Counter::Failure, failed.len())?;
         let mut rows = Vec::new();
         let mut subjects = HashSet::default();
         for (offset, failure) in failed.iter().enumerate().rev() {

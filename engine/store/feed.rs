@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use diesel::prelude::*;
 use jiff::Timestamp;
 
-use super::{Store, schema::feed};
+use super::{Counter, Store, schema::feed};
 use crate::model::Fingerprint;
 
 /// Keeps one entry a small read, however large the transaction.
@@ -34,7 +34,7 @@ impl Store {
     pub fn feed(&mut self, kind: FeedKind, ids: &[i64]) -> Result<()> {
         for ids in ids.chunks(IDS_IN_AN_ENTRY) {
             let row = (
-                feed::position.eq(self.take_numbers("feed", 1)?),
+                feed::position.eq(self.take_numbers(Counter::Feed, 1)?),
                 feed::kind.eq(kind as i32),
                 feed::at.eq(Timestamp::now().as_second()),
                 feed::ids.eq(postcard::to_stdvec(ids)?),
@@ -45,7 +45,7 @@ impl Store {
     }
 
     pub fn feed_end(&mut self) -> Result<FeedPosition> {
-        self.counter("feed").map(FeedPosition)
+        self.counter(Counter::Feed).map(FeedPosition)
     }
 
     /// Tells the entry at a position from one that another catalog has there.

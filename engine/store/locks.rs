@@ -13,19 +13,7 @@ use diesel::{
     sql_types::{Bool, Text},
 };
 
-use super::{Connection, Database, Store};
-use crate::model::{Name, SourceCode};
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum LockName {
-    Migration,
-    /// Held by a source's one run.
-    Source(SourceCode),
-    /// Shared by those who apply a batch, and exclusive for the one who groups.
-    Groups,
-    /// Work that one process at a time does for the site, such as feeding a search engine.
-    Task(Name),
-}
+use super::{Connection, Database, LockName, Store};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LockMode {
@@ -35,17 +23,6 @@ pub enum LockMode {
 
 #[derive(Default)]
 pub(super) struct HeldLocks(HashMap<LockName, (LockMode, Option<File>)>);
-
-impl LockName {
-    fn text(&self) -> String {
-        match self {
-            Self::Migration => "migration".into(),
-            Self::Source(source) => format!("source-{source}"),
-            Self::Groups => "groups".into(),
-            Self::Task(task) => format!("task-{task}"),
-        }
-    }
-}
 
 impl Store {
     /// Takes a lock if it is free. It is held until `unlock`, or until this store is dropped.
@@ -61,7 +38,7 @@ impl Store {
             Database::Sqlite(path) => {
                 let folder = path.with_extension("locks");
                 let file = fs::create_dir_all(&folder)
-                    .and_then(|()| File::create(folder.join(name.text())))
+                    .and_then(|()| File::create(folder.join(name.key())))
                     .with_context(|| format!("{} can't be written", folder.display()))?;
                 let taken = match mode {
                     LockMode::Shared => file.try_lock_shared(),
@@ -78,18 +55,23 @@ impl Store {
         Ok(true)
     }
 
-    /// Waits for a lock for as long as `go_on` allows.
+    /// Waits for a lock for as long as `keep_waiting` allows.
     pub fn lock_waiting(
         &mut self,
         name: &LockName,
         mode: LockMode,
-        go_on: &dyn Fn() -> Result<()>,
+        keep_waiting: &dyn Fn() -> Result<()>,
     ) -> Result<()> {
-        while !self.try_lock(name, mode)? {
-            go_on()?;
-            std::thread::sleep(Duration::from_millis(10));
+        if self.try_lock(name, mode)? {
+            return Ok(());
         }
-        Ok(())
+        self.wait_listener().during(&name.holder(), || {
+            while !self.try_lock(name, mode)? {
+                keep_waiting()?;
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            Ok(())
+        })
     }
 
     pub fn unlock(&mut self, name: &LockName) -> Result<()> {
@@ -99,15 +81,15 @@ impl Store {
         Ok(())
     }
 
-    /// Does `work` under a lock, waiting for it as long as `go_on` allows.
+    /// Does `work` under a lock, waiting for it as long as `keep_waiting` allows.
     pub fn locked<T>(
         &mut self,
         name: &LockName,
         mode: LockMode,
-        go_on: &dyn Fn() -> Result<()>,
+        keep_waiting: &dyn Fn() -> Result<()>,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        self.lock_waiting(name, mode, go_on)?;
+        self.lock_waiting(name, mode, keep_waiting)?;
         let result = work(self);
         let unlocked = self.unlock(name);
         result.and_then(|value| unlocked.map(|()| value))
@@ -129,7 +111,7 @@ impl Store {
         let call = sql::<Bool>(&format!(
             "{function}{suffix}(hashtextextended(current_schema() || ' ' || "
         ))
-        .bind::<Text, _>(name.text())
+        .bind::<Text, _>(name.key())
         .sql(", 0))");
         Ok(diesel::select(call).get_result(conn)?)
     }

@@ -42,6 +42,7 @@ mod failures;
 mod feed;
 mod groups;
 mod identifiers;
+mod keys;
 mod ledger;
 mod listing;
 mod locks;
@@ -54,6 +55,7 @@ mod settings;
 #[cfg(test)]
 pub mod testing;
 mod transfer;
+mod waits;
 
 pub use codec::{Packed, Packer, Packing, Unpacker};
 use connection::Connection;
@@ -66,10 +68,12 @@ pub use feed::{FeedKind, FeedPosition};
 pub use groups::Placement;
 pub use groups::{GroupNumber, KeyEntry, Membership, Shard, StoredVector, VectorChange};
 pub use identifiers::IdentifierEntry;
+pub use keys::{Counter, LockName, Setting};
 pub use listing::Listing;
-pub use locks::{LockMode, LockName};
+pub use locks::LockMode;
 pub use notices::NoticeId;
 pub use records::{Hashes, RecordChange, RecordState, StoredRecord};
+pub use waits::WaitListener;
 
 /// Keeps a statement of up to 60 columns within SQLite's 32,766 bound values.
 const ROWS_AT_ONCE: usize = 500;

@@ -5,8 +5,8 @@ use diesel::{prelude::*, upsert::excluded};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    FeedKind, KEYS_AT_ONCE, PackedResult, PackedSource, ROWS_AT_ONCE, Store, contents::numbers,
-    counts::Tally, schema::records,
+    Counter, FeedKind, KEYS_AT_ONCE, PackedResult, PackedSource, ROWS_AT_ONCE, Store,
+    contents::numbers, counts::Tally, schema::records,
 };
 use crate::model::{Fingerprint, PipeName, RecordId, RecordKey, RunId, SourceCode};
 
@@ -211,7 +211,7 @@ impl Store {
 
     /// The first of `count` keys for new records.
     pub fn take_record_keys(&mut self, count: usize) -> Result<i64> {
-        self.take_numbers("record", count)
+        self.take_numbers(Counter::Record, count)
     }
 
     /// Writes a batch, with its totals and feed entries. No record may be in it twice.

@@ -4,7 +4,7 @@ use anyhow::Result;
 use diesel::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Store, deliveries::from_json, schema::runs};
+use super::{Counter, Store, deliveries::from_json, schema::runs};
 use crate::model::{Mistake, PipeName, Run, RunDetail, RunId, RunOptions, RunStatus, Stage};
 
 /// A run's JSON, with the parts that are the executor's own and that users aren't shown.
@@ -25,7 +25,7 @@ fn read_runs(rows: Vec<String>) -> Result<Vec<Run>> {
 
 impl Store {
     pub fn take_run_id(&mut self) -> Result<RunId> {
-        self.take_numbers("run", 1).map(RunId)
+        self.take_numbers(Counter::Run, 1).map(RunId)
     }
 
     /// Leaves the run's detail as it is.

@@ -4,17 +4,19 @@ use anyhow::Result;
 use diesel::prelude::*;
 
 use super::{
-    Store,
+    Counter, Setting, Store,
     schema::{counters, settings},
 };
 
 impl Store {
-    pub fn setting(&mut self, name: &str) -> Result<Option<String>> {
+    pub fn setting(&mut self, setting: Setting) -> Result<Option<String>> {
+        let name = &setting.to_string();
         let query = settings::table.find(name).select(settings::value);
         Ok(db!(self, conn => query.first(conn)).optional()?)
     }
 
-    pub fn set_setting(&mut self, name: &str, value: &str) -> Result<()> {
+    pub fn set_setting(&mut self, setting: Setting, value: &str) -> Result<()> {
+        let name = &setting.to_string();
         db!(self, conn => diesel::insert_into(settings::table)
             .values((settings::name.eq(name), settings::value.eq(value)))
             .on_conflict(settings::name)
@@ -25,7 +27,8 @@ impl Store {
     }
 
     /// Takes the next `count` numbers of a counter, which starts at 1, and gives the first.
-    pub fn take_numbers(&mut self, counter: &str, count: usize) -> Result<i64> {
+    pub fn take_numbers(&mut self, counter: Counter, count: usize) -> Result<i64> {
+        let counter = &counter.to_string();
         let count = i64::try_from(count)?;
         let last: i64 = db!(self, conn => diesel::insert_into(counters::table)
             .values((counters::name.eq(counter), counters::value.eq(count)))
@@ -38,7 +41,8 @@ impl Store {
     }
 
     /// The last number taken, or 0.
-    pub fn counter(&mut self, counter: &str) -> Result<i64> {
+    pub fn counter(&mut self, counter: Counter) -> Result<i64> {
+        let counter = &counter.to_string();
         let query = counters::table.find(counter).select(counters::value);
         Ok(db!(self, conn => query.first(conn)).optional()?.unwrap_or(0))
     }

@@ -14,7 +14,7 @@ use diesel::{
     sql_types::{Bool, Text},
 };
 
-use super::{Connection, Database, Store};
+use super::{Connection, Counter, Database, Store};
 
 const BATCH_BYTES: usize = 8 << 20;
 
@@ -122,7 +122,7 @@ impl Store {
     pub fn copy_into(&mut self, other: &mut Self) -> Result<()> {
         self.read(|from| {
             other.write(|to| {
-                ensure!(to.counter("run")? == 0, "the other database holds a catalog already");
+                ensure!(to.counter(Counter::Run)? == 0, "the other database holds a catalog already");
                 match (&mut from.connection, &mut to.connection) {
                     (Connection::Sqlite(from), Connection::Postgres(to)) => to_postgres(from, to),
                     (Connection::Postgres(from), Connection::Sqlite(to)) => to_sqlite(from, to),

@@ -285,6 +285,7 @@ fn https_trusts_only_the_named_authority_and_never_steps_down() {
             "openssl req -x509 {key} -CA cert.pem -CAkey key.pem -subj /CN=w {leaf} -out web.pem"
         ),
     );
+    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds in seconds")]
     let provider = rustls::crypto::ring::default_provider().into();
     let config = rustls::ServerConfig::builder_with_provider(provider);
     let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();

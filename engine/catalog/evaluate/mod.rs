@@ -12,7 +12,7 @@ use self::labels::Labels;
 use crate::{
     matching::Matching,
     model::{Level, RecordId, RecordKey, SourceCode},
-    run::grouping,
+    run::dedup_frbr,
     store::{GroupNumber, RecordState, Store},
 };
 
@@ -103,7 +103,7 @@ pub fn evaluate(
             .map(|id| id.to_string())
             .collect(),
         waiting,
-        is_current: grouping::is_current(store, matching, level)?,
+        is_current: dedup_frbr::is_current(store, matching, level)?,
     })
 }
 

@@ -13,7 +13,7 @@ use crate::{
     matching::{Finding, Matching, Outcome},
     model::{DedupId, Level, RecordId, RecordKey, WorkId},
     publish::CatalogRecord,
-    run::grouping,
+    run::dedup_frbr,
     store::Store,
 };
 
@@ -131,7 +131,7 @@ pub fn explain(a: &str, b: &str, matching: &Matching, store: &mut Store) -> Resu
 fn notes(pair: [&RecordSummary; 2], matching: &Matching, store: &mut Store) -> Result<Vec<String>> {
     let mut notes = Vec::new();
     for level in Level::BOTH {
-        if !grouping::is_current(store, matching, level)? {
+        if !dedup_frbr::is_current(store, matching, level)? {
             notes.push(format!("the profile or the overrides have changed since {level} last ran"));
         }
         for record in pair {

@@ -9,7 +9,7 @@ use super::{Key, Reason, RecordSummary, Verdict};
 use crate::{
     matching::{Decisions, Keys, MatchKey, Matching, Values},
     model::{DedupId, Level, RecordId},
-    run::grouping::KeyIndex,
+    run::dedup_frbr::KeyIndex,
     store::{GroupNumber, Store, StoredVector},
 };
 

@@ -159,7 +159,10 @@ fn read(
     let is_deleted = sample.id.is_none()
         && mapping.leader_deletes
         && matches!(&record, SourceRecord::Marc(marc) if marc.is_deleted());
-    let source_id = sample.id.clone().map_or_else(|| identify(mapping, &record, &sample.raw), Ok);
+    let source_id = sample.id.clone().map_or_else(
+        || identify(mapping, &record, &sample.raw).map_err(|reason| reason.to_string()),
+        Ok,
+    );
     // Rules for another kind of record find no id, so report that as the cause.
     let source_id =
         source_id.or_else(|reason| mapping.rules.check_kind(&record).and(Err(reason)))?;

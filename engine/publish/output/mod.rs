@@ -21,7 +21,7 @@ use crate::{
     matching::Matching,
     model::{Fingerprint, Located, Mistake, Mistakes, Name, RecordKey},
     site::{EngineKind, OutputSettings, Site},
-    store::{LockName, Store},
+    store::{LockName, Setting, Store},
 };
 
 /// Raise this when the same title comes to give another document, so that sites send all again.
@@ -124,9 +124,8 @@ impl Output {
     }
 
     /// Whoever publishes holds this, so that two processes never feed one output.
-    pub fn lock(&self) -> Result<LockName> {
-        let task = format!("output_{:x}", Fingerprint::of(&*self.name).0);
-        Ok(LockName::Task(task.parse().map_err(anyhow::Error::msg)?))
+    pub fn lock(&self) -> LockName {
+        LockName::Output(self.name.clone())
     }
 
     pub fn publish(
@@ -137,7 +136,7 @@ impl Output {
         stop: &AtomicBool,
     ) -> Result<Published> {
         let follower = Follower { matching: &self.matching, settings: self.fingerprint, stop };
-        let kept = store.setting(&self.setting())?;
+        let kept = store.setting(Setting::OutputProgress(&self.name))?;
         let progress: Progress =
             kept.map_or(Ok(Progress::default()), |it| serde_json::from_str(&it))?;
         let mut bookmark = progress.bookmark.filter(|_| effort != Effort::Rebuild);
@@ -164,10 +163,6 @@ impl Output {
             sending.settle(bookmark, store)?;
         }
         Ok(sending.done.with(sending.progress))
-    }
-
-    fn setting(&self) -> String {
-        format!("output_{}", self.name)
     }
 
     fn documents<'a>(&self, titles: &'a [Title], store: &mut Store) -> Result<Vec<Outgoing<'a>>> {
@@ -263,6 +258,7 @@ impl Destination for Sending<'_> {
         self.output.engine.settle(&self.server, self.load())?;
         (self.is_new, self.progress.bookmark) = (false, Some(bookmark));
         let progress = serde_json::to_string(&self.progress)?;
-        store.write(|store| store.set_setting(&self.output.setting(), &progress))
+        store
+            .write(|store| store.set_setting(Setting::OutputProgress(&self.output.name), &progress))
     }
 }

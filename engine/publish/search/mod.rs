@@ -103,7 +103,7 @@ impl SearchIndex {
     fn follow(&self, anew: bool, site: &Site, store: &mut Store, stop: &AtomicBool) -> Result<()> {
         let matching = site.matching()?;
         let follower = Follower { matching: &matching, settings: Fingerprint::of(LAYOUT), stop };
-        let lock = LockName::Task("search".parse().map_err(anyhow::Error::msg)?);
+        let lock = LockName::SearchIndex;
         let followed =
             store.locked(&lock, LockMode::Exclusive, &|| unless_stopped(stop), |store| {
                 let mut indexing = Indexing { search: self, writer: None, is_empty: false };

@@ -43,7 +43,7 @@ struct Outage {
 impl Notifier {
     /// Of several services, one sends; another takes its place when it ends.
     pub fn send_waiting(&mut self, service: &Service, store: &mut Store) -> Result<()> {
-        let lock = LockName::Task("service_notifications".parse().map_err(Mistake::new)?);
+        let lock = LockName::Notifications;
         if !store.try_lock(&lock, LockMode::Exclusive)? {
             return Ok(());
         }

@@ -16,7 +16,7 @@ use crate::{
     model::{Mistake, Mistakes, PipeName, RunOptions, RunStatus, RunType},
     run::{notices, queue},
     site::{PipeSettings, Schedule, Site},
-    store::Store,
+    store::{Setting, Store},
 };
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -28,12 +28,12 @@ struct LastTurn {
 
 impl LastTurn {
     fn of(pipe: &PipeName, store: &mut Store) -> Result<Option<Self>> {
-        let text = store.setting(&format!("turn {pipe}"))?;
+        let text = store.setting(Setting::ScheduleState(pipe))?;
         Ok(text.map(|text| serde_json::from_str(&text)).transpose()?)
     }
 
     fn save(&self, pipe: &PipeName, store: &mut Store) -> Result<()> {
-        store.set_setting(&format!("turn {pipe}"), &serde_json::to_string(self)?)
+        store.set_setting(Setting::ScheduleState(pipe), &serde_json::to_string(self)?)
     }
 
     /// Unless the schedule has changed, or the clock was set far back.

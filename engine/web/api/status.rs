@@ -13,6 +13,7 @@ use crate::{
     catalog::status::{self, PipeStatus, SourceStatus},
     service,
     site::Site,
+    store::Counter,
     store::Store,
 };
 
@@ -62,7 +63,7 @@ pub async fn status(State(app): State<App>, caller: Caller) -> ApiResult<Json<St
 
 /// Needs no token, and so tells no more than it must.
 pub async fn health(State(app): State<App>) -> ApiResult<Json<Value>> {
-    let params = app.blocking(|_, store| store.counter("run"));
+    let params = app.blocking(|_, store| store.counter(Counter::Run));
     match tokio::time::timeout(HEALTH_TIMEOUT, params).await {
         Ok(Ok(_)) => Ok(Json(json!({"status": "ok"}))),
         _ => Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the database is not responding")),

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     catalog::report::{self, Report},
     model::{Counts, Findings, Run, RunStatus, Stage},
-    run::{Activity, Progress},
+    run::{Activity, Progress, current_wait},
     site::Role,
 };
 
@@ -31,6 +31,8 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
     let Report { run, detail } = &report;
     let progress = Progress::read(&context.site.run_folder(run.id))
         .filter(|_| run.status == RunStatus::Running);
+    let wait =
+        current_wait(&context.site.run_folder(run.id)).filter(|_| run.status == RunStatus::Running);
     let (title, pipe) = (format!("Run {}", run.id), format!("/pipes/{}", run.pipe));
     let state = progress
         .map_or_else(|| run_state(run), |progress| format!("Running: {}", progress.activity));
@@ -47,7 +49,10 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
     let main = html! {
         (heading(&trail, html! { (title) " " span #status data-live data-announce=(state) { (run_badge(run)) } }, about, actions))
         #ending data-live { (ending(&report, context)) }
-        #stages data-live { (stages(run, progress)) }
+        #stages data-live {
+            (stages(run, progress))
+            @if let Some(wait) = wait { p role="status" { (capitalized(&wait)) } }
+        }
         #report data-live {
             @if has_counts {
                 dl.figures.nine {
@@ -112,7 +117,7 @@ pub fn progress_bar(progress: Progress) -> Markup {
 fn stages(run: &Run, progress: Option<Progress>) -> Markup {
     let stage_of = |progress: &Progress| match progress.activity {
         Activity::Harvesting => Stage::Harvest,
-        Activity::Preparing | Activity::Storing | Activity::Sweeping => Stage::Persistence,
+        Activity::Preparing | Activity::Storing | Activity::Removing => Stage::Persistence,
         Activity::Dedup => Stage::Dedup,
         Activity::Frbr => Stage::Frbr,
     };

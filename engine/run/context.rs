@@ -1,0 +1,68 @@
+//! What every stage takes, and the report that it adds to.
+
+use anyhow::Result;
+
+use super::RunMonitor;
+use crate::{
+    model::{Run, RunDetail, Stage, Warning},
+    site::{Pipe, Site},
+    store::Store,
+};
+
+/// What stays the same all through a run.
+#[derive(Clone, Copy)]
+pub struct RunContext<'a> {
+    pub site: &'a Site,
+    pub pipe: &'a Pipe,
+    pub monitor: &'a RunMonitor,
+}
+
+/// A run's status, counts and warnings so far.
+#[derive(Clone)]
+pub struct RunReport {
+    pub run: Run,
+    pub detail: RunDetail,
+}
+
+impl RunReport {
+    pub fn warn(&mut self, warning: &Warning) {
+        self.detail.warnings.warn(warning);
+    }
+
+    pub fn is_done(&self, stage: Stage) -> bool {
+        self.run.stages_done.contains(&stage)
+    }
+
+    pub fn save(&self, store: &mut Store) -> Result<()> {
+        store.save_run(&self.run)?;
+        store.save_run_detail(self.run.id, &self.detail)
+    }
+
+    /// Commits `work` together with its changes to the report. If that fails, both are undone.
+    pub fn commit(
+        &mut self,
+        store: &mut Store,
+        work: impl FnOnce(&mut Self, &mut Store) -> Result<()>,
+    ) -> Result<()> {
+        let mut next = self.clone();
+        store.write(|store| {
+            work(&mut next, store)?;
+            next.save(store)
+        })?;
+        *self = next;
+        Ok(())
+    }
+
+    /// Commits `work` together with the note that a stage is done.
+    pub fn commit_stage(
+        &mut self,
+        stage: Stage,
+        store: &mut Store,
+        work: impl FnOnce(&mut Store) -> Result<()>,
+    ) -> Result<()> {
+        self.commit(store, |report, store| {
+            report.run.stages_done.push(stage);
+            work(store)
+        })
+    }
+}

@@ -1,0 +1,305 @@
+//! Random histories against a rebuild. In tests a step, a chunk and the caches are all tiny.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicUsize, Ordering},
+    },
+};
+
+use fastrand::Rng;
+
+use super::{Level, group, verify};
+use crate::{
+    matching::{MatchVector, Matching},
+    model::{DedupId, Mistake, RecordId, RecordKey, SiteFile, SiteFiles, SourceCode},
+    record::Pnx,
+    run::{Observer, RunMonitor},
+    store::{
+        FeedKind, Hashes, Placement, RecordChange, RecordState, Store, StoredRecord, VectorChange,
+        testing,
+    },
+};
+
+const RECORDS: i64 = 45;
+const SOURCES: [&str; 3] = ["a", "b", "c"];
+
+/// Low limits, vetoes and a floor, so that blocks cross their limits and sparse records compete.
+const PROFILE: &str = "
+values: {title: dedup.title, isbn: dedup.isbn, year: dedup.year, edition: dedup.edition, work: frbr.uniform_title}
+dedup:
+  threshold: 10
+  floor: -5
+  keys: {title: {parts: title, limit: LIMIT}, isbn: {parts: isbn, limit: 3}}
+  comparisons:
+    title: {title equal: 10, title different: -3}
+    isbn: {isbn equal: 13}
+    year: {year equal: 2, year within 1: -1, year different: -16}
+    edition: {edition different: veto}
+works:
+  keys: {work: {parts: work, limit: 4}}
+";
+
+#[derive(Clone, Default)]
+struct Settings {
+    limit: usize,
+    overrides: String,
+}
+
+impl SiteFiles for Settings {
+    fn read(&self, path: &str) -> Result<Option<SiteFile>, Mistake> {
+        let profile = PROFILE.replace("LIMIT", &(5 + self.limit).to_string());
+        let text = if path.ends_with("default.yaml") { &profile } else { &self.overrides };
+        Ok(Some(SiteFile { name: path.into(), bytes: text.clone().into() }))
+    }
+
+    fn built_in(&self, _: &str) -> Option<SiteFile> {
+        None
+    }
+
+    fn list(&self, _: &str) -> Vec<String> {
+        vec!["default.yaml".into()]
+    }
+}
+
+/// A record's vector and whether it takes part in dedup, or nothing once it is deleted.
+type Version = Option<(MatchVector, bool)>;
+
+fn id(key: i64) -> RecordId {
+    RecordId::new(SOURCES[key as usize % 3], &(key * 17 % 47).to_string())
+}
+
+fn random_version(random: &mut Rng) -> Version {
+    let mut pnx = Pnx::default();
+    for (field, choices, most) in [
+        ("dedup.title", 6, 1),
+        ("dedup.isbn", 12, 2),
+        ("dedup.year", 4, 1),
+        ("dedup.edition", 2, 1),
+        ("frbr.uniform_title", 14, 2),
+    ] {
+        let count = random.usize(usize::from(field == "dedup.title")..=most);
+        pnx.set(field, (0..count).map(|_| random.u8(1..=choices).to_string()));
+    }
+    for field in ["dedup.exclude", "frbr.exclude"] {
+        pnx.set(field, (random.u8(..25) == 0).then_some("yes"));
+    }
+    (random.u8(..5) > 0).then(|| (MatchVector::of(&pnx), random.u8(..15) > 0))
+}
+
+fn random_settings(random: &mut Rng) -> Settings {
+    let mut settings = Settings { limit: usize::from(random.u8(..4) == 0), ..Settings::default() };
+    for section in ["duplicates", "works"] {
+        settings.overrides += &format!("{section}:\n");
+        for ruling in ["together", "together", "apart", "apart", "apart", "alone"] {
+            let ids = Vec::from_iter((0..3).map(|_| id(random.i64(1..=RECORDS)).to_string()));
+            settings.overrides += &format!("- {ruling}: [{}]\n", ids.join(", "));
+        }
+    }
+    if Matching::load(None, &settings).is_ok() { settings } else { random_settings(random) }
+}
+
+struct Catalog {
+    store: Store,
+    live: BTreeMap<i64, (MatchVector, bool)>,
+}
+
+impl Catalog {
+    fn new(mut store: Store) -> Self {
+        let record = |key| StoredRecord {
+            key: RecordKey(key),
+            id: id(key),
+            state: RecordState::Live,
+            pipe: "p".parse().unwrap(),
+            origin: Default::default(),
+            envelope_id: None,
+            stamp: None,
+            hashes: Hashes::default(),
+            run: crate::model::RunId(1),
+            changed: 0,
+        };
+        let new =
+            |key| RecordChange { before: None, after: record(key), source: None, result: None };
+        store.change_records(&Vec::from_iter((1..=RECORDS).map(new))).unwrap();
+        Self { store, live: BTreeMap::new() }
+    }
+
+    fn apply(&mut self, versions: &BTreeMap<i64, Version>) {
+        let ids = BTreeMap::from_iter(versions.keys().map(|&key| (key, id(key))));
+        let (mut changes, mut deleted) = (Vec::new(), Vec::new());
+        for (&key, version) in versions {
+            let is_new = self.live.remove(&key).is_none();
+            self.live.extend(version.clone().map(|version| (key, version)));
+            match version {
+                None => deleted.push(RecordKey(key)),
+                Some((vector, in_dedup)) => changes.push(VectorChange {
+                    key: RecordKey(key),
+                    id: &ids[&key],
+                    vector: &vector.0,
+                    in_dedup: *in_dedup,
+                    is_new,
+                }),
+            }
+        }
+        self.store
+            .write(|store| {
+                store.queue_vectors(&changes).and_then(|()| store.leave_groups(&deleted))
+            })
+            .unwrap();
+    }
+
+    fn group(&mut self, matching: &Matching, levels: &[Level], source: Option<&SourceCode>) {
+        for &level in levels {
+            group(&mut self.store, matching, level, source, &RunMonitor::default()).unwrap();
+        }
+    }
+
+    /// Stops after ever more work, and starts again each time.
+    fn group_with_stops(
+        &mut self,
+        matching: &Matching,
+        levels: &[Level],
+        source: Option<&SourceCode>,
+    ) {
+        for &level in levels {
+            for patience in (1..).step_by(4) {
+                let (suspend, calls) = (Arc::new(AtomicBool::new(false)), AtomicUsize::new(0));
+                let flag = suspend.clone();
+                let show = move |_| {
+                    flag.store(calls.fetch_add(1, Ordering::Relaxed) >= patience, Ordering::Relaxed)
+                };
+                let monitor =
+                    RunMonitor::new(Observer { suspend, show: Some(Arc::new(show)) }, None);
+                match group(&mut self.store, matching, level, source, &monitor) {
+                    Ok(_) => break,
+                    Err(error) => assert!(error.is::<crate::run::Stop>(), "{error:#}"),
+                }
+            }
+        }
+    }
+
+    fn placements(&mut self) -> BTreeMap<i64, Placement> {
+        let keys = Vec::from_iter((1..=RECORDS).map(RecordKey));
+        self.store.placements(&keys).unwrap().into_iter().map(|(key, at)| (key.0, at)).collect()
+    }
+
+    /// The groups and the works, each under its id.
+    fn groups(&mut self) -> BTreeMap<String, (BTreeSet<i64>, bool)> {
+        let mut groups = BTreeMap::<String, (BTreeSet<i64>, bool)>::new();
+        for (key, at) in self.placements() {
+            let work = at.work.map(|work| (work.to_string(), at.work_is_grouped));
+            for (id, is_grouped) in
+                work.into_iter().chain(at.dedup.map(|id| (id.to_string(), true)))
+            {
+                groups.entry(id).or_insert((BTreeSet::new(), is_grouped)).0.insert(key);
+            }
+        }
+        groups
+    }
+
+    fn shapes(&mut self) -> BTreeSet<(bool, (BTreeSet<i64>, bool))> {
+        self.groups()
+            .into_iter()
+            .map(|(id, shape)| (DedupId::parse(&id).is_some(), shape))
+            .collect()
+    }
+}
+
+fn check_history(seed: u64, rounds: usize, new_store: &mut dyn FnMut() -> Store) {
+    let mut random = Rng::with_seed(seed);
+    let (mut catalog, mut stopped) = (Catalog::new(new_store()), Catalog::new(new_store()));
+    let mut settings = Settings::default();
+    let mut merged = 0;
+    for round in 0..rounds {
+        if random.u8(..6) == 0 {
+            settings = random_settings(&mut random);
+        }
+        let matching = Matching::load(None, &settings).unwrap();
+        let size = if round == 0 { 80 } else { [1, 2, 4, 15][random.usize(..4)] };
+        let versions =
+            (0..size).map(|_| (random.i64(1..=RECORDS), random_version(&mut random))).collect();
+        let (before, position) = (catalog.placements(), catalog.store.feed_end().unwrap());
+        catalog.apply(&versions);
+        stopped.apply(&versions);
+
+        let source: SourceCode = SOURCES[random.usize(..3)].parse().unwrap();
+        let settles = round == 0 || random.u8(..3) == 0;
+        let partly: [&[Level]; 4] = [&[], &[Level::Dedup], &[Level::Frbr], &Level::BOTH];
+        let (levels, source) =
+            if settles { (partly[3], None) } else { (partly[random.usize(..4)], Some(&source)) };
+        catalog.group(&matching, levels, source);
+        stopped.group_with_stops(&matching, levels, source);
+        let after = catalog.placements();
+        assert_eq!(stopped.placements(), after, "seed {seed}, round {round}: stops changed an id");
+        assert_eq!(
+            verify(&mut catalog.store, &matching).unwrap(),
+            [""; 0],
+            "seed {seed}, round {round}"
+        );
+
+        let feed = catalog.store.feed_after(position, 1000).unwrap();
+        let fed = BTreeSet::from_iter(
+            feed.iter().filter(|e| e.kind == FeedKind::Record).flat_map(|e| &e.ids),
+        );
+        assert!((1..=RECORDS).all(|key| before.get(&key) == after.get(&key) || fed.contains(&key)));
+        for old in before.values().filter_map(|at| at.dedup) {
+            let current = catalog.store.current_group(old).unwrap();
+            assert!(current.is_none_or(|id| after.values().any(|at| at.dedup == Some(id))));
+        }
+        if !settles {
+            continue;
+        }
+
+        let mut rebuilt = Catalog::new(new_store());
+        rebuilt.apply(
+            &catalog.live.iter().map(|(&key, version)| (key, Some(version.clone()))).collect(),
+        );
+        rebuilt.group(&matching, &Level::BOTH, None);
+        assert_eq!(catalog.shapes(), rebuilt.shapes(), "seed {seed}, round {round}");
+        merged += after.values().filter(|at| at.dedup.is_some()).count();
+
+        let groups = catalog.groups();
+        for source in SOURCES {
+            catalog.store.requeue_source(&source.parse().unwrap(), true, true).unwrap();
+        }
+        catalog.group(&matching, &Level::BOTH, None);
+        assert_eq!(catalog.groups(), groups, "seed {seed}, round {round}: forcing changed an id");
+    }
+    assert!(merged > rounds, "seed {seed} merges too little to prove anything");
+}
+
+#[test]
+fn any_history_ends_in_the_groups_of_a_rebuild() {
+    let mut folders = Vec::new();
+    for seed in 0..4 {
+        check_history(seed, 20, &mut || {
+            let (store, folder) = testing::sqlite();
+            folders.push(folder);
+            store
+        });
+        folders.clear();
+    }
+}
+
+#[test]
+#[ignore = "needs a PostgreSQL server"]
+fn any_history_ends_in_the_groups_of_a_rebuild_on_postgres() {
+    check_history(100, 25, &mut testing::postgres);
+}
+
+#[test]
+fn verify_finds_a_record_out_of_place() {
+    let (store, _folder) = testing::sqlite();
+    let (mut catalog, mut random) = (Catalog::new(store), Rng::with_seed(1));
+    let matching = Matching::load(None, &Settings::default()).unwrap();
+    catalog.apply(&(1..=RECORDS).map(|key| (key, random_version(&mut random))).collect());
+    catalog.group(&matching, &Level::BOTH, None);
+    let (key, _) = catalog.placements().into_iter().find(|(_, at)| at.dedup.is_some()).unwrap();
+    catalog.store.replace_memberships(Level::Dedup, &[RecordKey(key)], &[]).unwrap();
+    let faults = verify(&mut catalog.store, &matching).unwrap();
+    assert!(
+        faults[0].starts_with("dedup: a rebuild has") && faults[0].contains(id(key).as_str()),
+        "{faults:?}"
+    );
+}

@@ -1,0 +1,229 @@
+//! Takes one run through its stages, and records how it ended.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::{
+    Observer, RunMonitor,
+    context::{RunContext, RunReport},
+    dedup_frbr,
+    delivery::{Delivery, DeliveryKind},
+    ending::EarlyEnd,
+    harvest, monitor, notices,
+    persistence::{self, Applied},
+    retention, submission, unfinished,
+};
+use crate::{
+    matching::Matching,
+    model::{LastStage, Level, Run, RunStatus, Stage, Stop, Warning},
+    site::{Pipe, Site},
+    store::{Store, WaitListener},
+};
+
+/// A run that is ready to be executed, with today's settings.
+pub struct Job<'a> {
+    pub site: &'a Site,
+    pub pipe: &'a Pipe,
+    pub matching: &'a Matching,
+    pub run: Run,
+    /// Its refused files are validated again as they were kept, even if the harvest settings changed.
+    pub was_refused: bool,
+}
+
+/// Whatever stops the run is told in the result, but for a mistake in the site's files.
+/// The store must hold the source's lock.
+pub fn execute(job: Job, store: &mut Store, observer: &Observer) -> Result<Run> {
+    let Job { site, pipe, matching, mut run, was_refused } = job;
+    let _span = tracing::info_span!("run", run = run.id.0, pipe = &*run.pipe).entered();
+    let folder = site.run_folder(run.id);
+    monitor::withdraw(Stop::Suspend, &folder);
+    let monitor = RunMonitor::new(observer.clone(), Some(folder.clone()));
+    store.listen_to_waits(monitor.wait_listener());
+    (run.status, run.finished, run.cause, run.way_out) =
+        (RunStatus::Running, None, None, Vec::new());
+    let mut report = RunReport { detail: store.run_detail(run.id)?, run };
+    store.write(|store| store.save_run(&report.run))?;
+    // Only the view of its progress is lost if this fails.
+    let _ = std::fs::create_dir_all(&folder);
+    tracing::debug!(r#type = %report.run.run_type, "run started");
+
+    let context = RunContext { site, pipe, monitor: &monitor };
+    if !was_refused {
+        harvest::drop_if_outdated(pipe, &mut report, store)?;
+    }
+    let last_stage = report.run.options.last_stage.unwrap_or(pipe.settings.last_stage);
+    let mut stages = Stages {
+        context,
+        last_stage,
+        report: &mut report,
+        store,
+        has_stored_records: false,
+        release_error: None,
+    };
+    let result = stages.run(matching);
+    store.listen_to_waits(WaitListener::default());
+    drop(monitor);
+    record_ending(result, site, pipe, report, store)
+}
+
+/// The order of the stages, and what one leaves for the next.
+struct Stages<'a> {
+    context: RunContext<'a>,
+    last_stage: LastStage,
+    report: &'a mut RunReport,
+    store: &'a mut Store,
+    has_stored_records: bool,
+    /// A source that won't delete or move a loaded file stops nothing, and is reported at the end.
+    release_error: Option<EarlyEnd>,
+}
+
+impl Stages<'_> {
+    fn run(&mut self, matching: &Matching) -> Result<(), EarlyEnd> {
+        let loaded = self.harvest_and_persist();
+        let reported = persistence::report_to_partners(self.context, self.report, self.store);
+        if let (Err(error), Err(_)) = (&reported, &loaded) {
+            self.report.warn(&Warning::new(error.to_string(), error.root_cause().to_string()));
+        }
+        let grouped = match &loaded {
+            Ok(()) => self.force_grouping().and_then(|()| self.group(matching)),
+            Err(end) if self.has_stored_records && end.allows_grouping() => self.group(matching),
+            Err(_) => Ok(()),
+        };
+        loaded.and(grouped)?;
+        reported?;
+        self.release_error.take().map_or(Ok(()), Err)
+    }
+
+    fn stage<T>(
+        &mut self,
+        stage: Stage,
+        work: impl FnOnce(RunContext, &mut RunReport, &mut Store) -> Result<T, EarlyEnd>,
+    ) -> Result<T, EarlyEnd> {
+        let _span = tracing::info_span!("stage", %stage).entered();
+        let start = Instant::now();
+        let result = work(self.context, self.report, self.store);
+        let seconds = start.elapsed().as_secs_f64();
+        self.report.run.add_time(stage, seconds);
+        tracing::debug!(milliseconds = start.elapsed().as_millis(), "stage ended");
+        result
+    }
+
+    fn harvest_and_persist(&mut self) -> Result<(), EarlyEnd> {
+        let RunContext { pipe, monitor, .. } = self.context;
+        let Some(kind) = DeliveryKind::of(&self.report.run) else { return Ok(()) };
+        if self.store.deliveries::<Delivery>(pipe.source()?)?.iter().any(Delivery::is_applying) {
+            let applied = self.stage(Stage::Persistence, |context, _, store| {
+                Ok(persistence::finish_interrupted(context, store)?)
+            })?;
+            applied.into_iter().for_each(|applied| self.release(&applied));
+        }
+        harvest::drop_lost_deliveries(self.context, self.report, self.store)?;
+        monitor.check()?;
+        if kind != DeliveryKind::Removal {
+            self.persist_waiting(kind)?;
+        }
+        if !self.report.is_done(Stage::Harvest) {
+            self.make_delivery(kind)?;
+        }
+        self.persist_waiting(kind)
+    }
+
+    fn make_delivery(&mut self, kind: DeliveryKind) -> Result<(), EarlyEnd> {
+        let (pipe, run) = (self.context.pipe, &self.report.run);
+        if unfinished::is_needless_follow_up(run, pipe, self.store)? {
+            return Ok(());
+        }
+        let delivery = if run.options.submitted {
+            submission::delivery(self.context, run, self.store)?
+        } else if kind.is_harvested() {
+            return self.stage(Stage::Harvest, |context, report, store| {
+                harvest::harvest(context, kind, report, store)
+            });
+        } else {
+            Delivery::new(run, kind, pipe)?
+        };
+        Ok(self.report.commit_stage(Stage::Harvest, self.store, |store| delivery.save(store))?)
+    }
+
+    /// Loads the source's waiting deliveries, oldest first.
+    fn persist_waiting(&mut self, kind: DeliveryKind) -> Result<(), EarlyEnd> {
+        if kind.is_harvested() && !self.last_stage.includes(Stage::Persistence) {
+            return Ok(());
+        }
+        while let Some(applied) = self.stage(Stage::Persistence, persistence::persist_next)? {
+            self.release(&applied);
+        }
+        Ok(())
+    }
+
+    fn release(&mut self, applied: &Applied) {
+        self.has_stored_records |= applied.has_records;
+        if let Err(error) = harvest::release(self.context, applied) {
+            self.release_error = Some(error.into());
+        }
+    }
+
+    fn force_grouping(&mut self) -> Result<(), EarlyEnd> {
+        if self.last_stage.includes(Stage::Persistence) {
+            dedup_frbr::queue_forced(self.context, self.report, self.store)?;
+        }
+        Ok(())
+    }
+
+    fn group(&mut self, matching: &Matching) -> Result<(), EarlyEnd> {
+        self.report.detail.grouping.clear();
+        for (stage, level) in [(Stage::Dedup, Level::Dedup), (Stage::Frbr, Level::Frbr)] {
+            if self.last_stage.includes(stage) {
+                self.context.monitor.check()?;
+                let grouped = self.stage(stage, |context, report, store| {
+                    let source = report.run.source.as_ref();
+                    Ok(dedup_frbr::run(store, matching, level, source, context.monitor)?)
+                })?;
+                grouped.warning().iter().for_each(|warning| self.report.warn(warning));
+                self.report.detail.grouping.push(grouped.to_string());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn record_ending(
+    result: Result<(), EarlyEnd>,
+    site: &Site,
+    pipe: &Pipe,
+    mut report: RunReport,
+    store: &mut Store,
+) -> Result<Run> {
+    let run = &mut report.run;
+    match &result {
+        Ok(()) => run.status = RunStatus::Completed,
+        Err(end) => end.describe(run),
+    }
+    if run.status == RunStatus::Suspended {
+        // The service resumes what a shutdown suspended, but not what a person did.
+        run.options.served &= monitor::requested(&site.run_folder(run.id)).is_none();
+    }
+    run.finished = Some(Timestamp::now());
+    tracing::debug!(status = %run.status, read = run.counts.read, "run ended");
+    let saved = store.write(|store| {
+        if report.run.status == RunStatus::Terminated {
+            persistence::drop_deliveries(site, &report.run, store)?;
+        }
+        if !pipe.settings.notify.is_empty() {
+            notices::run_ended(&report.run, store)?;
+        }
+        report.save(store)
+    });
+    // After a full disk even this fails. The run then counts as interrupted, and is resumed.
+    if result.is_ok() {
+        saved?;
+    }
+    // Tidying can wait for the next run.
+    let _ = retention::tidy(site, &report.run, store);
+    match result {
+        Err(EarlyEnd::Mistakes(mistakes)) => Err(mistakes.into()),
+        _ => Ok(report.run),
+    }
+}

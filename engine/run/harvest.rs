@@ -1,0 +1,219 @@
+//! The harvest stage: tells the harvester what is new, and commits each file as it arrives.
+
+use std::{collections::BTreeMap, fs, path::Path, time::Duration};
+
+use anyhow::{Context, Result};
+
+use super::{
+    Activity, RunMonitor,
+    context::{RunContext, RunReport},
+    delivery::{Delivery, DeliveryKind, DeliveryState, files_folder, harvest_settings},
+    ending::EarlyEnd,
+    persistence::{self, Applied, Spool},
+};
+use crate::{
+    harvest::{HarvestError, Harvested, Receiver, Request},
+    model::{
+        Findings, Fingerprint, HarvestPosition, LedgerEntry, Moment, Run, Stage, Stop, Warning,
+    },
+    site::Pipe,
+    store::Store,
+};
+
+/// What a pipe has taken before, counting its deliveries that still wait.
+pub struct EarlierHarvests {
+    ledger: Vec<LedgerEntry>,
+    skipped: Vec<Fingerprint>,
+    position: Option<HarvestPosition>,
+    from: Option<Moment>,
+    everything: bool,
+}
+
+impl EarlierHarvests {
+    pub fn before(delivery: &Delivery, run: &Run, store: &mut Store) -> Result<Self> {
+        let Delivery { source, pipe, origin, .. } = delivery;
+        let everything = delivery.kind == DeliveryKind::Reload;
+        let (skipped, from) = (store.skipped_content(source)?, run.options.from.map(Moment));
+        let mut taken = Self { ledger: Vec::new(), skipped, position: None, from, everything };
+        if everything {
+            return Ok(taken);
+        }
+        let mut entries = store.ledger(source, pipe)?;
+        taken.position = store.harvest_position(source, pipe, *origin)?;
+        for waiting in store.deliveries::<Delivery>(source)? {
+            if waiting.pipe == *pipe && (waiting.waits_for_any_run() || waiting.is_applying()) {
+                entries.extend(waiting.files(store)?.into_iter().filter_map(|file| file.entry));
+                let position = waiting.harvest.position.filter(|_| waiting.origin == *origin);
+                taken.position = position.or(taken.position);
+            }
+        }
+        let latest: BTreeMap<String, LedgerEntry> =
+            entries.into_iter().map(|entry| (entry.name.clone(), entry)).collect();
+        taken.ledger = latest.into_values().collect();
+        Ok(taken)
+    }
+
+    pub fn request<'a>(&'a self, folder: &'a Path) -> Request<'a> {
+        Request {
+            folder,
+            ledger: &self.ledger,
+            skipped: &self.skipped,
+            position: self.position.as_ref(),
+            from: self.from,
+            everything: self.everything,
+            done: &[],
+            checkpoint: None,
+        }
+    }
+}
+
+struct CommittingReceiver<'a> {
+    delivery: &'a mut Delivery,
+    received: usize,
+    spool: Spool,
+    store: &'a mut Store,
+    warnings: &'a mut Findings,
+    monitor: &'a RunMonitor,
+}
+
+impl Receiver for CommittingReceiver<'_> {
+    fn received(
+        &mut self,
+        item: Harvested,
+        checkpoint: Option<String>,
+    ) -> Result<(), HarvestError> {
+        self.delivery.state = DeliveryState::Harvesting { checkpoint };
+        self.store.write(|store| {
+            store.add_delivered_file(self.delivery.run, self.received, &item)?;
+            self.delivery.save(store)
+        })?;
+        self.received += 1;
+        tracing::debug!(file = item.name, bytes = item.size, "harvested");
+        Ok(self.monitor.check()?)
+    }
+
+    fn restart(&mut self) -> Result<()> {
+        self.delivery.state = DeliveryState::Harvesting { checkpoint: None };
+        self.received = 0;
+        self.spool.remove();
+        self.store.write(|store| {
+            store.forget_delivered_files(self.delivery.run)?;
+            self.delivery.save(store)
+        })
+    }
+
+    fn waiting(&mut self, reason: &str, length: Duration) {
+        self.monitor.wait_listener().tell(reason, length);
+    }
+
+    fn warn(&mut self, warning: Warning) {
+        self.warnings.warn(&warning);
+    }
+
+    fn progress(&mut self, bytes_done: u64, bytes_total: Option<u64>) -> Result<(), Stop> {
+        self.monitor.progress(bytes_done, bytes_total.unwrap_or(0));
+        self.monitor.check()
+    }
+}
+
+/// Harvests the run's delivery into its folder, and leaves it waiting for persistence.
+pub fn harvest(
+    RunContext { site, pipe, monitor }: RunContext,
+    kind: DeliveryKind,
+    report: &mut RunReport,
+    store: &mut Store,
+) -> Result<(), EarlyEnd> {
+    monitor.begin(Activity::Harvesting);
+    let mut harvester = pipe.harvest()?.open()?;
+    let run_folder = site.run_folder(report.run.id);
+    let (folder, spool) = (files_folder(&run_folder), Spool::in_folder(&run_folder));
+    let mut delivery = match store.delivery::<Delivery>(report.run.id)? {
+        Some(begun) => begun,
+        None => {
+            let _ = fs::remove_dir_all(&folder);
+            spool.remove();
+            let delivery = Delivery::new(&report.run, kind, pipe)?;
+            delivery.save(store)?;
+            delivery
+        }
+    };
+    fs::create_dir_all(&folder).with_context(|| format!("{} can't be made", folder.display()))?;
+    let DeliveryState::Harvesting { checkpoint } = delivery.state.clone() else {
+        return Ok(());
+    };
+    let earlier = EarlierHarvests::before(&delivery, &report.run, store)?;
+    let done: Vec<Harvested> = store.delivered_files(delivery.run)?;
+    let request =
+        Request { done: &done, checkpoint: checkpoint.as_deref(), ..earlier.request(&folder) };
+    let mut receiver = CommittingReceiver {
+        delivery: &mut delivery,
+        received: done.len(),
+        spool,
+        store,
+        warnings: &mut report.detail.warnings,
+        monitor,
+    };
+    let finished = harvester.harvest(&request, &mut receiver);
+    // With nothing to keep, the next attempt is a run of its own.
+    if matches!(finished, Err(HarvestError::Failed(_) | HarvestError::Mistake(_)))
+        && fs::remove_dir(&folder).is_ok()
+    {
+        store.write(|store| store.close_delivery(delivery.run))?;
+    }
+    delivery.harvest = finished?;
+    delivery.state = DeliveryState::Waiting;
+    Ok(report.commit_stage(Stage::Harvest, store, |store| delivery.save(store))?)
+}
+
+/// Lets the source delete or move the files that are loaded.
+pub fn release(context: RunContext, applied: &Applied) -> Result<(), HarvestError> {
+    // If the delivery's pipe can't be read now, that pipe's next run releases the files.
+    let Ok(other) = persistence::other_pipe(context, &applied.pipe) else { return Ok(()) };
+    match &other.as_ref().unwrap_or(context.pipe).harvest {
+        Some(harvest) if !applied.files.is_empty() && harvest.origin() == applied.origin => {
+            harvest.open()?.release(&applied.files)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Drops what this run harvested under other settings than today's.
+pub fn drop_if_outdated(pipe: &Pipe, report: &mut RunReport, store: &mut Store) -> Result<()> {
+    let Some(delivery) = store.delivery::<Delivery>(report.run.id)? else { return Ok(()) };
+    let may_restart =
+        delivery.kind.is_harvested() && !delivery.is_applying() && !report.run.options.submitted;
+    if !may_restart || delivery.harvest_settings == harvest_settings(&report.run, pipe) {
+        return Ok(());
+    }
+    report.commit(store, |report, store| {
+        report.run.stages_done.clear();
+        report.warn(&Warning::new("the harvest began again, as its settings had changed", ""));
+        store.close_delivery(delivery.run)
+    })
+}
+
+/// Drops deliveries whose files are no longer kept, as after a restore. The ledger has not
+/// moved, so they are harvested again, and with them the pipe's later ones.
+pub fn drop_lost_deliveries(
+    RunContext { site, pipe, .. }: RunContext,
+    report: &mut RunReport,
+    store: &mut Store,
+) -> Result<()> {
+    let (id, mut pipes) = (report.run.id, Vec::new());
+    for delivery in store.deliveries::<Delivery>(pipe.source()?)? {
+        let folder = files_folder(&site.run_folder(delivery.run));
+        let files = delivery.files(store)?;
+        if let Some(lost) = files.iter().find(|file| !folder.join(&file.file).exists()) {
+            let kind = "a harvested file is no longer kept, and is harvested again";
+            report.warn(&Warning::new(kind, &lost.name));
+            pipes.push(delivery.pipe.clone());
+        }
+        if pipes.contains(&delivery.pipe) && delivery.kind.is_harvested() {
+            report.commit(store, |report, store| {
+                report.run.stages_done.retain(|_| delivery.run != id);
+                persistence::abandon(site, &delivery, id, store)
+            })?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,186 @@
+//! Shows how far a run has come, and tells it when it is asked to stop.
+//!
+//! Both pass through small files in the run's folder, so that any process or machine that shares
+//! the site can look or ask without waiting for the catalog's one writer.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, Instant},
+};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{model::Stop, store::WaitListener};
+
+const PROGRESS_FILE: &str = "progress.json";
+const WAIT_FILE: &str = "waiting.json";
+const LOOK_EVERY: Duration = Duration::from_millis(100);
+const WRITE_EVERY: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Activity {
+    #[default]
+    Harvesting,
+    Preparing,
+    Storing,
+    #[serde(rename = "sweeping")]
+    Removing,
+    Dedup,
+    Frbr,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Progress {
+    pub activity: Activity,
+    /// Bytes while harvesting, else records.
+    pub done: u64,
+    /// 0 when it is not known.
+    pub total: u64,
+}
+
+/// The caller's side of a run: a flag that suspends it, and somewhere to show its progress.
+#[derive(Clone, Default)]
+pub struct Observer {
+    pub suspend: Arc<AtomicBool>,
+    pub show: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+}
+
+#[derive(Default)]
+pub struct RunMonitor {
+    observer: Observer,
+    folder: Option<PathBuf>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    activity: Activity,
+    looked: Option<Instant>,
+    written: Option<Instant>,
+    asked: Option<Stop>,
+}
+
+fn is_due(last: &mut Option<Instant>, every: Duration) -> bool {
+    let due = last.is_none_or(|last| last.elapsed() >= every);
+    if due {
+        *last = Some(Instant::now());
+    }
+    due
+}
+
+/// Asks the run whose folder this is to stop.
+pub fn request(stop: Stop, folder: &Path) -> std::io::Result<()> {
+    fs::create_dir_all(folder)?;
+    fs::write(folder.join(stop.to_string()), "")
+}
+
+pub fn requested(folder: &Path) -> Option<Stop> {
+    [Stop::Terminate, Stop::Suspend].into_iter().find(|stop| folder.join(stop.to_string()).exists())
+}
+
+pub fn withdraw(stop: Stop, folder: &Path) {
+    let _ = fs::remove_file(folder.join(stop.to_string()));
+}
+
+#[derive(Serialize, Deserialize)]
+struct Wait {
+    sentence: String,
+    until: Timestamp,
+}
+
+/// What the run whose folder this is is waiting for just now: a retry, or a lock.
+pub fn current_wait(folder: &Path) -> Option<String> {
+    let wait: Wait = serde_json::from_slice(&fs::read(folder.join(WAIT_FILE)).ok()?).ok()?;
+    (wait.until > Timestamp::now()).then_some(wait.sentence)
+}
+
+impl Progress {
+    pub fn read(folder: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(folder.join(PROGRESS_FILE)).ok()?).ok()
+    }
+}
+
+impl RunMonitor {
+    pub fn new(observer: Observer, folder: Option<PathBuf>) -> Self {
+        Self { observer, folder, state: Mutex::default() }
+    }
+
+    pub fn begin(&self, activity: Activity) {
+        self.state().activity = activity;
+        self.progress(0, 0);
+    }
+
+    pub fn progress(&self, done: u64, total: u64) {
+        let mut state = self.state();
+        let progress = Progress { activity: state.activity, done, total };
+        if let Some(show) = &self.observer.show {
+            show(progress);
+        }
+        if let Some(folder) = &self.folder
+            && is_due(&mut state.written, WRITE_EVERY)
+        {
+            // Only a view is lost if this fails.
+            let _ = fs::write(
+                folder.join(PROGRESS_FILE),
+                serde_json::to_vec(&progress).unwrap_or_default(),
+            );
+        }
+    }
+
+    /// Shows each wait that it is told of on the run's page.
+    pub fn wait_listener(&self) -> WaitListener {
+        let Some(file) = self.folder.as_ref().map(|folder| folder.join(WAIT_FILE)) else {
+            return WaitListener::default();
+        };
+        WaitListener::new(move |sentence, length| {
+            let until = Timestamp::now().checked_add(length).unwrap_or(Timestamp::MAX);
+            let wait = Wait { sentence: sentence.to_owned(), until };
+            // Only a view is lost if this fails.
+            let _ = fs::write(&file, serde_json::to_vec(&wait).unwrap_or_default());
+        })
+    }
+
+    /// Fails with a [`Stop`] when the run is to stop. Call it between commits.
+    pub fn check(&self) -> Result<(), Stop> {
+        self.asked().map_or(Ok(()), Err)
+    }
+
+    /// As `check`, for work that may pause but must not be abandoned.
+    pub fn check_suspend(&self) -> Result<(), Stop> {
+        let signalled = self.observer.suspend.load(Ordering::Relaxed);
+        if signalled || self.asked() == Some(Stop::Suspend) { Err(Stop::Suspend) } else { Ok(()) }
+    }
+
+    pub fn asked(&self) -> Option<Stop> {
+        let mut state = self.state();
+        if let Some(folder) = &self.folder
+            && is_due(&mut state.looked, LOOK_EVERY)
+        {
+            state.asked = requested(folder);
+        }
+        state
+            .asked
+            .or_else(|| self.observer.suspend.load(Ordering::Relaxed).then_some(Stop::Suspend))
+    }
+
+    fn state(&self) -> std::sync::MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for RunMonitor {
+    fn drop(&mut self) {
+        if let Some(folder) = &self.folder {
+            let _ = fs::remove_file(folder.join(PROGRESS_FILE));
+            let _ = fs::remove_file(folder.join(WAIT_FILE));
+        }
+    }
+}

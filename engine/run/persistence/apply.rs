@@ -1,0 +1,310 @@
+//! Writes an accepted delivery into the catalog, in batches that each commit with their checkpoint.
+
+use std::thread;
+
+use anyhow::{Context, Result};
+use crossbeam_channel::{Sender, bounded};
+use jiff::Timestamp;
+
+use super::{
+    entry::{Action, Entry, Payload, Provenance},
+    spool::{Frame, Spool},
+    winners::Winners,
+};
+use crate::{
+    model::{Outcome, RecordId, RecordKey},
+    run::{
+        Activity, RunMonitor,
+        delivery::{Delivery, DeliveryKind, DeliveryState},
+    },
+    store::{
+        Failure, FailureDetail, FailureId, FailureKind, LockMode, LockName, RecordChange,
+        RecordState, Store, StoredRecord, VectorChange,
+    },
+};
+
+const BATCH_RECORDS: usize = 5000;
+const BATCH_BYTES: u64 = 32 << 20;
+
+#[derive(Default)]
+struct Batch {
+    items: Vec<Item>,
+    /// How many of the spool's chunks are done once this batch is.
+    chunks_done: u64,
+}
+
+struct Item {
+    number: u64,
+    file: usize,
+    entry: Entry,
+    payload: Payload,
+}
+
+pub struct Apply<'a> {
+    pub winners: &'a Winners,
+    /// The name of each part of the delivery.
+    pub names: &'a [String],
+    pub monitor: &'a RunMonitor,
+}
+
+/// Commits `work` at a moment when nobody is grouping.
+fn commit(
+    store: &mut Store,
+    monitor: &RunMonitor,
+    work: impl FnOnce(&mut Store) -> Result<()>,
+) -> Result<()> {
+    monitor.check_suspend()?;
+    store.locked(&LockName::Groups, LockMode::Shared, &|| Ok(monitor.check_suspend()?), |store| {
+        store.write(work)
+    })
+}
+
+impl Apply<'_> {
+    pub fn entries(&self, delivery: &mut Delivery, spool: &Spool, store: &mut Store) -> Result<()> {
+        let DeliveryState::Applying { basis, chunks_done } = delivery.state else {
+            return Ok(());
+        };
+        self.monitor.begin(Activity::Storing);
+        let (batches, batches_out) = bounded(1);
+        thread::scope(|scope| {
+            let reader = scope.spawn(move || read_batches(spool, chunks_done, &batches));
+            for Batch { items, chunks_done } in batches_out {
+                delivery.state = DeliveryState::Applying { basis, chunks_done };
+                commit(store, self.monitor, |store| {
+                    self.records(&items, delivery, store)?;
+                    self.failures(&items, delivery, store)?;
+                    delivery.save(store)
+                })?;
+                tracing::debug!(records = items.len(), "batch committed");
+                self.monitor
+                    .progress(items.last().map_or(0, |item| item.number + 1), self.winners.entries);
+            }
+            reader.join().ok().context("the reader ended without its result")?
+        })
+    }
+
+    fn records(&self, items: &[Item], delivery: &Delivery, store: &mut Store) -> Result<()> {
+        let now = Timestamp::now().as_second();
+        let items = items.iter().filter(|item| !self.winners.is_superseded(item.number));
+        let is_new = |item: &&Item| {
+            matches!(item.entry.action, Action::Keep { .. }) && item.entry.stored.is_none()
+        };
+        let mut new_keys =
+            (store.take_record_keys(items.clone().filter(is_new).count())?..).map(RecordKey);
+        let (mut changes, mut vectors, mut leaving) = (Vec::new(), Vec::new(), Vec::new());
+        for Item { entry, payload, .. } in items {
+            let before = entry.stored.as_ref();
+            let Some(mut after) = next_version(entry, delivery, || new_keys.next()) else {
+                continue;
+            };
+            if entry.outcome(false) != Outcome::Unchanged {
+                after.changed = now;
+            } else if before == Some(&after) {
+                continue;
+            }
+            if before.is_some_and(|old| old.state == RecordState::Live)
+                && after.state != RecordState::Live
+            {
+                leaving.push(after.key);
+            }
+            vectors.extend(payload.vector.as_ref().map(|vector| (changes.len(), vector)));
+            changes.push(RecordChange {
+                before,
+                after,
+                source: payload.source.as_ref(),
+                result: payload.result.as_ref(),
+            });
+        }
+        store.change_records(&changes)?;
+        store.leave_groups(&leaving)?;
+        let vectors = vectors.into_iter().map(|(position, (vector, in_dedup))| {
+            let RecordChange { before, after, .. } = &changes[position];
+            VectorChange {
+                key: after.key,
+                id: &after.id,
+                vector,
+                in_dedup: *in_dedup,
+                is_new: before.is_none_or(|old| old.state != RecordState::Live),
+            }
+        });
+        store.queue_vectors(&Vec::from_iter(vectors))
+    }
+
+    fn failures(&self, items: &[Item], delivery: &Delivery, store: &mut Store) -> Result<()> {
+        let (mut fixed, mut retried, mut failed) = (Vec::new(), Vec::new(), Vec::new());
+        for Item { number, file, entry, payload } in items {
+            if let Provenance::Retried(failure) = &entry.provenance {
+                retried.push(failure.id);
+            }
+            match &entry.action {
+                Action::Keep { .. } | Action::Delete if !self.winners.is_superseded(*number) => {
+                    fixed.extend(entry.id.as_deref());
+                }
+                Action::Fail { .. } if !self.winners.is_outlived(*number, entry) => {
+                    failed.extend(failure(entry, payload, &self.names[*file], delivery));
+                }
+                _ => {}
+            }
+        }
+        store.close_failures(&retried)?;
+        store.close_failures_of(&delivery.source, &fixed)?;
+        store.add_failures(&delivery.source, &failed)
+    }
+
+    /// Deletes replaced placeholders and what a reload left out, or removes all that a source has.
+    /// Safe to do twice.
+    pub fn removals(&self, delivery: &Delivery, store: &mut Store) -> Result<()> {
+        let replaced = Vec::from_iter(self.winners.placeholders.iter().map(String::as_str));
+        let replaced = store.records_by_id(&delivery.source, &replaced)?;
+        let present = replaced.iter().filter(|record| record.state.is_present());
+        self.remove(present, RecordState::Deleted, delivery, store)?;
+
+        let state = match delivery.kind {
+            DeliveryKind::Reload => RecordState::Deleted,
+            DeliveryKind::Removal => RecordState::Removed,
+            _ => return Ok(()),
+        };
+        let goes = |record: &&StoredRecord| match state {
+            RecordState::Removed => record.state != state,
+            _ => record.state.is_present() && !self.winners.has_seen(record.id.source_id()),
+        };
+        self.monitor.begin(Activity::Removing);
+        let mut done = 0;
+        store.each_page(&delivery.source, |store, page| {
+            done += self.remove(page.iter().filter(goes), state, delivery, store)?;
+            self.monitor.progress(done, 0);
+            Ok(())
+        })
+    }
+
+    fn remove<'r>(
+        &self,
+        going: impl Iterator<Item = &'r StoredRecord>,
+        state: RecordState,
+        delivery: &Delivery,
+        store: &mut Store,
+    ) -> Result<u64> {
+        let going = Vec::from_iter(going);
+        let live = going.iter().filter(|record| record.state == RecordState::Live);
+        if !going.is_empty() {
+            commit(store, self.monitor, |store| {
+                // Dated inside the transaction, as `Store::settled_time` needs.
+                let (run, changed) = (delivery.run, Timestamp::now().as_second());
+                let changes = going.iter().map(|&before| RecordChange {
+                    before: Some(before),
+                    after: StoredRecord { state, run, changed, ..before.clone() },
+                    source: None,
+                    result: None,
+                });
+                store.change_records(&Vec::from_iter(changes))?;
+                store.leave_groups(&Vec::from_iter(live.map(|record| record.key)))
+            })?;
+        }
+        Ok(going.len() as u64)
+    }
+}
+
+/// The row that an entry leaves in the catalog, if it touches one.
+fn next_version(
+    entry: &Entry,
+    delivery: &Delivery,
+    new_key: impl FnOnce() -> Option<RecordKey>,
+) -> Option<StoredRecord> {
+    let (state, hashes) = match entry.action {
+        Action::Keep { state, hashes } => (state, hashes),
+        Action::Delete => (RecordState::Deleted, entry.present()?.hashes),
+        Action::Skip { .. } | Action::Fail { .. } | Action::Undecided => return None,
+    };
+    let before = entry.stored.as_ref();
+    let (pipe, run) = match (&entry.provenance, before) {
+        (Provenance::Stored, Some(before)) => {
+            return Some(StoredRecord { state, hashes, ..before.clone() });
+        }
+        (Provenance::Retried(failure), _) => (&failure.pipe, failure.run),
+        _ => (&delivery.pipe, delivery.run),
+    };
+    if let Some(before) = before.filter(|_| entry.outcome(false) == Outcome::Unchanged) {
+        return Some(StoredRecord {
+            hashes,
+            pipe: pipe.clone(),
+            origin: delivery.origin,
+            ..before.clone()
+        });
+    }
+    Some(StoredRecord {
+        key: before.map(|before| before.key).or_else(new_key)?,
+        id: RecordId::new(&delivery.source, entry.id.as_ref()?),
+        state,
+        pipe: pipe.clone(),
+        origin: delivery.origin,
+        envelope_id: entry.envelope_id.clone(),
+        stamp: entry
+            .stamp
+            .or(before.and_then(|before| before.stamp).filter(|_| !state.is_present())),
+        hashes,
+        run,
+        changed: 0,
+    })
+}
+
+/// The failure to keep for an entry, if it failed.
+pub fn failure(
+    entry: &Entry,
+    payload: &Payload,
+    file: &str,
+    delivery: &Delivery,
+) -> Option<Failure> {
+    let Action::Fail { kind, reason } = &entry.action else { return None };
+    let (pipe, run, file) = match (&entry.provenance, &entry.stored) {
+        (Provenance::Retried(first), _) => (&first.pipe, first.run, first.detail.file.as_str()),
+        (Provenance::Stored, Some(stored)) => (&stored.pipe, delivery.run, file),
+        _ => (&delivery.pipe, delivery.run, file),
+    };
+    let reason = match &entry.provenance {
+        Provenance::Retried(first) if *kind == FailureKind::Broken => first.detail.reason.clone(),
+        _ => reason.to_string(),
+    };
+    let (id, position) = (entry.id.clone(), entry.position());
+    let detail = FailureDetail { kind: *kind, file: file.to_owned(), position, id, reason };
+    Some(Failure {
+        id: FailureId::default(),
+        pipe: pipe.clone(),
+        run,
+        detail,
+        raw: payload.failed.clone()?,
+    })
+}
+
+fn read_batches(spool: &Spool, chunks_to_skip: u64, batches: &Sender<Batch>) -> Result<()> {
+    let mut reader = spool.read()?;
+    let mut batch = Batch::default();
+    let (mut number, mut chunks, mut start) = (0, 0, 0);
+    while let Some(frame) = reader.frame()? {
+        let Frame::Chunk { file, entries } = frame else { continue };
+        let numbers = number..;
+        number += entries.len() as u64;
+        chunks += 1;
+        if chunks <= chunks_to_skip {
+            start = reader.offset();
+            continue;
+        }
+        let items = entries.into_iter().zip(reader.payloads()?).zip(numbers);
+        batch.items.extend(items.map(|((entry, payload), number)| Item {
+            number,
+            file,
+            entry,
+            payload,
+        }));
+        batch.chunks_done = chunks;
+        if batch.items.len() >= BATCH_RECORDS || reader.offset() - start >= BATCH_BYTES {
+            start = reader.offset();
+            if batches.send(std::mem::take(&mut batch)).is_err() {
+                return Ok(());
+            }
+        }
+    }
+    if !batch.items.is_empty() {
+        let _ = batches.send(batch);
+    }
+    Ok(())
+}

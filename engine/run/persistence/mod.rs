@@ -1,0 +1,113 @@
+//! The persistence stage: takes a waiting delivery into the catalog, whole or not at all.
+//!
+//! 1. [`prepare`] normalizes its records into a [`spool`] file, without touching the catalog.
+//! 2. [`validate`] counts what it would do, and holds that against the pipe's `error_threshold`
+//!    and other limits.
+//! 3. [`decide`] records that it is accepted or refused.
+//! 4. [`apply`] writes it in batches, and [`complete`] then moves the harvest position.
+
+mod apply;
+mod candidate;
+mod complete;
+mod decide;
+mod entry;
+mod manifest;
+mod outcomes;
+mod partner_reports;
+mod prepare;
+mod refusal;
+mod spool;
+mod validate;
+mod winners;
+
+use anyhow::{Context, Result};
+use candidate::Validated;
+pub use candidate::{Candidate, prepare_and_validate};
+pub use complete::{Applied, resume_applying};
+pub use decide::{abandon, drop_deliveries};
+pub use manifest::{Manifest, refused_failures};
+pub use outcomes::{OutcomeRow, Outcomes};
+pub use partner_reports::report_to_partners;
+pub use prepare::{Mode, record_id as identify};
+pub use spool::Spool;
+
+use super::{
+    context::{RunContext, RunReport},
+    delivery::{Delivery, DeliveryKind, DeliveryState},
+    ending::EarlyEnd,
+};
+use crate::{
+    model::{Mistakes, PipeName},
+    site::Pipe,
+    store::Store,
+};
+
+/// Loads the source's oldest waiting delivery, if it has one.
+pub fn persist_next(
+    context: RunContext,
+    report: &mut RunReport,
+    store: &mut Store,
+) -> Result<Option<Applied>, EarlyEnd> {
+    let deliveries = store.deliveries::<Delivery>(context.pipe.source()?)?;
+    let own = deliveries
+        .iter()
+        .find(|delivery| delivery.run == report.run.id && delivery.state == DeliveryState::Waiting);
+    // Nothing is worth loading into a source that is being deleted.
+    let is_removal = DeliveryKind::of(&report.run) == Some(DeliveryKind::Removal);
+    let harvested = deliveries.iter().find(|delivery| delivery.waits_for_any_run() && !is_removal);
+    let next = harvested.or(own).cloned();
+    next.map(|delivery| persist(delivery, context, report, store)).transpose()
+}
+
+fn persist(
+    mut delivery: Delivery,
+    context: RunContext,
+    report: &mut RunReport,
+    store: &mut Store,
+) -> Result<Applied, EarlyEnd> {
+    let RunContext { site, monitor, .. } = context;
+    let other = other_pipe(context, &delivery.pipe)?;
+    let context = RunContext { pipe: other.as_ref().unwrap_or(context.pipe), ..context };
+    delivery.allow_deletions |= report.run.options.allow_deletions;
+    delivery.skip_files.extend(report.run.options.skip_files.iter().cloned());
+    delivery.skip_files.sort();
+    delivery.skip_files.dedup();
+
+    let manifest = &Manifest::of(&delivery, site, store)?;
+    let folder = &site.run_folder(delivery.run);
+    let candidate = Candidate { delivery: &delivery, manifest, folder, mode: Mode::Load };
+    let Validated { verdict, winners, basis } =
+        prepare_and_validate(context, candidate, &mut report.detail.warnings, store)?;
+    monitor.check()?;
+    outcomes::keep(folder, &verdict, &winners).context("the records' outcomes can't be written")?;
+
+    let is_refused = verdict.refusal.is_some();
+    tracing::debug!(read = verdict.counts.read, refused = is_refused, "delivery validated");
+    report.commit(store, |RunReport { run, detail }, store| {
+        run.counts += verdict.counts;
+        detail.files.extend(verdict.files);
+        match &verdict.refusal {
+            Some(refusal) => {
+                refusal.describe(run, detail, delivery.is_submitted());
+                decide::refuse(site, &mut delivery, run.id, verdict.counts.swept, store)
+            }
+            None => decide::accept(site, &mut delivery, basis, manifest, run.id, store),
+        }
+    })?;
+    if is_refused {
+        return Err(EarlyEnd::Refused);
+    }
+    Ok(complete::apply_and_close(delivery, manifest, &winners, site, monitor, store)?)
+}
+
+/// Finishes a delivery that an earlier run had begun to apply.
+pub fn finish_interrupted(context: RunContext, store: &mut Store) -> Result<Option<Applied>> {
+    resume_applying(context.pipe.source()?, context.site, context.monitor, store)
+}
+
+/// A delivery keeps to the settings of its own pipe, or to the running one's if that is gone.
+pub fn other_pipe(context: RunContext, name: &PipeName) -> Result<Option<Pipe>, Mistakes> {
+    let is_other =
+        *name != context.pipe.name && context.site.pipe_names().iter().any(|pipe| *pipe == **name);
+    is_other.then(|| context.site.pipe(name)).transpose()
+}

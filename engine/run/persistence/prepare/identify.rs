@@ -1,0 +1,157 @@
+//! Parses and edits an incoming record, and finds its id and its stored version.
+
+use anyhow::Result;
+use foldhash::HashMap;
+
+use super::{chunks::Incoming, identity, mappings::Mappings, prepared::Prepared};
+use crate::{
+    enrich::Draft,
+    formats,
+    model::{Reason, SourceCode, Warnings},
+    record::{Format, RawRecord, SourceRecord},
+    rules::Subject,
+    run::persistence::entry::{Action, Provenance, Retried},
+    store::{FailureKind, Store, StoredRecord, Unpacker},
+};
+
+/// Parses, edits and identifies. Only a record that is to be kept comes with a draft.
+pub fn identify(
+    incoming: Incoming,
+    mappings: &Mappings,
+    unpacker: &Unpacker,
+) -> Result<(Prepared, Option<Draft>)> {
+    let mut protected = None;
+    let mut record = match incoming {
+        Incoming::Delivered { raw, position, joined } => {
+            let mut record = Prepared::new(Provenance::File(position), raw);
+            record.entry.joined = joined;
+            record
+        }
+        Incoming::Broken { raw, position, reason } => {
+            let mut record = Prepared::new(Provenance::File(position), raw);
+            name_by_envelope(&mut record, mappings);
+            record.fail_as(FailureKind::Broken, reason);
+            return Ok((record, None));
+        }
+        Incoming::Listed { row, position } => {
+            let raw = RawRecord {
+                format: Format::Csv,
+                encoding: None,
+                envelope: None,
+                bytes: Vec::new(),
+            };
+            let mut record = Prepared::new(Provenance::File(position), raw);
+            record.entry.action = Action::Delete;
+            let cells = row.cells.join(", ");
+            let row = SourceRecord::Rows(vec![row]);
+            let subject =
+                Subject { record: &row, raw: None, pipe: &mappings.own.facts, source_id: "" };
+            match identity::checked_id(&mappings.own.listed_id.first(subject).unwrap_or_default()) {
+                Ok(id) => record.entry.id = Some(id),
+                Err(_) => record.entry.warnings.add("a row of the deletion list has no id", cells),
+            }
+            return Ok((record, None));
+        }
+        Incoming::Stored { record: stored, source } => {
+            let mut record = Prepared::new(Provenance::Stored, source.raw(unpacker)?);
+            protected = source.protected.map(|packed| unpacker.unpack(&packed)).transpose()?;
+            record.entry.id = Some(stored.id.source_id().to_owned());
+            record.entry.stored = Some(stored);
+            record
+        }
+        Incoming::Failed(failure) => {
+            let (id, detail) = (failure.id, failure.detail.clone());
+            let retried = Retried { id, pipe: failure.pipe, run: failure.run, detail };
+            let mut record = Prepared::new(Provenance::Retried(Box::new(retried)), failure.raw);
+            record.entry.id = failure.detail.id;
+            if failure.detail.kind == FailureKind::Broken {
+                record.fail(Reason::new("still unreadable", failure.detail.reason));
+                return Ok((record, None));
+            }
+            record
+        }
+    };
+    let draft = parse(&mut record, protected.as_deref(), mappings).unwrap_or_else(|reason| {
+        record.fail(reason);
+        None
+    });
+    Ok((record, draft))
+}
+
+/// An envelope can name a record whose content is missing or unreadable.
+fn name_by_envelope(record: &mut Prepared, mappings: &Mappings) {
+    let identifier = identity::oai_identifier(&record.raw);
+    match mappings.of(&record.entry).record_id {
+        Some(_) => record.entry.envelope_id = identifier,
+        None => record.entry.id = record.entry.id.take().or(identifier),
+    }
+}
+
+/// Gives no draft for a deletion.
+pub fn parse(
+    record: &mut Prepared,
+    protected: Option<&[u8]>,
+    mappings: &Mappings,
+) -> Result<Option<Draft>, Reason> {
+    let mapping = mappings.of(&record.entry);
+    let is_stored = record.is_stored();
+    name_by_envelope(record, mappings);
+    let Prepared { entry, raw, .. } = record;
+    if raw.envelope.as_ref().is_some_and(|envelope| envelope.deleted) {
+        entry.action = Action::Delete;
+        entry.stamp = identity::stamp(raw, None);
+        if entry.id.is_none() {
+            // The pipe's rule may read the envelope, or a record that came with the deletion.
+            let content = formats::parse(raw, &mut Warnings::default());
+            let content = content.unwrap_or(SourceRecord::Rows(Vec::new()));
+            entry.id = identity::record_id(mapping, &content, raw).ok();
+        }
+        return Ok(None);
+    }
+    let mut parsed = match protected {
+        Some(marc) => SourceRecord::Marc(formats::unpack_marc(marc)?),
+        None => formats::parse(raw, &mut entry.warnings)?,
+    };
+    entry.stamp = identity::stamp(raw, Some(&parsed));
+    let edited = mapping.rules.edit(&mut parsed, &mapping.facts, &mut entry.warnings);
+    if is_stored {
+        return Ok(Some(Draft::new(parsed, entry.id.clone().unwrap_or_default(), edited)));
+    }
+    let id = entry.id.insert(identity::record_id(mapping, &parsed, raw)?);
+    let is_deleted = matches!(&parsed, SourceRecord::Marc(marc) if marc.is_deleted());
+    if is_deleted && mapping.leader_deletes {
+        entry.action = Action::Delete;
+        return Ok(None);
+    }
+    Ok(Some(Draft::new(parsed, id.clone(), edited)))
+}
+
+/// Finds the stored version of each record, in one query for the chunk.
+pub fn find_stored(chunk: &mut [Prepared], source: &SourceCode, store: &mut Store) -> Result<()> {
+    let unknown = |record: &&Prepared| record.entry.stored.is_none();
+    let ids: Vec<&str> =
+        chunk.iter().filter(unknown).filter_map(|record| record.entry.id.as_deref()).collect();
+    let stored = store.records_by_id(source, &ids)?;
+    let by_id: HashMap<&str, &StoredRecord> =
+        stored.iter().map(|found| (found.id.source_id(), found)).collect();
+
+    let nameless = chunk.iter().filter(|record| record.entry.id.is_none());
+    let identifiers: Vec<&str> =
+        nameless.filter_map(|record| record.entry.envelope_id.as_deref()).collect();
+    let mut enveloped = store.records_by_envelope(source, &identifiers)?;
+    enveloped.sort_by_key(|found| (found.state.is_present(), found.run, found.key));
+    let by_envelope: HashMap<_, _> =
+        enveloped.iter().map(|found| (found.envelope_id.as_deref(), found)).collect();
+
+    for Prepared { entry, .. } in chunk.iter_mut().filter(|record| record.entry.stored.is_none()) {
+        let found = match &entry.id {
+            Some(id) => by_id.get(id.as_str()),
+            None => by_envelope.get(&entry.envelope_id.as_deref()),
+        };
+        if let Some(found) = found {
+            entry.id = Some(found.id.source_id().to_owned());
+            entry.stored = Some((*found).clone());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,190 @@
+//! Prepares a delivery into its spool, on every core, without touching the catalog's records.
+//!
+//! One thread splits the files into chunks, workers prepare them, and the caller's thread writes
+//! them to the spool in their first order.
+
+mod chunks;
+mod earlier_records;
+mod identify;
+mod identity;
+mod intake;
+mod mappings;
+mod normalize;
+mod ordered_pass;
+mod packers;
+mod prepared;
+mod worker;
+
+use std::{num::NonZero, path::Path, thread};
+
+use anyhow::{Context, Result};
+pub use chunks::Part;
+use chunks::{Chunker, Incoming, PartEnd};
+use crossbeam_channel::{Receiver, Sender, bounded};
+pub use identity::record_id;
+use intake::IntakeContext;
+pub use mappings::Mappings;
+use normalize::Normalizer;
+use ordered_pass::OrderedPass;
+use packers::SourcePackers;
+use prepared::Prepared;
+use worker::Worker;
+
+use super::spool::{Frame, Spool, SpoolWriter};
+use crate::{
+    model::Fingerprint,
+    run::{RunMonitor, SiteLookups},
+    store::Store,
+};
+
+pub struct Input<'a> {
+    pub parts: &'a [Part],
+    pub mappings: &'a Mappings<'a>,
+    /// Where the spool goes.
+    pub folder: &'a Path,
+    /// What an earlier attempt on the same basis has put in the spool is kept.
+    pub basis: Fingerprint,
+    pub mode: Mode,
+    /// The likely number of records, from the parts done, the bytes done of the next, and the
+    /// records done.
+    pub estimate: &'a dyn Fn(usize, u64, u64) -> u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Load,
+    /// Writes no index entries or compression dictionaries to the catalog either.
+    DryRun,
+}
+
+/// How far an earlier attempt came.
+#[derive(Clone, Copy, Default)]
+struct Reached {
+    part: usize,
+    records_of_part: u64,
+    records: u64,
+}
+
+type Job = (Vec<Incoming>, Sender<Result<Vec<Prepared>>>);
+
+/// What the spool gets next.
+enum Next {
+    Chunk { part: usize, file_bytes: u64, result: Receiver<Result<Vec<Prepared>>> },
+    End(usize, PartEnd),
+}
+
+/// Fills the spool.
+pub fn prepare(input: Input, store: &mut Store, monitor: &RunMonitor) -> Result<()> {
+    let Input { parts, mappings, folder, basis, mode, estimate } = input;
+    let packers = SourcePackers::new(mappings.source, mode == Mode::Load, store)?;
+    let normalizer = Normalizer { mappings, lookups: SiteLookups::new(store)?, packers };
+    let intake = IntakeContext::new(mappings, parts, folder, mode == Mode::DryRun, store, monitor)?;
+    let (worker, spool) = (&Worker { mappings, intake, normalizer }, &Spool::in_folder(folder));
+    let mut ordered = OrderedPass::default();
+    let (reached, offset) = recover(spool, basis, worker, &mut ordered);
+    let mut writer = spool.append(basis, offset)?;
+    let workers = thread::available_parallelism().map_or(1, NonZero::get);
+    let (jobs, jobs_out) = bounded::<Job>(workers);
+    let (queue, queue_out) = bounded(workers * 3);
+    thread::scope(|scope| {
+        for _ in 0..workers {
+            let (jobs, mut store) = (jobs_out.clone(), store.another()?);
+            let span = tracing::Span::current();
+            scope.spawn(move || {
+                let _span = span.entered();
+                for (records, done) in jobs {
+                    let _ = done.send(worker.prepare_chunk(records, &mut store));
+                }
+            });
+        }
+        drop(jobs_out);
+        let mut own_store = store.another()?;
+        let reader =
+            scope.spawn(move || split(parts, mappings, reached, &jobs, &queue, &mut own_store));
+        let mut done = reached.records;
+        for next in queue_out {
+            monitor.check()?;
+            let total = match next {
+                Next::Chunk { part, file_bytes, result } => {
+                    let total = estimate(part, file_bytes, done);
+                    let mut chunk =
+                        result.recv().context("a worker ended without its result")??;
+                    ordered.follow(&mut chunk, worker, store)?;
+                    done += chunk.len() as u64;
+                    write_chunk(&mut writer, part, chunk)?;
+                    total
+                }
+                Next::End(file, PartEnd { damage, warnings }) => {
+                    ordered.end_file();
+                    writer.write(&Frame::FileEnd { file, damage, warnings }, &[])?;
+                    estimate(file + 1, 0, done)
+                }
+            };
+            monitor.progress(done, if total < done { 0 } else { total });
+        }
+        reader.join().ok().context("the reader ended without its result")?
+    })
+}
+
+fn recover(
+    spool: &Spool,
+    basis: Fingerprint,
+    worker: &Worker,
+    ordered: &mut OrderedPass,
+) -> (Reached, u64) {
+    if worker.intake.merges() {
+        return (Reached::default(), 0);
+    }
+    let keeps_chunks = !OrderedPass::needs_whole_files(worker);
+    let (mut seen, mut kept) = (Reached::default(), Reached::default());
+    let offset = spool.recover(basis, |frame| {
+        let keeps = match frame {
+            Frame::Chunk { entries, .. } => {
+                entries.iter().for_each(|entry| ordered.remember(entry));
+                seen.records_of_part += entries.len() as u64;
+                seen.records += entries.len() as u64;
+                keeps_chunks
+            }
+            Frame::FileEnd { file, .. } => {
+                (seen.part, seen.records_of_part) = (file + 1, 0);
+                true
+            }
+            Frame::Start(_) => false,
+        };
+        if keeps {
+            kept = seen;
+        }
+        keeps
+    });
+    (kept, offset)
+}
+
+fn split(
+    parts: &[Part],
+    mappings: &Mappings,
+    reached: Reached,
+    jobs: &Sender<Job>,
+    queue: &Sender<Next>,
+    store: &mut Store,
+) -> Result<()> {
+    for (number, part) in parts.iter().enumerate().skip(reached.part) {
+        let mut send = |records, file_bytes| {
+            let (done, result) = bounded(1);
+            queue.send(Next::Chunk { part: number, file_bytes, result }).is_ok()
+                && jobs.send((records, done)).is_ok()
+        };
+        let to_skip = if number == reached.part { reached.records_of_part } else { 0 };
+        let end =
+            Chunker::new(to_skip, &mut send).read(part, mappings.source, mappings.own, store)?;
+        if end.is_none_or(|end| queue.send(Next::End(number, end)).is_err()) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn write_chunk(writer: &mut SpoolWriter, file: usize, chunk: Vec<Prepared>) -> Result<()> {
+    let (entries, payloads): (Vec<_>, Vec<_>) =
+        chunk.into_iter().map(|record| (record.entry, record.payload)).unzip();
+    writer.write(&Frame::Chunk { file, entries }, &payloads)
+}

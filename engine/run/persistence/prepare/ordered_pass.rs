@@ -1,0 +1,119 @@
+//! The few steps that depend on a delivery's earlier records, and so are taken in order.
+
+use anyhow::Result;
+use foldhash::HashMap;
+
+use super::{
+    chunks::Incoming, earlier_records::EarlierRecords, identify::find_stored, prepared::Prepared,
+    worker::Worker,
+};
+use crate::{
+    formats,
+    record::RawRecord,
+    run::persistence::entry::{Action, Entry, Provenance},
+    store::Store,
+};
+
+/// Each further row has the title normalized again, so their number is bounded.
+const MAX_ROWS_OF_A_TITLE: u32 = 500;
+
+#[derive(Default)]
+pub struct OrderedPass {
+    /// The id that each OAI identifier last came with, where the two differ.
+    ids: HashMap<String, String>,
+    /// The current file's rows so far for each id, and their number.
+    titles: HashMap<String, (RawRecord, u32)>,
+    earlier: EarlierRecords,
+}
+
+impl OrderedPass {
+    /// Whether a file's entries can't be followed up from the spool alone.
+    pub fn needs_whole_files(worker: &Worker) -> bool {
+        worker.mappings.own.rules.combines_rows()
+    }
+
+    pub fn remember(&mut self, entry: &Entry) {
+        self.earlier.remember(entry);
+        if let (Some(identifier), Some(id)) = (&entry.envelope_id, &entry.id) {
+            self.ids.insert(identifier.clone(), id.clone());
+        }
+    }
+
+    pub fn end_file(&mut self) {
+        self.titles.clear();
+    }
+
+    pub fn follow(
+        &mut self,
+        chunk: &mut [Prepared],
+        worker: &Worker,
+        store: &mut Store,
+    ) -> Result<()> {
+        for record in chunk {
+            self.name_deletion(record, worker, store)?;
+            if worker.mappings.own.rules.combines_rows() {
+                self.combine_rows(record, worker, store)?;
+            }
+            self.earlier.follow(record, worker, store)?;
+            self.remember(&record.entry);
+        }
+        Ok(())
+    }
+
+    /// A deletion that brings only an OAI identifier may mean a record of this same delivery.
+    fn name_deletion(
+        &self,
+        record: &mut Prepared,
+        worker: &Worker,
+        store: &mut Store,
+    ) -> Result<()> {
+        let entry = &mut record.entry;
+        let earlier = entry.envelope_id.as_ref().and_then(|identifier| self.ids.get(identifier));
+        if matches!(entry.action, Action::Delete)
+            && earlier.is_some()
+            && earlier != entry.id.as_ref()
+        {
+            (entry.id, entry.stored) = (earlier.cloned(), None);
+            find_stored(std::slice::from_mut(record), worker.mappings.source, store)?;
+        }
+        Ok(())
+    }
+
+    /// A title's later row takes in its earlier ones, and then supersedes them.
+    fn combine_rows(
+        &mut self,
+        record: &mut Prepared,
+        worker: &Worker,
+        store: &mut Store,
+    ) -> Result<()> {
+        let Entry {
+            provenance: Provenance::File(position),
+            action: Action::Keep { .. },
+            id: Some(id),
+            ..
+        } = &record.entry
+        else {
+            return Ok(());
+        };
+        let Some((rows, count)) = self.titles.get_mut(id) else {
+            self.titles.insert(id.clone(), (record.raw.clone(), 1));
+            return Ok(());
+        };
+        *count += 1;
+        if *count > MAX_ROWS_OF_A_TITLE {
+            record.fail(format!(
+                "over {MAX_ROWS_OF_A_TITLE} rows have one id; check the pipe's `record_id`"
+            ));
+        } else if formats::join_rows(rows, &record.raw) {
+            let incoming = Incoming::Delivered {
+                raw: rows.clone(),
+                position: position.clone(),
+                joined: record.entry.joined,
+            };
+            if let Some(combined) = worker.prepare_chunk(vec![incoming], store)?.pop() {
+                *record = combined;
+            }
+        }
+        Ok(())
+    }
+}

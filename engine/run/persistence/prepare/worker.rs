@@ -1,0 +1,74 @@
+//! Takes a chunk of records through every step: identify, check for duplicates, normalize.
+
+use std::slice;
+
+use anyhow::Result;
+
+use super::{
+    chunks::Incoming,
+    identify::{find_stored, identify, parse},
+    intake::{self, IntakeContext},
+    mappings::Mappings,
+    normalize::Normalizer,
+    prepared::Prepared,
+};
+use crate::{model::Warnings, record::MarcRecord, run::persistence::entry::Payload, store::Store};
+
+/// The steps, shared by all threads.
+pub struct Worker<'a> {
+    pub mappings: &'a Mappings<'a>,
+    pub intake: IntakeContext<'a>,
+    pub normalizer: Normalizer<'a>,
+}
+
+impl Worker<'_> {
+    pub fn prepare_chunk(
+        &self,
+        incoming: Vec<Incoming>,
+        store: &mut Store,
+    ) -> Result<Vec<Prepared>> {
+        let unpacker = store.unpacker()?;
+        let identified = incoming.into_iter().map(|one| identify(one, self.mappings, &unpacker));
+        let (mut chunk, mut drafts): (Vec<_>, Vec<_>) = identified.collect::<Result<_>>()?;
+        find_stored(&mut chunk, self.mappings.source, store)?;
+        intake::admit(&self.intake, &mut chunk, &mut drafts, store)?;
+        self.normalizer.complete(&mut chunk, drafts, store)?;
+        Ok(chunk)
+    }
+
+    /// Takes a record through its steps once more, under the id that it has now.
+    pub fn prepare_again(
+        &self,
+        record: &mut Prepared,
+        earlier: Option<&MarcRecord>,
+        store: &mut Store,
+    ) -> Result<()> {
+        let id = record.entry.id.take();
+        (record.payload, record.protected) = (Payload::default(), None);
+        (record.entry.stored, record.entry.warnings) = (None, Warnings::default());
+        if let Some(intake) = &mut record.entry.intake {
+            // Only the first remark, on the record that it matched, still holds.
+            intake.remarks.truncate(usize::from(intake.sent_as.is_some()));
+            intake.placeholders.clear();
+        }
+        let mut draft = parse(record, None, self.mappings)?;
+        if let Some(draft) = &mut draft {
+            draft.source_id = id.clone().unwrap_or_default();
+        }
+        record.entry.id = id;
+        let updates = &self.mappings.of(&record.entry).updates;
+        let records = slice::from_mut(record);
+        find_stored(records, self.mappings.source, store)?;
+        if let Some(updates) = updates {
+            intake::update(
+                &self.intake,
+                updates,
+                records,
+                slice::from_mut(&mut draft),
+                earlier,
+                store,
+            )?;
+        }
+        self.normalizer.complete(records, vec![draft], store)
+    }
+}

@@ -1,0 +1,215 @@
+//! Validates a prepared delivery as a whole: counts what it would do, and refuses it if that is
+//! over the pipe's `error_threshold` or `max_deletions`.
+
+use anyhow::Result;
+
+use super::{
+    entry::{Action, Entry, SkipReason},
+    prepare::Part,
+    refusal::Refusal,
+    spool::{Frame, Spool},
+    winners::Winners,
+};
+use crate::{
+    model::{Counts, FileReport, Outcome, PipeName, Warning},
+    run::delivery::{Delivery, DeliveryKind},
+    site::Limits,
+    store::Store,
+};
+
+/// More records than this, all failing, mean a wrong file or setting rather than bad records.
+const MOST_THAT_MAY_ALL_FAIL: u64 = 10;
+
+pub struct Verdict {
+    pub counts: Counts,
+    pub files: Vec<FileReport>,
+    pub refusal: Option<Refusal>,
+}
+
+pub struct Validator<'a> {
+    pub delivery: &'a Delivery,
+    pub limits: Limits,
+    pub max_records_per_file: Option<u64>,
+    pub winners: &'a Winners,
+    /// Whether a file on offer was skipped, or is still being uploaded.
+    pub passed_over: Option<&'a str>,
+}
+
+/// What the entries showed beyond their files' reports.
+#[derive(Default)]
+struct Tally {
+    /// Failures from earlier runs that failed again. They are no reason to refuse this one.
+    failed_again: u64,
+    failed_without_id: u64,
+}
+
+impl Validator<'_> {
+    /// `files` holds an empty report for each of `parts`.
+    pub fn validate(
+        &self,
+        spool: &Spool,
+        parts: &[Part],
+        mut files: Vec<FileReport>,
+        store: &mut Store,
+    ) -> Result<Verdict> {
+        let mut tally = Tally::default();
+        let mut number = 0;
+        let mut records = vec![0; parts.len()];
+        // For a deletion list: its first id, and whether any id is one that the source has had.
+        let (mut listed, mut list_matches) = (None, false);
+        let mut reader = spool.read()?;
+        while let Some(frame) = reader.frame()? {
+            match frame {
+                Frame::Start(_) => {}
+                Frame::Chunk { file, entries } => {
+                    if matches!(parts[file], Part::Records(_)) {
+                        records[file] += entries.len() as u64;
+                    }
+                    for entry in &entries {
+                        let superseded = self.winners.is_superseded(number);
+                        note(entry, superseded, &mut files[file], &mut tally);
+                        if matches!(parts[file], Part::DeletionList(_)) {
+                            listed = listed.or_else(|| entry.id.clone());
+                            list_matches |=
+                                entry.stored.is_some() || self.winners.is_contested(entry);
+                        }
+                        number += 1;
+                    }
+                }
+                Frame::FileEnd { file, damage, mut warnings } => {
+                    if let (Some(listed), false) =
+                        (listed.take(), std::mem::take(&mut list_matches))
+                    {
+                        warnings.push(self.list_matches_nothing(&listed, store)?);
+                    }
+                    warnings.iter().for_each(|warning| files[file].warnings.warn(warning));
+                    files[file].damage = damage;
+                }
+            }
+        }
+        let mut counts = Counts::default();
+        files.iter().for_each(|file| counts += file.counts);
+        let too_large = self.max_records_per_file.and_then(|most| {
+            let (file, _) = files.iter().zip(records).find(|(_, records)| *records > most)?;
+            Some(Refusal::TooManyRecords { file: file.name.clone(), most })
+        });
+        let mut refusal = too_large.or_else(|| self.refuse_failures(&files, counts, &tally));
+        if self.delivery.kind == DeliveryKind::Reload && refusal.is_none() {
+            refusal = self.check_removals(&mut counts, &tally, store)?;
+        }
+        counts.swept += self.winners.placeholders.len() as u64;
+        Ok(Verdict { counts, files, refusal })
+    }
+
+    fn list_matches_nothing(&self, listed: &str, store: &mut Store) -> Result<Warning> {
+        let stored = store.records_after(&self.delivery.source, "", 1)?.pop();
+        let example = match stored {
+            Some(stored) => {
+                format!("it lists {listed:?}, and a stored id is {:?}", stored.id.source_id())
+            }
+            None => format!("it lists {listed:?}, and the source has no records"),
+        };
+        Ok(Warning::new(
+            "a deletion list matches no record; `deletions: record_id` can reshape its ids",
+            example,
+        ))
+    }
+
+    fn refuse_failures(
+        &self,
+        files: &[FileReport],
+        counts: Counts,
+        tally: &Tally,
+    ) -> Option<Refusal> {
+        for FileReport { name, counts, damage, .. } in files {
+            if let Some(damage) = damage {
+                return Some(Refusal::Damaged { file: name.clone(), damage: damage.clone() });
+            }
+            let all_fail = counts.failed > MOST_THAT_MAY_ALL_FAIL && counts.failed == counts.read;
+            if all_fail && self.delivery.kind.is_harvested() {
+                return Some(Refusal::AllFailed { file: name.clone(), records: counts.read });
+            }
+        }
+        let (failed, read) = (counts.failed - tally.failed_again, counts.read - tally.failed_again);
+        let limit = self.limits.failures;
+        (!limit.allows(failed, read)).then(|| Refusal::TooManyFailures {
+            failed,
+            read,
+            limit: limit.share.to_string(),
+        })
+    }
+
+    fn check_removals(
+        &self,
+        counts: &mut Counts,
+        tally: &Tally,
+        store: &mut Store,
+    ) -> Result<Option<Refusal>> {
+        let Delivery { source, pipe, origin, allow_deletions, .. } = self.delivery;
+        let mut present = 0;
+        let mut other_pipe: Option<PipeName> = None;
+        store.each_page(source, |_, page| {
+            for record in page.iter().filter(|record| record.state.is_present()) {
+                present += 1;
+                if !self.winners.has_seen(record.id.source_id()) {
+                    counts.swept += 1;
+                    if record.pipe != *pipe && record.origin != *origin {
+                        other_pipe.get_or_insert_with(|| record.pipe.clone());
+                    }
+                }
+            }
+            Ok(())
+        })?;
+        let limit = self.limits.deletions;
+        let why = if counts.swept == 0 || *allow_deletions {
+            return Ok(None);
+        } else if !limit.allows(counts.swept, present) {
+            format!("that is over max_deletions, {}", limit.share)
+        } else if let Some(file) = self.passed_over {
+            format!("they may be in {file}, which was not loaded")
+        } else if tally.failed_without_id > 0 {
+            format!(
+                "they may be among the {} that failed with no readable id",
+                tally.failed_without_id
+            )
+        } else if let Some(other) = other_pipe {
+            format!("some came from another folder or set, through pipe {other}")
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(Refusal::DeletionsHeld { removed: counts.swept, present, why }))
+    }
+}
+
+fn note(entry: &Entry, superseded: bool, report: &mut FileReport, tally: &mut Tally) {
+    let outcome = entry.outcome(superseded);
+    let label = || entry.label();
+    report.counts.count(outcome);
+    for _ in 0..entry.joined {
+        report.counts.count(Outcome::Skipped);
+        report.skipped.add(SkipReason::Joined.into(), label, "");
+    }
+    if let Some(reason) = entry.skip_reason(superseded) {
+        let detail =
+            if let Action::Skip { detail, .. } = &entry.action { detail.as_str() } else { "" };
+        report.skipped.add(reason.into(), label, detail);
+    }
+    if let Action::Fail { reason, .. } = &entry.action {
+        report.failed.add(&reason.kind, label, &reason.detail);
+        tally.failed_again += u64::from(entry.is_retried());
+        tally.failed_without_id += u64::from(entry.id.is_none() && !entry.is_known_failure);
+    }
+    for warning in &entry.warnings.0 {
+        report.warnings.add(&warning.kind.0, label, &warning.example);
+    }
+    let stamps = entry.stamp.zip(entry.stored.as_ref().and_then(|stored| stored.stamp));
+    if let Some((new, old)) = stamps.filter(|(new, old)| new < old)
+        && matches!(outcome, Outcome::Added | Outcome::Updated | Outcome::Suppressed)
+    {
+        report.warnings.add(
+            "an older version replaces a newer one",
+            label,
+            &format!("{} after {}", new / 10, old / 10),
+        );
+    }
+}

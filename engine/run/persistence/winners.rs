@@ -1,0 +1,100 @@
+//! Settles which version wins where a delivery holds an id more than once.
+
+use std::collections::{BTreeSet, hash_map::Entry as Slot};
+
+use anyhow::Result;
+use foldhash::{HashMap, HashSet};
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::{
+    entry::{Action, Entry, Provenance},
+    spool::{Frame, Spool},
+};
+
+/// An id's hash. At this width no two ids share one, and a million fit in little memory.
+type IdHash = [u8; 16];
+
+fn hash(id: &str) -> IdHash {
+    xxh3_128(id.as_bytes()).to_le_bytes()
+}
+
+/// Entries are numbered from 0 through the whole spool.
+#[derive(Default)]
+pub struct Winners {
+    /// For each id, the number and stamp of its winning entry.
+    winners: HashMap<IdHash, (u64, Option<i64>)>,
+    /// Ids that failed or were skipped, and those of the stored records that others matched.
+    others: HashSet<IdHash>,
+    superseded: HashSet<u64>,
+    /// Ids of which the delivery holds a record as well as a deletion, or several versions.
+    contested: HashSet<IdHash>,
+    /// The ids of stored records that go because others have taken their items.
+    pub placeholders: BTreeSet<String>,
+    pub entries: u64,
+}
+
+impl Winners {
+    pub fn of(spool: &Spool) -> Result<Self> {
+        let mut winners = Self::default();
+        let mut reader = spool.read()?;
+        while let Some(frame) = reader.frame()? {
+            if let Frame::Chunk { entries, .. } = frame {
+                entries.iter().for_each(|entry| winners.add(entry));
+            }
+        }
+        Ok(winners)
+    }
+
+    fn add(&mut self, entry: &Entry) {
+        let number = self.entries;
+        self.entries += 1;
+        if let Some(intake) = &entry.intake {
+            self.others.extend(intake.matched.iter().map(|id| hash(id)));
+            if matches!(entry.action, Action::Keep { .. }) {
+                self.others.extend(intake.placeholders.iter().map(|id| hash(id)));
+                self.placeholders.extend(intake.placeholders.iter().cloned());
+            }
+        }
+        let Some(id) = entry.id.as_deref().map(hash) else { return };
+        if matches!(entry.action, Action::Fail { .. } | Action::Skip { .. }) {
+            self.others.insert(id);
+            return;
+        }
+        // A fixed failure would have replaced the stored record, whatever their stamps.
+        let stamp = entry.stamp.filter(|_| !matches!(entry.provenance, Provenance::Stored));
+        let loser = match self.winners.entry(id) {
+            Slot::Vacant(slot) => {
+                slot.insert((number, stamp));
+                return;
+            }
+            Slot::Occupied(slot)
+                if slot.get().1.zip(stamp).is_some_and(|(theirs, ours)| ours < theirs) =>
+            {
+                number
+            }
+            Slot::Occupied(mut slot) => slot.insert((number, stamp)).0,
+        };
+        self.superseded.insert(loser);
+        self.contested.insert(id);
+    }
+
+    pub fn is_superseded(&self, number: u64) -> bool {
+        self.superseded.contains(&number)
+    }
+
+    pub fn is_contested(&self, entry: &Entry) -> bool {
+        entry.id.as_deref().is_some_and(|id| self.contested.contains(&hash(id)))
+    }
+
+    /// Whether a good version or a deletion of a failed entry's id comes after it.
+    pub fn is_outlived(&self, number: u64, entry: &Entry) -> bool {
+        let winner = entry.id.as_deref().and_then(|id| self.winners.get(&hash(id)));
+        winner.is_some_and(|(winner, _)| *winner > number)
+    }
+
+    /// Whether the delivery spoke of an id at all, which keeps it from being removed by a reload.
+    pub fn has_seen(&self, id: &str) -> bool {
+        let id = hash(id);
+        self.winners.contains_key(&id) || self.others.contains(&id)
+    }
+}

@@ -1,0 +1,110 @@
+//! The names of the catalog's settings, counters and locks. Their texts are stored, or shared
+//! with other processes, so they never change.
+
+use std::fmt;
+
+use crate::model::{Fingerprint, Level, MethodVersion, Name, PipeName, RunId, SourceCode};
+
+#[derive(Clone, Copy)]
+pub enum Setting<'a> {
+    /// The profile and overrides that a level's groups were made under.
+    GroupingBasis(Level),
+    /// How far into the change feed an index of identifiers has read.
+    IdentifierIndex {
+        method: MethodVersion,
+        source: Option<&'a SourceCode>,
+        scheme: &'a str,
+    },
+    Notice(i64),
+    NotificationState(&'a PipeName),
+    OutputProgress(&'a Name),
+    ScheduleState(&'a PipeName),
+}
+
+impl fmt::Display for Setting<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::GroupingBasis(level) => write!(f, "{level}_basis"),
+            Self::IdentifierIndex { method, source, scheme } => {
+                let source = source.map_or("all sources", |source| source);
+                write!(f, "identifiers {method} of {source}: {scheme}")
+            }
+            Self::Notice(number) => write!(f, "notice {number:015}"),
+            Self::NotificationState(pipe) => write!(f, "hearing {pipe}"),
+            Self::OutputProgress(output) => write!(f, "output_{output}"),
+            Self::ScheduleState(pipe) => write!(f, "turn {pipe}"),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Counter<'a> {
+    Dictionary,
+    Failure,
+    Feed,
+    /// The deliveries that a source has accepted.
+    Generation(&'a SourceCode),
+    Group(Level),
+    Notice,
+    Record,
+    Run,
+    /// How often a run has lost its worker.
+    Takeovers(RunId),
+}
+
+impl fmt::Display for Counter<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Dictionary => f.write_str("dictionary"),
+            Self::Failure => f.write_str("failure"),
+            Self::Feed => f.write_str("feed"),
+            Self::Generation(source) => write!(f, "generation {source}"),
+            Self::Group(level) => write!(f, "{level}_group"),
+            Self::Notice => f.write_str("notice"),
+            Self::Record => f.write_str("record"),
+            Self::Run => f.write_str("run"),
+            Self::Takeovers(run) => write!(f, "takeovers {run}"),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum LockName {
+    Migration,
+    /// Held by a source's one run.
+    Source(SourceCode),
+    /// Held by the one run of a pipe that has no source.
+    Pipe(PipeName),
+    /// Shared by those who apply a batch, and exclusive for the one who groups.
+    Groups,
+    SearchIndex,
+    Output(Name),
+    Notifications,
+}
+
+impl LockName {
+    pub(super) fn key(&self) -> String {
+        match self {
+            Self::Migration => "migration".into(),
+            Self::Source(source) => format!("source-{source}"),
+            Self::Pipe(pipe) => format!("pipe-{pipe}"),
+            Self::Groups => "groups".into(),
+            Self::SearchIndex => "task-search".into(),
+            Self::Output(name) => format!("task-output_{:x}", Fingerprint::of(&**name).0),
+            Self::Notifications => "task-service_notifications".into(),
+        }
+    }
+
+    /// Completes "waiting for".
+    pub(super) fn holder(&self) -> String {
+        match self {
+            Self::Migration => "another process to upgrade the catalog".into(),
+            Self::Source(source) => format!("another run of source {source}"),
+            Self::Pipe(pipe) => format!("another run of pipe {pipe}"),
+            Self::Groups => "another run to finish storing or grouping records".into(),
+            Self::SearchIndex => "another process to update the search index".into(),
+            Self::Output(name) => format!("another process to publish to {name}"),
+            Self::Notifications => "another process to send notifications".into(),
+        }
+    }
+}
