@@ -5,7 +5,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::{Call, Exit};
+use super::{Cli, Exit};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn completions(args: Args) -> Result<Exit> {
-    let mut call = Call::command().disable_help_subcommand(true);
+    let mut call = Cli::command().disable_help_subcommand(true);
     let mut text = Vec::new();
     match args.shell {
         Some(shell) => clap_complete::generate(shell, &mut call, "bibpipe", &mut text),

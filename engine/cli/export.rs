@@ -64,7 +64,7 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
     let since = args.since.map(|since| since.0);
     let next_since = since.map(|_| store.settled_time()).transpose()?;
     let export = Export { format, sources, merged_by, fields, mapping, since };
-    let shortfall = match &args.output {
+    let problems = match &args.output {
         Some(path) => {
             let mut file = File::create(path)
                 .with_context(|| format!("{} can't be written", path.display()))?;
@@ -72,11 +72,11 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
         }
         None => export.write(&mut store, &mut io::stdout().lock())?,
     };
-    finding_lines("warning", &shortfall.warnings)
-        .chain(finding_lines("left out", &shortfall.left_out))
+    finding_lines("warning", &problems.warnings)
+        .chain(finding_lines("left out", &problems.left_out))
         .for_each(note);
     // A few changed records may well lack a field.
-    for field in shortfall.empty_fields.iter().filter(|_| since.is_none()) {
+    for field in problems.empty_fields.iter().filter(|_| since.is_none()) {
         if !DEFAULT_FIELDS.split(',').any(|default| default == field) {
             note(format!(
                 "warning: no record has the field {field}; `bibpipe show ID` lists a record's fields"
@@ -86,7 +86,7 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
     if let Some(time) = next_since {
         note(format!("To miss nothing next time, use --since {time}"));
     }
-    Ok(if shortfall.left_out.0.is_empty() { Exit::Done } else { Exit::Stopped })
+    Ok(if problems.left_out.0.is_empty() { Exit::Done } else { Exit::Stopped })
 }
 
 fn format_for(file: Option<&Path>) -> ExportFormat {

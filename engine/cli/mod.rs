@@ -52,7 +52,7 @@ use crate::{
 /// `bibpipe init`, then `bibpipe run --all`.
 #[derive(Parser)]
 #[command(name = "bibpipe", version)]
-struct Call {
+struct Cli {
     #[command(flatten)]
     context: Context,
     #[command(subcommand)]
@@ -81,7 +81,7 @@ enum Command {
     Validate(validate::Args),
     /// Run pipes
     Run(run::Args),
-    /// Show how each pipe and source stands
+    /// Show the state of each pipe and source
     Status,
     /// List past runs
     Runs(runs::Args),
@@ -89,15 +89,15 @@ enum Command {
     Report(report::Args),
     /// Pause a run at its next checkpoint
     Suspend(stop::Args),
-    /// Go on with a suspended, interrupted or refused run
+    /// Continue a suspended, interrupted or refused run
     Resume(resume::Args),
-    /// End a run for good
+    /// End a run permanently
     Terminate(stop::Args),
-    /// List a pipe's failed records, or write them to a file for mending
+    /// List a pipe's failed records, or write them to a file for fixing
     Failed(failed::Args),
-    /// Try a pipe's failed records again under today's rules
+    /// Retry a pipe's failed records with the current rules
     Retry(retry::Args),
-    /// Show the PNX that today's rules would make, without storing it
+    /// Show the PNX that the current rules would produce, without storing it
     Preview(preview::Args),
     /// Run the rule sets' own tests
     Test(test::Args),
@@ -107,9 +107,9 @@ enum Command {
     Schema,
     /// Show a record, a group of duplicates or a work
     Show(show::Args),
-    /// Tell why two records are, or are not, duplicates and one work
+    /// Explain why two records are, or are not, duplicates or the same work
     Explain(explain::Args),
-    /// List the largest groups and the closest calls
+    /// List the largest groups and the borderline matches
     Review(review::Args),
     /// Keep records together, apart or alone, whatever matching says
     Override(overrule::Args),
@@ -117,7 +117,7 @@ enum Command {
     Evaluate(evaluate::Args),
     /// Search the merged catalog
     Search(search::Args),
-    /// Write the catalog out
+    /// Export the catalog
     Export(export::Args),
     /// Send the catalog's changes to the site's search engines
     Publish(publish::Args),
@@ -141,7 +141,7 @@ enum Exit {
     Done = 0,
     /// A run stopped, or a check failed.
     Stopped = 1,
-    /// A mistake in the call or the YAML.
+    /// An error in the arguments or the YAML.
     Mistake = 2,
 }
 
@@ -160,7 +160,7 @@ impl Context {
 }
 
 impl Command {
-    fn carry_out(self, context: &Context) -> Result<Exit> {
+    fn execute(self, context: &Context) -> Result<Exit> {
         match self {
             Self::Init(args) => init::init(args, context),
             Self::Validate(args) => validate::validate(args, context),
@@ -201,7 +201,7 @@ fn named<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     read.map_err(|mistake| Mistake { place: None, ..mistake }.to_string())
 }
 
-/// Tells of an error, and gives the exit code that it calls for.
+/// Prints an error, and returns its exit code.
 fn complain(error: &anyhow::Error) -> Exit {
     // The reader has seen enough, as with `| head`.
     if error
@@ -218,8 +218,8 @@ fn complain(error: &anyhow::Error) -> Exit {
 
 /// Runs the command that the process was called with.
 pub fn main() -> ExitCode {
-    let Call { context, command } = Call::parse();
+    let Cli { context, command } = Cli::parse();
     context.log_for(&command).install();
-    let exit = command.carry_out(&context).unwrap_or_else(|error| complain(&error));
+    let exit = command.execute(&context).unwrap_or_else(|error| complain(&error));
     ExitCode::from(exit as u8)
 }

@@ -49,11 +49,11 @@ impl Terminal {
     pub fn watching<T>(&self, name: &str, work: impl FnOnce(&Observer) -> T) -> T {
         let bar = ProgressBar::no_length().with_prefix(name.to_owned());
         *current_bar() = Some(bar.clone());
-        let (shown, look) = (bar.clone(), Mutex::new(None));
+        let (shown, current_style) = (bar.clone(), Mutex::new(None));
         let show = move |Progress { activity, done, total }| {
-            let mut look = look.lock().unwrap_or_else(PoisonError::into_inner);
-            let before = look.replace((activity, total > 0));
-            if before != *look {
+            let mut current_style = current_style.lock().unwrap_or_else(PoisonError::into_inner);
+            let before = current_style.replace((activity, total > 0));
+            if before != *current_style {
                 shown.set_style(style(activity, total > 0));
                 shown.set_message(activity.to_string());
             }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     model::{Mistake, Mistakes},
-    publish::{Effort, Output, Published},
+    publish::{Output, PublishMode, PublishReport},
     site::Site,
     store::LockMode,
 };
@@ -28,7 +28,7 @@ pub struct Args {
 struct Report<'a> {
     output: &'a str,
     #[serde(flatten)]
-    published: Option<&'a Published>,
+    published: Option<&'a PublishReport>,
     error: Option<String>,
 }
 
@@ -47,14 +47,14 @@ pub fn publish(args: Args, context: &Context) -> Result<Exit> {
     let mut mistakes = Mistakes::default();
     names.iter().for_each(|name| drop(mistakes.keep(Output::load(name, &site))));
     mistakes.or(())?;
-    let effort = if args.rebuild { Effort::Rebuild } else { Effort::Thorough };
+    let mode = if args.rebuild { PublishMode::Rebuild } else { PublishMode::Verify };
     // In parallel, so that an engine that is down delays only itself.
     thread::scope(|scope| {
         let site = &site;
         let threads = Vec::from_iter(
             names
                 .iter()
-                .map(|name| scope.spawn(move || report(name, feed(name, effort, site), context))),
+                .map(|name| scope.spawn(move || report(name, feed(name, mode, site), context))),
         );
         threads.into_iter().try_fold(Exit::Done, |worst, thread| {
             Ok(worst
@@ -63,23 +63,24 @@ pub fn publish(args: Args, context: &Context) -> Result<Exit> {
     })
 }
 
-fn feed(name: &str, effort: Effort, site: &Site) -> Result<Published> {
+fn feed(name: &str, mode: PublishMode, site: &Site) -> Result<PublishReport> {
     let (output, mut store) = (Output::load(name, site)?, site.store()?);
     let lock = output.lock();
     if !store.try_lock(&lock, LockMode::Exclusive)? {
         note(format!("{name}: waiting for another process that is feeding it"));
     }
     store.locked(&lock, LockMode::Exclusive, &|| Ok(()), |store| {
-        output.publish(effort, site, store, &AtomicBool::new(false))
+        output.publish(mode, site, store, &AtomicBool::new(false))
     })
 }
 
-fn report(output: &str, fed: Result<Published>, context: &Context) -> Result<Exit> {
+fn report(output: &str, fed: Result<PublishReport>, context: &Context) -> Result<Exit> {
     if context.json {
         let error = fed.as_ref().err().map(|error| format!("{error:#}"));
         json(&Report { output, published: fed.as_ref().ok(), error })?;
     }
-    let Published { rebuilt, sent, withdrawn, rejected } = match fed.context(output.to_owned()) {
+    let PublishReport { rebuilt, sent, withdrawn, rejected } = match fed.context(output.to_owned())
+    {
         Ok(published) => published,
         Err(error) => return Ok(complain(&error)),
     };

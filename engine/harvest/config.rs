@@ -35,18 +35,18 @@ impl Harvest {
     /// On a server, a relative path is taken to start at the top, as it does for most accounts.
     pub(super) fn is_same_folder(&self, one: &str, other: &str) -> bool {
         let start = if self.settings.method == Method::Copy { &self.site } else { Path::new("/") };
-        let whole = |path: &str| std::path::absolute(start.join(path)).ok();
-        whole(one) == whole(other)
+        let absolute = |path: &str| std::path::absolute(start.join(path)).ok();
+        absolute(one) == absolute(other)
     }
 
-    /// As in `sftp exports.north.example/outgoing`. Never holds a secret.
+    /// As in `sftp exports.north.example/outgoing`. Never contains a secret.
     pub fn describe(&self) -> String {
         let sets = self.sets();
         let sets = if sets.is_empty() { sets } else { format!(", set {sets}") };
         format!("{} {}{sets}", self.settings.method, self.address())
     }
 
-    /// Which folder or set this is. When it changes, a stored position no longer applies.
+    /// Identifies the harvested folder or set. When it changes, a stored position no longer applies.
     pub fn origin(&self) -> Fingerprint {
         let mut patterns: Vec<&str> = self.settings.files.iter().map(|p| p.as_str()).collect();
         patterns.sort_unstable();
@@ -57,7 +57,7 @@ impl Harvest {
             .and(self.settings.metadata_format())
     }
 
-    /// A file of this machine that a setting names.
+    /// The local file that a setting names.
     pub(super) fn path(&self, setting: &Option<Secret>) -> Result<Option<PathBuf>, Mistake> {
         Ok(reveal(setting)?.map(|path| match (path.strip_prefix("~/"), std::env::home_dir()) {
             (Some(below), Some(home)) => home.join(below),

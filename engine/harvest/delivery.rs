@@ -20,16 +20,16 @@ pub trait Harvester {
     /// harvested. Call it once the records are stored; calling it again does no harm.
     fn release(&mut self, entries: &[LedgerEntry]) -> Result<(), HarvestError>;
 
-    /// Lines that say what a run would take.
+    /// Lines that describe what a run would fetch.
     fn preview(&mut self, request: &Request) -> Result<Vec<String>, HarvestError>;
 }
 
 pub struct Request<'a> {
     /// Where to put what is fetched.
     pub folder: &'a Path,
-    /// The content that this pipe has taken. Empty for a reload.
+    /// The files that this pipe has already harvested. Empty for a reload.
     pub ledger: &'a [LedgerEntry],
-    /// The content passed over for good by `--skip-file`.
+    /// The content skipped permanently with `--skip-file`.
     pub skipped: &'a [Fingerprint],
     pub position: Option<&'a HarvestPosition>,
     /// `--from`: takes everything since then again, whatever the ledger and position.
@@ -45,7 +45,7 @@ pub struct Request<'a> {
 /// A file or page, complete and on disk.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Harvested {
-    /// As users know it.
+    /// The name shown to users.
     pub name: String,
     /// Its name inside the request's folder.
     pub file: String,
@@ -84,9 +84,9 @@ pub struct Finished {
     pub position: Option<HarvestPosition>,
     /// The `file`s of the delivery, in order. Empty if they are just those received, in that order.
     pub order: Vec<String>,
-    /// Files with nothing to load, whose entry is to be stored or whose removal is still due.
+    /// Files with nothing to load that still need a ledger entry, or removing from the source.
     pub seen_again: Vec<LedgerEntry>,
-    /// What was on offer and not taken. It holds a reload's sweep.
+    /// What the source has but was not fetched. If there is any, a reload deletes no records.
     pub passed_over: Vec<String>,
 }
 

@@ -2,7 +2,7 @@
 
 use crate::model::{Located, Mistake};
 
-/// The start of each month's name, as servers shorten it. `/` parts spellings.
+/// The start of each month's name, as servers shorten it. `/` separates spellings.
 const MONTHS: [(&str, &str, &str); 16] = [
     ("en", "english", "jan feb mar apr may jun jul aug sep oct nov dec"),
     ("cs", "czech", "led úno bře dub kvě čen/čer čec srp zář říj lis pro"),
@@ -22,8 +22,9 @@ const MONTHS: [(&str, &str, &str); 16] = [
     ("tr", "turkish", "oca şub mar nis may haz tem ağu eyl eki kas ara"),
 ];
 
-/// These write a month as its number, with or without a sign after it.
-const NUMBERED: [(&str, &str); 3] = [("ja", "japanese"), ("ko", "korean"), ("zh", "chinese")];
+/// These write a month as its number, with or without a character after it.
+const NUMBERED_MONTHS: [(&str, &str); 3] =
+    [("ja", "japanese"), ("ko", "korean"), ("zh", "chinese")];
 
 /// A server's names for the months.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +39,7 @@ impl Locale {
             "c" | "posix" => "en",
             language => language,
         };
-        let known = MONTHS.into_iter().chain(NUMBERED.map(|(code, name)| (code, name, "")));
+        let known = MONTHS.into_iter().chain(NUMBERED_MONTHS.map(|(code, name)| (code, name, "")));
         let found = known.clone().find(|(code, name, _)| [*code, *name].contains(&language));
         found.map(|(_, _, months)| Self(months)).ok_or_else(|| {
             let codes: Vec<&str> = known.map(|(code, ..)| code).collect();

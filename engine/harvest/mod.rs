@@ -1,7 +1,7 @@
-//! Fetches what a source has to offer into a run's folder, as files or pages.
+//! Fetches a source's new records into a run's folder, as files or pages.
 //!
-//! Every method stands behind [`Harvester`]. Nothing here knows the store or the rules: what was
-//! taken before comes in with the [`Request`], and what is fetched goes to the [`Receiver`].
+//! Every method implements [`Harvester`]. Nothing here knows the store or the rules: what was
+//! harvested before comes in with the [`Request`], and what is fetched goes to the [`Receiver`].
 
 mod config;
 mod delivery;

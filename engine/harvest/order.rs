@@ -18,18 +18,18 @@ pub enum Order {
 
 /// A file's place in the order.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Rank {
+pub struct SortKey {
     time: Option<Timestamp>,
     /// From the year down. Empty unless the order is by a captured date.
     pub date: Vec<u64>,
-    is_list_of_its_date: bool,
-    name: Vec<Piece>,
+    is_dated_deletion_list: bool,
+    name: Vec<NamePart>,
     exact_name: String,
 }
 
 /// Numbers compare by value, so that part 2 comes before part 10.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Piece {
+enum NamePart {
     Number { length: usize, digits: String },
     Text(String),
 }
@@ -56,7 +56,12 @@ impl Order {
         Ok(Self::Captured(Located { value: regex, place: place.clone() }))
     }
 
-    pub fn rank(&self, name: &str, kind: Kind, time: Option<Timestamp>) -> Result<Rank, String> {
+    pub fn sort_key(
+        &self,
+        name: &str,
+        kind: Kind,
+        time: Option<Timestamp>,
+    ) -> Result<SortKey, String> {
         let (time, date) = match self {
             Self::Time => (time, Vec::new()),
             Self::Name => (None, Vec::new()),
@@ -66,8 +71,14 @@ impl Order {
                 (None, date.map_err(explain)?)
             }
         };
-        let is_list_of_its_date = kind == Kind::DeletionList && !date.is_empty();
-        Ok(Rank { time, date, is_list_of_its_date, name: pieces(name), exact_name: name.into() })
+        let is_dated_deletion_list = kind == Kind::DeletionList && !date.is_empty();
+        Ok(SortKey {
+            time,
+            date,
+            is_dated_deletion_list,
+            name: name_parts(name),
+            exact_name: name.into(),
+        })
     }
 }
 
@@ -85,10 +96,12 @@ fn is_number(run: &str) -> bool {
     run.starts_with(|c: char| c.is_ascii_digit())
 }
 
-fn pieces(name: &str) -> Vec<Piece> {
+fn name_parts(name: &str) -> Vec<NamePart> {
     let piece = |run: &str| match run.trim_start_matches('0') {
-        digits if is_number(run) => Piece::Number { length: digits.len(), digits: digits.into() },
-        _ => Piece::Text(run.to_lowercase()),
+        digits if is_number(run) => {
+            NamePart::Number { length: digits.len(), digits: digits.into() }
+        }
+        _ => NamePart::Text(run.to_lowercase()),
     };
     runs(name).map(piece).collect()
 }
@@ -143,15 +156,15 @@ mod tests {
     use super::*;
     use crate::model::Place;
 
-    fn rank(order: &str, name: &str) -> Result<Rank, String> {
+    fn sort_key(order: &str, name: &str) -> Result<SortKey, String> {
         let order = Order::new(&Located { value: order.into(), place: Place::whole("p.yaml") });
         let kind = if name.contains("del") { Kind::DeletionList } else { Kind::Records };
-        order.unwrap().rank(name, kind, None)
+        order.unwrap().sort_key(name, kind, None)
     }
 
     #[track_caller]
     fn ascending(order: &str, names: &[&str]) {
-        assert!(names.iter().map(|name| rank(order, name).unwrap()).is_sorted(), "{names:?}");
+        assert!(names.iter().map(|name| sort_key(order, name).unwrap()).is_sorted(), "{names:?}");
     }
 
     #[test]
@@ -174,12 +187,12 @@ mod tests {
     #[test]
     fn a_name_without_a_clear_date_is_named() {
         assert!(
-            rank(r"(\d+)", "notes.txt")
+            sort_key(r"(\d+)", "notes.txt")
                 .unwrap_err()
                 .contains("notes.txt: `order` (p.yaml) finds no date")
         );
         for name in ["03-04-2026", "03042026"] {
-            assert!(rank("(.+)", name).unwrap_err().contains("day from the month"), "{name}");
+            assert!(sort_key("(.+)", name).unwrap_err().contains("day from the month"), "{name}");
         }
     }
 }

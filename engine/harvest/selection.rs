@@ -1,4 +1,4 @@
-//! Which of a folder's files a pipe wants, judged by their names.
+//! Which of a folder's files a pipe wants, going by their names.
 
 use globset::{GlobBuilder, GlobMatcher};
 
@@ -11,11 +11,11 @@ use crate::{
     model::{Located, Mistake, Mistakes},
 };
 
-/// The endings under which upload programs keep a file until it is whole.
-const UNFINISHED: [&str; 7] =
+/// The suffixes that upload programs give a file until it is complete.
+const UPLOAD_SUFFIXES: [&str; 7] =
     [".part", ".partial", ".filepart", ".tmp", ".temp", ".crdownload", ".uploading"];
-/// Files that travel with a delivery, and are no part of it unless `files` says so.
-const COMPANIONS: [&str; 9] =
+/// Checksums and the like, which are not harvested unless `files` asks for them.
+const SIDECAR_SUFFIXES: [&str; 9] =
     [".md5", ".sha1", ".sha256", ".sha512", ".sig", ".lock", "~", "thumbs.db", "desktop.ini"];
 
 #[derive(Clone, Debug)]
@@ -36,7 +36,7 @@ impl Pattern {
     fn new(written: &Located<String>, recursive: bool) -> Result<Self, Mistake> {
         let text = written.trim().trim_start_matches("./");
         if text.contains('/') && !recursive {
-            let mistake = written.place.mistake(format!("{text:?} reaches into another folder"));
+            let mistake = written.place.mistake(format!("{text:?} includes a folder"));
             return Err(mistake.fix("put the folder in `directory`, or add `recursive: true`"));
         }
         let glob = GlobBuilder::new(text).case_insensitive(true).literal_separator(true).build();
@@ -75,15 +75,17 @@ impl Selection {
         if name.starts_with(['.', '~']) {
             return None;
         }
-        let aside = UNFINISHED.iter().chain(&COMPANIONS).find(|end| name.ends_with(**end));
+        let ignored_suffix =
+            UPLOAD_SUFFIXES.iter().chain(&SIDECAR_SUFFIXES).find(|end| name.ends_with(**end));
         let asks_for = |pattern: &Pattern| {
-            pattern.matches(path) && aside.is_none_or(|end| pattern.lowercase.ends_with(end))
+            pattern.matches(path)
+                && ignored_suffix.is_none_or(|end| pattern.lowercase.ends_with(end))
         };
         if self.deletion_lists.iter().any(asks_for) {
             return Some(Kind::DeletionList);
         }
         let is_wanted = match self.files.as_slice() {
-            [] => aside.is_none() && name.split('.').next() != Some("readme"),
+            [] => ignored_suffix.is_none() && name.split('.').next() != Some("readme"),
             patterns => patterns.iter().any(asks_for),
         };
         (is_wanted && self.format.covers(&name)).then_some(Kind::Records)
@@ -92,7 +94,7 @@ impl Selection {
     /// Whether this is a wanted file under the temporary name of its upload.
     pub fn is_unfinished(&self, path: &str) -> bool {
         let lowercase = path.to_lowercase();
-        let mut finished = UNFINISHED.iter().filter_map(|end| lowercase.strip_suffix(end));
+        let mut finished = UPLOAD_SUFFIXES.iter().filter_map(|end| lowercase.strip_suffix(end));
         self.kind(path).is_none() && finished.any(|path| self.kind(path).is_some())
     }
 }

@@ -30,7 +30,7 @@ pub struct Settings {
     pub(super) username: Option<Secret>,
     /// Write `${NAME}` to take it from the environment. For S3 and Sierra it is the key's secret.
     pub(super) password: Option<Secret>,
-    /// How often to try again after a fault that may pass. 3 by default.
+    /// How often to retry after a temporary error. 3 by default.
     retries: Option<u16>,
     /// The wait before the first retry, doubled for each further one. 1s by default.
     retry_wait: Option<Period>,
@@ -60,7 +60,7 @@ pub struct Settings {
     /// Take only the last file, or all those with the last captured date.
     #[serde(default)]
     pub(super) newest_only: bool,
-    /// How long a file must stay unchanged to count as whole. 1s for `copy`, 2s on a server.
+    /// Time unchanged before a file counts as uploaded. 1s for `copy` and S3, else 2s.
     pub(super) settle: Option<Period>,
     /// Delete each file from the source once its records are stored.
     #[serde(default)]
@@ -75,7 +75,7 @@ pub struct Settings {
 
     /// The file of a private SSH key.
     pub(super) private_key: Option<Secret>,
-    /// What unlocks `private_key`.
+    /// The passphrase of `private_key`.
     pub(super) passphrase: Option<Secret>,
     /// The server's fingerprint, as in `SHA256:…`. Not needed if it is in `known_hosts`.
     pub(super) host_key: Option<Secret>,
@@ -165,7 +165,7 @@ pub(super) enum Tls {
 }
 
 /// The keys that only some methods take.
-const KEYS: &[(&[Method], &[&str])] = {
+const METHOD_KEYS: &[(&[Method], &[&str])] = {
     use Method::{Copy, Ftp, Oai, Polaris, S3, Sftp, Sierra};
     &[
         (
@@ -187,15 +187,15 @@ const KEYS: &[(&[Method], &[&str])] = {
     ]
 };
 
-/// The names of the methods that take a key. None stands for all.
+/// The names of the methods that accept a key. Empty if all do.
 pub fn methods_taking(key: &str) -> Vec<String> {
-    let rows = KEYS.iter().filter(|(_, keys)| keys.contains(&key));
+    let rows = METHOD_KEYS.iter().filter(|(_, keys)| keys.contains(&key));
     rows.flat_map(|(methods, _)| methods.iter().map(Method::to_string)).collect()
 }
 
 impl Method {
     /// Of each group of keys, one must be set.
-    fn needs(self) -> &'static [&'static [&'static str]] {
+    fn required_keys(self) -> &'static [&'static [&'static str]] {
         match self {
             Self::Copy => &[&["directory"]],
             Self::Ftp | Self::Oai => &[&["server"]],
@@ -214,10 +214,10 @@ impl Settings {
         let mut mistakes = Mistakes::default();
         let method = self.method;
         for (key, _) in node.entries().unwrap_or_default() {
-            let row = KEYS.iter().find(|(_, keys)| names::find(key, keys).is_some());
+            let row = METHOD_KEYS.iter().find(|(_, keys)| names::find(key, keys).is_some());
             if let Some((methods, _)) = row.filter(|(methods, _)| !methods.contains(&method)) {
                 let methods: Vec<String> = methods.iter().map(Method::to_string).collect();
-                let cause = format!("the {method} method has no use for `{}`", key.value);
+                let cause = format!("the {method} method does not use `{}`", key.value);
                 let fix = format!("remove it; it is for {}", methods.join(", "));
                 mistakes.add(key.place.mistake(cause).fix(fix));
             }
@@ -225,7 +225,7 @@ impl Settings {
         let is_set = |key: &&str| {
             node.get(key).is_some_and(|value| value.text().is_ok_and(|t| !t.trim().is_empty()))
         };
-        for keys in method.needs().iter().filter(|keys| !keys.iter().any(is_set)) {
+        for keys in method.required_keys().iter().filter(|keys| !keys.iter().any(is_set)) {
             let cause = format!("the {method} method needs `{}`", keys.join("` or `"));
             mistakes.add(node.place.mistake(cause).fix(format!("add a line `{}: …`", keys[0])));
         }
@@ -263,15 +263,15 @@ impl Settings {
     }
 
     pub(super) fn retry_policy(&self) -> RetryPolicy {
-        let mut usual = RetryPolicy::default();
+        let mut defaults = RetryPolicy::default();
         // A web service may work for minutes on one page. A file server has nothing to work out.
         if matches!(self.method, Method::Ftp | Method::Sftp) {
-            usual.timeout = Duration::from_mins(1);
+            defaults.timeout = Duration::from_mins(1);
         }
         RetryPolicy {
-            retries: self.retries.unwrap_or(usual.retries),
-            first_wait: self.retry_wait.map_or(usual.first_wait, |wait| wait.0),
-            timeout: self.timeout.as_ref().map_or(usual.timeout, |timeout| timeout.0),
+            retries: self.retries.unwrap_or(defaults.retries),
+            first_wait: self.retry_wait.map_or(defaults.first_wait, |wait| wait.0),
+            timeout: self.timeout.as_ref().map_or(defaults.timeout, |timeout| timeout.0),
         }
     }
 }

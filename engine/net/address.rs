@@ -47,7 +47,7 @@ pub struct Host {
 
 impl Host {
     /// Takes `host` or `host:port`, also after `scheme://`.
-    pub fn new(server: &Secret, scheme: &str, usual_port: u16) -> Result<Self, Mistake> {
+    pub fn new(server: &Secret, scheme: &str, default_port: u16) -> Result<Self, Mistake> {
         let mistake = |cause: &str, fix: &str| Err(server.place().mistake(cause).fix(fix));
         let text = server.reveal()?;
         let (given, rest) = text.trim().split_once("://").unwrap_or((scheme, text.trim()));
@@ -55,18 +55,18 @@ impl Host {
             let cause = format!("`server` starts with {given}://, but the method is {scheme}");
             return mistake(&cause, "leave that out, and check `method` and `tls`");
         }
-        // Under a scheme that it knows, the parser would drop a port that is usual for it.
+        // With a scheme that it knows, the parser would drop that scheme's default port.
         let Some(url) = Url::parse(&format!("host://{rest}")).ok().filter(Url::has_host) else {
             return mistake("`server` is not a host", "write it as host or host:port");
         };
         if !url.username().is_empty() || url.password().is_some() {
-            return mistake("`server` holds a login", "use `username` and `password` for that");
+            return mistake("`server` contains a login", "use `username` and `password` for that");
         }
         if !matches!(url.path(), "" | "/") {
-            return mistake("`server` holds a path", "give the path as `directory`");
+            return mistake("`server` contains a path", "give the path as `directory`");
         }
         let name = url.host_str().unwrap_or_default().trim_matches(['[', ']']).to_lowercase();
-        Ok(Self { name, port: url.port().unwrap_or(usual_port) })
+        Ok(Self { name, port: url.port().unwrap_or(default_port) })
     }
 
     pub fn connect(&self, retry_policy: &RetryPolicy) -> io::Result<TcpStream> {

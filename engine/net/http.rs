@@ -24,9 +24,9 @@ use super::{
 };
 use crate::model::{Mistake, Moment};
 
-const MOST_REDIRECTS: usize = 5;
-/// Of a reply that is read into memory, before and after unpacking.
-const LARGEST_REPLY: u64 = 256 << 20;
+const MAX_REDIRECTS: usize = 5;
+/// The limit for a response that is read into memory, before and after decompression.
+const MAX_RESPONSE_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Default)]
 pub struct HttpOptions {
@@ -34,13 +34,13 @@ pub struct HttpOptions {
     pub ca_file: Option<PathBuf>,
     /// Without one, the usual environment variables apply.
     pub proxy: Option<String>,
-    /// Sent with every call. Their values count as secrets.
+    /// Sent with every request. Their values count as secrets.
     pub headers: Vec<(String, String)>,
-    /// A username and password for basic authentication. A call's URL may hold them instead.
+    /// A username and password for basic authentication. A request's URL may contain them instead.
     pub login: Option<(String, String)>,
 }
 
-/// Cheap to clone, and keeps connections open. No message of its own holds a URL's path or query.
+/// Cheap to clone, and keeps connections open. Its messages never contain a URL's path or query.
 #[derive(Clone)]
 pub struct HttpClient {
     agent: Agent,
@@ -79,7 +79,7 @@ impl<'a> HttpRequest<'a> {
 pub struct HttpResponse {
     pub status: StatusCode,
     pub headers: HeaderMap,
-    /// Unpacked.
+    /// Decompressed.
     pub body: Vec<u8>,
 }
 
@@ -113,7 +113,7 @@ impl HttpResponse {
         })
     }
 
-    /// Whether the status tells of trouble that may pass.
+    /// Whether the status means that a retry may succeed.
     pub fn is_transient_error(&self) -> bool {
         matches!(self.status.as_u16(), 408 | 425 | 429 | 500 | 502..)
     }
@@ -121,13 +121,15 @@ impl HttpResponse {
 
 fn read_within_limit(source: impl Read) -> Result<Vec<u8>, AttemptError> {
     let mut bytes = Vec::new();
-    match source.take(LARGEST_REPLY + 1).read_to_end(&mut bytes) {
-        Ok(length) if length as u64 > LARGEST_REPLY => Err(AttemptError::permanent(format!(
-            "a reply is over the limit of {} MB",
-            LARGEST_REPLY >> 20
+    match source.take(MAX_RESPONSE_BYTES + 1).read_to_end(&mut bytes) {
+        Ok(length) if length as u64 > MAX_RESPONSE_BYTES => Err(AttemptError::permanent(format!(
+            "a response is over the limit of {} MB",
+            MAX_RESPONSE_BYTES >> 20
         ))),
         Ok(_) => Ok(bytes),
-        Err(error) => Err(AttemptError::Transient(format!("the reply broke off: {error}"))),
+        Err(error) => {
+            Err(AttemptError::Transient(format!("the response was interrupted: {error}")))
+        }
     }
 }
 
@@ -139,7 +141,7 @@ fn add_header(headers: &mut HeaderMap, name: &str, value: &str) -> Result<(), Mi
     let parsed =
         HeaderName::try_from(name.trim()).ok().zip(HeaderValue::try_from(value.trim()).ok());
     let (name, value) = parsed.ok_or_else(|| {
-        Mistake::new(format!("the header {name:?} holds a character that HTTP doesn't allow"))
+        Mistake::new(format!("the header {name:?} contains a character that HTTP doesn't allow"))
     })?;
     headers.insert(name, value);
     Ok(())
@@ -186,59 +188,63 @@ impl HttpClient {
         url.query_pairs().for_each(|(_, value)| self.secrets.add(&value));
     }
 
-    /// Calls until there is a reply that trying again would not change, which may be a 404.
+    /// Retries until there is a response that a retry would not change, which may be a 404.
     pub fn send(
         &self,
-        call: &HttpRequest,
+        outgoing: &HttpRequest,
         monitor: &mut dyn Monitor,
     ) -> Result<HttpResponse, NetError> {
-        self.retry_policy.retry(&call.url.origin().ascii_serialization(), monitor, |_| {
-            let reply = self.try_once(call)?;
-            if reply.is_transient_error() { Err(self.error_for(&reply)) } else { Ok(reply) }
+        self.retry_policy.retry(&outgoing.url.origin().ascii_serialization(), monitor, |_| {
+            let response = self.try_once(outgoing)?;
+            if response.is_transient_error() {
+                Err(self.error_for(&response))
+            } else {
+                Ok(response)
+            }
         })
     }
 
-    /// One try, whatever status it brings.
-    pub fn try_once(&self, call: &HttpRequest) -> Result<HttpResponse, AttemptError> {
-        // A server may drip a reply for ever without once being silent for long.
+    /// One attempt. Any status counts as a response.
+    pub fn try_once(&self, outgoing: &HttpRequest) -> Result<HttpResponse, AttemptError> {
+        // A server could send a response so slowly that it never ends, yet never times out.
         let whole = self.retry_policy.timeout.saturating_mul(10);
-        HttpResponse::read(self.follow(call, "gzip, identity", Some(whole))?)
+        HttpResponse::read(self.follow_redirects(outgoing, "gzip, identity", Some(whole))?)
     }
 
-    /// One try, with the body left to be read as it comes, and as it is stored.
-    pub fn stream(&self, call: &HttpRequest) -> Result<http::Response<Body>, AttemptError> {
-        self.follow(call, "identity", None)
+    /// One attempt. The caller streams the body, which is not decompressed.
+    pub fn stream(&self, outgoing: &HttpRequest) -> Result<http::Response<Body>, AttemptError> {
+        self.follow_redirects(outgoing, "identity", None)
     }
 
-    /// What an unwanted reply means.
-    pub fn error_for(&self, reply: &HttpResponse) -> AttemptError {
-        let said = match self.secrets.quote(&reply.body) {
-            said if said.is_empty() => "with an empty reply".into(),
-            said => format!("saying \"{said}\""),
+    /// The error for a response whose status is not a success.
+    pub fn error_for(&self, response: &HttpResponse) -> AttemptError {
+        let quoted = match self.secrets.quote(&response.body) {
+            quoted if quoted.is_empty() => "with an empty response".into(),
+            quoted => format!("saying \"{quoted}\""),
         };
-        let cause = format!("the server answered HTTP {}, {said}", reply.status);
-        match (reply.status.as_u16(), reply.retry_after()) {
+        let cause = format!("the server answered HTTP {}, {quoted}", response.status);
+        match (response.status.as_u16(), response.retry_after()) {
             (401 | 403, _) => AttemptError::permanent(format!(
                 "the server refused access (HTTP {}); check `username` and `password`, or the key",
-                reply.status
+                response.status
             )),
             (429 | 503, Some(wait)) => AttemptError::RetryAfter(wait, cause),
-            _ if reply.is_transient_error() => AttemptError::Transient(cause),
+            _ if response.is_transient_error() => AttemptError::Transient(cause),
             _ => AttemptError::permanent(cause),
         }
     }
 
-    fn follow(
+    fn follow_redirects(
         &self,
-        call: &HttpRequest,
+        outgoing: &HttpRequest,
         encoding: &str,
         timeout: Option<Duration>,
     ) -> Result<http::Response<Body>, AttemptError> {
-        let mut url = call.url.clone();
-        for _ in 0..=MOST_REDIRECTS {
-            let mut request = self.request(call, &url)?;
+        let mut url = outgoing.url.clone();
+        for _ in 0..=MAX_REDIRECTS {
+            let mut request = self.request(outgoing, &url)?;
             add_header(request.headers_mut(), header::ACCEPT_ENCODING.as_str(), encoding)?;
-            let response = if call.method == Method::GET {
+            let response = if outgoing.method == Method::GET {
                 self.run(request.map(|_| ()), &url, timeout)?
             } else {
                 self.run(request, &url, timeout)?
@@ -246,7 +252,7 @@ impl HttpClient {
             let location = response.headers().get(header::LOCATION);
             let next = location.and_then(|to| url.join(to.to_str().ok()?).ok());
             let is_redirect = matches!(response.status().as_u16(), 301 | 302 | 307 | 308)
-                || (response.status() == 303 && call.method == Method::GET);
+                || (response.status() == 303 && outgoing.method == Method::GET);
             let Some(mut next) = next.filter(|_| is_redirect) else { return Ok(response) };
             let place = next.origin().ascii_serialization();
             if next.scheme() != "https" && (url.scheme(), next.scheme()) != ("http", "http") {
@@ -254,29 +260,29 @@ impl HttpClient {
                     "the server redirects to {place}, without TLS"
                 )));
             }
-            if !is_same_server(&call.url, &next) && !call.body.is_empty() {
+            if !is_same_server(&outgoing.url, &next) && !outgoing.body.is_empty() {
                 return Err(AttemptError::permanent(format!(
-                    "the server redirects to another, {place}"
+                    "the server redirects to another server, {place}"
                 )));
             }
-            if next.query().is_none() && is_same_server(&call.url, &next) {
+            if next.query().is_none() && is_same_server(&outgoing.url, &next) {
                 next.set_query(url.query());
             }
             url = next;
         }
         Err(AttemptError::permanent(format!(
-            "the server redirects more than {MOST_REDIRECTS} times"
+            "the server redirects more than {MAX_REDIRECTS} times"
         )))
     }
 
     /// Credentials, and headers that may hold some, go only to the server that was called.
     fn request<'a>(
         &self,
-        call: &HttpRequest<'a>,
+        outgoing: &HttpRequest<'a>,
         url: &Url,
     ) -> Result<http::Request<&'a [u8]>, AttemptError> {
-        let mut request = http::Request::new(call.body);
-        *request.method_mut() = call.method.clone();
+        let mut request = http::Request::new(outgoing.body);
+        *request.method_mut() = outgoing.method.clone();
         let address = format!(
             "{}://{}",
             url.scheme(),
@@ -285,16 +291,19 @@ impl HttpClient {
         *request.uri_mut() = address.parse().map_err(|error| {
             AttemptError::permanent(format!("the address can't be sent to the server: {error}"))
         })?;
-        if is_same_server(&call.url, url) {
+        if is_same_server(&outgoing.url, url) {
             let headers = request.headers_mut();
             headers.clone_from(&self.headers);
-            if let Some(password) = call.url.password() {
-                let [username, password] = [call.url.username(), password]
+            if let Some(password) = outgoing.url.password() {
+                let [username, password] = [outgoing.url.username(), password]
                     .map(|part| percent_decode_str(part).decode_utf8_lossy());
                 let credentials = format!("Basic {}", basic(&username, &password));
                 add_header(headers, "authorization", &credentials)?;
             }
-            call.headers.iter().try_for_each(|(name, value)| add_header(headers, name, value))?;
+            outgoing
+                .headers
+                .iter()
+                .try_for_each(|(name, value)| add_header(headers, name, value))?;
         }
         Ok(request)
     }
@@ -306,7 +315,7 @@ impl HttpClient {
         timeout: Option<Duration>,
     ) -> Result<http::Response<Body>, AttemptError> {
         let mut request = self.agent.configure_request(request).timeout_global(timeout);
-        if is_this_machine(url) && !self.has_own_proxy {
+        if is_loopback_url(url) && !self.has_own_proxy {
             request = request.proxy(None);
         }
         let (request, start) = (request.build(), Instant::now());
@@ -335,7 +344,7 @@ fn is_same_server(first: &Url, next: &Url) -> bool {
     first.origin() == next.origin() || (is_upgrade && first.host() == next.host())
 }
 
-fn is_this_machine(url: &Url) -> bool {
+fn is_loopback_url(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.is_loopback(),

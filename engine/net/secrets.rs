@@ -2,9 +2,9 @@
 
 use super::encode;
 
-const LONGEST_QUOTE: usize = 200;
+const MAX_QUOTE_CHARS: usize = 200;
 /// Hiding a shorter value would only garble the message.
-const SHORTEST_SECRET: usize = 3;
+const MIN_SECRET_BYTES: usize = 3;
 
 #[derive(Clone, Default)]
 pub struct Secrets(Vec<String>);
@@ -14,7 +14,7 @@ impl Secrets {
         let in_json = serde_json::Value::from(secret).to_string();
         let in_xml = quick_xml::escape::escape(secret);
         for form in [secret, &encode(secret), in_json.trim_matches('"'), &in_xml] {
-            if form.len() >= SHORTEST_SECRET && !self.0.iter().any(|known| known == form) {
+            if form.len() >= MIN_SECRET_BYTES && !self.0.iter().any(|known| known == form) {
                 self.0.push(form.into());
             }
         }
@@ -26,12 +26,12 @@ impl Secrets {
     }
 
     /// The start of the text, on one line.
-    pub fn quote(&self, said: impl AsRef<[u8]>) -> String {
-        let said = said.as_ref();
-        let text = self.hide(&String::from_utf8_lossy(&said[..said.len().min(64 << 10)]));
+    pub fn quote(&self, bytes: impl AsRef<[u8]>) -> String {
+        let bytes = bytes.as_ref();
+        let text = self.hide(&String::from_utf8_lossy(&bytes[..bytes.len().min(64 << 10)]));
         let words = text.split(|c: char| c.is_whitespace() || c.is_control());
         let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-        match line.char_indices().nth(LONGEST_QUOTE) {
+        match line.char_indices().nth(MAX_QUOTE_CHARS) {
             Some((end, _)) => format!("{}…", &line[..end]),
             None => line,
         }

@@ -1,4 +1,4 @@
-//! One idea of which servers to trust, for HTTPS and FTPS alike.
+//! Decides which server certificates to trust, for both HTTPS and FTPS.
 
 use std::{
     io::{self, ErrorKind, Read, Write},
@@ -30,8 +30,8 @@ pub fn tls_config(ca_file: Option<&Path>) -> Result<Arc<ClientConfig>, Mistake> 
     roots.add_parsable_certificates(own.iter().cloned());
     #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds in seconds")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let usual = WebPkiServerVerifier::builder_with_provider(roots.into(), provider.clone());
-    let verifier = Verifier { usual: usual.build().map_err(Mistake::new)?, own };
+    let standard = WebPkiServerVerifier::builder_with_provider(roots.into(), provider.clone());
+    let verifier = Verifier { standard: standard.build().map_err(Mistake::new)?, own };
     let builder = ClientConfig::builder_with_provider(provider);
     let builder = builder.with_safe_default_protocol_versions().map_err(Mistake::new)?;
     let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier));
@@ -42,13 +42,13 @@ fn read_certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>, Mistak
     let read = CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     match read {
         Ok(certificates) if !certificates.is_empty() => Ok(certificates),
-        Ok(_) => Err(Mistake::new(format!("{} holds no certificate", file.display()))
+        Ok(_) => Err(Mistake::new(format!("{} contains no certificate", file.display()))
             .fix("`ca_file` needs a PEM file, which has a line -----BEGIN CERTIFICATE-----")),
         Err(error) => Err(Mistake::new(format!("`ca_file` {}: {error}", file.display()))),
     }
 }
 
-/// What a failed connection means: a refused certificate stays refused, while the rest may pass.
+/// Classifies a failed connection. Only an untrusted certificate is permanent.
 pub fn connection_error(error: &io::Error) -> AttemptError {
     match (error.get_ref().and_then(|inner| inner.downcast_ref()), error.kind()) {
         (Some(rustls::Error::InvalidCertificate(why)), _) => AttemptError::permanent(format!(
@@ -69,23 +69,23 @@ pub fn connection_error(error: &io::Error) -> AttemptError {
 /// rules refuse most self-signed ones, which is what a library's FTPS server tends to have.
 #[derive(Debug)]
 struct Verifier {
-    usual: Arc<WebPkiServerVerifier>,
+    standard: Arc<WebPkiServerVerifier>,
     own: Vec<CertificateDer<'static>>,
 }
 
 impl ServerCertVerifier for Verifier {
     fn verify_server_cert(
         &self,
-        shown: &CertificateDer,
+        presented: &CertificateDer,
         intermediates: &[CertificateDer],
         name: &ServerName,
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        if self.own.iter().any(|own| own.as_ref() == shown.as_ref()) {
+        if self.own.iter().any(|own| own.as_ref() == presented.as_ref()) {
             return Ok(ServerCertVerified::assertion());
         }
-        self.usual.verify_server_cert(shown, intermediates, name, ocsp, now)
+        self.standard.verify_server_cert(presented, intermediates, name, ocsp, now)
     }
 
     fn verify_tls12_signature(
@@ -94,7 +94,7 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        self.usual.verify_tls12_signature(message, certificate, signature)
+        self.standard.verify_tls12_signature(message, certificate, signature)
     }
 
     fn verify_tls13_signature(
@@ -103,11 +103,11 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        self.usual.verify_tls13_signature(message, certificate, signature)
+        self.standard.verify_tls13_signature(message, certificate, signature)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.usual.supported_verify_schemes()
+        self.standard.supported_verify_schemes()
     }
 }
 
@@ -163,7 +163,7 @@ impl Transport for TlsTransport {
     fn await_input(&mut self, timeout: NextTimeout) -> Result<bool, ureq::Error> {
         self.stream.sock.set_timeout(timeout);
         let length = match self.stream.read(self.buffers.input_append_buf()) {
-            // Many servers close without TLS's farewell. HTTP's own framing shows a real cut.
+            // Many servers close without sending TLS's close_notify. HTTP detects a truncated body.
             Err(error) if error.kind() == ErrorKind::UnexpectedEof => 0,
             read => read?,
         };

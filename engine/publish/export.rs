@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{
     CatalogRecord, OutputMapping, Title,
-    follow::{Altered, Changes, Follower},
+    change_feed::{ChangedIds, Changes, FeedReader},
     pnx_xml::write_pnx,
     source_record,
 };
@@ -27,7 +27,7 @@ use crate::{
 };
 
 const XML_DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
-const RECORDS_IN_A_PAGE: usize = 2000;
+const PAGE_SIZE: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -49,13 +49,13 @@ impl ExportFormat {
 pub struct Export {
     pub format: ExportFormat,
     pub sources: Vec<SourceCode>,
-    /// Given, each group of duplicates is written once, merged.
+    /// If set, each group of duplicates is written once, merged.
     pub merged_by: Option<Matching>,
     /// The PNX fields that are the columns of CSV.
     pub fields: Vec<String>,
-    /// What makes Solr's documents.
+    /// The mapping for Solr's documents.
     pub mapping: OutputMapping,
-    /// Given, only what has changed or gone since then is written.
+    /// If set, only what has changed or been deleted since then is written.
     pub since: Option<Timestamp>,
 }
 
@@ -89,11 +89,11 @@ impl Line {
 }
 
 /// Takes a page of lines, and the ids that have gone.
-type Pages<'a> = dyn FnMut(Vec<Line>, Vec<String>, &mut Store) -> Result<()> + 'a;
+type PageWriter<'a> = dyn FnMut(Vec<Line>, Vec<String>, &mut Store) -> Result<()> + 'a;
 
-/// What an export couldn't write as it is.
+/// What an export had to alter or leave out.
 #[derive(Default)]
-pub struct Shortfall {
+pub struct ExportProblems {
     pub warnings: Findings,
     pub left_out: Findings,
     /// Those of `fields` that no line has.
@@ -101,17 +101,17 @@ pub struct Shortfall {
 }
 
 impl Export {
-    pub fn write(&self, store: &mut Store, out: &mut dyn Write) -> Result<Shortfall> {
-        let (opening, closing) = self.wrapper()?;
+    pub fn write(&self, store: &mut Store, out: &mut dyn Write) -> Result<ExportProblems> {
+        let (opening, closing) = self.header_and_footer()?;
         let between: &[u8] = if self.format == ExportFormat::Solr { b",\n" } else { b"" };
-        let (mut shortfall, mut is_first) = (Shortfall::default(), true);
-        shortfall.empty_fields.clone_from(&self.fields);
+        let (mut problems, mut is_first) = (ExportProblems::default(), true);
+        problems.empty_fields.clone_from(&self.fields);
         out.write_all(&opening)?;
         let mut page = |lines: Vec<Line>, gone: Vec<String>, store: &mut Store| {
             let has = |field: &str| lines.iter().any(|it| it.content().0.first(field).is_some());
-            shortfall.empty_fields.retain(|field| !has(field));
+            problems.empty_fields.retain(|field| !has(field));
             let mut written = match self.format {
-                format if format.is_marc() => self.as_marc(&lines, store, &mut shortfall)?,
+                format if format.is_marc() => self.as_marc(&lines, store, &mut problems)?,
                 ExportFormat::Solr => self.as_solr(&lines, store)?,
                 _ => lines.par_iter().map(|line| self.as_text(line)).collect::<Result<_>>()?,
             };
@@ -129,16 +129,16 @@ impl Export {
         })?;
         out.write_all(closing.as_bytes())?;
         out.flush()?;
-        Ok(shortfall)
+        Ok(problems)
     }
 
-    fn everything(&self, store: &mut Store, write: &mut Pages) -> Result<()> {
-        let mut given = HashSet::default();
+    fn everything(&self, store: &mut Store, write: &mut PageWriter) -> Result<()> {
+        let mut seen_groups = HashSet::default();
         self.sources.iter().try_for_each(|source| {
             store.each_page(source, |store, page| {
                 let records = CatalogRecord::load(&page, store)?;
                 let lines = match &self.merged_by {
-                    Some(matching) => Title::of(records, &mut given, matching, store)?
+                    Some(matching) => Title::of(records, &mut seen_groups, matching, store)?
                         .into_iter()
                         .map(Line::Title)
                         .collect(),
@@ -149,11 +149,11 @@ impl Export {
         })
     }
 
-    fn changes(&self, since: Timestamp, store: &mut Store, write: &mut Pages) -> Result<()> {
-        let altered = Altered::after(store.feed_before(since)?, i64::MAX, store)?;
+    fn changes(&self, since: Timestamp, store: &mut Store, write: &mut PageWriter) -> Result<()> {
+        let changed = ChangedIds::after(store.feed_before(since)?, i64::MAX, store)?;
         let is_chosen = |id: &RecordId| self.sources.iter().any(|it| **it == *id.source());
         let Some(matching) = &self.merged_by else {
-            for keys in Vec::from_iter(altered.records).chunks(RECORDS_IN_A_PAGE) {
+            for keys in Vec::from_iter(changed.records).chunks(PAGE_SIZE) {
                 let mut page = store.records_by_key(keys)?;
                 page.retain(|record| is_chosen(&record.id));
                 page.sort_unstable_by_key(|record| record.key);
@@ -164,7 +164,7 @@ impl Export {
             return Ok(());
         };
         let (settings, stop) = (Fingerprint::default(), &AtomicBool::new(false));
-        Follower { matching, settings, stop }.changes(altered, store, &mut |changes, store| {
+        FeedReader { matching, settings, stop }.changes(changed, store, &mut |changes, store| {
             let Changes { put, mut remove } = changes;
             let (put, others): (Vec<_>, Vec<_>) =
                 put.into_iter().partition(|title| title.members.iter().any(is_chosen));
@@ -175,7 +175,7 @@ impl Export {
         })
     }
 
-    fn wrapper(&self) -> Result<(Vec<u8>, &'static str)> {
+    fn header_and_footer(&self) -> Result<(Vec<u8>, &'static str)> {
         let xml = |root: &str| format!("{XML_DECLARATION}{root}\n").into_bytes();
         Ok(match self.format {
             ExportFormat::Jsonl | ExportFormat::Marc => (Vec::new(), ""),
@@ -225,8 +225,8 @@ impl Export {
     }
 
     fn as_solr(&self, lines: &[Line], store: &mut Store) -> Result<Vec<Vec<u8>>> {
-        let described = lines.iter().map(|line| (line.id(), line.content().0, line.key()));
-        let documents = self.mapping.documents(&Vec::from_iter(described), store)?;
+        let inputs = lines.iter().map(|line| (line.id(), line.content().0, line.key()));
+        let documents = self.mapping.documents(&Vec::from_iter(inputs), store)?;
         let write = |document| {
             let json = serde_json::to_vec(document)?;
             Ok(if self.since.is_some() {
@@ -278,7 +278,7 @@ impl Export {
         &self,
         lines: &[Line],
         store: &mut Store,
-        shortfall: &mut Shortfall,
+        problems: &mut ExportProblems,
     ) -> Result<Vec<Vec<u8>>> {
         let keys = Vec::from_iter(lines.iter().map(Line::key));
         let (sources, results, unpacker) =
@@ -304,10 +304,10 @@ impl Export {
             warnings
                 .0
                 .iter()
-                .for_each(|warning| shortfall.warnings.add(&warning.kind.0, id, &warning.example));
+                .for_each(|warning| problems.warnings.add(&warning.kind.0, id, &warning.example));
             match written {
                 Ok(bytes) => all.push(bytes),
-                Err(reason) => shortfall.left_out.add(&reason, id, ""),
+                Err(reason) => problems.left_out.add(&reason, id, ""),
             }
         }
         Ok(all)

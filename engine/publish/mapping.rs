@@ -59,7 +59,7 @@ pub struct OutputMapping {
 }
 
 /// What a document is made from: its id, its PNX, and the record that describes it.
-pub type Described<'a> = (&'a str, &'a Pnx, RecordKey);
+pub type DocumentInput<'a> = (&'a str, &'a Pnx, RecordKey);
 pub type Document = Map<String, Value>;
 
 impl OutputMapping {
@@ -97,7 +97,7 @@ impl OutputMapping {
                 (None, _) => {}
             }
         }
-        // A field whose rule is mistaken would be told of again as unknown.
+        // Stop here, or a field with an invalid rule would also be reported as unknown.
         let mut mapping = mistakes.or(mapping)?;
         for name in &settings.single {
             let Some(field) = mapping.field(name) else {
@@ -114,7 +114,7 @@ impl OutputMapping {
     }
 
     /// In the order of `titles`.
-    pub fn documents(&self, titles: &[Described], store: &mut Store) -> Result<Vec<Document>> {
+    pub fn documents(&self, titles: &[DocumentInput], store: &mut Store) -> Result<Vec<Document>> {
         let keys = Vec::from_iter(titles.iter().map(|(_, pnx, key)| (*key, *pnx)));
         let records = marc21_records(&keys, store)?;
         let titles = titles.par_iter().zip(records);

@@ -79,14 +79,14 @@ impl CatalogRecord {
 }
 
 impl Title {
-    /// The titles that `records` belong to, leaving out the groups in `given` and adding to it.
+    /// The titles that `records` belong to, leaving out the groups in `seen_groups` and adding to it.
     pub fn of(
         mut records: Vec<CatalogRecord>,
-        given: &mut HashSet<DedupId>,
+        seen_groups: &mut HashSet<DedupId>,
         matching: &Matching,
         store: &mut Store,
     ) -> Result<Vec<Self>> {
-        records.retain(|record| record.dedup_id.is_none_or(|group| given.insert(group)));
+        records.retain(|record| record.dedup_id.is_none_or(|group| seen_groups.insert(group)));
         let groups = Vec::from_iter(records.iter().filter_map(|record| record.dedup_id));
         let keys = Vec::from_iter(store.group_members(&groups)?.into_values().flatten());
         let mut members: HashMap<Option<DedupId>, Vec<CatalogRecord>> = HashMap::default();
@@ -112,10 +112,10 @@ impl Title {
         members: &[CatalogRecord],
         matching: &Matching,
     ) -> Self {
-        let described = Vec::from_iter(members.iter().map(|member| (&member.id, &member.pnx)));
-        let mut pnx = matching.merge(group, &described);
+        let inputs = Vec::from_iter(members.iter().map(|member| (&member.id, &member.pnx)));
+        let mut pnx = matching.merge(group, &inputs);
         let preferred = matching
-            .by_preference(&described)
+            .by_preference(&inputs)
             .first()
             .and_then(|(id, _)| members.iter().find(|member| member.id == **id))
             .unwrap_or(any);

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{Duties, SECOND};
+use super::{BackgroundTasks, SECOND};
 use crate::{
     model::{RunStatus, Stage},
     run,
@@ -12,14 +12,14 @@ use crate::{
 };
 
 /// Indexing beside a run would slow it, so it waits this long for runs to end.
-const LONGEST_WAIT_FOR_RUNS: Duration = Duration::from_mins(5);
+const MAX_WAIT_FOR_RUNS: Duration = Duration::from_mins(5);
 
-pub fn start(duties: &mut Duties) -> Result<()> {
-    let mut last_turn = Instant::now();
-    duties.repeat("search", SECOND, move |service, store| {
-        if last_turn.elapsed() > LONGEST_WAIT_FOR_RUNS || !is_loading(store)? {
+pub fn start(tasks: &mut BackgroundTasks) -> Result<()> {
+    let mut last_update = Instant::now();
+    tasks.repeat("search", SECOND, move |service, store| {
+        if last_update.elapsed() > MAX_WAIT_FOR_RUNS || !is_loading(store)? {
             service.search()?.catch_up(&service.site(), store, service.stop_flag())?;
-            last_turn = Instant::now();
+            last_update = Instant::now();
         }
         Ok(())
     })

@@ -1,4 +1,4 @@
-//! Feeds the outputs continuously, each on a thread of its own, so that one that is down delays only
+//! Updates outputs continuously, each on a thread of its own, so that one that is down delays only
 //! itself.
 
 use std::{
@@ -9,53 +9,53 @@ use std::{
 
 use anyhow::Result;
 
-use super::{Duties, SECOND, Service};
+use super::{BackgroundTasks, SECOND, Service};
 use crate::{
     model::{Name, RunStatus},
-    publish::{Effort, Output, Published},
+    publish::{Output, PublishMode, PublishReport},
     site::Site,
     store::{LockMode, Store},
 };
 
 /// How often an engine is asked whether it still has its index.
-const THOROUGH_EVERY: Duration = Duration::from_mins(5);
+const VERIFY_INTERVAL: Duration = Duration::from_mins(5);
 /// A run changes a title up to three times, so an output waits this long for runs to end.
-const LONGEST_WAIT_FOR_RUNS: Duration = Duration::from_secs(30);
-const LONGEST_WAIT_AFTER_FAULT: Duration = Duration::from_secs(30);
+const MAX_WAIT_FOR_RUNS: Duration = Duration::from_secs(30);
+const MAX_BACKOFF: Duration = Duration::from_secs(30);
 
-pub fn start(duties: &mut Duties) -> Result<()> {
-    let mut feeders = BTreeMap::<Name, JoinHandle<()>>::new();
-    duties.repeat("outputs", SECOND, move |service, _| {
-        feeders.retain(|_, thread| !thread.is_finished());
+pub fn start(tasks: &mut BackgroundTasks) -> Result<()> {
+    let mut publishers = BTreeMap::<Name, JoinHandle<()>>::new();
+    tasks.repeat("outputs", SECOND, move |service, _| {
+        publishers.retain(|_, thread| !thread.is_finished());
         for (name, output) in &service.site().settings.outputs {
-            if output.is_enabled() && !feeders.contains_key(name) {
-                // The service doesn't wait for these when it ends: a cut-off sending is done again.
-                let feeder = Feeder::new(name.clone(), service.clone());
-                feeders.insert(name.clone(), thread::Builder::new().spawn(|| feeder.run())?);
+            if output.is_enabled() && !publishers.contains_key(name) {
+                // The service doesn't wait for these when it ends: interrupted work is repeated.
+                let publisher = OutputPublisher::new(name.clone(), service.clone());
+                publishers.insert(name.clone(), thread::Builder::new().spawn(|| publisher.run())?);
             }
         }
         Ok(())
     })
 }
 
-struct Feeder {
+struct OutputPublisher {
     name: Name,
     service: Service,
     store: Option<Store>,
-    last_turn: Instant,
-    last_thorough: Option<Instant>,
+    last_update: Instant,
+    last_verified: Option<Instant>,
     rejected: BTreeMap<String, String>,
 }
 
-impl Feeder {
+impl OutputPublisher {
     fn new(name: Name, service: Service) -> Self {
-        let (last_turn, rejected) = (Instant::now(), BTreeMap::new());
-        Self { name, service, store: None, last_turn, last_thorough: None, rejected }
+        let (last_update, rejected) = (Instant::now(), BTreeMap::new());
+        Self { name, service, store: None, last_update, last_verified: None, rejected }
     }
 
     /// Ends when the service does, or when the output is removed or disabled.
     fn run(mut self) {
-        let (mut fault, mut wait) = (None, SECOND);
+        let (mut last_error, mut wait) = (None, SECOND);
         let mut attempt = 0_u64;
         let _span = tracing::info_span!("output", output = %self.name).entered();
         while !self.service.is_stopping() {
@@ -63,15 +63,14 @@ impl Feeder {
             if !site.settings.outputs.get(&self.name).is_some_and(|output| output.is_enabled()) {
                 return;
             }
-            let cause = self.turn(&site).err().map(|error| format!("{error:#}"));
+            let cause = self.publish_once(&site).err().map(|error| format!("{error:#}"));
 
-            wait =
-                if cause.is_some() { LONGEST_WAIT_AFTER_FAULT.min(wait * 2) } else { 2 * SECOND };
+            wait = if cause.is_some() { MAX_BACKOFF.min(wait * 2) } else { 2 * SECOND };
             attempt = if cause.is_some() { attempt + 1 } else { 0 };
             let (output, retry_in_seconds) = (&*self.name, wait.as_secs());
             match &cause {
                 _ if self.service.is_stopping() => {}
-                Some(cause) if fault.as_ref() == Some(cause) => {
+                Some(cause) if last_error.as_ref() == Some(cause) => {
                     tracing::debug!(output, cause, attempt, retry_in_seconds, "still failing");
                 }
                 Some(cause) => {
@@ -83,39 +82,38 @@ impl Feeder {
                         "held up; trying again"
                     );
                 }
-                None if fault.is_some() => tracing::info!(output, "working again"),
+                None if last_error.is_some() => tracing::info!(output, "working again"),
                 None => {}
             }
-            fault = cause;
+            last_error = cause;
             self.service.pause(wait);
         }
     }
 
-    fn turn(&mut self, site: &Site) -> Result<()> {
-        // After an error the connection may be broken, so it is kept only after a good turn.
+    fn publish_once(&mut self, site: &Site) -> Result<()> {
+        // After an error the connection may be broken, so it is kept only after a success.
         let mut store = self.store.take().map_or_else(|| site.store(), Ok)?;
-        if self.last_turn.elapsed() > LONGEST_WAIT_FOR_RUNS
+        if self.last_update.elapsed() > MAX_WAIT_FOR_RUNS
             || store.runs_with_status(&[RunStatus::Running])?.is_empty()
         {
             let output = Output::load(&self.name, site)?;
             if store.try_lock(&output.lock(), LockMode::Exclusive)? {
-                let is_due = self.last_thorough.is_none_or(|last| last.elapsed() > THOROUGH_EVERY);
-                let effort = if is_due { Effort::Thorough } else { Effort::Changes };
-                let published =
-                    output.publish(effort, site, &mut store, self.service.stop_flag())?;
+                let is_due = self.last_verified.is_none_or(|last| last.elapsed() > VERIFY_INTERVAL);
+                let mode = if is_due { PublishMode::Verify } else { PublishMode::Changes };
+                let published = output.publish(mode, site, &mut store, self.service.stop_flag())?;
                 store.unlock(&output.lock())?;
-                self.tell(published);
+                self.log_report(published);
                 if is_due {
-                    self.last_thorough = Some(Instant::now());
+                    self.last_verified = Some(Instant::now());
                 }
             }
-            self.last_turn = Instant::now();
+            self.last_update = Instant::now();
         }
         self.store = Some(store);
         Ok(())
     }
 
-    fn tell(&mut self, Published { rebuilt, sent, withdrawn, rejected }: Published) {
+    fn log_report(&mut self, PublishReport { rebuilt, sent, withdrawn, rejected }: PublishReport) {
         if sent + withdrawn > 0 {
             tracing::info!(output = %self.name, rebuilt, sent, withdrawn, "published");
         }

@@ -20,9 +20,9 @@ struct Shared {
     /// The last good settings, and what is wrong with today's.
     site: Mutex<(Arc<Site>, Option<String>)>,
     stop: Arc<AtomicBool>,
-    /// Rises whenever workers should look at the queue.
-    calls: Mutex<u64>,
-    called: Condvar,
+    /// Incremented whenever workers should check the queue.
+    wakeups: Mutex<u64>,
+    woken: Condvar,
     search: Mutex<Option<Arc<SearchIndex>>>,
 }
 
@@ -36,8 +36,8 @@ impl Service {
             root: site.root.clone(),
             site: Mutex::new((Arc::new(site), None)),
             stop: Arc::default(),
-            calls: Mutex::default(),
-            called: Condvar::new(),
+            wakeups: Mutex::default(),
+            woken: Condvar::new(),
             search: Mutex::default(),
         }))
     }
@@ -65,7 +65,7 @@ impl Service {
         site.clone()
     }
 
-    /// Opened on first use, so that a fault in it keeps no pipe from running.
+    /// Opened on first use, so that a broken index does not stop pipes from running.
     pub fn search(&self) -> anyhow::Result<Arc<SearchIndex>> {
         let mut kept = lock(&self.0.search);
         let index =
@@ -87,22 +87,24 @@ impl Service {
         self.wake_workers();
     }
 
-    /// Spares a run that was just queued the wait for this process's next look at the queue.
+    /// Makes this process's workers check the queue now, and not at their next poll.
     pub fn wake_workers(&self) {
-        *lock(&self.0.calls) += 1;
-        self.0.called.notify_all();
+        *lock(&self.0.wakeups) += 1;
+        self.0.woken.notify_all();
     }
 
     /// Waits until workers are woken, unless they have been since the call that set `seen`.
-    pub(super) fn wait_for_call(&self, seen: &mut u64, longest: Duration) {
-        let waited =
-            self.0.called.wait_timeout_while(lock(&self.0.calls), longest, |calls| calls == seen);
+    pub(super) fn wait_for_wakeup(&self, seen: &mut u64, longest: Duration) {
+        let waited = self
+            .0
+            .woken
+            .wait_timeout_while(lock(&self.0.wakeups), longest, |wakeups| wakeups == seen);
         *seen = *waited.unwrap_or_else(PoisonError::into_inner).0;
     }
 
     /// Waits, unless the service is to end.
     pub(super) fn pause(&self, length: Duration) {
-        let calls = lock(&self.0.calls);
-        drop(self.0.called.wait_timeout_while(calls, length, |_| !self.is_stopping()));
+        let wakeups = lock(&self.0.wakeups);
+        drop(self.0.woken.wait_timeout_while(wakeups, length, |_| !self.is_stopping()));
     }
 }

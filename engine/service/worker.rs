@@ -7,52 +7,52 @@ use std::{
 
 use anyhow::Result;
 
-use super::Duties;
+use super::BackgroundTasks;
 use crate::{
     model::{Run, RunStatus},
     run::{Activity, Observer, Progress, queue},
 };
 
 /// How soon a run is seen that another process queued, or left behind.
-const LOOK_EVERY: Duration = Duration::from_millis(250);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
-pub fn start(duties: &mut Duties) -> Result<()> {
-    for number in 1..=duties.service.site().settings.scheduler.workers {
-        add(duties, format!("worker {number}"), |_| true)?;
+pub fn start(tasks: &mut BackgroundTasks) -> Result<()> {
+    for number in 1..=tasks.service.site().settings.scheduler.workers {
+        add(tasks, format!("worker {number}"), |_| true)?;
     }
     // Whoever posts records is waiting for the answer, which long harvests must not hold up.
-    add(duties, "submissions".into(), |run| run.options.submitted)
+    add(tasks, "submissions".into(), |run| run.options.submitted)
 }
 
-fn add(duties: &mut Duties, name: String, wanted: fn(&Run) -> bool) -> Result<()> {
-    let mut calls_seen = 0;
-    duties.repeat(&name.clone(), Duration::ZERO, move |service, store| {
+fn add(tasks: &mut BackgroundTasks, name: String, wanted: fn(&Run) -> bool) -> Result<()> {
+    let mut wakeups_seen = 0;
+    tasks.repeat(&name.clone(), Duration::ZERO, move |service, store| {
         let Some(taken) = queue::take(wanted, store)? else {
-            service.wait_for_call(&mut calls_seen, LOOK_EVERY);
+            service.wait_for_wakeup(&mut wakeups_seen, POLL_INTERVAL);
             return Ok(());
         };
         let (run, pipe, worker) = (taken.run.id.0, taken.run.pipe.to_string(), name.clone());
-        let told = Once::new();
+        let start_logged = Once::new();
         if taken.is_takeover {
-            told.call_once(|| tracing::warn!(run, pipe, worker, "run taken over"));
+            start_logged.call_once(|| tracing::warn!(run, pipe, worker, "run taken over"));
         } else if !taken.run.options.quiet {
-            told.call_once(|| tracing::info!(run, pipe, worker, "run started"));
+            start_logged.call_once(|| tracing::info!(run, pipe, worker, "run started"));
         }
-        // A poll is worth a line only once it has found something.
+        // A scheduled run is logged only once it has found something.
         let show = move |progress: Progress| {
             if progress.done > 0 || progress.activity == Activity::Preparing {
-                told.call_once(|| tracing::info!(run, pipe, worker, "run started"));
+                start_logged.call_once(|| tracing::info!(run, pipe, worker, "run started"));
             }
         };
         let observer =
             Observer { suspend: service.stop_flag().clone(), show: Some(Arc::new(show)) };
-        tell(&taken.carry_out(&service.site(), store, &observer)?);
+        log_run_end(&taken.carry_out(&service.site(), store, &observer)?);
         service.wake_workers();
         Ok(())
     })
 }
 
-fn tell(ended: &Run) {
+fn log_run_end(ended: &Run) {
     let (run, pipe, status) = (ended.id.0, &*ended.pipe, ended.status.to_string());
     let (seconds, cause) = ((ended.seconds() * 1000.0).round() / 1000.0, ended.cause.as_deref());
     let counts = ended.counts.named().into_iter().filter(|(_, count)| *count > 0);

@@ -34,12 +34,12 @@ pub fn serve(service: &Service, address: SocketAddr) -> Result<()> {
     listener.set_nonblocking(true)?;
     let url = format!("http://{}", listener.local_addr()?);
     let runtime = tokio::runtime::Runtime::new()?;
-    let duties = service::start(service)?;
+    let tasks = service::start(service)?;
     let workers = site.settings.scheduler.workers;
     tracing::info!(url, site = %site.root.display(), workers, "listening");
     let answered = runtime.block_on(answer(listener, service));
     runtime.shutdown_background();
-    drop(duties);
+    drop(tasks);
     tracing::info!("stopped");
     answered
 }

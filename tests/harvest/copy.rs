@@ -72,7 +72,7 @@ fn names_choose_the_files() {
         assert_eq!(pipe.counts(&["--dry-run"])["read"], expected, "{settings}");
     }
     pipe.set(&copy("files: '*.xml'"), "");
-    pipe.warns("no file fits").says("b.dat");
+    pipe.warns("no file matches").says("b.dat");
 }
 
 #[test]
@@ -162,14 +162,14 @@ fn a_missing_or_empty_delivery_never_empties_the_catalog() {
     pipe.reads(4);
     pipe.deliver("in/2.mrc", 2, "");
     pipe.warns("a file is empty");
-    pipe.holds_the_sweep();
+    pipe.holds_deletions();
     fs::remove_file(pipe.path("in/2.mrc")).unwrap();
     pipe.write("in/2.mrc.part", many("b", 1));
-    pipe.holds_the_sweep();
+    pipe.holds_deletions();
     fs::remove_file(pipe.path("in/2.mrc.part")).unwrap();
     symlink("gone", pipe.path("in/2.mrc")).unwrap();
     pipe.warns("a listed file is not there");
-    pipe.holds_the_sweep();
+    pipe.holds_deletions();
     assert_eq!(pipe.catalog().len(), 4);
 }
 

@@ -156,7 +156,7 @@ fn listings_in_other_styles_lose_no_file() {
 }
 
 #[test]
-fn a_server_that_gives_only_names_is_judged_by_content() {
+fn a_server_that_gives_only_names_is_compared_by_content() {
     let (pipe, _ftp) =
         serve("settle: 0\nfrom: 2025-01-01", |line, _| match line.split(' ').next() {
             Some("LIST" | "SIZE" | "MDTM") => Act::Reply("502 Not known"),
@@ -176,7 +176,7 @@ fn a_refused_listing_is_not_taken_for_an_empty_folder() {
     });
     pipe.deliver("ftp/out/sub/c.mrc", 3, marc("1", "One"));
     pipe.reads(41);
-    pipe.holds_the_sweep();
+    pipe.holds_deletions();
     pipe.set(&settings(&ftp, "").replace("/out", "/outgoing"), "");
     pipe.fails("could not open the directory /outgoing");
 }

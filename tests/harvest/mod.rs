@@ -99,7 +99,7 @@ impl Pipe {
     }
 
     #[track_caller]
-    fn holds_the_sweep(&self) {
+    fn holds_deletions(&self) {
         let output = self.call(&["run", "p", "--json", "--type", "delete_and_reload"]).exits(1);
         assert_eq!(output.json()["status"], "deletions_held", "{}", output.stderr);
     }

@@ -100,7 +100,7 @@ fn a_token_is_encoded_once() {
 }
 
 #[test]
-fn a_wrong_set_or_format_is_named_with_those_on_offer() {
+fn a_wrong_set_or_format_is_named_with_those_available() {
     let web = repository(|asked| match asked.argument("metadataPrefix").as_str() {
         "marc21" => error("noRecordsMatch"),
         _ => error("cannotDisseminateFormat"),
@@ -110,9 +110,9 @@ fn a_wrong_set_or_format_is_named_with_those_on_offer() {
         pipe.warns("no such set").says("\"boks\"").says("did you mean \"books\"");
     }
     pipe.set(&settings(&web, "set: maps"), "");
-    pipe.warns("found no records").says("books, maps:old").says("formats on offer: marc21");
+    pipe.warns("found no records").says("books, maps:old").says("available formats: marc21");
     pipe.set(&settings(&web, "").replace("marc21", "marcxml"), "");
-    pipe.fails("\"marcxml\"").says("formats on offer: marc21");
+    pipe.fails("\"marcxml\"").says("available formats: marc21");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! OAI-PMH with a server that misbehaves. No fault may pass for the end of the list.
+//! OAI-PMH with a server that misbehaves. No error may be mistaken for the end of the list.
 
 use std::{
     io::Write,
@@ -16,7 +16,7 @@ use super::servers::{
 type Fault = fn(&Asked) -> Answer;
 
 const FAULTS: [(Fault, &str); 9] = [
-    (|asked| page(asked).cut_in_half(), "broke off"),
+    (|asked| page(asked).cut_in_half(), "was interrupted"),
     (|asked| Answer::ok(&page(asked).body[..700]), "cut off"),
     (|_| Answer::ok("<html>Down for maintenance</html>"), "Down for maintenance"),
     (|_| Answer::ok(""), "not OAI-PMH"),
@@ -86,7 +86,7 @@ fn a_rejected_token_starts_the_list_again_with_the_same_dates() {
 }
 
 #[test]
-fn progress_is_judged_by_ids() {
+fn progress_is_measured_in_new_ids() {
     let empty_pages = repository(|asked| match page_number(asked) {
         number @ ..40 => list("", &token(number + 1)),
         40 => list(&records(1..=2), &token(41)),
@@ -106,7 +106,7 @@ fn progress_is_judged_by_ids() {
 }
 
 #[test]
-fn a_list_far_short_of_its_size_sweeps_nothing_and_is_asked_for_again() {
+fn a_list_far_short_of_its_size_deletes_nothing_and_is_asked_for_again() {
     let sized =
         |text, size| format!("<resumptionToken completeListSize='{size}'>{text}</resumptionToken>");
     let web = repository(move |asked| match (page_number(asked), asked.time) {
@@ -118,11 +118,11 @@ fn a_list_far_short_of_its_size_sweeps_nothing_and_is_asked_for_again() {
     pipe.warns("4 of 6 records");
     pipe.reads(6);
     assert_eq!(web.log.count("from="), 0);
-    pipe.holds_the_sweep();
+    pipe.holds_deletions();
 }
 
 #[test]
-fn unstable_paging_keeps_the_later_version_and_sweeps_nothing() {
+fn unstable_paging_keeps_the_later_version_and_deletes_nothing() {
     let web = repository(|asked| match (page_number(asked), asked.time) {
         (1, _) => list(&record(1, "2026-03-05", "Later"), &token(2)),
         (_, 1) => list(&(record(1, "2026-03-04", "Earlier") + &records(2..=2)), ""),
@@ -130,7 +130,7 @@ fn unstable_paging_keeps_the_later_version_and_sweeps_nothing() {
     });
     let pipe = pipe(&web, "");
     pipe.warns("repeated records");
-    pipe.holds_the_sweep();
+    pipe.holds_deletions();
     assert_eq!(pipe.catalog(), ["1 Later", "2 Atlas 2"]);
 }
 

@@ -35,7 +35,7 @@ fn an_old_export_and_the_changes_since_give_todays() {
 }
 
 #[test]
-fn every_format_tells_of_deletions() {
+fn every_format_can_express_deletions() {
     let library = Library::new();
     library.deliver("north", [book("1", 1), book("2", 2)]);
     library.deliver("north", [deletion("1")]);

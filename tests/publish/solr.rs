@@ -120,7 +120,7 @@ fn a_rejected_title_costs_only_itself_and_a_rejected_load_replaces_nothing() {
     library.deliver("north", [book("odd", 99)]);
     publish().exits(0).says("1 title sent");
     mapping("245$a");
-    publish().exits(1).says("rejects title after title");
+    publish().exits(1).says("rejects too many titles");
     assert_eq!(core.lock().unwrap().committed.len(), 10);
 }
 

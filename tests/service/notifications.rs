@@ -1,10 +1,10 @@
-//! Who hears of what.
+//! Which notifications are sent, and to whom.
 
 use super::{book_without_id, books, eventually, server::Server, stand_ins::StandIn};
 use crate::support::Site;
 
 #[test]
-fn a_stop_is_told_once_though_the_webhook_is_down_and_the_service_restarts() {
+fn a_stop_is_reported_once_though_the_webhook_is_down_and_the_service_restarts() {
     let (site, hook) = (Site::new(), StandIn::webhook());
     let notify = format!("notify: {{webhook: 'http://{}/hooks/s3cr3t-path'}}", hook.address);
     site.pipe("north", &format!("schedule: every 1s\nerror_threshold: 40\n{notify}"));
@@ -87,7 +87,7 @@ fn mail_is_not_sent_in_the_clear_unless_the_site_says_so() {
 }
 
 #[test]
-fn each_silence_is_told_and_so_is_a_mistake_that_keeps_a_pipe_from_its_turn() {
+fn each_silence_is_reported_and_so_is_a_mistake_that_keeps_a_pipe_from_being_scheduled() {
     let (site, hook) = (Site::new(), StandIn::webhook());
     hook.get_ready();
     let notify = format!("notify: {{webhook: 'http://{}', silent_for: 1s}}", hook.address);
@@ -105,7 +105,7 @@ fn each_silence_is_told_and_so_is_a_mistake_that_keeps_a_pipe_from_its_turn() {
 }
 
 #[test]
-fn a_file_that_is_refused_at_every_turn_leaves_the_partner_one_report() {
+fn a_file_that_is_refused_by_every_run_leaves_the_partner_one_report() {
     let site = Site::new();
     site.pipe("north", "schedule: every 1s\npartner_reports: out");
     site.write("in/north/a.mrc", "Please find the records attached.");

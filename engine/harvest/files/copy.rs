@@ -8,16 +8,16 @@ use std::{
 
 use super::{
     download::{Download, sync_folder_of},
-    folder::{Folder, Item, Listed, Stamp, join, name_from_bytes, name_to_path},
+    folder::{DirEntry, EntryKind, FileInfo, Folder, join, name_from_bytes, name_to_path},
 };
 use crate::net::AttemptError;
 
-pub struct Local {
+pub struct LocalFolder {
     /// Where relative paths start.
     pub site: PathBuf,
 }
 
-impl Local {
+impl LocalFolder {
     fn locate(&self, path: &str) -> PathBuf {
         self.site.join(name_to_path(path))
     }
@@ -27,10 +27,10 @@ fn failed(action: &str, path: &str) -> impl Fn(io::Error) -> AttemptError {
     move |error| AttemptError::permanent(format!("could not {action} {path}: {error}"))
 }
 
-fn stamp(metadata: &Metadata) -> Stamp {
+fn info(metadata: &Metadata) -> FileInfo {
     let time = metadata.modified().ok().and_then(|time| time.try_into().ok());
-    let stamp = Stamp::exact(Some(metadata.len()), time);
-    Stamp { changed: inode_change(metadata).or(stamp.changed), ..stamp }
+    let info = FileInfo::exact(Some(metadata.len()), time);
+    FileInfo { changed: inode_change(metadata).or(info.changed), ..info }
 }
 
 /// A copy can carry the date of the file that it replaces, but not this time.
@@ -45,12 +45,12 @@ fn inode_change(_: &Metadata) -> Option<i64> {
     None
 }
 
-impl Folder for Local {
+impl Folder for LocalFolder {
     fn list(
         &mut self,
         path: &str,
         wanted: &dyn Fn(&str) -> bool,
-    ) -> Result<Vec<Listed>, AttemptError> {
+    ) -> Result<Vec<DirEntry>, AttemptError> {
         let entries = fs::read_dir(self.locate(path)).map_err(|error| match error.kind() {
             ErrorKind::NotFound => {
                 AttemptError::permanent(format!("the directory {path} does not exist"))
@@ -67,26 +67,26 @@ impl Folder for Local {
             let name = name_from_bytes(entry.file_name().as_encoded_bytes());
             let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
             let item = match fs::metadata(entry.path()) {
-                Ok(found) if found.is_file() => Item::File(stamp(&found)),
+                Ok(found) if found.is_file() => EntryKind::File(info(&found)),
                 Ok(found) if !found.is_dir() => continue,
-                Ok(_) if is_link => Item::LinkToFolder,
+                Ok(_) if is_link => EntryKind::LinkToFolder,
                 Ok(_) if entry.path().canonicalize().ok() == own_files => continue,
-                Ok(_) => Item::Folder,
+                Ok(_) => EntryKind::Folder,
                 // Gone since the listing, or a link that leads nowhere: reported if it is wanted.
                 Err(error) if is_link || error.kind() == ErrorKind::NotFound || !wanted(&name) => {
-                    Item::File(Stamp::default())
+                    EntryKind::File(FileInfo::default())
                 }
                 Err(error) => return Err(failed("read", &join(path, &name))(error)),
             };
-            listed.push(Listed { name, item });
+            listed.push(DirEntry { name, item });
         }
         Ok(listed)
     }
 
-    fn look(&mut self, path: &str) -> Result<Option<Stamp>, AttemptError> {
+    fn stat(&mut self, path: &str) -> Result<Option<FileInfo>, AttemptError> {
         let located = self.locate(path);
         match fs::metadata(&located) {
-            Ok(found) => Ok(Some(stamp(&found))),
+            Ok(found) => Ok(Some(info(&found))),
             Err(error) if error.kind() == ErrorKind::NotFound || located.is_symlink() => Ok(None),
             Err(error) => Err(failed("read", path)(error)),
         }
@@ -95,7 +95,7 @@ impl Folder for Local {
     fn read(&mut self, path: &str, download: &mut Download) -> Result<(), AttemptError> {
         let mut file = File::open(self.locate(path)).map_err(failed("read", path))?;
         file.seek(SeekFrom::Start(download.length())).map_err(failed("read", path))?;
-        download.take(&mut file)
+        download.append(&mut file)
     }
 
     fn remove(&mut self, path: &str) -> Result<(), AttemptError> {

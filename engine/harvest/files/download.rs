@@ -1,4 +1,4 @@
-//! A file on its way into the run's folder, hashed as it comes.
+//! Writes a download into the run's folder, and hashes it on the way.
 
 use std::{
     fs::{self, File},
@@ -40,13 +40,13 @@ impl<'a> Download<'a> {
         Self { part: None, hasher: Xxh3::new(), length: 0, progress }
     }
 
-    /// Goes on from whatever an interrupted run left at `path`.
+    /// Resumes from whatever an interrupted run left at `path`.
     pub fn at(path: PathBuf, progress: OnProgress<'a>) -> Result<Self, NetError> {
         let mut download = Self::discarding(progress);
         let opened =
             File::options().read(true).write(true).create(true).truncate(false).open(&path);
         let mut file = opened.map_err(NetError::disk(&path))?;
-        download.take(&mut file).map_err(|fault| match fault {
+        download.append(&mut file).map_err(|error| match error {
             AttemptError::Permanent(error) => error,
             AttemptError::Transient(cause) | AttemptError::RetryAfter(_, cause) => {
                 NetError::disk(&path)(io::Error::other(cause))
@@ -64,14 +64,14 @@ impl<'a> Download<'a> {
         Fingerprint(self.hasher.digest().cast_signed())
     }
 
-    pub fn start_over(&mut self) -> Result<(), NetError> {
+    pub fn restart(&mut self) -> Result<(), NetError> {
         (self.hasher, self.length) = (Xxh3::new(), 0);
         let Some((file, path)) = &mut self.part else { return Ok(()) };
         file.set_len(0).and_then(|()| file.rewind()).map_err(NetError::disk(path))
     }
 
-    /// Adds all that the source gives.
-    pub fn take(&mut self, source: &mut dyn Read) -> Result<(), AttemptError> {
+    /// Reads the source to its end.
+    pub fn append(&mut self, source: &mut dyn Read) -> Result<(), AttemptError> {
         let mut buffer = vec![0; BUFFER];
         loop {
             let bytes = match source.read(&mut buffer) {
@@ -89,7 +89,7 @@ impl<'a> Download<'a> {
         }
     }
 
-    /// Gives the whole file its name, durably.
+    /// Syncs the finished file, and renames it to `target`.
     pub fn keep(self, target: &Path) -> Result<(), NetError> {
         let Some((file, path)) = self.part else { return Ok(()) };
         let kept = file.sync_all().and_then(|()| fs::rename(path, target));

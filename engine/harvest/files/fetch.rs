@@ -1,4 +1,4 @@
-//! Fetches the new files on offer, and lets their content decide which make the delivery.
+//! Fetches the new files, and leaves out those that are empty, skipped or already loaded.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -7,9 +7,9 @@ use std::{
 
 use super::{
     download::{Download, Progress},
-    folder::{Folder, Stamp, join},
+    folder::{FileInfo, Folder, join},
     harvester::FileHarvester,
-    offer::{BEHIND_AN_UPLOAD, EMPTY, Offered, STILL_UPLOADING},
+    listing::{BLOCKED_BY_UPLOAD, EMPTY, ListedFile, STILL_UPLOADING},
 };
 use crate::{
     harvest::{
@@ -20,15 +20,15 @@ use crate::{
     net::{AttemptError, Monitor, NetError},
 };
 
-pub enum Transfer {
-    Whole,
+pub enum TransferOutcome {
+    Complete,
     /// The file is no longer as it was listed.
     Changed,
     Gone,
 }
 
 /// The state of one harvest.
-struct Delivery<'a> {
+struct FetchState<'a> {
     request: &'a Request<'a>,
     receiver: &'a mut dyn Receiver,
     /// The ledger's entries by content.
@@ -40,7 +40,7 @@ struct Delivery<'a> {
     bytes_total: Option<u64>,
 }
 
-impl Monitor for Delivery<'_> {
+impl Monitor for FetchState<'_> {
     fn check_stop(&mut self) -> Result<(), Stop> {
         self.receiver.progress(self.bytes_done, self.bytes_total)
     }
@@ -50,26 +50,27 @@ impl Monitor for Delivery<'_> {
     }
 }
 
-impl Delivery<'_> {
-    fn pass_over(&mut self, why: &'static str, name: &str) {
+impl FetchState<'_> {
+    fn skip_with_warning(&mut self, why: &'static str, name: &str) {
         self.receiver.warn(Warning::new(why, name));
         self.finished.passed_over.push(name.into());
     }
 
     /// Whether the content is to be loaded. If not, the reason is noted.
-    fn admits(&mut self, entry: &LedgerEntry, kind: Kind) -> bool {
+    fn should_load(&mut self, entry: &LedgerEntry, kind: Kind) -> bool {
         let name = &entry.name;
         if self.request.skipped.contains(&entry.hash) {
             self.finished.passed_over.push(name.clone());
         } else if entry.size == 0 {
             if kind == Kind::Records {
-                self.pass_over(EMPTY, name);
+                self.skip_with_warning(EMPTY, name);
             }
             self.finished.seen_again.push(entry.clone());
         } else if let Some(first) = self.taken.get(&entry.hash) {
             let is_known = |old: &LedgerEntry| old.name == *name && old.hash == entry.hash;
             if first.name != *name && !self.request.ledger.iter().any(is_known) {
-                let why = "a file repeats one taken before, and is not loaded without --from";
+                let why =
+                    "a file is identical to one already harvested; use --from to load it again";
                 self.receiver.warn(Warning::new(why, format!("{name} repeats {}", first.name)));
             }
             self.finished.seen_again.push(entry.clone());
@@ -81,12 +82,12 @@ impl Delivery<'_> {
 }
 
 impl FileHarvester {
-    pub(super) fn deliver(
+    pub(super) fn fetch_new_files(
         &mut self,
         request: &Request,
         receiver: &mut dyn Receiver,
     ) -> Result<Finished, HarvestError> {
-        let mut delivery = Delivery {
+        let mut delivery = FetchState {
             request,
             receiver,
             taken: self.ledger(request).iter().map(|entry| (entry.hash, entry)).collect(),
@@ -96,46 +97,49 @@ impl FileHarvester {
             bytes_total: None,
         };
         let mut warnings = Warnings::default();
-        let offer = self.offer(request, &mut delivery, &mut warnings)?;
+        let listing = self.list_files(request, &mut delivery, &mut warnings)?;
         warnings.0.into_iter().for_each(|warning| delivery.receiver.warn(warning));
-        delivery.bytes_total = offer.new.iter().map(|file| file.stamp.size).sum();
+        delivery.bytes_total = listing.new.iter().map(|file| file.info.size).sum();
         let done: HashMap<&str, &Harvested> =
             request.done.iter().map(|item| (item.name.as_str(), item)).collect();
 
-        // What the source has cleared away since the interruption is still owed to the catalog.
+        // A file fetched before an interruption is still loaded if the source has since removed it.
         if !request.everything && !self.harvest.settings.newest_only {
-            let mut present: HashSet<&String> = offer.new.iter().map(|file| &file.name).collect();
-            present.extend(offer.taken.iter().map(|entry| &entry.name).chain(&offer.passed_over));
+            let mut present: HashSet<&String> = listing.new.iter().map(|file| &file.name).collect();
+            present
+                .extend(listing.taken.iter().map(|entry| &entry.name).chain(&listing.passed_over));
             for item in request.done.iter().filter(|item| !present.contains(&item.name)) {
                 let entry = item.entry.as_ref().filter(|_| done[item.name.as_str()] == item);
-                if entry.is_some_and(|entry| delivery.admits(entry, item.kind)) {
+                if entry.is_some_and(|entry| delivery.should_load(entry, item.kind)) {
                     delivery.finished.order.push(item.file.clone());
                 }
             }
         }
-        delivery.finished.passed_over.extend(offer.passed_over);
+        delivery.finished.passed_over.extend(listing.passed_over);
         if self.removes_files() {
-            delivery.finished.seen_again.extend(offer.taken);
+            delivery.finished.seen_again.extend(listing.taken);
         }
 
         let mut is_blocked = false;
-        for file in &offer.new {
+        for file in &listing.new {
             if is_blocked {
-                delivery.pass_over(BEHIND_AN_UPLOAD, &file.name);
+                delivery.skip_with_warning(BLOCKED_BY_UPLOAD, &file.name);
                 continue;
             }
             match self.fetch(file, done.get(file.name.as_str()).copied(), &mut delivery)? {
-                Transfer::Whole => {}
-                Transfer::Gone => delivery.pass_over("a listed file is not there", &file.name),
-                Transfer::Changed => {
-                    delivery.pass_over(STILL_UPLOADING, &file.name);
-                    is_blocked = self.uploads_block();
+                TransferOutcome::Complete => {}
+                TransferOutcome::Gone => {
+                    delivery.skip_with_warning("a listed file is not there", &file.name)
+                }
+                TransferOutcome::Changed => {
+                    delivery.skip_with_warning(STILL_UPLOADING, &file.name);
+                    is_blocked = self.uploads_block_later_files();
                 }
             }
-            delivery.bytes_done += file.stamp.size.unwrap_or(0);
+            delivery.bytes_done += file.info.size.unwrap_or(0);
         }
 
-        let Delivery { mut finished, received, receiver, .. } = delivery;
+        let FetchState { mut finished, received, receiver, .. } = delivery;
         if finished.order == received {
             finished.order.clear();
         } else if finished.order.is_empty() {
@@ -144,28 +148,29 @@ impl FileHarvester {
         Ok(finished)
     }
 
-    /// `had` is what the interrupted run fetched under this name.
+    /// `fetched_before` is what the interrupted run fetched under this name.
     fn fetch(
         &mut self,
-        file: &Offered,
-        had: Option<&Harvested>,
-        delivery: &mut Delivery,
-    ) -> Result<Transfer, HarvestError> {
-        let had = had.and_then(|item| Some((item.entry.as_ref()?, &item.file)));
-        if let Some((entry, kept)) = had.filter(|(entry, _)| file.is_as_in(entry)) {
-            if delivery.admits(entry, file.kind) {
+        file: &ListedFile,
+        fetched_before: Option<&Harvested>,
+        delivery: &mut FetchState,
+    ) -> Result<TransferOutcome, HarvestError> {
+        let fetched_before =
+            fetched_before.and_then(|item| Some((item.entry.as_ref()?, &item.file)));
+        if let Some((entry, kept)) = fetched_before.filter(|(entry, _)| file.matches_entry(entry)) {
+            if delivery.should_load(entry, file.kind) {
                 delivery.finished.order.push(kept.clone());
             }
-            return Ok(Transfer::Whole);
+            return Ok(TransferOutcome::Complete);
         }
 
         let folder = delivery.request.folder;
         std::fs::create_dir_all(folder).map_err(NetError::disk(folder))?;
         // Named for the version too, so that the start of one is never joined to the end of another.
-        let version = Fingerprint::of(&file.name).and(format!("{:?}", file.stamp));
+        let version = Fingerprint::of(&file.name).and(format!("{:?}", file.info));
         let part = folder.join(format!("{:016x}.part", version.0));
         let (before, total) = (delivery.bytes_done, delivery.bytes_total);
-        // The download and the verdict on it take turns with the delivery.
+        // Both the progress callback and the code after the transfer need the delivery.
         let delivery = std::cell::RefCell::new(delivery);
         let mut progress = |progress: Progress<'_>| match progress {
             Progress::Bytes(length) => {
@@ -177,16 +182,19 @@ impl FileHarvester {
             }
         };
         let mut download = Download::at(part, &mut progress)?;
-        tracing::debug!(file = file.name, bytes = file.stamp.size, "fetching file");
-        let stamp = Stamp { changed: file.stamp.changed.filter(|_| file.is_settled), ..file.stamp };
-        let transfer = self.transfer(&file.name, &stamp, &mut download)?;
+        tracing::debug!(file = file.name, bytes = file.info.size, "fetching file");
+        let info =
+            FileInfo { changed: file.info.changed.filter(|_| file.has_reliable_time), ..file.info };
+        let transfer = self.transfer(&file.name, &info, &mut download)?;
 
         let mut delivery = delivery.borrow_mut();
         let (name, size, hash) = (file.name.clone(), download.length(), download.hash());
-        let entry = LedgerEntry { name: name.clone(), size, modified: stamp.changed, hash };
-        if !matches!(transfer, Transfer::Whole) || !delivery.admits(&entry, file.kind) {
+        let entry = LedgerEntry { name: name.clone(), size, modified: info.changed, hash };
+        if !matches!(transfer, TransferOutcome::Complete)
+            || !delivery.should_load(&entry, file.kind)
+        {
             download.discard()?;
-        } else if let Some((_, kept)) = had.filter(|(old, _)| old.hash == hash) {
+        } else if let Some((_, kept)) = fetched_before.filter(|(old, _)| old.hash == hash) {
             download.discard()?;
             delivery.finished.order.push(kept.clone());
         } else {
@@ -200,23 +208,23 @@ impl FileHarvester {
         Ok(transfer)
     }
 
-    /// Brings the file whole, over as many connections as it takes.
+    /// Downloads the whole file, resuming over as many connections as it takes.
     pub(super) fn transfer(
         &mut self,
         name: &str,
-        stamp: &Stamp,
+        info: &FileInfo,
         download: &mut Download,
-    ) -> Result<Transfer, HarvestError> {
+    ) -> Result<TransferOutcome, HarvestError> {
         let path = join(&self.directory, name);
         let (may_retry, mut furthest) = (self.retry_policy.retries > 0, download.length());
         // A try that got further than any before doesn't count against `retries`.
         loop {
             let transfer = self.retry(download, |folder, download| {
-                match try_transfer(folder, &path, stamp, download) {
+                match try_transfer(folder, &path, info, download) {
                     Err(AttemptError::Transient(cause)) if may_retry && download.length() > furthest => {
 furthest = download.length();
 tracing::info!(target: "wait", "retrying {name} at once, after {furthest} bytes: {cause}");
-                        folder.hang_up();
+                        folder.disconnect();
                         Ok(None)
                     }
                     Err(AttemptError::Transient(cause)) => {
@@ -235,35 +243,38 @@ tracing::info!(target: "wait", "retrying {name} at once, after {furthest} bytes:
 fn try_transfer(
     folder: &mut dyn Folder,
     path: &str,
-    stamp: &Stamp,
+    info: &FileInfo,
     download: &mut Download,
-) -> Result<Transfer, AttemptError> {
+) -> Result<TransferOutcome, AttemptError> {
     let compare = |folder: &mut dyn Folder| {
-        folder.look(path).map(|now| match now {
-            None => Transfer::Gone,
-            Some(now) if now.agrees_with(stamp) => Transfer::Whole,
-            Some(_) => Transfer::Changed,
+        folder.stat(path).map(|now| match now {
+            None => TransferOutcome::Gone,
+            Some(now) if now.matches_known(info) => TransferOutcome::Complete,
+            Some(_) => TransferOutcome::Changed,
         })
     };
-    // Only an exact stamp can show that the part at hand belongs to the file as it is now.
-    if stamp.changed.is_none() || stamp.size.is_none_or(|size| download.length() > size) {
-        download.start_over()?;
+    // Without an exact time and size, a partial download may belong to an older version.
+    if info.changed.is_none() || info.size.is_none_or(|size| download.length() > size) {
+        download.restart()?;
     }
-    let is_complete = download.length() > 0 && Some(download.length()) == stamp.size;
+    let is_complete = download.length() > 0 && Some(download.length()) == info.size;
     let read = if is_complete { Ok(()) } else { folder.read(path, download) };
     if let Err(
-        fault @ (AttemptError::Transient(_)
+        error @ (AttemptError::Transient(_)
         | AttemptError::RetryAfter(..)
         | AttemptError::Permanent(NetError::Stopped(_) | NetError::Disk { .. })),
     ) = read
     {
-        return Err(fault);
+        return Err(error);
     }
-    match (compare(folder)?, stamp.size) {
-        (Transfer::Whole, Some(size)) if read.is_ok() && download.length() != size => {
-            Err(AttemptError::Transient(format!("{} of its {size} bytes came", download.length())))
+    match (compare(folder)?, info.size) {
+        (TransferOutcome::Complete, Some(size)) if read.is_ok() && download.length() != size => {
+            Err(AttemptError::Transient(format!(
+                "only {} of its {size} bytes arrived",
+                download.length()
+            )))
         }
-        (Transfer::Whole, _) => read.map(|()| Transfer::Whole),
+        (TransferOutcome::Complete, _) => read.map(|()| TransferOutcome::Complete),
         (other, _) => Ok(other),
     }
 }

@@ -1,21 +1,21 @@
-//! What each file method provides: a folder that can be listed, read and tidied.
+//! What each file method provides: a folder that can be listed, read and cleaned up.
 
 use jiff::Timestamp;
 
 use super::download::Download;
 use crate::net::AttemptError;
 
-/// Paths are whole, with `/` between their parts. A call connects if it has to.
+/// Paths are complete, with `/` between their parts. A call connects if it has to.
 pub trait Folder {
     /// The content of one folder. A file that isn't `wanted` needs no size or time.
     fn list(
         &mut self,
         path: &str,
         wanted: &dyn Fn(&str) -> bool,
-    ) -> Result<Vec<Listed>, AttemptError>;
+    ) -> Result<Vec<DirEntry>, AttemptError>;
 
     /// `None` if there is no such file.
-    fn look(&mut self, path: &str) -> Result<Option<Stamp>, AttemptError>;
+    fn stat(&mut self, path: &str) -> Result<Option<FileInfo>, AttemptError>;
 
     /// Adds the rest of the file to the download.
     fn read(&mut self, path: &str, download: &mut Download) -> Result<(), AttemptError>;
@@ -26,28 +26,28 @@ pub trait Folder {
     fn rename(&mut self, from: &str, to: &str) -> Result<(), AttemptError>;
 
     /// Drops a connection that failed.
-    fn hang_up(&mut self) {}
+    fn disconnect(&mut self) {}
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Listed {
+pub struct DirEntry {
     pub name: String,
-    pub item: Item,
+    pub item: EntryKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Item {
-    File(Stamp),
+pub enum EntryKind {
+    File(FileInfo),
     Folder,
     /// Not followed, since links can loop.
     LinkToFolder,
-    /// Stands alone for a listing that was refused, as some FTP servers do when there are no files.
-    Unlisted,
+    /// The only entry of a listing that was refused, as some FTP servers do for an empty folder.
+    ListingRefused,
 }
 
-/// What a source says of a file. A value that is missing is unknown, never zero.
+/// A file's size and times, as the source reports them. A value that is missing is unknown, never zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Stamp {
+pub struct FileInfo {
     pub size: Option<u64>,
     /// The file's date, for ordering. It may be a guess from a listing.
     pub time: Option<Timestamp>,
@@ -55,13 +55,13 @@ pub struct Stamp {
     pub changed: Option<i64>,
 }
 
-impl Stamp {
+impl FileInfo {
     pub fn exact(size: Option<u64>, time: Option<Timestamp>) -> Self {
         Self { size, time, changed: time.and_then(|time| time.as_nanosecond().try_into().ok()) }
     }
 
     /// Whether nothing shows that the file has changed. A guessed time shows nothing.
-    pub fn agrees_with(&self, other: &Self) -> bool {
+    pub fn matches_known(&self, other: &Self) -> bool {
         fn agree<T: PartialEq>(one: Option<T>, other: Option<T>) -> bool {
             one.zip(other).is_none_or(|(one, other)| one == other)
         }

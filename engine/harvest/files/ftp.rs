@@ -13,7 +13,9 @@ use suppaftp::{
 
 use super::{
     download::Download,
-    folder::{Folder, Item, Listed, Stamp, join, name_from_bytes, name_to_bytes, parents},
+    folder::{
+        DirEntry, EntryKind, FileInfo, Folder, join, name_from_bytes, name_to_bytes, parents,
+    },
     ftp_listing::{self, Line},
 };
 use crate::{
@@ -26,7 +28,7 @@ use crate::{
     net::{AttemptError, Host, RetryPolicy, Secrets, connection_error, tls_config},
 };
 
-const LARGEST_LISTING: u64 = 256 << 20;
+const MAX_LISTING_BYTES: u64 = 256 << 20;
 
 pub struct Ftp {
     host: Host,
@@ -50,9 +52,9 @@ struct Session {
 }
 
 #[derive(Debug)]
-struct BytesAsTheyCame;
+struct RawFileNames;
 
-impl suppaftp::Encoding for BytesAsTheyCame {
+impl suppaftp::Encoding for RawFileNames {
     fn decode(&self, bytes: &[u8]) -> String {
         name_from_bytes(bytes)
     }
@@ -62,7 +64,7 @@ impl suppaftp::Encoding for BytesAsTheyCame {
     }
 }
 
-/// Many servers close a data connection without TLS's farewell. The reply that follows on the
+/// Many servers close a data connection without TLS's close_notify. The reply on the
 /// control connection tells whether all was sent.
 struct UntilClosed<R>(R);
 
@@ -82,7 +84,7 @@ fn code(error: &FtpError) -> Option<u16> {
     str::from_utf8(last_line.get(..3)?).ok()?.parse().ok()
 }
 
-/// `None` if the server refuses for good, or doesn't know the command.
+/// `None` if the server refuses permanently, or doesn't know the command.
 fn unless_refused<T>(result: FtpResult<T>) -> FtpResult<Option<T>> {
     match result {
         Err(error) if matches!(code(&error), Some(450 | 500..)) => Ok(None),
@@ -114,8 +116,8 @@ impl Ftp {
         })
     }
 
-    fn fault(&self, action: &str, error: FtpError) -> AttemptError {
-        let explain = |said: &[u8]| format!("could not {action}: {}", self.secrets.quote(said));
+    fn attempt_error(&self, action: &str, error: FtpError) -> AttemptError {
+        let explain = |quoted: &[u8]| format!("could not {action}: {}", self.secrets.quote(quoted));
         match (code(&error), error) {
             (_, FtpError::ConnectionError(error)) => connection_error(&error),
             (Some(500..), FtpError::UnexpectedResponse(it)) => {
@@ -141,14 +143,14 @@ impl Ftp {
         let action = if self.tls == Tls::None { "connect" } else { "connect with TLS" };
         let retry_policy = self.retry_policy;
         let mut stream = greeted
-            .map_err(|error| self.fault(action, error))?
+            .map_err(|error| self.attempt_error(action, error))?
             .passive_stream_builder(move |address| {
                 Host::connect_to(address, &retry_policy).map_err(FtpError::ConnectionError)
             });
-        stream.set_encoding(BytesAsTheyCame);
+        stream.set_encoding(RawFileNames);
         stream.login(&self.username, &self.password).map_err(|error| {
             let or_tls = if self.tls == Tls::None { ", and whether `tls` is needed" } else { "" };
-            match self.fault("log in", error) {
+            match self.attempt_error("log in", error) {
                 AttemptError::Permanent(cause) => AttemptError::permanent(format!(
                     "{cause}; check `username` and `password`{or_tls}"
                 )),
@@ -157,7 +159,9 @@ impl Ftp {
         })?;
         let mut session =
             Session { stream, socket, home: String::new(), has_mlsd: true, locale: self.locale };
-        session.prepare(self.tls).map_err(|error| self.fault("set up the session", error))?;
+        session
+            .prepare(self.tls)
+            .map_err(|error| self.attempt_error("set up the session", error))?;
         Ok(session)
     }
 
@@ -167,7 +171,7 @@ impl Ftp {
         work: impl FnOnce(&mut Session) -> FtpResult<T>,
     ) -> Result<T, AttemptError> {
         let mut session = self.session.take().map_or_else(|| self.connect(), Ok)?;
-        let result = work(&mut session).map_err(|error| self.fault(action, error));
+        let result = work(&mut session).map_err(|error| self.attempt_error(action, error));
         self.session = Some(session);
         result
     }
@@ -176,23 +180,23 @@ impl Ftp {
 impl Session {
     fn prepare(&mut self, tls: Tls) -> FtpResult<()> {
         if tls == Tls::Implicit {
-            unless_refused(self.ask("PBSZ 0"))?;
-            unless_refused(self.ask("PROT P"))?;
+            unless_refused(self.command_reply("PBSZ 0"))?;
+            unless_refused(self.command_reply("PROT P"))?;
         }
-        unless_refused(self.ask("OPTS UTF8 ON"))?;
+        unless_refused(self.command_reply("OPTS UTF8 ON"))?;
         self.stream.transfer_type(FileType::Binary)?;
         self.home = unless_refused(self.stream.pwd())?.unwrap_or_default();
         // The address in a PASV reply is often a private one, and is not to be trusted anyway.
         self.stream.set_passive_nat_workaround(true);
         // Older firewalls know only PASV, which in turn knows only IPv4.
         let is_ipv4 = self.socket.peer_addr().is_ok_and(|address| address.is_ipv4());
-        let has_pasv = is_ipv4 && unless_refused(self.ask("PASV"))?.is_some();
+        let has_pasv = is_ipv4 && unless_refused(self.command_reply("PASV"))?.is_some();
         self.stream.set_mode(if has_pasv { Mode::Passive } else { Mode::ExtendedPassive });
         Ok(())
     }
 
     /// Sends a command, and gives the text of any positive reply.
-    fn ask(&mut self, command: &str) -> FtpResult<String> {
+    fn command_reply(&mut self, command: &str) -> FtpResult<String> {
         let response = match self.stream.custom_command(command, &[Status::CommandOk]) {
             Err(FtpError::UnexpectedResponse(it)) if it.body.starts_with(b"2") => it,
             other => other?,
@@ -200,7 +204,7 @@ impl Session {
         Ok(name_from_bytes(response.body.get(4..).unwrap_or_default()))
     }
 
-    fn whole(&self, path: &str) -> String {
+    fn absolute_path(&self, path: &str) -> String {
         if path.starts_with('/') { path.into() } else { join(&self.home, path) }
     }
 
@@ -208,8 +212,8 @@ impl Session {
         let started = [Status::AboutToSend, Status::AlreadyOpen];
         let (_, mut data) = self.stream.custom_data_command(command, &started)?;
         let mut bytes = Vec::new();
-        let read = UntilClosed(&mut data).take(LARGEST_LISTING).read_to_end(&mut bytes);
-        if read.map_err(FtpError::ConnectionError)? as u64 == LARGEST_LISTING {
+        let read = UntilClosed(&mut data).take(MAX_LISTING_BYTES).read_to_end(&mut bytes);
+        if read.map_err(FtpError::ConnectionError)? as u64 == MAX_LISTING_BYTES {
             return Err(FtpError::ConnectionError(io::Error::other("the listing has no end")));
         }
         data.finish()?;
@@ -217,17 +221,17 @@ impl Session {
     }
 
     fn enter(&mut self, path: &str) -> FtpResult<()> {
-        match self.whole(path) {
+        match self.absolute_path(path) {
             path if path.is_empty() => Ok(()),
             path => self.stream.cwd(path),
         }
     }
 
     /// Lists the folder that was entered: a path given to LIST would be taken for a pattern.
-    fn list(&mut self, path: &str, wanted: &dyn Fn(&str) -> bool) -> FtpResult<Vec<Listed>> {
+    fn list(&mut self, path: &str, wanted: &dyn Fn(&str) -> bool) -> FtpResult<Vec<DirEntry>> {
         let facts = if self.has_mlsd { unless_refused(self.lines("MLSD"))? } else { None };
         self.has_mlsd = facts.is_some();
-        let unlisted = || Listed { name: String::new(), item: Item::Unlisted };
+        let unlisted = || DirEntry { name: String::new(), item: EntryKind::ListingRefused };
         let lines = if facts.is_some() { facts } else { unless_refused(self.lines("LIST"))? };
         let (locale, now) = (self.locale, Timestamp::now());
         let read = |line| match self.has_mlsd {
@@ -249,52 +253,59 @@ impl Session {
         for entry in entries {
             let (name, item) = match entry {
                 Line::Nothing => continue,
-                Line::Entry(name, Item::File(stamp)) if stamp.changed.is_none() && wanted(name) => {
+                Line::Entry(name, EntryKind::File(info))
+                    if info.changed.is_none() && wanted(name) =>
+                {
                     let time = self.time(&join(path, name))?;
-                    (name, Item::File(time.map_or(stamp, |_| Stamp::exact(stamp.size, time))))
+                    (name, EntryKind::File(time.map_or(info, |_| FileInfo::exact(info.size, time))))
                 }
                 Line::Entry(name, item) => (name, item),
-                Line::Link(name) => (name, self.follow(&join(path, name), Item::LinkToFolder)?),
-                Line::Name(name) => (name, self.follow(&join(path, name), Item::Folder)?),
+                Line::Link(name) => {
+                    (name, self.follow(&join(path, name), EntryKind::LinkToFolder)?)
+                }
+                Line::Name(name) => (name, self.follow(&join(path, name), EntryKind::Folder)?),
             };
-            listed.push(Listed { name: name.into(), item });
+            listed.push(DirEntry { name: name.into(), item });
         }
         Ok(listed)
     }
 
     fn time(&mut self, path: &str) -> FtpResult<Option<Timestamp>> {
-        let reply = unless_refused(self.ask(&format!("MDTM {}", self.whole(path))))?;
+        let reply =
+            unless_refused(self.command_reply(&format!("MDTM {}", self.absolute_path(path))))?;
         Ok(reply.as_deref().and_then(ftp_listing::exact_time))
     }
 
-    fn ask_stamp(&mut self, path: &str) -> FtpResult<Stamp> {
-        let size = unless_refused(self.ask(&format!("SIZE {}", self.whole(path))))?;
-        Ok(Stamp::exact(size.and_then(|size| size.trim().parse().ok()), self.time(path)?))
+    fn size_and_time(&mut self, path: &str) -> FtpResult<FileInfo> {
+        let size =
+            unless_refused(self.command_reply(&format!("SIZE {}", self.absolute_path(path))))?;
+        Ok(FileInfo::exact(size.and_then(|size| size.trim().parse().ok()), self.time(path)?))
     }
 
-    fn follow(&mut self, path: &str, if_folder: Item) -> FtpResult<Item> {
+    fn follow(&mut self, path: &str, if_folder: EntryKind) -> FtpResult<EntryKind> {
         match unless_refused(self.enter(path))? {
             Some(()) => Ok(if_folder),
-            None => self.ask_stamp(path).map(Item::File),
+            None => self.size_and_time(path).map(EntryKind::File),
         }
     }
 
     /// Asks as the listing did, since a server's MDTM and MLSD can be in different zones.
-    fn look(&mut self, path: &str) -> FtpResult<Option<Stamp>> {
+    fn stat(&mut self, path: &str) -> FtpResult<Option<FileInfo>> {
         if self.has_mlsd {
-            let reply = unless_refused(self.ask(&format!("MLST {}", self.whole(path))))?;
+            let reply =
+                unless_refused(self.command_reply(&format!("MLST {}", self.absolute_path(path))))?;
             let line = reply.as_deref().and_then(|reply| reply.lines().nth(1));
-            if let Some(Line::Entry(_, Item::File(stamp))) =
+            if let Some(Line::Entry(_, EntryKind::File(info))) =
                 line.and_then(|line| ftp_listing::facts(line.trim_start()))
-                && stamp.changed.is_some()
+                && info.changed.is_some()
             {
-                return Ok(Some(stamp));
+                return Ok(Some(info));
             }
         }
         if !self.has_mlsd
-            && let stamp @ Stamp { size: Some(_), .. } = self.ask_stamp(path)?
+            && let info @ FileInfo { size: Some(_), .. } = self.size_and_time(path)?
         {
-            return Ok(Some(stamp));
+            return Ok(Some(info));
         }
         // A refusal can mean missing, forbidden or not understood. The listing tells which.
         let (folder, name) = path.split_at(path.rfind('/').map_or(0, |at| at + 1));
@@ -303,25 +314,25 @@ impl Session {
         }
         let listed = self.list(folder, &|other| other == name)?;
         Ok(listed.into_iter().find_map(|entry| match entry.item {
-            Item::File(stamp) if entry.name == name => Some(stamp),
+            EntryKind::File(info) if entry.name == name => Some(info),
             _ => None,
         }))
     }
 
     fn read(&mut self, path: &str, download: &mut Download) -> FtpResult<Result<(), AttemptError>> {
-        let path = self.whole(path);
+        let path = self.absolute_path(path);
         self.stream.resume_transfer(usize::try_from(download.length()).unwrap_or(usize::MAX))?;
         let mut data = match self.stream.retr_as_stream(&path) {
             // The server can't resume.
             Err(error) if download.length() > 0 && matches!(code(&error), Some(500..)) => {
-                if let Err(error) = download.start_over() {
+                if let Err(error) = download.restart() {
                     return Ok(Err(error.into()));
                 }
                 self.stream.retr_as_stream(&path)?
             }
             other => other?,
         };
-        let taken = download.take(&mut UntilClosed(&mut data));
+        let taken = download.append(&mut UntilClosed(&mut data));
         if taken.is_err() {
             self.socket.shutdown(Shutdown::Both).ok();
             return Ok(taken);
@@ -335,15 +346,15 @@ impl Folder for Ftp {
         &mut self,
         path: &str,
         wanted: &dyn Fn(&str) -> bool,
-    ) -> Result<Vec<Listed>, AttemptError> {
+    ) -> Result<Vec<DirEntry>, AttemptError> {
         self.with(&format!("open the directory {path}"), |session| {
             session.enter(path)?;
             session.list(path, wanted)
         })
     }
 
-    fn look(&mut self, path: &str) -> Result<Option<Stamp>, AttemptError> {
-        self.with(&format!("look for {path}"), |session| session.look(path))
+    fn stat(&mut self, path: &str) -> Result<Option<FileInfo>, AttemptError> {
+        self.with(&format!("look for {path}"), |session| session.stat(path))
     }
 
     fn read(&mut self, path: &str, download: &mut Download) -> Result<(), AttemptError> {
@@ -351,27 +362,29 @@ impl Folder for Ftp {
     }
 
     fn remove(&mut self, path: &str) -> Result<(), AttemptError> {
-        self.with(&format!("delete {path}"), |session| session.stream.rm(session.whole(path)))
+        self.with(&format!("delete {path}"), |session| {
+            session.stream.rm(session.absolute_path(path))
+        })
     }
 
     fn rename(&mut self, from: &str, to: &str) -> Result<(), AttemptError> {
         self.with(&format!("move {from} to {to}"), |session| {
             for folder in parents(to) {
                 // Refused if it exists, and otherwise the move will say what is wrong.
-                unless_refused(session.stream.mkdir(session.whole(folder)))?;
+                unless_refused(session.stream.mkdir(session.absolute_path(folder)))?;
             }
-            session.stream.rename(session.whole(from), session.whole(to))
+            session.stream.rename(session.absolute_path(from), session.absolute_path(to))
         })
     }
 
-    fn hang_up(&mut self) {
+    fn disconnect(&mut self) {
         self.session = None;
     }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
-        // Says goodbye without waiting for the answer.
+        // Sends QUIT without waiting for the reply.
         if self.socket.set_nonblocking(true).is_ok() {
             self.stream.quit().ok();
         }

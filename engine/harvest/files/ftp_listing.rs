@@ -9,12 +9,12 @@ use jiff::{
 };
 use regex::Regex;
 
-use super::folder::{Item, Stamp};
+use super::folder::{EntryKind, FileInfo};
 use crate::harvest::locale::Locale;
 
 #[derive(Debug, PartialEq)]
 pub enum Line<'a> {
-    Entry(&'a str, Item),
+    Entry(&'a str, EntryKind),
     /// Only asking for it tells what it leads to.
     Link(&'a str),
     /// Of a file or a folder.
@@ -39,10 +39,10 @@ pub fn facts(line: &str) -> Option<Line<'_>> {
         pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case(wanted)).map(|(_, value)| value)
     };
     let size = fact("size").and_then(|size| size.parse().ok());
-    let stamp = Stamp::exact(size, fact("modify").and_then(exact_time));
+    let info = FileInfo::exact(size, fact("modify").and_then(exact_time));
     Some(match fact("type").map(str::to_lowercase).as_deref() {
-        Some("file") => Line::Entry(name, Item::File(stamp)),
-        Some("dir") => Line::Entry(name, Item::Folder),
+        Some("file") => Line::Entry(name, EntryKind::File(info)),
+        Some("dir") => Line::Entry(name, EntryKind::Folder),
         Some("cdir" | "pdir") => Line::Nothing,
         None if !facts.is_empty() && !facts.contains('=') => return None,
         None => Line::Name(name),
@@ -69,13 +69,13 @@ static WINDOWS: LazyLock<Regex> = LazyLock::new(|| {
 /// `None` for a line that is not understood. Times are guesses, with no zone and often no year.
 pub fn list_line(line: &str, locale: Locale, now: Timestamp) -> Option<Line<'_>> {
     let file = |size: &str, time| {
-        Item::File(Stamp { size: size.replace(',', "").parse().ok(), time, changed: None })
+        EntryKind::File(FileInfo { size: size.replace(',', "").parse().ok(), time, changed: None })
     };
     if let Some(found) = UNIX.captures(line) {
         let name = found.name("name")?.as_str();
         return Some(match &found["kind"] {
             "-" => Line::Entry(name, file(&found["size"], unix_time(&found, locale, now))),
-            "d" => Line::Entry(name, Item::Folder),
+            "d" => Line::Entry(name, EntryKind::Folder),
             "l" => Line::Link(name.split(" -> ").next()?),
             _ => Line::Nothing,
         });
@@ -86,7 +86,7 @@ pub fn list_line(line: &str, locale: Locale, now: Timestamp) -> Option<Line<'_>>
         let written = format!("{} {}", &found["date"], &found["time"]);
         let time = DateTime::strptime(format!("%m-%d-{year} {clock}"), written).ok();
         let item = found.name("size").map(|size| file(size.as_str(), time.and_then(in_utc)));
-        return Some(Line::Entry(found.name("name")?.as_str(), item.unwrap_or(Item::Folder)));
+        return Some(Line::Entry(found.name("name")?.as_str(), item.unwrap_or(EntryKind::Folder)));
     }
     let is_total = matches!(line.split_once(' '), Some((word, count))
         if word.chars().all(char::is_alphabetic) && count.trim().parse::<u64>().is_ok());
@@ -127,10 +127,10 @@ mod tests {
         let locale = Located { value: locale.into(), place: Place::whole("p.yaml") };
         let now = "2029-01-02T10:00:00Z".parse().unwrap();
         match list_line(line, Locale::new(Some(&locale)).unwrap(), now) {
-            Some(Line::Entry(name, Item::File(stamp))) => {
-                assert_eq!(stamp.changed, None, "a guessed time must not pass for exact");
-                let time = stamp.time.map(|time| time.strftime("%F %R").to_string());
-                format!("{name}|{}|{}", stamp.size.unwrap(), time.unwrap_or_default())
+            Some(Line::Entry(name, EntryKind::File(info))) => {
+                assert_eq!(info.changed, None, "a guessed time must not pass for exact");
+                let time = info.time.map(|time| time.strftime("%F %R").to_string());
+                format!("{name}|{}|{}", info.size.unwrap(), time.unwrap_or_default())
             }
             other => format!("{other:?}"),
         }
@@ -176,8 +176,14 @@ mod tests {
     fn facts_may_be_missing_or_in_any_case() {
         let time = "2026-03-31T14:30:05Z".parse().ok();
         let line = facts("Type=File;Modify=20260331143005.25;Size=7; a; b.mrc");
-        assert_eq!(line, Some(Line::Entry("a; b.mrc", Item::File(Stamp::exact(Some(7), time)))));
-        assert_eq!(facts("type=file; a"), Some(Line::Entry("a", Item::File(Stamp::default()))));
+        assert_eq!(
+            line,
+            Some(Line::Entry("a; b.mrc", EntryKind::File(FileInfo::exact(Some(7), time))))
+        );
+        assert_eq!(
+            facts("type=file; a"),
+            Some(Line::Entry("a", EntryKind::File(FileInfo::default())))
+        );
         assert_eq!(facts("type=cdir; /out"), Some(Line::Nothing));
         assert_eq!(facts("not facts"), None);
     }

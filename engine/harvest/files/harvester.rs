@@ -17,7 +17,7 @@ pub struct FileHarvester {
     pub(super) folder: Box<dyn Folder>,
     pub(super) directory: String,
     pub(super) move_to: Option<String>,
-    /// How long a file must stay unchanged to count as whole.
+    /// How long a file must stay unchanged to count as fully uploaded.
     pub(super) settle: Duration,
     pub(super) retry_policy: RetryPolicy,
 }
@@ -33,11 +33,11 @@ impl FileHarvester {
             Method::Sftp => (Box::new(sftp::Sftp::new(harvest)?), 2),
             Method::S3 => {
                 let store = s3::S3::new(harvest)?;
-                directory = store.whole(&directory);
-                move_to = move_to.map(|path| store.whole(&path));
+                directory = store.absolute_path(&directory);
+                move_to = move_to.map(|path| store.absolute_path(&path));
                 (Box::new(store), 1)
             }
-            Method::Copy => (Box::new(copy::Local { site: harvest.site.clone() }), 1),
+            Method::Copy => (Box::new(copy::LocalFolder { site: harvest.site.clone() }), 1),
             Method::Oai | Method::Sierra | Method::Polaris => {
                 return Err(HarvestError::Failed(format!(
                     "{} does not harvest files",
@@ -67,7 +67,7 @@ impl FileHarvester {
         self.harvest.settings.delete_after_copy || self.move_to.is_some()
     }
 
-    /// Does something at the source, on a fresh connection after each fault.
+    /// Runs an operation at the source, reconnecting before each retry.
     pub(super) fn retry<T, W: Monitor + ?Sized>(
         &mut self,
         monitor: &mut W,
@@ -75,7 +75,7 @@ impl FileHarvester {
     ) -> Result<T, HarvestError> {
         let folder = self.folder.as_mut();
         Ok(self.retry_policy.retry(&self.harvest.describe(), monitor, |monitor| {
-            attempt(folder, monitor).inspect_err(|_| folder.hang_up())
+            attempt(folder, monitor).inspect_err(|_| folder.disconnect())
         })?)
     }
 }

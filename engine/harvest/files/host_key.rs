@@ -1,4 +1,4 @@
-//! Makes sure that an SSH server is the right one, before it is told anything.
+//! Makes sure that an SSH server is the right one, before any credentials are sent.
 
 use std::{fs, io::ErrorKind, net::TcpStream, path::PathBuf};
 
@@ -21,15 +21,15 @@ const KEY_TYPES: [(&str, &str); 5] = [
 ];
 
 /// libssh2's codes for a key exchange that found nothing in common.
-const NOTHING_IN_COMMON: [i32; 2] = [-5, -8];
+const NO_COMMON_ALGORITHM: [i32; 2] = [-5, -8];
 
-pub enum Trust {
+pub enum TrustedKeys {
     /// A fingerprint or a public key, perhaps among the other words of the line it came from.
     Key(String),
     KnownHosts(PathBuf),
 }
 
-enum Verdict {
+enum KeyStatus {
     Trusted,
     Unknown,
     Changed,
@@ -40,7 +40,7 @@ fn fingerprint(key: &[u8]) -> String {
     BASE64_STANDARD_NO_PAD.encode(digest(&SHA256, key))
 }
 
-impl Trust {
+impl TrustedKeys {
     /// A server has keys of several types and shows one at a time, so each gets its turn.
     pub fn connect(
         &self,
@@ -51,16 +51,16 @@ impl Trust {
         let mut refusal = None;
         while !untried.is_empty() {
             let algorithms: Vec<&str> = untried.iter().map(|(_, algorithms)| *algorithms).collect();
-            let (session, socket) = match shake_hands(host, retry_policy, &algorithms.join(",")) {
+            let (session, socket) = match handshake(host, retry_policy, &algorithms.join(",")) {
                 Err(_) if refusal.is_some() => break,
                 other => other?,
             };
             let key = session.host_key().map(|(key, _)| key.to_vec()).unwrap_or_default();
-            let verdict = self.judge(&session, host, &key)?;
-            match verdict {
-                Verdict::Trusted => return Ok((session, socket)),
-                Verdict::Revoked => return Err(self.refusal(&verdict, host, &key)),
-                _ => refusal = refusal.or_else(|| Some(self.refusal(&verdict, host, &key))),
+            let status = self.key_status(&session, host, &key)?;
+            match status {
+                KeyStatus::Trusted => return Ok((session, socket)),
+                KeyStatus::Revoked => return Err(self.refusal(&status, host, &key)),
+                _ => refusal = refusal.or_else(|| Some(self.refusal(&status, host, &key))),
             }
             // A key starts with the length of its type's name, and that name.
             let is_shown =
@@ -71,7 +71,12 @@ impl Trust {
         Err(refusal.unwrap_or_else(|| AttemptError::permanent("the server showed no host key")))
     }
 
-    fn judge(&self, session: &Session, host: &Host, key: &[u8]) -> Result<Verdict, AttemptError> {
+    fn key_status(
+        &self,
+        session: &Session,
+        host: &Host,
+        key: &[u8],
+    ) -> Result<KeyStatus, AttemptError> {
         let whole_key = BASE64_STANDARD.encode(key);
         let file = match self {
             Self::KnownHosts(file) => file,
@@ -81,7 +86,7 @@ impl Trust {
                     word == whole_key || digest == fingerprint(key)
                 };
                 let is_trusted = line.split_whitespace().any(is_it);
-                return Ok(if is_trusted { Verdict::Trusted } else { Verdict::Changed });
+                return Ok(if is_trusted { KeyStatus::Trusted } else { KeyStatus::Changed });
             }
         };
         let content = match fs::read(file) {
@@ -94,28 +99,30 @@ impl Trust {
             session.known_hosts().map_err(|error| AttemptError::permanent(error.message()))?;
         for line in String::from_utf8_lossy(&content).lines().map(str::trim) {
             if line.starts_with("@revoked") && line.split_whitespace().any(|it| it == whole_key) {
-                return Ok(Verdict::Revoked);
+                return Ok(KeyStatus::Revoked);
             }
-            // A line that libssh2 can't read trusts nobody, and must not hide the others.
+            // A line that libssh2 can't read is skipped, so that the other lines still count.
             known.read_str(line, KnownHostFileKind::OpenSSH).ok();
         }
         Ok(match known.check_port(&host.name, host.port, key) {
-            CheckResult::Match => Verdict::Trusted,
-            CheckResult::Mismatch => Verdict::Changed,
-            CheckResult::NotFound | CheckResult::Failure => Verdict::Unknown,
+            CheckResult::Match => KeyStatus::Trusted,
+            CheckResult::Mismatch => KeyStatus::Changed,
+            CheckResult::NotFound | CheckResult::Failure => KeyStatus::Unknown,
         })
     }
 
-    fn refusal(&self, verdict: &Verdict, host: &Host, key: &[u8]) -> AttemptError {
+    fn refusal(&self, status: &KeyStatus, host: &Host, key: &[u8]) -> AttemptError {
         let source = match self {
             Self::Key(_) => "`host_key`".into(),
             Self::KnownHosts(file) => file.display().to_string(),
         };
         let (name, shown) = (&host.name, format!("SHA256:{}", fingerprint(key)));
-        let advice = format!("if the server's keeper confirms it, set `host_key: {shown}`");
-        AttemptError::permanent(match verdict {
-            Verdict::Revoked => format!("the host key of {name}, {shown}, is revoked in {source}"),
-            Verdict::Changed => {
+        let advice = format!("if the server's administrator confirms it, set `host_key: {shown}`");
+        AttemptError::permanent(match status {
+            KeyStatus::Revoked => {
+                format!("the host key of {name}, {shown}, is revoked in {source}")
+            }
+            KeyStatus::Changed => {
                 format!("the host key of {name} is not the one in {source}; {advice}")
             }
             _ => format!("the host key of {name} is not known; {advice}"),
@@ -123,7 +130,7 @@ impl Trust {
     }
 }
 
-fn shake_hands(
+fn handshake(
     host: &Host,
     retry_policy: &RetryPolicy,
     keys: &str,
@@ -137,7 +144,7 @@ fn shake_hands(
         session.handshake().map(|()| (session, socket))
     });
     shaken.map_err(|error| match error.code() {
-        ErrorCode::Session(code) if NOTHING_IN_COMMON.contains(&code) => AttemptError::Transient(format!(
+        ErrorCode::Session(code) if NO_COMMON_ALGORITHM.contains(&code) => AttemptError::Transient(format!(
             "the SSH key exchange failed; the server may have no algorithm in common with us ({})",
             error.message()
         )),

@@ -1,4 +1,4 @@
-//! The file methods. Each is a [`Folder`]; choosing, fetching and tidying files is the same for all.
+//! The file methods. Each implements [`Folder`]; selecting, fetching and cleaning up is shared.
 
 mod copy;
 mod download;
@@ -8,9 +8,9 @@ mod ftp;
 mod ftp_listing;
 mod harvester;
 mod host_key;
-mod offer;
+mod listing;
 
-mod release;
+mod cleanup;
 mod s3;
 
 mod sftp;
@@ -30,19 +30,19 @@ impl Harvester for FileHarvester {
         request: &Request,
         receiver: &mut dyn Receiver,
     ) -> Result<Finished, HarvestError> {
-        self.deliver(request, receiver)
+        self.fetch_new_files(request, receiver)
     }
 
     fn release(&mut self, entries: &[LedgerEntry]) -> Result<(), HarvestError> {
-        self.release_all(entries)
+        self.clean_up_all(entries)
     }
 
     fn preview(&mut self, request: &Request) -> Result<Vec<String>, HarvestError> {
         let mut warnings = Warnings::default();
-        let offer = self.offer(request, &mut Unmonitored, &mut warnings)?;
-        let (new, taken) = (offer.new.len(), offer.taken.len());
-        let mut lines = vec![format!("files new or changed: {new}; taken before: {taken}")];
-        lines.extend(offer.new.iter().map(ToString::to_string));
+        let listing = self.list_files(request, &mut Unmonitored, &mut warnings)?;
+        let (new, taken) = (listing.new.len(), listing.taken.len());
+        let mut lines = vec![format!("new or changed files: {new}; already harvested: {taken}")];
+        lines.extend(listing.new.iter().map(ToString::to_string));
         lines.extend(warnings.0.iter().map(|it| format!("{}: {}", it.kind.0, it.example)));
         Ok(lines)
     }

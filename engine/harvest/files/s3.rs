@@ -12,7 +12,7 @@ use url::Url;
 
 use super::{
     download::Download,
-    folder::{Folder, Item, Listed, Stamp, join},
+    folder::{DirEntry, EntryKind, FileInfo, Folder, join},
 };
 use crate::{
     harvest::{config::Harvest, settings::reveal},
@@ -20,8 +20,8 @@ use crate::{
     net::{AttemptError, HttpClient, HttpRequest, HttpResponse, base_url, encode},
 };
 
-/// How long a signed address is good for. It has only to outlast a wrong clock.
-const SIGNED_FOR: Duration = Duration::from_hours(1);
+/// How long a signed URL is valid. It only needs to allow for a wrong clock.
+const SIGNATURE_LIFETIME: Duration = Duration::from_hours(1);
 
 pub struct S3 {
     client: HttpClient,
@@ -73,7 +73,7 @@ impl S3 {
     }
 
     /// The path that a setting means.
-    pub fn whole(&self, path: &str) -> String {
+    pub fn absolute_path(&self, path: &str) -> String {
         match path.strip_prefix("s3://") {
             Some(path) => path.trim_matches('/').into(),
             None => join(self.top.trim_matches('/'), path.trim_matches('/')),
@@ -97,7 +97,7 @@ impl S3 {
         ))
     }
 
-    fn fault(&self, action: &str, reply: &HttpResponse) -> AttemptError {
+    fn attempt_error(&self, action: &str, reply: &HttpResponse) -> AttemptError {
         let body = String::from_utf8_lossy(&reply.body);
         let Some(code) = element(&body, "Code").filter(|_| !reply.is_transient_error()) else {
             return self.client.error_for(reply);
@@ -111,9 +111,9 @@ impl S3 {
             ("AccessDenied", _) => "check `username` and `password`, and their rights".into(),
             _ => element(&body, "Message").unwrap_or_default().into(),
         };
-        let said = self.client.secrets.quote(format!("{code}; {advice}"));
-        let cause = format!("could not {action}: {said}");
-        // A copy can fail after its reply has begun with 200.
+        let quoted = self.client.secrets.quote(format!("{code}; {advice}"));
+        let cause = format!("could not {action}: {quoted}");
+        // A copy can fail after its response has begun with 200.
         if reply.status.is_success() {
             AttemptError::Transient(cause)
         } else {
@@ -123,7 +123,7 @@ impl S3 {
 
     fn call(&self, action: &str, call: &HttpRequest) -> Result<HttpResponse, AttemptError> {
         let reply = self.client.try_once(call)?;
-        if reply.status.is_success() { Ok(reply) } else { Err(self.fault(action, &reply)) }
+        if reply.status.is_success() { Ok(reply) } else { Err(self.attempt_error(action, &reply)) }
     }
 
     fn page(
@@ -132,23 +132,29 @@ impl S3 {
         listing: &ListObjectsV2,
     ) -> Result<ListObjectsV2Response, AttemptError> {
         let action = format!("list the directory {path}");
-        let reply = self.call(&action, &HttpRequest::get(listing.sign(SIGNED_FOR)))?;
-        // The parser takes a listing that is cut off for a whole one.
+        let reply = self.call(&action, &HttpRequest::get(listing.sign(SIGNATURE_LIFETIME)))?;
+        // The parser would accept a truncated listing.
         let text = String::from_utf8_lossy(&reply.body);
         let is_whole = text.contains("</ListBucketResult>");
         ListObjectsV2::parse_response(&text).ok().filter(|_| is_whole).ok_or_else(|| {
-            let said = self.client.secrets.quote(&reply.body);
-            AttemptError::Transient(format!("the reply is not a whole S3 listing: \"{said}\""))
+            let quoted = self.client.secrets.quote(&reply.body);
+            AttemptError::Transient(format!(
+                "the response is not a complete S3 listing: \"{quoted}\""
+            ))
         })
     }
 }
 
-fn stamp(size: Option<u64>, modified: Option<&str>) -> Stamp {
-    Stamp::exact(size, modified.and_then(|time| time.parse::<Timestamp>().ok()))
+fn info(size: Option<u64>, modified: Option<&str>) -> FileInfo {
+    FileInfo::exact(size, modified.and_then(|time| time.parse::<Timestamp>().ok()))
 }
 
 impl Folder for S3 {
-    fn list(&mut self, path: &str, _: &dyn Fn(&str) -> bool) -> Result<Vec<Listed>, AttemptError> {
+    fn list(
+        &mut self,
+        path: &str,
+        _: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<DirEntry>, AttemptError> {
         let (bucket, key) = self.locate(path)?;
         let prefix = if key.is_empty() { String::new() } else { format!("{key}/") };
         let mut listing = bucket.list_objects_v2(self.credentials.as_ref());
@@ -158,17 +164,20 @@ impl Folder for S3 {
         let mut tokens = std::collections::HashSet::new();
         loop {
             let page = self.page(path, &listing)?;
-            let folders = page.common_prefixes.iter().map(|it| (&it.prefix, Item::Folder));
+            let folders = page.common_prefixes.iter().map(|it| (&it.prefix, EntryKind::Folder));
             let files = page.contents.iter().map(|object| {
-                (&object.key, Item::File(stamp(object.size, object.last_modified.as_deref())))
+                (&object.key, EntryKind::File(info(object.size, object.last_modified.as_deref())))
             });
             listed.extend(folders.chain(files).filter_map(|(key, item)| {
-                Some(Listed { name: key.strip_prefix(&prefix)?.trim_end_matches('/').into(), item })
+                Some(DirEntry {
+                    name: key.strip_prefix(&prefix)?.trim_end_matches('/').into(),
+                    item,
+                })
             }));
             let Some(token) = page.next_continuation_token else { return Ok(listed) };
             if !tokens.insert(token.clone()) {
                 return Err(AttemptError::permanent(format!(
-                    "the listing of {path} goes round in a circle"
+                    "the listing of {path} never ends: the server repeats a page"
                 )));
             }
             listing.with_continuation_token(token);
@@ -176,34 +185,39 @@ impl Folder for S3 {
     }
 
     /// By a listing, since HEAD gives a rounder time, and no reason for a refusal.
-    fn look(&mut self, path: &str) -> Result<Option<Stamp>, AttemptError> {
+    fn stat(&mut self, path: &str) -> Result<Option<FileInfo>, AttemptError> {
         let (bucket, key) = self.locate(path)?;
         let mut listing = bucket.list_objects_v2(self.credentials.as_ref());
         listing.with_prefix(key);
         listing.with_max_keys(1);
         let found = self.page(path, &listing)?.contents.into_iter().find(|it| it.key == key);
-        Ok(found.map(|object| stamp(object.size, object.last_modified.as_deref())))
+        Ok(found.map(|object| info(object.size, object.last_modified.as_deref())))
     }
 
     fn read(&mut self, path: &str, download: &mut Download) -> Result<(), AttemptError> {
         let (bucket, key) = self.locate(path)?;
-        let mut call =
-            HttpRequest::get(bucket.get_object(self.credentials.as_ref(), key).sign(SIGNED_FOR));
+        let mut call = HttpRequest::get(
+            bucket.get_object(self.credentials.as_ref(), key).sign(SIGNATURE_LIFETIME),
+        );
         if download.length() > 0 {
             call = call.header("range", format!("bytes={}-", download.length()));
         }
         let response = self.client.stream(&call)?;
         match response.status() {
             StatusCode::PARTIAL_CONTENT => {}
-            StatusCode::OK => download.start_over()?,
-            _ => return Err(self.fault(&format!("fetch {path}"), &HttpResponse::read(response)?)),
+            StatusCode::OK => download.restart()?,
+            _ => {
+                return Err(
+                    self.attempt_error(&format!("fetch {path}"), &HttpResponse::read(response)?)
+                );
+            }
         }
-        download.take(&mut response.into_body().into_reader())
+        download.append(&mut response.into_body().into_reader())
     }
 
     fn remove(&mut self, path: &str) -> Result<(), AttemptError> {
         let (bucket, key) = self.locate(path)?;
-        let url = bucket.delete_object(self.credentials.as_ref(), key).sign(SIGNED_FOR);
+        let url = bucket.delete_object(self.credentials.as_ref(), key).sign(SIGNATURE_LIFETIME);
         self.call(&format!("delete {path}"), &HttpRequest::new(Method::DELETE, url)).map(drop)
     }
 
@@ -214,10 +228,11 @@ impl Folder for S3 {
         let mut copy = bucket.put_object(self.credentials.as_ref(), key);
         copy.headers_mut().insert(SOURCE, source.clone());
         let action = format!("move {from} to {to}");
-        let call = HttpRequest::new(Method::PUT, copy.sign(SIGNED_FOR)).header(SOURCE, source);
+        let call =
+            HttpRequest::new(Method::PUT, copy.sign(SIGNATURE_LIFETIME)).header(SOURCE, source);
         let reply = self.call(&action, &call)?;
         if memchr::memmem::find(&reply.body, b"</CopyObjectResult>").is_none() {
-            return Err(self.fault(&action, &reply));
+            return Err(self.attempt_error(&action, &reply));
         }
         self.remove(from)
     }

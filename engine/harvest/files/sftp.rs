@@ -11,8 +11,8 @@ use ssh2::{ErrorCode, FileStat, KeyboardInteractivePrompt, Prompt, Session};
 
 use super::{
     download::Download,
-    folder::{Folder, Item, Listed, Stamp, name_from_bytes, name_to_path, parents},
-    host_key::Trust,
+    folder::{DirEntry, EntryKind, FileInfo, Folder, name_from_bytes, name_to_path, parents},
+    host_key::TrustedKeys,
 };
 use crate::{
     harvest::{config::Harvest, settings::reveal},
@@ -29,7 +29,7 @@ const REFUSED: [i32; 3] = [-15, -18, -19];
 
 pub struct Sftp {
     host: Host,
-    trust: Trust,
+    trust: TrustedKeys,
     username: String,
     password: Option<String>,
     private_key: Option<PathBuf>,
@@ -44,9 +44,9 @@ struct Connection {
 }
 
 /// Gives the password to a single hidden prompt, and nothing to any other question.
-struct Answers<'a>(&'a str);
+struct PasswordPrompt<'a>(&'a str);
 
-impl KeyboardInteractivePrompt for Answers<'_> {
+impl KeyboardInteractivePrompt for PasswordPrompt<'_> {
     fn prompt(&mut self, _: &str, _: &str, prompts: &[Prompt]) -> Vec<String> {
         match prompts {
             [prompt] if !prompt.echo => vec![self.0.into()],
@@ -55,7 +55,7 @@ impl KeyboardInteractivePrompt for Answers<'_> {
     }
 }
 
-fn fault(action: &str) -> impl Fn(ssh2::Error) -> AttemptError {
+fn attempt_error(action: &str) -> impl Fn(ssh2::Error) -> AttemptError {
     move |error| {
         let cause = format!("could not {action}: {}", error.message());
         match error.code() {
@@ -65,9 +65,9 @@ fn fault(action: &str) -> impl Fn(ssh2::Error) -> AttemptError {
     }
 }
 
-fn stamp(stat: &FileStat) -> Stamp {
+fn info(stat: &FileStat) -> FileInfo {
     let time = stat.mtime.and_then(|seconds| Timestamp::from_second(seconds.try_into().ok()?).ok());
-    Stamp::exact(stat.size, time)
+    FileInfo::exact(stat.size, time)
 }
 
 fn unless_missing<T>(result: Result<T, ssh2::Error>) -> Result<Option<T>, ssh2::Error> {
@@ -80,8 +80,8 @@ fn unless_missing<T>(result: Result<T, ssh2::Error>) -> Result<Option<T>, ssh2::
 impl Sftp {
     pub fn new(harvest: &Harvest) -> Result<Self, Mistake> {
         let settings = &harvest.settings;
-        let usual_file = || std::env::home_dir().unwrap_or_default().join(".ssh/known_hosts");
-        let known_hosts = harvest.path(&settings.known_hosts)?.unwrap_or_else(usual_file);
+        let default_file = || std::env::home_dir().unwrap_or_default().join(".ssh/known_hosts");
+        let known_hosts = harvest.path(&settings.known_hosts)?.unwrap_or_else(default_file);
         let private_key = harvest.path(&settings.private_key)?;
         if let Some((setting, file)) = settings.private_key.as_ref().zip(private_key.as_ref()) {
             // The value is not shown: it may be the key itself, pasted in by mistake.
@@ -91,7 +91,8 @@ impl Sftp {
         }
         Ok(Self {
             host: Host::new(settings.server()?, "sftp", 22)?,
-            trust: reveal(&settings.host_key)?.map_or(Trust::KnownHosts(known_hosts), Trust::Key),
+            trust: reveal(&settings.host_key)?
+                .map_or(TrustedKeys::KnownHosts(known_hosts), TrustedKeys::Key),
             username: reveal(&settings.username)?.unwrap_or_default(),
             password: reveal(&settings.password)?,
             private_key,
@@ -107,7 +108,7 @@ impl Sftp {
             None => {
                 let (session, socket) = self.trust.connect(&self.host, &self.retry_policy)?;
                 self.log_in(&session)?;
-                Connection { sftp: session.sftp().map_err(fault("start SFTP"))?, socket }
+                Connection { sftp: session.sftp().map_err(attempt_error("start SFTP"))?, socket }
             }
         };
         Ok(self.connection.insert(connection))
@@ -118,15 +119,15 @@ impl Sftp {
         let user = self.username.as_str();
         let offered = match session.auth_methods(user) {
             _ if session.authenticated() => return Ok(()),
-            offered => offered.map_err(fault("log in"))?.to_owned(),
+            offered => offered.map_err(attempt_error("log in"))?.to_owned(),
         };
-        let is_in = |result: Result<(), ssh2::Error>| match result.as_ref().map_err(|it| it.code())
-        {
-            Err(ErrorCode::Session(code)) if CONNECTION_LOST.contains(&code) => {
-                result.map(|()| false).map_err(fault("log in"))
-            }
-            _ => Ok(session.authenticated()),
-        };
+        let is_logged_in =
+            |result: Result<(), ssh2::Error>| match result.as_ref().map_err(|it| it.code()) {
+                Err(ErrorCode::Session(code)) if CONNECTION_LOST.contains(&code) => {
+                    result.map(|()| false).map_err(attempt_error("log in"))
+                }
+                _ => Ok(session.authenticated()),
+            };
         let mut tried = Vec::new();
         if let Some(key) = &self.private_key {
             let result = session.userauth_pubkey_file(user, None, key, self.passphrase.as_deref());
@@ -139,16 +140,18 @@ impl Sftp {
                      and that the file is a private key in OpenSSH or PEM format",
                 ));
             }
-            if is_in(result)? {
+            if is_logged_in(result)? {
                 return Ok(());
             }
             tried.push("`private_key`");
         }
         if let Some(password) = &self.password {
             let offered = session.auth_methods(user).unwrap_or(&offered).to_owned();
-            let ask = || session.userauth_keyboard_interactive(user, &mut Answers(password));
-            if (offered.contains("password") && is_in(session.userauth_password(user, password))?)
-                || (offered.contains("keyboard-interactive") && is_in(ask())?)
+            let try_interactive =
+                || session.userauth_keyboard_interactive(user, &mut PasswordPrompt(password));
+            if (offered.contains("password")
+                && is_logged_in(session.userauth_password(user, password))?)
+                || (offered.contains("keyboard-interactive") && is_logged_in(try_interactive())?)
             {
                 return Ok(());
             }
@@ -156,19 +159,23 @@ impl Sftp {
         }
         let tried = tried.join(" and ");
         Err(AttemptError::permanent(format!(
-            "the server refused the login; check `username` and {tried} (it takes: {})",
+            "the server refused the login; check `username` and {tried} (it accepts: {})",
             offered.escape_debug()
         )))
     }
 }
 
 impl Folder for Sftp {
-    fn list(&mut self, path: &str, _: &dyn Fn(&str) -> bool) -> Result<Vec<Listed>, AttemptError> {
+    fn list(
+        &mut self,
+        path: &str,
+        _: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<DirEntry>, AttemptError> {
         let sftp = &self.connect()?.sftp;
         let action = format!("open the directory {path}");
         let folder = name_to_path(if path.is_empty() { "." } else { path });
         let mut listed = Vec::new();
-        for (entry, stat) in sftp.readdir(&folder).map_err(fault(&action))? {
+        for (entry, stat) in sftp.readdir(&folder).map_err(attempt_error(&action))? {
             // A name with a slash in it would lead out of the folder.
             let Some(name) = entry.file_name().filter(|name| folder.join(name) == entry) else {
                 continue;
@@ -176,35 +183,38 @@ impl Folder for Sftp {
             let is_link = stat.file_type().is_symlink();
             let stat = match stat {
                 _ if !is_link && stat.perm.is_some() => Some(stat),
-                _ => unless_missing(sftp.stat(&entry)).map_err(fault(&action))?,
+                _ => unless_missing(sftp.stat(&entry)).map_err(attempt_error(&action))?,
             };
             let item = match stat {
-                Some(stat) if stat.is_dir() && is_link => Item::LinkToFolder,
-                Some(stat) if stat.is_dir() => Item::Folder,
-                Some(stat) => Item::File(stamp(&stat)),
-                None => Item::File(Stamp::default()),
+                Some(stat) if stat.is_dir() && is_link => EntryKind::LinkToFolder,
+                Some(stat) if stat.is_dir() => EntryKind::Folder,
+                Some(stat) => EntryKind::File(info(&stat)),
+                None => EntryKind::File(FileInfo::default()),
             };
-            listed.push(Listed { name: name_from_bytes(name.as_encoded_bytes()), item });
+            listed.push(DirEntry { name: name_from_bytes(name.as_encoded_bytes()), item });
         }
         Ok(listed)
     }
 
-    fn look(&mut self, path: &str) -> Result<Option<Stamp>, AttemptError> {
+    fn stat(&mut self, path: &str) -> Result<Option<FileInfo>, AttemptError> {
         let stat = unless_missing(self.connect()?.sftp.stat(&name_to_path(path)));
-        Ok(stat.map_err(fault(&format!("look for {path}")))?.as_ref().map(stamp))
+        Ok(stat.map_err(attempt_error(&format!("look for {path}")))?.as_ref().map(info))
     }
 
     fn read(&mut self, path: &str, download: &mut Download) -> Result<(), AttemptError> {
         let connection = self.connect()?;
         let opened = connection.sftp.open(name_to_path(path));
-        let mut file = opened.map_err(fault(&format!("fetch {path}")))?;
+        let mut file = opened.map_err(attempt_error(&format!("fetch {path}")))?;
         file.seek(SeekFrom::Start(download.length())).map_err(|error| connection_error(&error))?;
         // Closing the file would otherwise wait on a dead server a second time.
-        download.take(&mut file).inspect_err(|_| connection.cut())
+        download.append(&mut file).inspect_err(|_| connection.cut())
     }
 
     fn remove(&mut self, path: &str) -> Result<(), AttemptError> {
-        self.connect()?.sftp.unlink(&name_to_path(path)).map_err(fault(&format!("delete {path}")))
+        self.connect()?
+            .sftp
+            .unlink(&name_to_path(path))
+            .map_err(attempt_error(&format!("delete {path}")))
     }
 
     fn rename(&mut self, from: &str, to: &str) -> Result<(), AttemptError> {
@@ -214,10 +224,10 @@ impl Folder for Sftp {
             sftp.mkdir(&name_to_path(folder), 0o775).ok();
         }
         let moved = sftp.rename(&name_to_path(from), &name_to_path(to), None);
-        moved.map_err(fault(&format!("move {from} to {to}")))
+        moved.map_err(attempt_error(&format!("move {from} to {to}")))
     }
 
-    fn hang_up(&mut self) {
+    fn disconnect(&mut self) {
         self.connection.take().inspect(Connection::cut);
     }
 }
@@ -236,6 +246,6 @@ mod tests {
     fn what_a_server_leaves_out_is_unknown_and_not_zero() {
         let stat =
             FileStat { size: None, uid: None, gid: None, perm: None, atime: None, mtime: None };
-        assert_eq!(stamp(&stat), Stamp { size: None, time: None, changed: None });
+        assert_eq!(info(&stat), FileInfo { size: None, time: None, changed: None });
     }
 }

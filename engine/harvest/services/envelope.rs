@@ -2,15 +2,15 @@
 
 use quick_xml::escape::escape;
 
-use super::{paged::Step, pending_page::Page};
+use super::{paged::PageOutcome, pending_page::Page};
 
 #[derive(Default)]
-pub struct Envelope {
+pub struct OaiPageBuilder {
     records: Vec<u8>,
     count: usize,
 }
 
-impl Envelope {
+impl OaiPageBuilder {
     pub fn delete(&mut self, id: &str) {
         self.record(id, " status=\"deleted\"", None, &[]);
     }
@@ -39,12 +39,12 @@ impl Envelope {
     }
 
     /// `list` names the page's kind in reports.
-    pub fn close(self, list: &str) -> Step {
+    pub fn close(self, list: &str) -> PageOutcome {
         if self.count == 0 {
-            return Step::Empty;
+            return PageOutcome::Empty;
         }
         let start = "<OAI-PMH xmlns=\"http://www.openarchives.org/OAI/2.0/\"><ListRecords>\n";
         let bytes = [start.as_bytes(), &self.records, b"</ListRecords></OAI-PMH>\n"].concat();
-        Step::Page(Page { list: list.into(), bytes, records: self.count })
+        PageOutcome::Page(Page { list: list.into(), bytes, records: self.count })
     }
 }

@@ -6,7 +6,7 @@ use crossbeam_channel::{RecvTimeoutError, Sender};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::pending_page::{Arrival, Page};
+use super::pending_page::{Page, PendingPage};
 use crate::{
     harvest::{
         config::Harvest,
@@ -16,33 +16,33 @@ use crate::{
     net::Monitor,
 };
 
-const USUAL_OVERLAP: Duration = Duration::from_mins(5);
-const MOST_RESTARTS: u8 = 2;
+const DEFAULT_OVERLAP: Duration = Duration::from_mins(5);
+const MAX_RESTARTS: u8 = 2;
 
 /// A fresh clone serves each attempt at the list.
-pub trait Service: Clone + Send + 'static {
+pub trait PagedApi: Clone + Send + 'static {
     /// The place in the list. Its default is the start.
     type Cursor: Clone + Default + Send + Serialize + DeserializeOwned;
 
-    /// Asks for the next page, and moves the walk past it.
-    fn step(
+    /// Asks for the next page, and advances the checkpoint.
+    fn next_page(
         &mut self,
-        walk: &mut Walk<Self::Cursor>,
-        listener: &mut dyn Listener,
-    ) -> Result<Step, HarvestError>;
+        state: &mut Checkpoint<Self::Cursor>,
+        sink: &mut dyn WarningSink,
+    ) -> Result<PageOutcome, HarvestError>;
 }
 
-pub enum Step {
+pub enum PageOutcome {
     Page(Page),
-    /// The reply held no records.
+    /// The response had no records.
     Empty,
-    /// The server has lost the place in the list, for this reason.
-    Lost(String),
+    /// The server rejected its own resumption token, for this reason.
+    TokenRejected(String),
 }
 
-/// How far a harvest has come: its checkpoint.
+/// How far a harvest has come. Stored with each page, so that it can resume.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Walk<C> {
+pub struct Checkpoint<C> {
     /// `None` for all that the service has.
     pub since: Option<Timestamp>,
     /// Where the last good harvest ended.
@@ -51,26 +51,26 @@ pub struct Walk<C> {
     pub started: Option<Timestamp>,
     pub cursor: C,
     pub is_over: bool,
-    /// What may have been missed. It holds a reload's sweep.
+    /// What may have been missed. If there is any, a reload deletes no records.
     pub gaps: Vec<String>,
     /// Whether the next harvest must cover this one's time again.
     pub keeps_position: bool,
     pages: usize,
 }
 
-pub trait Listener: Monitor {
+pub trait WarningSink: Monitor {
     fn warn(&mut self, warning: Warning);
 }
 
 enum Event<C> {
-    Page(Page, Walk<C>),
+    Page(Page, Checkpoint<C>),
     Warning(Warning),
     Restart,
     /// The reason for a wait, and its length.
     Waiting(String, Duration),
     /// Carries nothing. Sending it shows the fetching thread whether the harvest is still wanted.
     Heartbeat,
-    End(Result<Walk<C>, HarvestError>),
+    End(Result<Checkpoint<C>, HarvestError>),
 }
 
 impl<C> Monitor for Sender<Event<C>> {
@@ -83,7 +83,7 @@ impl<C> Monitor for Sender<Event<C>> {
     }
 }
 
-impl<C> Listener for Sender<Event<C>> {
+impl<C> WarningSink for Sender<Event<C>> {
     fn warn(&mut self, warning: Warning) {
         self.send(Event::Warning(warning)).ok();
     }
@@ -97,90 +97,91 @@ pub struct Paged<S> {
     pause: Duration,
 }
 
-impl<S: Service> Paged<S> {
+impl<S: PagedApi> Paged<S> {
     pub fn new(harvest: &Harvest, service: S) -> Self {
         let settings = &harvest.settings;
         Self {
             service,
             from: settings.from,
             static_date: settings.static_date,
-            overlap: settings.overlap.map_or(USUAL_OVERLAP, |overlap| overlap.0),
+            overlap: settings.overlap.map_or(DEFAULT_OVERLAP, |overlap| overlap.0),
             pause: settings.pause.map_or(Duration::ZERO, |pause| pause.0),
         }
     }
 
-    fn start(&self, request: &Request) -> Walk<S::Cursor> {
+    fn start(&self, request: &Request) -> Checkpoint<S::Cursor> {
         let position = request.position.and_then(|it| it.0.parse::<Timestamp>().ok());
-        let going_on = position.filter(|_| !self.static_date);
-        let going_on = going_on.and_then(|position| position.checked_sub(self.overlap).ok());
+        let incremental_from = position.filter(|_| !self.static_date);
+        let incremental_from =
+            incremental_from.and_then(|position| position.checked_sub(self.overlap).ok());
         let since = match request.from {
             Some(from) => Some(from.0),
             None if request.everything => None,
-            None => going_on.max(self.from.map(|from| from.0)),
+            None => incremental_from.max(self.from.map(|from| from.0)),
         };
-        // A --from that leaves a gap behind it must not close that gap.
+        // A --from later than the stored position skips changes, so the position must not move.
         let leaves_gap = request.from.zip(position).is_some_and(|(from, last)| from.0 > last);
-        Walk { since, position, keeps_position: leaves_gap, ..Walk::default() }
+        Checkpoint { since, position, keeps_position: leaves_gap, ..Checkpoint::default() }
     }
 
     /// Fetches on a thread of its own, one request at a time and at most one page ahead. So a page
     /// comes in while the last is stored, and a slow server never keeps a run from stopping.
     fn fetch(
         &self,
-        start: Walk<S::Cursor>,
-        resumed: Option<Walk<S::Cursor>>,
+        start: Checkpoint<S::Cursor>,
+        resumed: Option<Checkpoint<S::Cursor>>,
     ) -> crossbeam_channel::Receiver<Event<S::Cursor>> {
         let (mut sender, events) = crossbeam_channel::bounded(0);
         let (service, pause) = (self.service.clone(), self.pause);
         let span = tracing::Span::current();
         thread::spawn(move || {
             let _span = span.entered();
-            let end = walk_list(&service, &start, resumed, pause, &mut sender);
+            let end = fetch_pages(&service, &start, resumed, pause, &mut sender);
             sender.send(Event::End(end)).ok();
         });
         events
     }
 }
 
-fn walk_list<S: Service>(
+fn fetch_pages<S: PagedApi>(
     fresh: &S,
-    start: &Walk<S::Cursor>,
-    resumed: Option<Walk<S::Cursor>>,
+    start: &Checkpoint<S::Cursor>,
+    resumed: Option<Checkpoint<S::Cursor>>,
     pause: Duration,
     sender: &mut Sender<Event<S::Cursor>>,
-) -> Result<Walk<S::Cursor>, HarvestError> {
-    let (mut service, mut walk) = (fresh.clone(), resumed.unwrap_or_else(|| start.clone()));
+) -> Result<Checkpoint<S::Cursor>, HarvestError> {
+    let (mut service, mut state) = (fresh.clone(), resumed.unwrap_or_else(|| start.clone()));
     let mut restarts = 0;
-    while !walk.is_over {
-        let event = match service.step(&mut walk, sender)? {
-            Step::Page(page) => {
-                walk.pages += 1;
-                tracing::debug!(page = walk.pages, records = page.records, "page fetched");
-                Event::Page(page, walk.clone())
+    while !state.is_over {
+        let event = match service.next_page(&mut state, sender)? {
+            PageOutcome::Page(page) => {
+                state.pages += 1;
+                tracing::debug!(page = state.pages, records = page.records, "page fetched");
+                Event::Page(page, state.clone())
             }
-            Step::Empty => Event::Heartbeat,
-            Step::Lost(cause) if restarts == MOST_RESTARTS => {
+            PageOutcome::Empty => Event::Heartbeat,
+            PageOutcome::TokenRejected(cause) if restarts == MAX_RESTARTS => {
                 let tries = restarts + 1;
                 return Err(HarvestError::Failed(format!("gave up after {tries} starts: {cause}")));
             }
-            Step::Lost(cause) => {
-                let count = format!("restart {} of {MOST_RESTARTS}", restarts + 1);
+            PageOutcome::TokenRejected(cause) => {
+                let count = format!("restart {} of {MAX_RESTARTS}", restarts + 1);
                 tracing::info!(target: "wait", "starting the list again at once ({count}): {cause}");
                 sender.warn(Warning::new("the list had to be started again", cause));
-                (service, walk, restarts) = (fresh.clone(), start.clone(), restarts + 1);
+                (service, state, restarts) = (fresh.clone(), start.clone(), restarts + 1);
                 Event::Restart
             }
         };
         sender.send(event).map_err(|_| Stop::Terminate)?;
         sender.check_stop()?;
-        if !walk.is_over {
+        if !state.is_over {
             sender.pause("before the next page (`pause`)", pause)?;
         }
     }
-    Ok(walk)
+    Ok(state)
 }
 
-impl<S: Service> Harvester for Paged<S> {
+impl<S: PagedApi> Harvester for Paged<S> {
     fn harvest(
         &mut self,
         request: &Request,
@@ -188,27 +189,28 @@ impl<S: Service> Harvester for Paged<S> {
     ) -> Result<Finished, HarvestError> {
         let mut checkpoint = request.checkpoint.map(String::from);
         let mut sizes: Vec<u64> = request.done.iter().map(|item| item.size).collect();
-        if let Some(arrival) = Arrival::left_over(request.folder, sizes.len() + 1) {
-            checkpoint = Some(arrival.checkpoint.clone());
-            sizes.push(arrival.item.size);
-            arrival.commit(request.folder, receiver)?;
+        if let Some(pending) = PendingPage::recover(request.folder, sizes.len() + 1) {
+            checkpoint = Some(pending.checkpoint.clone());
+            sizes.push(pending.item.size);
+            pending.commit(request.folder, receiver)?;
         }
         let resumed = checkpoint.and_then(|json| serde_json::from_str(&json).ok());
-        let resumed = resumed.filter(|walk: &Walk<_>| walk.pages == sizes.len());
+        let resumed = resumed.filter(|state: &Checkpoint<_>| state.pages == sizes.len());
         if resumed.is_none() && !std::mem::take(&mut sizes).is_empty() {
             receiver.restart()?;
         }
         let mut bytes = sizes.iter().sum();
         let events = self.fetch(self.start(request), resumed);
-        let walk = loop {
+        let state = loop {
             match events.recv_timeout(Duration::from_millis(100)) {
-                Ok(Event::Page(page, walk)) => {
-                    let checkpoint = serde_json::to_string(&walk).map_err(anyhow::Error::new)?;
-                    let arrival = Arrival::write(request.folder, walk.pages, &page, checkpoint)?;
-                    bytes += arrival.item.size;
+                Ok(Event::Page(page, state)) => {
+                    let checkpoint = serde_json::to_string(&state).map_err(anyhow::Error::new)?;
+                    let pending =
+                        PendingPage::write(request.folder, state.pages, &page, checkpoint)?;
+                    bytes += pending.item.size;
                     // Takes the `Heartbeat` that follows each page, which lets the next request go.
                     events.recv().ok();
-                    arrival.commit(request.folder, receiver)?;
+                    pending.commit(request.folder, receiver)?;
                 }
                 Ok(Event::Warning(warning)) => receiver.warn(warning),
                 Ok(Event::Waiting(reason, length)) => receiver.waiting(&reason, length),
@@ -222,9 +224,9 @@ impl<S: Service> Harvester for Paged<S> {
             }
             receiver.progress(bytes, None)?;
         };
-        let position = walk.started.filter(|_| !walk.keeps_position).or(walk.position);
+        let position = state.started.filter(|_| !state.keeps_position).or(state.position);
         let position = position.map(|at| HarvestPosition(format!("{at:.0}")));
-        Ok(Finished { position, passed_over: walk.gaps, ..Finished::default() })
+        Ok(Finished { position, passed_over: state.gaps, ..Finished::default() })
     }
 
     fn release(&mut self, _: &[LedgerEntry]) -> Result<(), HarvestError> {
@@ -239,8 +241,8 @@ impl<S: Service> Harvester for Paged<S> {
         }];
         for event in self.fetch(start, None) {
             match event {
-                Event::Page(page, walk) => {
-                    let more = if walk.is_over { "" } else { ", and the list goes on" };
+                Event::Page(page, state) => {
+                    let more = if state.is_over { "" } else { ", and there are more pages" };
                     lines.push(format!("records on the first page: {}{more}", page.records));
                     break;
                 }

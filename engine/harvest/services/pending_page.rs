@@ -1,7 +1,7 @@
-//! A page between its coming and its commit.
+//! A page that has been written to disk but not yet committed.
 //!
 //! The next page is asked for as soon as this one is written, without waiting for the disk or the
-//! store. A note beside it lets a run that is killed just then take the page up again.
+//! store. A marker file lets a run that is killed just then recover the page.
 
 use std::{
     fs::{self, File},
@@ -19,25 +19,25 @@ use crate::{
     net::NetError,
 };
 
-const NOTE: &str = "arrival.json";
+const MARKER_FILE: &str = "arrival.json";
 
 pub struct Page {
-    /// What tells it from the pages of the other lists, such as a set. May be empty.
+    /// The name of its list, such as an OAI-PMH set. May be empty.
     pub list: String,
     pub bytes: Vec<u8>,
     pub records: usize,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Arrival {
+pub struct PendingPage {
     pub item: Harvested,
     pub checkpoint: String,
     number: usize,
-    /// Tells a page that a power cut has spoilt.
+    /// Detects a page that a power cut has corrupted.
     hash: Fingerprint,
 }
 
-impl Arrival {
+impl PendingPage {
     pub fn write(
         folder: &Path,
         number: usize,
@@ -51,20 +51,21 @@ impl Arrival {
         let (file, size) = (format!("{number:05}-page.xml"), page.bytes.len() as u64);
         let path = folder.join(&file);
         let item = Harvested { name, file, size, kind: Kind::Records, entry: None };
-        let arrival = Self { item, checkpoint, number, hash: Fingerprint::of(&page.bytes) };
+        let pending = Self { item, checkpoint, number, hash: Fingerprint::of(&page.bytes) };
         fs::create_dir_all(folder)
             .and_then(|()| fs::write(&path, &page.bytes))
-            .and_then(|()| fs::write(folder.join(NOTE), serde_json::to_vec(&arrival)?))
+            .and_then(|()| fs::write(folder.join(MARKER_FILE), serde_json::to_vec(&pending)?))
             .map_err(NetError::disk(&path))?;
-        Ok(arrival)
+        Ok(pending)
     }
 
-    /// The page of this number, if an interrupted run left it whole and not committed.
-    pub fn left_over(folder: &Path, number: usize) -> Option<Self> {
-        let arrival: Self = serde_json::from_slice(&fs::read(folder.join(NOTE)).ok()?).ok()?;
-        fs::remove_file(folder.join(NOTE)).ok()?;
-        let bytes = fs::read(folder.join(&arrival.item.file)).ok()?;
-        (arrival.number == number && arrival.hash == Fingerprint::of(bytes)).then_some(arrival)
+    /// The page of this number, if an interrupted run left it complete but not committed.
+    pub fn recover(folder: &Path, number: usize) -> Option<Self> {
+        let pending: Self =
+            serde_json::from_slice(&fs::read(folder.join(MARKER_FILE)).ok()?).ok()?;
+        fs::remove_file(folder.join(MARKER_FILE)).ok()?;
+        let bytes = fs::read(folder.join(&pending.item.file)).ok()?;
+        (pending.number == number && pending.hash == Fingerprint::of(bytes)).then_some(pending)
     }
 
     pub fn commit(self, folder: &Path, receiver: &mut dyn Receiver) -> Result<(), HarvestError> {
@@ -72,7 +73,7 @@ impl Arrival {
         let synced = File::options().append(true).open(&path).and_then(|file| file.sync_all());
         synced.and_then(|()| sync_folder_of(&path)).map_err(NetError::disk(&path))?;
         let received = receiver.received(self.item, Some(self.checkpoint));
-        fs::remove_file(folder.join(NOTE)).ok();
+        fs::remove_file(folder.join(MARKER_FILE)).ok();
         received
     }
 }

@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::{
-    envelope::Envelope,
-    paged::{Listener, Service, Step, Walk},
+    envelope::OaiPageBuilder,
+    paged::{Checkpoint, PageOutcome, PagedApi, WarningSink},
 };
 use crate::{
     harvest::{config::Harvest, delivery::HarvestError, settings::reveal},
@@ -21,8 +21,8 @@ use crate::{
 };
 
 /// The version, language, application and organization that Polaris documents.
-const USUAL_PATH: &str = "/PAPIService/REST/protected/v1/1033/100/1";
-const LARGEST_PAGE: u16 = 100;
+const DEFAULT_PATH: &str = "/PAPIService/REST/protected/v1/1033/100/1";
+const MAX_PAGE_SIZE: u16 = 100;
 
 #[derive(Clone)]
 pub struct Polaris {
@@ -61,7 +61,7 @@ fn signature(key: &str, method: &str, url: &str, date: &str, secret: &str) -> St
 }
 
 /// From `/Date(1736848800000-0600)/`, whose milliseconds count from the epoch in UTC.
-fn reply_time(written: &str) -> Option<Timestamp> {
+fn parse_papi_time(written: &str) -> Option<Timestamp> {
     let milliseconds = written.strip_prefix("/Date(")?.split(['+', '-', ')']).next()?;
     Timestamp::from_millisecond(milliseconds.parse().ok()?).ok()
 }
@@ -78,8 +78,9 @@ impl Polaris {
         let settings = &harvest.settings;
         let mut base = base_url(settings.server()?)?;
         let path = base.path().trim_end_matches('/').to_owned();
-        let is_start = USUAL_PATH.to_lowercase().starts_with(&format!("{}/", path.to_lowercase()));
-        base.set_path(if is_start { USUAL_PATH } else { &path });
+        let is_start =
+            DEFAULT_PATH.to_lowercase().starts_with(&format!("{}/", path.to_lowercase()));
+        base.set_path(if is_start { DEFAULT_PATH } else { &path });
         let (account, password) = harvest.login()?.unwrap_or_default();
         let (domain, username) = account.split_once('\\').unwrap_or(("", &account));
         let domain = reveal(&settings.domain)?.unwrap_or_else(|| domain.into());
@@ -97,7 +98,10 @@ impl Polaris {
             staff_login: staff_login.to_string(),
             // The zone furthest behind asks for too much rather than too little.
             time_zone: settings.time_zone()?.unwrap_or(TimeZone::fixed(tz::offset(-12))),
-            page_size: settings.page_size.as_ref().map_or(LARGEST_PAGE, |it| it.min(LARGEST_PAGE)),
+            page_size: settings
+                .page_size
+                .as_ref()
+                .map_or(MAX_PAGE_SIZE, |it| it.min(MAX_PAGE_SIZE)),
             session: None,
             highest_id: None,
         })
@@ -121,36 +125,36 @@ impl Polaris {
     }
 
     /// Only a negative code is an error: success gives 0, or the number of rows.
-    fn read(&self, reply: &HttpResponse, action: &str) -> Result<Value, AttemptError> {
-        if reply.status == 401 {
+    fn read(&self, response: &HttpResponse, action: &str) -> Result<Value, AttemptError> {
+        if response.status == 401 {
             return Err(AttemptError::permanent(
                 "Polaris refused the call's signature (HTTP 401); \
                  check `access_id`, `access_key`, `server` and this machine's clock",
             ));
-        } else if !reply.status.is_success() {
-            return Err(self.client.error_for(reply));
+        } else if !response.status.is_success() {
+            return Err(self.client.error_for(response));
         }
-        // The reply is not quoted, as part of a token may be in it.
-        let json: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
+        // The response is not quoted, as part of a token may be in it.
+        let json: Value = serde_json::from_slice(&response.body).unwrap_or_default();
         match json["PAPIErrorCode"].as_i64() {
             Some(0..) => Ok(json),
             Some(code) => {
-                let said = self.client.secrets.quote(json["ErrorMessage"].as_str().unwrap_or(""));
+                let quoted = self.client.secrets.quote(json["ErrorMessage"].as_str().unwrap_or(""));
                 Err(AttemptError::permanent(format!(
-                    "Polaris refused {action} (error {code}: {said})"
+                    "Polaris refused {action} (error {code}: {quoted})"
                 )))
             }
             None => Err(AttemptError::Transient(format!(
-                "the reply to {action} is cut off, or not PAPI's"
+                "the response to {action} is cut off, or not from the Polaris API"
             ))),
         }
     }
 
     fn log_in(&mut self) -> Result<Session, AttemptError> {
         let url = self.url("authenticator/staff");
-        let reply =
+        let response =
             self.send(HttpRequest::post(url, "application/json", self.staff_login.as_bytes()), "")?;
-        let json = self.read(&reply, "the login with `domain`, `username` and `password`")?;
+        let json = self.read(&response, "the login with `domain`, `username` and `password`")?;
         let (Some(token), Some(secret)) =
             (json["AccessToken"].as_str(), json["AccessSecret"].as_str())
         else {
@@ -160,7 +164,7 @@ impl Polaris {
         };
         self.client.secrets.add(token);
         self.client.secrets.add(secret);
-        let began = reply.date().unwrap_or_else(Timestamp::now);
+        let began = response.date().unwrap_or_else(Timestamp::now);
         Ok(self
             .session
             .insert(Session { token: token.into(), secret: secret.into(), began })
@@ -176,22 +180,22 @@ impl Polaris {
         let mut url = with_query(&url, arguments);
         let query = url.query().map(|query| query.replace("%3A", ":"));
         url.set_query(query.as_deref());
-        let reply = self.send(HttpRequest::get(url), &session.secret)?;
-        if reply.status == 401 && !is_fresh {
+        let response = self.send(HttpRequest::get(url), &session.secret)?;
+        if response.status == 401 && !is_fresh {
             self.session = None;
             return self.get(call, arguments);
         }
-        self.read(&reply, &format!("the call {call}"))
+        self.read(&response, &format!("the call {call}"))
     }
 
-    fn ask(
+    fn request(
         &mut self,
         call: &str,
         arguments: &[(&str, &str)],
-        listener: &mut dyn Listener,
+        sink: &mut dyn WarningSink,
     ) -> Result<Value, HarvestError> {
         let (retry_policy, name) = (self.client.retry_policy, self.name.clone());
-        Ok(retry_policy.retry(&name, listener, |_| self.get(call, arguments))?)
+        Ok(retry_policy.retry(&name, sink, |_| self.get(call, arguments))?)
     }
 
     /// An empty page may be the end, or only a long run of ids with nothing to show.
@@ -199,17 +203,18 @@ impl Polaris {
         &mut self,
         id: u64,
         gaps: &mut Vec<String>,
-        listener: &mut dyn Listener,
+        sink: &mut dyn WarningSink,
     ) -> Result<bool, HarvestError> {
         if self.highest_id.is_none() {
-            match self.ask("maxid", &[], listener) {
+            match self.request("maxid", &[], sink) {
                 Err(HarvestError::Failed(cause)) => {
-                    let kind = "Polaris did not give its highest id, so the list may not be whole";
-                    listener.warn(Warning::new(kind, cause));
+                    let kind = "Polaris did not give its highest id, so the list may be incomplete";
+                    sink.warn(Warning::new(kind, cause));
                     gaps.push(format!("any bibs after id {id}"));
                 }
-                reply => {
-                    self.highest_id = reply?["BibIDListRows"][0]["BibliographicRecordID"].as_u64()
+                response => {
+                    self.highest_id =
+                        response?["BibIDListRows"][0]["BibliographicRecordID"].as_u64()
                 }
             }
         }
@@ -217,66 +222,61 @@ impl Polaris {
     }
 }
 
-impl Service for Polaris {
+impl PagedApi for Polaris {
     type Cursor = Cursor;
 
-    fn step(
+    fn next_page(
         &mut self,
-        walk: &mut Walk<Cursor>,
-        listener: &mut dyn Listener,
-    ) -> Result<Step, HarvestError> {
-        let since = walk.since.map(|since| self.time_zone.to_datetime(since));
+        state: &mut Checkpoint<Cursor>,
+        sink: &mut dyn WarningSink,
+    ) -> Result<PageOutcome, HarvestError> {
+        let since = state.since.map(|since| self.time_zone.to_datetime(since));
         let since = since.map(|since| since.strftime("%Y-%m-%dT%H:%M:%S").to_string());
-        let is_deletions = since.is_some() && !walk.cursor.has_deletions;
+        let is_deletions = since.is_some() && !state.cursor.has_deletions;
         let (call, rows, dates): (_, _, &[&str]) = match is_deletions {
             true => ("deleted/paged", "BibIDListRows", &["deletedate"]),
             false => {
                 ("MARCXML/paged", "GetBibsPagedRows", &["startdatecreated", "startdatemodified"])
             }
         };
-        let asked_from = walk.cursor.last_id;
+        let asked_from = state.cursor.last_id;
         let (last_id, page_size) = (asked_from.to_string(), self.page_size.to_string());
         let mut arguments = vec![("lastid", last_id.as_str()), ("nrecs", &page_size)];
         arguments.extend(dates.iter().filter_map(|name| Some((*name, since.as_deref()?))));
-        let reply = self.ask(call, &arguments, listener)?;
-        walk.started = walk.started.or(self.session.as_ref().map(|session| session.began));
+        let response = self.request(call, &arguments, sink)?;
+        state.started = state.started.or(self.session.as_ref().map(|session| session.began));
 
-        let mut envelope = Envelope::default();
-        let mut last_id = reply["LastID"].as_u64().unwrap_or(0);
-        let rows = reply[rows].as_array().map_or(&[][..], Vec::as_slice);
+        let mut builder = OaiPageBuilder::default();
+        let mut last_id = response["LastID"].as_u64().unwrap_or(0);
+        let rows = response[rows].as_array().map_or(&[][..], Vec::as_slice);
         for row in rows {
             let id = row["BibliographicRecordID"].as_u64();
             last_id = last_id.max(id.unwrap_or(0));
             let id = id.map(|id| id.to_string()).unwrap_or_default();
             if is_deletions {
-                envelope.delete(&id);
+                builder.delete(&id);
                 continue;
             }
-            let changed = row["ModificationDate"].as_str().and_then(reply_time);
+            let changed = row["ModificationDate"].as_str().and_then(parse_papi_time);
             let changed = changed.map(|time| format!("{time:.0}"));
             let record = marcxml(row["BibliographicRecordXML"].as_str().unwrap_or_default());
-            envelope.add(
-                &id,
-                changed.as_deref(),
-                row["IsDisplayInPAC"] == false,
-                record.as_bytes(),
-            );
+            builder.add(&id, changed.as_deref(), row["IsDisplayInPAC"] == false, record.as_bytes());
         }
         let past_page = asked_from.saturating_add(self.page_size.into());
         if last_id > asked_from {
-            walk.cursor.last_id = last_id;
+            state.cursor.last_id = last_id;
         } else if !rows.is_empty() {
             return Err(HarvestError::Failed(format!(
                 "gave up on {}: the list makes no progress, with no bib after id {asked_from}",
                 self.name
             )));
-        } else if since.is_none() && self.has_ids_after(past_page, &mut walk.gaps, listener)? {
-            walk.cursor.last_id = past_page;
+        } else if since.is_none() && self.has_ids_after(past_page, &mut state.gaps, sink)? {
+            state.cursor.last_id = past_page;
         } else {
-            walk.is_over = !is_deletions;
-            walk.cursor = Cursor { has_deletions: true, last_id: 0 };
+            state.is_over = !is_deletions;
+            state.cursor = Cursor { has_deletions: true, last_id: 0 };
         }
-        Ok(envelope.close(if is_deletions { "deletions" } else { "" }))
+        Ok(builder.close(if is_deletions { "deletions" } else { "" }))
     }
 }
 
@@ -287,7 +287,7 @@ mod tests {
     #[test]
     fn calls_are_signed_as_papi_describes() {
         let sign = |method, below: &str, secret| {
-            let url = format!("https://polaris.example.org{USUAL_PATH}/{below}");
+            let url = format!("https://polaris.example.org{DEFAULT_PATH}/{below}");
             signature("example-key", method, &url, "Tue, 14 Jan 2025 10:00:00 GMT", secret)
         };
         assert_eq!(sign("POST", "authenticator/staff", ""), "mHuH73mJqjiv9+ebN/sFqvO7w1o=");

@@ -9,8 +9,8 @@ use serde_json::Value;
 use url::Url;
 
 use super::{
-    envelope::Envelope,
-    paged::{Listener, Service, Step, Walk},
+    envelope::OaiPageBuilder,
+    paged::{Checkpoint, PageOutcome, PagedApi, WarningSink},
 };
 use crate::{
     formats,
@@ -23,8 +23,8 @@ use crate::{
 const FIELDS: &str = "id,updatedDate,deleted,suppressed,fixedFields,marc,varFields";
 const BIB_CODE_3: &str = "31";
 /// Sierra's codes for an empty result, and for too many calls.
-const NO_RECORDS: i64 = 107;
-const RATE_EXCEEDED: i64 = 138;
+const NO_RECORDS_CODE: i64 = 107;
+const RATE_EXCEEDED_CODE: i64 = 138;
 
 #[derive(Clone)]
 pub struct Sierra {
@@ -99,14 +99,14 @@ impl Sierra {
         let form = "application/x-www-form-urlencoded";
         let call = HttpRequest::post(self.url("token"), form, b"grant_type=client_credentials")
             .header("authorization", format!("Basic {}", self.credentials));
-        let reply = self.client.try_once(&call)?;
-        if !reply.status.is_success() {
-            return Err(self.client.error_for(&reply));
+        let response = self.client.try_once(&call)?;
+        if !response.status.is_success() {
+            return Err(self.client.error_for(&response));
         }
-        // The reply is not quoted, as part of a token may be in it.
-        let json: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
+        // The response is not quoted, as part of a token may be in it.
+        let json: Value = serde_json::from_slice(&response.body).unwrap_or_default();
         let token = json["access_token"].as_str().ok_or_else(|| {
-            AttemptError::Transient("the reply to the login holds no token; check `server`".into())
+            AttemptError::Transient("the login response has no token; check `server`".into())
         })?;
         self.client.secrets.add(token);
         Ok(self.token.insert(token.into()).clone())
@@ -119,34 +119,34 @@ impl Sierra {
         let call = HttpRequest::get(url.clone())
             .header("authorization", format!("Bearer {token}"))
             .header("accept", "application/json");
-        let reply = self.client.try_once(&call)?;
-        if reply.status == 401 && !is_fresh {
+        let response = self.client.try_once(&call)?;
+        if response.status == 401 && !is_fresh {
             self.token = None;
             return self.get(url);
         }
-        Ok(reply)
+        Ok(response)
     }
 
     /// The bibs, and the server's time.
     fn bibs(&mut self, url: &Url) -> Result<(Vec<Bib>, Option<Timestamp>), AttemptError> {
-        let reply = self.get(url)?;
-        if reply.status.is_success() {
-            let bibs: Bibs = serde_json::from_slice(&reply.body).map_err(|_| {
-                let start = self.client.secrets.quote(&reply.body);
+        let response = self.get(url)?;
+        if response.status.is_success() {
+            let bibs: Bibs = serde_json::from_slice(&response.body).map_err(|_| {
+                let start = self.client.secrets.quote(&response.body);
                 AttemptError::Transient(format!(
-                    "the reply is not a whole list of bibs: \"{start}\""
+                    "the response is not a complete list of bibs: \"{start}\""
                 ))
             })?;
-            return Ok((bibs.entries, reply.date()));
+            return Ok((bibs.entries, response.date()));
         }
-        let error: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
+        let error: Value = serde_json::from_slice(&response.body).unwrap_or_default();
         match error["code"].as_i64() {
-            Some(NO_RECORDS) if reply.status == 404 => Ok((Vec::new(), reply.date())),
-            Some(RATE_EXCEEDED) => Err(AttemptError::RetryAfter(
+            Some(NO_RECORDS_CODE) if response.status == 404 => Ok((Vec::new(), response.date())),
+            Some(RATE_EXCEEDED_CODE) => Err(AttemptError::RetryAfter(
                 Duration::from_mins(1),
                 "Sierra's rate limit is reached".into(),
             )),
-            _ => Err(self.client.error_for(&reply)),
+            _ => Err(self.client.error_for(&response)),
         }
     }
 
@@ -157,16 +157,16 @@ impl Sierra {
     }
 }
 
-impl Service for Sierra {
+impl PagedApi for Sierra {
     type Cursor = Cursor;
 
-    fn step(
+    fn next_page(
         &mut self,
-        walk: &mut Walk<Cursor>,
-        listener: &mut dyn Listener,
-    ) -> Result<Step, HarvestError> {
-        let deleted_since = walk.since.filter(|_| !walk.cursor.has_deletions);
-        let (limit, ids) = (self.page_size.to_string(), format!("[{},]", walk.cursor.next_id));
+        state: &mut Checkpoint<Cursor>,
+        sink: &mut dyn WarningSink,
+    ) -> Result<PageOutcome, HarvestError> {
+        let deleted_since = state.since.filter(|_| !state.cursor.has_deletions);
+        let (limit, ids) = (self.page_size.to_string(), format!("[{},]", state.cursor.next_id));
         let (deleted, fields, range) = match deleted_since {
             // A deletion has a day and no time, and that day may be the library's, behind UTC's.
             Some(since) => {
@@ -174,7 +174,7 @@ impl Service for Sierra {
                 ("true", "id,deleted", Some(("deletedDate", day.strftime("[%F,]").to_string())))
             }
             None => {
-                let range = walk.since.map(|since| ("updatedDate", format!("[{since:.0},]")));
+                let range = state.since.map(|since| ("updatedDate", format!("[{since:.0},]")));
                 ("false", FIELDS, range)
             }
         };
@@ -184,42 +184,43 @@ impl Service for Sierra {
         let url = with_query(&self.url("bibs"), &arguments);
         let (retry_policy, name, asked_at) =
             (self.client.retry_policy, self.name.clone(), Timestamp::now());
-        let (bibs, time) = retry_policy.retry(&name, listener, |_| self.bibs(&url))?;
+        let (bibs, time) = retry_policy.retry(&name, sink, |_| self.bibs(&url))?;
         // The server's clock is read at the end of the call, and the list was made before that.
         let took = Timestamp::now().duration_since(asked_at);
-        walk.started
+        state
+            .started
             .get_or_insert(time.and_then(|it| it.checked_sub(took).ok()).unwrap_or(asked_at));
 
-        let (mut envelope, mut warnings) = (Envelope::default(), Warnings::default());
-        let mut next_id = walk.cursor.next_id;
+        let (mut builder, mut warnings) = (OaiPageBuilder::default(), Warnings::default());
+        let mut next_id = state.cursor.next_id;
         for bib in &bibs {
             let id = bib.id.as_str().map_or_else(|| bib.id.to_string(), String::from);
             next_id = next_id.max(id.parse::<u64>().map_or(0, |id| id.saturating_add(1)));
             if bib.deleted.unwrap_or(deleted_since.is_some()) {
-                envelope.delete(&id);
+                builder.delete(&id);
                 continue;
             }
             let mut marcxml = Vec::new();
             if let Some(record) = marc(bib, &mut warnings) {
                 formats::write_marcxml(&record, &mut marcxml, &mut warnings);
             }
-            envelope.add(&id, bib.updated_date.as_deref(), self.is_suppressed(bib), &marcxml);
+            builder.add(&id, bib.updated_date.as_deref(), self.is_suppressed(bib), &marcxml);
         }
-        warnings.0.into_iter().for_each(|warning| listener.warn(warning));
+        warnings.0.into_iter().for_each(|warning| sink.warn(warning));
         if bibs.is_empty() {
-            walk.is_over = deleted_since.is_none();
-            walk.cursor = Cursor { has_deletions: true, next_id: 0 };
-        } else if next_id == std::mem::replace(&mut walk.cursor.next_id, next_id) {
+            state.is_over = deleted_since.is_none();
+            state.cursor = Cursor { has_deletions: true, next_id: 0 };
+        } else if next_id == std::mem::replace(&mut state.cursor.next_id, next_id) {
             return Err(HarvestError::Failed(format!(
                 "gave up on {name}: the list makes no progress, with no bib from id {next_id} on"
             )));
         }
-        Ok(envelope.close(if deleted_since.is_some() { "deletions" } else { "" }))
+        Ok(builder.close(if deleted_since.is_some() { "deletions" } else { "" }))
     }
 }
 
 /// A field in either of Sierra's two forms: tag, indicators, and text or subfields.
-type Parts<'a> = (&'a str, &'a Value, Option<&'a str>, Vec<(&'a str, &'a Value)>);
+type SierraField<'a> = (&'a str, &'a Value, Option<&'a str>, Vec<(&'a str, &'a Value)>);
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
@@ -233,7 +234,7 @@ fn entries(list: &Value) -> impl Iterator<Item = (&str, &Value)> {
 /// From `marc`, or from `varFields` where the API key may not read that.
 fn marc(bib: &Bib, warnings: &mut Warnings) -> Option<MarcRecord> {
     let mut leader = bib.marc["leader"].as_str();
-    let mut fields: Vec<Parts> = entries(&bib.marc["fields"])
+    let mut fields: Vec<SierraField> = entries(&bib.marc["fields"])
         .map(|(tag, field)| (tag, field, field.as_str(), entries(&field["subfields"]).collect()))
         .collect();
     if fields.is_empty() {

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use self::{opensearch::OpenSearch, server::Server, solr::Solr};
 use super::{
     OutputMapping, Title,
-    follow::{Altered, Bookmark, Changes, Destination, Follower},
+    change_feed::{Bookmark, ChangedIds, Changes, Destination, FeedReader},
     mapping::USUAL_MAPPING,
 };
 use crate::{
@@ -24,36 +24,41 @@ use crate::{
     store::{LockName, Setting, Store},
 };
 
-/// Raise this when the same title comes to give another document, so that sites send all again.
-const LAYOUT: &str = "1";
+/// Raise this when the document made from a title changes, so that sites send all again.
+const DOCUMENT_VERSION: &str = "1";
 /// More than this means a mistake in the set-up, and not in some records.
-const MOST_REJECTED: usize = 100;
-/// Well within what hosted engines take in one call.
-const BYTES_IN_A_CALL: usize = 4 << 20;
+const MAX_REJECTED: usize = 100;
+/// Well within the request size that hosted engines accept.
+const BYTES_PER_REQUEST: usize = 4 << 20;
 
 /// A title's id, and its document as JSON.
-type Outgoing<'a> = (&'a str, Vec<u8>);
+type JsonDocument<'a> = (&'a str, Vec<u8>);
 /// The ids of documents that an engine would not take, with its reasons.
 type Rejections = Vec<(String, String)>;
 
-/// A *load* is one sending of the whole catalog, with the changes that follow it. Each has a name.
+/// A search engine. A *load* is a named copy of the whole catalog in it, kept up to date afterwards.
 trait Engine {
     /// Whether searches still see that load. An index may have been deleted or replaced.
-    fn shows(&self, server: &Server, load: &str) -> Result<bool>;
+    fn is_live(&self, server: &Server, load: &str) -> Result<bool>;
 
     /// Prepares for a new load, and names it.
     fn begin(&self, server: &Server, number: i64) -> Result<String>;
 
-    fn put(&self, server: &Server, load: Load, documents: &[Outgoing]) -> Result<Rejections>;
+    fn put(
+        &self,
+        server: &Server,
+        load: FullLoad,
+        documents: &[JsonDocument],
+    ) -> Result<Rejections>;
 
     fn remove(&self, server: &Server, ids: &[String]) -> Result<()>;
 
-    /// Shows all that was sent. A new load takes the place of any before it.
-    fn settle(&self, server: &Server, load: Load) -> Result<()>;
+    /// Makes all that was sent searchable. A new load replaces any earlier one.
+    fn commit(&self, server: &Server, load: FullLoad) -> Result<()>;
 }
 
 #[derive(Clone, Copy)]
-struct Load<'a> {
+struct FullLoad<'a> {
     name: &'a str,
     is_new: bool,
 }
@@ -68,9 +73,9 @@ pub struct Output {
     fingerprint: Fingerprint,
 }
 
-/// What the catalog keeps about an output.
+/// What the catalog stores about an output.
 #[derive(Default, Serialize, Deserialize)]
-struct Progress {
+struct OutputState {
     bookmark: Option<Bookmark>,
     load: String,
     /// By title's id: one of its records, and the engine's reason.
@@ -78,21 +83,21 @@ struct Progress {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effort {
+pub enum PublishMode {
     /// Calls the engine only if something has changed.
     Changes,
-    /// Also looks whether the engine has lost its index, and sends rejected titles again.
-    Thorough,
+    /// Also checks whether the engine has lost its index, and sends rejected titles again.
+    Verify,
     Rebuild,
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Published {
+pub struct PublishReport {
     pub rebuilt: bool,
     pub sent: u64,
-    /// Ids that name no title now, whether or not the engine had them.
+    /// Ids of titles that no longer exist, whether or not the engine had them.
     pub withdrawn: u64,
-    /// All that the engine has refused and not taken since, with its reasons.
+    /// The titles that the engine still rejects, with its reasons.
     pub rejected: BTreeMap<String, String>,
 }
 
@@ -103,14 +108,14 @@ impl Output {
         let (name, settings) = found
             .ok_or_else(|| Mistake::unknown("output", name, outputs.keys().map(|name| &**name)))?;
         let (files, place) = (site.files(), settings.server.place());
-        let (engine, usual): (Box<dyn Engine>, _) = match settings.engine {
+        let (engine, default): (Box<dyn Engine>, _) = match settings.engine {
             EngineKind::Solr => (Box::new(Solr::new(name, settings)?), Some(USUAL_MAPPING)),
             EngineKind::Opensearch | EngineKind::Elasticsearch => {
                 (Box::new(OpenSearch::new(settings, &files)?), None)
             }
         };
-        let usual = usual.map(|name| Located { value: name.into(), place: place.clone() });
-        let mapping = settings.mapping.clone().or(usual);
+        let default = default.map(|name| Located { value: name.into(), place: place.clone() });
+        let mapping = settings.mapping.clone().or(default);
         let mapping = mapping.map(|name| OutputMapping::load(&name, &files)).transpose()?;
         let index = settings.index.as_ref().map_or("", |index| index);
         Ok(Self {
@@ -119,57 +124,70 @@ impl Output {
             engine,
             mapping,
             matching: site.matching()?,
-            fingerprint: files.fingerprint().and(LAYOUT).and(settings.server.written()).and(index),
+            fingerprint: files
+                .fingerprint()
+                .and(DOCUMENT_VERSION)
+                .and(settings.server.written())
+                .and(index),
         })
     }
 
-    /// Whoever publishes holds this, so that two processes never feed one output.
+    /// Held while publishing, so that two processes never write to one output.
     pub fn lock(&self) -> LockName {
         LockName::Output(self.name.clone())
     }
 
     pub fn publish(
         &self,
-        effort: Effort,
+        mode: PublishMode,
         site: &Site,
         store: &mut Store,
         stop: &AtomicBool,
-    ) -> Result<Published> {
-        let follower = Follower { matching: &self.matching, settings: self.fingerprint, stop };
+    ) -> Result<PublishReport> {
+        let feed = FeedReader { matching: &self.matching, settings: self.fingerprint, stop };
         let kept = store.setting(Setting::OutputProgress(&self.name))?;
-        let progress: Progress =
-            kept.map_or(Ok(Progress::default()), |it| serde_json::from_str(&it))?;
-        let mut bookmark = progress.bookmark.filter(|_| effort != Effort::Rebuild);
-        if effort == Effort::Changes && follower.is_up_to_date(bookmark, store)? {
-            return Ok(Published::default().with(progress));
+        let progress: OutputState =
+            kept.map_or(Ok(OutputState::default()), |it| serde_json::from_str(&it))?;
+        let mut bookmark = progress.bookmark.filter(|_| mode != PublishMode::Rebuild);
+        if mode == PublishMode::Changes && feed.is_up_to_date(bookmark, store)? {
+            return Ok(PublishReport::default().with(progress));
         }
         let server = Server::connect(&self.settings, site, stop)?;
-        if bookmark.is_some() && !self.engine.shows(&server, &progress.load)? {
+        if bookmark.is_some() && !self.engine.is_live(&server, &progress.load)? {
             bookmark = None;
         }
-        let mut again = progress.rejected.clone();
-        let mut sending =
-            Sending { output: self, server, progress, is_new: false, done: Published::default() };
-        follower.catch_up(bookmark, &mut sending, store)?;
-        // Some have been mended or withdrawn just now.
-        again.retain(|id, _| sending.progress.rejected.contains_key(id));
-        if let Some(bookmark) = sending.progress.bookmark
-            && effort == Effort::Thorough
-            && !sending.done.rebuilt
-            && !again.is_empty()
+        let mut to_retry = progress.rejected.clone();
+        let mut sender = Sender {
+            output: self,
+            server,
+            progress,
+            is_new: false,
+            done: PublishReport::default(),
+        };
+        feed.catch_up(bookmark, &mut sender, store)?;
+        // Some have just been fixed or removed.
+        to_retry.retain(|id, _| sender.progress.rejected.contains_key(id));
+        if let Some(bookmark) = sender.progress.bookmark
+            && mode == PublishMode::Verify
+            && !sender.done.rebuilt
+            && !to_retry.is_empty()
         {
-            let again = Altered::of_records(again.into_values().map(|(key, _)| key));
-            follower.changes(again, store, &mut |changes, store| sending.take(changes, store))?;
-            sending.settle(bookmark, store)?;
+            let to_retry = ChangedIds::of_records(to_retry.into_values().map(|(key, _)| key));
+            feed.changes(to_retry, store, &mut |changes, store| sender.apply(changes, store))?;
+            sender.commit(bookmark, store)?;
         }
-        Ok(sending.done.with(sending.progress))
+        Ok(sender.done.with(sender.progress))
     }
 
-    fn documents<'a>(&self, titles: &'a [Title], store: &mut Store) -> Result<Vec<Outgoing<'a>>> {
+    fn documents<'a>(
+        &self,
+        titles: &'a [Title],
+        store: &mut Store,
+    ) -> Result<Vec<JsonDocument<'a>>> {
         let written: Result<Vec<_>, _> = match &self.mapping {
             Some(mapping) => {
-                let described = titles.iter().map(|it| (it.id.as_str(), &it.pnx, it.preferred));
-                let documents = mapping.documents(&Vec::from_iter(described), store)?;
+                let inputs = titles.iter().map(|it| (it.id.as_str(), &it.pnx, it.preferred));
+                let documents = mapping.documents(&Vec::from_iter(inputs), store)?;
                 documents.par_iter().map(serde_json::to_vec).collect()
             }
             None => titles.par_iter().map(serde_json::to_vec).collect(),
@@ -178,47 +196,47 @@ impl Output {
     }
 }
 
-impl Published {
-    fn with(self, progress: Progress) -> Self {
+impl PublishReport {
+    fn with(self, progress: OutputState) -> Self {
         let rejected = progress.rejected.into_iter().map(|(id, (_, reason))| (id, reason));
         Self { rejected: rejected.collect(), ..self }
     }
 }
 
-struct Sending<'a> {
+struct Sender<'a> {
     output: &'a Output,
     server: Server<'a>,
-    progress: Progress,
+    progress: OutputState,
     is_new: bool,
-    done: Published,
+    done: PublishReport,
 }
 
-impl Sending<'_> {
-    fn load(&self) -> Load<'_> {
-        Load { name: &self.progress.load, is_new: self.is_new }
+impl Sender<'_> {
+    fn load(&self) -> FullLoad<'_> {
+        FullLoad { name: &self.progress.load, is_new: self.is_new }
     }
 
-    fn give_up(&self) -> Result<()> {
+    fn fail_on_rejections(&self) -> Result<()> {
         let Some((id, (_, reason))) = self.progress.rejected.first_key_value() else {
             return Ok(());
         };
         bail!(
-            "gave up, as the engine rejects title after title; mend the mapping or the engine's \
-             schema. It says of {id}: {reason}"
+            "gave up, as the engine rejects too many titles; fix the mapping or the engine's \
+             schema. Its reason for {id}: {reason}"
         )
     }
 }
 
-impl Destination for Sending<'_> {
-    fn start_over(&mut self) -> Result<()> {
+impl Destination for Sender<'_> {
+    fn begin_full_load(&mut self) -> Result<()> {
         let load = self.output.engine.begin(&self.server, Timestamp::now().as_millisecond())?;
         tracing::debug!(output = %self.output.name, load, "sending the whole catalog");
-        self.progress = Progress { load, ..Progress::default() };
+        self.progress = OutputState { load, ..OutputState::default() };
         (self.is_new, self.done.rebuilt) = (true, true);
         Ok(())
     }
 
-    fn take(&mut self, Changes { put, remove }: Changes, store: &mut Store) -> Result<()> {
+    fn apply(&mut self, Changes { put, remove }: Changes, store: &mut Store) -> Result<()> {
         let engine = &self.output.engine;
         for id in remove.iter().chain(put.iter().map(|title| &title.id)) {
             self.progress.rejected.remove(id);
@@ -228,7 +246,7 @@ impl Destination for Sending<'_> {
         let mut bytes = 0;
         let calls = documents.split_inclusive(|(_, document)| {
             bytes += document.len();
-            bytes >= BYTES_IN_A_CALL && std::mem::take(&mut bytes) > 0
+            bytes >= BYTES_PER_REQUEST && std::mem::take(&mut bytes) > 0
         });
         for documents in calls {
             let rejections = engine.put(&self.server, self.load(), documents)?;
@@ -239,8 +257,8 @@ impl Destination for Sending<'_> {
                 let title = put.iter().find(|title| title.id == id);
                 self.progress.rejected.extend(title.map(|title| (id, (title.preferred, reason))));
             }
-            if self.progress.rejected.len() > MOST_REJECTED {
-                self.give_up()?;
+            if self.progress.rejected.len() > MAX_REJECTED {
+                self.fail_on_rejections()?;
             }
         }
         if !remove.is_empty() {
@@ -250,12 +268,12 @@ impl Destination for Sending<'_> {
         Ok(())
     }
 
-    fn settle(&mut self, bookmark: Bookmark, store: &mut Store) -> Result<()> {
+    fn commit(&mut self, bookmark: Bookmark, store: &mut Store) -> Result<()> {
         // In a small catalog too, a load that is mostly rejected must not replace a good one.
         if self.is_new && self.progress.rejected.len() as u64 > self.done.sent {
-            self.give_up()?;
+            self.fail_on_rejections()?;
         }
-        self.output.engine.settle(&self.server, self.load())?;
+        self.output.engine.commit(&self.server, self.load())?;
         (self.is_new, self.progress.bookmark) = (false, Some(bookmark));
         let progress = serde_json::to_string(&self.progress)?;
         store

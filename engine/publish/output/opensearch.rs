@@ -7,15 +7,15 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use ureq::http::Method;
 
-use super::{Engine, Load, Outgoing, Rejections, Server};
+use super::{Engine, FullLoad, JsonDocument, Rejections, Server};
 use crate::{
     model::{Located, Mistake, Place, SiteFiles},
     net::HttpRequest,
     site::OutputSettings,
 };
 
-/// One longer id makes the engine refuse the whole call.
-const LONGEST_ID: usize = 512;
+/// A single longer id makes the engine refuse the whole request.
+const MAX_ID_BYTES: usize = 512;
 
 pub struct OpenSearch {
     alias: String,
@@ -24,7 +24,7 @@ pub struct OpenSearch {
 }
 
 #[derive(Deserialize)]
-struct BulkReply {
+struct BulkResponse {
     /// Each under its action's name, in the order sent.
     items: Vec<BTreeMap<String, Item>>,
 }
@@ -49,8 +49,8 @@ impl OpenSearch {
             return Err(mistake.fix("use small letters, digits, - and _, as in catalog"));
         }
         let definition = match &settings.index_file {
-            Some(path) => own_definition(path, files)?,
-            None => usual_definition(settings.mapping.is_some()),
+            Some(path) => custom_definition(path, files)?,
+            None => default_definition(settings.mapping.is_some()),
         };
         Ok(Self {
             alias: settings.index.as_ref().map_or("catalog", |index| index).to_owned(),
@@ -64,20 +64,20 @@ impl OpenSearch {
 
     /// The indexes that a name or a pattern stands for.
     fn indexes(server: &Server, name: &str) -> Result<Vec<String>> {
-        let reply = server.send(&server.call(Method::GET, &[name, "_alias"], &[]))?;
-        if reply.status == 404 && reply.body.starts_with(b"{") {
+        let response = server.send(&server.request(Method::GET, &[name, "_alias"], &[]))?;
+        if response.status == 404 && response.body.starts_with(b"{") {
             return Ok(Vec::new());
         }
-        Ok(server.read::<BTreeMap<String, Value>>(&reply)?.into_keys().collect())
+        Ok(server.read::<BTreeMap<String, Value>>(&response)?.into_keys().collect())
     }
 
     /// Deletes earlier loads, and any that were never finished. No other index is touched.
-    fn tidy(&self, server: &Server, kept: &[String]) -> Result<()> {
+    fn delete_old_indexes(&self, server: &Server, kept: &[String]) -> Result<()> {
         let prefix = self.prefix();
         for index in Self::indexes(server, &format!("{prefix}*"))? {
             let is_load = index.strip_prefix(&prefix).is_some_and(|it| it.parse::<u64>().is_ok());
             if is_load && !kept.contains(&index) {
-                server.ask::<Value>(&server.call(Method::DELETE, &[&index], &[]))?;
+                server.send_for_json::<Value>(&server.request(Method::DELETE, &[&index], &[]))?;
             }
         }
         Ok(())
@@ -89,27 +89,29 @@ impl OpenSearch {
         let query = [("require_alias", if index == self.alias { "true" } else { "false" })];
         while !actions.is_empty() {
             let body = bulk_body(&actions)?;
-            let call =
-                HttpRequest { body: &body, ..server.call(Method::POST, &[index, "_bulk"], &query) };
-            let BulkReply { items } = server.ask(&call)?;
+            let request = HttpRequest {
+                body: &body,
+                ..server.request(Method::POST, &[index, "_bulk"], &query)
+            };
+            let BulkResponse { items } = server.send_for_json(&request)?;
             ensure!(items.len() == actions.len(), "the engine did not answer for every title");
-            let (mut again, mut cause) = (Vec::new(), String::new());
+            let (mut to_retry, mut cause) = (Vec::new(), String::new());
             let items = items.into_iter().flat_map(BTreeMap::into_values);
             for (action, Item { status, error }) in actions.into_iter().zip(items) {
                 let Some(error) = error else { continue };
                 let (kind, reason) = (error["type"].as_str(), error["reason"].as_str());
-                let said = server.quote([kind, reason].map(Option::unwrap_or_default).join(": "));
+                let quoted = server.quote([kind, reason].map(Option::unwrap_or_default).join(": "));
                 match status {
                     400 if action.1.is_some() && kind != Some("index_closed_exception") => {
-                        rejections.push((action.0.to_owned(), said));
+                        rejections.push((action.0.to_owned(), quoted));
                     }
-                    409 | 429 | 500.. => (cause, ()) = (said, again.push(action)),
-                    _ => bail!("the index {index} takes no changes: {said}"),
+                    409 | 429 | 500.. => (cause, ()) = (quoted, to_retry.push(action)),
+                    _ => bail!("the index {index} refuses changes: {quoted}"),
                 }
             }
-            (actions, tries) = (again, tries + 1);
+            (actions, tries) = (to_retry, tries + 1);
             ensure!(
-                actions.is_empty() || server.may_retry(tries, &cause)?,
+                actions.is_empty() || server.wait_to_retry(tries, &cause)?,
                 "the engine is too busy: {cause}"
             );
         }
@@ -118,7 +120,7 @@ impl OpenSearch {
 }
 
 impl Engine for OpenSearch {
-    fn shows(&self, server: &Server, load: &str) -> Result<bool> {
+    fn is_live(&self, server: &Server, load: &str) -> Result<bool> {
         Ok(Self::indexes(server, &self.alias)? == [load])
     }
 
@@ -129,31 +131,40 @@ impl Engine for OpenSearch {
             "the engine has an index named {} that bibpipe did not make; delete it, or set `index` to another name",
             self.alias
         );
-        self.tidy(server, &shown)?;
+        self.delete_old_indexes(server, &shown)?;
         let index = format!("{}{number}", self.prefix());
         let create =
-            HttpRequest { body: &self.definition, ..server.call(Method::PUT, &[&index], &[]) };
-        server.ask::<Value>(&create)?;
+            HttpRequest { body: &self.definition, ..server.request(Method::PUT, &[&index], &[]) };
+        server.send_for_json::<Value>(&create)?;
         Ok(index)
     }
 
-    fn put(&self, server: &Server, load: Load, documents: &[Outgoing]) -> Result<Rejections> {
+    fn put(
+        &self,
+        server: &Server,
+        load: FullLoad,
+        documents: &[JsonDocument],
+    ) -> Result<Rejections> {
         let actions = documents.iter().map(|(id, document)| (*id, Some(document.as_slice())));
-        let (fit, unfit): (Vec<_>, Vec<_>) = actions.partition(|(id, _)| id.len() <= LONGEST_ID);
+        let (fit, unfit): (Vec<_>, Vec<_>) = actions.partition(|(id, _)| id.len() <= MAX_ID_BYTES);
         let mut rejections =
             self.bulk(server, if load.is_new { load.name } else { &self.alias }, fit)?;
-        let too_long = format!("its id is over the engine's limit of {LONGEST_ID} bytes");
+        let too_long = format!("its id is over the engine's limit of {MAX_ID_BYTES} bytes");
         rejections.extend(unfit.into_iter().map(|(id, _)| (id.to_owned(), too_long.clone())));
         Ok(rejections)
     }
 
     fn remove(&self, server: &Server, ids: &[String]) -> Result<()> {
-        let fit = ids.iter().filter(|id| id.len() <= LONGEST_ID);
+        let fit = ids.iter().filter(|id| id.len() <= MAX_ID_BYTES);
         self.bulk(server, &self.alias, fit.map(|id| (id.as_str(), None)).collect()).map(drop)
     }
 
-    fn settle(&self, server: &Server, load: Load) -> Result<()> {
-        server.ask::<Value>(&server.call(Method::POST, &[load.name, "_refresh"], &[]))?;
+    fn commit(&self, server: &Server, load: FullLoad) -> Result<()> {
+        server.send_for_json::<Value>(&server.request(
+            Method::POST,
+            &[load.name, "_refresh"],
+            &[],
+        ))?;
         if !load.is_new {
             return Ok(());
         }
@@ -162,10 +173,12 @@ impl Engine for OpenSearch {
         let actions =
             shown.iter().map(|old| change("remove", old)).chain([change("add", load.name)]);
         let body = json!({"actions": Vec::from_iter(actions)}).to_string();
-        let switch =
-            HttpRequest { body: body.as_bytes(), ..server.call(Method::POST, &["_aliases"], &[]) };
-        server.ask::<Value>(&switch)?;
-        self.tidy(server, &[load.name.to_owned()])
+        let switch = HttpRequest {
+            body: body.as_bytes(),
+            ..server.request(Method::POST, &["_aliases"], &[])
+        };
+        server.send_for_json::<Value>(&switch)?;
+        self.delete_old_indexes(server, &[load.name.to_owned()])
     }
 }
 
@@ -182,7 +195,7 @@ fn bulk_body(actions: &[Action]) -> Result<Vec<u8>> {
     Ok(body)
 }
 
-fn own_definition(path: &Located<String>, files: &dyn SiteFiles) -> Result<Value, Mistake> {
+fn custom_definition(path: &Located<String>, files: &dyn SiteFiles) -> Result<Value, Mistake> {
     let missing = || path.place.mistake(format!("there is no file {:?}", path.value));
     let file = files.read(path)?.ok_or_else(missing)?;
     let (text, ..) = encoding_rs::UTF_8.decode(&file.bytes);
@@ -190,8 +203,8 @@ fn own_definition(path: &Located<String>, files: &dyn SiteFiles) -> Result<Value
         .map_err(|error| Place::whole(file.name).mistake(format!("is not JSON: {error}")))
 }
 
-/// Words are searched without accents, facets and sort keys whole, and the rest is only kept.
-fn usual_definition(is_mapped: bool) -> Value {
+/// Text is searched without accents, facets and sort keys are keywords, and the rest is only stored.
+fn default_definition(is_mapped: bool) -> Value {
     // A term may have 32,766 bytes, and a character up to four.
     let whole = json!({"type": "keyword", "ignore_above": 8191});
     let templates = match is_mapped {

@@ -10,11 +10,11 @@ use url::Url;
 use crate::{
     model::{Mistake, Secret, Stop},
     net::{HttpClient, HttpOptions, HttpRequest, HttpResponse, Monitor, RetryPolicy, base_url},
-    publish::follow::unless_stopped,
+    publish::change_feed::fail_if_stopping,
     site::{OutputSettings, Site},
 };
 
-const LONGEST_SILENCE: Duration = Duration::from_mins(2);
+const TIMEOUT: Duration = Duration::from_mins(2);
 
 pub struct Server<'a> {
     client: HttpClient,
@@ -24,12 +24,12 @@ pub struct Server<'a> {
 
 impl Monitor for &Server<'_> {
     fn check_stop(&mut self) -> Result<(), Stop> {
-        unless_stopped(self.stop).map_err(|_| Stop::Suspend)
+        fail_if_stopping(self.stop).map_err(|_| Stop::Suspend)
     }
 }
 
 impl<'a> Server<'a> {
-    /// Reads the `${NAME}` variables. The first call connects.
+    /// Reads the `${NAME}` variables. The first request connects.
     pub fn connect(
         settings: &OutputSettings,
         site: &Site,
@@ -38,10 +38,10 @@ impl<'a> Server<'a> {
         let reveal = |secret: &Option<Secret>| secret.as_ref().map(Secret::reveal).transpose();
         let password = reveal(&settings.password)?.unwrap_or_default();
         let headers = settings.headers.iter().map(|(name, it)| Ok((name.clone(), it.reveal()?)));
-        let usual = RetryPolicy::default();
-        let retries = settings.retries.unwrap_or(usual.retries);
+        let default = RetryPolicy::default();
+        let retries = settings.retries.unwrap_or(default.retries);
         let options = HttpOptions {
-            retry_policy: RetryPolicy { retries, timeout: LONGEST_SILENCE, ..usual },
+            retry_policy: RetryPolicy { retries, timeout: TIMEOUT, ..default },
             ca_file: settings.ca_file.as_ref().map(|file| site.root.join(file)),
             proxy: None,
             headers: headers.collect::<Result<_, Mistake>>()?,
@@ -53,8 +53,8 @@ impl<'a> Server<'a> {
         Ok(Self { client, url, stop })
     }
 
-    /// A call to a path below the server's address.
-    pub fn call<'b>(
+    /// A request to a path below the server's address.
+    pub fn request<'b>(
         &self,
         method: Method,
         path: &[&str],
@@ -70,44 +70,44 @@ impl<'a> Server<'a> {
         HttpRequest::new(method, url).header("content-type", "application/json")
     }
 
-    /// Tries until there is a reply that trying again would not change, which may be a refusal.
-    pub fn send(&self, call: &HttpRequest) -> Result<HttpResponse> {
-        let sent = self.client.send(call, &mut &*self);
-        unless_stopped(self.stop)?;
+    /// Retries until there is a response that a retry would not change, which may be a refusal.
+    pub fn send(&self, request: &HttpRequest) -> Result<HttpResponse> {
+        let sent = self.client.send(request, &mut &*self);
+        fail_if_stopping(self.stop)?;
         sent.map_err(|error| anyhow!("{error}"))
     }
 
-    pub fn ask<T: DeserializeOwned>(&self, call: &HttpRequest) -> Result<T> {
-        self.read(&self.send(call)?)
+    pub fn send_for_json<T: DeserializeOwned>(&self, request: &HttpRequest) -> Result<T> {
+        self.read(&self.send(request)?)
     }
 
-    /// Any reply but a success in JSON is an error.
-    pub fn read<T: DeserializeOwned>(&self, reply: &HttpResponse) -> Result<T> {
-        let (place, said) = (self.url.origin().ascii_serialization(), self.quote(&reply.body));
-        match reply.status.as_u16() {
-            200..300 => serde_json::from_slice(&reply.body).map_err(|_| {
-                anyhow!("{place} does not answer as this engine does; check `server` and `type`. It says \"{said}\"")
+    /// Any response but a success in JSON is an error.
+    pub fn read<T: DeserializeOwned>(&self, response: &HttpResponse) -> Result<T> {
+        let (place, quoted) = (self.url.origin().ascii_serialization(), self.quote(&response.body));
+        match response.status.as_u16() {
+            200..300 => serde_json::from_slice(&response.body).map_err(|_| {
+                anyhow!("{place} does not answer as this engine does; check `server` and `type`. It says \"{quoted}\"")
             }),
             401 | 403 => Err(anyhow!(
-                "{place} refused access; check `username` and `password`. It says \"{said}\""
+                "{place} refused access; check `username` and `password`. It says \"{quoted}\""
             )),
-            _ => Err(anyhow!("{place} answered HTTP {}, saying \"{said}\"", reply.status)),
+            _ => Err(anyhow!("{place} answered HTTP {}, saying \"{quoted}\"", response.status)),
         }
     }
 
     /// What the server said, briefly and without secrets.
-    pub fn quote(&self, said: impl AsRef<[u8]>) -> String {
-        self.client.secrets.quote(said)
+    pub fn quote(&self, bytes: impl AsRef<[u8]>) -> String {
+        self.client.secrets.quote(bytes)
     }
 
     /// Waits before the next try, if another is allowed after `tries`.
-    pub fn may_retry(&self, tries: u16, cause: &str) -> Result<bool> {
+    pub fn wait_to_retry(&self, tries: u16, cause: &str) -> Result<bool> {
         let RetryPolicy { retries, first_wait, .. } = self.client.retry_policy;
         if tries <= retries {
             let server = self.url.origin().ascii_serialization();
             let purpose = format!("to retry {server} (retry {tries} of {retries}): {cause}");
             let waited = (&mut &*self).wait(&purpose, first_wait * (1 << (tries - 1).min(6)));
-            waited.or_else(|_| unless_stopped(self.stop))?;
+            waited.or_else(|_| fail_if_stopping(self.stop))?;
         }
         Ok(tries <= retries)
     }

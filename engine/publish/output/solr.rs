@@ -1,10 +1,10 @@
-//! Solr. A lone core has no aliases, so a new load overwrites the old one and then sweeps up.
+//! Solr. A lone core has no aliases, so a new load overwrites the old one and then deletes what is left of it.
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use ureq::http::Method;
 
-use super::{Engine, Load, MOST_REJECTED, Outgoing, Rejections, Server};
+use super::{Engine, FullLoad, JsonDocument, MAX_REJECTED, Rejections, Server};
 use crate::{
     model::{Mistake, Name},
     net::{HttpRequest, HttpResponse},
@@ -31,43 +31,44 @@ impl Solr {
 }
 
 fn update(server: &Server, body: &[u8]) -> Result<HttpResponse> {
-    server.send(&HttpRequest { body, ..server.call(Method::POST, &["update"], &[("wt", "json")]) })
+    server
+        .send(&HttpRequest { body, ..server.request(Method::POST, &["update"], &[("wt", "json")]) })
 }
 
-fn read(server: &Server, reply: &HttpResponse) -> Result<Value> {
+fn read(server: &Server, response: &HttpResponse) -> Result<Value> {
     anyhow::ensure!(
-        reply.status != 404,
+        response.status != 404,
         "Solr has no such core; `server` must end with its name, as in http://localhost:8983/solr/biblio"
     );
-    server.read(reply)
+    server.read(response)
 }
 
 fn command(server: &Server, command: &Value) -> Result<()> {
     read(server, &update(server, command.to_string().as_bytes())?).map(drop)
 }
 
-/// Solr stops at the first document that it can't take, so a refused call is halved to find it.
+/// Solr stops at the first document that it can't take, so a refused batch is halved to find it.
 fn add(
     server: &Server,
     load: &str,
-    documents: &[Outgoing],
+    documents: &[JsonDocument],
     rejections: &mut Rejections,
 ) -> Result<()> {
     let start = format!("{{\"{LOAD_FIELD}\":\"{load}\",");
     let marked = documents.iter().map(|(_, json)| [start.as_bytes(), &json[1..]].concat());
-    let reply = update(server, &[b"[", &Vec::from_iter(marked).join(&b',')[..], b"]"].concat())?;
-    if reply.status != 400 {
-        return read(server, &reply).map(drop);
+    let response = update(server, &[b"[", &Vec::from_iter(marked).join(&b',')[..], b"]"].concat())?;
+    if response.status != 400 {
+        return read(server, &response).map(drop);
     }
     if let [(id, _)] = documents {
-        let said: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
-        let reason = said["error"]["msg"].as_str().map_or(&reply.body[..], str::as_bytes);
+        let json: Value = serde_json::from_slice(&response.body).unwrap_or_default();
+        let reason = json["error"]["msg"].as_str().map_or(&response.body[..], str::as_bytes);
         rejections.push(((*id).to_owned(), server.quote(reason)));
         return Ok(());
     }
     for half in documents.chunks(documents.len().div_ceil(2)) {
-        // With that many the whole sending is given up, so the rest needn't be tried.
-        if rejections.len() <= MOST_REJECTED {
+        // With that many, publishing fails anyway, so the rest needn't be tried.
+        if rejections.len() <= MAX_REJECTED {
             add(server, load, half, rejections)?;
         }
     }
@@ -75,11 +76,12 @@ fn add(
 }
 
 impl Engine for Solr {
-    fn shows(&self, server: &Server, load: &str) -> Result<bool> {
+    fn is_live(&self, server: &Server, load: &str) -> Result<bool> {
         let found = format!("{LOAD_FIELD}:\"{load}\"");
         let query = [("q", found.as_str()), ("defType", "lucene"), ("rows", "0"), ("wt", "json")];
-        let reply = read(server, &server.send(&server.call(Method::GET, &["select"], &query))?)?;
-        let count = reply["response"]["numFound"].as_u64();
+        let response =
+            read(server, &server.send(&server.request(Method::GET, &["select"], &query))?)?;
+        let count = response["response"]["numFound"].as_u64();
         Ok(count.context("the server does not answer as Solr does; check `server` and `type`")? > 0)
     }
 
@@ -87,7 +89,12 @@ impl Engine for Solr {
         Ok(format!("{}.{number}", self.output))
     }
 
-    fn put(&self, server: &Server, load: Load, documents: &[Outgoing]) -> Result<Rejections> {
+    fn put(
+        &self,
+        server: &Server,
+        load: FullLoad,
+        documents: &[JsonDocument],
+    ) -> Result<Rejections> {
         let mut rejections = Rejections::new();
         add(server, load.name, documents, &mut rejections).map(|()| rejections)
     }
@@ -96,7 +103,7 @@ impl Engine for Solr {
         command(server, &json!({"delete": ids}))
     }
 
-    fn settle(&self, server: &Server, load: Load) -> Result<()> {
+    fn commit(&self, server: &Server, load: FullLoad) -> Result<()> {
         if load.is_new {
             // Only what this output sent: the core may hold other documents too.
             let earlier =

@@ -11,7 +11,7 @@ use tantivy::{
     },
 };
 
-use super::words::{Number, spaced, whole_title};
+use super::words::{Identifier, title_key, tokenized};
 use crate::{
     model::{Fingerprint, RecordId, WorkId},
     publish::Title,
@@ -69,9 +69,9 @@ impl Facet {
     }
 }
 
-/// The parts of a title that words are sought in.
+/// The parts of a title that can be searched for words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
-pub enum Part {
+pub enum SearchArea {
     Title,
     OtherTitles,
     Names,
@@ -80,7 +80,7 @@ pub enum Part {
     Rest,
 }
 
-impl Part {
+impl SearchArea {
     fn of(field: &str) -> Option<Self> {
         match field {
             "title" => Some(Self::Title),
@@ -118,7 +118,7 @@ pub struct TitleHit {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Stored {
+pub struct StoredTitle {
     pub hit: TitleHit,
     /// In the order of `Facet::VARIANTS`.
     pub facets: Vec<Vec<String>>,
@@ -129,13 +129,13 @@ pub const ORDER: &str = "order";
 
 pub struct Fields {
     id: Field,
-    /// Numbers and whole titles.
+    /// Identifiers and complete titles.
     pub keys: Field,
     parts: Vec<Field>,
     facets: Vec<Field>,
     /// The work's number. A title that is in none yet has a negative one of its own.
     work: Field,
-    /// Settles ties: the newest first, and then the first loaded.
+    /// Breaks ties: the newest first, and then the first loaded.
     order: Field,
     pub stored: Field,
 }
@@ -151,7 +151,7 @@ impl Fields {
             id: schema.add_text_field("id", STRING),
             keys: schema.add_text_field("keys", STRING),
             parts: Vec::from_iter(
-                Part::VARIANTS
+                SearchArea::VARIANTS
                     .iter()
                     .map(|it| schema.add_text_field(&it.to_string(), words.clone())),
             ),
@@ -167,7 +167,7 @@ impl Fields {
         (schema.build(), fields)
     }
 
-    pub fn part(&self, part: Part) -> Field {
+    pub fn part(&self, part: SearchArea) -> Field {
         self.parts[part as usize]
     }
 
@@ -192,19 +192,23 @@ impl Fields {
         document.add_i64(self.work, title.work_id.map_or(-key, |WorkId(work)| work));
         let age = u64::from(u16::MAX - year(&title.pnx).unwrap_or(0));
         document.add_u64(self.order, age << 48 | key.cast_unsigned());
-        document.add_bytes(self.stored, &postcard::to_stdvec(&Stored { hit: hit(title), facets })?);
+        document.add_bytes(
+            self.stored,
+            &postcard::to_stdvec(&StoredTitle { hit: hit(title), facets })?,
+        );
         Ok(document)
     }
 
     fn add_words(&self, pnx: &Pnx, document: &mut TantivyDocument) {
-        let searched = pnx.section("search").filter_map(|(name, all)| Some((Part::of(name)?, all)));
+        let searched =
+            pnx.section("search").filter_map(|(name, all)| Some((SearchArea::of(name)?, all)));
         let mut parts = Vec::from_iter(searched);
-        parts.push((Part::Publisher, pnx.get("display.publisher")));
+        parts.push((SearchArea::Publisher, pnx.get("display.publisher")));
         // A small rule set may fill only what is displayed.
         for (part, field) in [
-            (Part::Title, "display.title"),
-            (Part::Names, "display.creator"),
-            (Part::Subjects, "display.subject"),
+            (SearchArea::Title, "display.title"),
+            (SearchArea::Names, "display.creator"),
+            (SearchArea::Subjects, "display.subject"),
         ] {
             if parts.iter().all(|(filled, _)| *filled != part) {
                 parts.push((part, pnx.get(field)));
@@ -212,11 +216,12 @@ impl Fields {
         }
         for (part, values) in parts {
             for value in values {
-                document.add_text(self.part(part), spaced(value));
+                document.add_text(self.part(part), tokenized(value));
                 // Folding joins "l'étranger" into one word, which "étranger" must find too.
                 if value.contains(['\'', '’']) {
-                    let part = if part == Part::Title { Part::OtherTitles } else { part };
-                    document.add_text(self.part(part), spaced(&value.replace(['\'', '’'], " ")));
+                    let part =
+                        if part == SearchArea::Title { SearchArea::OtherTitles } else { part };
+                    document.add_text(self.part(part), tokenized(&value.replace(['\'', '’'], " ")));
                 }
             }
         }
@@ -225,23 +230,23 @@ impl Fields {
 
 fn keys(title: &Title) -> impl Iterator<Item = String> {
     let numbers = [
-        (Number::Isbn, "search.isbn"),
-        (Number::Isbn, "addata.isbn"),
-        (Number::Issn, "search.issn"),
-        (Number::Issn, "addata.issn"),
-        (Number::Issn, "addata.eissn"),
-        (Number::Lccn, "addata.lccn"),
-        (Number::Oclc, "addata.oclcid"),
-        (Number::Doi, "addata.doi"),
+        (Identifier::Isbn, "search.isbn"),
+        (Identifier::Isbn, "addata.isbn"),
+        (Identifier::Issn, "search.issn"),
+        (Identifier::Issn, "addata.issn"),
+        (Identifier::Issn, "addata.eissn"),
+        (Identifier::Lccn, "addata.lccn"),
+        (Identifier::Oclc, "addata.oclcid"),
+        (Identifier::Doi, "addata.doi"),
     ];
     let numbers = numbers
         .into_iter()
         .flat_map(|(number, field)| title.pnx.get(field).map(move |value| number.key(value)));
     let ids = title.members.iter().flat_map(|id| [id.as_str(), id.source_id()]);
     numbers
-        .chain(ids.chain([title.id.as_str()]).map(|id| Number::Id.key(id)))
-        .chain(year(&title.pnx).map(|year| Number::Year.key(&year.to_string())))
-        .chain(title.pnx.get("display.title").map(whole_title))
+        .chain(ids.chain([title.id.as_str()]).map(|id| Identifier::Id.key(id)))
+        .chain(year(&title.pnx).map(|year| Identifier::Year.key(&year.to_string())))
+        .chain(title.pnx.get("display.title").map(title_key))
 }
 
 fn year(pnx: &Pnx) -> Option<u16> {

@@ -26,16 +26,16 @@ use tantivy::{
 };
 
 use self::document::Fields;
-use super::follow::{Bookmark, Changes, Destination, Follower, Stopped, unless_stopped};
+use super::change_feed::{Bookmark, Changes, Destination, FeedReader, Stopped, fail_if_stopping};
 use crate::{
     model::{Fingerprint, SourceCode},
     site::Site,
     store::{LockMode, LockName, Store},
 };
 
-/// Raise this when the same title comes to give another document, so that sites index again.
-const LAYOUT: &str = "1";
-const WRITING_MEMORY: usize = 96 << 20;
+/// Raise this when the document made from a title changes, so that sites index again.
+const DOCUMENT_VERSION: &str = "1";
+const WRITER_MEMORY_BYTES: usize = 96 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct SearchQuery {
@@ -43,9 +43,9 @@ pub struct SearchQuery {
     pub words: String,
     /// A title must have every one of these values.
     pub facets: Vec<(Facet, String)>,
-    /// Given, a title must have a record from one of these.
+    /// If set, a title must have a record from one of these.
     pub sources: Option<Vec<SourceCode>>,
-    /// Both count works.
+    /// `offset` and `limit` count works.
     pub offset: usize,
     pub limit: usize,
 }
@@ -54,7 +54,7 @@ pub struct SearchIndex {
     index: Index,
     reader: IndexReader,
     fields: Fields,
-    /// How far what `reader` shows has got.
+    /// The feed position that `reader` reflects.
     shown: Mutex<Option<Bookmark>>,
 }
 
@@ -70,18 +70,18 @@ impl SearchIndex {
         let (index, reader) =
             opened.with_context(|| format!("{} can't be opened", folder.display()))?;
         let search = Self { index, reader, fields, shown: Mutex::default() };
-        search.show_latest()?;
+        search.reload()?;
         Ok(search)
     }
 
-    /// Takes in what has changed, waiting while another process does. It ends early on `stop`.
+    /// Indexes what has changed, waiting if another process is doing so. It ends early on `stop`.
     pub fn catch_up(&self, site: &Site, store: &mut Store, stop: &AtomicBool) -> Result<()> {
-        self.follow(false, site, store, stop)
+        self.update(false, site, store, stop)
     }
 
     /// Indexes every title again. Until that is done, searches see the index as it was.
     pub fn rebuild(&self, site: &Site, store: &mut Store, stop: &AtomicBool) -> Result<()> {
-        self.follow(true, site, store, stop)
+        self.update(true, site, store, stop)
     }
 
     /// Whether the catalog has changes that searches don't show yet.
@@ -100,15 +100,22 @@ impl SearchIndex {
             .context("the search index can't be read; run `bibpipe search --rebuild`")
     }
 
-    fn follow(&self, anew: bool, site: &Site, store: &mut Store, stop: &AtomicBool) -> Result<()> {
+    fn update(
+        &self,
+        is_rebuild: bool,
+        site: &Site,
+        store: &mut Store,
+        stop: &AtomicBool,
+    ) -> Result<()> {
         let matching = site.matching()?;
-        let follower = Follower { matching: &matching, settings: Fingerprint::of(LAYOUT), stop };
+        let feed =
+            FeedReader { matching: &matching, settings: Fingerprint::of(DOCUMENT_VERSION), stop };
         let lock = LockName::SearchIndex;
         let followed =
-            store.locked(&lock, LockMode::Exclusive, &|| unless_stopped(stop), |store| {
+            store.locked(&lock, LockMode::Exclusive, &|| fail_if_stopping(stop), |store| {
                 let mut indexing = Indexing { search: self, writer: None, is_empty: false };
-                follower.catch_up(self.bookmark()?.filter(|_| !anew), &mut indexing, store)?;
-                self.show_latest()?;
+                feed.catch_up(self.bookmark()?.filter(|_| !is_rebuild), &mut indexing, store)?;
+                self.reload()?;
                 Ok(indexing.writer.map_or(Ok(()), IndexWriter::wait_merging_threads)?)
             });
         followed.or_else(|error| if error.is::<Stopped>() { Ok(()) } else { Err(error) })
@@ -118,7 +125,7 @@ impl SearchIndex {
         Ok(self.index.load_metas()?.payload.and_then(|json| serde_json::from_str(&json).ok()))
     }
 
-    fn show_latest(&self) -> Result<()> {
+    fn reload(&self) -> Result<()> {
         let bookmark = self.bookmark()?;
         self.reader.reload()?;
         *self.shown.lock().unwrap_or_else(PoisonError::into_inner) = bookmark;
@@ -144,7 +151,7 @@ struct Indexing<'a> {
 impl Indexing<'_> {
     fn writer(&mut self) -> Result<&mut IndexWriter> {
         let options = IndexWriterOptions::builder()
-            .memory_budget_per_thread(WRITING_MEMORY)
+            .memory_budget_per_thread(WRITER_MEMORY_BYTES)
             .num_merge_threads(1)
             .build();
         let writer = match self.writer.take() {
@@ -156,13 +163,13 @@ impl Indexing<'_> {
 }
 
 impl Destination for Indexing<'_> {
-    fn start_over(&mut self) -> Result<()> {
+    fn begin_full_load(&mut self) -> Result<()> {
         self.writer()?.delete_query(Box::new(AllQuery))?;
         self.is_empty = true;
         Ok(())
     }
 
-    fn take(&mut self, Changes { put, remove }: Changes, _: &mut Store) -> Result<()> {
+    fn apply(&mut self, Changes { put, remove }: Changes, _: &mut Store) -> Result<()> {
         let fields = &self.search.fields;
         let documents = put.par_iter().map(|title| fields.document(title));
         let documents = documents.collect::<Result<Vec<_>>>()?;
@@ -178,10 +185,10 @@ impl Destination for Indexing<'_> {
         Ok(())
     }
 
-    fn settle(&mut self, bookmark: Bookmark, _: &mut Store) -> Result<()> {
-        let mut commit = self.writer()?.prepare_commit()?;
-        commit.set_payload(&serde_json::to_string(&bookmark)?);
-        commit.commit()?;
+    fn commit(&mut self, bookmark: Bookmark, _: &mut Store) -> Result<()> {
+        let mut prepared = self.writer()?.prepare_commit()?;
+        prepared.set_payload(&serde_json::to_string(&bookmark)?);
+        prepared.commit()?;
         self.is_empty = false;
         Ok(())
     }

@@ -15,16 +15,16 @@ use tantivy::{
 
 use super::{
     Facet, SearchQuery,
-    document::{Fields, Part},
-    words::{Number, spaced, whole_title},
+    document::{Fields, SearchArea},
+    words::{Identifier, title_key, tokenized},
 };
 use crate::{model::Mistake, record::identifiers};
 
-const MOST_CHARACTERS: usize = 1000;
-/// A number, or a title typed whole, outweighs any words.
+const MAX_CHARACTERS: usize = 1000;
+/// An identifier, or an exact title, outweighs any words.
 const KEY_SCORE: f32 = 50.0;
-/// How much a word counts in the parts where it isn't at its best.
-const OTHER_PARTS: f32 = 0.2;
+/// How much a word's matches count outside the area where it scores highest.
+const OTHER_AREAS_WEIGHT: f32 = 0.2;
 const HYPHENS: [char; 5] = ['\u{2010}', '\u{2011}', '\u{2012}', '\u{2013}', '\u{2212}'];
 
 static SPELLED_ISBN: LazyLock<Regex> = LazyLock::new(|| {
@@ -39,15 +39,15 @@ static CLAUSE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("a regex")
 });
 
-type Found = Box<dyn Query>;
+type BoxedQuery = Box<dyn Query>;
 
-pub fn compile(query: &SearchQuery, fields: &Fields) -> Result<Found, Mistake> {
-    if query.words.chars().count() > MOST_CHARACTERS {
-        let mistake = Mistake::new(format!("a search may have up to {MOST_CHARACTERS} characters"));
+pub fn compile(query: &SearchQuery, fields: &Fields) -> Result<BoxedQuery, Mistake> {
+    if query.words.chars().count() > MAX_CHARACTERS {
+        let mistake = Mistake::new(format!("a search may have up to {MAX_CHARACTERS} characters"));
         return Err(mistake.fix("keep the words that matter most"));
     }
     let words = with_isbns_joined(&query.words);
-    let (mut wanted, mut clauses) = (Vec::<Vec<Found>>::new(), Vec::new());
+    let (mut wanted, mut clauses) = (Vec::<Vec<BoxedQuery>>::new(), Vec::new());
     let (mut is_alternative, mut is_unwanted) = (false, false);
     for clause in CLAUSE.captures_iter(&words) {
         if matches!(&clause[0], "OR" | "AND" | "NOT") && !wanted.is_empty() {
@@ -63,16 +63,19 @@ pub fn compile(query: &SearchQuery, fields: &Fields) -> Result<Found, Mistake> {
         (is_alternative, is_unwanted) = (false, false);
     }
     if wanted.is_empty() {
-        let is_only_signs = clauses.is_empty() && !words.trim().trim_matches('*').is_empty();
-        let all: Found = if is_only_signs { Box::new(EmptyQuery) } else { Box::new(AllQuery) };
+        let is_only_punctuation = clauses.is_empty() && !words.trim().trim_matches('*').is_empty();
+        let all: BoxedQuery =
+            if is_only_punctuation { Box::new(EmptyQuery) } else { Box::new(AllQuery) };
         clauses.push((Occur::Must, all));
     } else {
-        clauses.push((Occur::Should, keys([whole_title(&words)], fields)));
-        let in_order = phrase(fields.part(Part::Title), &spaced(&words), false);
+        clauses.push((Occur::Should, keys([title_key(&words)], fields)));
+        let in_order = phrase(fields.part(SearchArea::Title), &tokenized(&words), false);
         clauses.extend(in_order.map(|in_order| (Occur::Should, in_order)));
     }
     clauses.extend(
-        wanted.into_iter().map(|any| (Occur::Must, Box::new(BooleanQuery::union(any)) as Found)),
+        wanted
+            .into_iter()
+            .map(|any| (Occur::Must, Box::new(BooleanQuery::union(any)) as BoxedQuery)),
     );
     for (facet, value) in &query.facets {
         clauses.push((Occur::Must, any_of([fields.facet_term(*facet, value)], 0.0)));
@@ -98,38 +101,38 @@ fn with_isbns_joined(words: &str) -> String {
     joined.into_owned()
 }
 
-/// Nothing, for what holds no word.
-fn clause_query(clause: &Captures, fields: &Fields) -> Option<Found> {
+/// `None` if the clause has no searchable word.
+fn clause_query(clause: &Captures, fields: &Fields) -> Option<BoxedQuery> {
     let text = clause.get(3).or(clause.get(4))?.as_str();
     let field = clause.get(2).map(|name| name.as_str().to_lowercase());
-    let parts: &[Part] = match field.as_deref() {
-        None => Part::VARIANTS,
-        Some("title") => &[Part::Title, Part::OtherTitles],
-        Some("author" | "creator") => &[Part::Names],
-        Some("subject" | "topic") => &[Part::Subjects],
-        Some("publisher") => &[Part::Publisher],
+    let parts: &[SearchArea] = match field.as_deref() {
+        None => SearchArea::VARIANTS,
+        Some("title") => &[SearchArea::Title, SearchArea::OtherTitles],
+        Some("author" | "creator") => &[SearchArea::Names],
+        Some("subject" | "topic") => &[SearchArea::Subjects],
+        Some("publisher") => &[SearchArea::Publisher],
         Some(name) => return exact(name, text, fields),
     };
-    let (words, is_prefix) = (spaced(text), text.ends_with('*'));
-    let in_part = |part: &Part| {
+    let (words, is_prefix) = (tokenized(text), text.ends_with('*'));
+    let in_part = |part: &SearchArea| {
         let found = phrase(fields.part(*part), &words, is_prefix)?;
-        Some(Box::new(BoostQuery::new(found, part.weight())) as Found)
+        Some(Box::new(BoostQuery::new(found, part.weight())) as BoxedQuery)
     };
     let mut anywhere = parts.iter().map(in_part).collect::<Option<Vec<_>>>()?;
     if field.is_none() && text.contains(|c: char| c.is_ascii_digit() || c == '.') {
         // A year is among the words already, and a short number is seldom meant as an id.
-        let numbers = Number::VARIANTS.iter().filter(|_| text.len() > 4);
+        let numbers = Identifier::VARIANTS.iter().filter(|_| text.len() > 4);
         anywhere.push(keys(numbers.map(|number| number.key(text)), fields));
     }
-    Some(Box::new(DisjunctionMaxQuery::with_tie_breaker(anywhere, OTHER_PARTS)))
+    Some(Box::new(DisjunctionMaxQuery::with_tie_breaker(anywhere, OTHER_AREAS_WEIGHT)))
 }
 
-/// A field whose values are sought whole.
-fn exact(name: &str, text: &str, fields: &Fields) -> Option<Found> {
-    Some(match (name.parse::<Number>(), text.split_once('-')) {
-        (Ok(Number::Year), Some((from, to))) => {
+/// A field whose values must match exactly.
+fn exact(name: &str, text: &str, fields: &Fields) -> Option<BoxedQuery> {
+    Some(match (name.parse::<Identifier>(), text.split_once('-')) {
+        (Ok(Identifier::Year), Some((from, to))) => {
             let years = from.parse().unwrap_or(0)..=to.parse().unwrap_or(u16::MAX).min(2200);
-            keys(years.map(|year| Number::Year.key(&year.to_string())), fields)
+            keys(years.map(|year| Identifier::Year.key(&year.to_string())), fields)
         }
         (Ok(number), _) => keys([number.key(text)], fields),
         (Err(_), _) => match name.parse().ok()? {
@@ -142,7 +145,7 @@ fn exact(name: &str, text: &str, fields: &Fields) -> Option<Found> {
     })
 }
 
-fn phrase(field: Field, words: &str, is_prefix: bool) -> Option<Found> {
+fn phrase(field: Field, words: &str, is_prefix: bool) -> Option<BoxedQuery> {
     let term = |word: &str| Term::from_field_text(field, word);
     let mut terms = Vec::from_iter(words.split_ascii_whitespace().map(term));
     Some(match (terms.len(), is_prefix) {
@@ -161,10 +164,10 @@ fn phrase(field: Field, words: &str, is_prefix: bool) -> Option<Found> {
     })
 }
 
-fn keys(keys: impl IntoIterator<Item = String>, fields: &Fields) -> Found {
+fn keys(keys: impl IntoIterator<Item = String>, fields: &Fields) -> BoxedQuery {
     any_of(keys.into_iter().map(|key| Term::from_field_text(fields.keys, &key)), KEY_SCORE)
 }
 
-fn any_of(terms: impl IntoIterator<Item = Term>, score: f32) -> Found {
+fn any_of(terms: impl IntoIterator<Item = Term>, score: f32) -> BoxedQuery {
     Box::new(ConstScoreQuery::new(Box::new(TermSetQuery::new(terms)), score))
 }

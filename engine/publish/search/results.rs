@@ -1,4 +1,4 @@
-//! Folds the titles that match under their works, and counts the facets.
+//! Groups the matching titles by work, and counts the facets.
 
 use std::cmp::{Ordering, Reverse};
 
@@ -14,7 +14,7 @@ use tantivy::{
 
 use super::{
     Facet, SearchQuery, TitleHit,
-    document::{Fields, ORDER, Stored, WORK},
+    document::{Fields, ORDER, StoredTitle, WORK},
 };
 use crate::model::WorkId;
 
@@ -23,7 +23,7 @@ const FACET_VALUES: usize = 12;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct SearchResults {
-    /// Of works.
+    /// The number of works.
     pub total: u64,
     pub works: Vec<WorkHit>,
     /// The commonest values, each with the number of works that choosing it would leave.
@@ -67,7 +67,7 @@ pub fn find(
     let end = query.offset.saturating_add(query.limit);
     keep_first(&mut works, end, |a, b| a[0].best_first(&b[0]));
 
-    let stored = |address| -> Result<Stored> {
+    let stored = |address| -> Result<StoredTitle> {
         let document: TantivyDocument = searcher.doc(address)?;
         let bytes = document.get_first(fields.stored).and_then(|value| value.as_bytes());
         Ok(postcard::from_bytes(bytes.context("a document is empty")?)?)
@@ -83,7 +83,7 @@ pub fn find(
     };
     let facet = |&facet: &Facet| {
         let mut values = Vec::new();
-        for (number, count) in commonest(facet, &matches, searcher)? {
+        for (number, count) in most_common(facet, &matches, searcher)? {
             let spellings = stored(count.example)?.facets.swap_remove(facet as usize);
             let value = spellings.into_iter().find(|value| facet.number(value) == number);
             values.extend(value.map(|value| (value, u64::from(count.works))));
@@ -122,7 +122,7 @@ struct Count {
 }
 
 /// `matches` are in order of work.
-fn commonest(facet: Facet, matches: &[Match], searcher: &Searcher) -> Result<Vec<(u64, Count)>> {
+fn most_common(facet: Facet, matches: &[Match], searcher: &Searcher) -> Result<Vec<(u64, Count)>> {
     let segments = searcher.segment_readers().iter();
     let columns =
         segments.map(|segment| segment.fast_fields().column_opt::<u64>(&facet.to_string()));

@@ -1,24 +1,24 @@
-//! Brings a record's text and a searcher's to the same spelling.
+//! Normalizes indexed text and queries in the same way.
 
 use crate::record::{fold::fold, identifiers};
 
 /// Folded, with a space between any two things that can be searched for.
 ///
-/// In scripts that are written without spaces, or with endings joined on, each sign stands alone.
-/// A word in them is then sought as a phrase, which finds it wherever it is.
-pub fn spaced(text: &str) -> String {
+/// In scripts that are written without spaces, or with endings joined on, each character is a token.
+/// A word in them is then searched as a phrase, which finds it wherever it is.
+pub fn tokenized(text: &str) -> String {
     let folded = fold(text);
     if folded.is_ascii() {
         return folded;
     }
     let mut out = String::with_capacity(folded.len() * 2);
     for c in folded.chars() {
-        if stands_alone(c) { out.extend([' ', c, ' ']) } else { out.push(c) }
+        if is_own_token(c) { out.extend([' ', c, ' ']) } else { out.push(c) }
     }
     Vec::from_iter(out.split_ascii_whitespace()).join(" ")
 }
 
-fn stands_alone(c: char) -> bool {
+fn is_own_token(c: char) -> bool {
     matches!(c,
         '\u{E00}'..='\u{109F}' // Thai, Lao, Tibetan and Myanmar
         | '\u{1780}'..='\u{17FF}' // Khmer
@@ -28,12 +28,12 @@ fn stands_alone(c: char) -> bool {
         | '\u{20000}'..='\u{3FFFF}')
 }
 
-/// What a record may be asked for by, besides its words.
+/// The identifiers, and the year, that a record can be searched by.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray,
 )]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Number {
+pub enum Identifier {
     Isbn,
     Issn,
     Lccn,
@@ -43,7 +43,7 @@ pub enum Number {
     Year,
 }
 
-impl Number {
+impl Identifier {
     /// The one spelling under which it is indexed. One that is not valid is taken as it stands.
     pub fn key(self, text: &str) -> String {
         let text = text.trim().to_lowercase();
@@ -62,7 +62,7 @@ impl Number {
     }
 }
 
-/// The key of a title proper, which lifts a title that is typed whole above those that contain it.
-pub fn whole_title(title: &str) -> String {
+/// The key of a title proper, which ranks an exact match above titles that only contain it.
+pub fn title_key(title: &str) -> String {
     format!("title {}", fold(title.split(" : ").next().unwrap_or(title)))
 }

@@ -48,7 +48,7 @@ impl<'a> Recipient<'a> {
     }
 }
 
-/// A webhook's URL is a secret, so it goes by where it is written.
+/// A webhook's URL is a secret, so it is identified by its file and line.
 impl fmt::Display for Recipient<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -65,9 +65,9 @@ fn post(notify: &Notify, message: &Message) -> Result<()> {
     client.hide_secrets_of(&url);
     url.path().split('/').for_each(|part| client.secrets.add(part));
     let body = serde_json::to_vec(message)?;
-    let reply =
+    let response =
         client.send(&HttpRequest::post(url, "application/json", &body), &mut Unmonitored)?;
-    ensure!(reply.status.is_success(), "the server answered HTTP {}", reply.status);
+    ensure!(response.status.is_success(), "the server answered HTTP {}", response.status);
     Ok(())
 }
 
@@ -85,7 +85,7 @@ fn mail(site: &Site, to: &Mailbox, message: &Message) -> Result<()> {
         .message_id(Some(id))
         .subject(format!("[bibpipe] {}", message.text));
     let text = SinglePart::plain(format!("{}\n\n{}\n", message.text, message.details.join("\n")));
-    let letter = match message.attachment.clone() {
+    let email = match message.attachment.clone() {
         None => head.singlepart(text),
         Some((name, csv)) => {
             let rows =
@@ -93,18 +93,18 @@ fn mail(site: &Site, to: &Mailbox, message: &Message) -> Result<()> {
             head.multipart(MultiPart::mixed().singlepart(text).singlepart(rows))
         }
     };
-    // Its own text has the whole cause, which its chain would repeat.
-    let sent = transport(site, settings)?.send(&letter?);
+    // The error's own text has the whole cause, which its source chain would repeat.
+    let sent = transport(site, settings)?.send(&email?);
     sent.map(drop).map_err(|error| anyhow!("the mail server: {error}"))
 }
 
 fn transport(site: &Site, settings: &MailSettings) -> Result<SmtpTransport> {
-    let usual_port = match settings.tls {
+    let default_port = match settings.tls {
         MailTls::Starttls => 587,
         MailTls::Implicit => 465,
         MailTls::None => 25,
     };
-    let host = Host::new(&settings.server, "smtp", usual_port)?;
+    let host = Host::new(&settings.server, "smtp", default_port)?;
     let mut trust = TlsParameters::builder(host.name.clone());
     if let Some(file) = &settings.ca_file {
         let pem = fs::read(site.root.join(file)).context("`ca_file` can't be read")?;

@@ -1,4 +1,4 @@
-//! Puts a notice into words.
+//! Writes the message for a notice.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -15,8 +15,8 @@ use crate::{
 };
 
 /// Mail servers commonly refuse more than 10 MB, and an attachment grows by a third.
-const LARGEST_ATTACHMENT: usize = 7 << 20;
-const MOST_REASONS: usize = 10;
+const MAX_ATTACHMENT_BYTES: usize = 7 << 20;
+const MAX_REASONS: usize = 10;
 
 /// As JSON, it is a webhook's body.
 #[derive(Serialize)]
@@ -33,7 +33,7 @@ pub struct Message {
     pub attachment: Option<(String, Vec<u8>)>,
 }
 
-/// What a notice means to those in one entry of `notify`. They get one message at most.
+/// The event that a notice is for one entry of `notify`, which gets one message at most.
 pub fn event_for(notify: &Notify, notice: &Notice) -> Option<Event> {
     let candidates = match &notice.news {
         News::RunEnded(ended) => {
@@ -93,18 +93,18 @@ impl Message {
                 }
             }
             News::NotStarted(cause) => {
-                message.text = format!("{pipe}: a mistake in its files keeps it from running");
+                message.text = format!("{pipe}: an error in its files keeps it from running");
                 message.details.extend(cause.lines().map(str::to_owned));
             }
             News::Silence { since, .. } => {
                 let since = since.to_zoned_datetime(site.settings.scheduler.zone());
                 message.text = format!(
-                    "{pipe}: no record has come since {}",
+                    "{pipe}: no records have arrived since {}",
                     since.strftime("%Y-%m-%d %H:%M %Z")
                 );
-                message.details.push(format!(
-                    "To see what the source offers: bibpipe validate {pipe} --connect"
-                ));
+                message
+                    .details
+                    .push(format!("To see what the source has: bibpipe validate {pipe} --connect"));
             }
             News::DayEnded(day) => {
                 message.runs = deliveries::runs_of_day(site, pipe, *day, store)?;
@@ -138,8 +138,7 @@ impl Message {
         self.details.extend(run.cause.clone());
         self.details
             .extend((counts.read > 0).then(|| format!("Records: {}", counts_line(*counts))));
-        for reason in store.run_detail(*id)?.total(|file| &file.failed).0.iter().take(MOST_REASONS)
-        {
+        for reason in store.run_detail(*id)?.total(|file| &file.failed).0.iter().take(MAX_REASONS) {
             let (count, examples) = (reason.count, reason.examples_text());
             self.details.push(format!("{count} failed: {} ({examples})", reason.kind));
         }
@@ -149,7 +148,7 @@ impl Message {
             self.details.push(format!("For the whole report: bibpipe report {id}"));
             if run.options.quiet && run.status != RunStatus::Completed {
                 self.details.push(format!(
-                    "A later turn of the schedule may take this run's place. For its number: bibpipe runs {pipe}"
+                    "A later scheduled run may replace this one. For its number: bibpipe runs {pipe}"
                 ));
             }
         }
@@ -157,12 +156,12 @@ impl Message {
         Ok(())
     }
 
-    /// A report whose rows can't be had still goes out, and says so.
+    /// If the rows can't be read, the report is still sent, and says so.
     fn attach_outcomes(&mut self, site: &Site, name: String, store: &mut Store) {
         let mut csv = Vec::new();
         let tally = OutcomeRow::write_header(&mut csv).and_then(|()| {
             deliveries::tally(site, &self.runs, store, |row| match csv.len() {
-                ..=LARGEST_ATTACHMENT => row.write(&mut csv),
+                ..=MAX_ATTACHMENT_BYTES => row.write(&mut csv),
                 _ => Ok(()),
             })
         });
@@ -173,7 +172,7 @@ impl Message {
                 self.details.push(format!(
                     "Outcomes: success {success}, rejection {rejection}, exception {exception}, failure {failure}"
                 ));
-                if csv.len() <= LARGEST_ATTACHMENT {
+                if csv.len() <= MAX_ATTACHMENT_BYTES {
                     self.attachment = Some((name, csv));
                 } else {
                     self.details.push("The list of records is too long to attach. The API has it, and so has `bibpipe report RUN --records`.".into());

@@ -1,10 +1,10 @@
 //! Sends the notices that wait in the catalog, by e-mail and webhook.
 //!
-//! A notice is forgotten only when all its messages are out, so a crash or an outage loses none.
+//! A notice is deleted only when all its messages are sent, so a crash or an outage loses none.
 
-mod calendar;
 mod channels;
 mod message;
+mod timed;
 
 use std::{
     collections::HashMap,
@@ -12,21 +12,21 @@ use std::{
 };
 
 use anyhow::Result;
-pub use calendar::look_at_calendar;
 use channels::Recipient;
 use jiff::{SignedDuration, Timestamp};
 use message::Message;
+pub use timed::queue_timed_notices;
 
 use super::{SECOND, Service};
 use crate::{
-    model::{Fingerprint, Mistake},
+    model::Fingerprint,
     run::notices::Notice,
     site::Site,
     store::{LockMode, LockName, NoticeId, Store},
 };
 
 const GIVE_UP_AFTER: SignedDuration = SignedDuration::from_hours(72);
-const LONGEST_WAIT: Duration = Duration::from_mins(15);
+const MAX_BACKOFF: Duration = Duration::from_mins(15);
 
 #[derive(Default)]
 pub struct Notifier {
@@ -62,7 +62,7 @@ impl Notifier {
         Ok(())
     }
 
-    /// Says whether the notice is done with.
+    /// Returns whether the notice can be deleted.
     fn send(
         &mut self,
         site: &Site,
@@ -71,7 +71,7 @@ impl Notifier {
         store: &mut Store,
     ) -> Result<bool> {
         let Ok((_, settings)) = site.pipe_settings(&notice.pipe) else {
-            // Whom to tell is known again once the file is mended.
+            // The recipients are unknown until the pipe's file is fixed.
             return Ok(!site.pipe_names().iter().any(|name| *name == *notice.pipe));
         };
         let mut is_done = true;
@@ -96,7 +96,7 @@ impl Notifier {
                 let about = about.as_str();
                 if let Err(error) = recipient.send(site, message) {
                     let attempt = self.outages.get(&address).map_or(1, |it| it.failed_attempts + 1);
-                    let wait = LONGEST_WAIT.min(SECOND * 2_u32.saturating_pow(attempt - 1));
+                    let wait = MAX_BACKOFF.min(SECOND * 2_u32.saturating_pow(attempt - 1));
                     let outage =
                         Outage { failed_attempts: attempt, retry_at: Instant::now() + wait };
                     self.outages.insert(address, outage);

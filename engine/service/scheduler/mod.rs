@@ -1,7 +1,7 @@
 //! Queues each pipe when its schedule says so.
 //!
-//! A pipe's last turn is kept in the catalog and moves in the transaction that queues the run, so
-//! any number of services take each turn once, and turns that were missed fold into one.
+//! The time a pipe was last scheduled is saved in the transaction that queues the run. So however
+//! many services there are, each run is queued once, and missed runs are made up by a single one.
 
 #[cfg(test)]
 mod tests;
@@ -20,13 +20,13 @@ use crate::{
 };
 
 #[derive(PartialEq, Serialize, Deserialize)]
-struct LastTurn {
-    /// A changed schedule owes nothing for the time before it was written.
+struct LastScheduled {
+    /// After a schedule changes, no runs are made up for the time before the change.
     schedule: String,
     time: Timestamp,
 }
 
-impl LastTurn {
+impl LastScheduled {
     fn of(pipe: &PipeName, store: &mut Store) -> Result<Option<Self>> {
         let text = store.setting(Setting::ScheduleState(pipe))?;
         Ok(text.map(|text| serde_json::from_str(&text)).transpose()?)
@@ -36,13 +36,13 @@ impl LastTurn {
         store.set_setting(Setting::ScheduleState(pipe), &serde_json::to_string(self)?)
     }
 
-    /// Unless the schedule has changed, or the clock was set far back.
-    fn counts_for(&self, schedule: &Schedule, now: Timestamp) -> bool {
+    /// False if the schedule has changed, or the clock was set far back.
+    fn is_valid_for(&self, schedule: &Schedule, now: Timestamp) -> bool {
         self.schedule == schedule.to_string() && self.time.duration_since(now).as_hours() < 1
     }
 }
 
-fn schedule_in_force<'a>(site: &Site, settings: &'a PipeSettings) -> Option<&'a Schedule> {
+fn active_schedule<'a>(site: &Site, settings: &'a PipeSettings) -> Option<&'a Schedule> {
     let is_on = site.settings.scheduler.enabled && settings.enabled;
     settings.schedule.as_ref().filter(|_| is_on && settings.run_type != RunType::DeleteSource)
 }
@@ -50,11 +50,11 @@ fn schedule_in_force<'a>(site: &Site, settings: &'a PipeSettings) -> Option<&'a 
 fn due(
     site: &Site,
     schedule: &Schedule,
-    last: Option<&LastTurn>,
+    last: Option<&LastScheduled>,
     now: Timestamp,
 ) -> Option<Timestamp> {
     let zone = site.settings.scheduler.zone();
-    match last.filter(|last| last.counts_for(schedule, now)) {
+    match last.filter(|last| last.is_valid_for(schedule, now)) {
         Some(last) => schedule.after(last.time, &zone),
         None if schedule.is_interval() => Some(now),
         None => schedule.after(now, &zone),
@@ -68,32 +68,37 @@ pub fn next_turn(
     settings: &PipeSettings,
     store: &mut Store,
 ) -> Result<Option<Timestamp>> {
-    let Some(schedule) = schedule_in_force(site, settings) else { return Ok(None) };
-    Ok(due(site, schedule, LastTurn::of(pipe, store)?.as_ref(), Timestamp::now()))
+    let Some(schedule) = active_schedule(site, settings) else { return Ok(None) };
+    Ok(due(site, schedule, LastScheduled::of(pipe, store)?.as_ref(), Timestamp::now()))
 }
 
 #[derive(Default)]
 pub struct Scheduler {
-    /// What was last logged of each pipe that can't have its turn.
-    hindrances: HashMap<String, String>,
+    /// The last error logged for each pipe that can't be scheduled.
+    logged_errors: HashMap<String, String>,
 }
 
 impl Scheduler {
     /// Reads the pipes as they are now, and queues those that are due.
-    pub fn look(&mut self, site: &Site, now: Timestamp, store: &mut Store) -> Result<()> {
+    pub fn queue_due_pipes(
+        &mut self,
+        site: &Site,
+        now: Timestamp,
+        store: &mut Store,
+    ) -> Result<()> {
         for (name, read) in site.all_pipe_settings() {
             let read = read.map_err(anyhow::Error::from);
-            let turn =
-                read.and_then(|(name, settings)| take_turn(site, name, &settings, now, store));
-            let cause = match turn {
+            let queued =
+                read.and_then(|(name, settings)| queue_if_due(site, name, &settings, now, store));
+            let cause = match queued {
                 Ok(()) => {
-                    self.hindrances.remove(&name);
+                    self.logged_errors.remove(&name);
                     continue;
                 }
                 Err(error) if error.is::<Mistake>() || error.is::<Mistakes>() => error.to_string(),
                 Err(error) => return Err(error),
             };
-            if self.hindrances.insert(name.clone(), cause.clone()).as_ref() != Some(&cause) {
+            if self.logged_errors.insert(name.clone(), cause.clone()).as_ref() != Some(&cause) {
                 tracing::warn!(pipe = name, cause, "pipe not scheduled");
             }
         }
@@ -101,18 +106,18 @@ impl Scheduler {
     }
 }
 
-fn take_turn(
+fn queue_if_due(
     site: &Site,
     name: PipeName,
     settings: &PipeSettings,
     now: Timestamp,
     store: &mut Store,
 ) -> Result<()> {
-    let Some(schedule) = schedule_in_force(site, settings) else { return Ok(()) };
-    let last = LastTurn::of(&name, store)?;
-    let this = LastTurn { schedule: schedule.to_string(), time: now };
+    let Some(schedule) = active_schedule(site, settings) else { return Ok(()) };
+    let last = LastScheduled::of(&name, store)?;
+    let this = LastScheduled { schedule: schedule.to_string(), time: now };
     if due(site, schedule, last.as_ref(), now).is_none_or(|due| due > now) {
-        if last.is_some_and(|last| last.counts_for(schedule, now)) {
+        if last.is_some_and(|last| last.is_valid_for(schedule, now)) {
             return Ok(());
         }
         return store.write(|store| this.save(&name, store));
@@ -133,7 +138,8 @@ fn take_turn(
     let pipe = pipe?;
     store.write(|store| {
         // Another service, or a person, may have come first.
-        if LastTurn::of(&name, store)? != last || queue::ahead_of_schedule(&name, store)?.is_some()
+        if LastScheduled::of(&name, store)? != last
+            || queue::ahead_of_schedule(&name, store)?.is_some()
         {
             return Ok(());
         }

@@ -11,7 +11,7 @@ use crate::{
         self,
         notices::{News, Notice},
     },
-    service::notifications::look_at_calendar,
+    service::notifications::queue_timed_notices,
 };
 
 struct Bench {
@@ -50,7 +50,7 @@ impl Bench {
     }
 
     fn look(&mut self) -> Vec<Run> {
-        self.scheduler.look(&self.site(), self.now, &mut self.store).unwrap();
+        self.scheduler.queue_due_pipes(&self.site(), self.now, &mut self.store).unwrap();
         queue::waiting(&mut self.store).unwrap()
     }
 
@@ -188,11 +188,11 @@ fn a_clock_that_was_far_ahead_does_not_stall_the_schedule() {
 }
 
 #[test]
-fn days_and_silences_are_told_once_by_the_local_calendar() {
+fn days_and_silences_are_reported_once_by_the_local_calendar() {
     let notify = "notify: {webhook: 'http://localhost', on: daily_report, silent_for: 30h}";
     let mut bench = Bench::new(BEFORE_FALL, notify);
     for _ in 0..72 {
-        look_at_calendar(&bench.site(), bench.now, &mut bench.store).unwrap();
+        queue_timed_notices(&bench.site(), bench.now, &mut bench.store).unwrap();
         bench.skip(60);
     }
     let told = bench.store.notices::<Notice>().unwrap().into_iter().map(|(_, notice)| {

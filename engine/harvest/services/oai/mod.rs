@@ -5,12 +5,12 @@ mod repository;
 
 use std::collections::HashSet;
 
-use page::OaiReply;
+use page::OaiResponse;
 pub use repository::Repository;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    paged::{Listener, Service, Step, Walk},
+    paged::{Checkpoint, PageOutcome, PagedApi, WarningSink},
     pending_page::Page,
 };
 use crate::{
@@ -19,18 +19,18 @@ use crate::{
 };
 
 /// Pages in a row that bring only records already seen, or the same token and nothing else.
-const MOST_REPEATS: u32 = 10;
+const MAX_REPEATS: u32 = 10;
 /// Pages in a row with a new token and no records, as servers send that filter after paging.
-const MOST_EMPTY_PAGES: u32 = 10_000;
-const MOST_NAMES_SHOWN: usize = 30;
+const MAX_EMPTY_PAGES: u32 = 10_000;
+const MAX_NAMES_SHOWN: usize = 30;
 
 #[derive(Clone)]
 pub struct Oai {
     repository: Repository,
     format: String,
     sets: Vec<String>,
-    takes_seconds: Option<bool>,
-    /// The ids of the current list, since this process took it up.
+    supports_seconds: Option<bool>,
+    /// The ids of the current list, seen by this process.
     seen: HashSet<Fingerprint>,
     repeats: u32,
     empty_pages: u32,
@@ -54,82 +54,82 @@ impl Oai {
             repository: Repository::new(harvest)?,
             format: harvest.settings.metadata_format().into(),
             sets: sets.filter(|set| !set.is_empty()).collect(),
-            takes_seconds: None,
+            supports_seconds: None,
             seen: HashSet::new(),
             repeats: 0,
             empty_pages: 0,
         })
     }
 
-    fn set(&self, walk: &Walk<Cursor>) -> Option<&str> {
-        self.sets.get(walk.cursor.set).map(String::as_str)
+    fn set(&self, state: &Checkpoint<Cursor>) -> Option<&str> {
+        self.sets.get(state.cursor.set).map(String::as_str)
     }
 
     /// As in `format "marc21", set "books"`.
-    fn describe(&self, walk: &Walk<Cursor>) -> String {
-        let set = self.set(walk).map(|set| format!(", set {set:?}")).unwrap_or_default();
+    fn describe(&self, state: &Checkpoint<Cursor>) -> String {
+        let set = self.set(state).map(|set| format!(", set {set:?}")).unwrap_or_default();
         format!("format {:?}{set}", self.format)
     }
 
     fn first_page(
         &mut self,
-        walk: &Walk<Cursor>,
-        listener: &mut dyn Listener,
-    ) -> Result<OaiReply, HarvestError> {
-        let in_seconds = walk.since.is_some()
-            && *self.takes_seconds.get_or_insert_with(|| self.repository.takes_seconds(listener));
+        state: &Checkpoint<Cursor>,
+        sink: &mut dyn WarningSink,
+    ) -> Result<OaiResponse, HarvestError> {
+        let in_seconds = state.since.is_some()
+            && *self.supports_seconds.get_or_insert_with(|| self.repository.supports_seconds(sink));
         let form = if in_seconds { "%Y-%m-%dT%H:%M:%SZ" } else { "%Y-%m-%d" };
-        let since = walk.since.map(|since| since.strftime(form).to_string());
+        let since = state.since.map(|since| since.strftime(form).to_string());
         let mut arguments = vec![("metadataPrefix", self.format.as_str())];
         arguments.extend(since.as_deref().map(|since| ("from", since)));
-        arguments.extend(self.set(walk).map(|set| ("set", set)));
-        let reply = self.repository.ask("ListRecords", &arguments, listener)?;
-        if in_seconds && reply.error().is_some_and(|(code, _)| code == "badArgument") {
-            self.takes_seconds = Some(false);
-            return self.first_page(walk, listener);
+        arguments.extend(self.set(state).map(|set| ("set", set)));
+        let response = self.repository.request("ListRecords", &arguments, sink)?;
+        if in_seconds && response.error().is_some_and(|(code, _)| code == "badArgument") {
+            self.supports_seconds = Some(false);
+            return self.first_page(state, sink);
         }
-        Ok(reply)
+        Ok(response)
     }
 
     fn refusal(
         &self,
         error: &(String, String),
-        walk: &Walk<Cursor>,
-        listener: &mut dyn Listener,
+        state: &Checkpoint<Cursor>,
+        sink: &mut dyn WarningSink,
     ) -> HarvestError {
-        let (asked, said) = (self.describe(walk), self.repository.explain(error));
+        let (asked, quoted) = (self.describe(state), self.repository.explain(error));
         let advice = match error.0.as_str() {
             "badVerb" => "check that `server` is the repository's base URL".into(),
             "noSetHierarchy" => "it has no sets, so remove `set`".into(),
             "cannotDisseminateFormat" => {
-                let formats = listed(&self.repository.formats(listener));
-                format!("check `metadata_format`; formats on offer: {formats}")
+                let formats = listed(&self.repository.formats(sink));
+                format!("check `metadata_format`; available formats: {formats}")
             }
-            _ => self.on_offer(self.repository.sets(listener).as_deref(), listener),
+            _ => self.describe_available(self.repository.sets(sink).as_deref(), sink),
         };
-        HarvestError::Failed(format!("asked for {asked}, {said}; {advice}"))
+        HarvestError::Failed(format!("asked for {asked}, {quoted}; {advice}"))
     }
 
-    fn on_offer(&self, sets: Option<&[String]>, listener: &mut dyn Listener) -> String {
+    fn describe_available(&self, sets: Option<&[String]>, sink: &mut dyn WarningSink) -> String {
         let sets = sets.map_or("not known".into(), listed);
-        let formats = listed(&self.repository.formats(listener));
-        format!("sets on offer: {sets}; formats on offer: {formats}")
+        let formats = listed(&self.repository.formats(sink));
+        format!("available sets: {sets}; available formats: {formats}")
     }
 
     /// The protocol has no error for an unknown set: it is just empty, for ever.
-    fn explain_empty_list(&self, walk: &mut Walk<Cursor>, listener: &mut dyn Listener) {
-        let is_first = walk.position.is_none() || walk.since.is_none();
+    fn explain_empty_list(&self, state: &mut Checkpoint<Cursor>, sink: &mut dyn WarningSink) {
+        let is_first = state.position.is_none() || state.since.is_none();
         let day = |time: Option<jiff::Timestamp>| time.map(|time| time.as_second() / 86_400);
-        let is_daily_check = self.set(walk).is_some() && day(walk.position) != day(walk.started);
+        let is_daily_check = self.set(state).is_some() && day(state.position) != day(state.started);
         if !is_first && !is_daily_check {
             return;
         }
-        let sets = self.repository.sets(listener);
+        let sets = self.repository.sets(sink);
         let known: Vec<&str> = sets.iter().flatten().map(String::as_str).collect();
         let is_known = |set: &str| sets.is_none() || known.iter().any(|it| is_within(it, set));
-        let (kind, hint) = match self.set(walk).filter(|set| !is_known(set)) {
+        let (kind, hint) = match self.set(state).filter(|set| !is_known(set)) {
             Some(set) => {
-                walk.gaps.push(format!("the unknown set {set:?}"));
+                state.gaps.push(format!("the unknown set {set:?}"));
                 let closest = names::closest(set, &known);
                 (
                     "the repository has no such set",
@@ -139,29 +139,30 @@ impl Oai {
             None if is_first => ("the harvest found no records", None),
             None => return,
         };
-        // With nothing harvested there is nothing to go on from, and the next run will warn again.
-        walk.keeps_position |= self.sets.len() <= 1;
-        let (asked, offer) = (self.describe(walk), self.on_offer(sets.as_deref(), listener));
-        listener.warn(Warning::new(kind, format!("{asked}: {}{offer}", hint.unwrap_or_default())));
+        // With nothing harvested the position must not move, and the next run will warn again.
+        state.keeps_position |= self.sets.len() <= 1;
+        let (asked, available) =
+            (self.describe(state), self.describe_available(sets.as_deref(), sink));
+        sink.warn(Warning::new(kind, format!("{asked}: {}{available}", hint.unwrap_or_default())));
     }
 
-    /// Progress is judged by ids, as some servers send the same token with every page.
-    fn count(&mut self, reply: &OaiReply, cursor: &mut Cursor) -> Result<(), HarvestError> {
-        let ids = reply.headers.iter().map(|header| Fingerprint::of(&header.id));
+    /// Progress is measured in new ids, as some servers send the same token with every page.
+    fn count(&mut self, response: &OaiResponse, cursor: &mut Cursor) -> Result<(), HarvestError> {
+        let ids = response.headers.iter().map(|header| Fingerprint::of(&header.id));
         let new = ids.filter(|id| self.seen.insert(*id)).count() as u64;
         cursor.distinct_ids += new;
-        cursor.repeated_ids += reply.headers.len() as u64 - new;
-        cursor.last_size = reply.list_size().or(cursor.last_size);
+        cursor.repeated_ids += response.headers.len() as u64 - new;
+        cursor.last_size = response.list_size().or(cursor.last_size);
         cursor.first_size = cursor.first_size.or(cursor.last_size);
-        let previous = std::mem::replace(&mut cursor.token, reply.token());
+        let previous = std::mem::replace(&mut cursor.token, response.token());
         if new > 0 || cursor.token.is_none() {
             (self.repeats, self.empty_pages) = (0, 0);
-        } else if reply.has_records || previous == cursor.token {
+        } else if response.has_records || previous == cursor.token {
             self.repeats += 1;
         } else {
             self.empty_pages += 1;
         }
-        if self.repeats < MOST_REPEATS && self.empty_pages < MOST_EMPTY_PAGES {
+        if self.repeats < MAX_REPEATS && self.empty_pages < MAX_EMPTY_PAGES {
             return Ok(());
         }
         let (server, pages) = (&self.repository.name, self.repeats + self.empty_pages);
@@ -170,50 +171,52 @@ impl Oai {
         )))
     }
 
-    fn end_list(&mut self, walk: &mut Walk<Cursor>, listener: &mut dyn Listener) {
-        let Cursor { distinct_ids: came, repeated_ids, first_size, last_size, .. } = walk.cursor;
+    fn end_list(&mut self, state: &mut Checkpoint<Cursor>, sink: &mut dyn WarningSink) {
+        let Cursor { distinct_ids: received, repeated_ids, first_size, last_size, .. } =
+            state.cursor;
         let announced = first_size.max(last_size);
-        let missing = announced.unwrap_or(0).saturating_sub(came);
-        let asked = self.describe(walk);
+        let missing = announced.unwrap_or(0).saturating_sub(received);
+        let asked = self.describe(state);
         if let Some(announced) = announced.filter(|_| missing > 0) {
-            // The size may be an estimate, so a small difference is only worth a word.
+            // The size may be an estimate, so a small difference gets only a warning.
             let is_large = missing > announced / 10;
             let kind = match is_large {
-                true => "the list ended far short of its size, so the next run asks for it again",
-                false => "the list ended short of its announced size",
+                true => "far fewer records arrived than announced, so the next run asks again",
+                false => "fewer records arrived than the server announced",
             };
-            listener.warn(Warning::new(kind, format!("{came} of {announced} records, {asked}")));
-            walk.keeps_position |= is_large;
+            sink.warn(Warning::new(kind, format!("{received} of {announced} records, {asked}")));
+            state.keeps_position |= is_large;
             if missing > announced / 100 || repeated_ids > 0 {
-                walk.gaps.push(format!("{missing} of the {announced} records announced"));
+                state.gaps.push(format!("{missing} of the {announced} records announced"));
             }
-        } else if came == 0 {
-            self.explain_empty_list(walk, listener);
+        } else if received == 0 {
+            self.explain_empty_list(state, sink);
         }
         if repeated_ids > 0 {
             let kind = "the list repeated records, so its paging may also have skipped some";
-            listener.warn(Warning::new(kind, format!("{repeated_ids} repeated, {asked}")));
+            sink.warn(Warning::new(kind, format!("{repeated_ids} repeated, {asked}")));
             if announced.is_none() {
-                walk.gaps.push("records that the server's unstable paging skipped".into());
+                state.gaps.push("records that the server's unstable paging skipped".into());
             }
         }
         self.seen.clear();
-        walk.cursor = Cursor { set: walk.cursor.set + 1, ..Cursor::default() };
-        walk.is_over = walk.cursor.set >= self.sets.len();
+        state.cursor = Cursor { set: state.cursor.set + 1, ..Cursor::default() };
+        state.is_over = state.cursor.set >= self.sets.len();
     }
 
     /// A server may call a record deleted that has only left one set. Such a delete is taken out
     /// of the page while the record is live in another of the pipe's sets.
     fn drop_false_deletes(
         &self,
-        reply: OaiReply,
-        listener: &mut dyn Listener,
+        response: OaiResponse,
+        sink: &mut dyn WarningSink,
     ) -> Result<(Vec<u8>, usize), HarvestError> {
-        let OaiReply { mut bytes, headers, .. } = reply;
+        let OaiResponse { mut bytes, headers, .. } = response;
         let mut dropped = 0;
         for header in headers.iter().rev().filter(|it| it.is_deleted && self.sets.len() > 1) {
             let arguments = [("metadataPrefix", self.format.as_str()), ("identifier", &header.id)];
-            let now = match self.repository.hurried().ask("GetRecord", &arguments, listener) {
+            let now = match self.repository.without_retries().request("GetRecord", &arguments, sink)
+            {
                 Err(HarvestError::Failed(_)) => continue,
                 other => other?,
             };
@@ -227,63 +230,65 @@ impl Oai {
     }
 }
 
-impl Service for Oai {
+impl PagedApi for Oai {
     type Cursor = Cursor;
 
-    fn step(
+    fn next_page(
         &mut self,
-        walk: &mut Walk<Cursor>,
-        listener: &mut dyn Listener,
-    ) -> Result<Step, HarvestError> {
-        let reply = match &walk.cursor.token {
-            Some(token) => self.repository.resume_list("ListRecords", token, listener)?,
-            None => self.first_page(walk, listener)?,
+        state: &mut Checkpoint<Cursor>,
+        sink: &mut dyn WarningSink,
+    ) -> Result<PageOutcome, HarvestError> {
+        let response = match &state.cursor.token {
+            Some(token) => self.repository.resume_list("ListRecords", token, sink)?,
+            None => self.first_page(state, sink)?,
         };
-        let is_going_on = walk.cursor.token.is_some();
-        match reply.error() {
-            Some((code, _)) if code == "noRecordsMatch" && !reply.has_records => {}
-            Some(error) if is_going_on => {
-                let said = self.repository.explain(&error);
+        let is_resumed = state.cursor.token.is_some();
+        match response.error() {
+            Some((code, _)) if code == "noRecordsMatch" && !response.has_records => {}
+            Some(error) if is_resumed => {
+                let quoted = self.repository.explain(&error);
                 let advice = "if it always does, try the other value of `encode_resumption_token`";
-                return Ok(Step::Lost(format!("given its own token, {said}; {advice}")));
+                return Ok(PageOutcome::TokenRejected(format!(
+                    "given its own token, {quoted}; {advice}"
+                )));
             }
-            Some(error) => return Err(self.refusal(&error, walk, listener)),
+            Some(error) => return Err(self.refusal(&error, state, sink)),
             None => {}
         }
-        if !is_going_on && walk.cursor.set == 0 {
-            walk.started = reply.date();
-            if walk.started.is_none() {
+        if !is_resumed && state.cursor.set == 0 {
+            state.started = response.date();
+            if state.started.is_none() {
                 let kind =
                     "the server gave no responseDate, so the next run asks for the same again";
-                listener.warn(Warning::new(kind, &self.repository.name));
+                sink.warn(Warning::new(kind, &self.repository.name));
             }
         }
-        self.count(&reply, &mut walk.cursor)?;
-        let list = self.set(walk).filter(|_| self.sets.len() > 1).unwrap_or_default().to_owned();
-        if walk.cursor.token.is_none() {
-            self.end_list(walk, listener);
+        self.count(&response, &mut state.cursor)?;
+        let list = self.set(state).filter(|_| self.sets.len() > 1).unwrap_or_default().to_owned();
+        if state.cursor.token.is_none() {
+            self.end_list(state, sink);
         }
-        let (has_records, records) = (reply.has_records, reply.headers.len());
-        let (mut bytes, dropped) = self.drop_false_deletes(reply, listener)?;
+        let (has_records, records) = (response.has_records, response.headers.len());
+        let (mut bytes, dropped) = self.drop_false_deletes(response, sink)?;
         if !has_records || (dropped > 0 && dropped == records) {
-            return Ok(Step::Empty);
+            return Ok(PageOutcome::Empty);
         }
         page::hide_secrets(&mut bytes, &self.repository.client.secrets);
-        Ok(Step::Page(Page { list, bytes, records: records - dropped }))
+        Ok(PageOutcome::Page(Page { list, bytes, records: records - dropped }))
     }
 }
 
-/// A set holds those whose names go on from its own with a colon.
+/// OAI-PMH sets nest by name: `maps:old` is within `maps`.
 fn is_within(set: &str, outer: &str) -> bool {
     set.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(':'))
 }
 
 fn listed(names: &[String]) -> String {
-    let shown = names.iter().take(MOST_NAMES_SHOWN).map(|name| name.escape_debug().to_string());
+    let shown = names.iter().take(MAX_NAMES_SHOWN).map(|name| name.escape_debug().to_string());
     let shown = shown.collect::<Vec<_>>().join(", ");
     match names.len() {
         0 => "none named".into(),
-        1..=MOST_NAMES_SHOWN => shown,
-        all => format!("{shown} and {} more", all - MOST_NAMES_SHOWN),
+        1..=MAX_NAMES_SHOWN => shown,
+        all => format!("{shown} and {} more", all - MAX_NAMES_SHOWN),
     }
 }

@@ -33,7 +33,7 @@ pub struct Header {
 }
 
 #[derive(Debug)]
-pub struct OaiReply {
+pub struct OaiResponse {
     pub bytes: Vec<u8>,
     pub headers: Vec<Header>,
     /// Also true of records that have no header to read.
@@ -126,7 +126,7 @@ fn headers(xml: &[u8], records: &Range<usize>) -> Vec<Header> {
     found.iter().zip(ends).filter_map(read).collect()
 }
 
-impl OaiReply {
+impl OaiResponse {
     pub fn read(bytes: &[u8]) -> Result<Self, PageError> {
         let root = Markup::tags(bytes).find(|tag| is_tag(tag, MarkupKind::Start, "OAI-PMH"));
         let root = root.ok_or(PageError::NotOai)?;
@@ -196,7 +196,7 @@ mod tests {
 
     #[test]
     fn an_ill_formed_record_hides_nothing_of_the_protocol() {
-        let page = OaiReply::read(PAGE.as_bytes()).unwrap();
+        let page = OaiResponse::read(PAGE.as_bytes()).unwrap();
         let headers: Vec<_> = page.headers.iter().map(|it| (&*it.id, it.is_deleted)).collect();
         assert_eq!(headers, [("a&b", true), ("c", false)]);
         assert_eq!(page.headers[1].sets, ["s:t"]);
@@ -208,7 +208,7 @@ mod tests {
     #[test]
     fn an_unclosed_comment_or_cdata_in_a_record_hides_no_later_record() {
         for opening in ["<!-- ", "<![CDATA[", "<a b='", "<record>"] {
-            let page = OaiReply::read(
+            let page = OaiResponse::read(
                 PAGE.replace("</o:header></", &format!("</o:header>{opening}</")).as_bytes(),
             )
             .unwrap();
@@ -223,7 +223,7 @@ mod tests {
     #[test]
     fn a_token_is_read_however_it_is_written() {
         for written in ["a&b+c", "a&#38;b+c", "<![CDATA[a&b+c]]>", "a&amp;<!-- x -->b+c"] {
-            let page = OaiReply::read(PAGE.replace("a&amp;b+c", written).as_bytes()).unwrap();
+            let page = OaiResponse::read(PAGE.replace("a&amp;b+c", written).as_bytes()).unwrap();
             assert_eq!(page.token().unwrap(), "a&b+c", "{written}");
         }
     }
@@ -231,7 +231,7 @@ mod tests {
     #[test]
     fn a_page_cut_anywhere_is_never_whole() {
         for length in 0..PAGE.len() {
-            assert!(OaiReply::read(&PAGE.as_bytes()[..length]).is_err(), "{length}");
+            assert!(OaiResponse::read(&PAGE.as_bytes()[..length]).is_err(), "{length}");
         }
     }
 
@@ -242,7 +242,7 @@ mod tests {
             let mut bytes = PAGE.as_bytes().to_vec();
             let [from, to] = [(); 2].map(|()| random.usize(..PAGE.len() - 40));
             bytes.copy_within(from..from + random.usize(..40), to);
-            if let Ok(page) = OaiReply::read(&bytes) {
+            if let Ok(page) = OaiResponse::read(&bytes) {
                 assert!(page.headers.iter().all(|it| bytes.get(it.record.clone()).is_some()));
             }
         }

@@ -1,16 +1,16 @@
-//! Puts requests to an OAI-PMH repository.
+//! Sends requests to an OAI-PMH repository.
 
 use url::Url;
 
-use super::page::{OaiReply, PageError};
+use super::page::{OaiResponse, PageError};
 use crate::{
     harvest::{config::Harvest, delivery::HarvestError},
     model::{Mistake, Secret},
     net::{AttemptError, HttpClient, HttpRequest, Monitor, base_url, with_query},
 };
 
-/// ListSets is read only this far, as it serves nothing but a message.
-const MOST_PAGES_OF_SETS: usize = 50;
+/// ListSets is read only this far, as it is only used in a message.
+const MAX_PAGES_OF_SETS: usize = 50;
 
 #[derive(Clone)]
 pub struct Repository {
@@ -26,7 +26,7 @@ impl Repository {
         let mut base = base_url(server)?;
         for argument in ["metadataPrefix", "set", "from", "until", "resumptionToken"] {
             if base.query_pairs().any(|(name, _)| name == argument) {
-                let mistake = server.place().mistake(format!("`server` holds {argument}=…"));
+                let mistake = server.place().mistake(format!("`server` contains {argument}=…"));
                 return Err(mistake
                     .fix("give the base URL alone, with `metadata_format`, `set` and `from`"));
             }
@@ -49,12 +49,12 @@ impl Repository {
         Ok(Self { client, base, name: harvest.server(), encodes_tokens })
     }
 
-    pub fn ask(
+    pub fn request(
         &self,
         verb: &str,
         arguments: &[(&str, &str)],
         monitor: &mut dyn Monitor,
-    ) -> Result<OaiReply, HarvestError> {
+    ) -> Result<OaiResponse, HarvestError> {
         let url = with_query(&with_query(&self.base, &[("verb", verb)]), arguments);
         self.fetch(verb, url, monitor)
     }
@@ -65,9 +65,9 @@ impl Repository {
         verb: &str,
         token: &str,
         monitor: &mut dyn Monitor,
-    ) -> Result<OaiReply, HarvestError> {
+    ) -> Result<OaiResponse, HarvestError> {
         if self.encodes_tokens {
-            return self.ask(verb, &[("resumptionToken", token)], monitor);
+            return self.request(verb, &[("resumptionToken", token)], monitor);
         }
         let mut url = with_query(&self.base, &[("verb", verb)]);
         let query = format!("{}&resumptionToken={token}", url.query().unwrap_or_default());
@@ -80,35 +80,36 @@ impl Repository {
         verb: &str,
         url: Url,
         monitor: &mut dyn Monitor,
-    ) -> Result<OaiReply, HarvestError> {
+    ) -> Result<OaiResponse, HarvestError> {
         let call = HttpRequest::get(url);
         let response = self.client.retry_policy.retry(&self.name, monitor, |_| {
-            let reply = self.client.try_once(&call)?;
-            let flawed = |flaw: &str| {
-                let start = self.client.secrets.quote(&reply.body);
+            let response = self.client.try_once(&call)?;
+            let invalid = |problem: &str| {
+                let start = self.client.secrets.quote(&response.body);
                 Err(AttemptError::Transient(format!(
-                    "{flaw} (HTTP {}, starting \"{start}\")",
-                    reply.status
+                    "{problem} (HTTP {}, starting \"{start}\")",
+                    response.status
                 )))
             };
-            let is_refusal = matches!(reply.status.as_u16(), 401 | 403 | 429 | 503);
-            match OaiReply::read(&reply.body) {
+            let is_refusal = matches!(response.status.as_u16(), 401 | 403 | 429 | 503);
+            match OaiResponse::read(&response.body) {
                 // Some servers send the protocol's errors under an HTTP error.
                 Ok(page)
-                    if page.error().is_some_and(|(code, _)| is_known(&code)) && !is_refusal =>
+                    if page.error().is_some_and(|(code, _)| is_standard_error(&code))
+                        && !is_refusal =>
                 {
                     Ok(page)
                 }
-                _ if !reply.status.is_success() => Err(self.client.error_for(&reply)),
-                Err(PageError::NotOai) => flawed("the reply is not OAI-PMH; check `server`"),
+                _ if !response.status.is_success() => Err(self.client.error_for(&response)),
+                Err(PageError::NotOai) => invalid("the response is not OAI-PMH; check `server`"),
                 Err(PageError::Truncated) => Err(AttemptError::Transient(format!(
                     "the page was cut off after {} bytes",
-                    reply.body.len()
+                    response.body.len()
                 ))),
                 Ok(page) => match page.error() {
                     Some(error) => Err(AttemptError::Transient(self.explain(&error))),
                     None if verb == "ListRecords" && !page.is_list() => {
-                        flawed("the reply is not a list of records")
+                        invalid("the response is not a list of records")
                     }
                     None => Ok(page),
                 },
@@ -118,46 +119,46 @@ impl Repository {
     }
 
     pub fn explain(&self, (code, text): &(String, String)) -> String {
-        let said = self.client.secrets.quote(format!("{code}: {text}").trim_matches([':', ' ']));
-        format!("the server reported an error ({said})")
+        let quoted = self.client.secrets.quote(format!("{code}: {text}").trim_matches([':', ' ']));
+        format!("the server reported an error ({quoted})")
     }
 
-    /// Days are always understood, so they are the answer when Identify isn't.
-    pub fn takes_seconds(&self, monitor: &mut dyn Monitor) -> bool {
-        let identity = self.hurried().ask("Identify", &[], monitor);
+    /// False if Identify fails, since every repository supports dates in days.
+    pub fn supports_seconds(&self, monitor: &mut dyn Monitor) -> bool {
+        let identity = self.without_retries().request("Identify", &[], monitor);
         identity.is_ok_and(|it| it.values("granularity").concat().contains("hh:mm:ss"))
     }
 
     pub fn formats(&self, monitor: &mut dyn Monitor) -> Vec<String> {
-        let reply = self.hurried().ask("ListMetadataFormats", &[], monitor);
-        reply.map(|reply| reply.values("metadataPrefix")).unwrap_or_default()
+        let response = self.without_retries().request("ListMetadataFormats", &[], monitor);
+        response.map(|response| response.values("metadataPrefix")).unwrap_or_default()
     }
 
-    /// `None` if they can't all be had.
+    /// `None` if the complete list can't be fetched.
     pub fn sets(&self, monitor: &mut dyn Monitor) -> Option<Vec<String>> {
-        let hurried = self.hurried();
-        let mut reply = hurried.ask("ListSets", &[], monitor).ok()?;
+        let repository = self.without_retries();
+        let mut response = repository.request("ListSets", &[], monitor).ok()?;
         let mut sets = Vec::new();
-        for _ in 0..MOST_PAGES_OF_SETS {
-            if reply.error().is_some_and(|(code, _)| code != "noSetHierarchy") {
+        for _ in 0..MAX_PAGES_OF_SETS {
+            if response.error().is_some_and(|(code, _)| code != "noSetHierarchy") {
                 break;
             }
-            sets.extend(reply.values("setSpec"));
-            let Some(token) = reply.token() else { return Some(sets) };
-            reply = hurried.resume_list("ListSets", &token, monitor).ok()?;
+            sets.extend(response.values("setSpec"));
+            let Some(token) = response.token() else { return Some(sets) };
+            response = repository.resume_list("ListSets", &token, monitor).ok()?;
         }
         None
     }
 
-    /// For questions that a harvest can do without.
-    pub fn hurried(&self) -> Self {
-        let mut hurried = self.clone();
-        hurried.client.retry_policy.retries = 0;
-        hurried
+    /// For optional requests.
+    pub fn without_retries(&self) -> Self {
+        let mut repository = self.clone();
+        repository.client.retry_policy.retries = 0;
+        repository
     }
 }
 
-fn is_known(code: &str) -> bool {
+fn is_standard_error(code: &str) -> bool {
     [
         "badArgument",
         "badResumptionToken",

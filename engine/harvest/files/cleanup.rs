@@ -2,29 +2,29 @@
 
 use super::{
     download::{Download, Progress},
-    fetch::Transfer,
+    fetch::TransferOutcome,
     folder::join,
     harvester::FileHarvester,
 };
 use crate::{harvest::delivery::HarvestError, model::LedgerEntry, net::Unmonitored};
 
-/// A file never replaces another in `move_to`: it takes the first free of so many names.
-const MOST_NAMESAKES: usize = 1000;
-/// One stubborn file doesn't keep the others in place, but so many point to the server.
-const MOST_FAILURES: usize = 3;
+/// A file never replaces another in `move_to`: this many other names are tried.
+const MAX_NAME_COLLISIONS: usize = 1000;
+/// One file that can't be removed doesn't stop the others, but this many suggest a server problem.
+const MAX_FAILURES: usize = 3;
 
 impl FileHarvester {
-    pub(super) fn release_all(&mut self, entries: &[LedgerEntry]) -> Result<(), HarvestError> {
+    pub(super) fn clean_up_all(&mut self, entries: &[LedgerEntry]) -> Result<(), HarvestError> {
         if !self.removes_files() {
             return Ok(());
         }
         let mut causes = Vec::new();
         for entry in entries {
-            match self.release_one(entry) {
+            match self.clean_up_one(entry) {
                 Err(HarvestError::Failed(cause)) => causes.push(cause),
                 other => other?,
             }
-            if causes.len() == MOST_FAILURES {
+            if causes.len() == MAX_FAILURES {
                 break;
             }
         }
@@ -34,9 +34,9 @@ impl FileHarvester {
         })
     }
 
-    fn release_one(&mut self, entry: &LedgerEntry) -> Result<(), HarvestError> {
+    fn clean_up_one(&mut self, entry: &LedgerEntry) -> Result<(), HarvestError> {
         let path = join(&self.directory, &entry.name);
-        if !self.is_still(entry, &path)? {
+        if !self.is_unchanged(entry, &path)? {
             return Ok(());
         }
         let target = match self.move_to.clone() {
@@ -51,7 +51,7 @@ impl FileHarvester {
         let mut is_retry = false;
         self.retry(&mut Unmonitored, |folder, _| {
             // The last try may have worked, and only its reply been lost.
-            if std::mem::replace(&mut is_retry, true) && folder.look(&path)?.is_none() {
+            if std::mem::replace(&mut is_retry, true) && folder.stat(&path)?.is_none() {
                 return Ok(());
             }
             match &target {
@@ -61,8 +61,8 @@ impl FileHarvester {
         })
     }
 
-    fn is_still(&mut self, entry: &LedgerEntry, path: &str) -> Result<bool, HarvestError> {
-        let Some(now) = self.retry(&mut Unmonitored, |folder, _| folder.look(path))? else {
+    fn is_unchanged(&mut self, entry: &LedgerEntry, path: &str) -> Result<bool, HarvestError> {
+        let Some(now) = self.retry(&mut Unmonitored, |folder, _| folder.stat(path))? else {
             return Ok(false);
         };
         if now.size.is_some_and(|size| size != entry.size) {
@@ -74,7 +74,7 @@ impl FileHarvester {
         let mut progress = |_: Progress<'_>| Ok(());
         let mut content = Download::discarding(&mut progress);
         let transfer = self.transfer(&entry.name, &now, &mut content)?;
-        Ok(matches!(transfer, Transfer::Whole) && content.hash() == entry.hash)
+        Ok(matches!(transfer, TransferOutcome::Complete) && content.hash() == entry.hash)
     }
 
     /// `daily.mrc`, or else `daily-HASH.mrc`, `daily-HASH-2.mrc` and so on.
@@ -83,16 +83,18 @@ impl FileHarvester {
         let ending_at = wanted[name_at..].find('.').map_or(wanted.len(), |at| name_at + at);
         let (stem, ending) = wanted.split_at(ending_at);
         let mark = entry.hash.0.cast_unsigned() >> 32;
-        for number in 0..MOST_NAMESAKES {
+        for number in 0..MAX_NAME_COLLISIONS {
             let name = match number {
                 0 => wanted.into(),
                 1 => format!("{stem}-{mark:08x}{ending}"),
                 _ => format!("{stem}-{mark:08x}-{number}{ending}"),
             };
-            if self.retry(&mut Unmonitored, |folder, _| folder.look(&name))?.is_none() {
+            if self.retry(&mut Unmonitored, |folder, _| folder.stat(&name))?.is_none() {
                 return Ok(name);
             }
         }
-        Err(HarvestError::Failed(format!("{wanted} has {MOST_NAMESAKES} copies; clear some away")))
+        Err(HarvestError::Failed(format!(
+            "{wanted} has {MAX_NAME_COLLISIONS} copies; delete some of them"
+        )))
     }
 }

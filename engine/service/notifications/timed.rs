@@ -1,4 +1,4 @@
-//! News that comes with time alone: a source has been silent too long, or a day is over.
+//! Notices that the clock triggers: a source has sent nothing for too long, or a day has ended.
 
 use anyhow::Result;
 use jiff::{Timestamp, ToSpan, civil::Date};
@@ -10,9 +10,9 @@ use crate::{
 };
 
 /// After a long stop, only the last days are still reported.
-const MOST_DAYS_BEHIND: i64 = 7;
+const MAX_DAYS_BEHIND: i64 = 7;
 
-pub fn look_at_calendar(site: &Site, now: Timestamp, store: &mut Store) -> Result<()> {
+pub fn queue_timed_notices(site: &Site, now: Timestamp, store: &mut Store) -> Result<()> {
     let yesterday = site.settings.scheduler.zone().to_datetime(now).date().yesterday()?;
     let pipes = site.all_pipe_settings().filter_map(|(_, read)| read.ok());
     for (pipe, settings) in pipes.filter(|(_, pipe)| pipe.enabled && !pipe.notify.is_empty()) {
@@ -32,7 +32,7 @@ pub fn look_at_calendar(site: &Site, now: Timestamp, store: &mut Store) -> Resul
     Ok(())
 }
 
-/// Each length in `silent_for` is told once, when the silence reaches it.
+/// Each length in `silent_for` is reported once, when the silence reaches it.
 fn silence(hearing: &mut Hearing, settings: &PipeSettings, now: Timestamp) -> Option<News> {
     let since = *hearing.heard.get_or_insert(now);
     let lengths = settings.notify.iter().filter_map(|notify| notify.silent_for);
@@ -46,6 +46,6 @@ fn days_ended(hearing: &mut Hearing, settings: &PipeSettings, yesterday: Date) -
     let told = hearing.day_told.unwrap_or(yesterday);
     hearing.day_told = Some(told.max(yesterday));
     let is_wanted = settings.notify.iter().any(|notify| notify.wants(Event::DailyReport));
-    let days = told.max(yesterday.saturating_sub(MOST_DAYS_BEHIND.days())).series(1.day()).skip(1);
+    let days = told.max(yesterday.saturating_sub(MAX_DAYS_BEHIND.days())).series(1.day()).skip(1);
     days.take_while(|day| is_wanted && *day <= yesterday).map(News::DayEnded).collect()
 }

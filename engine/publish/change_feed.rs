@@ -20,18 +20,18 @@ use crate::{
     store::{Counter, FeedKind, FeedPosition, Store},
 };
 
-const RECORDS_IN_A_PAGE: usize = 1000;
-/// A step is what an interruption can cost. It takes in many entries, since one run names a record
+const PAGE_SIZE: usize = 1000;
+/// An interruption repeats at most this many entries. It is large, since one run lists a record
 /// up to three times: when it is stored, merged, and put in a work.
-const ENTRIES_IN_A_STEP: i64 = 500;
+const FEED_ENTRIES_PER_COMMIT: i64 = 500;
 
-/// How far a destination has got.
+/// How far through the change feed a destination is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bookmark {
     position: i64,
-    /// Of the feed's entry there. In a catalog that was restored or made anew, it differs.
+    /// The hash of the feed entry at that position. It differs in a restored or recreated catalog.
     entry: Option<Fingerprint>,
-    /// Of all besides the catalog that shapes the documents.
+    /// The hash of the settings that shape the documents.
     basis: Fingerprint,
 }
 
@@ -48,37 +48,37 @@ impl Bookmark {
 #[derive(Default)]
 pub struct Changes {
     pub put: Vec<Title>,
-    /// Ids that name no title now. A destination may never have had them.
+    /// Ids of titles that no longer exist. A destination may never have had them.
     pub remove: Vec<String>,
 }
 
 pub trait Destination {
-    /// Every title is about to come. Those that don't must be gone after the next `settle`.
-    fn start_over(&mut self) -> Result<()>;
+    /// Every title is about to be sent. Any other must be gone after the next `commit`.
+    fn begin_full_load(&mut self) -> Result<()>;
 
-    fn take(&mut self, changes: Changes, store: &mut Store) -> Result<()>;
+    fn apply(&mut self, changes: Changes, store: &mut Store) -> Result<()>;
 
-    /// Makes all that was taken last, and then keeps the bookmark.
-    fn settle(&mut self, bookmark: Bookmark, store: &mut Store) -> Result<()>;
+    /// Makes the applied changes durable, and then saves the bookmark.
+    fn commit(&mut self, bookmark: Bookmark, store: &mut Store) -> Result<()>;
 }
 
-/// The end of work that was asked to stop.
+/// The error returned when publishing is asked to stop.
 #[derive(Debug, thiserror::Error)]
-#[error("stopped before the end; the next time goes on from what was finished")]
+#[error("stopped before the end; next time, publishing continues from here")]
 pub struct Stopped;
 
-pub fn unless_stopped(stop: &AtomicBool) -> Result<()> {
+pub fn fail_if_stopping(stop: &AtomicBool) -> Result<()> {
     if stop.load(Ordering::Relaxed) { Err(Stopped.into()) } else { Ok(()) }
 }
 
-pub struct Follower<'a> {
+pub struct FeedReader<'a> {
     pub matching: &'a Matching,
-    /// Of the destination's own settings.
+    /// The hash of the destination's own settings.
     pub settings: Fingerprint,
     pub stop: &'a AtomicBool,
 }
 
-impl Follower<'_> {
+impl FeedReader<'_> {
     fn basis(&self) -> Fingerprint {
         self.settings.and(self.matching.merge_fingerprint().0.to_le_bytes())
     }
@@ -87,7 +87,7 @@ impl Follower<'_> {
         Ok(bookmark == Some(Bookmark::at(store.feed_end()?, self.basis(), store)?))
     }
 
-    /// Brings a destination up to date. With no bookmark that still holds, it gets everything.
+    /// Brings a destination up to date. Without a valid bookmark, it gets every title.
     pub fn catch_up(
         &self,
         bookmark: Option<Bookmark>,
@@ -98,31 +98,31 @@ impl Follower<'_> {
         let mut position = FeedPosition(bookmark.map_or(0, |bookmark| bookmark.position));
         if bookmark != Some(Bookmark::at(position, basis, store)?) {
             let bookmark = Bookmark::at(end, basis, store)?;
-            destination.start_over()?;
+            destination.begin_full_load()?;
             let keys = (1..=store.counter(Counter::Record)?).map(RecordKey);
             self.titles(keys, store, &mut |changes, store| {
-                destination.take(Changes { remove: Vec::new(), ..changes }, store)
+                destination.apply(Changes { remove: Vec::new(), ..changes }, store)
             })?;
-            return destination.settle(bookmark, store);
+            return destination.commit(bookmark, store);
         }
         while position < end {
-            let altered = Altered::after(position, ENTRIES_IN_A_STEP, store)?;
-            anyhow::ensure!(altered.end > position, "the change feed is damaged");
-            position = altered.end;
-            self.changes(altered, store, &mut |changes, store| destination.take(changes, store))?;
-            destination.settle(Bookmark::at(position, basis, store)?, store)?;
+            let changed = ChangedIds::after(position, FEED_ENTRIES_PER_COMMIT, store)?;
+            anyhow::ensure!(changed.end > position, "the change feed is damaged");
+            position = changed.end;
+            self.changes(changed, store, &mut |changes, store| destination.apply(changes, store))?;
+            destination.commit(Bookmark::at(position, basis, store)?, store)?;
         }
         Ok(())
     }
 
-    /// Calls `take` with what has become of all that was altered, a page at a time.
+    /// Calls `take` with the current state of each changed title, a page at a time.
     pub fn changes(
         &self,
-        Altered { mut records, groups, .. }: Altered,
+        ChangedIds { mut records, groups, .. }: ChangedIds,
         store: &mut Store,
         take: &mut dyn FnMut(Changes, &mut Store) -> Result<()>,
     ) -> Result<()> {
-        for groups in Vec::from_iter(groups).chunks(RECORDS_IN_A_PAGE) {
+        for groups in Vec::from_iter(groups).chunks(PAGE_SIZE) {
             let members = store.group_members(groups)?;
             records.extend(members.values().flatten());
             let ended = groups.iter().filter(|group| !members.contains_key(group));
@@ -138,13 +138,13 @@ impl Follower<'_> {
         store: &mut Store,
         take: &mut dyn FnMut(Changes, &mut Store) -> Result<()>,
     ) -> Result<()> {
-        let mut given = HashSet::default();
+        let mut seen_groups = HashSet::default();
         loop {
-            let page = Vec::from_iter(keys.by_ref().take(RECORDS_IN_A_PAGE));
+            let page = Vec::from_iter(keys.by_ref().take(PAGE_SIZE));
             if page.is_empty() {
                 return Ok(());
             }
-            unless_stopped(self.stop)?;
+            fail_if_stopping(self.stop)?;
             let changes = store.read(|store| {
                 let stored = store.records_by_key(&page)?;
                 let live = CatalogRecord::load(&stored, store)?;
@@ -153,7 +153,7 @@ impl Follower<'_> {
                 let gone = stored.iter().filter(|record| !lone.contains(&record.key));
                 Ok(Changes {
                     remove: gone.map(|record| record.id.to_string()).collect(),
-                    put: Title::of(live, &mut given, self.matching, store)?,
+                    put: Title::of(live, &mut seen_groups, self.matching, store)?,
                 })
             })?;
             take(changes, store)?;
@@ -161,30 +161,30 @@ impl Follower<'_> {
     }
 }
 
-/// What a stretch of the feed names.
+/// The records and groups listed in a range of the feed.
 #[derive(Default)]
-pub struct Altered {
+pub struct ChangedIds {
     pub records: BTreeSet<RecordKey>,
     groups: BTreeSet<DedupId>,
     end: FeedPosition,
 }
 
-impl Altered {
+impl ChangedIds {
     pub fn of_records(keys: impl IntoIterator<Item = RecordKey>) -> Self {
         Self { records: keys.into_iter().collect(), ..Self::default() }
     }
 
     pub fn after(position: FeedPosition, entries: i64, store: &mut Store) -> Result<Self> {
-        let mut altered = Self { end: position, ..Self::default() };
+        let mut changed = Self { end: position, ..Self::default() };
         for entry in store.feed_after(position, entries)? {
-            altered.end = entry.position;
+            changed.end = entry.position;
             match entry.kind {
-                FeedKind::Record => altered.records.extend(entry.ids.into_iter().map(RecordKey)),
-                FeedKind::Group => altered.groups.extend(entry.ids.into_iter().map(DedupId)),
+                FeedKind::Record => changed.records.extend(entry.ids.into_iter().map(RecordKey)),
+                FeedKind::Group => changed.groups.extend(entry.ids.into_iter().map(DedupId)),
                 // A title shows only its own place in a work, and that is fed as a record's change.
                 FeedKind::Work => {}
             }
         }
-        Ok(altered)
+        Ok(changed)
     }
 }

@@ -1,4 +1,4 @@
-//! The service's background threads. A fault in one delays only that one.
+//! The service's background threads. An error in one delays only that one.
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -12,16 +12,16 @@ use thread_priority::{ThreadPriority, set_current_thread_priority};
 use super::{SECOND, Service};
 use crate::store::Store;
 
-const LONGEST_WAIT_AFTER_FAULT: Duration = Duration::from_secs(30);
+const MAX_BACKOFF: Duration = Duration::from_secs(30);
 
-/// Dropping it stops the service, and waits until every duty has ended.
-pub struct Duties {
+/// Dropping it stops the service, and waits until every task has ended.
+pub struct BackgroundTasks {
     pub(super) service: Service,
     threads: Vec<JoinHandle<()>>,
 }
 
-/// Lets requests go before this thread and those that it starts. It still gets all the idle time.
-fn give_way() {
+/// Gives HTTP requests priority over this thread and its children. It still gets all the idle time.
+fn lower_thread_priority() {
     // Of 0 to 99. On Linux, this is a niceness of 9.
     const BACKGROUND: u8 = 23;
     if let Ok(priority) = BACKGROUND.try_into() {
@@ -30,17 +30,19 @@ fn give_way() {
     }
 }
 
-impl Duties {
+impl BackgroundTasks {
     pub(super) fn new(service: &Service) -> Self {
         // This fails only if the threads that share a run's work are there already.
-        let _ = rayon::ThreadPoolBuilder::new().start_handler(|_| give_way()).build_global();
+        let _ = rayon::ThreadPoolBuilder::new()
+            .start_handler(|_| lower_thread_priority())
+            .build_global();
         Self { service: service.clone(), threads: Vec::new() }
     }
 
     /// Does `work` again and again with a pause between, until the service stops.
     ///
     /// The store and its locks are kept from one time to the next. An error is logged, and
-    /// `work` is tried again on a new store. Long work should heed [`Service::stop_flag`].
+    /// `work` is tried again on a new store. Long work should check [`Service::stop_flag`].
     pub(super) fn repeat(
         &mut self,
         name: &str,
@@ -50,19 +52,19 @@ impl Duties {
         let (service, duty) = (self.service.clone(), name.to_owned());
         let thread =
             thread::Builder::new().name(duty.clone()).stack_size(8 << 20).spawn(move || {
-                give_way();
-                let (mut kept, mut fault, mut wait) = (None, None, SECOND);
+                lower_thread_priority();
+                let (mut kept, mut last_error, mut wait) = (None, None, SECOND);
                 let mut attempt = 0_u64;
                 while !service.is_stopping() {
                     let done = catch_unwind(AssertUnwindSafe(|| {
                         let mut store = kept.take().map_or_else(|| service.site().store(), Ok)?;
                         work(&service, &mut store).map(|()| store)
                     }));
-                    match done
-                        .unwrap_or_else(|_| Err(anyhow!("a fault in bibpipe; please report it")))
-                    {
+                    match done.unwrap_or_else(|_| {
+                        Err(anyhow!("internal error in bibpipe; please report it"))
+                    }) {
                         Ok(store) => {
-                            if fault.take().is_some() {
+                            if last_error.take().is_some() {
                                 tracing::info!(duty, "working again");
                             }
                             (kept, wait, attempt) = (Some(store), SECOND, 0);
@@ -72,7 +74,7 @@ impl Duties {
                             let cause = format!("{error:#}");
                             attempt += 1;
                             let retry_in_seconds = wait.as_secs();
-                            if fault.as_ref() != Some(&cause) && !service.is_stopping() {
+                            if last_error.as_ref() != Some(&cause) && !service.is_stopping() {
                                 tracing::error!(
                                     duty,
                                     cause,
@@ -89,9 +91,9 @@ impl Duties {
                                     "still failing"
                                 );
                             }
-                            fault = Some(cause);
+                            last_error = Some(cause);
                             service.pause(wait);
-                            wait = LONGEST_WAIT_AFTER_FAULT.min(wait * 2);
+                            wait = MAX_BACKOFF.min(wait * 2);
                         }
                     }
                 }
@@ -101,7 +103,7 @@ impl Duties {
     }
 }
 
-impl Drop for Duties {
+impl Drop for BackgroundTasks {
     fn drop(&mut self) {
         self.service.stop();
         self.threads.drain(..).for_each(|thread| drop(thread.join()));
