@@ -127,7 +127,7 @@ fn sets_extend_replace_add_and_remove() {
 #[test]
 fn a_record_fails_without_a_required_field_or_of_the_wrong_kind() {
     let set = load(&[("set.yaml", "required: display.a\nfields: {display.a: 245$a}")]).unwrap();
-    assert!(normalize(&set, &marc("100 1 $aN")).0.unwrap_err().contains("no display.a"));
+    assert!(normalize(&set, &marc("100 1 $aN")).0.unwrap_err().contains("(display.a)"));
     assert!(
         normalize(&set, &SourceRecord::Rows(Vec::new()))
             .0
