@@ -5,7 +5,7 @@ use super::{
     output::{self, counted, print_line, shortened},
 };
 use crate::{
-    catalog::explain::{self, Explanation, Key, Verdict},
+    catalog::explain::{self, Explanation, KeyDetail, Verdict},
     matching::Outcome,
 };
 
@@ -15,7 +15,7 @@ const VALUE_WIDTH: usize = 36;
 pub struct Args {
     /// A record, such as north.123
     a: String,
-    /// Another
+    /// The record to compare it with
     b: String,
 }
 
@@ -43,7 +43,7 @@ pub fn explain(args: Args, context: &Context) -> Result<Exit> {
 fn show_verdict(verdict: &Verdict, together: Option<String>, apart: &str) -> Result<()> {
     let heading = together.as_deref().filter(|_| verdict.together).unwrap_or(apart);
     print_line(format!("\n{heading}: {}.", verdict.because))?;
-    let show = |whose: &str, keys: &[Key]| {
+    let show = |whose: &str, keys: &[KeyDetail]| {
         keys.iter().try_for_each(|key| {
             let common = if key.too_common { ", too common" } else { "" };
             let records = counted(key.records as u64, "record");

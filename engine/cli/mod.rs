@@ -75,13 +75,13 @@ struct Context {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write a starter site that runs as it is
+    /// Create a site with two sample pipes
     Init(init::Args),
-    /// Check the site's YAML, and with --connect its sources
+    /// Check the site's YAML; with --connect, also test each connection
     Validate(validate::Args),
     /// Run pipes
     Run(run::Args),
-    /// Show the state of each pipe and source
+    /// Show the status of each pipe and source
     Status,
     /// List past runs
     Runs(runs::Args),
@@ -91,7 +91,7 @@ enum Command {
     Suspend(stop::Args),
     /// Continue a suspended, interrupted or refused run
     Resume(resume::Args),
-    /// End a run permanently
+    /// Cancel a run permanently
     Terminate(stop::Args),
     /// List a pipe's failed records, or write them to a file for fixing
     Failed(failed::Args),
@@ -111,9 +111,9 @@ enum Command {
     Explain(explain::Args),
     /// List the largest groups and the borderline matches
     Review(review::Args),
-    /// Keep records together, apart or alone, whatever matching says
+    /// Override matching: keep records together, apart or alone
     Override(overrule::Args),
-    /// Score the groups against a file of labels
+    /// Measure matching accuracy against a file of known matches
     Evaluate(evaluate::Args),
     /// Search the merged catalog
     Search(search::Args),
@@ -123,7 +123,7 @@ enum Command {
     Publish(publish::Args),
     /// Run the scheduler, the workers, the console, the API and the OAI-PMH provider
     Serve(serve::Args),
-    /// Verify the catalog, and that its groups equal a rebuild's
+    /// Verify the stored records, totals and groups
     Check,
     /// Write a consistent copy of the catalog to a file
     Backup(backup::Args),
@@ -135,7 +135,7 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// How a command ended. The worst of several counts.
+/// The exit code. When a command does several things, the highest wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
     Done = 0,
@@ -203,7 +203,7 @@ fn named<T: DeserializeOwned>(text: &str) -> Result<T, String> {
 
 /// Prints an error, and returns its exit code.
 fn complain(error: &anyhow::Error) -> Exit {
-    // The reader has seen enough, as with `| head`.
+    // The reader closed the pipe, as with `| head`.
     if error
         .downcast_ref::<io::Error>()
         .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)

@@ -14,10 +14,10 @@ pub struct Args {
     /// The records, such as north.123 south.77
     #[arg(required = true)]
     ids: Vec<String>,
-    /// Decide about works, and not duplicates
+    /// Apply to works (FRBR) instead of duplicates
     #[arg(long, alias = "frbr")]
     works: bool,
-    /// Why, for whoever reads the file later
+    /// Your reason, saved in the overrides file
     #[arg(long)]
     note: Option<String>,
 }
@@ -29,7 +29,7 @@ pub fn overrule(args: Args, context: &Context) -> Result<Exit> {
     match context.json {
         true => output::json(&serde_json::json!({ "file": file })),
         false => print_line(format!(
-            "The decision is in {file}. The next run that reaches {level} acts on it."
+            "Saved the override in {file}. The next run that reaches {level} applies it."
         )),
     }?;
     Ok(Exit::Done)

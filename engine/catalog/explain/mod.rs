@@ -54,13 +54,13 @@ pub struct Verdict {
     pub because: String,
     /// The other records that decided it.
     pub decided_by: Vec<RecordId>,
-    pub shared_keys: Vec<Key>,
+    pub shared_keys: Vec<KeyDetail>,
     /// The keys that only the first, or only the second, has.
-    pub own_keys: [Vec<Key>; 2],
+    pub own_keys: [Vec<KeyDetail>; 2],
 }
 
 #[derive(Serialize)]
-pub struct Key {
+pub struct KeyDetail {
     pub name: String,
     pub text: String,
     /// How many records have it.

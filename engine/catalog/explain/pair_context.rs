@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use anyhow::{Context, Result};
 use foldhash::HashMap;
 
-use super::{Key, Reason, RecordSummary, Verdict};
+use super::{KeyDetail, Reason, RecordSummary, Verdict};
 use crate::{
     matching::{Decisions, Keys, MatchKey, Matching, Values},
     model::{DedupId, Level, RecordId},
@@ -127,7 +127,7 @@ impl<'a> PairContext<'a> {
             let keys = of.keys.keys.iter().filter(|key| other.keys.keys.contains(key) == is_shared);
             let mut keys = Vec::from_iter(keys.map(|&key| {
                 let (name, text) = self.matching.describe_key(self.level, &of.stored.vector, key);
-                Key {
+                KeyDetail {
                     name,
                     text,
                     records: self.index.block(key).len(),

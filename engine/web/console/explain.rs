@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     catalog::{
-        explain::{self, Explanation, Key, Reason, RecordSummary, Verdict},
+        explain::{self, Explanation, KeyDetail, Reason, RecordSummary, Verdict},
         review,
     },
     matching::{Finding, Outcome, Ruling},
@@ -112,7 +112,7 @@ fn brief(letter: &str, record: &RecordSummary) -> Markup {
     }
 }
 
-fn keys(label: &str, keys: &[Key]) -> Markup {
+fn keys(label: &str, keys: &[KeyDetail]) -> Markup {
     html! {
         @if !keys.is_empty() {
             details {
