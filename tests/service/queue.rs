@@ -137,5 +137,5 @@ fn a_run_that_keeps_losing_its_worker_is_stopped() {
         eventually("a takeover", || server.events("run taken over").pop());
     }
     let stopped = Server::start(&site).wait_for(1, "stopped_error");
-    assert!(stopped["cause"].as_str().unwrap().contains("die again and again"));
+    assert!(stopped["cause"].as_str().unwrap().contains("keep dying"));
 }
