@@ -120,7 +120,7 @@ fn unix_time(found: &regex::Captures, locale: Locale, now: Timestamp) -> Option<
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Place;
+    use crate::model::{Located, Place};
 
     /// The name, size and time of a file's line, read on 2 January 2029.
     fn read(locale: &str, line: &str) -> String {

@@ -173,7 +173,7 @@ impl Catalog {
                     RunMonitor::new(Observer { suspend, show: Some(Arc::new(show)) }, None);
                 match group(&mut self.store, matching, level, source, &monitor) {
                     Ok(_) => break,
-                    Err(error) => assert!(error.is::<crate::run::Stop>(), "{error:#}"),
+                    Err(error) => assert!(error.is::<crate::model::Stop>(), "{error:#}"),
                 }
             }
         }
