@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::outcomes::{OutcomeRow, each_outcome};
 use crate::{
-    model::{Counts, PipeName, Run, RunId, RunStatus, Stage, Standing},
+    model::{Counts, PartnerOutcome, PipeName, Run, RunId, RunStatus, Stage},
     site::Site,
     store::Store,
 };
@@ -24,10 +24,10 @@ impl Tally {
     pub fn count(&mut self, row: &OutcomeRow) {
         // A row with no position is about a whole file.
         *match row.outcome {
-            Standing::Success => &mut self.success,
-            Standing::Rejection => &mut self.rejection,
-            Standing::Exception => &mut self.exception,
-            Standing::Failure => &mut self.failure,
+            PartnerOutcome::Success => &mut self.success,
+            PartnerOutcome::Rejection => &mut self.rejection,
+            PartnerOutcome::Exception => &mut self.exception,
+            PartnerOutcome::Failure => &mut self.failure,
         } += u64::from(!row.position.is_empty());
     }
 }
@@ -44,7 +44,8 @@ pub fn runs_of_day(site: &Site, pipe: &PipeName, day: Date, store: &mut Store) -
         let page = store.runs_before(pipe, before, 500)?;
         let Some((id, started)) = page.last().map(|last| (last.id, last.started)) else { break };
         runs.extend(page.into_iter().filter(|run| {
-            has_judged(run) && run.finished.is_some_and(|finished| hours.contains(&finished))
+            has_loaded_or_refused(run)
+                && run.finished.is_some_and(|finished| hours.contains(&finished))
         }));
         if hours.start.duration_since(started) > lookback {
             break;
@@ -56,7 +57,7 @@ pub fn runs_of_day(site: &Site, pipe: &PipeName, day: Date, store: &mut Store) -
 }
 
 /// Whether the run has ended, having loaded or refused a delivery.
-pub fn has_judged(run: &Run) -> bool {
+pub fn has_loaded_or_refused(run: &Run) -> bool {
     use RunStatus::{Queued, Running, Suspended};
     let is_under_way = matches!(run.status, Queued | Running | Suspended);
     // A damaged file may be refused before any record is read.

@@ -12,7 +12,7 @@ use crate::{
     formats,
     model::{Mistake, Mistakes, Place, RecordId, SourceCode, Warnings, yaml::Node},
     publish::source_record,
-    rules::{Condition, PipeFacts, Rule, Subject},
+    rules::{Condition, PipeInfo, Rule, RuleInput},
     site::Site,
     store::Store,
 };
@@ -45,7 +45,7 @@ pub struct ValueCount {
 
 struct SourceQuery {
     source: SourceCode,
-    facts: PipeFacts,
+    facts: PipeInfo,
     rules: Vec<Rule>,
     conditions: Vec<Condition>,
 }
@@ -200,7 +200,7 @@ impl SourceQuery {
                 false => formats::parse(&raw, &mut Warnings::default())
                     .map_err(|cause| anyhow!("{id} can't be read: {cause}"))?,
             };
-            let subject = Subject {
+            let subject = RuleInput {
                 record: &record,
                 raw: Some(&raw),
                 pipe: &self.facts,

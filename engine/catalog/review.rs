@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::explain::RecordSummary;
 use crate::{
-    matching::{self, Matching, Ruling},
+    matching::{self, DecisionKind, Matching},
     model::{DedupId, Level, RecordKey, SiteFile, SiteFiles, WorkId},
     publish::CatalogRecord,
     run::dedup_frbr,
@@ -22,9 +22,9 @@ pub struct Review {
     pub largest_groups: Vec<LargeGroup>,
     pub largest_works: Vec<LargeGroup>,
     /// Merged pairs, those with the fewest points first.
-    pub barely_merged: Vec<CloseCall>,
+    pub barely_merged: Vec<BorderlinePair>,
     /// Pairs that are not merged, those with the most points first.
-    pub nearly_merged: Vec<CloseCall>,
+    pub nearly_merged: Vec<BorderlinePair>,
 }
 
 #[derive(Serialize)]
@@ -35,7 +35,7 @@ pub struct LargeGroup {
 }
 
 #[derive(Serialize)]
-pub struct CloseCall {
+pub struct BorderlinePair {
     pub points: i32,
     pub a: RecordSummary,
     pub b: RecordSummary,
@@ -86,7 +86,7 @@ fn closest(
     limit: usize,
     matching: &Matching,
     store: &mut Store,
-) -> Result<Vec<CloseCall>> {
+) -> Result<Vec<BorderlinePair>> {
     let decisions = matching.decisions(Level::Dedup);
     let (mut found, mut seen) = (Vec::new(), HashSet::default());
     for calls in calls.chunks(500) {
@@ -102,7 +102,7 @@ fn closest(
                 || decisions.together_with(&a.id).contains(&b.id)
                 || [a, b].iter().any(|record| decisions.is_alone(&record.id));
             if (groups[0] == groups[1]) == are_merged && !is_settled && seen.insert(groups) {
-                found.push(CloseCall { points, a: a.clone(), b: b.clone() });
+                found.push(BorderlinePair { points, a: a.clone(), b: b.clone() });
             }
         }
         if found.len() >= limit {
@@ -117,7 +117,7 @@ fn closest(
 pub fn decide(
     site: &Site,
     level: Level,
-    ruling: Ruling,
+    ruling: DecisionKind,
     ids: &[String],
     note: Option<&str>,
 ) -> Result<String> {

@@ -5,10 +5,10 @@ use std::ops::ControlFlow;
 use serde::Serialize;
 
 use crate::{
-    formats::{self, FormatChoice, Piece, ReadSettings},
+    formats::{self, FormatChoice, ReadItem, ReadSettings},
     model::{Located, Mistakes, Place, SiteFiles, Warnings},
     record::{Format, Pnx, RawRecord},
-    rules::{self, PipeFacts, Reads, RuleSet, Subject},
+    rules::{self, PipeInfo, Reads, RuleInput, RuleSet},
     site::Site,
 };
 
@@ -63,12 +63,12 @@ pub fn run(site: &Site, name: &str) -> Result<Vec<TestResult>, Mistakes> {
 }
 
 fn normalize(set: &RuleSet, raw: &RawRecord, warnings: &mut Warnings) -> Result<Pnx, String> {
-    let pipe = PipeFacts { name: "test".into(), source: "test".into(), ..PipeFacts::default() };
+    let pipe = PipeInfo { name: "test".into(), source: "test".into(), ..PipeInfo::default() };
     let mut record = formats::parse(raw, warnings)?;
     set.edit(&mut record, &pipe, warnings);
-    let subject = Subject { record: &record, raw: Some(raw), pipe: &pipe, source_id: "" };
+    let subject = RuleInput { record: &record, raw: Some(raw), pipe: &pipe, source_id: "" };
     let id = set.record_id().and_then(|rule| rule.first(subject));
-    set.normalize(Subject { source_id: id.as_deref().unwrap_or("1"), ..subject }, warnings)
+    set.normalize(RuleInput { source_id: id.as_deref().unwrap_or("1"), ..subject }, warnings)
 }
 
 fn raw_record(set: &RuleSet, text: &str) -> Result<RawRecord, String> {
@@ -106,9 +106,9 @@ fn raw_record(set: &RuleSet, text: &str) -> Result<RawRecord, String> {
     let mut pieces = Vec::new();
     let read = formats::read_bytes(text.as_bytes(), &settings, &mut |piece| {
         match piece {
-            Piece::Record { raw, .. } => pieces.push(Ok(raw)),
-            Piece::Broken { reason, .. } => pieces.push(Err(reason)),
-            Piece::Warning(_) => {}
+            ReadItem::Record { raw, .. } => pieces.push(Ok(raw)),
+            ReadItem::Broken { reason, .. } => pieces.push(Err(reason)),
+            ReadItem::Warning(_) => {}
         }
         ControlFlow::Continue(())
     });

@@ -10,7 +10,7 @@ use super::{Context, Exit, named, output::note, summary::finding_lines};
 use crate::{
     catalog::status::chosen_sources,
     model::{Located, Mistake, Moment, Place},
-    publish::{Export, ExportFormat, OutputMapping, USUAL_MAPPING},
+    publish::{DEFAULT_MAPPING, Export, ExportFormat, OutputMapping},
 };
 
 const DEFAULT_FIELDS: &str = "display.type,display.title,display.creator,display.publisher,\
@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "DATE")]
     since: Option<Moment>,
     /// For --format solr: the mapping in normalization-rules/outputs
-    #[arg(long, value_name = "NAME", default_value = USUAL_MAPPING)]
+    #[arg(long, value_name = "NAME", default_value = DEFAULT_MAPPING)]
     mapping: String,
     /// For --format csv: the PNX fields to use as columns
     #[arg(long, value_delimiter = ',', default_value = DEFAULT_FIELDS)]

@@ -202,7 +202,7 @@ fn named<T: DeserializeOwned>(text: &str) -> Result<T, String> {
 }
 
 /// Prints an error, and returns its exit code.
-fn complain(error: &anyhow::Error) -> Exit {
+fn report_error(error: &anyhow::Error) -> Exit {
     // The reader closed the pipe, as with `| head`.
     if error
         .downcast_ref::<io::Error>()
@@ -220,6 +220,6 @@ fn complain(error: &anyhow::Error) -> Exit {
 pub fn main() -> ExitCode {
     let Cli { context, command } = Cli::parse();
     context.log_for(&command).install();
-    let exit = command.execute(&context).unwrap_or_else(|error| complain(&error));
+    let exit = command.execute(&context).unwrap_or_else(|error| report_error(&error));
     ExitCode::from(exit as u8)
 }

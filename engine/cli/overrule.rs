@@ -4,13 +4,13 @@ use super::{
     Context, Exit, named,
     output::{self, print_line},
 };
-use crate::{catalog::review, matching::Ruling, model::Level};
+use crate::{catalog::review, matching::DecisionKind, model::Level};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// together, apart or alone
-    #[arg(value_parser = named::<Ruling>)]
-    ruling: Ruling,
+    #[arg(value_parser = named::<DecisionKind>)]
+    ruling: DecisionKind,
     /// The records, such as north.123 south.77
     #[arg(required = true)]
     ids: Vec<String>,

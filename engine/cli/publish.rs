@@ -4,8 +4,9 @@ use anyhow::{Context as _, Result, anyhow};
 use serde::Serialize;
 
 use super::{
-    Context, Exit, complain,
+    Context, Exit,
     output::{counted, json, note, print_line},
+    report_error,
 };
 use crate::{
     model::{Mistake, Mistakes},
@@ -82,7 +83,7 @@ fn report(output: &str, fed: Result<PublishReport>, context: &Context) -> Result
     let PublishReport { rebuilt, sent, withdrawn, rejected } = match fed.context(output.to_owned())
     {
         Ok(published) => published,
-        Err(error) => return Ok(complain(&error)),
+        Err(error) => return Ok(report_error(&error)),
     };
     if !context.json {
         let (titles, ids) = (counted(sent, "title"), counted(withdrawn, "id"));

@@ -4,7 +4,7 @@ use super::{
     Context, Exit,
     output::{self, number, print_line, shortened},
 };
-use crate::catalog::review::{self, CloseCall, LargeGroup};
+use crate::catalog::review::{self, BorderlinePair, LargeGroup};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,8 +39,8 @@ fn show_groups(heading: &str, groups: &[LargeGroup]) -> Result<()> {
     show_list(heading, ["ID", "RECORDS", "TITLE"], groups.iter().map(row).collect())
 }
 
-fn show_calls(heading: &str, calls: &[CloseCall]) -> Result<()> {
-    let row = |CloseCall { points, a, b }: &CloseCall| {
+fn show_calls(heading: &str, calls: &[BorderlinePair]) -> Result<()> {
+    let row = |BorderlinePair { points, a, b }: &BorderlinePair| {
         [points.to_string(), a.id.to_string(), b.id.to_string(), shortened(&a.title, 60)]
     };
     show_list(heading, ["POINTS", "A", "B", "TITLE"], calls.iter().map(row).collect())

@@ -5,7 +5,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use super::{Context, Exit, complain, named, output::note, progress::Terminal, summary};
+use super::{Context, Exit, named, output::note, progress::Terminal, report_error, summary};
 use crate::{
     catalog::status::stored_sources,
     model::{LastStage, Mistake, Mistakes, Moment, PipeName, RunOptions, RunType},
@@ -79,7 +79,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
                 .watching(&pipe.name, |observer| run::run(&site, pipe, options.clone(), observer));
             ran.and_then(|runs| summary::print_runs(&runs, context))
         };
-        exit = exit.max(reported.unwrap_or_else(|error| complain(&error)));
+        exit = exit.max(reported.unwrap_or_else(|error| report_error(&error)));
     }
     Ok(if terminal.was_interrupted() { exit.max(Exit::Stopped) } else { exit })
 }

@@ -19,11 +19,11 @@ pub fn counts_line(counts: Counts) -> String {
         .filter(|(_, count)| *count > 0)
         .map(|(name, count)| format!("{} {name}", number(*count)));
     let read = format!("{} read: {}", number(counts.read), Vec::from_iter(outcomes).join(", "));
-    match (counts.read, counts.swept) {
+    match (counts.read, counts.removed) {
         (0, 0) => "nothing read".into(),
-        (0, swept) => format!("{} removed", number(swept)),
+        (0, removed) => format!("{} removed", number(removed)),
         (_, 0) => read,
-        (_, swept) => format!("{read}; {} removed", number(swept)),
+        (_, removed) => format!("{read}; {} removed", number(removed)),
     }
 }
 
@@ -64,7 +64,7 @@ pub fn ending_lines(run: &Run) -> Vec<String> {
     let cause = run.cause.iter().map(|cause| format!("error: {}: {cause}", run.pipe));
     let replaced = run.replaced_by.map(|later| format!("Run {later} replaced this run."));
     cause
-        .chain(run.way_out.iter().cloned().chain(replaced).map(|line| format!("  {line}")))
+        .chain(run.next_steps.iter().cloned().chain(replaced).map(|line| format!("  {line}")))
         .collect()
 }
 

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Context, Exit, complain, output};
+use super::{Context, Exit, output, report_error};
 use crate::{model::Mistakes, publish::Output, run, site::Site};
 
 #[derive(clap::Args)]
@@ -25,12 +25,12 @@ struct Validated<'a> {
 pub fn validate(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
     let mut exit =
-        site.matching().map_or_else(|mistakes| complain(&mistakes.into()), |_| Exit::Done);
+        site.matching().map_or_else(|mistakes| report_error(&mistakes.into()), |_| Exit::Done);
     // Loading an output would report the profile's errors again.
     let is_profile_good = exit == Exit::Done;
     for output in site.settings.outputs.keys().filter(|_| is_profile_good) {
         exit = exit.max(
-            Output::load(output, &site).map_or_else(|it| complain(&it.into()), |_| Exit::Done),
+            Output::load(output, &site).map_or_else(|it| report_error(&it.into()), |_| Exit::Done),
         );
     }
     // Pipes that share a rule set share its mistakes, which are reported once.
@@ -58,9 +58,9 @@ pub fn validate(args: Args, context: &Context) -> Result<Exit> {
             Some(Ok(mut mistakes)) => {
                 mistakes.0.retain(|mistake| !reported.0.contains(mistake));
                 reported.add(mistakes.clone());
-                exit = exit.max(complain(&mistakes.into()));
+                exit = exit.max(report_error(&mistakes.into()));
             }
-            Some(Err(error)) => exit = exit.max(complain(&error)),
+            Some(Err(error)) => exit = exit.max(report_error(&error)),
             None => {}
         }
     }

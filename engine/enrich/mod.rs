@@ -10,9 +10,9 @@ use anyhow::Result;
 
 pub use self::set::{EnrichmentSet, EnrichmentSettings};
 use crate::{
-    model::{Fingerprint, SourceCode, Warnings},
+    model::{Fingerprint, Reason, SourceCode, Warnings},
     record::{Pnx, SourceRecord},
-    rules::{PipeFacts, Subject},
+    rules::{PipeInfo, RuleInput},
 };
 
 /// A record on its way through enrichment.
@@ -24,7 +24,7 @@ pub struct Draft {
     pub pnx: Pnx,
     pub warnings: Warnings,
     /// Why the record fails. Steps skip a record that has failed.
-    pub failure: Option<String>,
+    pub failure: Option<Reason>,
 }
 
 impl Draft {
@@ -84,6 +84,6 @@ pub struct WebRequest {
     pub retries: u16,
 }
 
-fn subject<'a>(record: &'a SourceRecord, source_id: &'a str, pipe: &'a PipeFacts) -> Subject<'a> {
-    Subject { record, raw: None, pipe, source_id }
+fn subject<'a>(record: &'a SourceRecord, source_id: &'a str, pipe: &'a PipeInfo) -> RuleInput<'a> {
+    RuleInput { record, raw: None, pipe, source_id }
 }

@@ -16,7 +16,7 @@ use crate::{
         yaml::{Node, Value},
     },
     rules::{
-        PipeFacts, Reads, Rule, field_name, find_set,
+        PipeInfo, Reads, Rule, field_name, find_set,
         schema::{FieldRules, Texts},
     },
 };
@@ -170,7 +170,7 @@ impl EnrichmentSet {
     }
 
     /// Runs the steps that add MARC fields.
-    pub fn before_mapping(&self, drafts: &mut [Draft], pipe: &PipeFacts, lookups: &dyn Lookups) {
+    pub fn before_mapping(&self, drafts: &mut [Draft], pipe: &PipeInfo, lookups: &dyn Lookups) {
         for step in &self.steps {
             if let Step::Lookup(lookup) = step {
                 lookup.run(Phase::BeforeMapping, drafts, pipe, lookups);
@@ -179,7 +179,7 @@ impl EnrichmentSet {
     }
 
     /// Runs the steps that change the PNX.
-    pub fn after_mapping(&self, drafts: &mut [Draft], pipe: &PipeFacts, lookups: &dyn Lookups) {
+    pub fn after_mapping(&self, drafts: &mut [Draft], pipe: &PipeInfo, lookups: &dyn Lookups) {
         for step in &self.steps {
             let good = drafts.iter_mut().filter(|draft| draft.failure.is_none());
             match step {

@@ -9,7 +9,7 @@ use super::{
     outcome::{ReadResult, excerpt},
 };
 use crate::{
-    model::Warnings,
+    model::{Reason, Warnings},
     record::{Format, MarcRecord, RawRecord, Tag},
 };
 
@@ -72,7 +72,7 @@ struct Line<'a> {
 }
 
 /// The record, and the holdings records joined to it.
-pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, String> {
+pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, Reason> {
     let text = text_of(raw, warnings)?;
     let mut lines: Vec<Line<'_>> = Vec::new();
     for line in text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()) {
@@ -105,7 +105,7 @@ fn read_line(line: &str) -> Option<Line<'_>> {
     })
 }
 
-fn build(lines: &[Line<'_>], warnings: &mut Warnings) -> Result<MarcRecord, String> {
+fn build(lines: &[Line<'_>], warnings: &mut Warnings) -> Result<MarcRecord, Reason> {
     let mut builder = Builder::new(lines.len(), 0, warnings);
     let id = Tag::of(b"001");
     if let Some(first) = lines.first().filter(|_| lines.iter().all(|line| line.tag != id)) {

@@ -15,7 +15,7 @@ use super::{
     emitter::Emitter,
     input::Input,
     limits::{self, UnpackLimit},
-    outcome::{Damage, Piece, ReadResult, ReadStop, damaged},
+    outcome::{DamagedFile, ReadItem, ReadResult, ReadStop, damaged},
     table,
 };
 
@@ -25,22 +25,22 @@ const TAR_BLOCK: usize = 512;
 /// Splits a stream that is no archive into records.
 pub type Splitter = fn(&mut Input<'_>, &ReadSettings, &mut Emitter<'_>) -> ReadResult;
 
-pub fn open(path: &Path) -> Result<File, Damage> {
+pub fn open(path: &Path) -> Result<File, DamagedFile> {
     File::open(path)
-        .map_err(|error| Damage { member: None, cause: format!("can't be opened: {error}") })
+        .map_err(|error| DamagedFile { member: None, cause: format!("can't be opened: {error}") })
 }
 
 pub fn walk(
     file: impl Read + Seek,
     settings: &ReadSettings,
     splitter: Splitter,
-    sink: &mut dyn FnMut(Piece) -> ControlFlow<()>,
-) -> Result<(), Damage> {
+    sink: &mut dyn FnMut(ReadItem) -> ControlFlow<()>,
+) -> Result<(), DamagedFile> {
     let mut emitter = Emitter::new(sink);
     let result = walk_file(file, settings, splitter, &mut emitter);
     match emitter.flush().and(result) {
         Ok(()) | Err(ReadStop::Cancelled) => Ok(()),
-        Err(ReadStop::Damaged(cause)) => Err(Damage { member: emitter.member(), cause }),
+        Err(ReadStop::Damaged(cause)) => Err(DamagedFile { member: emitter.member(), cause }),
     }
 }
 

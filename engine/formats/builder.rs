@@ -2,7 +2,7 @@
 
 use super::{nfc, outcome::excerpt};
 use crate::{
-    model::Warnings,
+    model::{Reason, Warnings},
     record::{Field, MarcRecord, SUBFIELD_MARK, Tag},
 };
 
@@ -114,7 +114,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A tag as XML or JSON gives it, where a spreadsheet may have dropped its leading zeros.
-    pub fn tag(&mut self, given: &str) -> Result<Tag, String> {
+    pub fn tag(&mut self, given: &str) -> Result<Tag, Reason> {
         if matches!(given.len(), 1 | 2) && given.bytes().all(|byte| byte.is_ascii_digit()) {
             self.warnings.add("a tag lacks its leading zeros", given);
             return self.tag(&format!("{given:0>3}"));
@@ -126,7 +126,7 @@ impl<'a> Builder<'a> {
         }
         Tag::parse(given.as_bytes()).ok_or_else(|| match given {
             "" => "a field has no tag".into(),
-            _ => format!("the tag {:?} is not three characters", excerpt(given.as_bytes())),
+            _ => format!("the tag {:?} is not three characters", excerpt(given.as_bytes())).into(),
         })
     }
 
@@ -151,13 +151,14 @@ impl<'a> Builder<'a> {
         code: &str,
         value: &str,
         text: &mut String,
-    ) -> Result<(), String> {
+    ) -> Result<(), Reason> {
         let Some(first) = code.chars().next() else {
             return match value.trim() {
                 "" => Ok(()),
-                _ => {
-                    Err(format!("a subfield of {tag} has no code: {:?}", excerpt(value.as_bytes())))
-                }
+                _ => Err(Reason::new(
+                    format!("a subfield of {tag} has no code"),
+                    format!("{:?}", excerpt(value.as_bytes())),
+                )),
             };
         };
         if code.len() > first.len_utf8() {
@@ -169,7 +170,7 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<MarcRecord, String> {
+    pub fn finish(self) -> Result<MarcRecord, Reason> {
         if self.record.fields().len() == 0 {
             return Err("the record has no fields".into());
         }

@@ -6,12 +6,15 @@ use std::{ops::ControlFlow, sync::Arc};
 use super::{
     holdings::{self, RecordKind},
     limits,
-    outcome::{Piece, Position, ReadResult, ReadStop},
+    outcome::{Position, ReadItem, ReadResult, ReadStop},
 };
-use crate::{model::Warning, record::RawRecord};
+use crate::{
+    model::{Reason, Warning},
+    record::RawRecord,
+};
 
 pub struct Emitter<'a> {
-    sink: &'a mut dyn FnMut(Piece) -> ControlFlow<()>,
+    sink: &'a mut dyn FnMut(ReadItem) -> ControlFlow<()>,
     member: Option<Arc<str>>,
     number: u64,
     /// The last bib, which waits in case holdings follow it.
@@ -26,7 +29,7 @@ struct PendingBib {
 }
 
 impl<'a> Emitter<'a> {
-    pub fn new(sink: &'a mut dyn FnMut(Piece) -> ControlFlow<()>) -> Self {
+    pub fn new(sink: &'a mut dyn FnMut(ReadItem) -> ControlFlow<()>) -> Self {
         Self { sink, member: None, number: 0, bib: None }
     }
 
@@ -69,13 +72,13 @@ impl<'a> Emitter<'a> {
             self.bib = Some(PendingBib { own_length: raw.bytes.len(), raw, position, joined: 0 });
             return Ok(());
         }
-        self.emit(Piece::Record { raw, position, joined: 0 })
+        self.emit(ReadItem::Record { raw, position, joined: 0 })
     }
 
-    pub fn broken(&mut self, raw: RawRecord, offset: u64, reason: impl Into<String>) -> ReadResult {
+    pub fn broken(&mut self, raw: RawRecord, offset: u64, reason: impl Into<Reason>) -> ReadResult {
         let position = self.next_position(offset);
         self.flush()?;
-        self.emit(Piece::Broken { raw, position, reason: reason.into() })
+        self.emit(ReadItem::Broken { raw, position, reason: reason.into() })
     }
 
     pub fn warn(&mut self, kind: &'static str, example: impl Into<String>) -> ReadResult {
@@ -85,12 +88,12 @@ impl<'a> Emitter<'a> {
             Some(member) => format!("{member}: {example}"),
             None => example,
         };
-        self.emit(Piece::Warning(Warning::new(kind, example)))
+        self.emit(ReadItem::Warning(Warning::new(kind, example)))
     }
 
     pub fn flush(&mut self) -> ReadResult {
         let Some(PendingBib { raw, position, joined, .. }) = self.bib.take() else { return Ok(()) };
-        self.emit(Piece::Record { raw, position, joined })
+        self.emit(ReadItem::Record { raw, position, joined })
     }
 
     fn next_position(&mut self, offset: u64) -> Position {
@@ -98,7 +101,7 @@ impl<'a> Emitter<'a> {
         Position { member: self.member(), number: self.number, offset }
     }
 
-    fn emit(&mut self, piece: Piece) -> ReadResult {
+    fn emit(&mut self, piece: ReadItem) -> ReadResult {
         if (self.sink)(piece).is_break() {
             self.bib = None;
             return Err(ReadStop::Cancelled);

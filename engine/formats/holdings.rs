@@ -4,7 +4,7 @@ use memchr::memmem;
 
 use super::{parse, registry::Parser};
 use crate::{
-    model::Warnings,
+    model::{Reason, Warnings},
     record::{Field, MarcRecord, RawRecord, SUBFIELD_MARK, SourceRecord, Tag},
 };
 
@@ -72,7 +72,7 @@ fn is_linked(holdings: &MarcRecord, bib: &[u8]) -> bool {
 pub fn merge_into_bib(
     records: Vec<MarcRecord>,
     warnings: &mut Warnings,
-) -> Result<MarcRecord, String> {
+) -> Result<MarcRecord, Reason> {
     let mut records = records.into_iter();
     let mut bib = records.next().ok_or("there is no MARC record here")?;
     for holdings in records {

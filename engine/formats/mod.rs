@@ -34,7 +34,7 @@ use std::{io::Cursor, ops::ControlFlow, path::Path};
 pub use encoding::TextEncoding;
 pub use iso2709::write_marc;
 pub use mrk::write_mrk;
-pub use outcome::{Damage, Piece, Position};
+pub use outcome::{DamagedFile, Position, ReadItem};
 pub use packed::{pack_marc, unpack_marc};
 pub use settings::{FormatChoice, ReadSettings};
 pub use table::{join_rows, read_id_list};
@@ -43,7 +43,7 @@ pub use xml::{Markup, MarkupKind, write_marcxml};
 
 use self::registry::Parser;
 use crate::{
-    model::Warnings,
+    model::{Reason, Warnings},
     record::{RawRecord, SourceRecord},
 };
 
@@ -51,17 +51,17 @@ use crate::{
 pub fn read_file(
     path: &Path,
     settings: &ReadSettings,
-    sink: &mut dyn FnMut(Piece) -> ControlFlow<()>,
-) -> Result<(), Damage> {
-    read_file_watched(path, settings, &mut |piece, _| sink(piece))
+    sink: &mut dyn FnMut(ReadItem) -> ControlFlow<()>,
+) -> Result<(), DamagedFile> {
+    read_file_with_progress(path, settings, &mut |piece, _| sink(piece))
 }
 
 /// As `read_file`, but `sink` can also ask how many of the file's bytes have been read.
-pub fn read_file_watched(
+pub fn read_file_with_progress(
     path: &Path,
     settings: &ReadSettings,
-    sink: &mut dyn FnMut(Piece, BytesRead<'_>) -> ControlFlow<()>,
-) -> Result<(), Damage> {
+    sink: &mut dyn FnMut(ReadItem, BytesRead<'_>) -> ControlFlow<()>,
+) -> Result<(), DamagedFile> {
     let file = archive::open(path)?;
     let bytes_read = || std::io::Seek::stream_position(&mut &file).unwrap_or(0);
     archive::walk(&file, settings, detect::split, &mut |piece| sink(piece, &bytes_read))
@@ -73,13 +73,13 @@ pub type BytesRead<'a> = &'a dyn Fn() -> u64;
 pub fn read_bytes(
     bytes: &[u8],
     settings: &ReadSettings,
-    sink: &mut dyn FnMut(Piece) -> ControlFlow<()>,
-) -> Result<(), Damage> {
+    sink: &mut dyn FnMut(ReadItem) -> ControlFlow<()>,
+) -> Result<(), DamagedFile> {
     archive::walk(Cursor::new(bytes), settings, detect::split, sink)
 }
 
 /// Parses a record, or gives the reason why it fails.
-pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<SourceRecord, String> {
+pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<SourceRecord, Reason> {
     match raw.format.spec().parser {
         Parser::Marc { parse, .. } => {
             holdings::merge_into_bib(parse(raw, warnings)?, warnings).map(SourceRecord::Marc)

@@ -4,7 +4,10 @@ use std::{fmt, io, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{model::Warning, record::RawRecord};
+use crate::{
+    model::{Reason, Warning},
+    record::RawRecord,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Position {
@@ -26,7 +29,7 @@ impl fmt::Display for Position {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Piece {
+pub enum ReadItem {
     Record {
         raw: RawRecord,
         position: Position,
@@ -38,7 +41,7 @@ pub enum Piece {
     Broken {
         raw: RawRecord,
         position: Position,
-        reason: String,
+        reason: Reason,
     },
     Warning(Warning),
 }
@@ -46,12 +49,12 @@ pub enum Piece {
 /// Why a file can't be trusted as a whole: it is cut short, can't be opened, holds something
 /// other than records, or is past a limit.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub struct Damage {
+pub struct DamagedFile {
     pub member: Option<Arc<str>>,
     pub cause: String,
 }
 
-impl fmt::Display for Damage {
+impl fmt::Display for DamagedFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(member) = &self.member {
             write!(f, "member {member}: ")?;

@@ -1,5 +1,6 @@
 //! The form in which edited MARC records are stored. It holds any record exactly.
 
+use crate::model::Reason;
 use crate::record::{Field, MarcRecord, Tag};
 
 /// A version, the leader, and each field's tag, indicators and text. Catalogs hold this, so a
@@ -14,8 +15,8 @@ pub fn pack_marc(record: &MarcRecord) -> Vec<u8> {
     postcard::to_stdvec(&packed).expect("plain values always serialize")
 }
 
-pub fn unpack_marc(bytes: &[u8]) -> Result<MarcRecord, String> {
-    let unreadable = || "the stored MARC record can't be read".to_owned();
+pub fn unpack_marc(bytes: &[u8]) -> Result<MarcRecord, Reason> {
+    let unreadable = || Reason::from("the stored MARC record can't be read");
     let Ok((VERSION, leader, fields)) = postcard::from_bytes::<Packed<'_>>(bytes) else {
         return Err(unreadable());
     };

@@ -5,7 +5,7 @@ use strum::VariantNames;
 
 use super::{aleph, archive::Splitter, iso2709, json, mrk, table, warc, xml};
 use crate::{
-    model::Warnings,
+    model::{Reason, Warnings},
     record::{Element, Format, MarcRecord, RawRecord, Row},
 };
 
@@ -124,7 +124,7 @@ pub struct Syntax {
     pub split: Splitter,
 }
 
-type Parse<T> = fn(&RawRecord, &mut Warnings) -> Result<T, String>;
+type Parse<T> = fn(&RawRecord, &mut Warnings) -> Result<T, Reason>;
 
 pub enum Parser {
     /// MARC in which holdings records may follow their bib.

@@ -9,11 +9,11 @@ use serde::Deserialize;
 use super::{Items, Version};
 use crate::{
     model::{
-        Located, Mistake, Remark, SiteFiles, Standing,
+        Located, Mistake, PartnerOutcome, Remark, SiteFiles,
         yaml::{Node, Value},
     },
     record::{Field, MarcRecord, SUBFIELD_MARK, Tag},
-    rules::{FieldPath, FieldSelector, PipeFacts, SubfieldCodes, schema::AnyCondition},
+    rules::{FieldPath, FieldSelector, PipeInfo, SubfieldCodes, schema::AnyCondition},
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -52,7 +52,7 @@ impl Protection {
     pub fn compile(
         node: &Node,
         items: Option<&Items>,
-        pipe: &PipeFacts,
+        pipe: &PipeInfo,
         files: &dyn SiteFiles,
     ) -> Result<Self, Mistake> {
         let settings = match node.value {
@@ -95,8 +95,8 @@ impl Protection {
     }
 
     /// What the sender is told when a value of theirs was not taken.
-    pub fn standing(&self) -> Standing {
-        if self.settings.reject { Standing::Rejection } else { Standing::Success }
+    pub fn outcome(&self) -> PartnerOutcome {
+        if self.settings.reject { PartnerOutcome::Rejection } else { PartnerOutcome::Success }
     }
 
     fn prefers_stored(&self, stored: &[impl AsRef<str>], sent: &[impl AsRef<str>]) -> bool {
@@ -164,10 +164,10 @@ impl Protection {
         });
         let remark = |tag| Remark {
             item: None,
-            standing: self.standing(),
+            outcome: self.outcome(),
             reason: match self.codes() {
-                Some(_) => format!("kept the stored {}", self.settings.field.trim()),
-                None => format!("kept the stored {tag}"),
+                Some(_) => format!("kept the stored {}", self.settings.field.trim()).into(),
+                None => format!("kept the stored {tag}").into(),
             },
         };
         tags.into_iter().map(remark).collect()

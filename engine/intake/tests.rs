@@ -4,7 +4,7 @@ use super::*;
 use crate::{
     model::{Located, Mistake, Place, SiteFile, SiteFiles, yaml::Node},
     record::{Field, MarcRecord, SUBFIELD_MARK, Tag},
-    rules::{PipeFacts, RuleSet},
+    rules::{PipeInfo, RuleSet},
 };
 
 /// A site whose every set is the same small one.
@@ -113,7 +113,7 @@ fn a_number_means_something_only_among_its_own_kind_of_record() {
 fn updates(yaml: &str) -> Updates {
     let name = Located { value: "set".into(), place: Place::whole("pipe.yaml") };
     let rules = RuleSet::load(&name, &OneSet).unwrap();
-    Updates::compile(&node(yaml).read().unwrap(), &rules, &PipeFacts::default(), &OneSet).unwrap()
+    Updates::compile(&node(yaml).read().unwrap(), &rules, &PipeInfo::default(), &OneSet).unwrap()
 }
 
 /// What is stored after an update.

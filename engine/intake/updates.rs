@@ -5,14 +5,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    Elsewhere, Items, Version,
+    ItemHolders, Items, Version,
     items::{ItemSettings, Review},
     protection::{Protection, ProtectionSettings},
 };
 use crate::{
-    model::{Located, Mistakes, Remark, SiteFiles, Standing, yaml::Node},
+    model::{Located, Mistakes, PartnerOutcome, Reason, Remark, SiteFiles, yaml::Node},
     record::MarcRecord,
-    rules::{FieldPath, PipeFacts, Reads, RuleSet},
+    rules::{FieldPath, PipeInfo, Reads, RuleSet},
 };
 
 /// What a delivered record may create, and which stored values survive it.
@@ -58,7 +58,7 @@ pub struct Known<'a> {
     /// If it was deleted, an update restores its protected values but not its other items.
     pub was_deleted: bool,
     /// By the item's key.
-    pub elsewhere: HashMap<String, Elsewhere<'a>>,
+    pub elsewhere: HashMap<String, ItemHolders<'a>>,
 }
 
 impl<'a> Known<'a> {
@@ -73,7 +73,7 @@ pub enum Decision {
     Keep(Option<MarcRecord>),
     /// Neither it nor any of its items is there to be updated.
     Unknown,
-    Fail(String),
+    Fail(Reason),
 }
 
 pub struct Update {
@@ -82,14 +82,14 @@ pub struct Update {
     /// The ids of the placeholders that it replaces.
     pub placeholders: Vec<String>,
     /// The ids of the other stored records that already have an item that was refused here.
-    pub rivals: Vec<String>,
+    pub conflicting_records: Vec<String>,
 }
 
 impl Updates {
     pub fn compile(
         settings: &Located<UpdateSettings>,
         rules: &RuleSet,
-        pipe: &PipeFacts,
+        pipe: &PipeInfo,
         files: &dyn SiteFiles,
     ) -> Result<Self, Mistakes> {
         let mut mistakes = Mistakes::default();
@@ -120,7 +120,7 @@ impl Updates {
     }
 
     /// The reason why a record fails before anything is compared.
-    pub fn lacks(&self, record: &MarcRecord) -> Option<String> {
+    pub fn lacks(&self, record: &MarcRecord) -> Option<Reason> {
         let has = |path: &FieldPath| {
             let codes = path.subfields();
             record.fields().filter(|field| path.matches(field.tag)).any(|field| {
@@ -131,7 +131,7 @@ impl Updates {
             })
         };
         let (name, _) = self.required.iter().find(|(_, path)| !has(path))?;
-        Some(format!("missing a required value: {name}"))
+        Some(Reason::new("missing a required value", name))
     }
 
     pub fn merge(&self, sent: Version, known: &Known) -> Update {
@@ -141,11 +141,11 @@ impl Updates {
                 remarks: Vec::new(),
                 merged: sent.marc.clone(),
                 placeholders: Default::default(),
-                rivals: Default::default(),
+                conflicting_records: Default::default(),
             },
         };
-        let Review { mut remarks, mut merged, placeholders, rivals } = review;
-        let is_taken = |remark: &Remark| remark.standing <= Standing::Rejection;
+        let Review { mut remarks, mut merged, placeholders, conflicting_records } = review;
+        let is_taken = |remark: &Remark| remark.outcome <= PartnerOutcome::Rejection;
         let is_accepted = match remarks.is_empty() {
             true => self.creates || known.present().is_some(),
             false => remarks.iter().any(is_taken),
@@ -158,10 +158,11 @@ impl Updates {
             }
             Decision::Keep((merged != *sent.marc).then_some(merged))
         } else {
-            let failed = remarks.iter().find(|remark| remark.standing == Standing::Failure);
+            let failed = remarks.iter().find(|remark| remark.outcome == PartnerOutcome::Failure);
             failed.map_or(Decision::Unknown, |remark| Decision::Fail(remark.reason.clone()))
         };
-        let [placeholders, rivals] = [placeholders, rivals].map(Vec::from_iter);
-        Update { decision, remarks, placeholders, rivals }
+        let [placeholders, conflicting_records] =
+            [placeholders, conflicting_records].map(Vec::from_iter);
+        Update { decision, remarks, placeholders, conflicting_records }
     }
 }

@@ -1,6 +1,6 @@
 //! Adds a decision to the overrides file, leaving the rest of it as it was written.
 
-use super::{Decisions, Ruling};
+use super::{DecisionKind, Decisions};
 use crate::model::{
     Level, Mistake, Mistakes, RecordId, SiteFile, names,
     yaml::{Node, Value},
@@ -13,11 +13,11 @@ const HEADING: &str = "# Decisions that overrule matching. The next run acts on 
 pub fn add_decision(
     file: &SiteFile,
     level: Level,
-    ruling: Ruling,
+    ruling: DecisionKind,
     records: &[RecordId],
     note: Option<&str>,
 ) -> Result<String, Mistakes> {
-    if ruling != Ruling::Alone && records.iter().all(|id| *id == records[0]) {
+    if ruling != DecisionKind::Alone && records.iter().all(|id| *id == records[0]) {
         return Err(Mistake::new(format!("`{ruling}` needs two different records or more")).into());
     }
     let document = file.yaml()?;
@@ -98,7 +98,7 @@ fn quoted(text: &str) -> String {
 mod tests {
     use super::*;
 
-    fn add(text: &str, ruling: Ruling) -> String {
+    fn add(text: &str, ruling: DecisionKind) -> String {
         let file = SiteFile { name: "o.yaml".into(), bytes: text.into() };
         let records = ["a.1", "b.x: [2]"].map(|id| id.parse().unwrap());
         add_decision(&file, Level::Dedup, ruling, &records, None).unwrap_or_else(|m| m.to_string())
@@ -119,16 +119,16 @@ mod tests {
             ),
             ("works:\n  - alone: c.3", format!("works:\n  - alone: c.3\nduplicates:\n  {entry}\n")),
         ] {
-            assert_eq!(add(before, Ruling::Apart), after);
+            assert_eq!(add(before, DecisionKind::Apart), after);
         }
     }
 
     #[test]
     fn a_contradiction_or_an_odd_layout_is_refused() {
-        let apart = add("", Ruling::Apart);
-        assert!(add(&apart, Ruling::Together).contains("are to be both apart and together"));
+        let apart = add("", DecisionKind::Apart);
+        assert!(add(&apart, DecisionKind::Together).contains("are to be both apart and together"));
         for odd in ["duplicates: [{alone: c.3}]", "{works: []}", "{duplicates: [], works: []}"] {
-            assert!(add(odd, Ruling::Apart).contains("laid out like this"), "{odd}");
+            assert!(add(odd, DecisionKind::Apart).contains("laid out like this"), "{odd}");
         }
     }
 }

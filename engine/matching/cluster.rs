@@ -72,12 +72,12 @@ impl Groups {
 
 impl Matching {
     /// Takes the best pair first, and joins two groups only if every pair across them
-    /// `may_share` one. So a sparse record that matches two editions can't bridge them.
+    /// `may_share_group` one. So a sparse record that matches two editions can't bridge them.
     pub fn cluster_duplicates(
         &self,
         ids: &[&RecordId],
         mut links: Vec<Link>,
-        may_share: impl Fn(usize, usize) -> bool,
+        may_share_group: impl Fn(usize, usize) -> bool,
     ) -> Vec<Vec<usize>> {
         let ordered = |a: usize, b: usize| (a.min(b), a.max(b));
         links.sort_unstable_by_key(|link| (Reverse(link.points), ordered(link.a, link.b)));
@@ -92,7 +92,8 @@ impl Matching {
             if a == b || refused.contains(&(a, b)) {
                 continue;
             }
-            let fits = |x: usize, y: usize| linked.contains(&ordered(x, y)) || may_share(x, y);
+            let fits =
+                |x: usize, y: usize| linked.contains(&ordered(x, y)) || may_share_group(x, y);
             let all_fit = members[a].iter().all(|&x| members[b].iter().all(|&y| fits(x, y)));
             if all_fit && groups.join(a, b) {
                 matched.join(a, b);

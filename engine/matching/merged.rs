@@ -94,7 +94,7 @@ impl Matching {
 }
 
 /// Names the record's work. Primo's type 5 has other versions, and its type 6 has none.
-pub fn stamp_work(pnx: &mut Pnx, work: WorkId, is_grouped: bool) {
+pub fn set_work_fields(pnx: &mut Pnx, work: WorkId, is_grouped: bool) {
     pnx.set("facets.frbrgroupid", [work.to_string()]);
     pnx.set("facets.frbrtype", [if is_grouped { "5" } else { "6" }]);
 }

@@ -22,8 +22,8 @@ mod word_table;
 pub use add_decision::add_decision;
 pub use cluster::Link;
 pub use keys::MatchKey;
-pub use merged::stamp_work;
-pub use overrides::{Decision, Decisions, OverridesFile, Ruling};
+pub use merged::set_work_fields;
+pub use overrides::{Decision, DecisionKind, Decisions, OverridesFile};
 pub use partition::Partition;
 pub use scoring::{Finding, Outcome};
 pub use settings::{MatchingSettings, ProfileFile};
@@ -167,7 +167,7 @@ impl Matching {
     }
 
     /// Whether two records that don't match may still be in one group, through other members.
-    pub fn may_share(&self, a: (&RecordId, &Values), b: (&RecordId, &Values)) -> bool {
+    pub fn may_share_group(&self, a: (&RecordId, &Values), b: (&RecordId, &Values)) -> bool {
         self.sources_allow(a.0, b.0)
             && self.points(a.1, b.1, self.floor.unwrap_or(i32::MIN)).is_some()
     }

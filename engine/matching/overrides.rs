@@ -44,7 +44,7 @@ type Entry = Located<DecisionSettings>;
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Ruling {
+pub enum DecisionKind {
     Together,
     Apart,
     Alone,
@@ -53,7 +53,7 @@ pub enum Ruling {
 /// An entry of the overrides file.
 #[derive(Clone, Debug, Serialize)]
 pub struct Decision {
-    pub ruling: Ruling,
+    pub ruling: DecisionKind,
     pub records: Vec<RecordId>,
     pub note: Option<String>,
     /// The file and line.
@@ -86,10 +86,13 @@ impl Decisions {
             let implied = other.iter().filter(|(_, decision)| decision.ruling == ruling);
             Self::new(own.iter().chain(implied).map(|(_, decision)| decision.clone()).collect())
         };
-        let levels =
-            [with(&duplicates, &works, Ruling::Apart), with(&works, &duplicates, Ruling::Together)];
+        let levels = [
+            with(&duplicates, &works, DecisionKind::Apart),
+            with(&works, &duplicates, DecisionKind::Together),
+        ];
         for (decisions, entries) in levels.iter().zip([&duplicates, &works]) {
-            for (entry, decision) in entries.iter().filter(|(_, d)| d.ruling == Ruling::Apart) {
+            for (entry, decision) in entries.iter().filter(|(_, d)| d.ruling == DecisionKind::Apart)
+            {
                 let mut seen = HashMap::default();
                 for id in &decision.records {
                     if let Some(other) =
@@ -108,10 +111,11 @@ impl Decisions {
         let mut decisions = Self::default();
         let of = |ruling| entries.iter().enumerate().filter(move |(_, d)| d.ruling == ruling);
         let named: BTreeSet<&RecordId> =
-            of(Ruling::Together).flat_map(|(_, d)| &d.records).collect();
+            of(DecisionKind::Together).flat_map(|(_, d)| &d.records).collect();
         let named: Vec<&RecordId> = named.into_iter().collect();
         let mut sets = Partition::new(named.len());
-        for pair in of(Ruling::Together).flat_map(|(_, decision)| decision.records.windows(2)) {
+        for pair in of(DecisionKind::Together).flat_map(|(_, decision)| decision.records.windows(2))
+        {
             let position = |id| named.partition_point(|other| *other < id);
             sets.join(position(&pair[0]), position(&pair[1]));
         }
@@ -119,12 +123,12 @@ impl Decisions {
             decisions.set_of.extend(set.iter().map(|&at| (named[at].clone(), number)));
             decisions.together.push(set.iter().map(|&at| named[at].clone()).collect());
         }
-        for (number, decision) in of(Ruling::Apart) {
+        for (number, decision) in of(DecisionKind::Apart) {
             for id in &decision.records {
                 decisions.apart.entry(id.clone()).or_default().push(number);
             }
         }
-        decisions.alone = of(Ruling::Alone).flat_map(|(_, d)| d.records.clone()).collect();
+        decisions.alone = of(DecisionKind::Alone).flat_map(|(_, d)| d.records.clone()).collect();
         Self { entries, ..decisions }
     }
 
@@ -149,7 +153,7 @@ impl Decisions {
     }
 
     /// The first entry with this ruling that names all these records.
-    pub fn find(&self, ruling: Ruling, ids: &[&RecordId]) -> Option<&Decision> {
+    pub fn find(&self, ruling: DecisionKind, ids: &[&RecordId]) -> Option<&Decision> {
         let names_all = |entry: &Decision| ids.iter().all(|id| entry.records.contains(id));
         self.entries.iter().find(|entry| entry.ruling == ruling && names_all(entry))
     }
@@ -162,8 +166,11 @@ impl Decisions {
 impl Decision {
     fn read(entry: &Entry) -> Result<Self, Mistakes> {
         let DecisionSettings { together, apart, alone, note } = &entry.value;
-        let rulings =
-            [(Ruling::Together, together), (Ruling::Apart, apart), (Ruling::Alone, alone)];
+        let rulings = [
+            (DecisionKind::Together, together),
+            (DecisionKind::Apart, apart),
+            (DecisionKind::Alone, alone),
+        ];
         let mut given =
             rulings.into_iter().filter_map(|(ruling, ids)| Some((ruling, ids.clone()?)));
         let (Some((ruling, mut records)), None) = (given.next(), given.next()) else {
@@ -173,7 +180,7 @@ impl Decision {
         };
         records.sort();
         records.dedup();
-        if ruling != Ruling::Alone && records.len() < 2 {
+        if ruling != DecisionKind::Alone && records.len() < 2 {
             let mistake = entry.place.mistake(format!("`{ruling}` needs two records or more"));
             return Err(mistake.fix("list them as in [north.123, south.77]").into());
         }

@@ -30,7 +30,8 @@ pub struct Counts {
     pub skipped: u64,
     pub failed: u64,
     /// Records that a reload or `delete_source` left out, and placeholders that were replaced.
-    pub swept: u64,
+    #[serde(rename = "swept")]
+    pub removed: u64,
 }
 
 impl Counts {
@@ -58,7 +59,7 @@ impl Counts {
             ("suppressed", self.suppressed),
             ("skipped", self.skipped),
             ("failed", self.failed),
-            ("swept", self.swept),
+            ("swept", self.removed),
         ]
     }
 }
@@ -73,6 +74,6 @@ impl AddAssign for Counts {
         self.suppressed += other.suppressed;
         self.skipped += other.skipped;
         self.failed += other.failed;
-        self.swept += other.swept;
+        self.removed += other.removed;
     }
 }

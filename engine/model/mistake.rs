@@ -46,7 +46,7 @@ impl<T> Deref for Located<T> {
     }
 }
 
-/// Something that the user wrote and must mend. It ends a command with exit code 2.
+/// Something that the user wrote and must fix. It ends a command with exit code 2.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mistake {
     pub place: Option<Place>,
@@ -97,7 +97,7 @@ impl fmt::Display for Mistake {
 
 impl std::error::Error for Mistake {}
 
-/// All the mistakes found in one pass, so that they can be mended in one.
+/// All the mistakes found in one pass, so that they can be fixed in one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Mistakes(pub Vec<Mistake>);
 

@@ -33,7 +33,7 @@ pub use mistake::{Located, Mistake, Mistakes, Place};
 pub use moment::{Moment, month_named};
 pub use period::Period;
 pub use reason::Reason;
-pub use remark::{Remark, Standing};
+pub use remark::{PartnerOutcome, Remark};
 pub use run::{LastStage, Priority, Run, RunOptions, RunStatus, RunType, Stage};
 pub use run_detail::{FileReport, Findings, RunDetail};
 pub use secret::Secret;

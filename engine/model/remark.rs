@@ -2,19 +2,21 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The four words of a partner's report, from best to worst.
+use super::Reason;
+
+/// The four outcomes in a partner's report, from best to worst.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Standing {
+pub enum PartnerOutcome {
     Success,
-    /// Sound, but turned down in whole or in part.
+    /// Valid, but turned down in whole or in part.
     Rejection,
     /// There was nothing for it to act on.
     Exception,
-    /// It must be mended and sent again.
+    /// It must be fixed and sent again.
     Failure,
 }
 
@@ -22,6 +24,6 @@ pub enum Standing {
 pub struct Remark {
     /// An item's barcode or other key, which is empty if it has none. `None` for the record itself.
     pub item: Option<String>,
-    pub standing: Standing,
-    pub reason: String,
+    pub outcome: PartnerOutcome,
+    pub reason: Reason,
 }

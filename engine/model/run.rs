@@ -150,7 +150,8 @@ pub struct Run {
     /// Why it stopped.
     pub cause: Option<String>,
     /// What to do about it.
-    pub way_out: Vec<String>,
+    #[serde(rename = "way_out")]
+    pub next_steps: Vec<String>,
     /// The later run that ended this one, and dropped its delivery.
     pub replaced_by: Option<RunId>,
     #[serde(skip)]

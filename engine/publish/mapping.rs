@@ -14,14 +14,14 @@ use crate::{
     model::{Located, Mistake, Mistakes, RecordKey, SiteFiles, Warnings, yaml::Node},
     record::{MarcRecord, Pnx, SourceRecord},
     rules::{
-        PipeFacts, Reads, Rule, Subject, find_set,
+        PipeInfo, Reads, Rule, RuleInput, find_set,
         schema::{FieldRules, Texts},
     },
     store::Store,
 };
 
 const FOLDER: &str = "normalization-rules/outputs";
-pub const USUAL_MAPPING: &str = "vufind";
+pub const DEFAULT_MAPPING: &str = "vufind";
 
 /// The fields of a search engine's documents. Each document also has its `id`.
 #[derive(Deserialize, JsonSchema)]
@@ -124,8 +124,8 @@ impl OutputMapping {
     fn document(&self, id: &str, pnx: &Pnx, marc: Option<MarcRecord>) -> Document {
         let mut document = Document::from_iter([("id".into(), id.into())]);
         let record = marc.map_or(SourceRecord::Rows(Vec::new()), SourceRecord::Marc);
-        let (pipe, mut warnings) = (PipeFacts::default(), Warnings::default());
-        let subject = Subject { record: &record, raw: None, pipe: &pipe, source_id: id };
+        let (pipe, mut warnings) = (PipeInfo::default(), Warnings::default());
+        let subject = RuleInput { record: &record, raw: None, pipe: &pipe, source_id: id };
         for Field { name, rule, is_single } in &self.fields {
             let mut values = rule.values_with(subject, Some(pnx), name, &mut warnings);
             if !values.is_empty() {

@@ -9,7 +9,7 @@ pub mod search;
 mod view;
 
 pub use export::{Export, ExportFormat};
-pub use mapping::{OutputMapping, OutputMappingSettings, USUAL_MAPPING};
+pub use mapping::{DEFAULT_MAPPING, OutputMapping, OutputMappingSettings};
 pub use output::{Output, PublishMode, PublishReport};
 pub use pnx_xml::{is_xml_char, write_pnx};
 pub use view::{CatalogRecord, Title, marc21_records, source_record};

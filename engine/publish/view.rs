@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::{
     formats,
-    matching::{Matching, stamp_work},
+    matching::{Matching, set_work_fields},
     model::{DedupId, RecordId, RecordKey, Warnings, WorkId},
     record::{MarcRecord, Pnx, SourceRecord},
     store::{PackedResult, PackedSource, RecordState, Store, StoredRecord, Unpacker},
@@ -63,7 +63,7 @@ impl CatalogRecord {
                 })?,
             };
             if let Some(work) = record.work_id {
-                stamp_work(&mut record.pnx, work, record.work_is_grouped);
+                set_work_fields(&mut record.pnx, work, record.work_is_grouped);
             }
             loaded.push(record);
         }
@@ -120,7 +120,7 @@ impl Title {
             .and_then(|(id, _)| members.iter().find(|member| member.id == **id))
             .unwrap_or(any);
         if let Some(work) = preferred.work_id {
-            stamp_work(&mut pnx, work, preferred.work_is_grouped);
+            set_work_fields(&mut pnx, work, preferred.work_is_grouped);
         }
         Self {
             id: group.to_string(),

@@ -6,7 +6,7 @@ use super::{
     mapper::{Mapper, Scope},
     paths::{Codes, MarcIndex, MarcPath, MarcPaths, Part, TagSet, code_bit, read_codes},
     reads::Reads,
-    subject::{PipeFacts, Subject},
+    subject::{PipeInfo, RuleInput},
 };
 use crate::{
     model::{Located, Mistake, SiteFiles, yaml::Node},
@@ -78,7 +78,7 @@ pub struct FieldSelector {
     when: Option<Test>,
     filter: Option<Test>,
     tags: TagSet,
-    pipe: PipeFacts,
+    pipe: PipeInfo,
 }
 
 impl FieldSelector {
@@ -86,7 +86,7 @@ impl FieldSelector {
         path: FieldPath,
         when: Option<&Node>,
         filter: Option<&Node>,
-        pipe: &PipeFacts,
+        pipe: &PipeInfo,
         files: &dyn SiteFiles,
     ) -> Result<Self, Mistake> {
         let mut compiler = Compiler::new(Reads::Marc21, ReadableFields::None, files);
@@ -125,7 +125,7 @@ impl FieldSelector {
         positions
     }
 
-    fn subject<'a>(&'a self, record: &'a SourceRecord, source_id: &'a str) -> Subject<'a> {
-        Subject { record, raw: None, pipe: &self.pipe, source_id }
+    fn subject<'a>(&'a self, record: &'a SourceRecord, source_id: &'a str) -> RuleInput<'a> {
+        RuleInput { record, raw: None, pipe: &self.pipe, source_id }
     }
 }

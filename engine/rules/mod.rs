@@ -39,7 +39,7 @@ pub use rule::{Condition, Rule};
 pub use set::RuleSet;
 pub use settings::SetSettings;
 pub use sheet::Sheet;
-pub use subject::{PipeFacts, Subject};
+pub use subject::{PipeInfo, RuleInput};
 pub use table::find_table;
 
 /// JSON Schemas of the rule language, for other settings that use it.

@@ -7,7 +7,7 @@ use super::{
     mapper::{Mapper, Scope},
     paths::TagSet,
     reads::Reads,
-    subject::Subject,
+    subject::RuleInput,
 };
 use crate::{
     model::{Mistakes, SiteFiles, Warnings, yaml::Node},
@@ -61,18 +61,18 @@ impl Rule {
         &self.expected_columns
     }
 
-    pub fn first(&self, subject: Subject) -> Option<String> {
+    pub fn first(&self, subject: RuleInput) -> Option<String> {
         self.values(subject).into_iter().next()
     }
 
-    pub fn values(&self, subject: Subject) -> Vec<String> {
+    pub fn values(&self, subject: RuleInput) -> Vec<String> {
         self.values_with(subject, None, "", &mut Warnings::default())
     }
 
     /// Also reads the record's PNX, and warns of rejected values under `name`.
     pub fn values_with(
         &self,
-        subject: Subject,
+        subject: RuleInput,
         pnx: Option<&Pnx>,
         name: &str,
         warnings: &mut Warnings,
@@ -107,7 +107,7 @@ impl Condition {
         Self::compile(node, Compiler::new(reads, ReadableFields::Finished(None), files))
     }
 
-    pub fn holds(&self, subject: Subject, pnx: Option<&Pnx>) -> bool {
+    pub fn holds(&self, subject: RuleInput, pnx: Option<&Pnx>) -> bool {
         let index = subject.index(&self.tags);
         let mut mapper = Mapper::new(subject, index.as_ref());
         mapper.pnx = pnx;

@@ -10,7 +10,7 @@ use super::{
     paths::{SECTIONS, TagSet, element_text},
     reads::Reads,
     rule::{Condition, Rule},
-    subject::{PipeFacts, Subject},
+    subject::{PipeInfo, RuleInput},
     values::Values,
 };
 use crate::{
@@ -175,19 +175,19 @@ impl RuleSet {
     pub fn edit(
         &self,
         record: &mut SourceRecord,
-        pipe: &PipeFacts,
+        pipe: &PipeInfo,
         warnings: &mut Warnings,
     ) -> bool {
         self.edits.apply(record, pipe, warnings)
     }
 
     /// The record's PNX, or why it fails.
-    pub fn normalize(&self, subject: Subject, warnings: &mut Warnings) -> Result<Pnx, String> {
+    pub fn normalize(&self, subject: RuleInput, warnings: &mut Warnings) -> Result<Pnx, String> {
         self.map(subject, warnings, &mut None)
     }
 
     /// What each rule and step does with the record.
-    pub fn trace(&self, subject: Subject) -> Vec<TraceLine> {
+    pub fn trace(&self, subject: RuleInput) -> Vec<TraceLine> {
         let mut trace = Some(Vec::new());
         // A record that lacks a required field still has a trace, which shows why.
         let _ = self.map(subject, &mut Warnings::default(), &mut trace);
@@ -196,7 +196,7 @@ impl RuleSet {
 
     fn map(
         &self,
-        subject: Subject,
+        subject: RuleInput,
         warnings: &mut Warnings,
         trace: &mut Option<Vec<TraceLine>>,
     ) -> Result<Pnx, String> {

@@ -5,7 +5,7 @@ use crate::record::{RawRecord, SourceRecord};
 
 /// The settings of a pipe that a rule may read.
 #[derive(Clone, Debug, Default)]
-pub struct PipeFacts {
+pub struct PipeInfo {
     pub name: String,
     pub source: String,
     pub owner: Option<String>,
@@ -14,16 +14,16 @@ pub struct PipeFacts {
 
 /// The input of a rule: a record, its id, and its pipe's settings.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct RuleInput<'a> {
     pub record: &'a SourceRecord,
     /// Gives the format and the envelope.
     pub raw: Option<&'a RawRecord>,
-    pub pipe: &'a PipeFacts,
+    pub pipe: &'a PipeInfo,
     /// Empty until it is known.
     pub source_id: &'a str,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> RuleInput<'a> {
     pub(super) fn index(&self, tags: &TagSet) -> Option<MarcIndex<'a>> {
         match self.record {
             SourceRecord::Marc(record) if !tags.is_empty() => Some(MarcIndex::new(record, tags)),

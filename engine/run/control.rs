@@ -77,7 +77,7 @@ pub fn terminate(site: &Site, id: RunId, observer: &Observer) -> Result<Run> {
     let run = Run {
         status: RunStatus::Terminated,
         finished: Some(Timestamp::now()),
-        way_out: Vec::new(),
+        next_steps: Vec::new(),
         ..store.known_run(id)?
     };
     store.write(|store| {

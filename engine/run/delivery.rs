@@ -54,7 +54,8 @@ pub enum DeliveryState {
     /// Kept for `resume` of the run that refused it, or that refused one before it.
     Refused {
         by: RunId,
-        swept: u64,
+        #[serde(rename = "swept")]
+        removed: u64,
     },
     /// Past the point of no return: it is finished before anything else touches the source.
     Applying {

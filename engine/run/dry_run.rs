@@ -123,7 +123,7 @@ fn simulate(context: RunContext, run: &mut Run, detail: &mut RunDetail) -> Resul
     (run.counts, detail.files) = (verdict.counts, verdict.files);
     if let Some(refusal) = verdict.refusal {
         refusal.describe(run, detail, false);
-        run.way_out.clear();
+        run.next_steps.clear();
     }
     Ok(())
 }

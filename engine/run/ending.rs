@@ -53,12 +53,12 @@ impl EarlyEnd {
 
 pub fn mark_suspended(run: &mut Run) {
     run.status = RunStatus::Suspended;
-    run.way_out = vec![format!("To continue: bibpipe resume {}", run.id)];
+    run.next_steps = vec![format!("To continue: bibpipe resume {}", run.id)];
 }
 
 pub fn mark_stopped(run: &mut Run, status: RunStatus, cause: &str) {
     (run.status, run.cause) = (status, Some(cause.to_owned()));
-    run.way_out =
+    run.next_steps =
         vec![format!("Nothing is lost. Once the cause is fixed: bibpipe resume {}", run.id)];
 }
 

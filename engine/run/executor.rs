@@ -41,7 +41,7 @@ pub fn execute(job: Job, store: &mut Store, observer: &Observer) -> Result<Run> 
     monitor::withdraw(Stop::Suspend, &folder);
     let monitor = RunMonitor::new(observer.clone(), Some(folder.clone()));
     store.listen_to_waits(monitor.wait_listener());
-    (run.status, run.finished, run.cause, run.way_out) =
+    (run.status, run.finished, run.cause, run.next_steps) =
         (RunStatus::Running, None, None, Vec::new());
     let mut report = RunReport { detail: store.run_detail(run.id)?, run };
     store.write(|store| store.save_run(&report.run))?;
@@ -152,7 +152,11 @@ impl Stages<'_> {
         if kind.is_harvested() && !self.last_stage.includes(Stage::Persistence) {
             return Ok(());
         }
-        while let Some(applied) = self.stage(Stage::Persistence, persistence::persist_next)? {
+        self.report.run.add_time(Stage::Persistence, 0.0);
+        while let Some(next) = persistence::next_waiting(&self.report.run, self.store)? {
+            let applied = self.stage(Stage::Persistence, |context, report, store| {
+                persistence::persist(next, context, report, store)
+            })?;
             self.release(&applied);
         }
         Ok(())

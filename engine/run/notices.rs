@@ -62,10 +62,10 @@ impl EndedRun {
     }
 }
 
-/// What has been heard from a pipe, and told of it.
+/// What a pipe's subscribers have been told so far.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Hearing {
+pub struct NotificationState {
     /// When records last came, or when listening began.
     pub heard: Option<Timestamp>,
     /// How much of the present silence has been told of.
@@ -75,7 +75,7 @@ pub struct Hearing {
     pub day_told: Option<Date>,
 }
 
-impl Hearing {
+impl NotificationState {
     pub fn of(pipe: &PipeName, store: &mut Store) -> Result<Self> {
         let text = store.setting(Setting::NotificationState(pipe))?;
         Ok(text.map(|text| serde_json::from_str(&text)).transpose()?.unwrap_or_default())
@@ -89,11 +89,11 @@ impl Hearing {
         change: impl FnOnce(&mut Self) -> Vec<News>,
     ) -> Result<()> {
         store.write(|store| {
-            let mut hearing = Self::of(pipe, store)?;
-            for news in change(&mut hearing) {
+            let mut state = Self::of(pipe, store)?;
+            for news in change(&mut state) {
                 store.add_notice(&Notice { pipe: pipe.clone(), time, news, sent: Vec::new() })?;
             }
-            store.set_setting(Setting::NotificationState(pipe), &serde_json::to_string(&hearing)?)
+            store.set_setting(Setting::NotificationState(pipe), &serde_json::to_string(&state)?)
         })
     }
 
@@ -105,17 +105,17 @@ impl Hearing {
 /// A poll that meets the same trouble as the one before it is no news.
 pub(super) fn run_ended(run: &Run, store: &mut Store) -> Result<()> {
     let now = Timestamp::now();
-    Hearing::update(&run.pipe, now, store, |hearing| {
+    NotificationState::update(&run.pipe, now, store, |state| {
         let is_news = match run.status {
             RunStatus::Completed => {
-                hearing.trouble_told = None;
+                state.trouble_told = None;
                 if run.counts.read > 0 && run.run_type.harvests() {
-                    (hearing.heard, hearing.silence_told) = (Some(now), Duration::ZERO);
+                    (state.heard, state.silence_told) = (Some(now), Duration::ZERO);
                 }
                 run.counts.read > 0
             }
             RunStatus::Suspended | RunStatus::Terminated => false,
-            _ => hearing.is_new_trouble(&run.cause) || !run.options.quiet,
+            _ => state.is_new_trouble(&run.cause) || !run.options.quiet,
         };
         Vec::from_iter(is_news.then(|| News::RunEnded(Box::new(EndedRun::of(run)))))
     })
@@ -128,11 +128,11 @@ pub fn not_started(
     store: &mut Store,
 ) -> Result<()> {
     let cause = Some(cause);
-    if Hearing::of(pipe, store)?.trouble_told == cause {
+    if NotificationState::of(pipe, store)?.trouble_told == cause {
         return Ok(());
     }
-    Hearing::update(pipe, now, store, |hearing| {
-        let is_new = hearing.is_new_trouble(&cause);
+    NotificationState::update(pipe, now, store, |state| {
+        let is_new = state.is_new_trouble(&cause);
         Vec::from_iter(cause.filter(|_| is_new).map(News::NotStarted))
     })
 }

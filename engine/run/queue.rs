@@ -117,7 +117,7 @@ pub(super) fn leave(id: RunId, stop: Stop, store: &mut Store) -> Result<()> {
         run.options.served = false;
         if stop == Stop::Terminate && is_untouched {
             (run.status, run.finished) = (RunStatus::Terminated, Some(Timestamp::now()));
-            run.way_out.clear();
+            run.next_steps.clear();
             store.forget_delivered_files(id)?;
         }
         store.save_run(&run)

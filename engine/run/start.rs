@@ -68,7 +68,7 @@ pub fn new_run(pipe: &Pipe, options: RunOptions) -> Result<Run, Mistake> {
         started: Timestamp::now(),
         finished: None,
         cause: None,
-        way_out: Vec::new(),
+        next_steps: Vec::new(),
         replaced_by: None,
         options,
         stages_done: Vec::new(),

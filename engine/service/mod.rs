@@ -14,7 +14,7 @@ use std::time::Duration;
 use anyhow::Result;
 pub use background::BackgroundTasks;
 use jiff::Timestamp;
-pub use scheduler::next_turn;
+pub use scheduler::next_scheduled_run;
 pub use shared::Service;
 
 const SECOND: Duration = Duration::from_secs(1);

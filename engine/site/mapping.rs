@@ -12,14 +12,14 @@ use crate::{
         yaml::Node,
     },
     record::Pnx,
-    rules::{Condition, PipeFacts, Reads, Rule, RuleSet, Subject},
+    rules::{Condition, PipeInfo, Reads, Rule, RuleInput, RuleSet},
 };
 
 /// Raise it when the code makes another PNX record from the same source record and rules.
 const NORMALIZATION: MethodVersion = MethodVersion(1);
 
 pub struct Mapping {
-    pub facts: PipeFacts,
+    pub facts: PipeInfo,
     pub read: ReadSettings,
     pub rules: Arc<RuleSet>,
     pub enrichment: Option<EnrichmentSet>,
@@ -40,7 +40,7 @@ pub struct Mapping {
 
 impl Mapping {
     /// Whether the source hides the record, or the pipe's `suppress_when` holds for it.
-    pub fn suppresses(&self, subject: Subject, pnx: &Pnx) -> bool {
+    pub fn suppresses(&self, subject: RuleInput, pnx: &Pnx) -> bool {
         subject
             .raw
             .and_then(|raw| raw.envelope.as_ref())
@@ -73,7 +73,7 @@ impl Mapping {
         let suppress_when = settings.suppress_when.as_ref();
         let condition = suppress_when.and_then(|node| mistakes.keep(rules.condition(node, files)));
 
-        let facts = PipeFacts {
+        let facts = PipeInfo {
             name: pipe.to_string(),
             source: source.to_string(),
             owner: settings.owner.clone(),

@@ -8,7 +8,7 @@ impl Site {
         let mut warnings = Vec::new();
         if !mapping.rules.may_give("display.title") {
             warnings.push(
-                "its rule set gives no display.title; to keep the standard fields, \
+                "its rule set has no rule for display.title; to keep the standard fields, \
                  start the set with a line such as `extends: marc21`"
                     .to_owned(),
             );

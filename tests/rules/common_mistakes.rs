@@ -57,7 +57,7 @@ fn a_preview_tells_that_the_set_is_for_other_records() {
 #[test]
 fn validate_doubts_a_forgotten_extends_and_a_source_that_nothing_loads() {
     let site = site_with("fields: {display.lds01: 590$a}", "");
-    site.line("validate").exits(0).says("gives no display.title").says("`extends: marc21`");
+    site.line("validate").exits(0).says("has no rule for display.title").says("`extends: marc21`");
     name_set(&site, "marc21\nenrichment: names");
     site.write("enrichment/names.yaml", "");
     site.line("validate").exits(2).says("this enrichment set is empty");

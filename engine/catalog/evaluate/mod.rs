@@ -43,7 +43,7 @@ pub struct Evaluation {
     pub is_current: bool,
 }
 
-struct Labelled {
+struct LabelledRecord {
     id: RecordId,
     key: RecordKey,
     /// The record's group, or its own key if it is in none.
@@ -112,8 +112,8 @@ fn look_up(
     level: Level,
     sources: &[SourceCode],
     store: &mut Store,
-) -> Result<HashMap<String, Labelled>> {
-    let mut records = HashMap::<String, Labelled>::default();
+) -> Result<HashMap<String, LabelledRecord>> {
+    let mut records = HashMap::<String, LabelledRecord>::default();
     for (source, is_whole) in sources.iter().flat_map(|source| [(source, true), (source, false)]) {
         let prefix = if is_whole { format!("{source}.") } else { String::new() };
         let own = Vec::from_iter(ids.iter().filter_map(|id| id.strip_prefix(&prefix)));
@@ -130,7 +130,7 @@ fn look_up(
             }
             records.insert(
                 written,
-                Labelled { id: record.id, key: record.key, group: Err(record.key) },
+                LabelledRecord { id: record.id, key: record.key, group: Err(record.key) },
             );
         }
     }
@@ -143,7 +143,10 @@ fn look_up(
     Ok(records)
 }
 
-fn tally_pairs(pairs: &[([String; 2], bool)], records: &HashMap<String, Labelled>) -> PairCounts {
+fn tally_pairs(
+    pairs: &[([String; 2], bool)],
+    records: &HashMap<String, LabelledRecord>,
+) -> PairCounts {
     let mut tally = PairCounts::default();
     for ([a, b], is_same) in pairs {
         let Some((a, b)) = records.get(a).zip(records.get(b)) else { continue };
@@ -159,9 +162,9 @@ fn tally_pairs(pairs: &[([String; 2], bool)], records: &HashMap<String, Labelled
 
 fn tally_clusters(
     members: &[[String; 2]],
-    records: &HashMap<String, Labelled>,
+    records: &HashMap<String, LabelledRecord>,
 ) -> Result<PairCounts> {
-    let mut cells = BTreeMap::<_, Vec<&Labelled>>::new();
+    let mut cells = BTreeMap::<_, Vec<&LabelledRecord>>::new();
     let mut clusters = HashMap::default();
     for [id, cluster] in members {
         let Some(record) = records.get(id) else { continue };
@@ -190,7 +193,7 @@ fn tally_clusters(
 
 impl WrongPairs {
     /// Every pair across the two.
-    fn add(&mut self, ours: &[&Labelled], theirs: &[&Labelled]) {
+    fn add(&mut self, ours: &[&LabelledRecord], theirs: &[&LabelledRecord]) {
         self.count += (ours.len() * theirs.len()) as u64;
         let pairs = ours.iter().flat_map(|a| theirs.iter().map(|b| [a.id.clone(), b.id.clone()]));
         self.pairs.extend(pairs.take(ERRORS_LISTED - self.pairs.len()));

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::pair_context::{Member, PairContext};
 use crate::{
-    matching::{Decision, Outcome, Ruling},
+    matching::{Decision, DecisionKind, Outcome},
     model::{Level, RecordId},
 };
 
@@ -52,7 +52,7 @@ pub enum Reason {
 impl Reason {
     pub(super) fn records(&self) -> Vec<&RecordId> {
         match self {
-            Self::Override(decision) if decision.ruling != Ruling::Alone => {
+            Self::Override(decision) if decision.ruling != DecisionKind::Alone => {
                 decision.records.iter().collect()
             }
             Self::Through { records } => records.iter().collect(),
@@ -160,8 +160,9 @@ impl PairContext<'_> {
         are_linked: impl Fn(&Member, &Member) -> bool,
     ) -> Reason {
         let [a, b] = self.pair();
-        let by_hand =
-            |a: &Member, b: &Member| self.decisions().find(Ruling::Together, &[a.id(), b.id()]);
+        let by_hand = |a: &Member, b: &Member| {
+            self.decisions().find(DecisionKind::Together, &[a.id(), b.id()])
+        };
         let through = || {
             self.chain(|a, b| {
                 are_linked(a, b) || self.decisions().together_with(a.id()).contains(b.id())
@@ -194,7 +195,7 @@ impl PairContext<'_> {
 
     fn excluded<'m>(&self, mut members: impl Iterator<Item = &'m Member>) -> Option<Reason> {
         members.find_map(|member| {
-            let alone = self.decisions().find(Ruling::Alone, &[member.id()]);
+            let alone = self.decisions().find(DecisionKind::Alone, &[member.id()]);
             let excluded = || Reason::Excluded { record: member.id().clone(), level: self.level };
             alone.cloned().map(Reason::Override).or_else(|| member.keys.is_excluded.then(excluded))
         })
@@ -202,7 +203,7 @@ impl PairContext<'_> {
 
     fn blocked(&self, a: &Member, b: &Member) -> Option<Reason> {
         let matching = self.matching;
-        if matching.may_share(a.compared(), b.compared()) {
+        if matching.may_share_group(a.compared(), b.compared()) {
             return None;
         }
         let findings = matching.findings(&a.values, &b.values);

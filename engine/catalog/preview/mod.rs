@@ -15,7 +15,7 @@ use crate::{
     formats,
     model::{RecordId, Warnings},
     record::{Pnx, RawRecord, SourceRecord},
-    rules::{Subject, TraceLine},
+    rules::{RuleInput, TraceLine},
     run::{SiteLookups, identify},
     site::{Mapping, Pipe, Site},
 };
@@ -103,7 +103,7 @@ fn preview_samples(
     for (draft, (position, raw)) in
         drafts.iter_mut().zip(&kept).filter(|(draft, _)| draft.failure.is_none())
     {
-        let subject = Subject {
+        let subject = RuleInput {
             record: &draft.record,
             raw: Some(raw),
             pipe: facts,
@@ -112,7 +112,7 @@ fn preview_samples(
         previews[*position].trace = traces.then(|| rules.trace(subject));
         match rules.normalize(subject, &mut draft.warnings) {
             Ok(pnx) => draft.pnx = pnx,
-            Err(reason) => draft.failure = Some(reason),
+            Err(reason) => draft.failure = Some(reason.into()),
         }
     }
     let unenriched: Vec<Pnx> =
@@ -120,7 +120,7 @@ fn preview_samples(
     enrichment.iter().for_each(|set| set.after_mapping(&mut drafts, facts, lookups));
     for (number, (mut draft, (position, raw))) in drafts.into_iter().zip(kept).enumerate() {
         let preview = &mut previews[position];
-        let subject = Subject {
+        let subject = RuleInput {
             record: &draft.record,
             raw: Some(&raw),
             pipe: facts,
@@ -138,7 +138,7 @@ fn preview_samples(
             preview.edited = Some(formats::write_mrk(marc));
         }
         preview.warnings.0.append(&mut draft.warnings.0);
-        (preview.reason, preview.pnx) = (draft.failure, draft.pnx);
+        (preview.reason, preview.pnx) = (draft.failure.map(String::from), draft.pnx);
     }
     previews
 }
@@ -154,15 +154,15 @@ fn read(
         return Ok(None);
     }
     let mut record =
-        sample.record.take().unwrap_or_else(|| formats::parse(&sample.raw, warnings))?;
+        sample.record.take().unwrap_or_else(|| Ok(formats::parse(&sample.raw, warnings)?))?;
     let edited = mapping.rules.edit(&mut record, &mapping.facts, warnings);
     let is_deleted = sample.id.is_none()
         && mapping.leader_deletes
         && matches!(&record, SourceRecord::Marc(marc) if marc.is_deleted());
-    let source_id = sample.id.clone().map_or_else(
-        || identify(mapping, &record, &sample.raw).map_err(|reason| reason.to_string()),
-        Ok,
-    );
+    let source_id = sample
+        .id
+        .clone()
+        .map_or_else(|| identify(mapping, &record, &sample.raw).map_err(String::from), Ok);
     // Rules for another kind of record find no id, so report that as the cause.
     let source_id =
         source_id.or_else(|reason| mapping.rules.check_kind(&record).and(Err(reason)))?;

@@ -10,7 +10,7 @@ use anyhow::{Result, anyhow, bail};
 
 use super::{Sample, read};
 use crate::{
-    formats::{self, Piece},
+    formats::{self, ReadItem},
     harvest::{HarvestError, Harvested, Kind, Receiver, Request},
     model::{Mistake, PipeName, Stop, Warning, Warnings},
     record::SourceRecord,
@@ -111,7 +111,7 @@ impl StoredSamples<'_> {
                 raw: source.raw(&unpacker)?,
                 position: None,
                 id: Some(record.id.source_id().to_owned()),
-                record: protected.map(|marc| formats::unpack_marc(&marc).map(SourceRecord::Marc)),
+                record: protected.map(|marc| Ok(SourceRecord::Marc(formats::unpack_marc(&marc)?))),
                 warnings: Warnings::default(),
             });
         }
@@ -154,9 +154,9 @@ fn from_file(
     let mut warnings = Warnings::default();
     let damage = formats::read_file(file, &mapping.read, &mut |piece| {
         let (raw, position, broken) = match piece {
-            Piece::Record { raw, position, .. } => (raw, position, None),
-            Piece::Broken { raw, position, reason } => (raw, position, Some(Err(reason))),
-            Piece::Warning(warning) => {
+            ReadItem::Record { raw, position, .. } => (raw, position, None),
+            ReadItem::Broken { raw, position, reason } => (raw, position, Some(Err(reason.into()))),
+            ReadItem::Warning(warning) => {
                 warnings.0.extend((warnings.0.len() < WARNINGS).then_some(warning));
                 return ControlFlow::Continue(());
             }

@@ -5,7 +5,7 @@ use crate::{
     enrich::{Draft, set::written_field},
     model::{Located, Mistake, Mistakes, SiteFiles, names, yaml::Node},
     record::SourceRecord,
-    rules::{NewField, Reads, Rule, Subject},
+    rules::{NewField, Reads, Rule, RuleInput},
 };
 
 pub struct Additions {
@@ -72,8 +72,8 @@ impl Additions {
         self.pnx.iter().map(|(_, rule)| rule).chain(marc).flat_map(Rule::columns).collect()
     }
 
-    pub fn add_to(&self, phase: Phase, found: &[Subject], draft: &mut Draft, name: &str) {
-        let mut values = |rule: &Rule, found: &Subject| {
+    pub fn add_to(&self, phase: Phase, found: &[RuleInput], draft: &mut Draft, name: &str) {
+        let mut values = |rule: &Rule, found: &RuleInput| {
             rule.values_with(*found, None, name, &mut draft.warnings)
         };
         match (phase, &mut draft.record) {

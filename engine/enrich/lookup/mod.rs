@@ -12,9 +12,9 @@ pub use self::settings::LookupSettings;
 use self::{additions::Additions, service::Service};
 use super::{Draft, KeyRule, Lookups, subject};
 use crate::{
-    model::{Fingerprint, Located, Mistake, Mistakes, SiteFiles, SourceCode},
+    model::{Fingerprint, Located, Mistake, Mistakes, Reason, SiteFiles, SourceCode},
     record::{Row, SourceRecord},
-    rules::{PipeFacts, Reads, Rule, Sheet, Subject, find_table},
+    rules::{PipeInfo, Reads, Rule, RuleInput, Sheet, find_table},
 };
 
 /// A longer key, or one with a control character, finds nothing: the database might refuse it,
@@ -60,7 +60,7 @@ struct MatchRule(Rule);
 
 impl MatchRule {
     fn keys(&self, record: &SourceRecord) -> Vec<String> {
-        let keys = self.0.values(subject_of(record, &PipeFacts::default()));
+        let keys = self.0.values(subject_of(record, &PipeInfo::default()));
         let mut keys: Vec<String> = keys.iter().map(|key| key.to_lowercase()).collect();
         keys.sort_unstable();
         keys.dedup();
@@ -78,8 +78,8 @@ impl MatchRule {
     }
 }
 
-fn subject_of<'a>(record: &'a SourceRecord, pipe: &'a PipeFacts) -> Subject<'a> {
-    Subject { record, raw: None, pipe, source_id: "" }
+fn subject_of<'a>(record: &'a SourceRecord, pipe: &'a PipeInfo) -> RuleInput<'a> {
+    RuleInput { record, raw: None, pipe, source_id: "" }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -166,7 +166,7 @@ impl Lookup {
         })
     }
 
-    pub fn run(&self, phase: Phase, drafts: &mut [Draft], pipe: &PipeFacts, lookups: &dyn Lookups) {
+    pub fn run(&self, phase: Phase, drafts: &mut [Draft], pipe: &PipeInfo, lookups: &dyn Lookups) {
         if !self.additions.has(phase) {
             return;
         }
@@ -245,7 +245,7 @@ impl Lookup {
         draft: &mut Draft,
         keys: &[String],
         warns: bool,
-        pipe: &PipeFacts,
+        pipe: &PipeInfo,
     ) {
         let mut records = Vec::new();
         for key in keys {
@@ -253,7 +253,7 @@ impl Lookup {
             let found = results.found.get(&normalized).map_or(&[][..], Vec::as_slice);
             match results.unanswered.get(&normalized) {
                 Some(LookupProblem::Fail(cause)) => {
-                    draft.failure = Some(format!("its {} failed: {cause}", self.name));
+                    draft.failure = Some(Reason::new(format!("its {} failed", self.name), cause));
                     return;
                 }
                 Some(LookupProblem::Warn(what, cause)) if warns => {

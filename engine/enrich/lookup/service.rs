@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     enrich::{CachedAnswer, Lookups, WebRequest},
-    formats::{self, Piece, ReadSettings},
+    formats::{self, ReadItem, ReadSettings},
     model::{Fingerprint, Located, Mistake, Secret, Warnings},
     record::{RawRecord, SourceRecord},
     rules::Reads,
@@ -217,9 +217,9 @@ impl Service {
         }
         let outcome = formats::read_bytes(reply, &self.read, &mut |piece| {
             match piece {
-                Piece::Record { raw, .. } => records.push(raw),
-                Piece::Broken { reason, .. } => broken = Some(reason),
-                Piece::Warning(_) => {}
+                ReadItem::Record { raw, .. } => records.push(raw),
+                ReadItem::Broken { reason, .. } => broken = Some(reason.to_string()),
+                ReadItem::Warning(_) => {}
             }
             ControlFlow::Continue(())
         });

@@ -10,6 +10,7 @@ use crate::{
         input::{Input, is_padding},
         outcome::{ReadResult, damaged, excerpt},
     },
+    model::Reason,
     record::{Format, RawRecord},
 };
 
@@ -42,7 +43,7 @@ pub fn split(
         let bytes = input.cut(length);
         let reason = memchr(FIELD_END, &bytes)
             .is_none()
-            .then(|| format!("not a whole MARC record: {:?}", excerpt(&bytes)));
+            .then(|| Reason::new("not a whole MARC record", format!("{:?}", excerpt(&bytes))));
         let raw =
             RawRecord { format: Format::Marc, encoding: encoding.clone(), envelope: None, bytes };
         match reason {

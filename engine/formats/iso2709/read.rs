@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     formats::{TextEncoding, builder::Builder, encoding::as_utf8, marc8, outcome::excerpt},
-    model::Warnings,
+    model::{Reason, Warnings},
     record::{MarcRecord, RawRecord, Tag},
 };
 
@@ -17,7 +17,7 @@ use crate::{
 type Fields = Vec<(Tag, Range<usize>)>;
 
 /// The record, and the holdings records joined to it.
-pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, String> {
+pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, Reason> {
     let encoding = TextEncoding::of(raw)?;
     let mut records = Vec::with_capacity(1);
     let mut rest = raw.bytes.as_slice();
@@ -33,7 +33,7 @@ fn parse_one(
     bytes: &[u8],
     stated: Option<TextEncoding>,
     warnings: &mut Warnings,
-) -> Result<MarcRecord, String> {
+) -> Result<MarcRecord, Reason> {
     let body = bytes.strip_suffix(&[RECORD_END]).unwrap_or(bytes);
     let (leader, rest) =
         body.split_at_checked(LEADER).ok_or("the record ends inside its leader")?;
@@ -73,7 +73,7 @@ fn add_fields(
     data: &[u8],
     stated: Option<TextEncoding>,
     leader_says_unicode: bool,
-) -> Result<(), String> {
+) -> Result<(), Reason> {
     // Text is almost never valid UTF-8 by chance, so that overrides the leader.
     let may_be_utf8 = leader_says_unicode
         || stated
@@ -130,16 +130,16 @@ fn by_directory(directory: &[u8], data: &[u8]) -> Option<Fields> {
 
 /// Matches directory entries to fields in order. If there are extra terminators, the entries'
 /// lengths decide.
-fn by_terminators(directory: &[u8], data: &[u8]) -> Result<Fields, String> {
+fn by_terminators(directory: &[u8], data: &[u8]) -> Result<Fields, Reason> {
     let is_open = data.last().is_some_and(|last| *last != FIELD_END);
     let ends: Vec<_> = memchr_iter(FIELD_END, data).chain(is_open.then_some(data.len())).collect();
     let (entries, rest) = directory.as_chunks::<ENTRY>();
     let fields = one_each(directory, &ends).or_else(|| by_lengths(entries, data, &ends));
     fields.ok_or_else(|| match (rest.len(), entries.len(), ends.len()) {
         (0, listed, found) if listed != found => {
-            format!("the directory lists {listed} fields, but the record has {found}")
+            format!("the directory lists {listed} fields, but the record has {found}").into()
         }
-        _ => format!("the directory is garbled: {:?}", excerpt(directory)),
+        _ => Reason::new("the directory is garbled", format!("{:?}", excerpt(directory))),
     })
 }
 

@@ -7,16 +7,16 @@ pub use split::{split, starts_records};
 
 use super::{builder::Builder, encoding::text_of, limits, nfc};
 use crate::{
-    model::Warnings,
+    model::{Reason, Warnings},
     record::{Content, Element, MarcRecord, RawRecord},
 };
 
-fn bad_json(error: serde_json::Error) -> String {
-    format!("bad JSON: {error} of the record")
+fn bad_json(error: serde_json::Error) -> Reason {
+    Reason::new("bad JSON", format!("{error} of the record"))
 }
 
 /// A record's text, with any line break or tab inside a string written as JSON asks.
-fn document(raw: &RawRecord, warnings: &mut Warnings) -> Result<String, String> {
+fn document(raw: &RawRecord, warnings: &mut Warnings) -> Result<String, Reason> {
     let text = text_of(raw, warnings)?;
     let mut fixed = String::with_capacity(text.len());
     let (mut in_string, mut is_escaped, mut copied) = (false, false, 0);
@@ -35,12 +35,12 @@ fn document(raw: &RawRecord, warnings: &mut Warnings) -> Result<String, String> 
 }
 
 /// The root is named `record`.
-pub fn parse_tree(raw: &RawRecord, warnings: &mut Warnings) -> Result<Element, String> {
+pub fn parse_tree(raw: &RawRecord, warnings: &mut Warnings) -> Result<Element, Reason> {
     let value = serde_json::from_str(&document(raw, warnings)?).map_err(bad_json)?;
     element("record", value, 0)
 }
 
-fn element(name: &str, value: Value, depth: usize) -> Result<Element, String> {
+fn element(name: &str, value: Value, depth: usize) -> Result<Element, Reason> {
     let mut element = Element { name: nfc::composed(name.into()), ..Element::default() };
     match value {
         Value::Object(members) => {
@@ -54,9 +54,11 @@ fn element(name: &str, value: Value, depth: usize) -> Result<Element, String> {
     Ok(element)
 }
 
-fn add(parent: &mut Element, key: &str, value: Value, depth: usize) -> Result<(), String> {
+fn add(parent: &mut Element, key: &str, value: Value, depth: usize) -> Result<(), Reason> {
     match value {
-        _ if depth > limits::DEPTH => return Err(format!("the JSON is {}", limits::too_deep())),
+        _ if depth > limits::DEPTH => {
+            return Err(format!("the JSON is {}", limits::too_deep()).into());
+        }
         Value::Null => {}
         Value::Array(items) => {
             items.into_iter().try_for_each(|item| add(parent, key, item, depth + 1))?;
@@ -67,13 +69,13 @@ fn add(parent: &mut Element, key: &str, value: Value, depth: usize) -> Result<()
 }
 
 /// The record, and the holdings records joined to it.
-pub fn parse_marc(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, String> {
+pub fn parse_marc(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, Reason> {
     let text = document(raw, warnings)?;
     let values = serde_json::Deserializer::from_str(&text).into_iter();
     values.map(|value| marc(&value.map_err(bad_json)?, warnings)).collect()
 }
 
-fn marc(record: &Value, warnings: &mut Warnings) -> Result<MarcRecord, String> {
+fn marc(record: &Value, warnings: &mut Warnings) -> Result<MarcRecord, Reason> {
     let fields = record["fields"].as_array().ok_or(
         "the JSON has no list of MARC \"fields\"; if the records lie deeper, set `record_path`",
     )?;

@@ -10,6 +10,7 @@ use crate::{
         limits,
         outcome::{ReadResult, ReadStop, damaged, excerpt},
     },
+    model::Reason,
     record::{Format, RawRecord},
 };
 
@@ -104,7 +105,8 @@ impl Splitter<'_, '_, '_> {
             FormatChoice::Named(format) => format == Format::MarcJson,
         };
         let format = if is_marc { Format::MarcJson } else { Format::Json };
-        let error = (bytes[0] != b'{').then(|| format!("not a JSON object: {:?}", excerpt(&bytes)));
+        let error = (bytes[0] != b'{')
+            .then(|| Reason::new("not a JSON object", format!("{:?}", excerpt(&bytes))));
         let raw = RawRecord { format, encoding: self.settings.label(), envelope: None, bytes };
         match error {
             Some(reason) => self.emitter.broken(raw, offset, reason),

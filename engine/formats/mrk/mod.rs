@@ -13,7 +13,7 @@ use super::{
     outcome::{ReadResult, excerpt},
 };
 use crate::{
-    model::Warnings,
+    model::{Reason, Warnings},
     record::{Format, MarcRecord, RawRecord, SUBFIELD_MARK, Tag},
 };
 
@@ -64,7 +64,7 @@ pub fn split(
 }
 
 /// The record, and the holdings records joined to it.
-pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, String> {
+pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, Reason> {
     let stated = TextEncoding::of(raw)?;
     let text = match as_utf8(&raw.bytes) {
         Some(text) if stated.is_none() => text,
@@ -98,14 +98,14 @@ pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>
             }
             _ => {
                 let line = excerpt(line.as_bytes());
-                return Err(format!("{line:?} is not a field, such as \"=245  10$aTitle\""));
+                return Err(format!("{line:?} is not a field, such as \"=245  10$aTitle\"").into());
             }
         }
     }
     records.iter().map(|fields| build(fields, warnings)).collect()
 }
 
-fn build(fields: &[(Tag, String)], warnings: &mut Warnings) -> Result<MarcRecord, String> {
+fn build(fields: &[(Tag, String)], warnings: &mut Warnings) -> Result<MarcRecord, Reason> {
     let mut builder = Builder::new(fields.len(), 0, warnings);
     for (tag, value) in fields {
         let has_subfields = value.get(2..).is_some_and(|rest| rest.starts_with('$'));

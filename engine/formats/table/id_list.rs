@@ -12,7 +12,7 @@ use crate::{
         FormatChoice, ReadSettings, archive, detect,
         emitter::Emitter,
         input::Input,
-        outcome::{Damage, Piece, Position, ReadResult, damaged},
+        outcome::{DamagedFile, Position, ReadItem, ReadResult, damaged},
         registry::Syntax,
     },
     model::{Warnings, names},
@@ -29,12 +29,13 @@ pub fn read_id_list(
     path: &Path,
     settings: &ReadSettings,
     sink: &mut dyn FnMut(Row, Position),
-) -> Result<(), Damage> {
+) -> Result<(), DamagedFile> {
     // The pipe's format is that of its records.
     let settings = ReadSettings { format: FormatChoice::Named(Format::Csv), ..settings.clone() };
     let mut damage = None;
     archive::walk(archive::open(path)?, &settings, split, &mut |piece| {
-        let (Piece::Record { raw, position, .. } | Piece::Broken { raw, position, .. }) = piece
+        let (ReadItem::Record { raw, position, .. } | ReadItem::Broken { raw, position, .. }) =
+            piece
         else {
             return ControlFlow::Continue(());
         };
@@ -42,7 +43,7 @@ pub fn read_id_list(
             Ok(rows) => rows.into_iter().for_each(|row| sink(row, position.clone())),
             Err(reason) => {
                 let cause = format!("row {} of the list: {reason}", position.number);
-                damage = Some(Damage { member: position.member, cause });
+                damage = Some(DamagedFile { member: position.member, cause });
                 return ControlFlow::Break(());
             }
         }

@@ -20,7 +20,7 @@ use super::{
     outcome::{ReadResult, ReadStop, damaged, excerpt},
 };
 use crate::{
-    model::{Warnings, names},
+    model::{Reason, Warnings, names},
     record::{Envelope, Format, RawRecord, Row, is_rounded_number},
 };
 
@@ -115,7 +115,7 @@ pub fn context(raw: &RawRecord) -> (u8, &str) {
 }
 
 /// The row, and the rows joined to it.
-pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<Row>, String> {
+pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<Row>, Reason> {
     let (separator, header) = context(raw);
     let clean =
         |cells: Vec<String>| -> Vec<String> { cells.into_iter().map(nfc::composed).collect() };
@@ -136,7 +136,7 @@ pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<Row>, Strin
                     b'\t' => "a cell can't hold a tab, even in quotes",
                     _ => "a cell that holds the separator needs quotes",
                 };
-                return Err(format!("the row has {}; {rule}", counts()));
+                return Err(format!("the row has {}; {rule}", counts()).into());
             }
             if header.iter().skip(cells.len()).any(|name| !name.is_empty()) {
                 warnings.add("a row has fewer cells than the header", counts());

@@ -118,8 +118,8 @@ fn load_with(file: impl AsRef<[u8]>, settings: &ReadSettings) -> Loaded {
     let mut loaded = Loaded::default();
     let result = read_bytes(file.as_ref(), settings, &mut |piece| {
         match piece {
-            Piece::Record { raw, .. } if raw.bytes.is_empty() => loaded.raws.push(raw),
-            Piece::Record { raw, position, joined } => match parse(&raw, &mut loaded.warnings) {
+            ReadItem::Record { raw, .. } if raw.bytes.is_empty() => loaded.raws.push(raw),
+            ReadItem::Record { raw, position, joined } => match parse(&raw, &mut loaded.warnings) {
                 Ok(record) => {
                     loaded.records.push(record);
                     loaded.raws.push(raw);
@@ -127,15 +127,15 @@ fn load_with(file: impl AsRef<[u8]>, settings: &ReadSettings) -> Loaded {
                     loaded.joined += joined;
                 }
                 Err(reason) => {
-                    loaded.failures.push(reason);
+                    loaded.failures.push(reason.into());
                     loaded.failed.push(raw);
                 }
             },
-            Piece::Broken { raw, reason, .. } => {
-                loaded.failures.push(reason);
+            ReadItem::Broken { raw, reason, .. } => {
+                loaded.failures.push(reason.into());
                 loaded.failed.push(raw);
             }
-            Piece::Warning(warning) => loaded.warnings.0.push(warning),
+            ReadItem::Warning(warning) => loaded.warnings.0.push(warning),
         }
         ControlFlow::Continue(())
     });

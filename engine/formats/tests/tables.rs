@@ -4,7 +4,7 @@ fn cells(loaded: &Loaded) -> Vec<String> {
     loaded.rows().iter().map(|row| row.cells.join("|")).collect()
 }
 
-fn listed(file: impl AsRef<[u8]>, settings: &ReadSettings) -> Result<Vec<String>, Damage> {
+fn listed(file: impl AsRef<[u8]>, settings: &ReadSettings) -> Result<Vec<String>, DamagedFile> {
     let mut saved = tempfile::NamedTempFile::new().unwrap();
     saved.write_all(file.as_ref()).unwrap();
     let mut ids = Vec::new();

@@ -1,5 +1,6 @@
 //! WARC and HTTP headers, which share a syntax, and the body of a captured response.
 
+use crate::model::Reason;
 use std::{borrow::Cow, io::Read};
 
 use flate2::read::{MultiGzDecoder, ZlibDecoder};
@@ -48,7 +49,7 @@ impl Headers {
     }
 
     /// Undoes chunking and compression. Crawlers may have done so and kept the labels.
-    pub fn body<'a>(&self, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>, String> {
+    pub fn body<'a>(&self, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>, Reason> {
         let label = |name| self.get(name).unwrap_or_default().to_ascii_lowercase();
         let joined = label("transfer-encoding").contains("chunked").then(|| join_chunks(bytes));
         let body = joined.flatten().map_or(Cow::Borrowed(bytes), Cow::Owned);
@@ -59,18 +60,20 @@ impl Headers {
             ("br" | "zstd" | "deflate", _) if !body.trim_ascii_start().starts_with(b"<") => {
                 return Err(format!(
                     "the page is compressed as {packing}, which can't be unpacked"
-                ));
+                )
+                .into());
             }
             _ => return Ok(body),
         };
         let mut page = Vec::new();
         let read = decoder.take(limits::RECORD_BYTES as u64 + 1).read_to_end(&mut page);
-        match read.map_err(|error| format!("the page can't be unpacked: {error}"))? {
+        match read.map_err(|error| Reason::new("the page can't be unpacked", error))? {
             ..=limits::RECORD_BYTES => Ok(page.into()),
             _ => Err(format!(
                 "the page unpacks to over the limit of {} MB",
                 limits::RECORD_BYTES >> 20
-            )),
+            )
+            .into()),
         }
     }
 }

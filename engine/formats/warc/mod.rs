@@ -16,7 +16,7 @@ use super::{
     outcome::{ReadResult, ReadStop, damaged},
 };
 use crate::{
-    model::Warnings,
+    model::{Reason, Warnings},
     record::{Element, Envelope, Format, RawRecord},
 };
 
@@ -121,7 +121,7 @@ fn check_is_page(head: &Headers, block: &[u8]) -> Result<(), Option<&'static str
 }
 
 /// The page as `html`, with its address and time of capture as the attributes `url` and `date`.
-pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Element, String> {
+pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Element, Reason> {
     let head = Headers::read(&raw.bytes).ok_or("the WARC record has no header")?;
     let block = &raw.bytes[head.length..];
     let response = Headers::of_response(block);

@@ -3,12 +3,12 @@
 use super::{fast_path, text, tree};
 use crate::{
     formats::builder::Builder,
-    model::Warnings,
+    model::{Reason, Warnings},
     record::{Element, MarcRecord, RawRecord, Tag},
 };
 
 /// The record, and the holdings records joined to it.
-pub fn parse_marcxml(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, String> {
+pub fn parse_marcxml(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, Reason> {
     let text = text::document(raw, warnings)?;
     let earlier = warnings.0.len();
     if let Some(records) = fast_path::read(&text, warnings) {
@@ -18,12 +18,12 @@ pub fn parse_marcxml(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<Mar
     read_any(&text, warnings)
 }
 
-pub(super) fn read_any(text: &str, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, String> {
+pub(super) fn read_any(text: &str, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, Reason> {
     let roots = tree::read(text, "", warnings)?;
     let mut elements = Vec::new();
     roots.iter().for_each(|root| find_records(root, &mut elements));
     if let ([], Some(root)) = (elements.as_slice(), roots.first()) {
-        return Err(format!("<{}> holds no MARC fields", root.name));
+        return Err(format!("<{}> holds no MARC fields", root.name).into());
     }
     elements.into_iter().map(|element| build(element, warnings)?.finish()).collect()
 }
@@ -41,7 +41,7 @@ pub fn is_field(local_name: &[u8]) -> bool {
     matches!(local_name, b"leader" | b"controlfield" | b"datafield")
 }
 
-pub fn build<'a>(record: &Element, warnings: &'a mut Warnings) -> Result<Builder<'a>, String> {
+pub fn build<'a>(record: &Element, warnings: &'a mut Warnings) -> Result<Builder<'a>, Reason> {
     let mut builder = Builder::new(record.content.len(), 0, warnings);
     for field in record.children() {
         let tag = field.attribute("tag").unwrap_or_default();
@@ -81,7 +81,7 @@ fn add_subfields(
     tag: Tag,
     field: &Element,
     text: &mut String,
-) -> Result<(), String> {
+) -> Result<(), Reason> {
     for child in field.children() {
         if child.attribute("code").is_none()
             && child.children().any(|inner| inner.name == "subfield")

@@ -6,11 +6,11 @@ use super::{
 };
 use crate::{
     formats::{holdings::embed, nfc},
-    model::Warnings,
+    model::{Reason, Warnings},
     record::{Element, Field, MarcRecord, RawRecord, SUBFIELD_MARK, Tag},
 };
 
-pub fn parse_scsb(raw: &RawRecord, warnings: &mut Warnings) -> Result<MarcRecord, String> {
+pub fn parse_scsb(raw: &RawRecord, warnings: &mut Warnings) -> Result<MarcRecord, Reason> {
     let roots = tree::read(&text::document(raw, warnings)?, "", warnings)?;
     let root = roots.first().ok_or("there is no XML element here")?;
     let bib = named(root, "bib").next().ok_or("the <bibRecord> has no <bib>")?;
@@ -62,7 +62,7 @@ fn add_item(record: &mut MarcRecord, item: &MarcRecord, holdings_id: &str) {
     }
 }
 
-fn content(parent: &Element, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, String> {
+fn content(parent: &Element, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, Reason> {
     let mut records = Vec::new();
     named(parent, "content").for_each(|content| find_records(content, &mut records));
     records.into_iter().map(|record| Ok(build(record, warnings)?.finish_part())).collect()

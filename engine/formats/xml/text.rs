@@ -8,7 +8,7 @@ use quick_xml::escape::resolve_xml_entity;
 
 use crate::{
     formats::{encoding::text_of, outcome::excerpt},
-    model::Warnings,
+    model::{Reason, Warnings},
     record::RawRecord,
 };
 
@@ -19,7 +19,7 @@ pub fn is_forbidden(character: char) -> bool {
 }
 
 /// A record's text, with no character that XML forbids.
-pub fn document<'a>(raw: &'a RawRecord, warnings: &mut Warnings) -> Result<Cow<'a, str>, String> {
+pub fn document<'a>(raw: &'a RawRecord, warnings: &mut Warnings) -> Result<Cow<'a, str>, Reason> {
     let text = text_of(raw, warnings)?;
     // With no early exit, the compiler can vectorize the loop.
     let is_suspect = |byte: u8| {

@@ -8,14 +8,14 @@ use quick_xml::{
 use super::text;
 use crate::{
     formats::{limits, nfc, outcome::excerpt},
-    model::Warnings,
+    model::{Reason, Warnings},
     record::{Content, Element, RawRecord},
 };
 
 /// Namespace declarations in scope at once. More would make each look-up slow.
 const NAMESPACES: usize = 1_000;
 
-pub fn parse_tree(raw: &RawRecord, warnings: &mut Warnings) -> Result<Element, String> {
+pub fn parse_tree(raw: &RawRecord, warnings: &mut Warnings) -> Result<Element, Reason> {
     let context = raw.envelope.as_ref().and_then(|envelope| envelope.context.as_deref());
     let text = text::document(raw, warnings)?;
     let mut roots = read(&text, context.unwrap_or_default(), warnings)?;
@@ -45,7 +45,7 @@ fn compose(element: &mut Element) {
 }
 
 /// The outermost elements of `text`. `context` has the namespace declarations from outside it.
-pub fn read(text: &str, context: &str, warnings: &mut Warnings) -> Result<Vec<Element>, String> {
+pub fn read(text: &str, context: &str, warnings: &mut Warnings) -> Result<Vec<Element>, Reason> {
     let mut tree = Tree { open: Vec::new(), namespaces: Vec::new(), warnings };
     tree.open(&BytesStart::from_content(format!("x{context}"), 1))?;
     let mut reader = Reader::from_str(text);
@@ -55,8 +55,9 @@ pub fn read(text: &str, context: &str, warnings: &mut Warnings) -> Result<Vec<El
     loop {
         let before = reader.buffer_position() as usize;
         let near = || excerpt(text.as_bytes().get(before..).unwrap_or_default());
-        let event =
-            reader.read_event().map_err(|error| format!("bad XML: {error}, at {:?}", near()))?;
+        let event = reader
+            .read_event()
+            .map_err(|error| Reason::new("bad XML", format!("{error}, at {:?}", near())))?;
         if matches!(event, Event::Text(_) | Event::GeneralRef(_)) {
             continue;
         }
@@ -82,7 +83,9 @@ pub fn read(text: &str, context: &str, warnings: &mut Warnings) -> Result<Vec<El
             });
             Ok(elements.collect())
         }
-        inner => Err(format!("bad XML: <{}> is never closed", inner.unwrap_or_default().0.name)),
+        inner => {
+            Err(format!("bad XML: <{}> is never closed", inner.unwrap_or_default().0.name).into())
+        }
     }
 }
 
@@ -95,15 +98,16 @@ struct Tree<'a> {
 }
 
 impl Tree<'_> {
-    fn open(&mut self, tag: &BytesStart<'_>) -> Result<(), String> {
+    fn open(&mut self, tag: &BytesStart<'_>) -> Result<(), Reason> {
         if self.open.len() > limits::DEPTH {
-            return Err(format!("the XML is {}", limits::too_deep()));
+            return Err(format!("the XML is {}", limits::too_deep()).into());
         }
         let outside = self.namespaces.len();
         let mut attributes = Vec::new();
         for attribute in tag.attributes().with_checks(false) {
-            let attribute = attribute
-                .map_err(|error| format!("bad XML: {error}, in <{}>", excerpt(tag.as_bytes())))?;
+            let attribute = attribute.map_err(|error| {
+                Reason::new("bad XML", format!("{error}, in <{}>", excerpt(tag.as_bytes())))
+            })?;
             let mut value = String::new();
             text::push_unescaped(&mut value, &attribute.value, self.warnings);
             match attribute.key.0.split_once(':').unwrap_or((attribute.key.0, "")) {
@@ -112,7 +116,9 @@ impl Tree<'_> {
             }
         }
         if self.namespaces.len() > NAMESPACES {
-            return Err(format!("the XML declares more than the limit of {NAMESPACES} namespaces"));
+            return Err(
+                format!("the XML declares more than the limit of {NAMESPACES} namespaces").into()
+            );
         }
         let name = tag.name().0;
         let (prefix, name) = name.split_once(':').unwrap_or(("", name));

@@ -6,14 +6,14 @@ mod review;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub use review::Elsewhere;
+pub use review::ItemHolders;
 pub(super) use review::Review;
 
 use super::Identifier;
 use crate::{
     model::{Fingerprint, Located, Mistake, SiteFiles, yaml::Node},
     record::{Field, MarcRecord, Tag},
-    rules::{FieldPath, FieldSelector, PipeFacts, SubfieldCodes, schema::AnyCondition},
+    rules::{FieldPath, FieldSelector, PipeInfo, SubfieldCodes, schema::AnyCondition},
 };
 
 /// Merges the items of an update with the stored ones.
@@ -54,7 +54,7 @@ pub struct Items {
 impl Items {
     pub(super) fn compile(
         settings: &ItemSettings,
-        pipe: &PipeFacts,
+        pipe: &PipeInfo,
         files: &dyn SiteFiles,
     ) -> Result<Self, Mistake> {
         let path = FieldPath::parse(&settings.key)?;

@@ -10,12 +10,12 @@ use crate::{
         Known, Version,
         protection::{PositionedField, Protection, non_blank, positioned_fields, values},
     },
-    model::{Remark, Standing},
+    model::{PartnerOutcome, Reason, Remark},
     record::{Field, MarcRecord},
 };
 
 /// An item of an update that other stored records have.
-pub struct Elsewhere<'a> {
+pub struct ItemHolders<'a> {
     pub holders: Vec<Version<'a>>,
     /// The ids of all the delivery's records that contain it.
     pub sent_under: &'a [String],
@@ -28,7 +28,7 @@ pub struct Review {
     pub merged: MarcRecord,
     pub placeholders: BTreeSet<String>,
     /// The other stored records that already have an item that was refused here.
-    pub rivals: BTreeSet<String>,
+    pub conflicting_records: BTreeSet<String>,
 }
 
 /// A stored record's items, with the positions of those that each condition picks.
@@ -41,10 +41,10 @@ struct StoredItems<'a> {
     is_replaceable: bool,
 }
 
-type ItemRefusal = (Standing, String);
+type ItemRefusal = (PartnerOutcome, Reason);
 
-fn failure<T>(reason: String) -> Result<T, ItemRefusal> {
-    Err((Standing::Failure, reason))
+fn failure<T>(reason: impl Into<Reason>) -> Result<T, ItemRefusal> {
+    Err((PartnerOutcome::Failure, reason.into()))
 }
 
 struct Reviewer<'a> {
@@ -89,12 +89,12 @@ impl Items {
             others,
         };
         let (mut remarks, mut taken) = (Vec::new(), Vec::new());
-        let (mut placeholders, mut rivals) = (BTreeSet::new(), BTreeSet::new());
+        let (mut placeholders, mut conflicting_records) = (BTreeSet::new(), BTreeSet::new());
         for ((position, item), key) in &checked {
             let decided = key.clone().and_then(|key| Ok((reviewer.decide(&key, *item)?, key)));
-            let (standing, reason) = match decided {
+            let (outcome, reason) = match decided {
                 Ok((mut accepted, key)) => {
-                    let (text, standing) = accepted.protect(*item);
+                    let (text, outcome) = accepted.protect(*item);
                     let own = reviewer.own.as_ref().and_then(|own| own.items.get(&key));
                     taken.push(AcceptedItem {
                         position: *position,
@@ -102,20 +102,20 @@ impl Items {
                         replaces: own.map(|own| own.0),
                     });
                     placeholders.extend(accepted.placeholders.into_iter().map(str::to_owned));
-                    (standing, accepted.notes.join("; "))
+                    (outcome, accepted.notes.join("; ").into())
                 }
                 Err(refusal) => {
                     let elsewhere = key.as_ref().ok().and_then(|key| known.elsewhere.get(key));
                     let holders = elsewhere.iter().flat_map(|elsewhere| &elsewhere.holders);
-                    rivals.extend(holders.map(|holder| holder.id.to_owned()));
+                    conflicting_records.extend(holders.map(|holder| holder.id.to_owned()));
                     refusal
                 }
             };
             let item = Some(value(*item, self.key).unwrap_or_default().to_owned());
-            remarks.push(Remark { item, standing, reason });
+            remarks.push(Remark { item, outcome, reason });
         }
         let merged = self.assemble(sent.marc, &taken, known.present().map(|own| own.marc));
-        Review { remarks, merged, placeholders, rivals }
+        Review { remarks, merged, placeholders, conflicting_records }
     }
 
     /// Each item with its key, or with an error that doesn't depend on the stored records.
@@ -128,8 +128,9 @@ impl Items {
             holdings.filter_map(|field| self.holdings_id(field)).collect();
         let mut keys = HashSet::default();
         let mut check = |item: Field| {
-            let missing =
-                |code| format!("an item is missing a required value: {} ${code}", self.tag);
+            let missing = |code| {
+                Reason::new("an item is missing a required value", format!("{} ${code}", self.tag))
+            };
             let Some(key) = self.key_of(item) else { return failure(missing(self.key)) };
             if let Some(code) = self.ids.iter().find(|code| value(item, **code).is_none()) {
                 return failure(missing(*code));
@@ -137,13 +138,13 @@ impl Items {
             let is_joined = self.holdings_id(item).is_some_and(|id| holdings.contains(&id));
             if !is_joined && !self.holdings.is_empty() {
                 let id = value(item, self.link).unwrap_or_default();
-                return failure(format!(
-                    "an item has no holdings field: none has ${} {id:?}",
-                    self.link
+                return failure(Reason::new(
+                    "an item has no holdings field",
+                    format!("none has ${} {id:?}", self.link),
                 ));
             }
             if !keys.insert(key.clone()) {
-                return failure(format!("an item appears twice in its record: {key}"));
+                return failure(Reason::new("an item appears twice in its record", key));
             }
             Ok(key)
         };
@@ -211,9 +212,9 @@ impl<'a> Reviewer<'a> {
             self.check_against(own, item)?;
             // Each bib holds its own copy of the item, and the copies must not drift apart.
             if !others.is_empty() && sent_under.len() < 2 {
-                return failure(format!(
-                    "a bound-with item was sent as a single volume: it is also under {}",
-                    names()
+                return failure(Reason::new(
+                    "a bound-with item was sent as a single volume",
+                    format!("it is also under {}", names()),
                 ));
             }
             Some(own)
@@ -224,7 +225,10 @@ impl<'a> Reviewer<'a> {
             if !self.may_create && !others.iter().any(|(stored_items, _)| is_sent(stored_items.id))
             {
                 let (sent, stored) = (self.sent.id, names());
-                return failure(format!("an item's bib id differs: sent {sent}, stored {stored}"));
+                return failure(Reason::new(
+                    "an item's bib id differs",
+                    format!("sent {sent}, stored {stored}"),
+                ));
             }
             self.check_against(*other, item)?;
             let bibs = others.len();
@@ -234,9 +238,9 @@ impl<'a> Reviewer<'a> {
             notes.push("a new item".into());
             former
         } else if former.is_some() {
-            return Err((Standing::Exception, "the item's record was deleted".into()));
+            return Err((PartnerOutcome::Exception, "the item's record was deleted".into()));
         } else {
-            return Err((Standing::Exception, "the item is not in the catalog".into()));
+            return Err((PartnerOutcome::Exception, "the item is not in the catalog".into()));
         };
         let placeholders = placeholders.iter().map(|(stored_items, _)| stored_items.id).collect();
         Ok(Accepted { copy, notes, placeholders })
@@ -249,15 +253,16 @@ impl<'a> Reviewer<'a> {
     ) -> Result<(), ItemRefusal> {
         let (stored_items, (position, copy)) = stored;
         if stored_items.withdrawn.binary_search(&position).is_ok() {
-            return Err((Standing::Exception, "the item is withdrawn".into()));
+            return Err((PartnerOutcome::Exception, "the item is withdrawn".into()));
         }
         for &code in &self.items.ids {
             if let (Some(sent), Some(stored)) = (value(item, code), value(copy, code))
                 && !sent.eq_ignore_ascii_case(stored)
             {
                 let tag = self.items.tag;
-                return failure(format!(
-                    "an item's {tag} ${code} differs: sent {sent}, stored {stored}"
+                return failure(Reason::new(
+                    format!("an item's {tag} ${code} differs"),
+                    format!("sent {sent}, stored {stored}"),
                 ));
             }
         }
@@ -267,9 +272,9 @@ impl<'a> Reviewer<'a> {
 
 impl Accepted<'_> {
     /// The item's text with its protected values. Notes each of them that stays or changes.
-    fn protect(&mut self, item: Field) -> (String, Standing) {
-        let (mut text, mut standing) = (item.text.to_owned(), Standing::Success);
-        let Some((stored_items, (position, copy))) = self.copy else { return (text, standing) };
+    fn protect(&mut self, item: Field) -> (String, PartnerOutcome) {
+        let (mut text, mut outcome) = (item.text.to_owned(), PartnerOutcome::Success);
+        let Some((stored_items, (position, copy))) = self.copy else { return (text, outcome) };
         let mut codes = BTreeSet::new();
         for (protection, chosen) in &stored_items.protected {
             codes.extend(protection.codes_in([copy, item]));
@@ -278,7 +283,7 @@ impl Accepted<'_> {
             }
             // A rejection doesn't depend on whether another protection came first.
             if protection.keep_subfields(copy, item).is_some() {
-                standing = standing.max(protection.standing());
+                outcome = outcome.max(protection.outcome());
             }
             if let Some(kept) = protection.keep_subfields(copy, Field { text: &text, ..item }) {
                 text = kept;
@@ -294,6 +299,6 @@ impl Accepted<'_> {
                 self.notes.push(format!("{tag} ${code} changes from {before:?} to {after:?}"));
             }
         }
-        (text, standing)
+        (text, outcome)
     }
 }

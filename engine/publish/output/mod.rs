@@ -15,7 +15,7 @@ use self::{opensearch::OpenSearch, server::Server, solr::Solr};
 use super::{
     OutputMapping, Title,
     change_feed::{Bookmark, ChangedIds, Changes, Destination, FeedReader},
-    mapping::USUAL_MAPPING,
+    mapping::DEFAULT_MAPPING,
 };
 use crate::{
     matching::Matching,
@@ -109,7 +109,7 @@ impl Output {
             .ok_or_else(|| Mistake::unknown("output", name, outputs.keys().map(|name| &**name)))?;
         let (files, place) = (site.files(), settings.server.place());
         let (engine, default): (Box<dyn Engine>, _) = match settings.engine {
-            EngineKind::Solr => (Box::new(Solr::new(name, settings)?), Some(USUAL_MAPPING)),
+            EngineKind::Solr => (Box::new(Solr::new(name, settings)?), Some(DEFAULT_MAPPING)),
             EngineKind::Opensearch | EngineKind::Elasticsearch => {
                 (Box::new(OpenSearch::new(settings, &files)?), None)
             }

@@ -18,7 +18,7 @@ use super::{
     mapper::{Mapper, Scope},
     paths::{MarcIndex, MarcPath, MarcPaths, Part, Positions, TagSet, code_bit},
     steps::Step,
-    subject::{PipeFacts, Subject},
+    subject::{PipeInfo, RuleInput},
 };
 use crate::{
     model::Warnings,
@@ -65,12 +65,12 @@ impl Edits {
     pub fn apply(
         &self,
         record: &mut SourceRecord,
-        pipe: &PipeFacts,
+        pipe: &PipeInfo,
         warnings: &mut Warnings,
     ) -> bool {
         let mut changed = false;
         for edit in &self.0 {
-            let changes = edit.plan(Subject { record, raw: None, pipe, source_id: "" }, warnings);
+            let changes = edit.plan(RuleInput { record, raw: None, pipe, source_id: "" }, warnings);
             if let SourceRecord::Marc(marc) = record {
                 changed |= changes.apply_to(marc);
             }
@@ -80,7 +80,7 @@ impl Edits {
 }
 
 impl Edit {
-    fn plan(&self, subject: Subject, warnings: &mut Warnings) -> Changes {
+    fn plan(&self, subject: RuleInput, warnings: &mut Warnings) -> Changes {
         let mut changes = Changes::default();
         let SourceRecord::Marc(record) = subject.record else {
             return changes;

@@ -11,7 +11,7 @@ use super::{
     condition::Test,
     paths::{IndexedField, MarcIndex, Path, TagFilter},
     steps::{Step, StepResult},
-    subject::Subject,
+    subject::RuleInput,
     text::{VALUE_SEPARATOR, write_part},
     values::Values,
 };
@@ -43,7 +43,7 @@ pub struct TraceLine {
 }
 
 pub struct Mapper<'a> {
-    subject: Subject<'a>,
+    subject: RuleInput<'a>,
     marc: Option<&'a MarcIndex<'a>>,
     tag_filter: TagFilter,
     pub pnx: Option<&'a Pnx>,
@@ -60,7 +60,7 @@ pub struct Mapper<'a> {
 }
 
 impl<'a> Mapper<'a> {
-    pub fn new(subject: Subject<'a>, marc: Option<&'a MarcIndex<'a>>) -> Self {
+    pub fn new(subject: RuleInput<'a>, marc: Option<&'a MarcIndex<'a>>) -> Self {
         Self {
             subject,
             marc,

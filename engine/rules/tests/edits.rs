@@ -4,7 +4,7 @@ use super::*;
 fn edits(edits: &str, before: &str, after: &str) {
     let set = load(&[("set.yaml", &format!("edits: [{edits}]"))]).unwrap();
     let mut record = marc(before);
-    let changed = set.edit(&mut record, &PipeFacts::default(), &mut Warnings::default());
+    let changed = set.edit(&mut record, &PipeInfo::default(), &mut Warnings::default());
     assert_eq!((record, changed), (marc(after), before != after), "{edits}");
 }
 
@@ -62,7 +62,7 @@ fn the_leader_is_set_by_position() {
     )])
     .unwrap();
     let mut record = marc("");
-    assert!(set.edit(&mut record, &PipeFacts::default(), &mut Warnings::default()));
+    assert!(set.edit(&mut record, &PipeInfo::default(), &mut Warnings::default()));
     assert_eq!(normalize(&set, &record).0.unwrap().first("display.a"), Some("nes a"));
 }
 

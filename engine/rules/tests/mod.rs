@@ -59,10 +59,10 @@ fn marc(fields: &str) -> SourceRecord {
 }
 
 fn normalize(set: &RuleSet, record: &SourceRecord) -> (Result<Pnx, String>, Warnings) {
-    let pipe = PipeFacts { source: "north".into(), ..PipeFacts::default() };
+    let pipe = PipeInfo { source: "north".into(), ..PipeInfo::default() };
     let mut warnings = Warnings::default();
     (
-        set.normalize(Subject { record, raw: None, pipe: &pipe, source_id: "7" }, &mut warnings),
+        set.normalize(RuleInput { record, raw: None, pipe: &pipe, source_id: "7" }, &mut warnings),
         warnings,
     )
 }

@@ -48,7 +48,7 @@ fn fuzz(reads: &str, paths: &str, outer: &str, rules: &[&str], record: &SourceRe
         let run = || {
             let set = load(&[("set.yaml", &text)])?;
             let mut record = record.clone();
-            set.edit(&mut record, &PipeFacts::default(), &mut Warnings::default());
+            set.edit(&mut record, &PipeInfo::default(), &mut Warnings::default());
             normalize(&set, &record).0.unwrap();
             Ok::<_, String>(())
         };

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    matching::{Matching, Ruling},
+    matching::{DecisionKind, Matching},
     model::{Fingerprint, Level, RecordId},
     store::{Setting, Store},
 };
@@ -14,7 +14,7 @@ use crate::{
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Basis {
     pub profile: Fingerprint,
-    decisions: BTreeSet<(Ruling, Vec<RecordId>)>,
+    decisions: BTreeSet<(DecisionKind, Vec<RecordId>)>,
 }
 
 /// Whether the stored groups were made under today's profile and overrides.
@@ -26,8 +26,8 @@ impl Basis {
     pub fn of(matching: &Matching, level: Level) -> Self {
         let decisions = matching.decisions(level);
         let in_effect = decisions.entries().iter().map(|entry| match entry.ruling {
-            Ruling::Together => (entry.ruling, decisions.together_with(&entry.records[0])),
-            Ruling::Apart | Ruling::Alone => (entry.ruling, &entry.records[..]),
+            DecisionKind::Together => (entry.ruling, decisions.together_with(&entry.records[0])),
+            DecisionKind::Apart | DecisionKind::Alone => (entry.ruling, &entry.records[..]),
         });
         let in_effect: BTreeSet<_> = in_effect.collect();
         let decisions = in_effect.into_iter().map(|(ruling, ids)| (ruling, ids.to_vec())).collect();

@@ -315,9 +315,10 @@ impl<'a> Widening<'a> {
         let keys = doubtful.iter().flatten().map(|&at| self.members[at].key).collect();
         self.vectors.read_values(self.store, self.matching, keys)?;
         let values = |at: usize| self.vectors.values(self.members[at].key);
-        let may_share =
-            |a, b| values(a).zip(values(b)).is_some_and(|(a, b)| self.matching.may_share(a, b));
-        Ok(self.matching.cluster_duplicates(&self.ids(), links, may_share))
+        let may_share_group = |a, b| {
+            values(a).zip(values(b)).is_some_and(|(a, b)| self.matching.may_share_group(a, b))
+        };
+        Ok(self.matching.cluster_duplicates(&self.ids(), links, may_share_group))
     }
 
     fn cluster_works(&self) -> Vec<Vec<usize>> {

@@ -94,7 +94,7 @@ fn without_records(delivery: &Delivery, store: &mut Store) -> Result<Validated> 
         let totals = store.record_counts()?.into_iter();
         let present =
             totals.filter(|count| count.source == delivery.source && count.state.is_present());
-        counts.swept = present.map(|count| count.total).sum();
+        counts.removed = present.map(|count| count.total).sum();
     }
     let verdict = Verdict { counts, files: Vec::new(), refusal: None };
     Ok(Validated { verdict, winners: Winners::default(), basis: Fingerprint::default() })

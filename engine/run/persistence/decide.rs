@@ -16,7 +16,7 @@ pub fn refuse(
     site: &Site,
     delivery: &mut Delivery,
     by: RunId,
-    swept: u64,
+    removed: u64,
     store: &mut Store,
 ) -> Result<()> {
     for mut other in store.deliveries::<Delivery>(&delivery.source)? {
@@ -25,7 +25,7 @@ pub fn refuse(
             continue;
         }
         if other.waits_for_any_run() && delivery.kind.is_harvested() {
-            other.state = DeliveryState::Refused { by, swept: 0 };
+            other.state = DeliveryState::Refused { by, removed: 0 };
             other.save(store)?;
         } else if other.kind == delivery.kind
             && matches!(other.state, DeliveryState::Refused { .. })
@@ -33,7 +33,7 @@ pub fn refuse(
             abandon(site, &other, by, store)?;
         }
     }
-    delivery.state = DeliveryState::Refused { by, swept };
+    delivery.state = DeliveryState::Refused { by, removed };
     delivery.save(store)
 }
 
@@ -89,7 +89,7 @@ pub fn abandon(site: &Site, delivery: &Delivery, by: RunId, store: &mut Store) -
         run.status = RunStatus::Terminated;
         run.finished = Some(Timestamp::now());
     }
-    (run.replaced_by, run.way_out) = (Some(by), Vec::new());
+    (run.replaced_by, run.next_steps) = (Some(by), Vec::new());
     store.save_run(&run)
 }
 

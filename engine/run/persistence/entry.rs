@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     formats::Position,
-    model::{Fingerprint, Outcome, PipeName, Reason, Remark, RunId, Standing, Warnings},
+    model::{Fingerprint, Outcome, PartnerOutcome, PipeName, Reason, Remark, RunId, Warnings},
     record::RawRecord,
     store::{
         FailureDetail, FailureId, FailureKind, Hashes, PackedResult, PackedSource, RecordState,
@@ -99,11 +99,11 @@ pub enum SkipReason {
 }
 
 impl SkipReason {
-    pub fn standing(self) -> Standing {
+    pub fn partner_outcome(self) -> PartnerOutcome {
         match self {
-            Self::Joined => Standing::Success,
-            Self::Duplicate | Self::Superseded | Self::Outdated => Standing::Rejection,
-            Self::UnknownId | Self::NotStored | Self::UnknownItems => Standing::Exception,
+            Self::Joined => PartnerOutcome::Success,
+            Self::Duplicate | Self::Superseded | Self::Outdated => PartnerOutcome::Rejection,
+            Self::UnknownId | Self::NotStored | Self::UnknownItems => PartnerOutcome::Exception,
         }
     }
 }

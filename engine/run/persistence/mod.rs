@@ -37,29 +37,25 @@ use super::{
     ending::EarlyEnd,
 };
 use crate::{
-    model::{Mistakes, PipeName},
+    model::{Mistakes, PipeName, Run},
     site::Pipe,
     store::Store,
 };
 
-/// Loads the source's oldest waiting delivery, if it has one.
-pub fn persist_next(
-    context: RunContext,
-    report: &mut RunReport,
-    store: &mut Store,
-) -> Result<Option<Applied>, EarlyEnd> {
-    let deliveries = store.deliveries::<Delivery>(context.pipe.source()?)?;
+/// The oldest waiting delivery that a run should load.
+pub fn next_waiting(run: &Run, store: &mut Store) -> Result<Option<Delivery>> {
+    let Some(source) = &run.source else { return Ok(None) };
+    let deliveries = store.deliveries::<Delivery>(source)?;
     let own = deliveries
         .iter()
-        .find(|delivery| delivery.run == report.run.id && delivery.state == DeliveryState::Waiting);
+        .find(|delivery| delivery.run == run.id && delivery.state == DeliveryState::Waiting);
     // Nothing is worth loading into a source that is being deleted.
-    let is_removal = DeliveryKind::of(&report.run) == Some(DeliveryKind::Removal);
+    let is_removal = DeliveryKind::of(run) == Some(DeliveryKind::Removal);
     let harvested = deliveries.iter().find(|delivery| delivery.waits_for_any_run() && !is_removal);
-    let next = harvested.or(own).cloned();
-    next.map(|delivery| persist(delivery, context, report, store)).transpose()
+    Ok(harvested.or(own).cloned())
 }
 
-fn persist(
+pub fn persist(
     mut delivery: Delivery,
     context: RunContext,
     report: &mut RunReport,
@@ -89,7 +85,7 @@ fn persist(
         match &verdict.refusal {
             Some(refusal) => {
                 refusal.describe(run, detail, delivery.is_submitted());
-                decide::refuse(site, &mut delivery, run.id, verdict.counts.swept, store)
+                decide::refuse(site, &mut delivery, run.id, verdict.counts.removed, store)
             }
             None => decide::accept(site, &mut delivery, basis, manifest, run.id, store),
         }

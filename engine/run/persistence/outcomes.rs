@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     formats::Position,
-    model::{FileReport, Outcome, Remark, RunId, Standing, spreadsheet},
+    model::{FileReport, Outcome, PartnerOutcome, RunId, spreadsheet},
     site::Site,
 };
 
@@ -33,7 +33,7 @@ pub struct OutcomeRow {
     pub record: String,
     /// The item's barcode or other key.
     pub item: Option<String>,
-    pub outcome: Standing,
+    pub outcome: PartnerOutcome,
     /// How the run counted the record. A refused delivery has none.
     pub counted_as: Option<Outcome>,
     pub reason: String,
@@ -73,6 +73,13 @@ struct Line {
     remarks: Vec<Remark>,
 }
 
+#[derive(Serialize, Deserialize)]
+struct Remark {
+    item: Option<String>,
+    outcome: PartnerOutcome,
+    reason: String,
+}
+
 fn part_name(file: &FileReport) -> &String {
     file.kept_as.as_ref().unwrap_or(&file.name)
 }
@@ -107,29 +114,35 @@ fn line(entry: Entry, superseded: bool) -> Line {
     let (counted_as, skipped) = (entry.outcome(superseded), entry.skip_reason(superseded));
     let Entry { provenance, id, action, intake, .. } = entry;
     let intake = intake.map(|intake| *intake).unwrap_or_default();
-    let (mut items, mut own): (Vec<_>, Vec<_>) =
-        intake.remarks.into_iter().partition(|remark| remark.item.is_some());
-    let whole = |standing, reason| vec![Remark { item: None, standing, reason }];
+    let remarks = intake.remarks.into_iter().map(|remark| Remark {
+        item: remark.item,
+        outcome: remark.outcome,
+        reason: remark.reason.to_string(),
+    });
+    let (mut items, mut own): (Vec<_>, Vec<_>) = remarks.partition(|remark| remark.item.is_some());
+    let whole = |outcome, reason| vec![Remark { item: None, outcome, reason }];
     match (action, skipped) {
-        (Action::Fail { reason, .. }, _) => own = whole(Standing::Failure, reason.to_string()),
+        (Action::Fail { reason, .. }, _) => {
+            own = whole(PartnerOutcome::Failure, reason.to_string())
+        }
         // A later version has taken in its items.
         (_, Some(SkipReason::Superseded)) if !items.is_empty() => {}
         (Action::Skip { detail, .. }, Some(skip)) if !detail.is_empty() => {
-            own = whole(skip.standing(), format!("{}: {detail}", <&str>::from(skip)));
+            own = whole(skip.partner_outcome(), format!("{}: {detail}", <&str>::from(skip)));
         }
-        (_, Some(skip)) => own = whole(skip.standing(), <&str>::from(skip).to_owned()),
+        (_, Some(skip)) => own = whole(skip.partner_outcome(), <&str>::from(skip).to_owned()),
         (_, None) => {}
     }
     if items.is_empty() && !own.is_empty() {
-        items.push(Remark { item: None, standing: Standing::Success, reason: String::new() });
+        items.push(Remark { item: None, outcome: PartnerOutcome::Success, reason: String::new() });
     }
     // What is said of a record holds for those of its items that were taken.
-    for item in items.iter_mut().filter(|item| item.standing <= Standing::Rejection) {
+    for item in items.iter_mut().filter(|item| item.outcome <= PartnerOutcome::Rejection) {
         for remark in &own {
-            if remark.standing > Standing::Rejection {
+            if remark.outcome > PartnerOutcome::Rejection {
                 item.reason.clear();
             }
-            item.standing = item.standing.max(remark.standing);
+            item.outcome = item.outcome.max(remark.outcome);
             item.reason.extend((!item.reason.is_empty()).then_some("; "));
             item.reason.push_str(&remark.reason);
         }
@@ -180,7 +193,7 @@ impl Reader {
                 position: String::new(),
                 record: String::new(),
                 item: None,
-                outcome: Standing::Failure,
+                outcome: PartnerOutcome::Failure,
                 counted_as: None,
                 reason: format!("nothing was loaded, as the delivery was refused: {refusal}"),
             })?;
@@ -191,16 +204,20 @@ impl Reader {
             for mut line in lines.into_iter().filter(|_| number == part) {
                 if line.remarks.is_empty() {
                     let reason = String::new();
-                    line.remarks.push(Remark { item: None, standing: Standing::Success, reason });
+                    line.remarks.push(Remark {
+                        item: None,
+                        outcome: PartnerOutcome::Success,
+                        reason,
+                    });
                 }
-                for Remark { item, standing, reason } in line.remarks {
-                    let stands = is_loaded || standing > Standing::Rejection;
+                for Remark { item, outcome, reason } in line.remarks {
+                    let stands = is_loaded || outcome > PartnerOutcome::Rejection;
                     visit(OutcomeRow {
                         file: file(),
                         position: line.position.iter().map(Position::to_string).collect(),
                         record: line.id.clone().unwrap_or_default(),
                         item,
-                        outcome: if stands { standing } else { Standing::Failure },
+                        outcome: if stands { outcome } else { PartnerOutcome::Failure },
                         counted_as: is_loaded.then_some(line.counted_as),
                         reason: if stands { reason } else { "its delivery was refused".into() },
                     })?;

@@ -44,7 +44,7 @@ impl Refusal {
                 quoted(file)
             )
         };
-        (run.status, run.way_out) = match self {
+        (run.status, run.next_steps) = match self {
             Self::Damaged { file, .. } => (RunStatus::StoppedError, vec![replace, skip(file), fix]),
             Self::TooManyRecords { file, .. } => {
                 let split = format!("Have it replaced by smaller files, then: {again}");

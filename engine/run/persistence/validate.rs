@@ -97,7 +97,7 @@ impl Validator<'_> {
         if self.delivery.kind == DeliveryKind::Reload && refusal.is_none() {
             refusal = self.check_removals(&mut counts, &tally, store)?;
         }
-        counts.swept += self.winners.placeholders.len() as u64;
+        counts.removed += self.winners.placeholders.len() as u64;
         Ok(Verdict { counts, files, refusal })
     }
 
@@ -152,7 +152,7 @@ impl Validator<'_> {
             for record in page.iter().filter(|record| record.state.is_present()) {
                 present += 1;
                 if !self.winners.has_seen(record.id.source_id()) {
-                    counts.swept += 1;
+                    counts.removed += 1;
                     if record.pipe != *pipe && record.origin != *origin {
                         other_pipe.get_or_insert_with(|| record.pipe.clone());
                     }
@@ -161,9 +161,9 @@ impl Validator<'_> {
             Ok(())
         })?;
         let limit = self.limits.deletions;
-        let why = if counts.swept == 0 || *allow_deletions {
+        let why = if counts.removed == 0 || *allow_deletions {
             return Ok(None);
-        } else if !limit.allows(counts.swept, present) {
+        } else if !limit.allows(counts.removed, present) {
             format!("that is over max_deletions, {}", limit.share)
         } else if let Some(file) = self.passed_over {
             format!("they may be in {file}, which was not loaded")
@@ -177,7 +177,7 @@ impl Validator<'_> {
         } else {
             return Ok(None);
         };
-        Ok(Some(Refusal::DeletionsHeld { removed: counts.swept, present, why }))
+        Ok(Some(Refusal::DeletionsHeld { removed: counts.removed, present, why }))
     }
 }
 

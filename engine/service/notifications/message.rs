@@ -40,7 +40,7 @@ pub fn event_for(notify: &Notify, notice: &Notice) -> Option<Event> {
             let run = &ended.run();
             let is_completed = run.status == RunStatus::Completed;
             vec![
-                (Event::Report, deliveries::has_judged(run)),
+                (Event::Report, deliveries::has_loaded_or_refused(run)),
                 (Event::Stopped, !is_completed),
                 (Event::FailedRecords, is_completed && run.counts.failed > 0),
             ]
@@ -144,7 +144,7 @@ impl Message {
         }
         // A partner can't act on the site's commands.
         if self.event != Event::Report {
-            self.details.extend(run.way_out.iter().cloned());
+            self.details.extend(run.next_steps.iter().cloned());
             self.details.push(format!("For the whole report: bibpipe report {id}"));
             if run.options.quiet && run.status != RunStatus::Completed {
                 self.details.push(format!(

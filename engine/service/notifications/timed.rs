@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::{Timestamp, ToSpan, civil::Date};
 
 use crate::{
-    run::notices::{Hearing, News},
+    run::notices::{News, NotificationState},
     site::{Event, PipeSettings, Site},
     store::Store,
 };
@@ -16,35 +16,39 @@ pub fn queue_timed_notices(site: &Site, now: Timestamp, store: &mut Store) -> Re
     let yesterday = site.settings.scheduler.zone().to_datetime(now).date().yesterday()?;
     let pipes = site.all_pipe_settings().filter_map(|(_, read)| read.ok());
     for (pipe, settings) in pipes.filter(|(_, pipe)| pipe.enabled && !pipe.notify.is_empty()) {
-        let advance = |hearing: &mut Hearing| {
-            let mut news = days_ended(hearing, &settings, yesterday);
-            news.extend(silence(hearing, &settings, now));
+        let advance = |state: &mut NotificationState| {
+            let mut news = days_ended(state, &settings, yesterday);
+            news.extend(silence(state, &settings, now));
             news
         };
         // Writing waits for the catalog's one writer, so look first.
-        let before = Hearing::of(&pipe, store)?;
+        let before = NotificationState::of(&pipe, store)?;
         let mut after = before.clone();
         advance(&mut after);
         if after != before {
-            Hearing::update(&pipe, now, store, advance)?;
+            NotificationState::update(&pipe, now, store, advance)?;
         }
     }
     Ok(())
 }
 
 /// Each length in `silent_for` is reported once, when the silence reaches it.
-fn silence(hearing: &mut Hearing, settings: &PipeSettings, now: Timestamp) -> Option<News> {
-    let since = *hearing.heard.get_or_insert(now);
+fn silence(state: &mut NotificationState, settings: &PipeSettings, now: Timestamp) -> Option<News> {
+    let since = *state.heard.get_or_insert(now);
     let lengths = settings.notify.iter().filter_map(|notify| notify.silent_for);
     let reached = lengths.map(|length| length.0).filter(|length| since + *length <= now).max()?;
-    let told = hearing.silence_told;
-    hearing.silence_told = told.max(reached);
+    let told = state.silence_told;
+    state.silence_told = told.max(reached);
     (reached > told).then_some(News::Silence { since, told, reached })
 }
 
-fn days_ended(hearing: &mut Hearing, settings: &PipeSettings, yesterday: Date) -> Vec<News> {
-    let told = hearing.day_told.unwrap_or(yesterday);
-    hearing.day_told = Some(told.max(yesterday));
+fn days_ended(
+    state: &mut NotificationState,
+    settings: &PipeSettings,
+    yesterday: Date,
+) -> Vec<News> {
+    let told = state.day_told.unwrap_or(yesterday);
+    state.day_told = Some(told.max(yesterday));
     let is_wanted = settings.notify.iter().any(|notify| notify.wants(Event::DailyReport));
     let days = told.max(yesterday.saturating_sub(MAX_DAYS_BEHIND.days())).series(1.day()).skip(1);
     days.take_while(|day| is_wanted && *day <= yesterday).map(News::DayEnded).collect()

@@ -62,7 +62,7 @@ fn due(
 }
 
 /// When the service will next queue a pipe. It is in the past while the pipe is overdue.
-pub fn next_turn(
+pub fn next_scheduled_run(
     site: &Site,
     pipe: &PipeName,
     settings: &PipeSettings,

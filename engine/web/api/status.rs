@@ -40,7 +40,7 @@ pub fn of_site(site: &Site, store: &mut Store) -> Result<Status> {
         let Ok((name, settings)) = site.pipe_settings(&status.pipe) else {
             return Ok(ScheduledPipe { status, schedule: None, next_run: None });
         };
-        let next_run = service::next_turn(site, &name, &settings, store)?;
+        let next_run = service::next_scheduled_run(site, &name, &settings, store)?;
         Ok(ScheduledPipe {
             status,
             schedule: settings.schedule.map(|times| times.to_string()),

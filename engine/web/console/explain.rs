@@ -16,7 +16,7 @@ use crate::{
         explain::{self, Explanation, KeyDetail, Reason, RecordSummary, Verdict},
         review,
     },
-    matching::{Finding, Outcome, Ruling},
+    matching::{DecisionKind, Finding, Outcome},
     model::{Level, Mistake, PipeName, Place, yaml::Node},
     site::Role,
 };
@@ -136,13 +136,13 @@ fn decision_form(
     context: &RequestContext,
 ) -> Markup {
     let (ruling, label) = match (level, verdict.together) {
-        (Level::Dedup, true) => (Ruling::Apart, "Keep apart"),
-        (Level::Dedup, false) => (Ruling::Together, "Merge"),
-        (Level::Frbr, true) => (Ruling::Apart, "Make separate works"),
-        (Level::Frbr, false) => (Ruling::Together, "Make one work"),
+        (Level::Dedup, true) => (DecisionKind::Apart, "Keep apart"),
+        (Level::Dedup, false) => (DecisionKind::Together, "Merge"),
+        (Level::Frbr, true) => (DecisionKind::Apart, "Make separate works"),
+        (Level::Frbr, false) => (DecisionKind::Together, "Make one work"),
     };
     html! {
-        @if matches!(&verdict.reason, Reason::Override(decision) if decision.ruling != Ruling::Alone) {
+        @if matches!(&verdict.reason, Reason::Override(decision) if decision.ruling != DecisionKind::Alone) {
             p.muted { "To undo this override, remove it from the overrides file." }
         } @else if level == Level::Dedup || !found.dedup.together {
             form.row method="post" action="/overrule" {
@@ -218,7 +218,7 @@ pub fn overrule(context: &mut RequestContext) -> Result<Reply> {
         .ok_or_else(|| forbidden("neither record comes from one of your pipes"))?;
     let named = |name: &'static str| Node::from_text(context.field(name), Place::whole(name));
     let (level, ruling) = (named("level").read()?, named("ruling").read()?);
-    ensure!(ruling != Ruling::Alone, Mistake::new("two records are kept together or apart"));
+    ensure!(ruling != DecisionKind::Alone, Mistake::new("two records are kept together or apart"));
     // Any pipe can run dedup and FRBR, so use another if the record's own was deleted.
     let others = context.site.pipe_names().into_iter().filter(|name| context.owns_pipe(name));
     let pipe = context.site.pipe(&own).or_else(|mistakes| {

@@ -17,7 +17,7 @@ use crate::{
         status::{self, PipeStatus, SourceStatus},
     },
     model::{Counts, Run, RunType},
-    service::next_turn,
+    service::next_scheduled_run,
     site::{Role, Site},
 };
 
@@ -43,8 +43,8 @@ fn source_of<'a>(pipe: &PipeStatus, sources: &'a [SourceStatus]) -> Option<&'a S
 
 fn next_run(pipe: &PipeStatus, context: &mut RequestContext) -> Result<Markup> {
     let settings = context.site.pipe_settings(&pipe.pipe).ok().filter(|_| pipe.mistakes.is_empty());
-    let next =
-        settings.map(|(name, settings)| next_turn(context.site, &name, &settings, context.store));
+    let next = settings
+        .map(|(name, settings)| next_scheduled_run(context.site, &name, &settings, context.store));
     Ok(html! {
         @match next.transpose()?.flatten() {
             Some(next) => (time(next, context.site)),
@@ -255,7 +255,7 @@ fn history_table(runs: &[Run], context: &RequestContext) -> Markup {
     let rows = html! {
         @for run in runs {
             @let stored = if is_refused(run) { Counts::default() } else { run.counts };
-            @let counts = [run.counts.read, stored.added, stored.updated, stored.deleted + stored.swept, run.counts.failed];
+            @let counts = [run.counts.read, stored.added, stored.updated, stored.deleted + stored.removed, run.counts.failed];
             tr {
                 th scope="row" { a href={ "/runs/" (run.id) } { "Run " (run.id) } }
                 td { (run_badge(run)) }

@@ -78,7 +78,7 @@ fn ending(report: &Report, context: &RequestContext) -> Markup {
             (notice(run_severity(run), html! {
                 p { strong { (sentence(cause)) } }
                 @if is_refused { p { "The delivery was refused, so the catalog is as it was. The counts are what it would have done." } }
-                @if !run.way_out.is_empty() { ul { @for line in &run.way_out { li { (next_step(line, report)) } } } }
+                @if !run.next_steps.is_empty() { ul { @for line in &run.next_steps { li { (next_step(line, report)) } } } }
                 @if context.user.is(Role::Operator) { (control::resume_options(report, context.user)) }
             }))
         }

@@ -5,7 +5,7 @@ use std::{ops::ControlFlow, path::PathBuf};
 use anyhow::Result;
 
 use crate::{
-    formats::{self, Piece, Position, ReadSettings},
+    formats::{self, Position, ReadItem, ReadSettings},
     model::{Reason, SourceCode, Warning},
     record::{RawRecord, Row},
     site::Mapping,
@@ -94,29 +94,33 @@ impl<'a> Chunker<'a> {
         let damage = match part {
             Part::Records(path) => {
                 let mut records = 0;
-                formats::read_file_watched(path, &mapping.read, &mut |piece, read| match piece {
-                    // One too many is all that validation needs to see.
-                    _ if mapping.max_records_per_file.is_some_and(|most| records > most) => {
-                        ControlFlow::Break(())
-                    }
-                    Piece::Record { raw, position, joined } => {
-                        records += 1;
-                        if self.chunk.is_empty() {
-                            self.file_bytes = read();
+                formats::read_file_with_progress(
+                    path,
+                    &mapping.read,
+                    &mut |piece, read| match piece {
+                        // One too many is all that validation needs to see.
+                        _ if mapping.max_records_per_file.is_some_and(|most| records > most) => {
+                            ControlFlow::Break(())
                         }
-                        self.add(Incoming::Delivered { raw, position, joined })
-                    }
-                    Piece::Broken { raw, position, reason } => {
-                        records += 1;
-                        self.add(Incoming::Broken { raw, position, reason: reason.into() })
-                    }
-                    Piece::Warning(warning) => {
-                        if warnings.len() < MAX_FILE_WARNINGS {
-                            warnings.push(warning);
+                        ReadItem::Record { raw, position, joined } => {
+                            records += 1;
+                            if self.chunk.is_empty() {
+                                self.file_bytes = read();
+                            }
+                            self.add(Incoming::Delivered { raw, position, joined })
                         }
-                        ControlFlow::Continue(())
-                    }
-                })
+                        ReadItem::Broken { raw, position, reason } => {
+                            records += 1;
+                            self.add(Incoming::Broken { raw, position, reason })
+                        }
+                        ReadItem::Warning(warning) => {
+                            if warnings.len() < MAX_FILE_WARNINGS {
+                                warnings.push(warning);
+                            }
+                            ControlFlow::Continue(())
+                        }
+                    },
+                )
                 .err()
             }
             Part::DeletionList(path) => {

@@ -9,7 +9,7 @@ use crate::{
     formats,
     model::{Reason, SourceCode, Warnings},
     record::{Format, RawRecord, SourceRecord},
-    rules::Subject,
+    rules::RuleInput,
     run::persistence::entry::{Action, Provenance, Retried},
     store::{FailureKind, Store, StoredRecord, Unpacker},
 };
@@ -45,7 +45,7 @@ pub fn identify(
             let cells = row.cells.join(", ");
             let row = SourceRecord::Rows(vec![row]);
             let subject =
-                Subject { record: &row, raw: None, pipe: &mappings.own.facts, source_id: "" };
+                RuleInput { record: &row, raw: None, pipe: &mappings.own.facts, source_id: "" };
             match identity::checked_id(&mappings.own.listed_id.first(subject).unwrap_or_default()) {
                 Ok(id) => record.entry.id = Some(id),
                 Err(_) => record.entry.warnings.add("a row of the deletion list has no id", cells),

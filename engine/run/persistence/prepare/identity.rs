@@ -3,7 +3,7 @@
 use crate::{
     model::Reason,
     record::{RawRecord, SourceRecord, Tag},
-    rules::Subject,
+    rules::RuleInput,
     site::Mapping,
 };
 
@@ -31,7 +31,7 @@ pub fn record_id(
     record: &SourceRecord,
     raw: &RawRecord,
 ) -> Result<String, Reason> {
-    let subject = Subject { record, raw: Some(raw), pipe: &mapping.facts, source_id: "" };
+    let subject = RuleInput { record, raw: Some(raw), pipe: &mapping.facts, source_id: "" };
     let id = match &mapping.record_id {
         Some(rule) => rule.first(subject),
         None => oai_identifier(raw).or_else(|| mapping.rules.record_id()?.first(subject)),

@@ -9,7 +9,7 @@ use crate::{
     matching::MatchVector,
     model::Fingerprint,
     record::SourceRecord,
-    rules::Subject,
+    rules::RuleInput,
     run::{
         SiteLookups,
         persistence::entry::{Action, Entry, Provenance, SkipReason},
@@ -100,7 +100,7 @@ impl Normalizer<'_> {
             let subject = subject(&chunk[item.position], &draft.record, item.mapping);
             match item.mapping.rules.normalize(subject, &mut draft.warnings) {
                 Ok(pnx) => draft.pnx = pnx,
-                Err(reason) => draft.failure = Some(reason),
+                Err(reason) => draft.failure = Some(reason.into()),
             }
         }
         if let Some(enrichment) = enrichment {
@@ -170,9 +170,9 @@ fn subject<'a>(
     prepared: &'a Prepared,
     record: &'a SourceRecord,
     mapping: &'a Mapping,
-) -> Subject<'a> {
+) -> RuleInput<'a> {
     let source_id = prepared.entry.id.as_deref().unwrap_or_default();
-    Subject { record, raw: Some(&prepared.raw), pipe: &mapping.facts, source_id }
+    RuleInput { record, raw: Some(&prepared.raw), pipe: &mapping.facts, source_id }
 }
 
 fn matching_hash(vector: &[u8], in_dedup: bool) -> Fingerprint {

@@ -8,7 +8,7 @@ use super::{context::IntakeContext, index::Scheme, marc::as_sent};
 use crate::{
     enrich::Draft,
     intake::{DuplicateAction, Duplicates, Identifier},
-    model::{Reason, RecordId, Remark, SourceCode, Standing},
+    model::{PartnerOutcome, Reason, RecordId, Remark, SourceCode},
     run::persistence::{
         entry::{Action, Payload, SkipReason},
         prepare::prepared::Prepared,
@@ -89,8 +89,11 @@ pub fn settle_duplicate(
         (DuplicateAction::Update, Some(id)) => {
             let intake = record.entry.intake.get_or_insert_default();
             intake.sent_as = record.entry.id.replace(id.source_id().to_owned());
-            intake.remarks =
-                vec![Remark { item: None, standing: Standing::Success, reason: detail }];
+            intake.remarks = vec![Remark {
+                item: None,
+                outcome: PartnerOutcome::Success,
+                reason: detail.into(),
+            }];
             return true;
         }
         (DuplicateAction::Skip | DuplicateAction::Update, _) => {

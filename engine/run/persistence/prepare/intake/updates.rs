@@ -11,8 +11,8 @@ use super::{
 use crate::{
     enrich::Draft,
     formats,
-    intake::{Decision, Elsewhere, Identifier, Known, Updates, Version},
-    model::{RecordKey, Standing},
+    intake::{Decision, Identifier, ItemHolders, Known, Updates, Version},
+    model::{PartnerOutcome, RecordKey},
     record::MarcRecord,
     run::persistence::{
         entry::{Action, SkipReason},
@@ -110,21 +110,21 @@ fn merge(
                 .filter(|(holder, _)| lookahead.outlasts(holder, context.mappings.source));
             let holders = lasting.map(|(holder, marc)| Version { id: holder.id.source_id(), marc });
             let sent_under = lookahead.sent_under(item);
-            (item.value.clone(), Elsewhere { holders: holders.collect(), sent_under })
+            (item.value.clone(), ItemHolders { holders: holders.collect(), sent_under })
         }));
     }
     let update = updates.merge(Version { id, marc }, &known);
     if matches!(update.decision, Decision::Keep(_)) {
         // The record counts as loaded, so only a warning can tell the library of these.
-        for remark in update.remarks.iter().filter(|own| own.standing > Standing::Rejection) {
-            let kind = remark.reason.split(": ").next().unwrap_or_default();
+        for remark in update.remarks.iter().filter(|own| own.outcome > PartnerOutcome::Rejection) {
+            let kind = &remark.reason.kind;
             let item = remark.item.clone().unwrap_or_default();
             record.entry.warnings.add(format!("an item was left out, as {kind}"), item);
         }
     }
     let intake = record.entry.intake.get_or_insert_default();
     intake.remarks.extend(update.remarks);
-    intake.matched.extend(update.rivals);
+    intake.matched.extend(update.conflicting_records);
     intake.placeholders = update.placeholders;
     Ok(update.decision)
 }
