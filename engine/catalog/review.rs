@@ -47,7 +47,7 @@ pub fn review(limit: usize, matching: &Matching, store: &mut Store) -> Result<Re
         if !dedup_frbr::is_current(store, matching, Level::Dedup)? {
             bail!("the matching profile or the overrides have changed; run a pipe first, to update the groups");
         }
-        let margin = (matching.threshold.abs() / 5).max(10);
+        let margin = matching.review_margin();
         let mut calls = dedup_frbr::close_calls(store, matching, margin)?;
         calls.sort_unstable_by_key(|&(pair, points)| (points.abs_diff(matching.threshold), pair));
         let (merged, missed): (Vec<_>, Vec<_>) = calls.into_iter().partition(|call| call.1 >= matching.threshold);

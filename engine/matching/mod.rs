@@ -160,10 +160,24 @@ impl Matching {
 
     /// The points of two records that share a key, if they match.
     pub fn link(&self, a: (&RecordId, &Values), b: (&RecordId, &Values)) -> Option<i32> {
+        self.link_or_near_miss(a, b).filter(|&points| points >= self.threshold)
+    }
+
+    /// A pair this close to the threshold, on either side, is worth a cataloguer's review.
+    pub fn review_margin(&self) -> i32 {
+        (self.threshold.abs() / 5).max(10)
+    }
+
+    /// As [`Matching::link`], but also for a pair that falls short by the review margin at most.
+    pub fn link_or_near_miss(
+        &self,
+        a: (&RecordId, &Values),
+        b: (&RecordId, &Values),
+    ) -> Option<i32> {
         let decisions = self.decisions(Level::Dedup);
         let is_free =
             self.sources_allow(a.0, b.0) && !decisions.is_alone(a.0) && !decisions.is_alone(b.0);
-        is_free.then(|| self.points(a.1, b.1, self.threshold)).flatten()
+        is_free.then(|| self.points(a.1, b.1, self.threshold - self.review_margin())).flatten()
     }
 
     /// Whether two records that don't match may still be in one group, through other members.

@@ -41,6 +41,8 @@ pub(super) struct Clusters {
     pub members: Vec<Member>,
     /// Positions in `members`, with the sets in order of their first.
     pub sets: Vec<Vec<usize>>,
+    /// For the review queue: the members' matches and near misses, with their points.
+    pub pairs: Vec<(RecordKey, RecordKey, i32)>,
 }
 
 pub(super) struct Widening<'a> {
@@ -55,6 +57,7 @@ pub(super) struct Widening<'a> {
     followed: HashSet<(Level, GroupNumber)>,
     /// For duplicates: the pairs that match, with their points.
     links: Vec<(RecordKey, RecordKey, i32)>,
+    near_misses: Vec<(RecordKey, RecordKey, i32)>,
     /// For works: the keys that join records.
     shared: HashSet<MatchKey>,
     /// The key over its limit that the most records have, behind their number.
@@ -81,6 +84,7 @@ impl<'a> Widening<'a> {
             positions: HashMap::default(),
             followed: HashSet::default(),
             links: Vec::new(),
+            near_misses: Vec::new(),
             shared: HashSet::default(),
             commonest: None,
         }
@@ -142,7 +146,8 @@ impl<'a> Widening<'a> {
             Level::Dedup => self.cluster_duplicates()?,
             Level::Frbr => self.cluster_works(),
         };
-        Ok(Clusters { members: self.members, sets })
+        self.links.append(&mut self.near_misses);
+        Ok(Clusters { members: self.members, sets, pairs: self.links })
     }
 
     /// Gives records that have the same candidates their turns together, so that those are read once.
@@ -276,12 +281,14 @@ impl<'a> Widening<'a> {
         let vectors = &self.vectors;
         let links = pairs.par_iter().flat_map_iter(|(key, others)| {
             let own = vectors.values(*key);
-            let link =
-                move |&other| Some((*key, other, matching.link(own?, vectors.values(other)?)?));
+            let link = move |&other| {
+                Some((*key, other, matching.link_or_near_miss(own?, vectors.values(other)?)?))
+            };
             others.iter().filter_map(link)
         });
         let known = self.links.len();
         self.links.par_extend(links);
+        self.near_misses.extend(self.links.extract_if(known.., |link| link.2 < matching.threshold));
         Ok(self.links[known..].iter().map(|&(_, other, _)| other).collect())
     }
 
@@ -301,7 +308,7 @@ impl<'a> Widening<'a> {
 
     fn cluster_duplicates(&mut self) -> Result<Vec<Vec<usize>>> {
         let link = |(a, b, points)| Link { a: self.positions[&a], b: self.positions[&b], points };
-        let links: Vec<Link> = std::mem::take(&mut self.links).into_iter().map(link).collect();
+        let links: Vec<Link> = self.links.iter().copied().map(link).collect();
         let mut linked = Partition::new(self.members.len());
         let mut degrees = vec![0; self.members.len()];
         for link in &links {
