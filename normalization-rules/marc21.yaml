@@ -216,7 +216,7 @@ fields:
   search.isbn:
     - addata.isbn
     - {from: [020$a, 020$z, 776$z], then: [{delete_characters: "-"}, {extract: '\d{8,12}[\dXx]'}, uppercase]}
-  search.issn: [addata.issn, {from: [022$a, 022$l, 022$y, 022$z, 776$x], then: [trim_punctuation]}]
+  search.issn: [addata.issn, {from: [022$a, 022$l, 022$y, 022$z, 023$a, 776$x], then: [trim_punctuation]}]
   search.startdate: temp.year
   search.enddate: {from: 008/11-14, when: {008/06: [d, i, k, m, q]}, then: [year], warn: false}
 
@@ -306,9 +306,10 @@ fields:
   addata.isbn: {from: 020$a, then: [isbn13]}
   addata.issn: {first_of: [022$a, {from: 773$x, when: {display.type: article}}], then: [issn]}
   addata.eissn: {from: 776$x, when: {delivery.delcategory: Physical Item}, where: {$i: {contains: online}}, then: [issn], warn: false}
+  addata.issnl: temp.issnl
   addata.doi: {from: 024$a, where: {$2: doi}, then: [doi]}
   addata.lccn: {from: 010$a, then: [lccn]}
-  addata.oclcid: {from: 035$a, then: [{keep: {starts_with: (OCoLC)}}, oclc], warn: false}
+  addata.oclcid: temp.oclc
   addata.coden: 030$a
 
 tests:
@@ -603,3 +604,22 @@ tests:
       display.publisher: "Barre : Heron (distributor)"
       display.format: 80 S. + lose Beil.
       display.subject: [Silt, 1600-1868]
+  - name: an OCLC number in the 001, and an ISSN-L
+    record: |
+      =001  45678901
+      =003  OCoLC
+      =023  0\$a0317-8471$21
+      =245  00$aWeirs.
+    expect: {addata.oclcid: "45678901", dedup.oclc: "45678901", addata.issnl: 0317-8471, search.issn: 0317-8471}
+  - name: a local 001 under OCLC's 003 is no OCLC number
+    record: |
+      =001  2
+      =003  OCoLC
+      =035  \\$aocm56789012
+      =245  00$aLocks.
+    expect: {addata.oclcid: "56789012", dedup.oclc: "56789012"}
+  - name: a 001 with OCLC's prefix needs no 003
+    record: |
+      =001  ocn456789012
+      =245  00$aLocks.
+    expect: {addata.oclcid: "456789012"}

@@ -8,6 +8,15 @@ fields:
   temp.item_form:
     - {from: 008/29, when: {LDR/06: [e, f, g, k, o, r]}}
     - {from: 008/23, when: {LDR/06: {not: [e, f, g, k, o, r]}}}
+  # A system that puts its own number in the 001 often leaves OCLC's 003, so a 035 counts first.
+  temp.oclc:
+    first_of:
+      - {from: 035$a, then: [oclc]}
+      - {from: "001", then: [{keep: {starts_with: [(OCoLC), ocm, ocn, "on"], matches: '(?i)^(\(|oc[mn] ?\d{7}|on\d{10})'}}, oclc]}
+      # OCLC pads a number to eight digits at most.
+      - {from: "001", when: {"003": OCoLC}, then: [{drop: {matches: '^0\d{8}'}}, {prefix: (OCoLC)}, oclc]}
+    warn: false
+  temp.issnl: {first_of: [{from: 023$a, where: {ind1: "0"}}, 022$l], then: [issn], warn: false}
 
   dedup.title: {from: 245$a$b$f$k$n$p$s, original_script: after}
   dedup.main_title: {from: 245$a, original_script: after}
@@ -36,7 +45,7 @@ fields:
   dedup.issn: {from: 022$a, then: [issn], warn: false}
   dedup.lccn: {from: 010$a, then: [lccn], warn: false}
   dedup.oclc:
-    - {from: 035$a, then: [oclc], warn: false}
+    - temp.oclc
     - {from: 019$a, then: [{prefix: (OCoLC)}, oclc], warn: false}
   dedup.standard_number: 024$a
   dedup.publisher_number: 028$a
