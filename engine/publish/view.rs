@@ -9,7 +9,7 @@ use crate::{
     formats,
     matching::{Matching, set_work_fields},
     model::{DedupId, RecordId, RecordKey, Warnings, WorkId},
-    record::{MarcRecord, Pnx, SourceRecord},
+    record::{Holding, MarcRecord, Pnx, SourceRecord},
     store::{PackedResult, PackedSource, RecordState, Store, StoredRecord, Unpacker},
 };
 
@@ -25,6 +25,8 @@ pub struct CatalogRecord {
     #[serde(skip)]
     work_is_grouped: bool,
     pub pnx: Pnx,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub holdings: Vec<Holding>,
 }
 
 /// What a patron finds: a group of duplicates merged into one, or a lone record.
@@ -38,6 +40,9 @@ pub struct Title {
     #[serde(skip)]
     pub preferred: RecordKey,
     pub pnx: Pnx,
+    /// Those of all its members, in their order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub holdings: Vec<Holding>,
 }
 
 impl CatalogRecord {
@@ -50,6 +55,9 @@ impl CatalogRecord {
         let mut loaded = Vec::with_capacity(live.len());
         for StoredRecord { key, id, .. } in live {
             let placement = placements.get(key);
+            let pnx = pnx.remove(key).with_context(|| {
+                format!("the catalog has lost the PNX of {id}; run `bibpipe check`")
+            })?;
             let mut record = Self {
                 key: *key,
                 id: id.clone(),
@@ -58,9 +66,8 @@ impl CatalogRecord {
                 dedup_id: placement.and_then(|placement| placement.dedup),
                 work_id: placement.and_then(|placement| placement.work),
                 work_is_grouped: placement.is_some_and(|placement| placement.work_is_grouped),
-                pnx: pnx.remove(key).with_context(|| {
-                    format!("the catalog has lost the PNX of {id}; run `bibpipe check`")
-                })?,
+                holdings: pnx.holdings().with_context(|| format!("{id} has damaged holdings"))?,
+                pnx,
             };
             if let Some(work) = record.work_id {
                 set_work_fields(&mut record.pnx, work, record.work_is_grouped);
@@ -102,8 +109,16 @@ impl Title {
     }
 
     fn lone(record: CatalogRecord) -> Self {
-        let CatalogRecord { key, id, work_id, pnx, .. } = record;
-        Self { id: id.to_string(), dedup_id: None, work_id, members: vec![id], preferred: key, pnx }
+        let CatalogRecord { key, id, work_id, pnx, holdings, .. } = record;
+        Self {
+            id: id.to_string(),
+            dedup_id: None,
+            work_id,
+            members: vec![id],
+            preferred: key,
+            pnx,
+            holdings,
+        }
     }
 
     fn merged(
@@ -129,6 +144,7 @@ impl Title {
             members: members.iter().map(|member| member.id.clone()).collect(),
             preferred: preferred.key,
             pnx,
+            holdings: members.iter().flat_map(|member| member.holdings.clone()).collect(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod element;
 pub mod fold;
+mod holdings;
 pub mod identifiers;
 mod marc;
 mod pnx;
@@ -9,6 +10,7 @@ mod raw;
 mod row;
 
 pub use element::{Content, Element};
+pub use holdings::{Holding, Item, ItemStatus};
 pub use marc::{Field, MarcRecord, SUBFIELD_MARK, Tag};
 pub use pnx::{Pnx, SECTIONS};
 pub use raw::{Envelope, Format, RawRecord};

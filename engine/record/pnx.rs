@@ -2,6 +2,9 @@
 
 use serde::{Serialize, Serializer};
 
+use super::Holding;
+
+const HOLDINGS_MARK: char = '\u{1D}';
 const VALUE_MARK: char = '\u{1F}';
 const FIELD_END: char = '\u{1E}';
 
@@ -25,7 +28,8 @@ pub const SECTIONS: [&str; 13] = [
 /// One flat text, sorted by field name, so that it is hashed and stored as it stands.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Pnx {
-    /// For each field: its name, each value behind `VALUE_MARK`, then `FIELD_END`.
+    /// For each field: its name, each value behind `VALUE_MARK`, then `FIELD_END`. Any holdings
+    /// come first, as JSON between `HOLDINGS_MARK` and `FIELD_END`.
     text: String,
     /// Where each field starts in `text`.
     starts: Vec<usize>,
@@ -43,11 +47,37 @@ impl Pnx {
         let ends = memchr::memchr_iter(FIELD_END as u8, text.as_bytes());
         let mut starts: Vec<usize> = std::iter::once(0).chain(ends.map(|end| end + 1)).collect();
         starts.pop();
+        if text.starts_with(HOLDINGS_MARK) && !starts.is_empty() {
+            starts.remove(0);
+        }
         Self { text, starts }
     }
 
     pub fn as_stored(&self) -> &str {
         &self.text
+    }
+
+    /// Parses the record's holdings, which are no field of it.
+    pub fn holdings(&self) -> serde_json::Result<Vec<Holding>> {
+        match self.text[..self.first_field()].strip_prefix(HOLDINGS_MARK) {
+            Some(json) => serde_json::from_str(json.trim_end_matches(FIELD_END)),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    pub fn set_holdings(&mut self, holdings: &[Holding]) -> serde_json::Result<()> {
+        let stored = match holdings {
+            [] => String::new(),
+            _ => format!("{HOLDINGS_MARK}{}{FIELD_END}", serde_json::to_string(holdings)?),
+        };
+        let old = self.first_field();
+        self.text.replace_range(..old, &stored);
+        self.starts.iter_mut().for_each(|start| *start = *start + stored.len() - old);
+        Ok(())
+    }
+
+    fn first_field(&self) -> usize {
+        self.starts.first().copied().unwrap_or(self.text.len())
     }
 
     pub fn get(&self, name: &str) -> Values<'_> {
@@ -195,7 +225,11 @@ mod tests {
         for _ in 0..2000 {
             let name = random.choice(names).unwrap();
             let values = &["é", "two words", "3"][random.usize(..=3)..];
+            let holding = Holding { notes: vec!["\u{1E}é".into()], ..Holding::default() };
+            let holdings = vec![holding; random.usize(..3)];
+            pnx.set_holdings(&holdings).unwrap();
             pnx.set(name, values);
+            assert_eq!(pnx.holdings().unwrap(), holdings);
             model.insert(name, values.to_vec());
             model.retain(|_, values| !values.is_empty());
             let fields: Vec<(&str, Vec<&str>)> =
