@@ -90,6 +90,8 @@ fields:
   dedup.issn: {from: addata.issn, when: {not: *in_part}}
   dedup.standard_number: addata.doi
   dedup.host: {from: display.ispartof, when: *in_part}
+  dedup.link: {from: links.linktorsrc, then: [{extract: '(?i)https?://(?:www\.)?([^$]+)'}], take: 3, warn: false}
+  dedup.unique: {value: unique, when: {display.type: [archival_material, manuscript, realia]}}
   dedup.type:
     from: display.type
     then:

@@ -53,6 +53,13 @@ fields:
   # The U.S. Serial Set's number is that of a bound volume, which holds many documents.
   dedup.document_number: {from: 086$a, then: [{drop: {starts_with: "Y 1.1/2:"}}]}
 
+  dedup.event_date: {from: 033$a, take: 4}
+  dedup.event_note: {from: 518$a$d, take: 1}
+
+  # A thesis is coded as a manuscript too, but several libraries hold it.
+  dedup.unique:
+    value: unique
+    when: {any: [{LDR/06: [d, f, p, r]}, {LDR/06: t, not: "502"}, {LDR/08: a}]}
   # Kits, objects, mixed material and computer files are coded too variously to tell apart.
   dedup.type:
     from: LDR/06
@@ -108,3 +115,6 @@ fields:
   frbr.other_title:
     - {from: 245$a$n$p, when: 240$l}
     - 765$t
+  # The same publication in another carrier.
+  frbr.linked_oclc: {from: 776$w, then: [oclc], warn: false}
+  frbr.linked_issn: [temp.issnl, {from: 776$x, then: [issn], warn: false}]

@@ -62,26 +62,16 @@ fn show_verdict(verdict: &Verdict, together: Option<String>, apart: &str) -> Res
     Ok(())
 }
 
-/// Leaves out the comparisons that had nothing to compare.
+/// Leaves out the comparisons that gave no points.
 fn show_comparisons(found: &Explanation) -> Result<()> {
     let mut rows = Vec::new();
-    for finding in &found.comparisons {
-        let Some(value) = finding.values.iter().find(|v| !v.a.is_empty() || !v.b.is_empty()) else {
-            if finding.outcome != Outcome::Points(0) {
-                let line = finding.line.clone().unwrap_or_default();
-                rows.push([
-                    finding.comparison.clone(),
-                    "-".into(),
-                    "-".into(),
-                    finding.outcome.to_string(),
-                    line,
-                ]);
-            }
-            continue;
-        };
-        let [a, b] = from_difference([value.a.join("; "), value.b.join("; ")]);
-        let line = finding.line.clone().unwrap_or_default();
-        rows.push([finding.comparison.clone(), a, b, finding.outcome.to_string(), line]);
+    for finding in found.comparisons.iter().filter(|finding| finding.outcome != Outcome::Points(0))
+    {
+        let value = finding.values.iter().find(|v| !v.a.is_empty() || !v.b.is_empty());
+        let texts = value.map(|value| [value.a.join("; "), value.b.join("; ")]);
+        let [a, b] = from_difference(texts.unwrap_or_default());
+        let because = finding.because.clone().unwrap_or_default();
+        rows.push([finding.comparison.clone(), a, b, finding.outcome.to_string(), because]);
     }
     let needed = format!("{} needed by the profile {}", found.threshold, found.profile);
     rows.push([

@@ -2,6 +2,8 @@
 
 use super::{
     extraction::{Extractors, words},
+    families::Families,
+    keys::KeyRules,
     similarity::{self, letters},
     values::{Item, ValueId, Values},
 };
@@ -25,12 +27,14 @@ enum Test {
     Similar(usize),
     Words(usize),
     WordsBothWays(usize),
+    Adds(usize),
+    AddsBothWays(usize),
 }
 
 type WithNumber = fn(usize) -> Test;
 
 /// How each test is written, with N for its number.
-const TESTS: [(&str, WithNumber); 15] = [
+const TESTS: [(&str, WithNumber); 17] = [
     ("equal", |_| Test::Equal),
     ("different", |_| Test::Different),
     ("conflicting", |_| Test::Conflicting),
@@ -46,77 +50,143 @@ const TESTS: [(&str, WithNumber); 15] = [
     ("similar N%", Test::Similar),
     ("words N%", Test::Words),
     ("words N% both ways", Test::WordsBothWays),
+    ("adds N words", Test::Adds),
+    ("adds N words both ways", Test::AddsBothWays),
 ];
 
 #[derive(Clone, Debug)]
 pub(super) struct Condition {
-    /// One record's `value` is compared with the other's `against`, in both directions.
-    pub value: ValueId,
-    pub against: ValueId,
-    test: Test,
+    subject: Subject,
     is_negated: bool,
 }
 
-/// Caches the last word overlap computed for a pair, since a comparison's next line often needs it
-/// too.
+#[derive(Clone, Debug)]
+enum Subject {
+    Values(ValueTest),
+    /// Either record is in this family.
+    Family(Families),
+}
+
+/// One record's `value` is compared with the other's `against`, in both directions.
+#[derive(Clone, Debug)]
+struct ValueTest {
+    value: ValueId,
+    against: ValueId,
+    test: Test,
+}
+
+/// A measure of two values' words, for each direction, and the values that it is of.
+type Measured = Option<((ValueId, ValueId), [usize; 2])>;
+
+/// Caches the last word overlaps computed for a pair, since the next line often needs them too.
 #[derive(Default)]
-pub(super) struct WordOverlapCache(Option<((ValueId, ValueId), [usize; 2])>);
+pub(super) struct WordOverlapCache {
+    percent_found: Measured,
+    added: Measured,
+}
 
 impl Condition {
-    pub fn parse_all(line: &str, reader: &Extractors) -> Result<Vec<Self>, Mistake> {
+    pub fn parse_all(
+        line: &str,
+        reader: &Extractors,
+        keys: &KeyRules,
+    ) -> Result<Vec<Self>, Mistake> {
         let line = line.to_lowercase().replace(" %", "%");
         let words: Vec<&str> = line.split_whitespace().collect();
-        words.split(|word| *word == "and").map(|words| Self::parse(words, reader)).collect()
+        words.split(|word| *word == "and").map(|words| Self::parse(words, reader, keys)).collect()
     }
 
-    fn parse(words: &[&str], reader: &Extractors) -> Result<Self, Mistake> {
+    fn parse(words: &[&str], reader: &Extractors, keys: &KeyRules) -> Result<Self, Mistake> {
         let is_negated = words.first() == Some(&"not");
-        let [names, test @ ..] = &words[usize::from(is_negated)..] else {
-            return Err(Mistake::new("a condition is missing").fix("write one like `year equal`"));
+        let subject = match &words[usize::from(is_negated)..] {
+            [] => {
+                return Err(
+                    Mistake::new("a condition is missing").fix("write one like `year equal`")
+                );
+            }
+            ["in", "family", name @ ..] => {
+                Subject::Family(Families::at([keys.family(&name.join(" "))?]))
+            }
+            [names, test @ ..] => {
+                let (value, against) = names.split_once('/').unwrap_or((names, names));
+                let (value, against) = (reader.id(value)?, reader.id(against)?);
+                let test = match test {
+                    ["is", text @ ..] if !text.is_empty() => Test::Is(fold(&text.join(" "))),
+                    _ => {
+                        let plural =
+                            test.iter().map(|&word| if word == "word" { "words" } else { word });
+                        Test::parse(&Vec::from_iter(plural).join(" "))?
+                    }
+                };
+                Subject::Values(ValueTest { value, against, test })
+            }
         };
-        let (value, against) = names.split_once('/').unwrap_or((names, names));
-        let (value, against) = (reader.id(value)?, reader.id(against)?);
-        let test = match test {
-            ["is", text @ ..] if !text.is_empty() => Test::Is(fold(&text.join(" "))),
-            _ => Test::parse(&test.join(" "))?,
-        };
-        Ok(Self { value, against, test, is_negated })
+        Ok(Self { subject, is_negated })
+    }
+
+    /// The value that is tested, and the one that it is compared with.
+    pub fn values(&self) -> Option<[ValueId; 2]> {
+        match &self.subject {
+            Subject::Values(test) => Some([test.value, test.against]),
+            Subject::Family(_) => None,
+        }
     }
 
     /// Whether the test scans whole texts, and so should run after the cheap ones.
     pub fn is_costly(&self) -> bool {
+        use Test::{Adds, AddsBothWays, Contained, Similar, Words, WordsBothWays};
+        let Subject::Values(ValueTest { test, .. }) = &self.subject else { return false };
         matches!(
-            self.test,
-            Test::Contained | Test::Similar(_) | Test::Words(_) | Test::WordsBothWays(_)
+            test,
+            Contained | Similar(_) | Words(_) | WordsBothWays(_) | Adds(_) | AddsBothWays(_)
         )
     }
 
     pub fn holds(&self, a: &Values, b: &Values, overlap: &mut WordOverlapCache) -> bool {
-        let holds = match self.test {
-            Test::Words(percent) => {
-                self.overlap(a, b, overlap).iter().any(|&share| share >= percent)
+        let holds = match &self.subject {
+            Subject::Values(test) => test.holds(a, b, overlap),
+            Subject::Family(family) => {
+                [a, b].iter().any(|record| record.families.first_shared(*family).is_some())
             }
-            Test::WordsBothWays(percent) => {
-                self.overlap(a, b, overlap).iter().all(|&share| share >= percent)
-            }
-            _ => self.one_way(a, b) || (self.value != self.against && self.one_way(b, a)),
         };
         holds != self.is_negated
     }
+}
 
-    /// The percent of each record's words that the other has.
-    fn overlap(&self, a: &Values, b: &Values, last: &mut WordOverlapCache) -> [usize; 2] {
-        let asked = (self.value, self.against);
-        if let Some((_, overlap)) = last.0.filter(|(known, _)| *known == asked) {
-            return overlap;
+impl ValueTest {
+    fn holds(&self, a: &Values, b: &Values, last: &mut WordOverlapCache) -> bool {
+        let mut found =
+            || self.measure(a, b, &mut last.percent_found, similarity::percent_found, usize::max);
+        let mut added = || self.measure(a, b, &mut last.added, similarity::words_added, usize::min);
+        match self.test {
+            Test::Words(percent) => found().iter().any(|&share| share >= percent),
+            Test::WordsBothWays(percent) => found().iter().all(|&share| share >= percent),
+            Test::Adds(count) => added().iter().any(|&words| words >= count),
+            Test::AddsBothWays(count) => added().iter().all(|&words| words >= count),
+            _ => self.one_way(a, b) || (self.value != self.against && self.one_way(b, a)),
         }
-        let overlap = [(a, b), (b, a)].map(|(a, b)| {
+    }
+
+    /// Measures each record's words against the other's, by the two texts that agree `best`.
+    fn measure(
+        &self,
+        a: &Values,
+        b: &Values,
+        last: &mut Measured,
+        measure: fn(&str, &str) -> usize,
+        best: fn(usize, usize) -> usize,
+    ) -> [usize; 2] {
+        let asked = (self.value, self.against);
+        if let Some((_, measured)) = last.filter(|(known, _)| *known == asked) {
+            return measured;
+        }
+        let measured = [(a, b), (b, a)].map(|(a, b)| {
             let pairs =
                 a.texts(self.value).flat_map(|x| b.texts(self.against).map(move |y| (x, y)));
-            pairs.map(|(x, y)| similarity::percent_found(x, y)).max().unwrap_or(0)
+            pairs.map(|(x, y)| measure(x, y)).reduce(best).unwrap_or(0)
         });
-        last.0 = Some((asked, overlap));
-        overlap
+        *last = Some((asked, measured));
+        measured
     }
 
     fn one_way(&self, a: &Values, b: &Values) -> bool {
@@ -150,7 +220,9 @@ impl Condition {
             Test::Prefix => any_pair(&similarity::one_is_prefix),
             Test::Contained => any_pair(&similarity::one_contains_the_other),
             Test::Similar(percent) => any_pair(&|x, y| similarity::are_similar(x, y, *percent)),
-            Test::Words(_) | Test::WordsBothWays(_) => false,
+            Test::Words(_) | Test::WordsBothWays(_) | Test::Adds(_) | Test::AddsBothWays(_) => {
+                false
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::{cell::RefCell, fmt::Write, mem};
 
 use memchr::memmem::Finder;
+use regex::Regex;
 
 use super::{
     settings::{Form, ProfileFile, ValueSettings, entries},
@@ -26,6 +27,8 @@ enum Source {
 
 #[derive(Debug)]
 struct ValueExtractor {
+    if_has: Vec<ValueId>,
+    if_lacks: Vec<ValueId>,
     sources: Vec<Source>,
     is_first_of: bool,
     /// Whether an earlier value's texts are only chosen among, and not altered.
@@ -33,6 +36,9 @@ struct ValueExtractor {
     up_to: Vec<Finder<'static>>,
     /// A word's other spelling, or nothing for a word that is left out.
     changes: WordTable,
+    minus: Vec<ValueId>,
+    keep: WordTable,
+    extract: Option<Regex>,
     unless: WordTable,
     only: WordTable,
     after: WordTable,
@@ -108,6 +114,11 @@ impl Extractors {
                 changes.extend(words_of(others).map(|other| (other, fold(word))));
             }
         }
+        let [if_has, if_lacks, minus] = [&settings.if_has, &settings.if_lacks, &settings.minus]
+            .map(|names| {
+                Vec::from_iter(names.iter().filter_map(|name| mistakes.keep(self.find(name))))
+            });
+        let extract = settings.extract.as_ref().and_then(|text| mistakes.keep(pattern(text)));
         let mut words = |lists: &[Located<String>]| -> Vec<(String, String)> {
             let found = |name| mistakes.keep(named("list of words", name, &profile.words));
             let words = lists.iter().filter_map(found).flat_map(|list| words_of(list));
@@ -115,16 +126,22 @@ impl Extractors {
         };
         changes.extend(words(&settings.without));
         let is_altered = settings.form != Form::Text || settings.letters.is_some() || settings.join;
+        let loses_words = !minus.is_empty() || !settings.keep.is_empty() || extract.is_some();
         ValueExtractor {
+            if_has,
+            if_lacks,
             sources,
             is_first_of: !settings.first_of.is_empty(),
-            keeps_texts: changes.is_empty() && !is_altered,
+            keeps_texts: changes.is_empty() && !is_altered && !loses_words,
             up_to: settings
                 .up_to
                 .iter()
                 .map(|delimiter| Finder::new(delimiter).into_owned())
                 .collect(),
             changes: changes.into_iter().collect(),
+            minus,
+            keep: words(&settings.keep).into_iter().collect(),
+            extract,
             unless: words(&settings.unless).into_iter().collect(),
             only: words(&settings.only).into_iter().collect(),
             after: words(&settings.after).into_iter().collect(),
@@ -143,8 +160,12 @@ impl Extractors {
                 .place
                 .mistake(format!("matching can't read {:?}", name.value))
                 .fix("copy it to a dedup or frbr field with a rule, and name that here")),
-            None => self.id(name).map(Source::Value).map_err(|mistake| mistake.at(&name.place)),
+            None => self.find(name).map(Source::Value),
         }
+    }
+
+    pub fn find(&self, name: &Located<String>) -> Result<ValueId, Mistake> {
+        self.id(name).map_err(|mistake| mistake.at(&name.place))
     }
 
     pub fn id(&self, name: &str) -> Result<ValueId, Mistake> {
@@ -167,6 +188,10 @@ impl Extractors {
                     needed[value.0] |= needed[at];
                 }
             }
+            for value in extractor.if_has.iter().chain(&extractor.if_lacks).chain(&extractor.minus)
+            {
+                needed[value.0] |= needed[at];
+            }
         }
         NeededValues(needed)
     }
@@ -183,7 +208,7 @@ impl Extractors {
             values.clear();
             values.is_excluded = self.exclusions.map(|slot| vector.values(slot).next().is_some());
             for (extractor, &is_needed) in self.extractors.iter().zip(&needs.0) {
-                if is_needed {
+                if is_needed && extractor.applies_to(values) {
                     extractor.read(&vector, values, buffers);
                 }
                 values.end_value();
@@ -203,11 +228,24 @@ fn named<'a, T>(
     found.ok_or_else(|| Mistake::unknown(what, name, known).at(&name.place))
 }
 
+fn pattern(text: &Located<String>) -> Result<Regex, Mistake> {
+    Regex::new(text).map_err(|error| {
+        let error = error.to_string();
+        let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        text.place.mistake(format!("this is not a regular expression: {cause}"))
+    })
+}
+
 fn words_of(list: &[String]) -> impl Iterator<Item = String> {
     list.iter().flat_map(|line| fold(line).split(' ').map(str::to_owned).collect::<Vec<_>>())
 }
 
 impl ValueExtractor {
+    fn applies_to(&self, values: &Values) -> bool {
+        let has = |value: &ValueId| !values.items(*value).is_empty();
+        self.if_has.iter().all(has) && !self.if_lacks.iter().any(has)
+    }
+
     fn read(&self, vector: &ParsedVector, values: &mut Values, buffers: &mut Buffers) {
         buffers.joined.clear();
         for &source in &self.sources {
@@ -270,7 +308,20 @@ impl ValueExtractor {
             self.change_words(text, next);
             mem::swap(text, next);
         }
-        if !self.passes_word_lists(text) {
+        if !self.minus.is_empty() || !self.keep.is_empty() {
+            let others = self.minus.iter().flat_map(|&value| values.texts(value));
+            let is_kept = |word: &&str| {
+                (self.keep.is_empty() || self.keep.has(word))
+                    && !others.clone().flat_map(words).any(|other| other == *word)
+            };
+            join_into(words(text).filter(is_kept), next);
+            mem::swap(text, next);
+        }
+        if let Some(pattern) = &self.extract {
+            join_into(pattern.find_iter(text).flat_map(|found| words(found.as_str())), next);
+            mem::swap(text, next);
+        }
+        if text.is_empty() || !self.passes_word_lists(text) {
             return;
         }
         let mut keep = |text: &str| {
@@ -282,6 +333,7 @@ impl ValueExtractor {
         };
         let is_year = |number: &&str| number.len() == 4 && ("1000".."2200").contains(number);
         match self.settings.form {
+            Form::Words => words(text).for_each(keep),
             Form::Numbers => self.numbers(text).for_each(keep),
             Form::Years => self.numbers(text).filter(is_year).for_each(keep),
             Form::LargestNumber => {
@@ -353,6 +405,12 @@ impl ValueExtractor {
 /// The words of a folded text.
 pub(super) fn words(text: &str) -> std::str::SplitAsciiWhitespace<'_> {
     text.split_ascii_whitespace()
+}
+
+fn join_into<'a>(words: impl Iterator<Item = &'a str>, out: &mut String) {
+    out.clear();
+    words.for_each(|word| out.extend([word, " "]));
+    out.pop();
 }
 
 /// "Reed, Ann, 1950-" or "Ann Reed", as surname and forenames.

@@ -8,6 +8,7 @@ mod add_decision;
 mod cluster;
 mod conditions;
 mod extraction;
+mod families;
 mod keys;
 mod merged;
 mod overrides;
@@ -21,7 +22,8 @@ mod word_table;
 
 pub use add_decision::add_decision;
 pub use cluster::Link;
-pub use keys::MatchKey;
+pub use families::{Families, FamilyKey};
+pub use keys::{KeyKind, Keys, MatchKey};
 pub use merged::set_work_fields;
 pub use overrides::{Decision, DecisionKind, Decisions, OverridesFile};
 pub use partition::Partition;
@@ -37,10 +39,7 @@ use crate::model::{
 
 /// Raise this when a code change gives different keys or points for the same profile, so that sites
 /// regroup.
-const METHOD: &str = "1";
-
-/// Every pair in a block of possible duplicates is compared; a work's block is only joined.
-const MAX_KEY_LIMITS: [u32; 2] = [1000, 100_000];
+const METHOD: &str = "2";
 
 /// A site's profile and overrides, compiled.
 #[derive(Debug)]
@@ -60,22 +59,14 @@ pub struct Matching {
     prefer_delivery: Vec<String>,
 }
 
-/// A record's keys at one level.
-#[derive(Clone, Debug, Default)]
-pub struct Keys {
-    /// Sorted.
-    pub keys: Vec<MatchKey>,
-    /// A rule keeps the record out, so it has no keys.
-    pub is_excluded: bool,
-}
-
 impl Matching {
     /// `settings` is what `bibpipe.yaml` has under `matching`.
     pub fn load(settings: Option<&Node>, files: &dyn SiteFiles) -> Result<Self, Mistakes> {
         let site = MatchingSettings::read(settings)?;
         let default = || Located { value: "default".into(), place: Place::whole("bibpipe.yaml") };
         let name = site.profile.clone().unwrap_or_else(default);
-        let node = settings::profile(&name, files)?;
+        let layers = settings::layers(&name, files)?;
+        let node = settings::profile(&layers)?;
         let profile: ProfileFile = node.read()?;
         let dedup = &profile.dedup;
         let within_source = site.within_source.or(dedup.within_source).unwrap_or(true);
@@ -87,9 +78,15 @@ impl Matching {
 
         let reader = Extractors::compile(&profile, &as_physical)?;
         let mut mistakes = Mistakes::default();
-        let scoring = mistakes.keep(Scoring::compile(dedup.comparisons.as_ref(), &reader));
-        let keys = [(&dedup.keys, 0), (&profile.works.keys, 1)].map(|(keys, level)| {
-            mistakes.keep(KeyRules::compile(keys.as_ref(), &reader, MAX_KEY_LIMITS[level]))
+        let keys = [
+            (Level::Dedup, &dedup.keys, &dedup.families),
+            (Level::Frbr, &profile.works.keys, &profile.works.families),
+        ];
+        let keys = keys.map(|(level, keys, families)| {
+            mistakes.keep(KeyRules::compile(level, keys.as_ref(), families.as_ref(), &reader))
+        });
+        let scoring = keys[0].as_ref().and_then(|keys| {
+            mistakes.keep(Scoring::compile(dedup.comparisons.as_ref(), &layers, &reader, keys))
         });
         let decisions = mistakes.keep(load_overrides(site.overrides.as_ref(), files));
         let (Some(scoring), [Some(dedup_keys), Some(work_keys)], Some(decisions)) =
@@ -135,14 +132,26 @@ impl Matching {
     pub fn keys(&self, level: Level, vector: &[u8]) -> Keys {
         let rules = &self.keys[level as usize];
         self.reader.read(vector, &rules.needs, |values| match values.is_excluded[level as usize] {
-            true => Keys { keys: Vec::new(), is_excluded: true },
-            false => Keys { keys: rules.keys(values), is_excluded: false },
+            true => Keys { is_excluded: true, ..Keys::default() },
+            false => rules.keys(values),
         })
     }
 
     /// The most records that may share this key. Above that, the key is not used to find matches.
     pub fn limit(&self, level: Level, key: MatchKey) -> usize {
-        self.keys[level as usize].limit(key)
+        match self.key_kind(level, key) {
+            KeyKind::Match { limit } => limit,
+            KeyKind::Family { .. } => 0,
+        }
+    }
+
+    pub fn key_kind(&self, level: Level, key: MatchKey) -> KeyKind {
+        self.keys[level as usize].kind(key)
+    }
+
+    /// The name of one of a record's `families` that keeps it from using the key.
+    pub fn barring_family(&self, level: Level, key: MatchKey, families: Families) -> Option<&str> {
+        self.keys[level as usize].barring_family(key, families)
     }
 
     /// The name and the text of one of a record's keys.
@@ -153,9 +162,13 @@ impl Matching {
             .unwrap_or_default()
     }
 
-    /// What the comparisons read.
+    /// What the comparisons read, but for the record's families: `KeyIndex::note_families` adds those.
     pub fn values(&self, vector: &[u8]) -> Values {
-        self.reader.read(vector, &self.scoring.needs, Values::clone)
+        self.reader.read(vector, &self.scoring.needs, |values| {
+            let mut values = values.clone();
+            values.family_keys = self.keys[Level::Dedup as usize].family_keys(&values);
+            values
+        })
     }
 
     /// The points of two records that share a key, if they match.

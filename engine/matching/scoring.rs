@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{
     conditions::{Condition, WordOverlapCache},
     extraction::{Extractors, NeededValues},
+    keys::KeyRules,
     settings::entries,
     values::{ValueId, Values},
 };
@@ -35,6 +36,8 @@ struct Line {
     text: String,
     conditions: Vec<Condition>,
     outcome: Outcome,
+    /// What the line means, in a cataloguer's words.
+    wording: Option<String>,
 }
 
 #[derive(Debug)]
@@ -50,6 +53,8 @@ pub struct Finding {
     pub comparison: String,
     /// The profile's line whose conditions were met, if any.
     pub line: Option<String>,
+    /// What that line means, in a cataloguer's words where the profile has them.
+    pub because: Option<String>,
     pub outcome: Outcome,
     pub values: Vec<ComparedValue>,
 }
@@ -72,16 +77,28 @@ pub(super) struct Scoring {
 }
 
 impl Scoring {
-    pub fn compile(node: Option<&Node>, reader: &Extractors) -> Result<Self, Mistakes> {
+    /// `layers` are the profile's own file and those that it extends.
+    pub fn compile(
+        node: Option<&Node>,
+        layers: &[Node],
+        reader: &Extractors,
+        keys: &KeyRules,
+    ) -> Result<Self, Mistakes> {
         let mut mistakes = Mistakes::default();
         let mut comparisons = Vec::new();
         for (name, node) in entries(node)? {
             let mut lines = Vec::new();
             for (text, node) in mistakes.keep(node.entries()).unwrap_or_default() {
-                let conditions = Condition::parse_all(text, reader).map_err(|m| m.at(&text.place));
+                let conditions =
+                    Condition::parse_all(text, reader, keys).map_err(|m| m.at(&text.place));
                 let parts = mistakes.keep(conditions).zip(mistakes.keep(outcome(node)));
-                let text = text.to_string();
-                lines.extend(parts.map(|(conditions, outcome)| Line { text, conditions, outcome }));
+                let (wording, text) = (wording(layers, name, text), text.to_string());
+                lines.extend(parts.map(|(conditions, outcome)| Line {
+                    text,
+                    conditions,
+                    outcome,
+                    wording,
+                }));
             }
             let max_points = match lines.iter().map(|line| line.outcome).max() {
                 Some(Outcome::Points(points)) => points.max(0),
@@ -93,7 +110,8 @@ impl Scoring {
         order.sort_by_key(|&at| comparisons[at].conditions().any(Condition::is_costly));
         let max_points = comparisons.iter().map(|comparison| comparison.max_points).sum();
         let conditions = comparisons.iter().flat_map(Comparison::conditions);
-        let needs = reader.needs(conditions.flat_map(|c| [c.value, c.against]));
+        let needs = reader
+            .needs(conditions.filter_map(Condition::values).flatten().chain(keys.family_values()));
         mistakes.or(Self { comparisons, order, max_points, needs })
     }
 
@@ -120,9 +138,10 @@ impl Scoring {
             let line = comparison.line(a, b, &mut WordOverlapCache::default());
             let mut shown: Vec<ValueId> = Vec::new();
             let lines = line.into_iter().chain(comparison.lines.first().filter(|_| line.is_none()));
-            for condition in lines.flat_map(|line| &line.conditions) {
-                if !shown.contains(&condition.value) {
-                    shown.push(condition.value);
+            for [value, _] in lines.flat_map(|line| &line.conditions).filter_map(Condition::values)
+            {
+                if !shown.contains(&value) {
+                    shown.push(value);
                 }
             }
             let values = shown.into_iter().map(|value| ComparedValue {
@@ -133,6 +152,7 @@ impl Scoring {
             Finding {
                 comparison: comparison.name.clone(),
                 line: line.map(|line| line.text.clone()),
+                because: line.map(|line| line.wording.as_ref().unwrap_or(&line.text).clone()),
                 outcome: line.map_or(Outcome::Points(0), |line| line.outcome),
                 values: values.collect(),
             }
@@ -151,10 +171,25 @@ impl Comparison {
     }
 }
 
+/// Divides `-16 (publishers differ)` into the points and the words.
+fn split_wording(text: &str) -> (&str, Option<&str>) {
+    let parts = text.strip_suffix(')').and_then(|text| text.split_once('('));
+    parts.map_or((text, None), |(points, words)| (points.trim(), Some(words.trim())))
+}
+
+/// A profile that only changes a line's points keeps the words of the one that it extends.
+fn wording(layers: &[Node], comparison: &str, line: &str) -> Option<String> {
+    layers.iter().find_map(|layer| {
+        let node = layer.get("dedup")?.get("comparisons")?.get(comparison)?.get(line)?;
+        split_wording(node.text().ok()?).1.map(str::to_owned)
+    })
+}
+
 fn outcome(node: &Node) -> Result<Outcome, Mistake> {
-    if names::same(node.text()?, "veto") {
+    let (points, _) = split_wording(node.text()?);
+    if names::same(points, "veto") {
         return Ok(Outcome::Veto);
     }
-    let points = node.read::<i16>().map_err(|mistake| mistake.fix("give points, or `veto`"))?;
-    Ok(Outcome::Points(points.into()))
+    let points = Node::from_text(points, node.place.clone()).read::<i16>();
+    Ok(Outcome::Points(points.map_err(|mistake| mistake.fix("give points, or `veto`"))?.into()))
 }

@@ -76,7 +76,11 @@ pub struct DedupSettings {
     /// Records are compared only if they share one of these keys.
     #[schemars(with = "Option<BTreeMap<String, Option<KeySettings>>>")]
     pub keys: Option<Node>,
-    /// Each comparison gives the points, or the `veto`, of its first line that holds.
+    /// Families of look-alikes, for comparisons to test with `in family NAME`.
+    #[schemars(with = "Option<BTreeMap<String, Option<FamilySettings>>>")]
+    pub families: Option<Node>,
+    /// Each comparison gives the points, or the `veto`, of its first line that holds. Words in
+    /// parentheses after the points are what `explain` says.
     #[schemars(with = "Option<BTreeMap<String, Option<BTreeMap<String, String>>>>")]
     pub comparisons: Option<Node>,
     /// The points at which two records match.
@@ -92,6 +96,9 @@ pub struct WorkSettings {
     /// Records that share any of these keys are one work.
     #[schemars(with = "Option<BTreeMap<String, Option<KeySettings>>>")]
     pub keys: Option<Node>,
+    /// Families of look-alikes, for keys to leave out with `unless`.
+    #[schemars(with = "Option<BTreeMap<String, Option<FamilySettings>>>")]
+    pub families: Option<Node>,
 }
 
 /// A key, made of values. A record that lacks one of its `parts` doesn't have the key.
@@ -103,6 +110,23 @@ pub struct KeySettings {
     pub with: Vec<Located<String>>,
     /// A key that more records than this have is not used to find matches.
     pub limit: Located<u32>,
+    /// For a work's key: it is not used for a record that is in one of these `families`.
+    #[serde(default)]
+    pub unless: Vec<Located<String>>,
+}
+
+/// Records that agree in some values and vary in another, as titles do that begin alike.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct FamilySettings {
+    /// The values that the records share.
+    pub parts: Vec<Located<String>>,
+    /// Further values that must agree, or be missing in both records.
+    #[serde(default)]
+    pub with: Vec<Located<String>>,
+    /// The value that varies. Records with the same text count once, and those with none not at all.
+    pub count: Located<String>,
+    /// How many different texts make a family.
+    pub at_least: Located<u32>,
 }
 
 /// How a value is read, or just what it is read `from`. The settings act in this order.
@@ -110,6 +134,10 @@ pub struct KeySettings {
 #[schemars(extend("type" = ["object", "string", "array", "null"]))]
 #[serde(default)]
 pub struct ValueSettings {
+    /// Reads the value only for a record that has all these values.
+    pub if_has: Vec<Located<String>>,
+    /// Reads the value only for a record that has none of these values.
+    pub if_lacks: Vec<Located<String>>,
     /// Fields, such as `dedup.title`, or values named above.
     pub from: Vec<Located<String>>,
     /// Like `from`, but only the first that gives anything counts.
@@ -120,6 +148,12 @@ pub struct ValueSettings {
     pub respell: Vec<Located<String>>,
     /// Lists of `words` to leave out.
     pub without: Vec<Located<String>>,
+    /// Values whose words are left out.
+    pub minus: Vec<Located<String>>,
+    /// Keeps only the words that are in these lists.
+    pub keep: Vec<Located<String>>,
+    /// Keeps only what this regular expression matches in the folded text.
+    pub extract: Option<Located<String>>,
     /// Drops a text made only of words in these lists.
     pub unless: Vec<Located<String>>,
     /// Keeps only a text made of words in these lists.
@@ -149,6 +183,8 @@ pub enum Form {
     /// The surname and the first initial.
     Name,
     Surname,
+    /// Each word.
+    Words,
     /// Each number.
     Numbers,
     LargestNumber,
@@ -156,8 +192,8 @@ pub enum Form {
     Years,
 }
 
-/// The named profile, laid over those that it extends.
-pub(super) fn profile(name: &Located<String>, files: &dyn SiteFiles) -> Result<Node, Mistake> {
+/// The named profile's file, followed by those that it extends.
+pub(super) fn layers(name: &Located<String>, files: &dyn SiteFiles) -> Result<Vec<Node>, Mistake> {
     let mut layers: Vec<Node> = Vec::new();
     let mut next = Some(name.clone());
     while let Some(name) = next {
@@ -176,13 +212,18 @@ pub(super) fn profile(name: &Located<String>, files: &dyn SiteFiles) -> Result<N
         next = layer.get("extends").map(Node::read).transpose()?;
         layers.push(layer);
     }
+    Ok(layers)
+}
+
+/// Lays each profile over those that it extends.
+pub(super) fn profile(layers: &[Node]) -> Result<Node, Mistake> {
     let empty = Node { place: Place::whole(FOLDER), value: Value::Empty };
     layers.iter().rev().try_fold(empty, |base, layer| overlay(&base, layer))
 }
 
 fn overlay(base: &Node, over: &Node) -> Result<Node, Mistake> {
-    const BY_NAME: [&str; 7] =
-        ["words", "spellings", "values", "dedup", "works", "keys", "comparisons"];
+    const BY_NAME: [&str; 8] =
+        ["words", "spellings", "values", "dedup", "works", "keys", "families", "comparisons"];
     let mut entries: Vec<Entry> = base.entries()?.to_vec();
     for (key, node) in over.entries()? {
         let at = entries.iter().position(|(name, _)| names::same(name, key));

@@ -55,6 +55,39 @@ pub(super) fn percent_found(text: &str, other: &str) -> usize {
     found * 100 / all.max(1)
 }
 
+/// How many words of `text` are not in `other`, even misspelled, inflected, romanized with other
+/// vowels or divided differently.
+pub(super) fn words_added(text: &str, other: &str) -> usize {
+    let [ours, theirs] = [text, other].map(|text| Vec::from_iter(words(text).map(str::as_bytes)));
+    let is_made_of =
+        |word: &[u8], halves: &[&[u8]]| word.strip_prefix(halves[0]) == Some(halves[1]);
+    let is_found = |at: usize| {
+        let word = ours[at];
+        let with_neighbours = &ours[at.saturating_sub(1)..ours.len().min(at + 2)];
+        theirs.contains(&word)
+            || theirs.iter().any(|other| words_agree(word, other) || are_variants(word, other))
+            || theirs.windows(2).any(|halves| is_made_of(word, halves))
+            || with_neighbours
+                .windows(2)
+                .any(|halves| theirs.iter().any(|other| is_made_of(other, halves)))
+    };
+    (0..ours.len()).filter(|&at| !is_found(at)).count()
+}
+
+/// Two words with one stem and short endings, or with the same three or more consonants.
+fn are_variants(a: &[u8], b: &[u8]) -> bool {
+    fn consonants(word: &[u8]) -> impl Iterator<Item = u8> {
+        let letters = word.chunk_by(|a, b| a == b).map(|doubled| doubled[0]);
+        letters.filter(|letter| !b"aeiouy".contains(letter))
+    }
+    if a.first() != b.first() || a.iter().chain(b).any(u8::is_ascii_digit) {
+        return false;
+    }
+    let stem = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    (stem >= 5 && a.len().max(b.len()) <= stem + 2)
+        || (consonants(a).eq(consonants(b)) && consonants(a).count() >= 3)
+}
+
 /// Words agree when one abbreviates the other, or when a long word has one typo. Numbers must be
 /// equal.
 fn words_agree(a: &[u8], b: &[u8]) -> bool {
@@ -85,6 +118,18 @@ mod tests {
         assert_eq!(percent_found("univ colour recieve", "receive color university"), 100);
         assert_eq!(percent_found("sheet 12345", "sheet 12346"), 50);
         assert_eq!(percent_found("sheet 123", "sheet 1234"), 50);
+    }
+
+    #[test]
+    fn a_slip_is_no_added_word_but_another_name_or_number_is() {
+        for (a, b, added) in [
+            ("hand book economic history", "handbook economy histroy", 0),
+            ("muahadat dawliyah", "muahadat duwaliyyah", 0),
+            ("rock art northern zone", "rock art southern zone", 1),
+            ("organic chemistry iran 1813", "inorganic chemistry iraq 1817", 3),
+        ] {
+            assert_eq!([words_added(a, b), words_added(b, a)], [added; 2], "{a}");
+        }
     }
 
     #[test]

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::families::{Families, FamilyKey};
+
 /// A value's position in its profile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct ValueId(pub usize);
@@ -25,6 +27,10 @@ pub struct Values {
     ends: Vec<u32>,
     /// Whether a rule keeps the record out of dedup, or of works.
     pub(super) is_excluded: [bool; 2],
+    /// What to look up in the key index, to learn the record's `families`.
+    pub family_keys: Vec<FamilyKey>,
+    /// The families of look-alikes that the record is in. None, until the key index has been asked.
+    pub families: Families,
 }
 
 impl Values {

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::{KeyDetail, Reason, RecordSummary, Verdict};
 use crate::{
-    matching::{Decisions, Keys, MatchKey, Matching, Values},
+    matching::{Decisions, Families, Keys, MatchKey, Matching, Values},
     model::{DedupId, Level, RecordId},
     run::dedup_frbr::KeyIndex,
     store::{GroupNumber, Store, StoredVector},
@@ -16,6 +16,7 @@ use crate::{
 pub(super) struct Member {
     pub stored: StoredVector,
     pub keys: Keys,
+    pub families: Families,
     pub values: Values,
     pub group: Option<GroupNumber>,
     pub duplicates: Option<DedupId>,
@@ -59,15 +60,22 @@ impl<'a> PairContext<'a> {
             .get(1)
             .filter(|second| rank(second) == 1)
             .context("a match vector is missing; run `bibpipe check`")?;
-        let members = Vec::from_iter(vectors.into_iter().map(|stored| Member {
+        let mut members = Vec::from_iter(vectors.into_iter().map(|stored| Member {
             keys: matching.keys(level, &stored.vector),
+            families: Families::default(),
             values: matching.values(&stored.vector),
             group: groups.get(&stored.key).copied(),
             duplicates: placements.get(&stored.key).and_then(|placement| placement.dedup),
             stored,
         }));
         let mut index = KeyIndex::stored(level);
-        index.load(store, members.iter().flat_map(|member| &member.keys.keys).copied())?;
+        index.load(store, members.iter().flat_map(|member| member.keys.indexed()))?;
+        for member in &mut members {
+            member.families = index.families(matching, &member.keys.family_keys);
+        }
+        if level == Level::Dedup {
+            members.iter_mut().for_each(|member| member.values.families = member.families);
+        }
         Ok(Self { matching, level, members, index })
     }
 
@@ -100,8 +108,15 @@ impl<'a> PairContext<'a> {
         a.keys.keys.iter().copied().filter(|key| b.keys.keys.binary_search(key).is_ok())
     }
 
+    /// The family that keeps one of the two from using a key.
+    pub fn barring_family(&self, key: MatchKey, pair: [&Member; 2]) -> Option<&str> {
+        pair.iter()
+            .find_map(|member| self.matching.barring_family(self.level, key, member.families))
+    }
+
     pub fn share_usable_key(&self, a: &Member, b: &Member) -> bool {
-        Self::shared_keys(a, b).any(|key| !self.is_too_common(key))
+        Self::shared_keys(a, b)
+            .any(|key| !self.is_too_common(key) && self.barring_family(key, [a, b]).is_none())
     }
 
     /// The fewest records that lead from the first of the pair to the second.

@@ -40,6 +40,10 @@ pub enum Reason {
         threshold: i32,
     },
     KeysTooCommon,
+    /// The keys that they share are not used within this family.
+    LookAlikes {
+        family: String,
+    },
     NoSharedKey,
     /// The two match, but these members of their groups can't be in one.
     Blocked {
@@ -94,6 +98,12 @@ impl fmt::Display for Reason {
             }
             Self::KeysTooCommon => {
                 f.write_str("the only match keys that they share are too common to be used")
+            }
+            Self::LookAlikes { family } => {
+                write!(
+                    f,
+                    "the catalog has a family of look-alikes ({family}), so what they share is not enough"
+                )
             }
             Self::NoSharedKey => f.write_str("they share no key"),
             Self::Blocked { records: [a, b], why } => {
@@ -182,6 +192,10 @@ impl PairContext<'_> {
         if self.share_usable_key(a, b) {
             let across = self.side(a).find_map(|a| self.side(b).find_map(|b| obstacle(a, b)));
             across.unwrap_or(Reason::NotGroupedYet)
+        } else if let Some(family) =
+            Self::shared_keys(a, b).find_map(|key| self.barring_family(key, [a, b]))
+        {
+            Reason::LookAlikes { family: family.to_owned() }
         } else if Self::shared_keys(a, b).next().is_some() {
             Reason::KeysTooCommon
         } else {

@@ -33,7 +33,7 @@ pub fn close_calls(
         let mut pairs: Vec<[RecordKey; 2]> = pairs.collect();
         pairs.par_sort_unstable();
         pairs.dedup();
-        vectors.read_values(store, matching, pairs.concat())?;
+        vectors.read_values(store, matching, &mut index, pairs.concat())?;
         calls.par_extend(pairs.into_par_iter().filter_map(|pair| {
             let (a, b) = vectors.values(pair[0]).zip(vectors.values(pair[1]))?;
             let points = matching.points(a.1, b.1, matching.threshold - margin)?;

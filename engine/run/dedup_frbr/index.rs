@@ -4,7 +4,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::{
-    matching::MatchKey,
+    matching::{Families, FamilyKey, KeyKind, Keys, MatchKey, Matching, Values},
     model::{Level, RecordKey},
     store::{KeyEntry, Shard, Store},
 };
@@ -70,13 +70,45 @@ impl KeyIndex {
         may_be_shared.then(|| self.block(key)).filter(|block| block.len() > 1)
     }
 
-    /// Gives the records of each block that has crossed its limit, either way.
+    /// The families that exist among a record's possible ones, which must have been loaded.
+    pub fn families(&self, matching: &Matching, keys: &[FamilyKey]) -> Families {
+        let exists = |key: &FamilyKey| {
+            let shard = self.shards[Shard::of(key.0).0].as_ref();
+            let kind = matching.key_kind(self.level, MatchKey(key.0));
+            shard.is_some_and(|shard| is_family(&shard.entries, *key, kind))
+        };
+        keys.iter().copied().filter(exists).collect()
+    }
+
+    /// Completes records' values with the families that they are in.
+    pub fn note_families(
+        &mut self,
+        store: &mut Store,
+        matching: &Matching,
+        records: Vec<&mut Values>,
+    ) -> Result<()> {
+        let keys = records.iter().flat_map(|values| &values.family_keys);
+        self.load(store, keys.map(|key| MatchKey(key.0)))?;
+        records
+            .into_par_iter()
+            .for_each(|values| values.families = self.families(matching, &values.family_keys));
+        Ok(())
+    }
+
+    /// Takes out the keys that a record's families keep it from using. Its keys must have been loaded.
+    pub fn remove_barred(&self, matching: &Matching, keys: &mut Keys) {
+        let families = self.families(matching, &keys.family_keys);
+        keys.keys.retain(|&key| matching.barring_family(self.level, key, families).is_none());
+    }
+
+    /// Gives the records of each block that has crossed its limit, either way, and of each family
+    /// that has formed or dissolved.
     pub(super) fn change(
         &mut self,
         store: &mut Store,
         mut added: Vec<KeyEntry>,
         mut removed: Vec<KeyEntry>,
-        limit: impl Fn(MatchKey) -> usize + Sync,
+        kind: impl Fn(MatchKey) -> KeyKind + Sync,
     ) -> Result<Vec<RecordKey>> {
         added.par_sort_unstable();
         removed.par_sort_unstable();
@@ -85,7 +117,7 @@ impl KeyIndex {
         let crossed = shards.flat_map_iter(|(at, (shard, shared))| {
             let Some(shard) = shard else { return Vec::new() };
             let crossed =
-                shard.change(within(&added, Shard(at)), within(&removed, Shard(at)), &limit);
+                shard.change(within(&added, Shard(at)), within(&removed, Shard(at)), &kind);
             *shared = shared_bits(&shard.entries);
             crossed
         });
@@ -126,7 +158,7 @@ impl Loaded {
         &mut self,
         added: &[KeyEntry],
         removed: &[KeyEntry],
-        limit: impl Fn(MatchKey) -> usize,
+        kind: impl Fn(MatchKey) -> KeyKind,
     ) -> Vec<RecordKey> {
         if added.is_empty() && removed.is_empty() {
             return Vec::new();
@@ -140,7 +172,7 @@ impl Loaded {
         let mut crossed = Vec::new();
         // A block with no record from before has only changed ones, which are matched anyway.
         for old in before.chunk_by(|a, b| a.key == b.key) {
-            let limit = limit(MatchKey(old[0].key));
+            let KeyKind::Match { limit } = kind(MatchKey(old[0].key)) else { continue };
             if old.len() + added.len() > limit {
                 let new = block(&self.entries, old[0].key);
                 if (old.len() > limit) != (new.len() > limit) {
@@ -148,8 +180,36 @@ impl Loaded {
                 }
             }
         }
+        for changes in [added, removed].into_iter().filter(|_| !before.is_empty()) {
+            for related in changes.chunk_by(|a, b| FamilyKey(a.key).is_related_to(b.key)) {
+                let (key, kind) = (FamilyKey(related[0].key), kind(MatchKey(related[0].key)));
+                if is_family(&before, key, kind) != is_family(&self.entries, key, kind) {
+                    let near = near_family(&self.entries, key).iter();
+                    crossed.extend(near.map(|entry| entry.record));
+                }
+            }
+        }
         crossed
     }
+}
+
+/// A family's entries, and by rare chance some others.
+fn near_family(shard: &[KeyEntry], key: FamilyKey) -> &[KeyEntry] {
+    let (first, last) = key.range().into_inner();
+    let start = boundary(shard, Shard::likely_place(first, shard.len()), |entry| entry.key < first);
+    &shard[start..boundary(shard, start, |entry| entry.key <= last)]
+}
+
+fn is_family(shard: &[KeyEntry], key: FamilyKey, kind: KeyKind) -> bool {
+    let KeyKind::Family { at_least } = kind else { return false };
+    let mut rest = near_family(shard, key);
+    // Skips over the copies of each variant, of which there may be any number.
+    let variants = std::iter::from_fn(|| {
+        let variant = rest.first()?.key;
+        rest = &rest[boundary(rest, 0, |entry| entry.key <= variant)..];
+        Some(variant)
+    });
+    variants.filter(|&variant| key.is_related_to(variant)).nth(at_least - 1).is_some()
 }
 
 fn bit(key: u64) -> u64 {

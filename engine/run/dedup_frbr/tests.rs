@@ -25,20 +25,24 @@ use crate::{
 const RECORDS: i64 = 45;
 const SOURCES: [&str; 3] = ["a", "b", "c"];
 
-/// Low limits, vetoes and a floor, so that blocks cross their limits and sparse records compete.
+/// Low limits, vetoes and a floor, so that blocks cross their limits, families form and dissolve, and
+/// sparse records compete.
 const PROFILE: &str = "
 values: {title: dedup.title, isbn: dedup.isbn, year: dedup.year, edition: dedup.edition, work: frbr.uniform_title}
 dedup:
   threshold: 10
   floor: -5
   keys: {title: {parts: title, limit: LIMIT}, isbn: {parts: isbn, limit: 3}}
+  families: {years: {parts: title, count: year, at_least: 3}}
   comparisons:
+    look-alikes: {in family years and not year equal: -8}
     title: {title equal: 10, title different: -3}
     isbn: {isbn equal: 13}
     year: {year equal: 2, year within 1: -1, year different: -16}
     edition: {edition different: veto}
 works:
-  keys: {work: {parts: work, limit: 4}}
+  families: {titles: {parts: year, with: edition, count: title, at_least: 3}}
+  keys: {work: {parts: work, limit: 4, unless: titles}}
 ";
 
 #[derive(Clone, Default)]

@@ -6,6 +6,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::index::KeyIndex;
 use crate::{
     matching::{Matching, Values},
     model::{Level, RecordId, RecordKey},
@@ -59,6 +60,7 @@ impl<'a> Vectors<'a> {
         &mut self,
         store: &mut Store,
         matching: &Matching,
+        index: &mut KeyIndex,
         mut keys: Vec<RecordKey>,
     ) -> Result<()> {
         keys.par_sort_unstable();
@@ -71,13 +73,15 @@ impl<'a> Vectors<'a> {
         keys.retain(|key| self.kept.remove(key).map(|vector| vectors.push(vector)).is_none());
         // One chunk's values are made while the next is read.
         for next in keys.chunks(FETCHED_AT_ONCE).chain([&[][..]]) {
-            let mut made = Vec::new();
+            let mut made: Vec<(RecordKey, (RecordId, Values))> = Vec::new();
             let making =
                 vectors.into_par_iter().map(|v| (v.key, (v.id, matching.values(&v.vector))));
             vectors = rayon::in_place_scope(|scope| {
                 scope.spawn(|_| made = making.collect());
                 self.fetch(store, next)
             })?;
+            let values = made.iter_mut().map(|(_, (_, values))| values).collect();
+            index.note_families(store, matching, values)?;
             self.values.extend(made);
         }
         Ok(())

@@ -104,18 +104,18 @@ impl<'a> Widening<'a> {
         let mut removed = HashSet::default();
         for keys in known.chunks(RECORDS_AT_ONCE).filter(|_| !self.index.is_rebuilding) {
             let previous = self.store.previous_vectors(level, keys)?.into_par_iter();
-            let previous =
-                previous.filter_map(|(key, v)| Some((key, matching.keys(level, &v?).keys)));
-            removed
-                .par_extend(previous.flat_map_iter(|(key, keys)| keys.into_iter().map(entry(key))));
+            let previous = previous.filter_map(|(key, v)| Some((key, matching.keys(level, &v?))));
+            removed.par_extend(
+                previous
+                    .flat_map_iter(|(key, keys)| Vec::from_iter(keys.indexed().map(entry(key)))),
+            );
         }
         let indexed = self.members.iter().filter(|m| m.is_changed || self.index.is_rebuilding);
-        let added =
-            indexed.flat_map(|member| member.keys.keys.iter().copied().map(entry(member.key)));
+        let added = indexed.flat_map(|member| member.keys.indexed().map(entry(member.key)));
         // Most of a changed record's keys stay, and their shards need not be written.
         let added = added.filter(|entry| removed.is_empty() || !removed.remove(entry)).collect();
-        let limit = |key| matching.limit(level, key);
-        let crossed = self.index.change(self.store, added, removed.into_iter().collect(), limit)?;
+        let kind = |key| matching.key_kind(level, key);
+        let crossed = self.index.change(self.store, added, removed.into_iter().collect(), kind)?;
         self.add_records(crossed, progress)
     }
 
@@ -240,10 +240,14 @@ impl<'a> Widening<'a> {
 
     /// The records that these match, or share a work's key with.
     fn follow_keys(&mut self, range: Range<usize>) -> Result<Vec<RecordKey>> {
-        let members = &self.members[range.clone()];
-        self.index
-            .load(self.store, members.iter().flat_map(|member| &member.keys.keys).copied())?;
+        let members = &mut self.members[range.clone()];
+        self.index.load(self.store, members.iter().flat_map(|member| member.keys.indexed()))?;
         let (index, matching, level) = (&*self.index, self.matching, self.level);
+        if level == Level::Frbr {
+            members
+                .par_iter_mut()
+                .for_each(|member| index.remove_barred(matching, &mut member.keys));
+        }
         let blocks = members.par_iter().zip(range).flat_map_iter(|(member, at)| {
             member
                 .keys
@@ -277,7 +281,12 @@ impl<'a> Widening<'a> {
         let pairs: Vec<_> = pairs.filter(|(_, others)| !others.is_empty()).collect();
         let compared: HashSet<RecordKey> =
             pairs.iter().flat_map(|(key, others)| others.iter().chain([key])).copied().collect();
-        self.vectors.read_values(self.store, matching, compared.into_iter().collect())?;
+        self.vectors.read_values(
+            self.store,
+            matching,
+            self.index,
+            compared.into_iter().collect(),
+        )?;
         let vectors = &self.vectors;
         let links = pairs.par_iter().flat_map_iter(|(key, others)| {
             let own = vectors.values(*key);
@@ -320,7 +329,7 @@ impl<'a> Widening<'a> {
         let mut doubtful = linked.into_sets();
         doubtful.retain(|set| set.iter().any(|&at| degrees[at] + 1 < set.len()));
         let keys = doubtful.iter().flatten().map(|&at| self.members[at].key).collect();
-        self.vectors.read_values(self.store, self.matching, keys)?;
+        self.vectors.read_values(self.store, self.matching, self.index, keys)?;
         let values = |at: usize| self.vectors.values(self.members[at].key);
         let may_share_group = |a, b| {
             values(a).zip(values(b)).is_some_and(|(a, b)| self.matching.may_share_group(a, b))
@@ -343,6 +352,8 @@ impl<'a> Widening<'a> {
             let block = self.index.block(key).iter();
             let mut block: Vec<usize> =
                 block.filter_map(|e| self.positions.get(&e.record)).copied().collect();
+            // A family may keep a record from using a key that the index has for it.
+            block.retain(|&at| self.members[at].keys.keys.binary_search(&key).is_ok());
             block.sort_unstable();
             block
         });

@@ -204,7 +204,7 @@ fn point(finding: &Finding) -> Markup {
             td.prose data-label="A" { bdi { (a) } }
             td.prose data-label="B" { bdi { (b) } }
             td.count data-label="Points" { span.points.(severity) { (finding.outcome) } }
-            td.prose.muted { (finding.line.as_deref().unwrap_or_default()) }
+            td.prose.muted { (finding.because.as_deref().unwrap_or_default()) }
         }
     }
 }
