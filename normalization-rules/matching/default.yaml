@@ -7,14 +7,16 @@ words:
     - a an the and of on in to for
     - le la les l un une des du de d et
     - der die das den dem ein eine und von
-    - el los las y del il lo gli di e het een van
+    - el los las y del il lo gli di e het een van al wa
   publishing:
     - press pr publisher publishers publishing publications pub publ company co inc ltd limited
     - corp corporation books book sons son bros brothers printed printer printers by at sale
     - verlag verl gmbh ag editions edition editeur editeurs ed editorial editore editrice libr librairie
     - n sn not identified unknown distributed distributor etc
   unknown: s l sl n p np place of publication not identified unknown etc
-  edition: ed edn edition editions aufl auflage ausg ausgabe edicion edizione edicao izd uppl
+  edition:
+    - ed edn edition editions aufl auflage ausg ausgabe edicion edizione edicao izd uppl
+    - tabah taba tabaah chap mahadurah ban han pan wyd wydanie vyd vydani izdanie изд издание druk utg udg baski basim kiad painos
   roles:
     - by par edited ed eds editor editors hrsg herausgegeben compiled comp translated tr with from
     - et al others prepared written
@@ -22,6 +24,7 @@ words:
   part:
     - v vol volume bd band t tome tomo tom deel pt part partie parte teil heft book livre
     - no nr number sheet blatt series season saison staffel phase
+    - level grade stage unit issue fasc fascicle lfg lieferung vyp kn ch juz mujallad qism jild helek kerekh cilt
   one: 1
   few: 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32
   # The U.S. Government Publishing Office's class for whatever Congress issued.
@@ -62,6 +65,39 @@ words:
     - obras completas poemas poesias cuentos informe anual boletin opere poesie
     - sochineniia sobranie sochinenii stikhotvoreniia izbrannoe сочинения собрание сочинений стихотворения избранное
     - 全集 选集 選集 文集 诗集 詩集 年报 年報
+  # Words that cataloguers add, drop or abbreviate freely, so that they tell no two titles apart.
+  particles:
+    - at by with from as or its their his her is are being etc s sic ie no nr vol v
+    - au aux en sur par pour dans a im zu zum zur des mit fur aus bei auf uber vom am nebst
+    - con por para da do das dos della delle dei degli nel na po fi min li bi ala an ila kitab
+  # A subtitle made only of these words says what kind of book it is, and not which.
+  genres:
+    - novel romance story stories tale tales poem poems play comedy tragedy drama opera act acts
+    - memoir biography autobiography history life mystery thriller essay essays study handbook guide
+    - roman romans conte contes recit nouvelles comedie tragedie actes piece poeme essai
+    - novela romanzo erzahlung novelle gedichte oper akten aufzugen schauspiel riwayah
+    - text texte integral complete unabridged new illustrated illustrations edition or with 1 2 3 4 5
+  # What accompanies a book or an exhibition, and takes its title.
+  ancillary:
+    - kit brochure prospectus checklist leaflet flyer invitation poster release pressemappe
+    - supplement supplementary supplements addendum addenda errata corrigenda nachtrag beiheft
+    - workbook teachers instructors solutions answer answers arbeitsheft lehrerband losungen corriges
+  # A title with one of these words is used again for the next occasion.
+  occasions:
+    - exhibition exhibitions exposition ausstellung exposicion mostra biennale biennial triennial festival
+    - auction auctions auctioneers sale vente auktion versteigerung subasta
+    - conference symposium colloquium colloque congres tagung annual
+  sales: auction auctions auctioneers sale vente auktion auktionen auktionshaus versteigerung subasta
+  periods:
+    - january february march april may june july august september october november december
+    - spring summer autumn winter
+  # Words that look like a slip for their opposites.
+  contrasts:
+    - north south east west northern southern eastern western northeast northwest southeast southwest
+    - northeastern northwestern southeastern southwestern nord sud ost est ouest norte sur este oeste
+    - upper lower inner outer men women mens womens male female boys girls import export imports exports
+    - microeconomics macroeconomics organic inorganic internal external indoor outdoor
+  pictures: image object
 
 spellings:
   numbers:
@@ -77,6 +113,46 @@ spellings:
     10: 10th tenth 10e dixieme zehnte ten
     11: 11th eleventh xi
     12: 12th twelfth xii
+  # Ordinals as edition statements have them, where they can't be taken for other words.
+  ordinals:
+    1:
+      - ula awwal avval rishonah pervoe первое birinci ilk pierwsze prvni eerste forsta forste primeira
+      - chu shohan chopan 初版 第一版 초판 الاولى الأولى
+    2:
+      - thaniyah thaniya thani duvvum duvum sheniyah shniyah vtoroe второе ikinci drugie druhe tweede andra anden
+      - er zai saihan chaepan 再版 第二版 재판 الثانية
+    3:
+      - thalithah thalitha thalith sivvum sevvom shelishit trete третье ucuncu trzecie treti derde tredje terceira
+      - san 三版 第三版 الثالثة
+    4: rabiah rabia chaharum reviit chetvertoe четвертое dorduncu czwarte ctvrte vierde fjarde 四版 第四版 الرابعة
+    5: khamisah khamisa panjum hamishit piatoe пятое besinci piate pate vijfde femte 五版 第五版 الخامسة
+    6: sadisah sadisa shishum shishit shestoe шестое altinci zesde sexta sesta السادسة
+    7: sabiah haftum sedmoe zevende septima settima siebente السابعة
+    8: thaminah hashtum vosmoe achtste octava ottava الثامنة
+    9: tasiah nuhum deviatoe negende novena nona التاسعة
+    10: ashirah dahum desiatoe tiende decima العاشرة
+    13: thirteenth
+    14: fourteenth
+    15: fifteenth
+    16: sixteenth
+    17: seventeenth
+    18: eighteenth
+    19: nineteenth
+    20: twentieth
+  months:
+    january: jan janvier januar enero gennaio
+    february: feb fevrier februar febrero febbraio
+    march: mar mars marz marzo
+    april: apr avril abril aprile
+    may: mai mayo maggio
+    june: jun juin juni junio giugno
+    july: jul juillet juli julio luglio
+    august: aug aout agosto
+    september: sep sept septembre septiembre settembre
+    october: oct octobre oktober octubre ottobre
+    november: nov novembre noviembre
+    december: dec decembre dezember diciembre dicembre
+    autumn: fall automne herbst
   editions:
     rev: revised revision revue
     enl: enlarged
@@ -116,7 +192,7 @@ values:
   year: {first_of: [dedup.year, dedup.date], as: years, take: 1}
   imprint_years: {from: dedup.date, as: years}
   years: [year, imprint_years]
-  edition: {from: dedup.edition, without: [edition, articles], respell: [numbers, editions], join: true}
+  edition: {from: dedup.edition, without: [edition, articles], respell: [numbers, ordinals, editions], join: true}
   edition_number: {from: edition, as: numbers}
   correction: {from: edition, only: corrected, unless: printing}
   publisher: {from: dedup.publisher, without: [articles, publishing], respell: publishers, unless: unknown}
@@ -155,6 +231,30 @@ values:
   level: dedup.level
   carrier: dedup.carrier
   medium: dedup.medium
+  # What tells look-alikes apart
+  wording: {from: title, without: particles}
+  description: {from: [title_area, series, edition, bodies, surnames], join: true}
+  subtitle: {from: title, minus: main_title, without: [genres, particles], letters: 24, take: 1}
+  title_close: {from: title, letters: 0, last_letters: 20, take: 1}
+  ancillary: {from: title, keep: ancillary, as: words}
+  contrasts: {from: title, keep: contrasts, as: words}
+  title_years: {from: title_numbers, as: years}
+  months: {from: title, respell: months, keep: periods, as: words}
+  statement_years: {from: statement, as: years}
+  meeting_numbers: {from: corporate_author, as: numbers}
+  event_date: {from: dedup.event_date, letters: 8}
+  event_note: {from: dedup.event_note, respell: months}
+  event_numbers: {from: event_note, as: numbers}
+  event_months: {from: event_note, keep: periods, as: words}
+  doi: {from: standard_number, extract: '\b10 \d{4,5} .+'}
+  decade: {if_lacks: year, from: dedup.date, extract: '\b(1[4-9]|20)\d\b', as: words}
+  decades: {from: [years, decade], letters: 3}
+  set: {from: volumes, unless: one}
+  volume_number: [part_number, volume_in_title]
+  link: dedup.link
+  site: {from: dedup.link, up_to: /}
+  picture: {if_lacks: [isbn, document_number, series_numbers], from: frbr.class, only: pictures}
+  unique: [dedup.unique, picture]
   # For works
   class: frbr.class
   text: {from: class, only: text}
@@ -162,13 +262,14 @@ values:
   monograph: {from: level, unless: serial}
   not_film: {from: class, unless: film}
   not_map: {from: class, unless: map}
-  uniform_title: {from: frbr.uniform_title, without: [articles, carriers], respell: numbers, unless: generic}
+  laws: {from: frbr.uniform_title, extract: '^(laws|treaties) (statutes )?etc'}
+  uniform_title: {if_lacks: laws, from: frbr.uniform_title, without: [articles, carriers], respell: numbers, unless: generic}
   uniform_numbers: {from: uniform_title, as: numbers}
   title_entry: {from: frbr.title_entry, without: [articles, carriers], respell: numbers, unless: generic}
   other_title: {from: frbr.other_title, without: articles, respell: numbers, unless: generic}
-  distinct_title: {from: title, unless: generic}
+  distinct_title: {if_lacks: picture, from: title, unless: generic}
   preferred_title: {first_of: [uniform_title, distinct_title]}
-  short_title: {first_of: [uniform_title, main_title], unless: generic}
+  short_title: {if_lacks: picture, first_of: [uniform_title, main_title], unless: generic}
   titles: [preferred_title, title_entry, other_title]
   all_titles: [titles, distinct_title]
   person: {first_of: [author, contributors], take: 3}
@@ -180,6 +281,21 @@ values:
   title_beginning: {from: title, letters: 40}
   document: {from: document_number, without: versions, unless: unclassed}
   numbering: [document, report_number]
+  # The catalogue of an exhibition, a sale or a meeting, or a session's laws, is a work of its occasion.
+  occasion_word: {if_has: [text, monograph], from: title, keep: occasions}
+  sale_word: {if_has: text, from: [corporate_author, occasion_word], keep: sales}
+  occasional: {first_of: [occasion_word, sale_word, laws]}
+  occasion_year: {if_has: occasional, from: year}
+  occasion_day: {if_has: text, first_of: [event_date, event_numbers], join: true}
+  sale_number: {if_has: sale_word, first_of: [standard_number, publisher_number, report_number, pages], take: 1}
+  occasion: {from: [occasion_year, occasion_day, sale_number], join: true}
+  story: {if_has: author, if_lacks: uniform_title, from: subtitle}
+  first_publisher: {if_has: story, from: publisher, letters: 6, take: 1}
+  anonymous_title: {if_lacks: author, from: distinct_title, take: 1}
+  anonymous_start: {from: anonymous_title, letters: 18}
+  linked_oclc: {from: [current_oclc, frbr.linked_oclc]}
+  serial_number: {if_has: serial, from: [issn, frbr.linked_issn]}
+  serial_publisher: {if_has: serial, from: publisher, take: 1}
 
 dedup:
   print_with_online: false
@@ -199,38 +315,72 @@ dedup:
     opening and year: {parts: [title_opening, year], limit: 20}
     ending and year: {parts: [title_ending, year], limit: 20}
     year and pages: {parts: [year, many_pages, country], limit: 5}
+  # Where many titles begin or end alike, the words in which they differ are what names each.
+  families:
+    same beginning: {parts: title_start, count: title, at_least: 5}
+    same ending: {parts: title_close, count: title, at_least: 5}
   comparisons:
     carrier:
-      carrier different: veto
+      carrier different: veto (carriers differ)
       # A printed copy's record may keep the codes of the online one that it was made from.
-      carrier is online and height on one side and oclc different and not identifier equal: veto
+      carrier is online and height on one side and oclc different and not identifier equal: veto (only one has a height, and so is printed)
     medium:
-      medium different: veto
+      medium different: veto (media differ)
     type:
-      type different: veto
+      type different: veto (types of material differ)
     volume:
-      part_number conflicting: veto
-      volume_in_title different: veto
+      part_number conflicting: veto (part numbers differ)
+      volume_in_title different: veto (volume numbers differ)
+      set on one side and volume_number on one side and set/volume_number on both sides: veto (one is a set, the other a volume)
+    unique item:
+      identifier equal: 0
+      link equal: 0
+      unique on both sides: veto (pictures, manuscripts or objects with no number or link in common)
+      site equal: -60 (two items of one repository)
+    event:
+      event_date conflicting: veto (dates of the event differ)
+      event_numbers conflicting: -60 (dates of the event differ)
+      event_months conflicting: -60 (months of the event differ)
+      meeting_numbers conflicting: -40 (the meeting or body has another number or date)
+      statement_years conflicting: -40 (years in the statement of responsibility differ)
     title:
-      title equal: 21
-      title/title_area words 100% both ways: 16
-      title prefix: 11
-      title/title_area words 100%: 6
-      title similar 93%: -8
-      title/title_area words 80%: -16
-      main_title equal: -24
-      title/title_area words 60%: -36
-      not title equal: -44
-    # Where each title has a word that the other lacks, that word often names the sheet or the state.
+      title equal: 21 (same title)
+      title/title_area words 100% both ways: 16 (titles have the same words)
+      title prefix: 11 (one title begins the other)
+      title/title_area words 100%: 6 (one title has all the words of the other)
+      title similar 93%: -8 (titles differ in a few letters)
+      title/title_area words 80%: -16 (titles differ in a few words)
+      main_title equal: -24 (subtitles differ)
+      title/title_area words 60%: -36 (titles differ in many words)
+      not title equal: -44 (titles differ)
+    # Where each title has a word that the other lacks, that word often names the place or the story.
     word for word:
       title equal: 0
       title prefix: 0
       title/title_area words 100% both ways: 0
-      type is map: -40
+      type is map: -40 (the titles may name different sheets)
       title/title_area words 100%: 0
-      not pages equal: -10
+      not pages equal: -10 (neither titles nor page counts agree)
       # A bill and the report on it share most of their words, and may both fill two pages.
-      not pages over 10 and not assigned_number equal and not identifier equal: -20
+      not pages over 10 and not assigned_number equal and not identifier equal: -20 (a few pages, under different titles)
+    look-alikes:
+      title equal: 0
+      not wording/description adds 1 word: 0
+      wording/description adds 1 word both ways and in family same beginning: -70 (many titles begin like these, and each has a word of its own)
+      wording/description adds 1 word both ways and in family same ending: -70 (many titles end like these, and each has a word of its own)
+      identifier equal: 0
+      title similar 93% and pages within 2 and pages over 20 and not oclc different and not isbn different: 0
+      main_title equal and title words 80% and pages equal and pages over 100 and not oclc different and not isbn different: -10 (a word of the subtitle differs)
+      wording/description adds 1 word both ways: -35 (each title has a word that the other record lacks)
+      pages equal and pages over 50: 0
+      assigned_number equal: 0
+      in family same beginning: -25 (many titles begin like these, and one has more words)
+      in family same ending: -25 (many titles end like these, and one has more words)
+      pages missing and not volumes on both sides and level is part: -25 (one title has more words, and there are no pages to compare)
+    accompanying item:
+      title equal: 0
+      ancillary different: -60 (different accompanying items)
+      ancillary on one side and not pages equal: -60 (one is a kit, supplement or the like)
     # A short title and a year are not enough.
     more than a title:
       pages equal: 0
@@ -240,137 +390,163 @@ dedup:
       publisher on both sides: 0
       series equal: 0
       title equal and not title under 5 words: 0
-      not bodies words 80%: -20
+      not bodies words 80%: -20 (little but the title to go by)
     uniform title:
-      uniform_numbers conflicting: -50
-      level is serial and title_entry different: -50
+      uniform_numbers conflicting: -50 (numbers in the uniform titles differ)
+      level is serial and title_entry different: -50 (the serials' uniform titles differ)
     # A serial gets a new record when its title or its body changes, and may keep its ISSN.
     later title:
       oclc equal: 0
       lccn equal: 0
       author equal: 0
-      level is serial and oclc different and year different: -35
-      level is serial and lccn different: -25
-      level is serial and corporate_author different and not bodies words 80%: -25
+      level is serial and oclc different and year different: -35 (the serials began in different years)
+      level is serial and lccn different: -25 (the serials' LCCNs differ)
+      level is serial and corporate_author different and not bodies words 80%: -25 (different bodies issue the serials)
     # The sheets of a set may each have a record that describes only the set.
     sheets of a set:
       part equal: 0
-      open_set on both sides and oclc different and not level is serial: -60
+      open_set on both sides and oclc different and not level is serial: -60 (may be different sheets of one map)
     kind of title:
-      generic_title on both sides and author different and not surnames equal: veto
-      generic_title on both sides: -8
-      title under 3 words: -4
+      generic_title on both sides and author different and not surnames equal: veto (a common title, by different authors)
+      generic_title on both sides: -8 (a common title)
+      title under 3 words: -4 (a short title)
     numbers in the title:
-      title_numbers conflicting: -30
+      title_years conflicting: -60 (years in the titles differ)
+      title_numbers conflicting: -35 (numbers in the titles differ)
+      contrasts conflicting: -50 (the titles have opposite words)
+      months conflicting: -35 (months or seasons in the titles differ)
     part:
       part equal: 0
-      part words 100%: -5
-      part different: -45
-      part on one side and not title equal: -15
+      part words 100%: -5 (one part's name is fuller)
+      part different: -45 (parts differ)
+      part on one side and not title equal: -15 (only one names a part)
     year:
-      year equal: 12
-      years equal: -15
-      year different and imprint_years on one side: -20
-      year within 1: -24
-      year within 5: -38
-      year different: -45
+      year equal: 12 (same year)
+      years equal: -15 (dates have only a secondary year in common)
+      imprint_years different and not imprint_years over 1830: veto (hand-press books of different years)
+      year different and imprint_years missing and not year over 1830: veto (hand-press books of different years)
+      year different and imprint_years on one side: -20 (years differ, but one imprint has none)
+      year within 1: -24 (a year apart)
+      year within 5: -38 (a few years apart)
+      year different: -45 (years differ)
+      decades different: -30 (decades differ)
+    # Another year is another printing only if all else is the same.
+    printing:
+      not year different: 0
+      years equal: 0
+      occasion_word on both sides: -30 (exhibitions, sales or meetings of different years)
+      pages different and not pages within 1 and not pages/extent_numbers equal: -20 (both years and page counts differ)
+      pages equal and not pages over 20 and not volumes equal: -20 (pamphlets of different years)
     extent:
-      pages equal and pages over 20: 23
-      pages equal: 20
-      volumes equal and volumes over 1: 18
-      pages within 2 and pages over 20: 7
-      pages/extent_numbers equal: 4
-      pages within 10 and pages over 50: -8
-      pages different and oclc different and document_number equal: -55
-      pages different: -15
+      pages equal and pages over 20: 23 (same page count)
+      pages equal: 20 (same short extent)
+      volumes equal and volumes over 1: 18 (same number of volumes)
+      pages within 2 and pages over 20: 7 (page counts nearly agree)
+      pages/extent_numbers equal: 4 (one's page count is part of the other's)
+      pages within 10 and pages over 50: -8 (page counts differ a little)
+      pages different and oclc different and document_number equal: -55 (page counts and OCLC numbers differ)
+      pages different: -15 (page counts differ)
     height:
-      height within 1: 8
+      height within 1: 8 (same height)
       height within 3: 0
-      height different: -7
+      height different: -7 (heights differ)
     publisher:
-      publisher/imprint words 34%: 4
-      publisher on both sides: -16
+      publisher/imprint words 34%: 4 (publishers agree)
+      publisher on both sides and place different and country different: -30 (published by others, elsewhere)
+      publisher on both sides: -16 (publishers differ)
     place:
-      place words 50%: 5
-      place different: -7
+      place words 50%: 5 (places agree)
+      place different: -7 (places differ)
     country:
-      country different: -7
+      country different: -7 (countries differ)
     language:
-      language different: -15
+      language different: -15 (languages differ)
     names:
-      author equal: 6
-      corporate_author equal: 4
-      names equal: 2
+      author equal: 6 (same author)
+      corporate_author equal: 4 (same corporate author)
+      names equal: 2 (a name in common)
       author different and surnames equal: 0
       # One author has many headings: pseudonyms, married names, romanizations.
-      author different and identifier equal: -10
-      author different and author similar 60%: -10
-      author different and surnames/credits words 50%: -10
-      author different and statement words 50%: -10
-      author different: -60
-      corporate_author different and not bodies words 80%: -15
+      author different and identifier equal: -10 (authors' headings differ)
+      author different and author similar 60%: -10 (authors are spelled differently)
+      author different and surnames/credits words 50%: -10 (authors differ, but one is named in the other record)
+      author different and statement words 50%: -10 (authors differ, but the statements agree)
+      author different: -60 (authors differ)
+      corporate_author different and not bodies words 80%: -15 (corporate authors differ)
+      author/corporate_author on both sides and not pages equal and not surnames/credits words 50%: -10 (one is by a person, the other by a body)
     responsibility:
       statement words 50%: 0
-      statement on both sides: -7
+      statement on both sides: -7 (statements of responsibility differ)
     edition:
-      edition_number different: veto
-      edition equal: 8
-      correction on one side: -70
-      level is serial and edition different and not edition words 50%: -60
-      type is map and edition on one side: -30
-      type is map and edition different and not edition words 80%: -40
-      edition words 100%: 5
-      edition_number equal: -8
-      edition on one side: -12
-      edition different: -35
+      edition_number different: veto (edition numbers differ)
+      edition equal: 8 (same edition)
+      correction on one side: -70 (one is a corrected print)
+      level is serial and edition different and not edition words 50%: -60 (different editions of a serial)
+      type is map and edition on one side: -30 (only one map has an edition)
+      type is map and edition different and not edition words 80%: -40 (the maps' editions differ)
+      edition words 100%: 5 (editions agree)
+      edition_number equal: -8 (same edition number, in other words)
+      edition on one side: -12 (only one has an edition statement)
+      edition different: -35 (editions differ)
     series:
-      series words 80%: 3
-      series words 50%: -3
-      series on both sides: -20
+      series words 80%: 3 (same series)
+      series words 50%: -3 (series partly agree)
+      series on both sides: -20 (series differ)
     number in the series:
-      series_numbers conflicting: -30
+      series_numbers conflicting: -30 (numbers in the series differ)
     host:
-      host_numbers conflicting: -30
-      host on both sides and not host words 60%: -30
+      host_numbers conflicting: -30 (different issues or pages of the host)
+      host on both sides and not host words 60%: -30 (in different publications)
     # This outweighs a shared OCLC number, which the sheets and parts of a set may all carry.
     document number:
-      document_number conflicting: -70
+      document_number conflicting: -70 (document numbers differ)
     report number:
-      report_number conflicting: -35
+      report_number conflicting: -50 (report numbers differ)
+    doi:
+      doi different: veto (DOIs differ)
     # Numbers are copied together from record to record, so only the best counts.
     identifiers:
-      oclc equal: 20
-      lccn equal: 20
-      issn equal: 20
-      standard_number equal: 15
-      isbn equal: 12
-      issn different: -30
-      isbn different and year different: -25
-      isbn different: -12
-      lccn different: -10
-      standard_number different: -7
+      oclc equal: 20 (same OCLC number)
+      lccn equal: 20 (same LCCN)
+      issn equal: 20 (same ISSN)
+      standard_number equal: 15 (same standard number)
+      isbn equal: 12 (same ISBN)
+      issn different: -30 (ISSNs differ)
+      isbn different and year different: -25 (ISBNs and years differ)
+      isbn different: -12 (ISBNs differ)
+      lccn different: -10 (LCCNs differ)
+      standard_number different and sale_word on both sides: -60 (sale numbers differ)
+      standard_number different: -7 (standard numbers differ)
     publisher's number:
-      publisher_number equal: 25
-      publisher_numbers equal: 8
-      publisher_numbers different: -15
+      publisher_number equal: 25 (same publisher's number)
+      publisher_numbers equal: 8 (publishers' numbers partly agree)
+      publisher_numbers different: -15 (publishers' numbers differ)
     level:
-      level different: -22
-      level is serial and not title equal: -25
+      level different: -22 (bibliographic levels differ)
+      level is serial and not title equal: -25 (the serials' titles are not the same)
     scale:
-      scale conflicting: -30
+      scale conflicting: -30 (scales differ)
 
 # Editions, translations and copies in other carriers are one work. Look-alike reports, map sheets
 # and yearly issues are told apart by their parts, series numbers and document numbers.
 works:
+  families:
+    # "Pip the otter : snowy surprise". One publisher seldom gives a book two subtitles.
+    stories of a series: {parts: [author, main_title], with: first_publisher, count: story, at_least: 2}
+    titles that begin alike: {parts: anonymous_start, count: anonymous_title, at_least: 5}
   keys:
-    person and title: {parts: [person, titles], with: [class, document], limit: 5000}
-    author and short title: {parts: [author, short_title], with: [class, part, number_in_title, document], limit: 5000}
-    body and title: {parts: [bodies, titles, not_film], with: [author, series_number, document], limit: 500}
+    person and title: {parts: [person, titles], with: [class, document, occasion], limit: 5000, unless: titles that begin alike}
+    author and short title: {parts: [author, short_title], with: [class, part, number_in_title, document, occasion, ancillary], limit: 5000, unless: stories of a series}
+    body and title: {parts: [bodies, titles, not_film], with: [author, series_number, document, occasion], limit: 500, unless: titles that begin alike}
     title entry: {parts: title_entry, with: [class, part, document], limit: 5000}
-    generic title: {parts: [creator, generic_title, year], with: [class, pages, uniform_title, series_number, document], limit: 50}
+    generic title: {parts: [creator, generic_title, year], with: [class, pages, uniform_title, series_number, document, occasion], limit: 50}
     # The rest find one edition in several carriers, however differently they were catalogued.
+    body, title and year: {parts: [creator, anonymous_title, year, not_film], with: [class, series_number, document, occasion], limit: 50}
     serial: {parts: [serial, bodies, all_titles], with: [class, author, series_number, serial_edition], limit: 50}
-    edition: {parts: [distinct_title, year, pages, not_map], with: [class, author, uniform_title, series_number], limit: 10}
+    ISSN: {parts: serial_number, with: [class, part], limit: 200}
+    serial and publisher: {parts: [distinct_title, serial_publisher, year], with: [class, creator, serial_edition], limit: 50}
+    linked record: {parts: [linked_oclc, title_start, not_map], with: [class, part, number_in_title], limit: 200}
+    edition: {parts: [distinct_title, year, pages, not_map], with: [class, author, uniform_title, series_number, event_date, sale_number], limit: 10}
     place in a series: {parts: [distinct_title, year, series_opening, series_number], with: [class, edition], limit: 4}
     number: {parts: [numbering, title_beginning], with: [class, part, volume_in_title], limit: 3}
     # With no title to check it by, a number that a map shares with its neighbor is not trusted.
