@@ -5,6 +5,7 @@
 
 mod catalog;
 mod cli;
+mod disk;
 mod enrich;
 mod formats;
 mod harvest;

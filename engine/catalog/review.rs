@@ -1,6 +1,6 @@
 //! Lists the largest groups and borderline pairs for a cataloguer, and saves overrides.
 
-use std::{cmp::Reverse, io::Write};
+use std::cmp::Reverse;
 
 use anyhow::{Context, Result, bail};
 use foldhash::{HashMap, HashSet};
@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::explain::RecordSummary;
 use crate::{
+    disk,
     matching::{self, DecisionKind, Matching},
     model::{DedupId, Level, RecordKey, SiteFile, SiteFiles, WorkId},
     publish::CatalogRecord,
@@ -131,14 +132,8 @@ pub fn decide(
         let file = site.files().read(&name)?.unwrap_or_else(empty);
         let text = matching::add_decision(&file, level, ruling, &records, note)?;
         let path = site.root.join(&*file.name);
-        let write = || -> Result<()> {
-            let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&site.root))?;
-            draft.write_all(text.as_bytes())?;
-            let own = std::fs::OpenOptions::new().create(true).append(true).open(&path)?;
-            draft.as_file().set_permissions(own.metadata()?.permissions())?;
-            Ok(draft.persist(&path).map(drop)?)
-        };
-        write().with_context(|| format!("{} can't be written", file.name))?;
+        disk::write_bytes(&path, text)
+            .with_context(|| format!("{} can't be written", file.name))?;
         Ok(file.name.to_string())
     })
 }

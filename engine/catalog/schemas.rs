@@ -10,6 +10,7 @@ use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::Recursiv
 use serde_json::{Value, json};
 
 use crate::{
+    disk,
     enrich::EnrichmentSettings,
     matching::{OverridesFile, ProfileFile},
     publish::OutputMappingSettings,
@@ -35,7 +36,7 @@ pub fn write(site: &Path) -> Result<Vec<PathBuf>> {
             serde_json::to_string_pretty(&schema)? + "\n",
         );
         fs::create_dir_all(site.join("schemas"))
-            .and_then(|()| fs::write(site.join(&name), text))
+            .and_then(|()| disk::write_bytes(&site.join(&name), text))
             .with_context(|| format!("{} can't be written", site.join(&name).display()))?;
         written.push(name);
     }

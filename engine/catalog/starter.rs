@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
 
-use crate::model::Mistake;
+use crate::{disk, model::Mistake};
 
 static PIPES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/pipes");
 static SAMPLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/samples");
@@ -37,7 +37,7 @@ pub fn write_site(folder: &Path) -> Result<Vec<PathBuf>> {
     for (name, content) in &files {
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(folder))
-            .and_then(|()| fs::write(&path, content))
+            .and_then(|()| disk::write_bytes(&path, content))
             .with_context(|| format!("{} can't be written", path.display()))?;
     }
     Ok(files.into_iter().map(|(name, _)| name).chain(super::schemas::write(folder)?).collect())

@@ -6,7 +6,7 @@ use std::{
 use anyhow::{Context as _, Result, ensure};
 
 use super::{Context, Exit, output};
-use crate::model::Mistake;
+use crate::{disk, model::Mistake};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,6 +29,7 @@ pub fn backup(args: Args, context: &Context) -> Result<Exit> {
     store.back_up(&copy)?;
     File::open(&copy)?.sync_all()?;
     fs::rename(&copy, &file)?;
+    disk::sync_folder_of(&file)?;
     let bytes = fs::metadata(&file)?.len();
     match context.json {
         true => output::json(&serde_json::json!({ "file": name.to_string(), "bytes": bytes })),

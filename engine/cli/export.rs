@@ -1,10 +1,9 @@
 use std::{
-    fs::File,
     io,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 
 use super::{Context, Exit, named, output::note, summary::finding_lines};
 use crate::{
@@ -66,9 +65,12 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
     let export = Export { format, sources, merged_by, fields, mapping, since };
     let problems = match &args.output {
         Some(path) => {
-            let mut file = File::create(path)
-                .with_context(|| format!("{} can't be written", path.display()))?;
-            export.write(&mut store, &mut file)?
+            disk::write_file(path, |file| export.write(&mut store, file)).map_err(|error| {
+                match error.is::<io::Error>() {
+                    true => error.context(format!("{} can't be written", path.display())),
+                    false => error,
+                }
+            })?
         }
         None => export.write(&mut store, &mut io::stdout().lock())?,
     };

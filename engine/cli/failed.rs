@@ -1,9 +1,9 @@
-use std::{fs, path::PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 
 use super::{Context, Exit, named, output};
-use crate::{catalog::failed, record::Format};
+use crate::{catalog::failed, disk, record::Format};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,7 +34,7 @@ pub fn failed(args: Args, context: &Context) -> Result<Exit> {
     }
     if let Some(file) = args.output.filter(|_| !records.is_empty()) {
         let count = output::counted(records.len() as u64, "record");
-        fs::write(&file, failed::as_file(records)?)
+        disk::write_bytes(&file, failed::as_file(records)?)
             .with_context(|| format!("{} can't be written", file.display()))?;
         output::note(format!(
             "Wrote {count} to {}. Fix them, and deliver the file to the pipe.",

@@ -107,9 +107,10 @@ impl MarcRecord {
         self.leader = std::array::from_fn(|at| printable(at).unwrap_or(b' '));
     }
 
-    /// Leader/05 `d`.
+    /// Leader/05 `d`. An authority record may also have `s` (its heading was split) or `x` (it was
+    /// replaced).
     pub fn is_deleted(&self) -> bool {
-        self.leader[5] == b'd'
+        matches!(self.leader[5..7], [b'd', _] | [b's' | b'x', b'z'])
     }
 
     pub fn fields(&self) -> impl ExactSizeIterator<Item = Field<'_>> + Clone {

@@ -1,14 +1,17 @@
 //! Changes single settings of a pipe's file, and leaves the rest, comments included, as written.
 
-use std::{fs, io::Write, ops::Range, path::PathBuf};
+use std::{fs, ops::Range};
 
 use anyhow::{Context, Result};
 use serde_json::Value as Json;
 
 use super::Site;
-use crate::model::{
-    Mistake, PipeName, Place, SiteFile, names,
-    yaml::{Node, Value},
+use crate::{
+    disk,
+    model::{
+        Mistake, PipeName, Place, SiteFile, names,
+        yaml::{Node, Value},
+    },
 };
 
 /// Each edit reads the whole text again, so the size is bounded.
@@ -223,17 +226,9 @@ impl Site {
     /// Replaces the file in one step, so that the scheduler never reads half of it.
     pub fn save_pipe(&self, pipe: &PipeText) -> Result<()> {
         let path = self.root.join(&pipe.path);
-        let path = path.canonicalize().unwrap_or(path);
-        let folder = path.parent().map_or_else(PathBuf::new, PathBuf::from);
-        let write = || -> Result<()> {
-            fs::create_dir_all(&folder)?;
-            let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
-            draft.write_all(&pipe.file().bytes)?;
-            let own = fs::OpenOptions::new().create(true).append(true).open(&path)?;
-            draft.as_file().set_permissions(own.metadata()?.permissions())?;
-            Ok(draft.persist(&path).map(drop)?)
-        };
-        write().with_context(|| format!("{} can't be written", pipe.path))
+        fs::create_dir_all(path.parent().unwrap_or(&self.root))
+            .and_then(|()| disk::write_bytes(&path, pipe.text()))
+            .with_context(|| format!("{} can't be written", pipe.path))
     }
 
     pub fn remove_pipe(&self, pipe: &PipeText) -> Result<()> {

@@ -8,7 +8,7 @@ use std::{
 use regex::Regex;
 
 /// From the top. `record` builds on `model`, so that last row is two here.
-const ROWS: [&[&str]; 12] = [
+const ROWS: [&[&str]; 13] = [
     &["cli"],
     &["web"],
     &["service"],
@@ -17,6 +17,7 @@ const ROWS: [&[&str]; 12] = [
     &["site"],
     &["store", "harvest"],
     &["net"],
+    &["disk"],
     &["enrich", "matching", "intake"],
     &["rules", "formats"],
     &["record"],

@@ -16,6 +16,8 @@ mod settings;
 mod stages;
 mod starter;
 mod storage;
+#[cfg(unix)]
+mod written_files;
 
 use std::ops::Range;
 

@@ -7,10 +7,10 @@ use std::{
 };
 
 use super::{
-    download::{Download, sync_folder_of},
+    download::Download,
     folder::{DirEntry, EntryKind, FileInfo, Folder, join, name_from_bytes, name_to_path},
 };
-use crate::net::AttemptError;
+use crate::{disk::sync_folder_of, net::AttemptError};
 
 pub struct LocalFolder {
     /// Where relative paths start.

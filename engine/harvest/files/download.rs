@@ -10,6 +10,7 @@ use std::{
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::{
+    disk::sync_folder_of,
     model::{Fingerprint, Stop},
     net::{AttemptError, Monitor, NetError, connection_error},
 };
@@ -110,13 +111,5 @@ impl Monitor for Download<'_> {
     fn waiting(&mut self, reason: &str, length: Duration) {
         // A request to stop is noticed during the wait.
         let _ = (self.progress)(Progress::Waiting(reason, length));
-    }
-}
-
-/// Makes a new name survive a power cut. Only Unix lets a folder be synced.
-pub fn sync_folder_of(file: &Path) -> io::Result<()> {
-    match file.parent() {
-        Some(folder) if cfg!(unix) => File::open(folder)?.sync_all(),
-        _ => Ok(()),
     }
 }

@@ -15,7 +15,6 @@ mod s3;
 
 mod sftp;
 
-pub use download::sync_folder_of;
 pub use harvester::FileHarvester;
 
 use super::delivery::{Finished, HarvestError, Harvester, Receiver, Request};

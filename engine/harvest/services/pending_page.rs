@@ -11,10 +11,8 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    harvest::{
-        delivery::{HarvestError, Harvested, Kind, Receiver},
-        files::sync_folder_of,
-    },
+    disk::sync_folder_of,
+    harvest::delivery::{HarvestError, Harvested, Kind, Receiver},
     model::Fingerprint,
     net::NetError,
 };

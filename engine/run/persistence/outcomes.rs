@@ -1,8 +1,8 @@
 //! What became of each record and item of a validated delivery. It outlives the spool.
 
 use std::{
-    fs::{self, File},
-    io::{BufReader, BufWriter, ErrorKind, Read, Write},
+    fs::File,
+    io::{BufReader, ErrorKind, Read, Write},
     path::Path,
 };
 
@@ -16,6 +16,7 @@ use super::{
     winners::Winners,
 };
 use crate::{
+    disk,
     formats::Position,
     model::{FileReport, Outcome, PartnerOutcome, RunId, spreadsheet},
     site::Site,
@@ -89,8 +90,15 @@ pub fn keep(folder: &Path, verdict: &Verdict, winners: &Winners) -> Result<()> {
     if verdict.files.is_empty() {
         return Ok(());
     }
-    let unfinished = folder.join(FILE).with_extension("part");
-    let mut out = BufWriter::new(File::create(&unfinished)?);
+    disk::write_file(&folder.join(FILE), |out| write_pages(out, folder, verdict, winners))
+}
+
+fn write_pages(
+    out: &mut dyn Write,
+    folder: &Path,
+    verdict: &Verdict,
+    winners: &Winners,
+) -> Result<()> {
     let mut write = |page: Vec<u8>| {
         out.write_all(&(page.len() as u64).to_le_bytes()).and_then(|()| out.write_all(&page))
     };
@@ -106,8 +114,7 @@ pub fn keep(folder: &Path, verdict: &Verdict, winners: &Winners) -> Result<()> {
             write(postcard::to_stdvec(&(file, Vec::from_iter(lines)))?)?;
         }
     }
-    out.flush()?;
-    Ok(fs::rename(unfinished, folder.join(FILE))?)
+    Ok(())
 }
 
 fn line(entry: Entry, superseded: bool) -> Line {

@@ -1,16 +1,13 @@
 //! Puts a report on each delivered file where its sender can read it.
 
-use std::{
-    fs::{self, File},
-    io::{BufWriter, Write},
-    path::Path,
-};
+use std::{fs, path::Path};
 
 use anyhow::{Context, Result};
 use foldhash::HashSet;
 
 use super::outcomes::{OutcomeRow, Outcomes};
 use crate::{
+    disk,
     model::{FileReport, RunId},
     run::{
         context::{RunContext, RunReport},
@@ -64,18 +61,17 @@ fn write_reports(site: &Site, files: &[FileReport], folder: &Path, may_repeat: b
             name = format!("{name}~{}", index + 1);
         }
         let path = folder.join(format!("{name}.run{}.csv", file.harvested_by));
-        let unfinished = path.with_extension("csv.part");
         fs::create_dir_all(folder)?;
-        let (mut out, mut lines) = (BufWriter::new(File::create(&unfinished)?), Vec::new());
-        OutcomeRow::write_header(&mut lines)?;
-        outcomes.of_file(site, file, &mut |row| {
-            out.write_all(&lines)?;
-            lines.clear();
-            row.write(&mut lines)
+        disk::write_file(&path, |out| {
+            let mut lines = Vec::new();
+            OutcomeRow::write_header(&mut lines)?;
+            outcomes.of_file(site, file, &mut |row| {
+                out.write_all(&lines)?;
+                lines.clear();
+                row.write(&mut lines)
+            })?;
+            anyhow::Ok(out.write_all(&lines)?)
         })?;
-        out.write_all(&lines)?;
-        out.flush()?;
-        fs::rename(unfinished, &path)?;
         if may_repeat {
             // The new report is there, whether or not the old can be removed.
             let _ = remove_repeats(folder, &name, &path);
