@@ -6,6 +6,7 @@ pub mod evaluate;
 pub mod explain;
 pub mod failed;
 pub mod outcomes;
+pub mod overlap;
 pub mod preview;
 pub mod query;
 pub mod report;

@@ -11,6 +11,7 @@ mod init;
 mod log;
 mod move_catalog;
 mod output;
+mod overlap;
 mod overrule;
 mod password;
 mod preview;
@@ -117,6 +118,8 @@ enum Command {
     Evaluate(evaluate::Args),
     /// Search the merged catalog
     Search(search::Args),
+    /// Count or list the titles that libraries hold alone, or share
+    Overlap(overlap::Args),
     /// Export the catalog
     Export(export::Args),
     /// Send the catalog's changes to the site's search engines
@@ -183,6 +186,7 @@ impl Command {
             Self::Override(args) => overrule::overrule(args, context),
             Self::Evaluate(args) => evaluate::evaluate(args, context),
             Self::Search(args) => search::search(args, context),
+            Self::Overlap(args) => overlap::overlap(args, context),
             Self::Publish(args) => publish::publish(args, context),
             Self::Export(args) => export::export(args, context),
             Self::Serve(args) => serve::serve(args, context),

@@ -2,6 +2,7 @@
 
 mod access;
 mod metrics;
+mod overlap;
 mod problem;
 mod records;
 mod reports;
@@ -45,6 +46,7 @@ pub fn routes() -> Router<App> {
         .route("/api/records/{*id}", get(records::record))
         .route("/api/groups/{id}", get(records::group))
         .route("/api/works/{id}", get(records::work))
+        .route("/api/overlap", get(overlap::overlap))
         .route("/api/{*unknown}", any(unknown))
         .route_layer(map_response(problem::all_as_json))
 }

@@ -187,6 +187,44 @@ paths:
       responses:
         "200": {description: The merged record., content: {application/json: {schema: &title {$ref: "#/components/schemas/Title"}}}}
         default: *problem
+  /api/overlap:
+    get:
+      operationId: getOverlap
+      summary: Which libraries hold the same titles or works
+      parameters:
+        - {name: by, in: query, schema: &holder {type: string, enum: [source, owner, library]}}
+        - {name: of, in: query, schema: &unit {type: string, enum: [titles, works]}}
+        - {name: source, in: query, description: Only these are compared., schema: {type: array, items: {type: string}}}
+        - {name: held_by, in: query, description: "For CSV, what these all hold.", schema: {type: array, items: {type: string}}}
+        - {name: at_least, in: query, description: "For CSV, how many libraries hold it.", schema: &number {type: integer, minimum: 0}}
+        - {name: at_most, in: query, schema: *number}
+        - *format
+      responses:
+        "200":
+          description: The counts, or one row for each title or work.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [by, of, total, libraries, pairs]
+                properties:
+                  by: *holder
+                  of: *unit
+                  total: *number
+                  libraries:
+                    type: array
+                    items:
+                      type: object
+                      required: [library, held, unique, few, many]
+                      properties: {library: {type: string}, held: *number, unique: *number, few: *number, many: *number}
+                  pairs:
+                    type: array
+                    items:
+                      type: object
+                      required: [a, b, shared]
+                      properties: {a: {type: string}, b: {type: string}, shared: *number}
+            text/csv: {schema: {type: string}}
+        default: *problem
   /api/works/{id}:
     get:
       operationId: getWork

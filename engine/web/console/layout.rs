@@ -34,6 +34,7 @@ pub enum Section {
     Pipes,
     Sources,
     Catalog,
+    Overlap,
     Rules,
 }
 
@@ -68,6 +69,7 @@ impl Section {
             Self::Pipes => ("/", "Pipes"),
             Self::Sources => ("/sources", "Sources"),
             Self::Catalog => ("/catalog", "Catalog"),
+            Self::Overlap => ("/overlap", "Overlap"),
             Self::Rules => ("/rules", "Try rules"),
         }
     }

@@ -11,6 +11,7 @@ mod explain;
 mod failed;
 mod layout;
 mod markup;
+mod overlap;
 mod pipes;
 mod records;
 mod reply;

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::{
-    context::RequestContext, control, define, explain, failed, pipes, records, reply::Reply, rules,
-    runs, search, sign_in, sources,
+    context::RequestContext, control, define, explain, failed, overlap, pipes, records,
+    reply::Reply, rules, runs, search, sign_in, sources,
 };
 use crate::site::Role::{self, Administrator, Operator, Viewer};
 
@@ -63,6 +63,9 @@ pub const ROUTES: &[Route] = &[
     post("/sources/{source}/delete", Operator, control::delete_source),
     get("/catalog", Viewer, search::search),
     get("/record", Viewer, records::show),
+    get("/overlap", Viewer, overlap::show),
+    get("/overlap/list", Viewer, overlap::list),
+    get("/overlap/list.csv", Viewer, overlap::download),
     get("/explain", Viewer, explain::show),
     post("/overrule", Administrator, explain::overrule),
     get("/rules", Viewer, rules::try_rules),
