@@ -10,11 +10,17 @@ use crate::{
     record::Pnx,
 };
 
+/// Raise this when the same members merge to something else, so that indexes are made again.
+const MERGE_VERSION: &str = "2";
+
 /// How the members' values of a field come together.
 #[derive(Clone, Copy)]
 enum MergeRule {
     /// Only the preferred member's values.
     Preferred,
+    /// The values of the first member that has any. Values with a label, such as a series among
+    /// other relations, are chosen for each label by itself.
+    FirstThatHas,
     /// All members' values, without repeats.
     Union,
     /// All members' values, as `$$Vvalue$$Omember`.
@@ -33,9 +39,15 @@ fn merge_rule(name: &str) -> MergeRule {
         ("display", field) if field.starts_with("avail") || field.starts_with("lds") => {
             MergeRule::Union
         }
-        ("display" | "sort" | "dedup" | "frbr" | "ranking", _) => MergeRule::Preferred,
+        ("display" | "sort", _) => MergeRule::FirstThatHas,
+        ("dedup" | "frbr" | "ranking", _) => MergeRule::Preferred,
         _ => MergeRule::Union,
     }
+}
+
+/// The `Series` of `$$CSeries$$VWaterways`.
+fn label(value: &str) -> Option<&str> {
+    value.strip_prefix("$$C")?.split("$$").next()
 }
 
 impl Matching {
@@ -60,7 +72,7 @@ impl Matching {
     /// Changes with any setting that could change what the same members merge to.
     pub fn merge_fingerprint(&self) -> Fingerprint {
         let sources = Vec::from_iter(self.prefer_sources.iter().map(|source| &**source));
-        Fingerprint::of(sources.join(" ")).and(self.prefer_delivery.join("\n"))
+        Fingerprint::of(sources.join(" ")).and(self.prefer_delivery.join("\n")).and(MERGE_VERSION)
     }
 
     pub fn merge(&self, id: DedupId, members: &[(&RecordId, &Pnx)]) -> Pnx {
@@ -72,6 +84,13 @@ impl Matching {
                     MergeRule::Preferred if rank > 0 => {}
                     MergeRule::Preferred | MergeRule::Union => {
                         all.extend(values.map(str::to_owned))
+                    }
+                    MergeRule::FirstThatHas => {
+                        let labels = HashSet::from_iter(all.iter().map(|value| label(value)));
+                        let new = values.filter(|value| !labels.contains(&label(value)));
+                        let new = Vec::from_iter(new.map(str::to_owned));
+                        drop(labels);
+                        all.extend(new);
                     }
                     MergeRule::WrappedWithOrigin => {
                         all.extend(values.map(|value| format!("$$V{value}$$O{member}")))
