@@ -55,6 +55,14 @@ impl Report {
         }
         self.count_rows(&mut csv, "", self.run.counts)?;
         self.finding_rows(&mut csv, "", "warning", &self.detail.warnings)?;
+        self.finding_rows(&mut csv, "", "large change", &self.detail.harmed)?;
+        for (name, field) in &self.detail.fields.0 {
+            let counts =
+                [("gained", field.gained), ("lost", field.lost), ("altered", field.altered)];
+            for (about, count) in counts.into_iter().filter(|(_, count)| *count > 0) {
+                self.row(&mut csv, ["", about, name, &count.to_string(), ""])?;
+            }
+        }
         Ok(csv)
     }
 

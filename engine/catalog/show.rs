@@ -9,10 +9,10 @@ use super::status::stored_sources;
 use crate::{
     formats,
     matching::Matching,
-    model::{DedupId, PipeName, RecordId, RunId, WorkId},
+    model::{DedupId, Level, PipeName, RecordId, RecordKey, RunId, WorkId},
     publish::{CatalogRecord, Title, source_record},
     record::{Format, Pnx, SourceRecord},
-    store::{RecordState, Store, StoredRecord},
+    store::{GroupNumber, RecordState, Store, StoredRecord},
 };
 
 #[derive(Serialize)]
@@ -49,13 +49,39 @@ pub struct WorkView {
     pub titles: Vec<Title>,
 }
 
-/// A retired group's or work's id leads to its successor.
+/// A retired group's or work's id leads to its successor, or else to one of its records.
 pub fn find(id: &str, matching: &Matching, store: &mut Store) -> Result<ShowResult> {
     let id = id.trim();
     store.read(|store| match look_up(id, matching, store)? {
         Some(found) => Ok(found),
-        None => Err(not_found(id, store)?),
+        None => match former_members(id, store)?.into_iter().next() {
+            Some(deleted) => Ok(ShowResult::Record(Box::new(view(deleted, store)?))),
+            None => Err(not_found(id, store)?),
+        },
     })
+}
+
+/// The records of a group or work that no longer exists under this id, live ones first.
+pub fn former_members(id: &str, store: &mut Store) -> Result<Vec<StoredRecord>> {
+    let (level, number) = match (DedupId::parse(id), WorkId::parse(id)) {
+        (Some(group), _) => (Level::Dedup, GroupNumber(group.0)),
+        (_, Some(work)) if work.to_string() == id => (Level::Frbr, GroupNumber(work.0)),
+        _ => return Ok(Vec::new()),
+    };
+    let heir = store.heir(level, number)?;
+    if heir.is_some_and(|heir| heir.group == number && (heir.is_shared || level == Level::Frbr)) {
+        return Ok(Vec::new());
+    }
+    let mut keys = store.former_members(level, number)?;
+    keys.extend(heir.map(|heir| heir.key).filter(|key| !keys.contains(key)));
+    let mut records = store.records_by_key(&keys)?;
+    records.sort_by_key(|record| (record.state != RecordState::Live, record.id.clone()));
+    Ok(records)
+}
+
+fn live_former_member(id: &str, store: &mut Store) -> Result<Option<RecordKey>> {
+    let members = former_members(id, store)?;
+    Ok(members.iter().find(|record| record.state == RecordState::Live).map(|record| record.key))
 }
 
 pub fn look_up(id: &str, matching: &Matching, store: &mut Store) -> Result<Option<ShowResult>> {
@@ -63,12 +89,20 @@ pub fn look_up(id: &str, matching: &Matching, store: &mut Store) -> Result<Optio
         Title::of(CatalogRecord::by_keys(keys, store)?, &mut HashSet::default(), matching, store)
     };
     if let Some(group) = DedupId::parse(id) {
-        let Some(group) = store.current_group(group)? else { return Ok(None) };
-        let keys = store.group_members(&[group])?.remove(&group).unwrap_or_default();
+        let keys = match store.current_group(group)? {
+            Some(group) => store.group_members(&[group])?.remove(&group).unwrap_or_default(),
+            None => Vec::from_iter(live_former_member(id, store)?),
+        };
         return Ok(titles(&keys, store)?.pop().map(ShowResult::Group));
     }
     if let Some(work) = WorkId::parse(id).filter(|work| work.to_string() == id) {
-        let Some(work_id) = store.current_work(work)? else { return Ok(None) };
+        let mut work_id = store.current_work(work)?;
+        if work_id.is_none()
+            && let Some(key) = live_former_member(id, store)?
+        {
+            work_id = store.placements(&[key])?.get(&key).and_then(|placement| placement.work);
+        }
+        let Some(work_id) = work_id else { return Ok(None) };
         let keys = store.work_members(work_id)?;
         return Ok(Some(ShowResult::Work(WorkView { work_id, titles: titles(&keys, store)? })));
     }

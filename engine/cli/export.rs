@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::{Context, Exit, named, output::note, summary::finding_lines};
 use crate::{
     catalog::status::chosen_sources,
+    disk,
     model::{Located, Mistake, Moment, Place},
     publish::{DEFAULT_MAPPING, Export, ExportFormat, OutputMapping},
 };

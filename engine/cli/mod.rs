@@ -3,10 +3,13 @@
 mod backup;
 mod check;
 mod completions;
+mod confirm;
 mod evaluate;
 mod explain;
 mod export;
 mod failed;
+mod field_changes;
+mod history;
 mod init;
 mod log;
 mod move_catalog;
@@ -18,6 +21,7 @@ mod preview;
 mod progress;
 mod publish;
 mod query;
+mod recover;
 mod report;
 mod resume;
 mod retry;
@@ -32,6 +36,7 @@ mod status;
 mod stop;
 mod summary;
 mod test;
+mod undo;
 mod validate;
 
 use std::{io, path::PathBuf, process::ExitCode};
@@ -94,6 +99,8 @@ enum Command {
     Resume(resume::Args),
     /// Cancel a run permanently
     Terminate(stop::Args),
+    /// Take a run back: restore what it added, changed or deleted
+    Undo(undo::Args),
     /// List a pipe's failed records, or write them to a file for fixing
     Failed(failed::Args),
     /// Retry a pipe's failed records with the current rules
@@ -108,6 +115,8 @@ enum Command {
     Schema,
     /// Show a record, a group of duplicates or a work
     Show(show::Args),
+    /// List a record's versions, with what changed in each
+    History(history::Args),
     /// Explain why two records are, or are not, duplicates or the same work
     Explain(explain::Args),
     /// List the largest groups and the borderline matches
@@ -130,6 +139,8 @@ enum Command {
     Check,
     /// Write a consistent copy of the catalog to a file
     Backup(backup::Args),
+    /// After a restore, load the kept files that the catalog lacks
+    Recover(recover::Args),
     /// Copy the catalog from SQLite to PostgreSQL, or back
     MoveCatalog(move_catalog::Args),
     /// Hash a console user's password, for bibpipe.yaml
@@ -174,6 +185,9 @@ impl Command {
             Self::Suspend(args) => stop::suspend(args, context),
             Self::Resume(args) => resume::resume(args, context),
             Self::Terminate(args) => stop::terminate(args, context),
+            Self::Undo(args) => undo::undo(args, context),
+            Self::History(args) => history::history(args, context),
+            Self::Recover(args) => recover::recover(args, context),
             Self::Failed(args) => failed::failed(args, context),
             Self::Retry(args) => retry::retry(args, context),
             Self::Preview(args) => preview::preview(args, context),

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::{
     Context, Exit,
+    field_changes::{print_field_changes, quoted},
     output::{self, counted, number, print_line},
     show::show_pnx,
 };
@@ -49,7 +50,7 @@ pub fn preview(args: Args, context: &Context) -> Result<Exit> {
     let is_shown = |name: &str| fields.is_empty() || fields.iter().any(|field| covers(field, name));
     if args.diff {
         let mut difference = preview::difference(&site, &pipe, &wanted)?;
-        difference.fields.retain(|name, _| is_shown(name));
+        difference.fields.0.retain(|name, _| is_shown(name));
         if context.json { output::json(&difference) } else { show_difference(&difference) }?;
         if difference.changed > 0 && wanted.file.is_none() {
             output::note(format!(
@@ -122,11 +123,6 @@ fn show_preview(preview: &Preview) -> Result<()> {
     print_line("")
 }
 
-fn quoted<'a>(values: impl IntoIterator<Item = &'a str>) -> String {
-    let values = Vec::from_iter(values.into_iter().map(|value| format!("\"{value}\"")));
-    if values.is_empty() { "nothing".into() } else { values.join(", ") }
-}
-
 fn show_trace(trace: &[TraceLine], pnx: &Pnx) -> Result<()> {
     let mut lines = Vec::from_iter(trace);
     lines.sort_by_key(|line| &line.field);
@@ -179,21 +175,5 @@ fn show_difference(difference: &PreviewDiff) -> Result<()> {
             difference.failed.examples.join("\n  ")
         ))?;
     }
-    if difference.fields.is_empty() {
-        return Ok(());
-    }
-    print_line("")?;
-    let rows = difference.fields.iter().map(|(name, field)| {
-        [name.clone(), number(field.gained), number(field.lost), number(field.altered)]
-    });
-    output::table(["FIELD", "GAINED", "LOST", "ALTERED"], rows)?;
-    for (name, field) in &difference.fields {
-        print_line(format!("\n{name}"))?;
-        for change in &field.examples {
-            let [before, after] = [&change.before, &change.after]
-                .map(|values| quoted(values.iter().map(String::as_str)));
-            print_line(format!("  {}\n    now:      {before}\n    would be: {after}", change.id))?;
-        }
-    }
-    Ok(())
+    print_field_changes(&difference.fields, ["now:     ", "would be:"])
 }

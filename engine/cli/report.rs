@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::{
     Context, Exit,
+    field_changes::print_field_changes,
     output::{self, print_line},
     summary::{self, finding_lines},
 };
@@ -80,6 +81,7 @@ fn print_report(Report { run, detail }: &Report, site: &Site) -> Result<()> {
         .grouping
         .iter()
         .cloned()
+        .chain(finding_lines("large change", &detail.harmed))
         .chain(finding_lines("warning", &detail.warnings))
         .try_for_each(indented)?;
     summary::ending_lines(run).iter().try_for_each(print_line)?;
@@ -97,5 +99,7 @@ fn print_report(Report { run, detail }: &Report, site: &Site) -> Result<()> {
             .chain(kept)
             .try_for_each(indented)?;
     }
-    Ok(())
+    let labels =
+        if run.status.is_refusal() { ["now:     ", "would be:"] } else { ["was:   ", "became:"] };
+    print_field_changes(&detail.fields, labels)
 }

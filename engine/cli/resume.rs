@@ -13,6 +13,9 @@ pub struct Args {
     /// Let a reload remove the records that it didn't find, even beyond max_deletions
     #[arg(long)]
     allow_deletions: bool,
+    /// Load a delivery even if `hold_when` would hold it
+    #[arg(long)]
+    allow_changes: bool,
     /// Skip this file from now on, unless its content changes. May be repeated
     #[arg(long, value_name = "NAME")]
     skip_file: Vec<String>,
@@ -22,6 +25,7 @@ pub fn resume(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
     let more = RunOptions {
         allow_deletions: args.allow_deletions,
+        allow_changes: args.allow_changes,
         skip_files: args.skip_file,
         ..RunOptions::default()
     };

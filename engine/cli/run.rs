@@ -1,11 +1,10 @@
-use std::{
-    cmp::Reverse,
-    io::{self, IsTerminal},
-};
+use std::cmp::Reverse;
 
 use anyhow::{Result, ensure};
 
-use super::{Context, Exit, named, output::note, progress::Terminal, report_error, summary};
+use super::{
+    Context, Exit, confirm::confirm, named, output::note, progress::Terminal, report_error, summary,
+};
 use crate::{
     catalog::status::stored_sources,
     model::{LastStage, Mistake, Mistakes, Moment, PipeName, RunOptions, RunType},
@@ -39,6 +38,9 @@ pub struct Args {
     /// Let a reload remove the records that it didn't find, even beyond max_deletions
     #[arg(long)]
     allow_deletions: bool,
+    /// Load a delivery even if `hold_when` would hold it
+    #[arg(long)]
+    allow_changes: bool,
     /// Skip this file from now on, unless its content changes. May be repeated
     #[arg(long, value_name = "NAME")]
     skip_file: Vec<String>,
@@ -59,6 +61,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         force_dedup: args.force_dedup,
         force_frbr: args.force_frbr,
         allow_deletions: args.allow_deletions,
+        allow_changes: args.allow_changes,
         skip_files: args.skip_file.clone(),
         ..RunOptions::default()
     };
@@ -134,22 +137,10 @@ fn to_delete(args: &Args, site: &Site) -> Result<Vec<Pipe>> {
         let source =
             source.ok_or_else(|| Mistake::new(format!("pipe {name} has no source to delete")))?;
         if !args.yes && !args.dry_run {
-            confirm(&source)?;
+            let what = format!("this removes every record of source {source} from the catalog");
+            confirm(&what, &source)?;
         }
         pipes.push(Pipe::without_file(&name, &source)?);
     }
     Ok(pipes)
-}
-
-fn confirm(source: &str) -> Result<()> {
-    let question = format!("this removes every record of source {source} from the catalog");
-    ensure!(
-        io::stdin().is_terminal(),
-        Mistake::new(question).fix("add --yes if that is what you want")
-    );
-    note(format!("Warning: {question}. Type the source's code to continue:"));
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    ensure!(answer.trim() == source, "nothing was deleted");
-    Ok(())
 }

@@ -18,7 +18,13 @@ pub struct Args {
 
 pub fn show(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
-    match show::find(&args.id, &site.matching()?, &mut site.store()?)? {
+    let store = &mut site.store()?;
+    let former = show::former_members(args.id.trim(), store)?;
+    if !former.is_empty() {
+        let ids = Vec::from_iter(former.iter().map(|record| record.id.as_str())).join(", ");
+        output::note(format!("{} is no longer in use. Its records were {ids}.", args.id.trim()));
+    }
+    match show::find(&args.id, &site.matching()?, store)? {
         found if context.json => output::json(&found),
         ShowResult::Record(record) => show_record(&record),
         ShowResult::Group(title) => show_group(&title),

@@ -1,12 +1,14 @@
 //! Prints how a run ended.
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::{
     Context, Exit,
+    field_changes::print_field_changes,
     output::{self, note, number, print_line},
 };
-use crate::model::{Counts, Findings, Run, RunDetail, RunId, RunStatus, RunType};
+use crate::model::{Counts, FieldChanges, Findings, Run, RunDetail, RunId, RunStatus, RunType};
 
 /// The rest are in the run's report.
 const KINDS_SHOWN: usize = 5;
@@ -45,10 +47,10 @@ pub fn finding_lines<'a>(
 }
 
 pub fn headline(run: &Run) -> String {
-    let kind = if run.run_type == RunType::Regular {
-        String::new()
-    } else {
-        format!(" ({})", run.run_type)
+    let kind = match (run.run_type, run.undoes) {
+        (_, Some(target)) => format!(" (undo of run {target})"),
+        (RunType::Regular, _) => String::new(),
+        (other, _) => format!(" ({other})"),
     };
     match run.id {
         RunId(0) => format!(
@@ -63,16 +65,28 @@ pub fn headline(run: &Run) -> String {
 pub fn ending_lines(run: &Run) -> Vec<String> {
     let cause = run.cause.iter().map(|cause| format!("error: {}: {cause}", run.pipe));
     let replaced = run.replaced_by.map(|later| format!("Run {later} replaced this run."));
-    cause
-        .chain(run.next_steps.iter().cloned().chain(replaced).map(|line| format!("  {line}")))
-        .collect()
+    let undone = run.undone_by.map(|undo| format!("Run {undo} took this run back."));
+    let large = run.large_change.iter().map(|change| format!("warning: {}: {change}", run.pipe));
+    let steps = run.next_steps.iter().cloned().chain(replaced).chain(undone);
+    cause.chain(large).chain(steps.map(|line| format!("  {line}"))).collect()
+}
+
+#[derive(Serialize)]
+struct DryRun<'a> {
+    #[serde(flatten)]
+    run: &'a Run,
+    fields: &'a FieldChanges,
+    harmed: &'a Findings,
 }
 
 pub fn print_run(run: &Run, detail: &RunDetail, context: &Context) -> Result<Exit> {
-    let is_refused = !detail.files.is_empty()
-        && matches!(run.status, RunStatus::ThresholdExceeded | RunStatus::DeletionsHeld)
+    let is_refused = !detail.files.is_empty() && run.status.is_refusal()
         || detail.files.iter().any(|file| file.damage.is_some());
-    if context.json {
+    let is_dry_run = run.id == RunId(0);
+    if context.json && is_dry_run {
+        // It leaves no report to ask for.
+        output::json(&DryRun { run, fields: &detail.fields, harmed: &detail.harmed })?;
+    } else if context.json {
         output::json(run)?;
     } else {
         print_line(headline(run))?;
@@ -87,9 +101,20 @@ pub fn print_run(run: &Run, detail: &RunDetail, context: &Context) -> Result<Exi
             print_line(format!("  {}{aside}", counts_line(run.counts)))?;
         }
         detail.grouping.iter().try_for_each(|line| print_line(format!("  {line}")))?;
+        if is_dry_run {
+            print_field_changes(&detail.fields, ["now:     ", "would be:"])?;
+        }
     }
+    if run.run_type == RunType::Undo {
+        let left = detail.total(|file| &file.skipped);
+        finding_lines("skipped", &left).for_each(|line| note(format!("  {line}")));
+        if !left.0.is_empty() && !is_dry_run {
+            note(format!("  To list them all: bibpipe report {} --records", run.id));
+        }
+    }
+    finding_lines("large change", &detail.harmed).for_each(|line| note(format!("  {line}")));
     let (failed, warnings) = (detail.total(|file| &file.failed), detail.all_warnings());
-    let shown = if run.id == RunId(0) { usize::MAX } else { KINDS_SHOWN };
+    let shown = if is_dry_run { usize::MAX } else { KINDS_SHOWN };
     let lines = finding_lines("failed", &failed)
         .take(shown)
         .chain(finding_lines("warning", &warnings).take(shown));
@@ -97,7 +122,7 @@ pub fn print_run(run: &Run, detail: &RunDetail, context: &Context) -> Result<Exi
     if failed.0.len().max(warnings.0.len()) > shown {
         note(format!("  To see the rest: bibpipe report {}", run.id));
     }
-    if run.counts.failed > 0 && run.status == RunStatus::Completed && run.id != RunId(0) {
+    if run.counts.failed > 0 && run.status == RunStatus::Completed && !is_dry_run {
         note(format!("  The failed records are kept: bibpipe failed {}", run.pipe));
     }
     ending_lines(run).iter().for_each(note);

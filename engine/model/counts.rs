@@ -48,6 +48,11 @@ impl Counts {
         } += 1;
     }
 
+    /// How many records were changed in any way.
+    pub fn changed(&self) -> u64 {
+        self.added + self.updated + self.deleted + self.suppressed + self.removed
+    }
+
     /// Every count with its name, in the order of reports.
     pub fn named(&self) -> [(&'static str, u64); 9] {
         [

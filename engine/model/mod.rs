@@ -1,6 +1,7 @@
 //! The words that every other folder shares: ids, counts, warnings and located mistakes.
 
 mod counts;
+mod field_changes;
 mod fingerprint;
 #[cfg(test)]
 pub mod fuzzing;
@@ -24,6 +25,7 @@ mod warning;
 pub mod yaml;
 
 pub use counts::{Counts, Outcome};
+pub use field_changes::{ChangeKind, FIELD_EXAMPLES, FieldChanges, FieldExample};
 pub use fingerprint::Fingerprint;
 pub use ids::{DedupId, Name, PipeName, RecordId, RecordKey, RunId, SourceCode, WorkId};
 pub use ledger::{HarvestPosition, LedgerEntry};

@@ -34,6 +34,9 @@ named_values!(
         DeleteSource,
         /// Groups the waiting records of every source.
         DedupFrbr,
+        /// Takes an earlier run back. Only `bibpipe undo` starts one.
+        #[schemars(skip)]
+        Undo,
     }
 );
 
@@ -79,10 +82,18 @@ named_values!(RunStatus {
     Completed,
     ThresholdExceeded,
     DeletionsHeld,
+    ChangesHeld,
     StoppedHarvestError,
     StoppedError,
     Terminated,
 });
+
+impl RunStatus {
+    /// The run waits for a person to decide on its delivery, and its counts are what it would do.
+    pub fn is_refusal(self) -> bool {
+        matches!(self, Self::ThresholdExceeded | Self::DeletionsHeld | Self::ChangesHeld)
+    }
+}
 
 impl RunType {
     pub fn harvests(self) -> bool {
@@ -112,6 +123,9 @@ pub struct RunOptions {
     pub force_dedup: bool,
     pub force_frbr: bool,
     pub allow_deletions: bool,
+    pub allow_changes: bool,
+    /// The run to take back, whatever the pipe's own type.
+    pub undoes: Option<RunId>,
     pub skip_files: Vec<String>,
     /// A `no_harvest` run over the pipe's failed records alone.
     pub failed_only: bool,
@@ -154,6 +168,15 @@ pub struct Run {
     pub next_steps: Vec<String>,
     /// The later run that ended this one, and dropped its delivery.
     pub replaced_by: Option<RunId>,
+    /// The run that this one takes back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undoes: Option<RunId>,
+    /// The run that took this one back, unless that was undone in turn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undone_by: Option<RunId>,
+    /// What it did to much of its source, where no `hold_when` stopped it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub large_change: Option<String>,
     #[serde(skip)]
     pub options: RunOptions,
     /// The stages that a run which is resumed needn't do again.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Counts, RunId, Warning};
+use super::{Counts, FieldChanges, RunId, Warning};
 
 const MAX_EXAMPLES: usize = 3;
 /// Kinds beyond this many are counted together, so a report stays small whatever comes.
@@ -17,6 +17,10 @@ pub struct RunDetail {
     pub warnings: Findings,
     /// One line on each of dedup and FRBR.
     pub grouping: Vec<String>,
+    /// What changed in the records that it updated.
+    pub fields: FieldChanges,
+    /// The live records that a large change deletes, shrinks or ages.
+    pub harmed: Findings,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

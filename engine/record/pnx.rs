@@ -2,6 +2,8 @@
 
 use serde::{Serialize, Serializer};
 
+use crate::model::ChangeKind;
+
 use super::Holding;
 
 const HOLDINGS_MARK: char = '\u{1D}';
@@ -94,6 +96,26 @@ impl Pnx {
         self.starts
             .iter()
             .map(|&start| (self.name_at(start), self.field_at(start).split(VALUE_MARK).skip(1)))
+    }
+
+    /// The fields that differ in a later version of the record, sorted by name.
+    pub fn changes<'a>(&'a self, later: &'a Self) -> Vec<(&'a str, ChangeKind)> {
+        let texts = |pnx: &'a Self| {
+            pnx.starts.iter().map(|&start| (pnx.name_at(start), pnx.field_at(start))).peekable()
+        };
+        let (mut old, mut changes) = (texts(self), Vec::new());
+        for (name, text) in texts(later) {
+            while let Some((lost, _)) = old.next_if(|(other, _)| *other < name) {
+                changes.push((lost, ChangeKind::Lost));
+            }
+            match old.next_if(|(other, _)| *other == name) {
+                None => changes.push((name, ChangeKind::Gained)),
+                Some((_, before)) if before != text => changes.push((name, ChangeKind::Altered)),
+                Some(_) => {}
+            }
+        }
+        changes.extend(old.map(|(name, _)| (name, ChangeKind::Lost)));
+        changes
     }
 
     /// A section's fields, named without the section.

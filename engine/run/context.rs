@@ -6,7 +6,7 @@ use super::RunMonitor;
 use crate::{
     model::{Run, RunDetail, Stage, Warning},
     site::{Pipe, Site},
-    store::Store,
+    store::{CrashPoint, Store},
 };
 
 /// What stays the same all through a run.
@@ -63,6 +63,8 @@ impl RunReport {
         self.commit(store, |report, store| {
             report.run.stages_done.push(stage);
             work(store)
-        })
+        })?;
+        CrashPoint::StageDone.pass();
+        Ok(())
     }
 }

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::{
     Observer, RunMonitor,
     delivery::Delivery,
+    ending::EarlyEnd,
     monitor, persistence, queue,
     start::{claim, lock_of},
 };
@@ -72,7 +73,8 @@ pub fn terminate(site: &Site, id: RunId, observer: &Observer) -> Result<Run> {
     }
     if let Some(source) = &run.source {
         let monitor = RunMonitor::new(observer.clone(), None);
-        persistence::resume_applying(source, site, &monitor, &mut store)?;
+        persistence::resume_applying(source, site, &monitor, &mut store)
+            .map_err(EarlyEnd::into_error)?;
     }
     let run = Run {
         status: RunStatus::Terminated,

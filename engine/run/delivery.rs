@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     harvest::{Finished, Harvest, Harvested},
-    model::{Fingerprint, LastStage, Mistake, PipeName, Run, RunId, RunType, SourceCode},
+    model::{
+        Fingerprint, LastStage, Mistake, PipeName, RecordKey, Run, RunId, RunType, SourceCode,
+    },
     site::Pipe,
     store::Store,
 };
@@ -28,6 +30,21 @@ pub struct Delivery {
     pub allows_dedup: bool,
     pub allow_deletions: bool,
     pub skip_files: Vec<String>,
+    #[serde(default)]
+    pub allow_changes: bool,
+    #[serde(default)]
+    pub undoes: Option<RunId>,
+    #[serde(default)]
+    pub accepted: Option<Acceptance>,
+}
+
+/// Noted when a delivery passes the point of no return.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Acceptance {
+    /// The run that is credited with its counts.
+    pub by: RunId,
+    /// The highest key of any record at that moment.
+    pub last_key: RecordKey,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,6 +59,8 @@ pub enum DeliveryKind {
     Retry,
     /// Nothing: the whole source goes.
     Removal,
+    /// The versions that an earlier run replaced.
+    Undo,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,6 +91,7 @@ impl DeliveryKind {
             RunType::NoHarvest if run.options.failed_only => Self::Retry,
             RunType::NoHarvest => Self::Renormalization,
             RunType::DeleteSource => Self::Removal,
+            RunType::Undo => Self::Undo,
             RunType::DedupFrbr => return None,
         })
     }
@@ -103,6 +123,9 @@ impl Delivery {
             allows_dedup: run.options.last_stage != Some(LastStage::FrbrWithoutDedup),
             allow_deletions: run.options.allow_deletions,
             skip_files: run.options.skip_files.clone(),
+            allow_changes: run.options.allow_changes,
+            undoes: run.undoes,
+            accepted: None,
         })
     }
 

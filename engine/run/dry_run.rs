@@ -12,12 +12,14 @@ use super::{
     ending::EarlyEnd,
     harvest::EarlierHarvests,
     persistence::{Candidate, Manifest, Mode, prepare_and_validate},
+    renames,
     start::new_run,
 };
 use crate::{
     harvest::{HarvestError, Harvested, Receiver},
     model::{Findings, Run, RunDetail, RunOptions, RunStatus, Stage, Stop, Warning},
     site::{Pipe, Site},
+    store::Store,
 };
 
 struct CollectingReceiver<'a> {
@@ -47,6 +49,18 @@ impl Receiver for CollectingReceiver<'_> {
     }
 }
 
+/// As a real run would see them, once it has followed a rename of the pipe.
+fn earlier_harvests(
+    site: &Site,
+    pipe: &Pipe,
+    mut delivery: Delivery,
+    run: &Run,
+    store: &mut Store,
+) -> Result<EarlierHarvests> {
+    delivery.pipe = renames::former_name(site, pipe, store)?.unwrap_or(delivery.pipe);
+    EarlierHarvests::before(&delivery, run, store)
+}
+
 /// Connects, and says in a few lines what the pipe's next run would take.
 pub fn preview_harvest(site: &Site, pipe: &Pipe) -> Result<Vec<String>> {
     let run = new_run(pipe, RunOptions::default())?;
@@ -54,7 +68,7 @@ pub fn preview_harvest(site: &Site, pipe: &Pipe) -> Result<Vec<String>> {
         return Ok(Vec::new());
     };
     let earlier =
-        EarlierHarvests::before(&Delivery::new(&run, kind, pipe)?, &run, &mut site.store()?)?;
+        earlier_harvests(site, pipe, Delivery::new(&run, kind, pipe)?, &run, &mut site.store()?)?;
     let folder = tempfile::tempdir()?;
     pipe.harvest()?
         .open()
@@ -106,7 +120,7 @@ fn simulate(context: RunContext, run: &mut Run, detail: &mut RunDetail) -> Resul
         monitor.begin(Activity::Harvesting);
         let files = files_folder(folder.path());
         fs::create_dir(&files).context("a folder for the dry run can't be made")?;
-        let earlier = EarlierHarvests::before(&delivery, run, &mut store)?;
+        let earlier = earlier_harvests(site, pipe, delivery.clone(), run, &mut store)?;
         let mut receiver =
             CollectingReceiver { files: Vec::new(), warnings: &mut detail.warnings, monitor };
         let mut harvester = pipe.harvest()?.open()?;
@@ -121,6 +135,8 @@ fn simulate(context: RunContext, run: &mut Run, detail: &mut RunDetail) -> Resul
         prepare_and_validate(context, candidate, &mut detail.warnings, &mut store)?.verdict;
     run.add_time(Stage::Persistence, start.elapsed().as_secs_f64());
     (run.counts, detail.files) = (verdict.counts, verdict.files);
+    (detail.fields, detail.harmed) = (verdict.fields, verdict.harmed);
+    run.large_change = verdict.large_change;
     if let Some(refusal) = verdict.refusal {
         refusal.describe(run, detail, false);
         run.next_steps.clear();

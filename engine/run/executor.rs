@@ -11,15 +11,15 @@ use super::{
     dedup_frbr,
     delivery::{Delivery, DeliveryKind},
     ending::EarlyEnd,
-    harvest, monitor, notices,
+    harvest, kept_files, monitor, notices,
     persistence::{self, Applied},
-    retention, submission, unfinished,
+    renames, retention, submission, undo, unfinished,
 };
 use crate::{
     matching::Matching,
-    model::{LastStage, Level, Run, RunStatus, Stage, Stop, Warning},
+    model::{LastStage, Level, Run, RunStatus, RunType, Stage, Stop, Warning},
     site::{Pipe, Site},
-    store::{Store, WaitListener},
+    store::{CrashPoint, Store, WaitListener},
 };
 
 /// A run that is ready to be executed, with today's settings.
@@ -47,11 +47,13 @@ pub fn execute(job: Job, store: &mut Store, observer: &Observer) -> Result<Run> 
     store.write(|store| store.save_run(&report.run))?;
     // Only the view of its progress is lost if this fails.
     let _ = std::fs::create_dir_all(&folder);
+    site.mark_catalog_used()?;
+    CrashPoint::RunStarted.pass();
     tracing::debug!(r#type = %report.run.run_type, "run started");
 
     let context = RunContext { site, pipe, monitor: &monitor };
     if !was_refused {
-        harvest::drop_if_outdated(pipe, &mut report, store)?;
+        harvest::drop_if_outdated(context, &mut report, store)?;
     }
     let last_stage = report.run.options.last_stage.unwrap_or(pipe.settings.last_stage);
     let mut stages = Stages {
@@ -111,14 +113,18 @@ impl Stages<'_> {
     }
 
     fn harvest_and_persist(&mut self) -> Result<(), EarlyEnd> {
-        let RunContext { pipe, monitor, .. } = self.context;
+        let RunContext { site, pipe, monitor } = self.context;
         let Some(kind) = DeliveryKind::of(&self.report.run) else { return Ok(()) };
         if self.store.deliveries::<Delivery>(pipe.source()?)?.iter().any(Delivery::is_applying) {
             let applied = self.stage(Stage::Persistence, |context, _, store| {
-                Ok(persistence::finish_interrupted(context, store)?)
+                persistence::resume_applying(pipe.source()?, site, context.monitor, store)
             })?;
+            // Giving a delivery up changes the stored report.
+            self.report.detail = self.store.run_detail(self.report.run.id)?;
+            self.report.run.counts = self.store.known_run(self.report.run.id)?.counts;
             applied.into_iter().for_each(|applied| self.release(&applied));
         }
+        renames::follow_rename(site, pipe, self.report, self.store)?;
         harvest::drop_lost_deliveries(self.context, self.report, self.store)?;
         monitor.check()?;
         if kind != DeliveryKind::Removal {
@@ -142,6 +148,7 @@ impl Stages<'_> {
                 harvest::harvest(context, kind, report, store)
             });
         } else {
+            run.undoes.map(|target| undo::loads_to_undo(target, self.store)).transpose()?;
             Delivery::new(run, kind, pipe)?
         };
         Ok(self.report.commit_stage(Stage::Harvest, self.store, |store| delivery.save(store))?)
@@ -209,9 +216,19 @@ fn record_ending(
         // The service resumes what a shutdown suspended, but not what a person did.
         run.options.served &= monitor::requested(&site.run_folder(run.id)).is_none();
     }
+    run.undone_by = store.run(run.id).ok().flatten().and_then(|stored| stored.undone_by);
+    if run.large_change.is_some() && run.undone_by.is_none() && run.run_type != RunType::NoHarvest {
+        run.next_steps.push(undo::next_step(run.id));
+    }
     run.finished = Some(Timestamp::now());
     tracing::debug!(status = %run.status, read = run.counts.read, "run ended");
     let saved = store.write(|store| {
+        // In the transaction, so that a submission that is just being kept is not among them.
+        for folder in kept_files::unknown_folders(site, store)? {
+            if folder.source.is_none() || folder.source == report.run.source {
+                report.warn(&folder.warning());
+            }
+        }
         if report.run.status == RunStatus::Terminated {
             persistence::drop_deliveries(site, &report.run, store)?;
         }
@@ -224,6 +241,7 @@ fn record_ending(
     if result.is_ok() {
         saved?;
     }
+    CrashPoint::RunEnded.pass();
     // Tidying can wait for the next run.
     let _ = retention::tidy(site, &report.run, store);
     match result {

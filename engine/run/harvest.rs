@@ -9,6 +9,7 @@ use super::{
     context::{RunContext, RunReport},
     delivery::{Delivery, DeliveryKind, DeliveryState, files_folder, harvest_settings},
     ending::EarlyEnd,
+    kept_files::{FolderIndex, sync_up_to},
     persistence::{self, Applied, Spool},
 };
 use crate::{
@@ -16,8 +17,7 @@ use crate::{
     model::{
         Findings, Fingerprint, HarvestPosition, LedgerEntry, Moment, Run, Stage, Stop, Warning,
     },
-    site::Pipe,
-    store::Store,
+    store::{CrashPoint, Store},
 };
 
 /// What a pipe has taken before, counting its deliveries that still wait.
@@ -69,6 +69,7 @@ impl EarlierHarvests {
 
 struct CommittingReceiver<'a> {
     delivery: &'a mut Delivery,
+    folder: &'a Path,
     received: usize,
     spool: Spool,
     store: &'a mut Store,
@@ -82,11 +83,13 @@ impl Receiver for CommittingReceiver<'_> {
         item: Harvested,
         checkpoint: Option<String>,
     ) -> Result<(), HarvestError> {
+        sync_up_to(&self.folder.join(&item.file), self.folder)?;
         self.delivery.state = DeliveryState::Harvesting { checkpoint };
         self.store.write(|store| {
             store.add_delivered_file(self.delivery.run, self.received, &item)?;
             self.delivery.save(store)
         })?;
+        CrashPoint::FileHarvested.pass();
         self.received += 1;
         tracing::debug!(file = item.name, bytes = item.size, "harvested");
         Ok(self.monitor.check()?)
@@ -124,8 +127,12 @@ pub fn harvest(
     store: &mut Store,
 ) -> Result<(), EarlyEnd> {
     monitor.begin(Activity::Harvesting);
-    let mut harvester = pipe.harvest()?.open()?;
     let run_folder = site.run_folder(report.run.id);
+    // The catalog is a backup from before this harvest ended, and the source may have no copy left.
+    if let Some(index) = FolderIndex::read(&run_folder) {
+        return Ok(report.commit_stage(Stage::Harvest, store, |store| index.put_back(store))?);
+    }
+    let mut harvester = pipe.harvest()?.open()?;
     let (folder, spool) = (files_folder(&run_folder), Spool::in_folder(&run_folder));
     let mut delivery = match store.delivery::<Delivery>(report.run.id)? {
         Some(begun) => begun,
@@ -138,6 +145,7 @@ pub fn harvest(
         }
     };
     fs::create_dir_all(&folder).with_context(|| format!("{} can't be made", folder.display()))?;
+    sync_up_to(&folder, &site.root)?;
     let DeliveryState::Harvesting { checkpoint } = delivery.state.clone() else {
         return Ok(());
     };
@@ -147,6 +155,7 @@ pub fn harvest(
         Request { done: &done, checkpoint: checkpoint.as_deref(), ..earlier.request(&folder) };
     let mut receiver = CommittingReceiver {
         delivery: &mut delivery,
+        folder: &folder,
         received: done.len(),
         spool,
         store,
@@ -171,17 +180,25 @@ pub fn release(context: RunContext, applied: &Applied) -> Result<(), HarvestErro
     let Ok(other) = persistence::other_pipe(context, &applied.pipe) else { return Ok(()) };
     match &other.as_ref().unwrap_or(context.pipe).harvest {
         Some(harvest) if !applied.files.is_empty() && harvest.origin() == applied.origin => {
-            harvest.open()?.release(&applied.files)
+            harvest.open()?.release(&applied.files)?;
+            CrashPoint::FilesReleased.pass();
+            Ok(())
         }
         _ => Ok(()),
     }
 }
 
 /// Drops what this run harvested under other settings than today's.
-pub fn drop_if_outdated(pipe: &Pipe, report: &mut RunReport, store: &mut Store) -> Result<()> {
+pub fn drop_if_outdated(
+    RunContext { site, pipe, .. }: RunContext,
+    report: &mut RunReport,
+    store: &mut Store,
+) -> Result<()> {
     let Some(delivery) = store.delivery::<Delivery>(report.run.id)? else { return Ok(()) };
-    let may_restart =
-        delivery.kind.is_harvested() && !delivery.is_applying() && !report.run.options.submitted;
+    let may_restart = delivery.kind.is_harvested()
+        && !delivery.is_applying()
+        && !report.run.options.submitted
+        && FolderIndex::read(&site.run_folder(delivery.run)).is_none();
     if !may_restart || delivery.harvest_settings == harvest_settings(&report.run, pipe) {
         return Ok(());
     }
@@ -206,6 +223,7 @@ pub fn drop_lost_deliveries(
         if let Some(lost) = files.iter().find(|file| !folder.join(&file.file).exists()) {
             let kind = "a harvested file is no longer kept, and is harvested again";
             report.warn(&Warning::new(kind, &lost.name));
+            FolderIndex::remove(&site.run_folder(delivery.run));
             pipes.push(delivery.pipe.clone());
         }
         if pipes.contains(&delivery.pipe) && delivery.kind.is_harvested() {

@@ -113,6 +113,11 @@ impl RunMonitor {
         Self { observer, folder, state: Mutex::default() }
     }
 
+    /// For work that may pause but must not be abandoned, in code that only calls `check`.
+    pub fn without_termination(&self) -> Self {
+        Self::new(self.observer.clone(), None)
+    }
+
     pub fn begin(&self, activity: Activity) {
         self.state().activity = activity;
         self.progress(0, 0);

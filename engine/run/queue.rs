@@ -3,7 +3,7 @@
 //! A worker takes a run by taking its source's lock, so no two take the same, and a dead worker's
 //! run is free again as soon as its lock is.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::HashMap};
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
@@ -13,12 +13,12 @@ use super::{
     delivery::Delivery,
     ending,
     executor::{Job, execute},
-    notices, retention,
+    kept_files, notices, retention,
     start::{claim, lock_of, new_run, pipe_of},
     unfinished::{TakenUp, add_options, check_resumable, reopen, take_up, unfinished_like},
 };
 use crate::{
-    model::{Mistake, PipeName, Run, RunId, RunOptions, RunStatus, Stop},
+    model::{Mistake, PipeName, Run, RunId, RunOptions, RunStatus, RunType, Stop},
     site::{Pipe, Site},
     store::{Counter, LockMode, Store},
 };
@@ -34,23 +34,30 @@ fn is_for_workers(run: &Run) -> bool {
     run.status == RunStatus::Queued || run.options.served && UNFINISHED.contains(&run.status)
 }
 
-/// The runs that workers have or should take, in the order of taking.
+/// The runs that workers have or should take, in the order of taking. A source's runs keep the order
+/// in which they were asked for, so each has the highest priority of those that wait behind it.
 pub fn waiting(store: &mut Store) -> Result<Vec<Run>> {
     let mut runs = store.runs_with_status(&UNFINISHED)?;
     runs.retain(is_for_workers);
-    runs.sort_by_key(|run| (Reverse(run.priority), run.id));
+    let (mut highest, mut ranks) = (HashMap::new(), HashMap::new());
+    for run in runs.iter().rev() {
+        let priority = highest.entry(lock_of(run)).or_insert(run.priority);
+        *priority = run.priority.max(*priority);
+        ranks.insert(run.id, Reverse(*priority));
+    }
+    runs.sort_by_key(|run| (ranks[&run.id], run.id));
     Ok(runs)
 }
 
 /// Queues a run of a pipe. As with `run`, an unfinished one is taken up in its place; and asking
 /// again for what waits already gives the run that waits.
-pub fn enqueue(pipe: &Pipe, options: RunOptions, store: &mut Store) -> Result<Run> {
+pub fn enqueue(site: &Site, pipe: &Pipe, options: RunOptions, store: &mut Store) -> Result<Run> {
     let fresh = new_run(pipe, RunOptions { served: true, ..options })?;
     store.write(|store| {
         if let Some(TakenUp { mut run, follow_up }) = take_up(&fresh, store)? {
             (run.status, run.priority) = (RunStatus::Queued, fresh.priority);
             store.save_run(&run)?;
-            follow_up.map(|follow_up| add(follow_up, store)).transpose()?;
+            follow_up.map(|follow_up| add(site, follow_up, store)).transpose()?;
             return Ok(run);
         }
         let task = |run: &Run| {
@@ -58,8 +65,14 @@ pub fn enqueue(pipe: &Pipe, options: RunOptions, store: &mut Store) -> Result<Ru
             (run.pipe.clone(), run.run_type, options)
         };
         let queued = store.runs_with_status(&[RunStatus::Queued])?;
-        let Some(mut same) = queued.into_iter().find(|run| task(run) == task(&fresh)) else {
-            return add(fresh, store);
+        // Joining a run that waits before a deletion of the source would change their order.
+        let of_source = queued.into_iter().rev().filter(|run| lock_of(run) == lock_of(&fresh));
+        let mut since_deletion = of_source.take_while(|run| {
+            task(run) == task(&fresh)
+                || ![run.run_type, fresh.run_type].contains(&RunType::DeleteSource)
+        });
+        let Some(mut same) = since_deletion.find(|run| task(run) == task(&fresh)) else {
+            return add(site, fresh, store);
         };
         same.options.quiet &= fresh.options.quiet;
         store.save_run(&same).map(|()| same)
@@ -67,8 +80,8 @@ pub fn enqueue(pipe: &Pipe, options: RunOptions, store: &mut Store) -> Result<Ru
 }
 
 /// Gives a new run its number and its place. Call it inside a transaction.
-pub(super) fn add(mut run: Run, store: &mut Store) -> Result<Run> {
-    (run.id, run.options.served) = (store.take_run_id()?, true);
+pub(super) fn add(site: &Site, mut run: Run, store: &mut Store) -> Result<Run> {
+    (run.id, run.options.served) = (kept_files::take_run_id(site, store)?, true);
     store.save_run(&run).map(|()| run)
 }
 
@@ -141,11 +154,11 @@ pub fn take(wanted: impl Fn(&Run) -> bool, store: &mut Store) -> Result<Option<C
     let mut passed = Vec::new();
     for run in waiting(store)? {
         let lock = lock_of(&run);
-        // A source's runs keep their order, even if its lock comes free in the meantime.
-        if passed.contains(&lock) || !wanted(&run) {
+        // No run overtakes one of its source, whether that is locked or is for another worker.
+        if passed.contains(&lock) {
             continue;
         }
-        if store.try_lock(&lock, LockMode::Exclusive)? {
+        if wanted(&run) && store.try_lock(&lock, LockMode::Exclusive)? {
             claim(&run, store)?;
             if let Some(taken) = store.write(|store| begin(run.id, store))? {
                 return Ok(Some(taken));

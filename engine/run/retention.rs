@@ -3,18 +3,24 @@
 use std::{fs, time::Duration};
 
 use anyhow::Result;
+use jiff::Timestamp;
 
 use super::{
     delivery::{Delivery, files_folder},
-    monitor,
+    kept_files, monitor,
+    queue::UNFINISHED,
 };
 use crate::{
-    model::{Run, RunId, RunStatus, Stop},
+    model::{Run, Stop},
     site::Site,
-    store::Store,
+    store::{CrashPoint, HistoryState, Store, batch_size},
 };
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+const VERSIONS_AT_ONCE: usize = 5000;
+/// Whatever is left waits for later runs, so that none takes long over it.
+const BATCHES_IN_A_RUN: i64 = 40;
 
 pub fn tidy(site: &Site, ended: &Run, store: &mut Store) -> Result<()> {
     let folder = site.run_folder(ended.id);
@@ -28,6 +34,7 @@ pub fn tidy(site: &Site, ended: &Run, store: &mut Store) -> Result<()> {
     if ended.options.quiet {
         forget_repeat(site, ended, store)?;
     }
+    prune_history(site, store)?;
     expire_files(site, store)
 }
 
@@ -43,29 +50,50 @@ fn forget_repeat(site: &Site, ended: &Run, store: &mut Store) -> Result<()> {
     let changed_nothing = previous.replaced_by.is_some() || previous.counts.read == 0;
     let repeats =
         previous.is_empty_poll() && ended.is_empty_poll() || same_trouble && changed_nothing;
-    if repeats && store.delivery::<Delivery>(previous.id)?.is_none() {
-        store.write(|store| store.forget_run(previous.id))?;
+    if repeats
+        && store.loads_of(previous.id)?.is_empty()
+        && store.delivery::<Delivery>(previous.id)?.is_none()
+    {
         let _ = fs::remove_dir_all(site.run_folder(previous.id));
+        store.write(|store| store.forget_run(previous.id))?;
     }
     Ok(())
 }
 
 fn expire_files(site: &Site, store: &mut Store) -> Result<()> {
     let keep = DAY * site.settings.keep_files_days;
-    for folder in fs::read_dir(site.runs_folder())?.flatten() {
-        let Some(id) = folder.file_name().to_str().and_then(|name| name.parse::<RunId>().ok())
-        else {
-            continue;
-        };
+    for id in kept_files::folder_numbers(site) {
+        let folder = site.run_folder(id);
         let age = folder.metadata()?.modified()?.elapsed().unwrap_or_default();
         if age < keep || store.delivery::<Delivery>(id)?.is_some() {
             continue;
         }
-        if store
-            .run(id)?
-            .is_none_or(|run| !matches!(run.status, RunStatus::Queued | RunStatus::Running))
-        {
-            fs::remove_dir_all(folder.path())?;
+        // A folder that the catalog doesn't know may hold the only copy of its files.
+        if store.run(id)?.is_some_and(|run| !UNFINISHED.contains(&run.status)) {
+            fs::remove_dir_all(folder)?;
+        }
+    }
+    Ok(())
+}
+
+/// Removes some of the versions that are older than `keep_history_days`, in short transactions.
+fn prune_history(site: &Site, store: &mut Store) -> Result<()> {
+    let keep = DAY * site.settings.keep_history_days;
+    let Ok(before) = Timestamp::now().checked_sub(keep) else { return Ok(()) };
+    let (size, mut batches) = (batch_size(VERSIONS_AT_ONCE), 0..BATCHES_IN_A_RUN);
+    for load in store.loads_to_prune(before, BATCHES_IN_A_RUN)? {
+        let mut has_more = true;
+        while has_more && batches.next().is_some() {
+            has_more = store.write(|store| {
+                let deliveries = store.deliveries::<Delivery>(&load.detail.source)?;
+                if deliveries.iter().any(|delivery| delivery.undoes.is_some()) {
+                    return Ok(false);
+                }
+                let has_more = store.prune_versions(load.delivery, size)? == size;
+                let state = if has_more { HistoryState::BeingPruned } else { HistoryState::Pruned };
+                store.set_history_state(load.delivery, state).map(|()| has_more)
+            })?;
+            CrashPoint::HistoryPruned.pass();
         }
     }
     Ok(())

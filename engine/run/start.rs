@@ -7,11 +7,13 @@ use jiff::Timestamp;
 
 use super::{
     Observer,
+    delivery::Delivery,
     executor::{Job, execute},
+    kept_files,
     unfinished::{self, TakenUp, add_options, reopen},
 };
 use crate::{
-    model::{Counts, Mistake, Run, RunId, RunOptions, RunStatus, RunType},
+    model::{Counts, Mistake, Run, RunId, RunOptions, RunStatus, RunType, SourceCode, Stage},
     site::{Pipe, Site},
     store::{LockMode, LockName, Store},
 };
@@ -27,16 +29,37 @@ pub fn lock_of(run: &Run) -> LockName {
     run.source.clone().map_or_else(|| LockName::Pipe(run.pipe.clone()), LockName::Source)
 }
 
+fn lock_or_busy(lock: &LockName, name: &str, store: &mut Store) -> Result<()> {
+    let start = Instant::now();
+    store.lock_waiting(lock, LockMode::Exclusive, &|| {
+        ensure!(start.elapsed() < LOCK_TIMEOUT, Busy(name.to_owned()));
+        Ok(())
+    })
+}
+
+/// Changes a source's records outside a run, in one transaction.
+pub fn with_source_locked<T>(
+    source: &SourceCode,
+    store: &mut Store,
+    work: impl FnOnce(&mut Store) -> Result<T>,
+) -> Result<T> {
+    let lock = LockName::Source(source.clone());
+    lock_or_busy(&lock, source, store)?;
+    let result = store.write(|store| {
+        let is_half_stored =
+            store.deliveries::<Delivery>(source)?.iter().any(Delivery::is_applying);
+        ensure!(!is_half_stored, Busy(source.to_string()));
+        // What was prepared rests on the records as they were.
+        store.next_generation(source)?;
+        work(store)
+    });
+    store.unlock(&lock).and(result)
+}
+
 /// Takes the lock of a run's source. Whichever runs are noted as running under it have died.
 pub fn claim(run: &Run, store: &mut Store) -> Result<()> {
-    let (lock, start) = (lock_of(run), Instant::now());
-    store.lock_waiting(&lock, LockMode::Exclusive, &|| {
-        ensure!(
-            start.elapsed() < LOCK_TIMEOUT,
-            Busy(run.source.as_ref().unwrap_or(&run.pipe).to_string())
-        );
-        Ok(())
-    })?;
+    let lock = lock_of(run);
+    lock_or_busy(&lock, run.source.as_ref().unwrap_or(&run.pipe), store)?;
     for mut dead in store.runs_with_status(&[RunStatus::Running])? {
         if lock_of(&dead) == lock {
             dead.status = RunStatus::Interrupted;
@@ -48,8 +71,13 @@ pub fn claim(run: &Run, store: &mut Store) -> Result<()> {
 
 /// A run that has no number yet.
 pub fn new_run(pipe: &Pipe, options: RunOptions) -> Result<Run, Mistake> {
-    let run_type = options.run_type.unwrap_or(pipe.settings.run_type);
-    pipe.can_run(run_type)?;
+    let run_type = match options.undoes {
+        Some(_) => pipe.mapping().map(|_| RunType::Undo)?,
+        None => {
+            let run_type = options.run_type.unwrap_or(pipe.settings.run_type);
+            pipe.can_run(run_type).map(|()| run_type)?
+        }
+    };
     if options.from.is_some() && run_type != RunType::Regular {
         return Err(Mistake::new(format!(
             "--from is for regular runs, and this one is {run_type}"
@@ -70,6 +98,9 @@ pub fn new_run(pipe: &Pipe, options: RunOptions) -> Result<Run, Mistake> {
         cause: None,
         next_steps: Vec::new(),
         replaced_by: None,
+        undoes: options.undoes,
+        undone_by: None,
+        large_change: None,
         options,
         stages_done: Vec::new(),
     })
@@ -96,11 +127,9 @@ pub fn run(site: &Site, pipe: &Pipe, options: RunOptions, observer: &Observer) -
     };
     (next.started, next.status) = (Timestamp::now(), RunStatus::Running);
     store.write(|store| {
-        next.id = store.take_run_id()?;
+        next.id = kept_files::take_run_id(site, store)?;
         store.save_run(&next)
     })?;
-    // A folder of this number can only be left from another catalog.
-    let _ = std::fs::remove_dir_all(site.run_folder(next.id));
     let ended = execute(job(next), &mut store, observer)?;
     if runs.is_empty() || !ended.is_empty_poll() {
         runs.push(ended);
@@ -122,6 +151,31 @@ pub fn resume(site: &Site, id: RunId, more: &RunOptions, observer: &Observer) ->
     execute(Job { site, pipe: &pipe, matching: &matching, run, was_refused }, &mut store, observer)
 }
 
+/// Loads the files of a run folder that the catalog doesn't know, as the run that it once was.
+pub fn recover(site: &Site, id: RunId, observer: &Observer) -> Result<Run> {
+    let mut store = site.store()?;
+    let index = kept_files::recoverable(site, id, &mut store)?;
+    let pipe = site.pipe(&index.delivery.pipe)?;
+    let needs_rules = RunOptions { run_type: Some(RunType::NoHarvest), ..RunOptions::default() };
+    let run = Run {
+        id,
+        run_type: RunType::Regular,
+        status: RunStatus::Interrupted,
+        source: Some(index.delivery.source.clone()),
+        options: RunOptions { submitted: index.delivery.is_submitted(), ..RunOptions::default() },
+        stages_done: vec![Stage::Harvest],
+        ..new_run(&pipe, needs_rules)?
+    };
+    pipe_of(site, &run)?;
+    store.write(|store| {
+        // So that no later run gets this number once its folder has expired.
+        store.take_run_id(id)?;
+        store.save_run(&run)?;
+        index.put_back(store)
+    })?;
+    resume(site, id, &RunOptions::default(), observer)
+}
+
 /// Today's settings of a run's pipe, if they still fit the run.
 pub fn pipe_of(site: &Site, run: &Run) -> Result<Pipe> {
     let id = run.id;
@@ -131,7 +185,8 @@ pub fn pipe_of(site: &Site, run: &Run) -> Result<Pipe> {
         }
         _ => site.pipe(&run.pipe)?,
     };
-    pipe.can_run(if run.options.submitted { RunType::NoHarvest } else { run.run_type })?;
+    let only_needs_rules = run.options.submitted || run.run_type == RunType::Undo;
+    pipe.can_run(if only_needs_rules { RunType::NoHarvest } else { run.run_type })?;
     if run.source.is_some() && run.source != pipe.source {
         return Err(Mistake::new(format!(
             "pipe {} has had its source changed since run {id}",

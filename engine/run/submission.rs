@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::{
     context::RunContext,
     delivery::{Delivery, DeliveryKind, DeliveryState, files_folder, submission_origin},
+    kept_files::{FolderIndex, sync_up_to},
     queue,
     start::new_run,
 };
@@ -59,13 +60,22 @@ pub fn submit(site: &Site, pipe: &Pipe, sent: &Submission, store: &mut Store) ->
             queue::waiting(store)?.iter().filter(is_ahead).count() < MOST_WAITING,
             TooManyWaiting
         );
-        let run = queue::add(run, store)?;
-        // A folder of this number can only be left from another catalog.
-        let _ = fs::remove_dir_all(site.run_folder(run.id));
+        let run = queue::add(site, run, store)?;
         let folder = files_folder(&site.run_folder(run.id));
         fs::create_dir_all(&folder)?;
         written.persist(folder.join(KEPT_AS))?;
-        store.add_delivered_file(run.id, 0, &file).map(|()| run)
+        store.add_delivered_file(run.id, 0, &file)?;
+        let index = FolderIndex { delivery: new_delivery(&run, pipe)?, files: vec![file] };
+        index.write(&site.run_folder(run.id))?;
+        sync_up_to(&folder, &site.root).map(|()| run)
+    })
+}
+
+fn new_delivery(run: &Run, pipe: &Pipe) -> Result<Delivery> {
+    Ok(Delivery {
+        state: DeliveryState::Waiting,
+        origin: submission_origin(&run.pipe),
+        ..Delivery::new(run, DeliveryKind::Changes, pipe)?
     })
 }
 
@@ -73,11 +83,7 @@ pub fn submit(site: &Site, pipe: &Pipe, sent: &Submission, store: &mut Store) ->
 /// of the source would load.
 pub(super) fn delivery(context: RunContext, run: &Run, store: &mut Store) -> Result<Delivery> {
     let kept = files_folder(&context.site.run_folder(run.id)).join(KEPT_AS);
-    let delivery = Delivery {
-        state: DeliveryState::Waiting,
-        origin: submission_origin(&run.pipe),
-        ..Delivery::new(run, DeliveryKind::Changes, context.pipe)?
-    };
+    let delivery = new_delivery(run, context.pipe)?;
     ensure!(
         kept.exists() && !delivery.files(store)?.is_empty(),
         "the submission is no longer kept; send it again"

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 
 use super::delivery::{Delivery, DeliveryState};
 use crate::{
-    model::{Counts, Mistake, Run, RunOptions, RunStatus, RunType, Stage},
+    model::{Counts, FieldChanges, Findings, Mistake, Run, RunOptions, RunStatus, RunType, Stage},
     site::Pipe,
     store::Store,
 };
@@ -68,6 +68,7 @@ pub fn unfinished_like(fresh: &Run, store: &mut Store) -> Result<Option<Run>> {
             run.run_type,
             run.options.failed_only,
             run.options.submitted,
+            run.undoes,
         )
     };
     Ok(runs.into_iter().filter(|run| task(run) == task(fresh)).max_by_key(|run| run.id))
@@ -78,6 +79,7 @@ pub fn add_options(options: &mut RunOptions, more: &RunOptions) {
     options.force_dedup |= more.force_dedup;
     options.force_frbr |= more.force_frbr;
     options.allow_deletions |= more.allow_deletions;
+    options.allow_changes |= more.allow_changes;
     options.skip_files.extend(more.skip_files.iter().cloned());
     options.quiet &= more.quiet;
     options.served = more.served;
@@ -114,6 +116,10 @@ pub fn reopen(run: &mut Run, store: &mut Store) -> Result<bool> {
             run.counts =
                 Counts { removed: run.counts.removed.saturating_sub(removed), ..Counts::default() };
             detail.files.iter().for_each(|file| run.counts += file.counts);
+            if detail.files.is_empty() {
+                detail.fields = FieldChanges::default();
+            }
+            detail.harmed = Findings::default();
             delivery.state = DeliveryState::Waiting;
             delivery.save(store)?;
         }

@@ -1,4 +1,4 @@
-//! How much of a delivery may fail, and how much of a source a reload may remove.
+//! How much of a delivery may fail, and how much of a source it may remove or harm.
 
 use std::fmt;
 
@@ -15,6 +15,7 @@ pub struct Percent(#[schemars(with = "f64")] PartsPerBillion);
 type PartsPerBillion = u64;
 
 const ONE_PERCENT: u64 = 10_000_000;
+const SMALL_SOURCE_FLOOR: u64 = 100;
 
 impl TryFrom<String> for Percent {
     type Error = String;
@@ -40,8 +41,7 @@ impl fmt::Display for Percent {
 #[derive(Clone, Copy, Debug)]
 pub struct Limit {
     pub share: Percent,
-    /// This many records are allowed whatever the percentage, unless they are all the records. Zero
-    /// when the pipe sets its own percentage.
+    /// This many records are allowed whatever the percentage, unless they are all the records.
     allowance: u64,
 }
 
@@ -60,6 +60,48 @@ impl Limit {
     }
 }
 
+/// Holds a delivery that would harm more than this percent of the source's live records.
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct HoldWhen {
+    /// Hold a delivery that would delete or suppress more than this percent of the source.
+    pub deleted: Option<Percent>,
+    /// Hold one that would replace more than this percent by much briefer records.
+    pub shrunk: Option<Percent>,
+    /// Hold one that would replace more than this percent by older versions.
+    pub older: Option<Percent>,
+}
+
+/// What a delivery can do to a live record that `hold_when` counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Harm {
+    Deleted,
+    Shrunk,
+    Older,
+}
+
+impl HoldWhen {
+    /// Takes what it leaves out from the site's setting.
+    pub fn or(self, site: Self) -> Self {
+        Self {
+            deleted: self.deleted.or(site.deleted),
+            shrunk: self.shrunk.or(site.shrunk),
+            older: self.older.or(site.older),
+        }
+    }
+
+    /// `None` if the pipe is only warned. A limit of 0 has no floor.
+    pub fn limit(&self, harm: Harm) -> Option<Limit> {
+        let share = match harm {
+            Harm::Deleted => self.deleted,
+            Harm::Shrunk => self.shrunk,
+            Harm::Older => self.older,
+        }?;
+        Some(Limit { share, allowance: if share.0 == 0 { 0 } else { SMALL_SOURCE_FLOOR } })
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub failures: Limit,
@@ -70,7 +112,15 @@ impl Limits {
     pub fn new(error_threshold: Option<Percent>, max_deletions: Option<Percent>) -> Self {
         Self {
             failures: Limit::new(error_threshold, 10, 10),
-            deletions: Limit::new(max_deletions, 25, 100),
+            deletions: Limit::new(max_deletions, 25, SMALL_SOURCE_FLOOR),
+        }
+    }
+
+    /// Past this, a delivery that no `hold_when` holds is loaded with a warning.
+    pub fn warning(&self, harm: Harm) -> Limit {
+        match harm {
+            Harm::Deleted => self.deletions,
+            Harm::Shrunk | Harm::Older => Limit::new(None, 25, SMALL_SOURCE_FLOOR),
         }
     }
 }

@@ -13,13 +13,14 @@ mod rule_set_cache;
 mod schedule;
 mod service_settings;
 mod site_settings;
+mod used_catalog;
 mod users;
 mod warnings;
 
 use std::path::{Path, PathBuf};
 
 pub use files::Files;
-pub use limits::Limits;
+pub use limits::{Harm, HoldWhen, Limits};
 pub use mapping::Mapping;
 pub use notify::{Event, MailSettings, MailTls, Notify};
 pub use output_settings::{EngineKind, OaiSettings, OutputSettings};
@@ -34,7 +35,7 @@ pub use users::{HashedPassword, Role, User};
 use crate::{
     matching::Matching,
     model::{Mistake, Mistakes, RunId, SiteFiles},
-    store::{Database, Store},
+    store::Database,
 };
 
 /// A folder of pipes and rules, with its catalog.
@@ -87,10 +88,6 @@ impl Site {
             _ => Err(Mistake::new("the database is neither a PostgreSQL URL nor a file")
                 .fix("write postgres://USER:PASSWORD@HOST/NAME, or the path of a SQLite file")),
         }
-    }
-
-    pub fn store(&self) -> anyhow::Result<Store> {
-        Store::open(&self.database()?)
     }
 
     pub fn matching(&self) -> Result<Matching, Mistakes> {

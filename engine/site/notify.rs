@@ -34,6 +34,8 @@ pub enum Event {
     Stopped,
     /// A run completed, and some of its records failed.
     FailedRecords,
+    /// A run deleted or harmed much of its source. Those who get `stopped` get this too.
+    LargeChange,
     /// No record has arrived for the time in `silent_for`.
     Silence,
     /// After each delivery: what became of every record.
@@ -97,7 +99,9 @@ pub enum MailTls {
 
 impl Notify {
     pub fn wants(&self, event: Event) -> bool {
-        self.on.contains(&event) || event == Event::Silence && self.silent_for.is_some()
+        self.on.contains(&event)
+            || event == Event::LargeChange && self.on.contains(&Event::Stopped)
+            || event == Event::Silence && self.silent_for.is_some()
     }
 
     pub fn webhook_url(&self) -> Result<Option<Url>, Mistake> {

@@ -89,6 +89,8 @@ impl Pipe {
             RunType::NoHarvest => self.mapping().map(drop),
             RunType::DeleteSource => self.source().map(drop),
             RunType::DedupFrbr => Ok(()),
+            RunType::Undo => Err(Mistake::new("a pipe can't be run as the type undo")
+                .fix("name the run to take back, as in `bibpipe undo 12`")),
         }
     }
 }

@@ -3,7 +3,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Notify, Schedule, limits::Percent};
+use super::{
+    Notify, Schedule,
+    limits::{HoldWhen, Percent},
+};
 use crate::{
     formats::{FormatChoice, TextEncoding},
     intake::{Duplicates, UpdateSettings},
@@ -44,6 +47,8 @@ pub struct PipeSettings {
     pub error_threshold: Option<Percent>,
     /// The percent of the source that a reload may remove.
     pub max_deletions: Option<Percent>,
+    #[serde(default)]
+    pub hold_when: HoldWhen,
     #[serde(default)]
     pub last_stage: LastStage,
     /// Look for duplicates again even where nothing changed.

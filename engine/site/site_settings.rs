@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{MailSettings, OaiSettings, OutputSettings, SchedulerSettings, Token, User};
+use super::{
+    MailSettings, OaiSettings, OutputSettings, SchedulerSettings, Token, User, limits::HoldWhen,
+};
 use crate::model::{Name, Secret, yaml::Node};
 
 /// Settings for the whole site. All are optional.
@@ -19,6 +21,10 @@ pub struct SiteSettings {
     pub matching: Option<Node>,
     /// How many days a run's harvested files are kept once they are loaded.
     pub keep_files_days: u32,
+    /// How many days replaced and deleted versions of records are kept, and runs can be undone.
+    pub keep_history_days: u32,
+    /// For the pipes that have no `hold_when` of their own.
+    pub hold_when: HoldWhen,
     /// The search engines to update, each under a name of your choice.
     pub outputs: BTreeMap<Name, OutputSettings>,
     pub oai: Option<OaiSettings>,
@@ -38,6 +44,8 @@ impl Default for SiteSettings {
             database: None,
             matching: None,
             keep_files_days: 30,
+            keep_history_days: 90,
+            hold_when: HoldWhen::default(),
             outputs: BTreeMap::new(),
             oai: None,
             scheduler: SchedulerSettings::default(),

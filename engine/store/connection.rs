@@ -11,7 +11,7 @@ use diesel::{
 };
 use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
 
-use super::{LockMode, LockName, Unpacker, WaitListener, locks::HeldLocks};
+use super::{CrashPoint, LockMode, LockName, Unpacker, WaitListener, locks::HeldLocks};
 
 const SQLITE_MIGRATIONS: EmbeddedMigrations = embed_migrations!("migrations/sqlite");
 const POSTGRES_MIGRATIONS: EmbeddedMigrations = embed_migrations!("migrations/postgres");
@@ -47,11 +47,9 @@ impl Store {
             match &mut store.connection {
                 Connection::Sqlite(conn) => {
                     conn.batch_execute("PRAGMA journal_mode = WAL")?;
-                    conn.run_pending_migrations(SQLITE_MIGRATIONS).map(drop)
+                    migrate(conn, SQLITE_MIGRATIONS)
                 }
-                Connection::Postgres(conn) => {
-                    conn.run_pending_migrations(POSTGRES_MIGRATIONS).map(drop)
-                }
+                Connection::Postgres(conn) => migrate(conn, POSTGRES_MIGRATIONS),
             }
             .map_err(|error| anyhow!("the catalog can't be set up: {error}"))?;
             store.unlock(&LockName::Migration)?;
@@ -151,16 +149,29 @@ impl Store {
     }
 }
 
+/// Each migration is a transaction of its own.
+fn migrate<B: Backend>(
+    conn: &mut impl MigrationHarness<B>,
+    migrations: EmbeddedMigrations,
+) -> diesel::migration::Result<()> {
+    for migration in conn.pending_migrations(migrations)? {
+        conn.run_migration(&migration)?;
+        CrashPoint::Migrated.pass();
+    }
+    Ok(())
+}
+
 fn sqlite(path: &std::path::Path) -> Result<SqliteConnection> {
     if let Some(folder) = path.parent() {
         fs::create_dir_all(folder)?;
     }
     let mut conn = SqliteConnection::establish(path.to_str().context("its path is not UTF-8")?)?;
     // Rows of 1 to 3 KB waste much of a smaller page. Its size is set first, as the cache's is
-    // computed from it.
+    // computed from it. Every commit is synced, since files are deleted and senders are answered on
+    // the strength of it.
     conn.batch_execute(
         "PRAGMA page_size = 16384; PRAGMA busy_timeout = 3600000;
-         PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536;
+         PRAGMA synchronous = FULL; PRAGMA cache_size = -65536;
          PRAGMA wal_autocheckpoint = 4096; PRAGMA journal_size_limit = 67108864",
     )?;
     Ok(conn)
@@ -178,7 +189,9 @@ fn postgres(url: &str) -> Result<PgConnection> {
     // Keepalives free a dead machine's locks within a minute or so.
     conn.batch_execute(
         "SET client_min_messages = error; SET jit = off; SET tcp_keepalives_idle = 30;
-         SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3",
+         SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3;
+         SELECT set_config('synchronous_commit', 'on', false)
+         WHERE current_setting('synchronous_commit') = 'off'",
     )?;
     Ok(conn)
 }

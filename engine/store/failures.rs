@@ -177,6 +177,13 @@ impl Store {
         Ok(())
     }
 
+    pub fn close_failures_from(&mut self, source: &SourceCode, run: RunId) -> Result<()> {
+        let rows =
+            failures::table.filter(failures::source.eq(&**source)).filter(failures::run.eq(run.0));
+        db!(self, conn => diesel::delete(rows).execute(conn))?;
+        Ok(())
+    }
+
     fn close_subjects(&mut self, source: &str, subjects: &[String]) -> Result<()> {
         for subjects in subjects.chunks(KEYS_AT_ONCE) {
             let rows = failures::table

@@ -18,6 +18,8 @@ pub enum Setting<'a> {
     Notice(i64),
     NotificationState(&'a PipeName),
     OutputProgress(&'a Name),
+    /// The folder or set that a pipe last loaded from.
+    PipeOrigin(&'a SourceCode, &'a PipeName),
     ScheduleState(&'a PipeName),
 }
 
@@ -32,6 +34,7 @@ impl fmt::Display for Setting<'_> {
             Self::Notice(number) => write!(f, "notice {number:015}"),
             Self::NotificationState(pipe) => write!(f, "hearing {pipe}"),
             Self::OutputProgress(output) => write!(f, "output_{output}"),
+            Self::PipeOrigin(source, pipe) => write!(f, "origin {source} {pipe}"),
             Self::ScheduleState(pipe) => write!(f, "turn {pipe}"),
         }
     }
@@ -46,6 +49,8 @@ pub enum Counter<'a> {
     Generation(&'a SourceCode),
     Group(Level),
     Notice,
+    PastGroup,
+    PastVersion,
     Record,
     Run,
     /// How often a run has lost its worker.
@@ -61,6 +66,8 @@ impl fmt::Display for Counter<'_> {
             Self::Generation(source) => write!(f, "generation {source}"),
             Self::Group(level) => write!(f, "{level}_group"),
             Self::Notice => f.write_str("notice"),
+            Self::PastGroup => f.write_str("past group"),
+            Self::PastVersion => f.write_str("past version"),
             Self::Record => f.write_str("record"),
             Self::Run => f.write_str("run"),
             Self::Takeovers(run) => write!(f, "takeovers {run}"),

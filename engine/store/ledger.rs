@@ -2,12 +2,21 @@
 
 use anyhow::Result;
 use diesel::{prelude::*, upsert::excluded};
+use serde::{Deserialize, Serialize};
 
 use super::{
     Store,
     schema::{ledger, positions, skipped_files},
 };
 use crate::model::{Fingerprint, HarvestPosition, LedgerEntry, PipeName, SourceCode};
+
+/// All that a source's pipes remember of their harvests.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct HarvestMemory {
+    ledgers: Vec<(PipeName, Vec<LedgerEntry>)>,
+    positions: Vec<(PipeName, Fingerprint, HarvestPosition)>,
+    skipped: Vec<(Fingerprint, String)>,
+}
 
 impl Store {
     pub fn ledger(&mut self, source: &SourceCode, pipe: &PipeName) -> Result<Vec<LedgerEntry>> {
@@ -61,11 +70,16 @@ impl Store {
         Ok(db!(self, conn => query.load::<i64>(conn))?.into_iter().map(Fingerprint).collect())
     }
 
-    pub fn skip_content(&mut self, source: &SourceCode, entry: &LedgerEntry) -> Result<()> {
+    pub fn skip_content(
+        &mut self,
+        source: &SourceCode,
+        hash: Fingerprint,
+        name: &str,
+    ) -> Result<()> {
         let row = (
             skipped_files::source.eq(&**source),
-            skipped_files::hash.eq(entry.hash.0),
-            skipped_files::name.eq(&entry.name),
+            skipped_files::hash.eq(hash.0),
+            skipped_files::name.eq(name),
         );
         db!(self, conn => diesel::insert_into(skipped_files::table).values(&row).on_conflict_do_nothing().execute(conn))?;
         Ok(())
@@ -102,14 +116,52 @@ impl Store {
         Ok(())
     }
 
+    pub fn stop_skipping(&mut self, source: &SourceCode, hash: Fingerprint) -> Result<()> {
+        let row = skipped_files::table.find((&**source, hash.0));
+        db!(self, conn => diesel::delete(row).execute(conn))?;
+        Ok(())
+    }
+
+    /// Puts back what `forget_harvests` gave, for the pipes that have not harvested since.
+    pub fn remember_harvests(&mut self, source: &SourceCode, memory: &HarvestMemory) -> Result<()> {
+        let since = self.pipes_that_harvested(source)?;
+        for (pipe, entries) in memory.ledgers.iter().filter(|(pipe, _)| !since.contains(pipe)) {
+            self.add_to_ledger(source, pipe, entries)?;
+        }
+        for (pipe, origin, position) in &memory.positions {
+            if !since.contains(pipe) {
+                self.set_harvest_position(source, pipe, *origin, position)?;
+            }
+        }
+        memory.skipped.iter().try_for_each(|(hash, name)| self.skip_content(source, *hash, name))
+    }
+
     /// Makes the source's next harvest a first one.
-    pub fn forget_harvests(&mut self, source: &SourceCode) -> Result<()> {
+    pub fn forget_harvests(&mut self, source: &SourceCode) -> Result<HarvestMemory> {
+        let mut memory = HarvestMemory::default();
+        for pipe in self.pipes_that_harvested(source)? {
+            let own = positions::table.find((&**source, &*pipe));
+            let own = own.select((positions::origin, positions::position));
+            for (origin, position) in db!(self, conn => own.load::<(i64, String)>(conn))? {
+                memory.positions.push((
+                    pipe.clone(),
+                    Fingerprint(origin),
+                    HarvestPosition(position),
+                ));
+            }
+            memory.ledgers.push((pipe.clone(), self.ledger(source, &pipe)?));
+        }
         let source = &**source;
+        let skipped = skipped_files::table.filter(skipped_files::source.eq(source));
+        let skipped = skipped.select((skipped_files::hash, skipped_files::name));
+        for (hash, name) in db!(self, conn => skipped.load::<(i64, String)>(conn))? {
+            memory.skipped.push((Fingerprint(hash), name));
+        }
         db!(self, conn => {
             diesel::delete(ledger::table.filter(ledger::source.eq(source))).execute(conn)?;
             diesel::delete(skipped_files::table.filter(skipped_files::source.eq(source))).execute(conn)?;
             diesel::delete(positions::table.filter(positions::source.eq(source))).execute(conn)?;
         });
-        Ok(())
+        Ok(memory)
     }
 }

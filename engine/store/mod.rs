@@ -41,17 +41,21 @@ mod deliveries;
 mod failures;
 mod feed;
 mod groups;
+mod history;
 mod identifiers;
 mod keys;
 mod ledger;
 mod listing;
+mod loads;
 mod locks;
 mod lookup_cache;
 mod notices;
+mod pipe_names;
 mod records;
 mod runs;
 mod schema;
 mod settings;
+mod test_hooks;
 #[cfg(test)]
 pub mod testing;
 mod transfer;
@@ -66,13 +70,19 @@ pub use failures::{Failure, FailureDetail, FailureId, FailureKind};
 pub use feed::{FeedKind, FeedPosition};
 #[cfg(test)]
 pub use groups::Placement;
-pub use groups::{GroupNumber, KeyEntry, Membership, Shard, StoredVector, VectorChange};
+pub use groups::{
+    GroupNumber, KeyEntry, Membership, Shard, StoredVector, VectorChange, members_hash,
+};
+pub use history::{RecordVersion, VersionDetail};
 pub use identifiers::IdentifierEntry;
 pub use keys::{Counter, LockName, Setting};
+pub use ledger::HarvestMemory;
 pub use listing::Listing;
+pub use loads::{HistoryState, Load, LoadDetail};
 pub use locks::LockMode;
 pub use notices::NoticeId;
 pub use records::{Hashes, RecordChange, RecordState, StoredRecord};
+pub use test_hooks::{CrashPoint, batch_size};
 pub use waits::WaitListener;
 
 /// Keeps a statement of up to 60 columns within SQLite's 32,766 bound values.

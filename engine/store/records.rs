@@ -23,7 +23,7 @@ pub enum RecordState {
     Suppressed = 1,
     /// Only its last source bytes are kept.
     Deleted = 2,
-    /// Gone with its source. Only the id is kept, so that those who follow the catalog learn of it.
+    /// Gone with its source. Its id stays, so that those who follow the catalog learn of it.
     Removed = 3,
 }
 
@@ -64,6 +64,8 @@ pub struct StoredRecord {
     pub hashes: Hashes,
     /// The run that delivered this version.
     pub run: RunId,
+    /// Which part of that delivery it came in.
+    pub file: Option<u32>,
     /// When its content or state last changed, in seconds since 1970.
     pub changed: i64,
 }
@@ -93,6 +95,7 @@ struct Row {
     rules_hash: i64,
     run: i64,
     changed: i64,
+    file: Option<i32>,
 }
 
 impl Row {
@@ -112,6 +115,7 @@ impl Row {
             rules_hash: record.hashes.rules.0,
             run: record.run.0,
             changed: record.changed,
+            file: record.file.map(u32::cast_signed),
         }
     }
 
@@ -132,6 +136,7 @@ impl Row {
             },
             run: RunId(self.run),
             changed: self.changed,
+            file: self.file.map(i32::cast_unsigned),
         })
     }
 }
@@ -214,8 +219,9 @@ impl Store {
         self.take_numbers(Counter::Record, count)
     }
 
-    /// Writes a batch, with its totals and feed entries. No record may be in it twice.
-    pub fn change_records(&mut self, changes: &[RecordChange<'_>]) -> Result<()> {
+    /// Writes a batch, with its history, totals and feed entries. No record may be in it twice.
+    pub fn change_records(&mut self, changes: &[RecordChange<'_>], by: RunId) -> Result<()> {
+        self.keep_versions(changes, by)?;
         let mut tally = Tally::default();
         let (mut new, mut known) = (Vec::new(), Vec::new());
         let (mut sources, mut old_sources) = (Vec::new(), Vec::new());
@@ -273,6 +279,7 @@ impl Store {
                     rules_hash.eq(excluded(rules_hash)),
                     run.eq(excluded(run)),
                     changed.eq(excluded(changed)),
+                    file.eq(excluded(file)),
                 ))
                 .execute(conn))?;
         }

@@ -24,8 +24,10 @@ fn read_runs(rows: Vec<String>) -> Result<Vec<Run>> {
 }
 
 impl Store {
-    pub fn take_run_id(&mut self) -> Result<RunId> {
-        self.take_numbers(Counter::Run, 1).map(RunId)
+    /// The next number that is higher than `above` too.
+    pub fn take_run_id(&mut self, above: RunId) -> Result<RunId> {
+        let skipped = (above.0 - self.counter(Counter::Run)?).max(0);
+        Ok(RunId(self.take_numbers(Counter::Run, usize::try_from(skipped)? + 1)? + skipped))
     }
 
     /// Leaves the run's detail as it is.

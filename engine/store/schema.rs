@@ -1,4 +1,4 @@
-//! The tables of `migrations/*/0001_catalog`, as diesel sees them on both databases.
+//! The tables of records, runs and history, as diesel sees them on both databases.
 
 diesel::table! {
     settings (name) {
@@ -30,6 +30,7 @@ diesel::table! {
         rules_hash -> BigInt,
         run -> BigInt,
         changed -> BigInt,
+        file -> Nullable<Integer>,
     }
 }
 
@@ -161,5 +162,25 @@ diesel::table! {
         question -> Text,
         answer -> Text,
         fetched -> BigInt,
+    }
+}
+
+diesel::table! {
+    past_versions (id) {
+        id -> BigInt,
+        key -> BigInt,
+        replaced_by -> BigInt,
+        detail -> Binary,
+        source -> Nullable<Binary>,
+    }
+}
+
+diesel::table! {
+    loads (delivery) {
+        delivery -> BigInt,
+        applied_by -> BigInt,
+        applied_at -> BigInt,
+        history -> Integer,
+        detail -> Text,
     }
 }

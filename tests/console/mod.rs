@@ -7,6 +7,7 @@ mod defining;
 mod inert;
 mod pages;
 mod tour;
+mod undo;
 
 use std::{
     fs,

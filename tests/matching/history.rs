@@ -94,6 +94,8 @@ fn a_key_that_is_too_common_is_reported_and_compares_nothing() {
             ["020 __$a0306406152", "100", "245 00$aTide tables", &format!("300 __$a{n} p.")];
         atlas(&n.to_string(), &fields)
     });
-    load(&site, "north", &Vec::from_iter(records)).says("too common").says("is in 400 records");
+    load(&site, "north", &Vec::from_iter(records))
+        .says("shared by too many records")
+        .says("is in 400 records");
     assert_eq!(duplicates(&site), [""; 0]);
 }

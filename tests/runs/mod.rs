@@ -1,21 +1,28 @@
 //! Runs: their types, refusals and checkpoints.
 
 mod control;
+mod crashes;
 mod deletions;
 mod failures;
+mod holds;
 mod kills;
 mod layout;
+mod lost_catalog;
 mod maintenance;
 mod manual;
 mod model;
+mod power_cut;
 mod real_deliveries;
 mod refusals;
 mod released;
+mod renames;
 mod reports;
+mod scenario;
 mod settings;
 mod stages;
 mod starter;
 mod storage;
+mod undo;
 #[cfg(unix)]
 mod written_files;
 

@@ -85,7 +85,7 @@ fn a_file_that_is_not_records_is_refused_whatever_the_threshold() {
 fn a_short_reload_is_held_until_it_is_allowed() {
     let site = loaded(1000, "");
     site.write("in/north/1.mrk", books(0..500));
-    let messages = ["sweep away 500 of the source's 1000", "bibpipe resume 2 --allow-deletions"];
+    let messages = ["remove 500 of the source's 1000", "bibpipe resume 2 --allow-deletions"];
     assert_refused(&site, "run north --type delete_and_reload", "deletions_held", &messages);
     assert_counts(
         &counts(&site, "resume 2 --allow-deletions"),

@@ -5,9 +5,10 @@
 
 use std::{fs, io::Read, path::Path};
 
+use diesel::{connection::SimpleConnection, prelude::*, sql_types::Text};
 use flate2::read::GzDecoder;
 
-use super::*;
+use super::{crashes::crash, scenario::query, *};
 
 fn unpacked(path: &Path) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -15,10 +16,9 @@ fn unpacked(path: &Path) -> Vec<u8> {
     bytes
 }
 
-#[test]
-fn the_catalog_of_0_1_0_opens_whole() {
+/// Gives what `export` gave then.
+fn lay_out_0_1_0(site: &Site) -> String {
     let release = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/0.1.0");
-    let site = Site::new();
     site.write("var/catalog.sqlite", unpacked(&release.join("catalog.sqlite.gz")));
     for pipe in fs::read_dir(release.join("pipes")).unwrap().map(Result::unwrap) {
         site.write(
@@ -26,8 +26,57 @@ fn the_catalog_of_0_1_0_opens_whole() {
             fs::read(pipe.path()).unwrap(),
         );
     }
-    let export = String::from_utf8(unpacked(&release.join("export.jsonl.gz"))).unwrap();
+    String::from_utf8(unpacked(&release.join("export.jsonl.gz"))).unwrap()
+}
+
+/// Puts the released SQLite catalog's rows into the released PostgreSQL tables.
+fn copy_to_postgres(site: &Site) {
+    let url = crate::support::empty_postgres();
+    let mut postgres = PgConnection::establish(&url).unwrap();
+    let tables = concat!(
+        include_str!("../../migrations/postgres/0001_catalog/up.sql"),
+        include_str!("../../migrations/postgres/0002_groups/up.sql"),
+        "CREATE TABLE __diesel_schema_migrations (version VARCHAR(50) PRIMARY KEY,
+            run_on TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP)"
+    );
+    postgres.batch_execute(tables).unwrap();
+    for table in query(site, "SELECT name AS value FROM sqlite_schema WHERE type = 'table'") {
+        let value = r#"'iif(typeof("' || name || '") = ''blob'', ''\x'' || hex("' || name || '"), "' || name || '")'"#;
+        let pairs = format!(
+            "SELECT quote(name) || ', ' || {value} AS value FROM pragma_table_info('{table}')"
+        );
+        let pairs = query(site, &pairs).join(", ");
+        let rows = query(
+            site,
+            &format!("SELECT json_group_array(json_object({pairs})) AS value FROM {table}"),
+        );
+        let insert = format!(
+            "INSERT INTO {table} SELECT * FROM json_populate_recordset(NULL::{table}, $1::json)"
+        );
+        diesel::sql_query(insert).bind::<Text, _>(&rows[0]).execute(&mut postgres).unwrap();
+    }
+    site.write("bibpipe.yaml", format!("database: {url}\n"));
+}
+
+#[test]
+fn the_catalog_of_0_1_0_opens_whole() {
+    opens_whole(|_| {});
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn the_catalog_of_0_1_0_opens_whole_on_postgres() {
+    opens_whole(copy_to_postgres);
+}
+
+fn opens_whole(choose_database: fn(&Site)) {
+    let site = Site::new();
+    let export = lay_out_0_1_0(&site);
+    choose_database(&site);
+    crash(&site, "status", "migrated:1", None);
     assert!(exported(&site) == export);
+    site.line("undo 1 --yes").exits(2).says("an earlier release");
+    site.line("history gifts.1").exits(0).says("Version 1");
     let status = source_status(&site);
     for (name, count) in [("live", 118), ("suppressed", 1), ("deleted", 1), ("failed", 1)] {
         assert_eq!(status[name], count, "{name}");

@@ -9,6 +9,7 @@ mod server;
 mod settings;
 mod stand_ins;
 mod submissions;
+mod undo;
 mod workers;
 
 use std::time::{Duration, Instant};

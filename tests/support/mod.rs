@@ -10,6 +10,7 @@ use serde_json::Value;
 
 pub struct Site {
     folder: tempfile::TempDir,
+    batch_size: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -48,7 +49,12 @@ impl Output {
 
 impl Site {
     pub fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap() }
+        Self { folder: tempfile::tempdir().unwrap(), batch_size: None }
+    }
+
+    /// Its runs pass a checkpoint after every few records.
+    pub fn with_batches_of(self, records: usize) -> Self {
+        Self { batch_size: Some(records), ..self }
     }
 
     /// A site whose catalog is a schema of its own on the server that `BIBPIPE_TEST_POSTGRES` names.
@@ -81,6 +87,7 @@ impl Site {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(binary());
         command.args(arguments).current_dir(self.folder.path()).env_remove("BIBPIPE_DATABASE");
+        command.envs(self.batch_size.map(|size| ("BIBPIPE_TEST_BATCH_SIZE", size.to_string())));
         command
     }
 

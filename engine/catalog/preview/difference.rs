@@ -1,16 +1,14 @@
 //! What a renormalization, or a file's records, would change in the catalog.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Preview, PreviewState, Selection, changed_fields, preview_samples, samples};
+use super::{Preview, PreviewState, Selection, preview_samples, samples};
 use crate::{
     formats,
-    model::RecordId,
+    model::{FieldChanges, FieldExample, RecordId},
     record::Pnx,
     run::SiteLookups,
     site::{Pipe, Site},
@@ -35,28 +33,13 @@ pub struct PreviewDiff {
     pub deleted: CountWithExamples<RecordId>,
     /// Each example has the reason.
     pub failed: CountWithExamples<String>,
-    pub fields: BTreeMap<String, FieldDiff>,
+    pub fields: FieldChanges,
 }
 
 #[derive(Serialize)]
 pub struct CountWithExamples<T> {
     pub count: u64,
     pub examples: Vec<T>,
-}
-
-#[derive(Default, Serialize)]
-pub struct FieldDiff {
-    pub gained: u64,
-    pub lost: u64,
-    pub altered: u64,
-    pub examples: Vec<Change>,
-}
-
-#[derive(Serialize)]
-pub struct Change {
-    pub id: RecordId,
-    pub before: Vec<String>,
-    pub after: Vec<String>,
 }
 
 /// A record as the catalog has it.
@@ -147,18 +130,12 @@ impl PreviewDiff {
         if before.pnx == after.pnx {
             return;
         }
-        for name in changed_fields(&before.pnx, &after.pnx) {
-            let field = self.fields.entry(name.into()).or_default();
-            let [before, after] = [&before.pnx, &after.pnx]
-                .map(|pnx| Vec::from_iter(pnx.get(name).map(str::to_owned)));
-            *match (before.is_empty(), after.is_empty()) {
-                (true, _) => &mut field.gained,
-                (_, true) => &mut field.lost,
-                _ => &mut field.altered,
-            } += 1;
-            if field.examples.len() < EXAMPLES {
-                field.examples.push(Change { id: id.clone(), before, after });
-            }
+        for (name, kind) in before.pnx.changes(&after.pnx) {
+            self.fields.add(name, kind, || {
+                let [before, after] = [&before.pnx, &after.pnx]
+                    .map(|pnx| Vec::from_iter(pnx.get(name).map(str::to_owned)));
+                Some(FieldExample { id: id.clone(), before, after })
+            });
         }
     }
 }

@@ -179,14 +179,5 @@ fn enriched(before: &Pnx, after: &Pnx) -> Vec<TraceLine> {
         values: after.get(field).map(str::to_owned).collect(),
         note: None,
     };
-    changed_fields(before, after).into_iter().map(line).collect()
-}
-
-fn changed_fields<'a>(before: &'a Pnx, after: &'a Pnx) -> Vec<&'a str> {
-    let mut fields: Vec<&str> =
-        before.fields().chain(after.fields()).map(|(name, _)| name).collect();
-    fields.sort_unstable();
-    fields.dedup();
-    fields.retain(|field| !before.get(field).eq(after.get(field)));
-    fields
+    before.changes(after).into_iter().map(|(name, _)| line(name)).collect()
 }

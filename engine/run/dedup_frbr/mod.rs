@@ -31,7 +31,7 @@ pub use crate::model::Level;
 use crate::{
     matching::Matching,
     model::{RecordKey, SourceCode},
-    store::{LockMode, LockName, Store},
+    store::{CrashPoint, LockMode, LockName, Store, batch_size},
 };
 
 /// Bounds the memory of a first load, and what a kill can lose of it. Smaller steps cost time, as
@@ -89,7 +89,7 @@ pub fn group(
     let mut done = 0;
     loop {
         let mut changed = known.clone();
-        changed.extend(new.drain(..new.len().min(NEW_RECORDS_IN_A_STEP)));
+        changed.extend(new.drain(..new.len().min(batch_size(NEW_RECORDS_IN_A_STEP))));
         changed.sort_unstable();
         let size = (changed.len() + unchanged.len()) as u64;
         let progress = |reached: usize| {
@@ -100,7 +100,7 @@ pub fn group(
             let mut widening = Widening::new(store, matching, level, &mut index, &changed);
             widening.add_changes(&known, &unchanged, &progress)?;
             let clusters = widening.cluster(&progress, &mut report)?;
-            Ok(Numbering::new(level, &clusters))
+            Numbering::new(level, &clusters, store)
         })?;
         store.write(|store| {
             index.save(store)?;
@@ -108,6 +108,7 @@ pub fn group(
             store.dequeue(level, &changed)?;
             basis.save(store, level)
         })?;
+        CrashPoint::GroupsStored.pass();
         done += size;
         tracing::debug!(done, total, "groups committed");
         if new.is_empty() {

@@ -1,14 +1,14 @@
-//! Gives fresh clusters their ids, keeping the old ones wherever it can.
+//! Gives fresh clusters their ids, keeping the old ones, or bringing them back, wherever it can.
 
 use std::cmp::Reverse;
 
 use anyhow::Result;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{GroupingReport, widening::Clusters};
 use crate::{
     model::{Level, RecordKey},
-    store::{Counter, GroupNumber, Membership, Store},
+    store::{Counter, GroupNumber, Membership, Store, members_hash},
 };
 
 struct Group {
@@ -32,12 +32,24 @@ struct Claim {
 pub(super) struct Numbering {
     level: Level,
     groups: Vec<Group>,
+    /// All members of the old groups that do not stay as they were, in order of group.
+    changed: Vec<Membership>,
+    /// The numbers that groups get back from an earlier time.
+    revived: Vec<GroupNumber>,
+}
+
+impl Group {
+    fn old_number(&self) -> Option<GroupNumber> {
+        let number = |(_, old): &(RecordKey, Option<Membership>)| old.map(|old| old.group);
+        let first = number(&self.members[0]);
+        first.filter(|_| self.members.iter().all(|member| number(member) == first))
+    }
 }
 
 impl Numbering {
     /// An old number goes to where most of its members went. Where several meet, the one with the
     /// most members stays, and then the oldest.
-    pub fn new(level: Level, clusters: &Clusters) -> Self {
+    pub fn new(level: Level, clusters: &Clusters, store: &mut Store) -> Result<Self> {
         let mut groups = Vec::new();
         let mut claims: HashMap<(GroupNumber, usize), Claim> = HashMap::default();
         for set in &clusters.sets {
@@ -70,7 +82,62 @@ impl Numbering {
                 Some(_) => groups[at].absorbs.push(number),
             }
         }
-        Self { level, groups }
+        let mut numbering = Self { level, groups, changed: Vec::new(), revived: Vec::new() };
+        numbering.bring_back_numbers(store)?;
+        Ok(numbering)
+    }
+
+    /// Records that were a group before get its number again, unless another group needs it.
+    fn bring_back_numbers(&mut self, store: &mut Store) -> Result<()> {
+        let mut old =
+            Vec::from_iter(self.groups.iter().flat_map(|g| &g.members).filter_map(|m| m.1));
+        old.sort_unstable_by_key(|member| (member.group, member.key));
+        let old_groups = old.chunk_by(|a, b| a.group == b.group);
+        let sizes = HashMap::from_iter(old_groups.map(|group| (group[0].group, group.len())));
+        let (mut same, mut others, mut hashes) = (HashSet::default(), Vec::new(), Vec::new());
+        for (at, group) in self.groups.iter().enumerate() {
+            match group.old_number().filter(|number| sizes[number] == group.members.len()) {
+                Some(number) => drop(same.insert(number)),
+                None => {
+                    others.push(at);
+                    hashes.push(members_hash(group.members.iter().map(|(key, _)| *key)));
+                }
+            }
+        }
+        old.retain(|member| !same.contains(&member.group));
+        self.changed = old;
+
+        let past = store.past_groups(self.level, &hashes)?;
+        let wishes =
+            others.iter().zip(&hashes).filter_map(|(at, hash)| Some((*at, *past.get(hash)?)));
+        let mut wishes = Vec::from_iter(wishes);
+        if wishes.is_empty() {
+            return Ok(());
+        }
+        // Of several sets that have had one number, the last to have it gets it.
+        wishes.sort_unstable_by_key(|(at, past)| (past.number, Reverse(past.ended), *at));
+        wishes.dedup_by_key(|(_, past)| past.number);
+        let mut wishes = HashMap::from_iter(wishes.iter().map(|(at, past)| (past.number, *at)));
+        let unseen = wishes.keys().copied().filter(|number| !sizes.contains_key(number));
+        for member in store.members(self.level, &Vec::from_iter(unseen))? {
+            wishes.remove(&member.group);
+        }
+        // A group with no number to go back to keeps the one that it has, which may leave another
+        // without its wish in turn.
+        let wishing = HashSet::from_iter(wishes.values().copied());
+        let mut staying = Vec::from_iter((0..self.groups.len()).filter(|at| !wishing.contains(at)));
+        while let Some(at) = staying.pop() {
+            staying.extend(self.groups[at].number.and_then(|number| wishes.remove(&number)));
+        }
+        for (&number, &at) in &wishes {
+            let group = &mut self.groups[at];
+            group.absorbs.extend(group.number.replace(number));
+            self.revived.push(number);
+        }
+        for group in &mut self.groups {
+            group.absorbs.retain(|number| !wishes.contains_key(number));
+        }
+        Ok(())
     }
 
     pub fn save(self, store: &mut Store, report: &mut GroupingReport) -> Result<()> {
@@ -112,6 +179,8 @@ impl Numbering {
         }
         moved.sort_unstable();
         store.replace_memberships(level, &ended, &begun)?;
+        store.remember_groups(level, &self.changed)?;
+        store.revive(level, &self.revived)?;
         store.retire(level, &retired)?;
         store.feed_groups(level, &moved, &altered)?;
         if level == Level::Dedup {

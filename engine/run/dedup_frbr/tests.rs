@@ -121,11 +121,14 @@ impl Catalog {
             stamp: None,
             hashes: Hashes::default(),
             run: crate::model::RunId(1),
+            file: None,
             changed: 0,
         };
         let new =
             |key| RecordChange { before: None, after: record(key), source: None, result: None };
-        store.change_records(&Vec::from_iter((1..=RECORDS).map(new))).unwrap();
+        store
+            .change_records(&Vec::from_iter((1..=RECORDS).map(new)), crate::model::RunId(1))
+            .unwrap();
         Self { store, live: BTreeMap::new() }
     }
 

@@ -18,8 +18,8 @@ use crate::{
         delivery::{Delivery, DeliveryKind, DeliveryState},
     },
     store::{
-        Failure, FailureDetail, FailureId, FailureKind, LockMode, LockName, RecordChange,
-        RecordState, Store, StoredRecord, VectorChange,
+        CrashPoint, Failure, FailureDetail, FailureId, FailureKind, LockMode, LockName,
+        RecordChange, RecordState, Store, StoredRecord, VectorChange, batch_size,
     },
 };
 
@@ -75,6 +75,7 @@ impl Apply<'_> {
                     self.failures(&items, delivery, store)?;
                     delivery.save(store)
                 })?;
+                CrashPoint::BatchStored.pass();
                 tracing::debug!(records = items.len(), "batch committed");
                 self.monitor
                     .progress(items.last().map_or(0, |item| item.number + 1), self.winners.entries);
@@ -92,9 +93,9 @@ impl Apply<'_> {
         let mut new_keys =
             (store.take_record_keys(items.clone().filter(is_new).count())?..).map(RecordKey);
         let (mut changes, mut vectors, mut leaving) = (Vec::new(), Vec::new(), Vec::new());
-        for Item { entry, payload, .. } in items {
+        for Item { entry, payload, file, .. } in items {
             let before = entry.stored.as_ref();
-            let Some(mut after) = next_version(entry, delivery, || new_keys.next()) else {
+            let Some(mut after) = next_version(entry, *file, delivery, || new_keys.next()) else {
                 continue;
             };
             if entry.outcome(false) != Outcome::Unchanged {
@@ -115,7 +116,7 @@ impl Apply<'_> {
                 result: payload.result.as_ref(),
             });
         }
-        store.change_records(&changes)?;
+        store.change_records(&changes, delivery.run)?;
         store.leave_groups(&leaving)?;
         let vectors = vectors.into_iter().map(|(position, (vector, in_dedup))| {
             let RecordChange { before, after, .. } = &changes[position];
@@ -185,20 +186,21 @@ impl Apply<'_> {
         store: &mut Store,
     ) -> Result<u64> {
         let going = Vec::from_iter(going);
-        let live = going.iter().filter(|record| record.state == RecordState::Live);
-        if !going.is_empty() {
+        for going in going.chunks(batch_size(BATCH_RECORDS)) {
+            let live = going.iter().filter(|record| record.state == RecordState::Live);
             commit(store, self.monitor, |store| {
                 // Dated inside the transaction, as `Store::settled_time` needs.
                 let (run, changed) = (delivery.run, Timestamp::now().as_second());
                 let changes = going.iter().map(|&before| RecordChange {
                     before: Some(before),
-                    after: StoredRecord { state, run, changed, ..before.clone() },
+                    after: StoredRecord { state, run, file: None, changed, ..before.clone() },
                     source: None,
                     result: None,
                 });
-                store.change_records(&Vec::from_iter(changes))?;
+                store.change_records(&Vec::from_iter(changes), run)?;
                 store.leave_groups(&Vec::from_iter(live.map(|record| record.key)))
             })?;
+            CrashPoint::RemovalsStored.pass();
         }
         Ok(going.len() as u64)
     }
@@ -207,6 +209,7 @@ impl Apply<'_> {
 /// The row that an entry leaves in the catalog, if it touches one.
 fn next_version(
     entry: &Entry,
+    file: usize,
     delivery: &Delivery,
     new_key: impl FnOnce() -> Option<RecordKey>,
 ) -> Option<StoredRecord> {
@@ -216,33 +219,31 @@ fn next_version(
         Action::Skip { .. } | Action::Fail { .. } | Action::Undecided => return None,
     };
     let before = entry.stored.as_ref();
-    let (pipe, run) = match (&entry.provenance, before) {
+    let (file, origin) = (u32::try_from(file).ok(), delivery.origin);
+    let (pipe, origin, run, file) = match (&entry.provenance, before) {
         (Provenance::Stored, Some(before)) => {
             return Some(StoredRecord { state, hashes, ..before.clone() });
         }
-        (Provenance::Retried(failure), _) => (&failure.pipe, failure.run),
-        _ => (&delivery.pipe, delivery.run),
+        (Provenance::Retried(failure), _) => (&failure.pipe, origin, failure.run, None),
+        (Provenance::Restored(Some(old)), _) => (&old.pipe, old.origin, delivery.run, file),
+        _ => (&delivery.pipe, origin, delivery.run, file),
     };
     if let Some(before) = before.filter(|_| entry.outcome(false) == Outcome::Unchanged) {
-        return Some(StoredRecord {
-            hashes,
-            pipe: pipe.clone(),
-            origin: delivery.origin,
-            ..before.clone()
-        });
+        return Some(StoredRecord { hashes, pipe: pipe.clone(), origin, ..before.clone() });
     }
     Some(StoredRecord {
         key: before.map(|before| before.key).or_else(new_key)?,
         id: RecordId::new(&delivery.source, entry.id.as_ref()?),
         state,
         pipe: pipe.clone(),
-        origin: delivery.origin,
+        origin,
         envelope_id: entry.envelope_id.clone(),
         stamp: entry
             .stamp
             .or(before.and_then(|before| before.stamp).filter(|_| !state.is_present())),
         hashes,
         run,
+        file,
         changed: 0,
     })
 }
@@ -296,7 +297,8 @@ fn read_batches(spool: &Spool, chunks_to_skip: u64, batches: &Sender<Batch>) -> 
             payload,
         }));
         batch.chunks_done = chunks;
-        if batch.items.len() >= BATCH_RECORDS || reader.offset() - start >= BATCH_BYTES {
+        if batch.items.len() >= batch_size(BATCH_RECORDS) || reader.offset() - start >= BATCH_BYTES
+        {
             start = reader.offset();
             if batches.send(std::mem::take(&mut batch)).is_err() {
                 return Ok(());

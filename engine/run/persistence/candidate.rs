@@ -70,6 +70,7 @@ pub fn prepare_and_validate(
     let validator = Validator {
         delivery,
         limits: pipe.limits(),
+        hold_when: pipe.settings.hold_when.or(context.site.settings.hold_when),
         max_records_per_file: mapping.max_records_per_file,
         winners: &winners,
         passed_over: skipped.chain(&delivery.harvest.passed_over).next().map(String::as_str),
@@ -96,7 +97,7 @@ fn without_records(delivery: &Delivery, store: &mut Store) -> Result<Validated> 
             totals.filter(|count| count.source == delivery.source && count.state.is_present());
         counts.removed = present.map(|count| count.total).sum();
     }
-    let verdict = Verdict { counts, files: Vec::new(), refusal: None };
+    let verdict = Verdict { counts, ..Verdict::default() };
     Ok(Validated { verdict, winners: Winners::default(), basis: Fingerprint::default() })
 }
 

@@ -1,21 +1,18 @@
-//! Takes an accepted delivery to its end, also after an interruption.
+//! Takes an accepted delivery to its end.
 
 use anyhow::Result;
+use foldhash::HashSet;
 
-use super::{
-    apply::Apply,
-    manifest::Manifest,
-    spool::{Frame, Spool},
-    winners::Winners,
-};
+use super::{apply::Apply, manifest::Manifest, spool::Spool, winners::Winners};
 use crate::{
-    model::{Fingerprint, LedgerEntry, PipeName, RunId, SourceCode},
+    model::{Fingerprint, LedgerEntry, PipeName, RecordKey, RunId},
     run::{
         RunMonitor,
-        delivery::{Delivery, DeliveryKind, DeliveryState},
+        delivery::{Delivery, DeliveryKind},
+        undo,
     },
     site::Site,
-    store::Store,
+    store::{Counter, CrashPoint, HistoryState, Load, LoadDetail, Store},
 };
 
 /// A delivery that is in the catalog.
@@ -45,69 +42,59 @@ pub fn apply_and_close(
     if has_records || delivery.kind == DeliveryKind::Removal {
         apply.removals(&delivery, store)?;
     }
-    let Delivery { run, source, pipe, origin, harvest, .. } = &delivery;
-    let mut files: Vec<LedgerEntry> = harvest.seen_again.clone();
-    store.write(|store| {
-        for entry in manifest.skipped.iter().filter_map(|file| file.entry.as_ref()) {
-            store.skip_content(source, entry)?;
-        }
-        let skipped = store.skipped_content(source)?;
-        files.retain(|entry| !skipped.contains(&entry.hash));
-        files.extend(manifest.taken.iter().filter_map(|file| file.entry.clone()));
-        store.add_to_ledger(source, pipe, &files)?;
-        if let Some(position) = &harvest.position {
-            store.set_harvest_position(source, pipe, *origin, position)?;
-        }
-        match delivery.kind {
-            // A retry must not bring back a record that the source no longer has.
-            DeliveryKind::Reload if has_records => store.close_failures_before(source, *run)?,
-            DeliveryKind::Removal => {
-                store.close_failures_before(source, RunId(i64::MAX))?;
-                store.forget_harvests(source)?;
-            }
-            _ => {}
-        }
-        store.close_delivery(*run)
-    })?;
+    let files = store.write(|store| close(&delivery, manifest, store))?;
+    CrashPoint::DeliveryClosed.pass();
     spool.remove();
-    Ok(Applied { pipe: pipe.clone(), has_records, origin: *origin, files })
+    Ok(Applied { pipe: delivery.pipe, has_records, origin: delivery.origin, files })
 }
 
-/// Completes the source's half-applied delivery, if it has one.
-pub fn resume_applying(
-    source: &SourceCode,
-    site: &Site,
-    monitor: &RunMonitor,
-    store: &mut Store,
-) -> Result<Option<Applied>> {
-    let Some(mut delivery) =
-        store.deliveries::<Delivery>(source)?.into_iter().find(Delivery::is_applying)
-    else {
-        return Ok(None);
-    };
-    let manifest = Manifest::of(&delivery, site, store)?;
-    let spool = Spool::in_folder(&site.run_folder(delivery.run));
-    let winners = match delivery.state {
-        _ if manifest.parts.is_empty() => Winners::default(),
-        DeliveryState::Applying { basis, .. } if is_whole(&spool, basis, manifest.parts.len()) => {
-            Winners::of(&spool)?
+/// Gives the files that went into the ledger.
+fn close(delivery: &Delivery, manifest: &Manifest, store: &mut Store) -> Result<Vec<LedgerEntry>> {
+    let Delivery { run, source, pipe, origin, harvest, accepted, .. } = delivery;
+    let has_records = !manifest.parts.is_empty();
+    for entry in manifest.skipped.iter().filter_map(|file| file.entry.as_ref()) {
+        store.skip_content(source, entry.hash, &entry.name)?;
+    }
+    let skipped = store.skipped_content(source)?;
+    let mut files = harvest.seen_again.clone();
+    files.retain(|entry| !skipped.contains(&entry.hash));
+    let mut new_content =
+        Vec::from_iter(manifest.taken.iter().filter_map(|file| file.entry.clone()));
+    files.extend(new_content.iter().cloned());
+    if !new_content.is_empty() {
+        let loaded = HashSet::from_iter(store.ledger(source, pipe)?.iter().map(|entry| entry.hash));
+        new_content.retain(|entry| !loaded.contains(&entry.hash));
+    }
+    store.add_to_ledger(source, pipe, &files)?;
+    if let Some(position) = &harvest.position {
+        store.set_harvest_position(source, pipe, *origin, position)?;
+    }
+    if delivery.kind.is_harvested() && !delivery.is_submitted() {
+        store.set_last_origin(source, pipe, *origin)?;
+    }
+    let mut forgotten = None;
+    match delivery.kind {
+        // A retry must not bring back a record that the source no longer has.
+        DeliveryKind::Reload if has_records => store.close_failures_before(source, *run)?,
+        DeliveryKind::Removal => {
+            store.close_failures_before(source, RunId(i64::MAX))?;
+            forgotten = Some(store.forget_harvests(source)?);
         }
-        _ => {
-            // A power cut, or a catalog restored without its run folders. Loading the same
-            // records once more does no harm, and the ledger has not moved.
-            delivery.state = DeliveryState::Waiting;
-            spool.remove();
-            return delivery.save(store).map(|()| None);
-        }
-    };
-    apply_and_close(delivery, &manifest, &winners, site, monitor, store).map(Some)
-}
-
-fn is_whole(spool: &Spool, basis: Fingerprint, parts: usize) -> bool {
-    let mut ended = 0;
-    spool.recover(basis, |frame| {
-        ended += usize::from(matches!(frame, Frame::FileEnd { .. }));
-        true
-    });
-    ended == parts
+        _ => {}
+    }
+    if has_records || forgotten.is_some() {
+        let last_key = RecordKey(store.counter(Counter::Record)?);
+        let added_keys = accepted.map(|accepted| (accepted.last_key, last_key));
+        let (source, files) = (source.clone(), manifest.names());
+        store.add_load(&Load {
+            delivery: *run,
+            applied_by: accepted.map_or(*run, |accepted| accepted.by),
+            history: HistoryState::Kept,
+            detail: LoadDetail { source, files, added_keys, new_content, forgotten },
+        })?;
+    }
+    if let Some(target) = delivery.undoes {
+        undo::record_undo(*run, target, store)?;
+    }
+    store.close_delivery(*run).map(|()| files)
 }

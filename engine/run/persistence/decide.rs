@@ -5,10 +5,10 @@ use jiff::Timestamp;
 
 use super::{manifest::Manifest, spool::Spool};
 use crate::{
-    model::{Fingerprint, Run, RunId, RunStatus},
-    run::delivery::{Delivery, DeliveryKind, DeliveryState},
+    model::{Fingerprint, RecordKey, Run, RunId, RunStatus},
+    run::delivery::{Acceptance, Delivery, DeliveryKind, DeliveryState},
     site::Site,
-    store::Store,
+    store::{Counter, Store},
 };
 
 /// Keeps a delivery for `resume`, along with its pipe's later ones, which build on it.
@@ -53,8 +53,10 @@ pub fn accept(
             || other.origin == delivery.origin;
         let is_outdated = match delivery.kind {
             DeliveryKind::Removal => true,
-            DeliveryKind::Retry => false,
-            DeliveryKind::Renormalization => !other.kind.is_harvested(),
+            DeliveryKind::Retry | DeliveryKind::Undo => false,
+            DeliveryKind::Renormalization => {
+                matches!(other.kind, DeliveryKind::Renormalization | DeliveryKind::Retry)
+            }
             DeliveryKind::Changes | DeliveryKind::Reload => {
                 brings_files
                     && is_same_stream
@@ -69,6 +71,8 @@ pub fn accept(
     if !manifest.parts.is_empty() {
         store.next_generation(&delivery.source)?;
     }
+    delivery.accepted =
+        Some(Acceptance { by, last_key: RecordKey(store.counter(Counter::Record)?) });
     delivery.state = DeliveryState::Applying { basis, chunks_done: 0 };
     delivery.save(store)
 }

@@ -4,11 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     formats::Position,
-    model::{Fingerprint, Outcome, PartnerOutcome, PipeName, Reason, Remark, RunId, Warnings},
+    model::{
+        ChangeKind, FieldExample, Fingerprint, Outcome, PartnerOutcome, PipeName, Reason, Remark,
+        RunId, Warnings,
+    },
     record::RawRecord,
     store::{
         FailureDetail, FailureId, FailureKind, Hashes, PackedResult, PackedSource, RecordState,
-        StoredRecord,
+        StoredRecord, VersionDetail,
     },
 };
 
@@ -28,6 +31,18 @@ pub struct Entry {
     pub is_known_failure: bool,
     pub warnings: Warnings,
     pub intake: Option<Box<Intake>>,
+    /// How its PNX differs from the stored version's.
+    pub fields: Vec<FieldChange>,
+    /// It is much briefer than the stored version.
+    pub is_shrunk: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FieldChange {
+    pub name: String,
+    pub kind: ChangeKind,
+    /// Only the first few of a chunk have one.
+    pub example: Option<Box<FieldExample>>,
 }
 
 /// What a pipe's `duplicates` and `updates` made of a record.
@@ -51,6 +66,8 @@ pub enum Provenance {
     Stored,
     /// An earlier failure, tried again.
     Retried(Box<Retried>),
+    /// The record's history, in an undo. It has no version to bring back if the record is to go.
+    Restored(Option<Box<VersionDetail>>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -96,13 +113,21 @@ pub enum SkipReason {
     NotStored,
     #[strum(serialize = "none of its items is in the catalog")]
     UnknownItems,
+    #[strum(serialize = "left as it is, as a later run changed it")]
+    ChangedLater,
+    #[strum(serialize = "left as it is, as its history was purged")]
+    Purged,
 }
 
 impl SkipReason {
     pub fn partner_outcome(self) -> PartnerOutcome {
         match self {
             Self::Joined => PartnerOutcome::Success,
-            Self::Duplicate | Self::Superseded | Self::Outdated => PartnerOutcome::Rejection,
+            Self::Duplicate
+            | Self::Superseded
+            | Self::Outdated
+            | Self::ChangedLater
+            | Self::Purged => PartnerOutcome::Rejection,
             Self::UnknownId | Self::NotStored | Self::UnknownItems => PartnerOutcome::Exception,
         }
     }
@@ -131,7 +156,7 @@ impl Entry {
     pub fn position(&self) -> String {
         match &self.provenance {
             Provenance::File(position) => position.to_string(),
-            Provenance::Stored => String::new(),
+            Provenance::Stored | Provenance::Restored(_) => String::new(),
             Provenance::Retried(retried) => retried.detail.position.clone(),
         }
     }

@@ -52,6 +52,12 @@ impl Manifest {
                 delivery.run,
             );
         }
+        if let Some(target) = delivery.undoes {
+            let loads = store.loads_of(target)?;
+            let name = format!("undo of run {target}");
+            let changed = store.known_run(target)?.counts.changed();
+            manifest.add(Part::Undo(loads), &name, changed, delivery.run);
+        }
         manifest.add_files(delivery, delivery.files(store)?, &site.run_folder(delivery.run));
         Ok(manifest)
     }

@@ -11,6 +11,8 @@ mod candidate;
 mod complete;
 mod decide;
 mod entry;
+mod harm;
+mod interrupted;
 mod manifest;
 mod outcomes;
 mod partner_reports;
@@ -23,8 +25,9 @@ mod winners;
 use anyhow::{Context, Result};
 use candidate::Validated;
 pub use candidate::{Candidate, prepare_and_validate};
-pub use complete::{Applied, resume_applying};
+pub use complete::Applied;
 pub use decide::{abandon, drop_deliveries};
+pub use interrupted::resume_applying;
 pub use manifest::{Manifest, refused_failures};
 pub use outcomes::{OutcomeRow, Outcomes};
 pub use partner_reports::report_to_partners;
@@ -35,11 +38,12 @@ use super::{
     context::{RunContext, RunReport},
     delivery::{Delivery, DeliveryKind, DeliveryState},
     ending::EarlyEnd,
+    kept_files::FolderIndex,
 };
 use crate::{
     model::{Mistakes, PipeName, Run},
     site::Pipe,
-    store::Store,
+    store::{CrashPoint, Store},
 };
 
 /// The oldest waiting delivery that a run should load.
@@ -49,9 +53,10 @@ pub fn next_waiting(run: &Run, store: &mut Store) -> Result<Option<Delivery>> {
     let own = deliveries
         .iter()
         .find(|delivery| delivery.run == run.id && delivery.state == DeliveryState::Waiting);
-    // Nothing is worth loading into a source that is being deleted.
-    let is_removal = DeliveryKind::of(run) == Some(DeliveryKind::Removal);
-    let harvested = deliveries.iter().find(|delivery| delivery.waits_for_any_run() && !is_removal);
+    // These take records out, and should load nothing on the way.
+    let own_only =
+        matches!(DeliveryKind::of(run), Some(DeliveryKind::Removal | DeliveryKind::Undo));
+    let harvested = deliveries.iter().find(|delivery| delivery.waits_for_any_run() && !own_only);
     Ok(harvested.or(own).cloned())
 }
 
@@ -65,6 +70,7 @@ pub fn persist(
     let other = other_pipe(context, &delivery.pipe)?;
     let context = RunContext { pipe: other.as_ref().unwrap_or(context.pipe), ..context };
     delivery.allow_deletions |= report.run.options.allow_deletions;
+    delivery.allow_changes |= report.run.options.allow_changes;
     delivery.skip_files.extend(report.run.options.skip_files.iter().cloned());
     delivery.skip_files.sort();
     delivery.skip_files.dedup();
@@ -79,8 +85,17 @@ pub fn persist(
 
     let is_refused = verdict.refusal.is_some();
     tracing::debug!(read = verdict.counts.read, refused = is_refused, "delivery validated");
+    if !is_refused {
+        FolderIndex { delivery: delivery.clone(), files: delivery.files(store)? }.write(folder)?;
+    }
+    CrashPoint::Validated.pass();
     report.commit(store, |RunReport { run, detail }, store| {
         run.counts += verdict.counts;
+        if !is_refused || detail.files.is_empty() {
+            detail.fields.merge(verdict.fields);
+        }
+        detail.harmed.merge(&verdict.harmed);
+        run.large_change = verdict.large_change.or(run.large_change.take());
         detail.files.extend(verdict.files);
         match &verdict.refusal {
             Some(refusal) => {
@@ -90,15 +105,11 @@ pub fn persist(
             None => decide::accept(site, &mut delivery, basis, manifest, run.id, store),
         }
     })?;
+    CrashPoint::Decided.pass();
     if is_refused {
         return Err(EarlyEnd::Refused);
     }
     Ok(complete::apply_and_close(delivery, manifest, &winners, site, monitor, store)?)
-}
-
-/// Finishes a delivery that an earlier run had begun to apply.
-pub fn finish_interrupted(context: RunContext, store: &mut Store) -> Result<Option<Applied>> {
-    resume_applying(context.pipe.source()?, context.site, context.monitor, store)
 }
 
 /// A delivery keeps to the settings of its own pipe, or to the running one's if that is gone.

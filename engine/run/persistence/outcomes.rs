@@ -156,7 +156,7 @@ fn line(entry: Entry, superseded: bool) -> Line {
     }
     let position = match provenance {
         Provenance::File(position) => Some(position),
-        Provenance::Stored | Provenance::Retried(_) => None,
+        Provenance::Stored | Provenance::Retried(_) | Provenance::Restored(_) => None,
     };
     Line { position, id: intake.sent_as.or(id), counted_as, remarks: items }
 }

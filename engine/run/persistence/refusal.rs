@@ -14,6 +14,8 @@ pub enum Refusal {
     TooManyFailures { failed: u64, read: u64, limit: String },
     #[error("the reload would remove {removed} of the source's {present} records, and {why}")]
     DeletionsHeld { removed: u64, present: u64, why: String },
+    #[error("the delivery is held, as {harm}; that is over hold_when ({limits})")]
+    ChangesHeld { harm: String, limits: String },
 }
 
 /// A file's name as one word of a command that the user may paste.
@@ -30,6 +32,7 @@ impl Refusal {
         let (id, pipe) = (run.id, &run.pipe);
         let again = match run.run_type {
             _ if is_submitted => "post it again".into(),
+            RunType::Undo if let Some(target) = run.undoes => format!("bibpipe undo {target}"),
             RunType::Regular => format!("bibpipe run {pipe}"),
             other => format!("bibpipe run {pipe} --type {other}"),
         };
@@ -61,6 +64,13 @@ impl Refusal {
                     format!(
                         "Or fix the rules or raise error_threshold, and validate the same delivery again: bibpipe resume {id}"
                     ),
+                ],
+            ),
+            Self::ChangesHeld { .. } => (
+                RunStatus::ChangesHeld,
+                vec![
+                    format!("If that is meant: bibpipe resume {id} --allow-changes"),
+                    format!("If not, have the file replaced at the source, then: {again}"),
                 ],
             ),
             Self::DeletionsHeld { .. } => (

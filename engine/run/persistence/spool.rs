@@ -16,7 +16,7 @@ use super::entry::{Action, Entry, Payload};
 use crate::model::{Fingerprint, Warning};
 
 /// Raise it when a frame's contents change, so that an older spool is prepared again.
-const LAYOUT: &str = "spool 3";
+const LAYOUT: &str = "spool 4";
 /// A frame starts with the length and the checksum of its head, and then of its payloads.
 const PREFIX: usize = 32;
 
@@ -140,7 +140,10 @@ impl SpoolReader {
         let [head_length, head_sum, loads_length, loads_sum] = prefix.map(u64::from_le_bytes);
         let end =
             (self.end + PREFIX as u64).saturating_add(head_length).saturating_add(loads_length);
-        ensure!(end <= self.length, "the prepared records are cut short");
+        ensure!(
+            end <= self.length,
+            "the run's temporary file of records is incomplete; run the pipe again"
+        );
         (self.end, self.payloads) = (end, (loads_length, loads_sum));
         Ok(Some(postcard::from_bytes(&self.checked(head_length, head_sum)?)?))
     }
@@ -164,7 +167,7 @@ impl SpoolReader {
         self.file.by_ref().take(length).read_to_end(&mut bytes)?;
         ensure!(
             Fingerprint::of(&bytes).0.cast_unsigned() == sum,
-            "the prepared records are damaged"
+            "the run's temporary file of records is damaged; run the pipe again"
         );
         Ok(bytes)
     }

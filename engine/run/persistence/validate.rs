@@ -1,34 +1,42 @@
 //! Validates a prepared delivery as a whole: counts what it would do, and refuses it if that is
-//! over the pipe's `error_threshold` or `max_deletions`.
+//! over the pipe's `error_threshold`, `max_deletions` or `hold_when`.
 
 use anyhow::Result;
 
 use super::{
-    entry::{Action, Entry, SkipReason},
+    entry::{Action, Entry, Provenance, SkipReason},
+    harm::{HarmTally, HarmVerdict},
     prepare::Part,
     refusal::Refusal,
     spool::{Frame, Spool},
     winners::Winners,
 };
 use crate::{
-    model::{Counts, FileReport, Outcome, PipeName, Warning},
+    model::{Counts, FieldChanges, FileReport, Findings, Outcome, PipeName, Warning},
     run::delivery::{Delivery, DeliveryKind},
-    site::Limits,
-    store::Store,
+    site::{Harm, HoldWhen, Limits},
+    store::{RecordState, Store},
 };
 
 /// More records than this, all failing, mean a wrong file or setting rather than bad records.
 const MOST_THAT_MAY_ALL_FAIL: u64 = 10;
 
+#[derive(Default)]
 pub struct Verdict {
     pub counts: Counts,
     pub files: Vec<FileReport>,
+    pub fields: FieldChanges,
+    /// The live records that it would harm, where those are many.
+    pub harmed: Findings,
+    /// That harm in words, if the delivery is loaded all the same.
+    pub large_change: Option<String>,
     pub refusal: Option<Refusal>,
 }
 
 pub struct Validator<'a> {
     pub delivery: &'a Delivery,
     pub limits: Limits,
+    pub hold_when: HoldWhen,
     pub max_records_per_file: Option<u64>,
     pub winners: &'a Winners,
     /// Whether a file on offer was skipped, or is still being uploaded.
@@ -41,6 +49,8 @@ struct Tally {
     /// Failures from earlier runs that failed again. They are no reason to refuse this one.
     failed_again: u64,
     failed_without_id: u64,
+    fields: FieldChanges,
+    harm: HarmTally,
 }
 
 impl Validator<'_> {
@@ -95,10 +105,32 @@ impl Validator<'_> {
         });
         let mut refusal = too_large.or_else(|| self.refuse_failures(&files, counts, &tally));
         if self.delivery.kind == DeliveryKind::Reload && refusal.is_none() {
-            refusal = self.check_removals(&mut counts, &tally, store)?;
+            refusal = self.check_removals(&mut counts, &mut tally, store)?;
         }
         counts.removed += self.winners.placeholders.len() as u64;
-        Ok(Verdict { counts, files, refusal })
+        let mut verdict =
+            Verdict { counts, files, fields: tally.fields, refusal, ..Verdict::default() };
+        // An undo has been confirmed, with its counts.
+        if verdict.refusal.is_none() && self.delivery.kind != DeliveryKind::Undo {
+            self.check_harm(&tally.harm, &mut verdict, store)?;
+        }
+        Ok(verdict)
+    }
+
+    fn check_harm(&self, harm: &HarmTally, verdict: &mut Verdict, store: &mut Store) -> Result<()> {
+        let Delivery { source, allow_changes, .. } = self.delivery;
+        let counts = store.record_counts()?.into_iter();
+        let live =
+            counts.filter(|count| count.source == *source && count.state == RecordState::Live);
+        let live = live.map(|count| count.total).sum();
+        let (found, harmed) = harm.verdict(live, self.hold_when, self.limits, *allow_changes);
+        verdict.harmed = harmed;
+        match found {
+            HarmVerdict::Slight => {}
+            HarmVerdict::Large(change) => verdict.large_change = Some(change),
+            HarmVerdict::Held(refusal) => verdict.refusal = Some(refusal),
+        }
+        Ok(())
     }
 
     fn list_matches_nothing(&self, listed: &str, store: &mut Store) -> Result<Warning> {
@@ -142,7 +174,7 @@ impl Validator<'_> {
     fn check_removals(
         &self,
         counts: &mut Counts,
-        tally: &Tally,
+        tally: &mut Tally,
         store: &mut Store,
     ) -> Result<Option<Refusal>> {
         let Delivery { source, pipe, origin, allow_deletions, .. } = self.delivery;
@@ -153,6 +185,9 @@ impl Validator<'_> {
                 present += 1;
                 if !self.winners.has_seen(record.id.source_id()) {
                     counts.removed += 1;
+                    if record.state == RecordState::Live && !allow_deletions {
+                        tally.harm.add(Harm::Deleted, record.id.source_id());
+                    }
                     if record.pipe != *pipe && record.origin != *origin {
                         other_pipe.get_or_insert_with(|| record.pipe.clone());
                     }
@@ -185,6 +220,10 @@ fn note(entry: &Entry, superseded: bool, report: &mut FileReport, tally: &mut Ta
     let outcome = entry.outcome(superseded);
     let label = || entry.label();
     report.counts.count(outcome);
+    tally.harm.add_entry(entry, outcome);
+    for change in entry.fields.iter().filter(|_| outcome == Outcome::Updated) {
+        tally.fields.add(&change.name, change.kind, || change.example.as_deref().cloned());
+    }
     for _ in 0..entry.joined {
         report.counts.count(Outcome::Skipped);
         report.skipped.add(SkipReason::Joined.into(), label, "");
@@ -204,6 +243,7 @@ fn note(entry: &Entry, superseded: bool, report: &mut FileReport, tally: &mut Ta
     }
     let stamps = entry.stamp.zip(entry.stored.as_ref().and_then(|stored| stored.stamp));
     if let Some((new, old)) = stamps.filter(|(new, old)| new < old)
+        && !matches!(entry.provenance, Provenance::Restored(_))
         && matches!(outcome, Outcome::Added | Outcome::Updated | Outcome::Suppressed)
     {
         report.warnings.add(

@@ -42,6 +42,7 @@ pub fn event_for(notify: &Notify, notice: &Notice) -> Option<Event> {
             vec![
                 (Event::Report, deliveries::has_loaded_or_refused(run)),
                 (Event::Stopped, !is_completed),
+                (Event::LargeChange, run.large_change.is_some()),
                 (Event::FailedRecords, is_completed && run.counts.failed > 0),
             ]
         }
@@ -126,6 +127,9 @@ impl Message {
     fn describe_run(&mut self, run: &Run, store: &mut Store) -> Result<()> {
         let Run { id, pipe, counts, .. } = run;
         self.text = match (run.status, counts.failed) {
+            (RunStatus::Completed, _) if let Some(change) = &run.large_change => {
+                format!("{pipe}: run {id} completed, and {change}")
+            }
             (RunStatus::Completed, 0) => format!("{pipe}: run {id} completed"),
             (RunStatus::Completed, failed) => {
                 format!(
@@ -136,6 +140,14 @@ impl Message {
             (status, _) => format!("{pipe}: run {id} stopped ({status})"),
         };
         self.details.extend(run.cause.clone());
+        for harmed in &store.run_detail(*id)?.harmed.0 {
+            self.details.push(format!(
+                "{} {}, such as {}",
+                harmed.count,
+                harmed.kind,
+                harmed.examples_text()
+            ));
+        }
         self.details
             .extend((counts.read > 0).then(|| format!("Records: {}", counts_line(*counts))));
         for reason in store.run_detail(*id)?.total(|file| &file.failed).0.iter().take(MAX_REASONS) {

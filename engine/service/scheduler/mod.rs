@@ -144,7 +144,7 @@ fn queue_if_due(
             return Ok(());
         }
         tracing::debug!(pipe = %name, "queueing a scheduled run");
-        queue::enqueue(&pipe, RunOptions { quiet: true, ..RunOptions::default() }, store)?;
+        queue::enqueue(site, &pipe, RunOptions { quiet: true, ..RunOptions::default() }, store)?;
         this.save(&name, store)
     })
 }

@@ -180,6 +180,15 @@ impl Store {
         Ok(insert_all!(self, retired::table, rows)?)
     }
 
+    /// Takes numbers that are in use again off the list of retired ones.
+    pub fn revive(&mut self, level: Level, groups: &[GroupNumber]) -> Result<()> {
+        let of_level = retired::table.filter(retired::level.eq(level as i32));
+        for_numbers!(retired::group_id, groups.iter().map(|group| group.0), among => {
+            db!(self, conn => diesel::delete(of_level.filter(among)).execute(conn))?
+        });
+        Ok(())
+    }
+
     pub fn feed_groups(
         &mut self,
         level: Level,
@@ -201,6 +210,9 @@ impl Store {
     ) -> Result<Vec<RecordKey>> {
         let mut ended = self.memberships(level, keys)?;
         let mut moved: Vec<RecordKey> = ended.iter().map(|member| member.key).collect();
+        let before =
+            self.members(level, &Vec::from_iter(ended.iter().map(|member| member.group)))?;
+        self.remember_groups(level, &before)?;
         self.replace_memberships(level, &moved, &[])?;
         ended.retain(|member| member.is_shared || level == Level::Frbr);
         let groups: Vec<GroupNumber> = ended.iter().map(|member| member.group).collect();

@@ -17,6 +17,7 @@ macro_rules! for_numbers {
 
 mod key_index;
 mod memberships;
+mod past;
 mod schema;
 mod vectors;
 mod waiting;
@@ -25,6 +26,7 @@ pub use key_index::{KeyEntry, Shard};
 #[cfg(test)]
 pub use memberships::Placement;
 pub use memberships::{GroupNumber, Membership};
+pub use past::members_hash;
 pub(super) use schema::match_changes;
 pub use vectors::{StoredVector, VectorChange};
 

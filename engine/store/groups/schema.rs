@@ -1,4 +1,4 @@
-//! The tables of `migrations/*/0002_groups`.
+//! The tables of dedup and FRBR.
 
 diesel::table! {
     match_vectors (key) {
@@ -46,5 +46,15 @@ diesel::table! {
         level -> Integer,
         group_id -> BigInt,
         successor -> BigInt,
+    }
+}
+
+diesel::table! {
+    past_groups (members_hash, level) {
+        level -> Integer,
+        members_hash -> BigInt,
+        group_id -> BigInt,
+        ended -> BigInt,
+        members -> Binary,
     }
 }

@@ -117,7 +117,7 @@ impl Caller {
         }
     }
 
-    fn may(&self, permission: Permission) -> ApiResult<()> {
+    pub fn may(&self, permission: Permission) -> ApiResult<()> {
         match &self.0 {
             Some(token) if permission != Permission::Read && !token.may.contains(&permission) => {
                 Err(forbidden(format!("token {} has no `may: {permission}`", token.name)))

@@ -100,8 +100,22 @@ paths:
               additionalProperties: false
               properties:
                 allow_deletions: {type: boolean}
+                allow_changes: {type: boolean}
                 skip_files: &texts {type: array, items: {type: string}}
       responses: &queued
+        "202": {description: It is queued., content: {application/json: {schema: *run}}}
+        default: *problem
+  /api/runs/{run}/undo:
+    post:
+      operationId: undoRun
+      summary: Queue a run that takes this one back
+      parameters: [*runId]
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, additionalProperties: false, properties: {dry_run: {type: boolean}}}
+      responses:
+        "200": {description: "With dry_run: what the undo would do.", content: {application/json: {schema: *run}}}
         "202": {description: It is queued., content: {application/json: {schema: *run}}}
         default: *problem
   /api/pipes/{pipe}/runs:
@@ -122,6 +136,7 @@ paths:
                 force_dedup: {type: boolean}
                 force_frbr: {type: boolean}
                 allow_deletions: {type: boolean}
+                allow_changes: {type: boolean}
                 skip_files: *texts
                 failed_only: {type: boolean, description: "With no_harvest: try only the failed records again."}
                 confirm: {type: string, description: "With delete_source: the source's code."}
@@ -179,6 +194,24 @@ paths:
       responses:
         "200": {description: The record., content: {application/json: {schema: {$ref: "#/components/schemas/Record"}}}}
         default: *problem
+  /api/history/{id}:
+    get:
+      operationId: getHistory
+      summary: A record's versions, oldest first. With from and to, the version `to` with its changes since `from`
+      parameters:
+        - *id
+        - {name: from, in: query, schema: {type: integer, minimum: 1}}
+        - {name: to, in: query, schema: {type: integer, minimum: 1}}
+      responses: &versions
+        "200":
+          description: The versions.
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Version"}}}}
+        default: *problem
+    delete:
+      operationId: purgeHistory
+      summary: Remove the content of a record's earlier versions for good
+      parameters: [*id]
+      responses: *versions
   /api/groups/{id}:
     get:
       operationId: getGroup
@@ -255,7 +288,7 @@ components:
       type: object
       required: [error]
       properties: {error: &text {type: string}}
-    RunType: {type: string, enum: [regular, no_harvest, delete_and_reload, delete_source, dedup_frbr]}
+    RunType: {type: string, enum: [regular, no_harvest, delete_and_reload, delete_source, dedup_frbr, undo]}
     Counts:
       type: object
       description: "`read` is the sum of the others except `swept`, the records that a reload or delete_source removed."
@@ -279,7 +312,7 @@ components:
         type: *type
         status:
           type: string
-          enum: [queued, running, interrupted, suspended, completed, threshold_exceeded, deletions_held,
+          enum: [queued, running, interrupted, suspended, completed, threshold_exceeded, deletions_held, changes_held,
                  stopped_harvest_error, stopped_error, terminated]
         counts: &counts {$ref: "#/components/schemas/Counts"}
         stages:
@@ -294,6 +327,24 @@ components:
         finished: &maybeTime {type: [string, "null"], format: date-time}
         cause: *maybeText
         way_out: *texts
+        undoes: {type: integer, description: The run that this one takes back.}
+        undone_by: {type: integer}
+        large_change: {type: string, description: What it did to much of its source.}
+    Version:
+      type: object
+      required: [version, id, state, pipe, run, file, time, purged, changes]
+      properties:
+        version: *count
+        id: *text
+        state: {type: string, enum: [live, suppressed, deleted, removed]}
+        pipe: *text
+        run: {type: integer}
+        file: *maybeText
+        time: {type: string, format: date-time}
+        purged: {type: boolean}
+        changes:
+          type: array
+          items: {type: object, required: [field, removed, added], properties: {field: *text, removed: *texts, added: *texts}}
     Findings:
       type: array
       items:
@@ -310,6 +361,14 @@ components:
           required: [files, warnings]
           properties:
             warnings: &findings {$ref: "#/components/schemas/Findings"}
+            harmed: *findings
+            fields:
+              type: object
+              description: For each PNX field, the updated records that gained, lost or altered it.
+              additionalProperties:
+                type: object
+                required: [gained, lost, altered, examples]
+                properties: {gained: *count, lost: *count, altered: *count, examples: {type: array}}
             files:
               type: array
               items:

@@ -2,13 +2,15 @@
 
 use axum::{
     Json,
-    extract::{Path, State},
+    extract::{Path, Query, State},
 };
+use serde::Deserialize;
 
 use super::{ApiResult, App, Problem, access::Caller};
 use crate::{
     catalog::{
         failed::{self, FailedRecord},
+        history::{self, Version},
         show::{self, ShowResult},
     },
     model::{DedupId, RecordId, WorkId},
@@ -20,6 +22,61 @@ pub async fn record(
     caller: Caller,
     Path(id): Path<String>,
 ) -> ApiResult<Json<ShowResult>> {
+    let id = own_record(&app, &caller, &id)?;
+    find(app, "record", id.to_string()).await
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Between {
+    from: Option<usize>,
+    to: Option<usize>,
+}
+
+/// With `from` and `to`, only the later of the two, with its changes from the other.
+pub async fn history(
+    State(app): State<App>,
+    caller: Caller,
+    Path(id): Path<String>,
+    Query(between): Query<Between>,
+) -> ApiResult<Json<Vec<Version>>> {
+    let id = own_record(&app, &caller, &id)?;
+    let mut versions = versions(&app, id).await?;
+    match (between.from, between.to) {
+        (None, None) => {}
+        (Some(from), Some(to)) => {
+            let changes =
+                history::changes_between(&versions, from, to).map_err(Problem::bad_request)?;
+            versions = vec![versions.swap_remove(to - 1)];
+            versions[0].changes = changes;
+        }
+        _ => return Err(Problem::bad_request("give both `from` and `to`, or neither")),
+    }
+    Ok(Json(versions))
+}
+
+pub async fn purge_history(
+    State(app): State<App>,
+    caller: Caller,
+    Path(id): Path<String>,
+) -> ApiResult<Json<Vec<Version>>> {
+    caller.may(Permission::Run)?;
+    let id = own_record(&app, &caller, &id)?;
+    versions(&app, id.clone()).await?;
+    let id = app.blocking(move |_, store| history::purge(id.as_str(), store)).await?;
+    Ok(Json(versions(&app, id).await?))
+}
+
+async fn versions(app: &App, id: RecordId) -> ApiResult<Vec<Version>> {
+    let missing = Problem::not_found(format!("no record has the id {:?}", id.as_str()));
+    let versions = app.blocking(move |_, store| {
+        store.record(&id)?.map(|_| history::history(id.as_str(), store)).transpose()
+    });
+    versions.await?.ok_or(missing)
+}
+
+/// The id of a record whose source is the caller's to read.
+fn own_record(app: &App, caller: &Caller, id: &str) -> ApiResult<RecordId> {
     let id: RecordId = id.parse().map_err(Problem::bad_request)?;
     let site = app.service.site();
     let loads_it = |pipe: &String| {
@@ -29,7 +86,7 @@ pub async fn record(
     if !caller.own_pipes().is_some_and(|own| own.iter().any(loads_it)) {
         caller.needs_whole_site()?;
     }
-    find(app, "record", id.to_string()).await
+    Ok(id)
 }
 
 pub async fn group(
@@ -54,12 +111,18 @@ pub async fn work(
 }
 
 async fn find(app: App, what: &str, id: String) -> ApiResult<Json<ShowResult>> {
-    let missing = Problem::not_found(format!("no {what} has the id {id:?}"));
+    let mut cause = format!("no {what} has the id {id:?}");
     let found = app.blocking(move |site, store| {
         let matching = site.matching()?;
-        store.read(|store| show::look_up(&id, &matching, store))
+        if let Some(found) = store.read(|store| show::look_up(&id, &matching, store))? {
+            return Ok(found);
+        }
+        if let Some(record) = show::former_members(&id, store)?.first() {
+            cause += &format!(" any more; its records, such as {}, are deleted", record.id);
+        }
+        Err(Problem::not_found(cause).into())
     });
-    found.await?.map(Json).ok_or(missing)
+    Ok(Json(found.await?))
 }
 
 pub async fn failed(

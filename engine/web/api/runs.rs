@@ -94,6 +94,7 @@ struct StartRequest {
     force_dedup: bool,
     force_frbr: bool,
     allow_deletions: bool,
+    allow_changes: bool,
     skip_files: Vec<String>,
     failed_only: bool,
     /// The source's code, before it is deleted.
@@ -133,11 +134,12 @@ pub async fn start(
             force_dedup: params.force_dedup,
             force_frbr: params.force_frbr,
             allow_deletions: params.allow_deletions,
+            allow_changes: params.allow_changes,
             skip_files: params.skip_files,
             failed_only: params.failed_only,
             ..RunOptions::default()
         };
-        queue::enqueue(&pipe, options, store)
+        queue::enqueue(site, &pipe, options, store)
     });
     queued(&app, run.await?)
 }
@@ -151,6 +153,7 @@ fn queued(app: &App, run: Run) -> RunResponse {
 #[serde(default, deny_unknown_fields)]
 struct ResumeRequest {
     allow_deletions: bool,
+    allow_changes: bool,
     skip_files: Vec<String>,
 }
 
@@ -161,13 +164,39 @@ pub async fn resume(
     _: Query<NoQuery>,
     body: Bytes,
 ) -> RunResponse {
-    let ResumeRequest { allow_deletions, skip_files } = options(&body)?;
-    let more = RunOptions { allow_deletions, skip_files, ..RunOptions::default() };
+    let ResumeRequest { allow_deletions, allow_changes, skip_files } = options(&body)?;
+    let more = RunOptions { allow_deletions, allow_changes, skip_files, ..RunOptions::default() };
     let run = app.blocking(move |site, store| {
         caller.run(Permission::Run, id, store)?;
         queue::resume(site, id, &more, store)
     });
     queued(&app, run.await?)
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct UndoRequest {
+    dry_run: bool,
+}
+
+pub async fn undo(
+    State(app): State<App>,
+    caller: Caller,
+    Path(id): Path<RunId>,
+    _: Query<NoQuery>,
+    body: Bytes,
+) -> RunResponse {
+    let UndoRequest { dry_run } = options(&body)?;
+    let run = app.blocking(move |site, store| {
+        caller.run(Permission::Run, id, store)?;
+        let (pipe, options) = run::undo::plan(site, id, store)?;
+        caller.pipe(Permission::Run, &pipe.name, site)?;
+        match dry_run {
+            true => Ok(run::dry_run(site, &pipe, options, &Observer::default())?.0),
+            false => queue::enqueue(site, &pipe, options, store),
+        }
+    });
+    if dry_run { Ok((StatusCode::OK, Json(run.await?))) } else { queued(&app, run.await?) }
 }
 
 pub async fn suspend(State(app): State<App>, caller: Caller, Path(id): Path<RunId>) -> RunResponse {

@@ -25,12 +25,12 @@ use crate::{
 const STOP_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub fn queue(context: &mut RequestContext, pipe: &Pipe, options: RunOptions) -> Result<RunId> {
-    let run = run::queue::enqueue(pipe, options, context.store)?;
+    let run = run::queue::enqueue(context.site, pipe, options, context.store)?;
     context.service.wake_workers();
     Ok(run.id)
 }
 
-fn to_run(id: RunId) -> Reply {
+pub fn to_run(id: RunId) -> Reply {
     Reply::Redirect(format!("/runs/{id}"))
 }
 
@@ -93,7 +93,7 @@ pub fn confirm_source(context: &RequestContext, source: &SourceCode) -> Result<(
     Ok(())
 }
 
-fn confirm(context: &RequestContext) -> Result<()> {
+pub fn confirm(context: &RequestContext) -> Result<()> {
     ensure!(context.field("confirm") == "yes", Mistake::new("this was not confirmed"));
     Ok(())
 }
@@ -102,6 +102,7 @@ pub fn resume(context: &mut RequestContext) -> Result<Reply> {
     let id = context.run()?.id;
     let more = RunOptions {
         allow_deletions: !context.field("allow_deletions").is_empty(),
+        allow_changes: !context.field("allow_changes").is_empty(),
         skip_files: context.request.all("skip_file").map(str::to_owned).collect(),
         ..RunOptions::default()
     };
@@ -138,7 +139,7 @@ fn stop(
 }
 
 /// A button that opens to show a warning and the form that confirms the action.
-fn confirm_button(label: &str, warning: &str, form: Markup) -> Markup {
+pub fn confirm_button(label: &str, warning: &str, form: Markup) -> Markup {
     html! { details.ask { summary.button { (label) "…" } .question { p { (warning) } (form) } } }
 }
 
@@ -173,6 +174,14 @@ fn can_resume(run: &Run) -> bool {
     run.replaced_by.is_none() && !matches!(run.status, Queued | Running | Completed | Terminated)
 }
 
+/// The page that it leads to says why, if the run can't be undone after all.
+fn may_offer_undo(run: &Run) -> bool {
+    matches!(run.status, RunStatus::Completed | RunStatus::Terminated)
+        && !matches!(run.run_type, RunType::NoHarvest | RunType::DedupFrbr)
+        && run.undone_by.is_none()
+        && run.counts.changed() > 0
+}
+
 pub fn run_controls(run: &Run, user: &CurrentUser) -> Markup {
     let action = |verb: &str| format!("/runs/{}/{verb}", run.id);
     let is_active = matches!(run.status, RunStatus::Queued | RunStatus::Running);
@@ -180,6 +189,7 @@ pub fn run_controls(run: &Run, user: &CurrentUser) -> Markup {
     html! {
         @if is_active { (user.button("Suspend", "", &action("suspend"), &[])) }
         @if can_resume(run) { (user.button("Resume", "primary", &action("resume"), &[])) }
+        @if may_offer_undo(run) { a.button href=(action("undo")) { "Undo…" } }
         @if is_active || can_resume(run) {
             (confirm_button("Terminate", warning, user.button("Terminate the run", "danger", &action("terminate"), &[("confirm", "yes")])))
         }
@@ -205,6 +215,9 @@ pub fn resume_options(Report { run, detail }: &Report, user: &CurrentUser) -> Ma
             .actions {
                 @if run.status == RunStatus::DeletionsHeld {
                     (confirm_button("Allow the deletions", "Every record that was not in the reload will be removed from the catalog.", resume("Delete them and resume", ("allow_deletions", "yes"))))
+                }
+                @if run.status == RunStatus::ChangesHeld {
+                    (confirm_button("Allow the changes", "The delivery will be loaded as it is. The run can be undone afterwards.", resume("Load it", ("allow_changes", "yes"))))
                 }
                 @for file in detail.files.iter().filter(|file| can_be_skipped(file)).take(10) {
                     (confirm_button(&format!("Skip {}", file.name), "The other files are loaded. This file is skipped from now on, unless its content changes.", resume("Skip it and resume", ("skip_file", &file.name))))

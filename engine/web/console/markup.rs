@@ -166,12 +166,16 @@ pub fn numbered_pager(page: usize, pages: usize, address: impl Fn(&str) -> Strin
 pub fn run_severity(run: &Run) -> Severity {
     match run.status {
         RunStatus::Queued | RunStatus::Running => Severity::Busy,
-        RunStatus::Completed if run.counts.failed > 0 => Severity::Warning,
-        RunStatus::Completed => Severity::Good,
-        RunStatus::Terminated => Severity::Quiet,
-        RunStatus::Interrupted | RunStatus::Suspended | RunStatus::DeletionsHeld => {
+        RunStatus::Completed if run.undone_by.is_some() => Severity::Quiet,
+        RunStatus::Completed if run.counts.failed > 0 || run.large_change.is_some() => {
             Severity::Warning
         }
+        RunStatus::Completed => Severity::Good,
+        RunStatus::Terminated => Severity::Quiet,
+        RunStatus::Interrupted
+        | RunStatus::Suspended
+        | RunStatus::DeletionsHeld
+        | RunStatus::ChangesHeld => Severity::Warning,
         RunStatus::ThresholdExceeded | RunStatus::StoppedHarvestError | RunStatus::StoppedError => {
             Severity::Bad
         }
@@ -180,11 +184,13 @@ pub fn run_severity(run: &Run) -> Severity {
 
 /// A refused run changed nothing: its counts are what it would have done.
 pub fn is_refused(run: &Run) -> bool {
-    matches!(run.status, RunStatus::ThresholdExceeded | RunStatus::DeletionsHeld)
+    run.status.is_refusal()
 }
 
 pub fn run_state(run: &Run) -> String {
     match run.status {
+        RunStatus::Completed if run.undone_by.is_some() => "Undone".into(),
+        RunStatus::Completed if run.large_change.is_some() => "Completed, large change".into(),
         RunStatus::Completed if run.counts.failed > 0 => {
             format!("Completed, {} failed", number(run.counts.failed))
         }
@@ -206,6 +212,7 @@ pub fn run_kind(run: &Run) -> &'static str {
         RunType::NoHarvest => "Renormalize",
         RunType::DeleteAndReload => "Reload",
         RunType::DeleteSource => "Delete source",
+        RunType::Undo => "Undo",
         RunType::DedupFrbr => "Dedup and FRBR",
     }
 }

@@ -9,6 +9,7 @@ mod control;
 mod define;
 mod explain;
 mod failed;
+mod history;
 mod layout;
 mod markup;
 mod overlap;
@@ -22,6 +23,7 @@ mod search;
 mod sessions;
 mod sign_in;
 mod sources;
+mod undo;
 
 use std::{net::SocketAddr, sync::Arc};
 

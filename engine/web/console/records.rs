@@ -7,6 +7,7 @@ use maud::{Markup, html};
 
 use super::{
     context::RequestContext,
+    history,
     layout::{Page, Section},
     markup::*,
     reply::{Reply, not_found},
@@ -30,6 +31,19 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
         ShowResult::Work(view) => {
             (format!("Work {}", view.work_id), work(view, context.page_number()))
         }
+    };
+    let id = context.field("id").to_owned();
+    let mut former = show::former_members(&id, context.store)?;
+    former.retain(|record| record.state == RecordState::Live || context.owns_pipe(&record.pipe));
+    let main = html! {
+        @if !former.is_empty() {
+            (notice(Severity::Quiet, html! {
+                (id) " is no longer in use. Its records were:"
+                @for record in &former { " " (record_link(&record.id)) }
+            }))
+        }
+        (main)
+        @if let ShowResult::Record(view) = &found { (history::section(&view.id, context)?) }
     };
     Ok(Page::new(title, Section::Catalog, main).into())
 }

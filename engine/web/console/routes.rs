@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::{
-    context::RequestContext, control, define, explain, failed, overlap, pipes, records,
-    reply::Reply, rules, runs, search, sign_in, sources,
+    context::RequestContext, control, define, explain, failed, history, overlap, pipes, records,
+    reply::Reply, rules, runs, search, sign_in, sources, undo,
 };
 use crate::site::Role::{self, Administrator, Operator, Viewer};
 
@@ -58,6 +58,8 @@ pub const ROUTES: &[Route] = &[
     post("/runs/{run}/suspend", Operator, control::suspend),
     post("/runs/{run}/resume", Operator, control::resume),
     post("/runs/{run}/terminate", Operator, control::terminate),
+    get("/runs/{run}/undo", Operator, undo::ask),
+    post("/runs/{run}/undo", Operator, undo::undo),
     get("/sources", Viewer, sources::list),
     get("/sources/{source}", Viewer, sources::records),
     post("/sources/{source}/delete", Operator, control::delete_source),
@@ -66,6 +68,7 @@ pub const ROUTES: &[Route] = &[
     get("/overlap", Viewer, overlap::show),
     get("/overlap/list", Viewer, overlap::list),
     get("/overlap/list.csv", Viewer, overlap::download),
+    post("/record/purge", Administrator, history::purge),
     get("/explain", Viewer, explain::show),
     post("/overrule", Administrator, explain::overrule),
     get("/rules", Viewer, rules::try_rules),

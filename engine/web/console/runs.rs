@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     catalog::report::{self, Report},
-    model::{Counts, Findings, Run, RunStatus, Stage},
+    model::{Counts, FieldChanges, Findings, Run, RunStatus, RunType, Stage},
     run::{Activity, Progress, current_wait},
     site::Role,
 };
@@ -55,18 +55,51 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
         }
         #report data-live {
             @if has_counts {
-                dl.figures.nine {
-                    @for (name, count) in run.counts.named() {
-                        div.zero[count == 0].warning[name == "failed" && count > 0] { dt { (capitalized(if name == "swept" { "removed" } else { name })) } dd { (number(count)) } }
-                    }
-                }
+                (figures(run.counts))
             }
             @if !detail.grouping.is_empty() { ul.lines { @for line in &detail.grouping { li { (capitalized(line)) } } } }
             (findings(&report))
             (files(&report, context))
+            (field_changes(&detail.fields))
         }
     };
     Ok(Page::new(title, Section::Pipes, main).live(run_severity(run) == Severity::Busy).into())
+}
+
+pub fn figures(counts: Counts) -> Markup {
+    html! {
+        dl.figures.nine {
+            @for (name, count) in counts.named() {
+                div.zero[count == 0].warning[name == "failed" && count > 0] { dt { (capitalized(if name == "swept" { "removed" } else { name })) } dd { (number(count)) } }
+            }
+        }
+    }
+}
+
+pub fn field_changes(FieldChanges(fields): &FieldChanges) -> Markup {
+    let values = |values: &[String]| html! { @if values.is_empty() { span.muted { "nothing" } } @else { bdi { (values.join("; ")) } } };
+    let rows = html! {
+        @for (name, field) in fields {
+            tr {
+                th scope="row" { code { (name) } }
+                (count_cell("#Gained", field.gained)) (count_cell("#Lost", field.lost)) (count_cell("#Altered", field.altered))
+                td.prose {
+                    details {
+                        summary { "Examples" }
+                        @for example in &field.examples {
+                            p.values { (record_link(&example.id)) br; (values(&example.before)) " → " (values(&example.after)) }
+                        }
+                    }
+                }
+            }
+        }
+    };
+    html! {
+        @if !fields.is_empty() {
+            h2 { "Fields of the updated records" }
+            (table("Changed fields", &["Field", "#Gained", "#Lost", "#Altered", "Before and after"], rows))
+        }
+    }
 }
 
 fn ending(report: &Report, context: &RequestContext) -> Markup {
@@ -81,6 +114,18 @@ fn ending(report: &Report, context: &RequestContext) -> Markup {
                 @if !run.next_steps.is_empty() { ul { @for line in &run.next_steps { li { (next_step(line, report)) } } } }
                 @if context.user.is(Role::Operator) { (control::resume_options(report, context.user)) }
             }))
+        }
+        @if let Some(change) = run.large_change.as_ref().filter(|_| run.undone_by.is_none()) {
+            (notice(Severity::Warning, html! {
+                p { strong { (sentence(change)) } }
+                @if run.run_type != RunType::NoHarvest { p { "If that was not meant, " b { "Undo" } " takes it back." } }
+            }))
+        }
+        @if let Some(target) = run.undoes {
+            (notice(Severity::Quiet, html! { "This run takes back " a href={ "/runs/" (target) } { "run " (target) } "." }))
+        }
+        @if let Some(undo) = run.undone_by {
+            (notice(Severity::Quiet, html! { a href={ "/runs/" (undo) } { "Run " (undo) } " took this run back." }))
         }
         @if let Some(later) = run.replaced_by {
             (notice(Severity::Quiet, html! { a href={ "/runs/" (later) } { "Run " (later) } " replaced this run." }))
@@ -101,6 +146,7 @@ fn next_step(advice: &str, Report { run, detail }: &Report) -> Markup {
         }
         ["resume", _] => html! { b { "Resume" } },
         ["resume", _, "--allow-deletions"] => html! { b { "Allow the deletions" } },
+        ["resume", _, "--allow-changes"] => html! { b { "Allow the changes" } },
         ["resume", _, flag, ..] if can_skip && flag.starts_with("--skip-file") => {
             html! { b { "Skip" } }
         }
@@ -155,8 +201,9 @@ fn stages(run: &Run, progress: Option<Progress>) -> Markup {
     }
 }
 
-fn findings(Report { run, detail }: &Report) -> Markup {
-    let kinds: [(Severity, &str, Findings); 3] = [
+pub fn findings(Report { run, detail }: &Report) -> Markup {
+    let kinds: [(Severity, &str, Findings); 4] = [
+        (Severity::Warning, "Large change", detail.harmed.clone()),
         (Severity::Bad, "Failed", detail.total(|file| &file.failed)),
         (Severity::Quiet, "Skipped", detail.total(|file| &file.skipped)),
         (Severity::Warning, "Warning", detail.all_warnings()),

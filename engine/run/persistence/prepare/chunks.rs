@@ -4,12 +4,13 @@ use std::{ops::ControlFlow, path::PathBuf};
 
 use anyhow::Result;
 
+use super::restore::{Restoration, each_restoration};
 use crate::{
     formats::{self, Position, ReadItem, ReadSettings},
     model::{Reason, SourceCode, Warning},
     record::{RawRecord, Row},
     site::Mapping,
-    store::{Failure, FailureId, FailureKind, PackedSource, Store, StoredRecord},
+    store::{Failure, FailureId, FailureKind, Load, PackedSource, Store, StoredRecord, batch_size},
 };
 
 const CHUNK_RECORDS: usize = 400;
@@ -26,6 +27,8 @@ pub enum Part {
     Failures {
         of_stored: bool,
     },
+    /// The versions that these loads replaced.
+    Undo(Vec<Load>),
 }
 
 /// A record as it is read, before it is parsed.
@@ -35,6 +38,7 @@ pub enum Incoming {
     Listed { row: Row, position: Position },
     Stored { record: StoredRecord, source: PackedSource },
     Failed(Box<Failure>),
+    Restored { record: StoredRecord, restoration: Restoration },
 }
 
 pub struct PartEnd {
@@ -67,10 +71,10 @@ impl<'a> Chunker<'a> {
         self.bytes += match &incoming {
             Incoming::Delivered { raw, .. } | Incoming::Broken { raw, .. } => raw.bytes.len(),
             Incoming::Failed(failure) => failure.raw.bytes.len(),
-            Incoming::Listed { .. } | Incoming::Stored { .. } => 0,
+            Incoming::Listed { .. } | Incoming::Stored { .. } | Incoming::Restored { .. } => 0,
         };
         self.chunk.push(incoming);
-        if self.chunk.len() >= CHUNK_RECORDS || self.bytes >= CHUNK_BYTES {
+        if self.chunk.len() >= batch_size(CHUNK_RECORDS) || self.bytes >= CHUNK_BYTES {
             self.flush();
         }
         if self.is_open { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
@@ -133,6 +137,11 @@ impl<'a> Chunker<'a> {
                     let _ = self.add(Incoming::Listed { row, position });
                 })
                 .err()
+            }
+            Part::Undo(loads) => {
+                let add =
+                    |record, restoration| self.add(Incoming::Restored { record, restoration });
+                each_restoration(loads, source, store, add).map(|()| None)?
             }
             Part::StoredRecords => self.stored_records(source, store).map(|()| None)?,
             Part::Failures { of_stored } => {

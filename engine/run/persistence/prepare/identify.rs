@@ -3,7 +3,9 @@
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::{chunks::Incoming, identity, mappings::Mappings, prepared::Prepared};
+use super::{
+    chunks::Incoming, identity, mappings::Mappings, prepared::Prepared, restore::Restoration,
+};
 use crate::{
     enrich::Draft,
     formats,
@@ -34,13 +36,7 @@ pub fn identify(
             return Ok((record, None));
         }
         Incoming::Listed { row, position } => {
-            let raw = RawRecord {
-                format: Format::Csv,
-                encoding: None,
-                envelope: None,
-                bytes: Vec::new(),
-            };
-            let mut record = Prepared::new(Provenance::File(position), raw);
+            let mut record = Prepared::new(Provenance::File(position), no_content());
             record.entry.action = Action::Delete;
             let cells = row.cells.join(", ");
             let row = SourceRecord::Rows(vec![row]);
@@ -57,6 +53,29 @@ pub fn identify(
             protected = source.protected.map(|packed| unpacker.unpack(&packed)).transpose()?;
             record.entry.id = Some(stored.id.source_id().to_owned());
             record.entry.stored = Some(stored);
+            record
+        }
+        Incoming::Restored { record: stored, restoration } => {
+            let mut record = Prepared::new(Provenance::Restored(None), no_content());
+            record.entry.id = Some(stored.id.source_id().to_owned());
+            record.entry.envelope_id.clone_from(&stored.envelope_id);
+            record.entry.stored = Some(stored);
+            let (detail, source) = match restoration {
+                Restoration::Version(version) => *version,
+                Restoration::Deletion => {
+                    record.entry.action = Action::Delete;
+                    return Ok((record, None));
+                }
+                Restoration::None(reason, detail) => {
+                    record.entry.action = Action::Skip { reason, detail };
+                    return Ok((record, None));
+                }
+            };
+            protected = source.protected.as_ref().map(|marc| unpacker.unpack(marc)).transpose()?;
+            (record.raw, record.protected) = (source.raw(unpacker)?, protected.clone());
+            record.entry.envelope_id.clone_from(&detail.envelope_id);
+            record.entry.provenance = Provenance::Restored(Some(Box::new(detail)));
+            record.packed = Some(source);
             record
         }
         Incoming::Failed(failure) => {
@@ -76,6 +95,10 @@ pub fn identify(
         None
     });
     Ok((record, draft))
+}
+
+fn no_content() -> RawRecord {
+    RawRecord { format: Format::Csv, encoding: None, envelope: None, bytes: Vec::new() }
 }
 
 /// An envelope can name a record whose content is missing or unreadable.

@@ -34,6 +34,7 @@ impl<'a> Mappings<'a> {
         let pipe = match &entry.provenance {
             Provenance::File(_) => None,
             Provenance::Stored => entry.stored.as_ref().map(|stored| &stored.pipe),
+            Provenance::Restored(version) => version.as_ref().map(|version| &version.pipe),
             Provenance::Retried(retried) => Some(&retried.pipe),
         };
         pipe.and_then(|pipe| self.siblings.get(pipe)).unwrap_or(&self.own)

@@ -3,6 +3,7 @@
 //! One thread splits the files into chunks, workers prepare them, and the caller's thread writes
 //! them to the spool in their first order.
 
+mod changes;
 mod chunks;
 mod earlier_records;
 mod identify;
@@ -13,6 +14,7 @@ mod normalize;
 mod ordered_pass;
 mod packers;
 mod prepared;
+mod restore;
 mod worker;
 
 use std::{num::NonZero, path::Path, thread};
@@ -34,7 +36,7 @@ use super::spool::{Frame, Spool, SpoolWriter};
 use crate::{
     model::Fingerprint,
     run::{RunMonitor, SiteLookups},
-    store::Store,
+    store::{CrashPoint, Store},
 };
 
 pub struct Input<'a> {
@@ -112,6 +114,7 @@ pub fn prepare(input: Input, store: &mut Store, monitor: &RunMonitor) -> Result<
                     ordered.follow(&mut chunk, worker, store)?;
                     done += chunk.len() as u64;
                     write_chunk(&mut writer, part, chunk)?;
+                    CrashPoint::ChunkPrepared.pass();
                     total
                 }
                 Next::End(file, PartEnd { damage, warnings }) => {

@@ -1,8 +1,11 @@
 //! Normalizes, enriches and compresses the records that are to be kept.
 
 use anyhow::Result;
+use foldhash::HashMap;
 
-use super::{mappings::Mappings, packers::SourcePackers, prepared::Prepared};
+use super::{
+    changes::note_changes, mappings::Mappings, packers::SourcePackers, prepared::Prepared,
+};
 use crate::{
     enrich::Draft,
     formats,
@@ -44,7 +47,9 @@ impl Normalizer<'_> {
             let Some(mut draft) = draft else { continue };
             let mapping = self.mappings.of(&record.entry);
             let source_hash = match record.entry.present() {
-                Some(stored) if record.is_stored() => stored.hashes.source,
+                Some(stored) if record.is_stored() && record.packed.is_none() => {
+                    stored.hashes.source
+                }
                 _ => record.protected.iter().fold(record.raw.fingerprint(), Fingerprint::and),
             };
             match self.shortcut(&record.entry, source_hash, mapping) {
@@ -118,6 +123,7 @@ impl Normalizer<'_> {
         let good = pending.iter().zip(&drafts).filter(|(_, draft)| draft.failure.is_none());
         let samples = good.map(|(item, draft)| (&chunk[item.position].raw, &draft.pnx));
         let packers = self.packers.for_records(&Vec::from_iter(samples), store)?;
+        let mut changed = HashMap::default();
         for (item, draft) in pending.iter().zip(drafts) {
             let record = &mut chunk[item.position];
             record.entry.warnings = draft.warnings;
@@ -142,7 +148,11 @@ impl Normalizer<'_> {
                 rules: self.mappings.rules_hash(item.mapping),
             };
             let old = record.entry.present();
-            if old.is_none_or(|old| old.hashes.source != hashes.source) {
+            // A deleted record still has its last source.
+            let kept = record.entry.stored.as_ref().filter(|old| old.state != RecordState::Removed);
+            let has_source = kept.is_some_and(|old| old.hashes.source == hashes.source);
+            record.payload.source = record.packed.take().filter(|_| !has_source);
+            if !has_source && record.payload.source.is_none() {
                 let protected = record.protected.as_ref().map(|marc| packers.source.pack(marc));
                 record.payload.source = Some(PackedSource {
                     protected: protected.transpose()?,
@@ -160,9 +170,15 @@ impl Normalizer<'_> {
             if !is_suppressed && !old.is_some_and(is_matched) {
                 record.payload.vector = Some((vector.into(), self.mappings.in_dedup(item.mapping)));
             }
+            if old.is_some() && record.payload.result.is_some() {
+                changed.insert(item.position, draft.pnx);
+            }
             record.entry.action = Action::Keep { state, hashes };
         }
-        Ok(())
+        let records = chunk.iter_mut().enumerate();
+        let changed =
+            records.filter_map(|(at, record)| Some((&mut record.entry, changed.get(&at)?)));
+        note_changes(changed.collect(), store)
     }
 }
 

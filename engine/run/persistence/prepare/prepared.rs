@@ -5,7 +5,7 @@ use crate::{
     model::{Reason, Warnings},
     record::RawRecord,
     run::persistence::entry::{Action, Entry, Payload, Provenance},
-    store::FailureKind,
+    store::{FailureKind, PackedSource},
 };
 
 pub struct Prepared {
@@ -18,6 +18,8 @@ pub struct Prepared {
     pub was_merged: bool,
     /// The packed MARC record with stored values kept, where any were.
     pub protected: Option<Vec<u8>>,
+    /// A version from the history, which needn't be compressed again.
+    pub packed: Option<PackedSource>,
 }
 
 impl Prepared {
@@ -33,6 +35,8 @@ impl Prepared {
             is_known_failure: false,
             warnings: Warnings::default(),
             intake: None,
+            fields: Vec::new(),
+            is_shrunk: false,
         };
         Self {
             entry,
@@ -41,12 +45,13 @@ impl Prepared {
             identifiers: Vec::new(),
             was_merged: false,
             protected: None,
+            packed: None,
         }
     }
 
     pub fn fail(&mut self, reason: impl Into<Reason>) {
         let kind = match &self.entry.provenance {
-            Provenance::File(_) => FailureKind::Delivered,
+            Provenance::File(_) | Provenance::Restored(_) => FailureKind::Delivered,
             Provenance::Stored => FailureKind::Stored,
             Provenance::Retried(retried) => retried.detail.kind,
         };
@@ -62,7 +67,7 @@ impl Prepared {
     pub fn is_stored(&self) -> bool {
         match &self.entry.provenance {
             Provenance::File(_) => false,
-            Provenance::Stored => true,
+            Provenance::Stored | Provenance::Restored(_) => true,
             Provenance::Retried(retried) => retried.detail.kind == FailureKind::Stored,
         }
     }

@@ -98,7 +98,10 @@ pub static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
             ..Field::new(part, Some("harvest"), key, schema)
         }
     });
-    own.chain(harvest).collect()
+    let holds = pipe["properties"]["hold_when"]["properties"].as_object().into_iter().flatten();
+    let holds =
+        holds.map(|(key, schema)| Field::new(FormSection::Runs, Some("hold_when"), key, schema));
+    own.chain(harvest).chain(holds).collect()
 });
 
 /// The named values that a schema allows, wherever in it they stand.
@@ -146,7 +149,11 @@ impl Field {
     }
 
     pub fn label(&self) -> String {
-        if self.key == "tls" { "TLS".into() } else { humanize(&self.key) }
+        match (self.block, self.key.as_str()) {
+            (_, "tls") => "TLS".into(),
+            (Some("hold_when"), harm) => format!("Hold when {harm}"),
+            (_, key) => humanize(key),
+        }
     }
 
     pub fn name(&self) -> String {

@@ -29,6 +29,7 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
             "harvest": {"method": "copy"},
             "normalization": "marc21",
             "enrichment": "standard",
+            "hold_when": {"deleted": 25, "shrunk": 25, "older": 25},
         });
         let defaults = Node::parse("", defaults.to_string().as_bytes())?;
         return Ok(page(context, None, "", &|field| field.shown(&defaults), FormFeedback::none()));
@@ -86,7 +87,7 @@ fn edited(context: &RequestContext, existing: Option<&PipeName>) -> Result<(Pipe
     let mut fields = Vec::from_iter(FIELDS.iter());
     fields.sort_by_key(|field| field.part as u8);
     for field in fields {
-        let is_unused = field.block.is_some()
+        let is_unused = field.block == Some("harvest")
             && is_new_method
             && (method.is_empty() || !field.applies_to(method));
         let value = match (context.raw_field(&field.name()), field.shown(&before)) {
@@ -179,7 +180,7 @@ fn page(
                 (section("The pipe", "What it is called, and whose records it brings.", about, None))
                 (section("Harvest", "Where the records come from.", fields(FormSection::Harvest), Some(FormSection::MoreHarvest)))
                 (section("Records", "How they are read and mapped to PNX.", fields(FormSection::Records), Some(FormSection::MoreRecords)))
-                (section("Runs", "When it runs, and how many records may fail.", fields(FormSection::Runs), Some(FormSection::MoreRuns)))
+                (section("Runs", "When it runs, how many records may fail, and which deliveries wait for your approval.", fields(FormSection::Runs), Some(FormSection::MoreRuns)))
                 (buttons())
             }
         }

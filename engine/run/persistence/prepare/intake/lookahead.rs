@@ -41,7 +41,8 @@ impl Lookahead {
 
     pub fn read(parts: &[Part], mappings: &Mappings, store: &mut Store) -> Result<Self> {
         let (mut lookahead, mut reading) = (Lookahead::default(), store.another()?);
-        for part in parts.iter().filter(|part| !matches!(part, Part::StoredRecords)) {
+        for part in parts.iter().filter(|part| !matches!(part, Part::StoredRecords | Part::Undo(_)))
+        {
             let mut added = Ok(());
             let mut visit = |records, _| {
                 added = lookahead.add(records, mappings, store);
