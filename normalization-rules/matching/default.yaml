@@ -46,6 +46,7 @@ words:
   map: map
   text: text
   serial: serial
+  article: part
   carriers: online website print cd rom cdrom dvd microfiche microfilm electronic resource
   # A title made only of these words names no particular work.
   generic:
@@ -79,7 +80,7 @@ words:
     - text texte integral complete unabridged new illustrated illustrations edition or with 1 2 3 4 5
   # What accompanies a book or an exhibition, and takes its title.
   ancillary:
-    - kit brochure prospectus checklist leaflet flyer invitation poster release pressemappe
+    - kit kits labels brochure prospectus checklist leaflet flyer invitation poster release pressemappe
     - supplement supplementary supplements addendum addenda errata corrigenda nachtrag beiheft
     - workbook teachers instructors solutions answer answers arbeitsheft lehrerband losungen corriges
   # A title with one of these words is used again for the next occasion.
@@ -87,7 +88,9 @@ words:
     - exhibition exhibitions exposition ausstellung exposicion mostra biennale biennial triennial festival
     - auction auctions auctioneers sale vente auktion versteigerung subasta
     - conference symposium colloquium colloque congres tagung annual
-  sales: auction auctions auctioneers sale vente auktion auktionen auktionshaus versteigerung subasta
+  sales:
+    - auction auctions auctioneers sale vente auktion auktionen auktionshaus versteigerung subasta
+    - christie christies sotheby sothebys bonhams bernet drouot dorotheum
   periods:
     - january february march april may june july august september october november december
     - spring summer autumn winter
@@ -239,8 +242,8 @@ values:
   ancillary: {from: title, keep: ancillary, as: words}
   contrasts: {from: title, keep: contrasts, as: words}
   title_years: {from: title_numbers, as: years}
-  months: {from: title, respell: months, keep: periods, as: words}
-  statement_years: {from: statement, as: years}
+  months: {from: title, respell: months, keep: periods, take: 1}
+  statement_numbers: {from: statement, as: numbers}
   meeting_numbers: {from: corporate_author, as: numbers}
   event_date: {from: dedup.event_date, letters: 8}
   event_note: {from: dedup.event_note, respell: months}
@@ -249,12 +252,15 @@ values:
   doi: {from: standard_number, extract: '\b10 \d{4,5} .+'}
   decade: {if_lacks: year, from: dedup.date, extract: '\b(1[4-9]|20)\d\b', as: words}
   decades: {from: [years, decade], letters: 3}
+  printing: {from: edition, keep: printing}
+  later_edition: {if_lacks: printing, from: edition_number, unless: one}
   set: {from: volumes, unless: one}
   volume_number: [part_number, volume_in_title]
   link: dedup.link
   site: {from: dedup.link, up_to: /}
   picture: {if_lacks: [isbn, document_number, series_numbers], from: frbr.class, only: pictures}
   unique: [dedup.unique, picture]
+  town: {from: place, letters: 4, take: 1}
   # For works
   class: frbr.class
   text: {from: class, only: text}
@@ -281,10 +287,12 @@ values:
   title_beginning: {from: title, letters: 40}
   document: {from: document_number, without: versions, unless: unclassed}
   numbering: [document, report_number]
-  # The catalogue of an exhibition, a sale or a meeting, or a session's laws, is a work of its occasion.
+  # The catalogue of an exhibition, a sale or a meeting, a session's laws and an article are
+  # works of their occasion.
   occasion_word: {if_has: [text, monograph], from: title, keep: occasions}
   sale_word: {if_has: text, from: [corporate_author, occasion_word], keep: sales}
-  occasional: {first_of: [occasion_word, sale_word, laws]}
+  article: {from: level, only: article}
+  occasional: {first_of: [occasion_word, sale_word, laws, article]}
   occasion_year: {if_has: occasional, from: year}
   occasion_day: {if_has: text, first_of: [event_date, event_numbers], join: true}
   sale_number: {if_has: sale_word, first_of: [standard_number, publisher_number, report_number, pages], take: 1}
@@ -314,7 +322,7 @@ dedup:
     name and year: {parts: [surnames, year], limit: 20}
     opening and year: {parts: [title_opening, year], limit: 20}
     ending and year: {parts: [title_ending, year], limit: 20}
-    year and pages: {parts: [year, many_pages, country], limit: 5}
+    year and pages: {parts: [year, many_pages, town], limit: 5}
   # Where many titles begin or end alike, the words in which they differ are what names each.
   families:
     same beginning: {parts: title_start, count: title, at_least: 5}
@@ -341,13 +349,14 @@ dedup:
       event_date conflicting: veto (dates of the event differ)
       event_numbers conflicting: -60 (dates of the event differ)
       event_months conflicting: -60 (months of the event differ)
-      meeting_numbers conflicting: -40 (the meeting or body has another number or date)
-      statement_years conflicting: -40 (years in the statement of responsibility differ)
+      sale_word on both sides and sale_number different: -60 (the sales' numbers or page counts differ)
+      meeting_numbers conflicting and not pages equal: -40 (the meeting or body has another number or date)
+      statement_numbers conflicting: -40 (dates or numbers in the statements of responsibility differ)
     title:
-      title equal: 21 (same title)
-      title/title_area words 100% both ways: 16 (titles have the same words)
-      title prefix: 11 (one title begins the other)
-      title/title_area words 100%: 6 (one title has all the words of the other)
+      title equal: 23 (same title)
+      title/title_area words 100% both ways: 18 (titles have the same words)
+      title prefix: 13 (one title begins the other)
+      title/title_area words 100%: 8 (one title has all the words of the other)
       title similar 93%: -8 (titles differ in a few letters)
       title/title_area words 80%: -16 (titles differ in a few words)
       main_title equal: -24 (subtitles differ)
@@ -369,13 +378,16 @@ dedup:
       wording/description adds 1 word both ways and in family same beginning: -70 (many titles begin like these, and each has a word of its own)
       wording/description adds 1 word both ways and in family same ending: -70 (many titles end like these, and each has a word of its own)
       identifier equal: 0
+      title words 80% and not title under 10 words and pages equal and pages over 200 and not oclc different and not isbn different: -10 (a word differs in two long titles)
       title similar 93% and pages within 2 and pages over 20 and not oclc different and not isbn different: 0
       main_title equal and title words 80% and pages equal and pages over 100 and not oclc different and not isbn different: -10 (a word of the subtitle differs)
-      wording/description adds 1 word both ways: -35 (each title has a word that the other record lacks)
+      wording/description adds 1 word both ways and not title prefix: -35 (each title has a word that the other record lacks)
       pages equal and pages over 50: 0
       assigned_number equal: 0
+      type equal and not type is text: 0
       in family same beginning: -25 (many titles begin like these, and one has more words)
       in family same ending: -25 (many titles end like these, and one has more words)
+      pages on both sides and not pages over 10 and set missing and not title prefix: -35 (a few pages, and one title has more words)
       pages missing and not volumes on both sides and level is part: -25 (one title has more words, and there are no pages to compare)
     accompanying item:
       title equal: 0
@@ -412,9 +424,11 @@ dedup:
       title under 3 words: -4 (a short title)
     numbers in the title:
       title_years conflicting: -60 (years in the titles differ)
+      title_numbers conflicting and title similar 93% and pages equal and pages over 100: -20 (a number in the titles differs)
       title_numbers conflicting: -35 (numbers in the titles differ)
       contrasts conflicting: -50 (the titles have opposite words)
-      months conflicting: -35 (months or seasons in the titles differ)
+      type is text and title_numbers on one side and not title_years on one side and not title prefix and not pages over 50: -25 (only one title has a number)
+      months different and not months contained: -35 (months or seasons in the titles differ)
     part:
       part equal: 0
       part words 100%: -5 (one part's name is fuller)
@@ -433,8 +447,10 @@ dedup:
     # Another year is another printing only if all else is the same.
     printing:
       not year different: 0
+      later_edition on one side: -35 (one is a later edition, of another year)
       years equal: 0
       occasion_word on both sides: -30 (exhibitions, sales or meetings of different years)
+      in family same beginning and author missing: -30 (many titles begin like these, and the years differ)
       pages different and not pages within 1 and not pages/extent_numbers equal: -20 (both years and page counts differ)
       pages equal and not pages over 20 and not volumes equal: -20 (pamphlets of different years)
     extent:
@@ -444,7 +460,10 @@ dedup:
       pages within 2 and pages over 20: 7 (page counts nearly agree)
       pages/extent_numbers equal: 4 (one's page count is part of the other's)
       pages within 10 and pages over 50: -8 (page counts differ a little)
-      pages different and oclc different and document_number equal: -55 (page counts and OCLC numbers differ)
+      pages different and oclc different and document_number equal: -55 (one document number, but page counts and OCLC numbers differ)
+      pages different and many_pages on one side and set missing and not pages within 20: -35 (one is a pamphlet, the other a book)
+      pages different and carrier is online and not identifier equal and not assigned_number equal: -35 (the files' page counts differ)
+      pages different and oclc different and not identifier equal and set missing: -35 (page counts and OCLC numbers differ)
       pages different: -15 (page counts differ)
     height:
       height within 1: 8 (same height)
@@ -452,8 +471,19 @@ dedup:
       height different: -7 (heights differ)
     publisher:
       publisher/imprint words 34%: 4 (publishers agree)
-      publisher on both sides and place different and country different: -30 (published by others, elsewhere)
       publisher on both sides: -16 (publishers differ)
+    # A printer is often given for the publisher, so a difference counts in full only beside another.
+    other publisher:
+      not publisher on both sides: 0
+      publisher/imprint words 34%: 0
+      identifier equal: 0
+      assigned_number equal: 0
+      lccn different: -30 (publishers and LCCNs differ)
+      isbn different: -30 (publishers and ISBNs differ)
+      place different and pages equal and not pages over 20 and set missing: -30 (a pamphlet from another publisher and place)
+      place different and country different: -14 (published by others, in another country)
+      year different: -10 (reissued by another publisher)
+      not pages on both sides and not title equal: -10 (publishers differ, and there are no pages to compare)
     place:
       place words 50%: 5 (places agree)
       place different: -7 (places differ)
@@ -462,7 +492,7 @@ dedup:
     language:
       language different: -15 (languages differ)
     names:
-      author equal: 6 (same author)
+      author equal: 7 (same author)
       corporate_author equal: 4 (same corporate author)
       names equal: 2 (a name in common)
       author different and surnames equal: 0
@@ -515,7 +545,6 @@ dedup:
       isbn different and year different: -25 (ISBNs and years differ)
       isbn different: -12 (ISBNs differ)
       lccn different: -10 (LCCNs differ)
-      standard_number different and sale_word on both sides: -60 (sale numbers differ)
       standard_number different: -7 (standard numbers differ)
     publisher's number:
       publisher_number equal: 25 (same publisher's number)

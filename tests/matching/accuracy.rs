@@ -40,6 +40,17 @@ fn monographs_without_identifiers() {
 
 #[test]
 #[ignore = "needs the labelled records"]
+fn look_alikes_in_whole_catalogs() {
+    let site = site_with("lookalikes");
+    // 4% of the 769 different pairs, and 8% of the 316 different works.
+    let titles = reaches(&site, "lookalikes/pairs.tsv", &[], &[("recall", 0.95)]);
+    assert!(titles["wrong"].as_u64().unwrap() <= 30, "{}", titles["wrong"]);
+    let works = reaches(&site, "lookalikes/work-pairs.tsv", &["--works"], &[("recall", 0.97)]);
+    assert!(works["wrong"].as_u64().unwrap() <= 25, "{}", works["wrong"]);
+}
+
+#[test]
+#[ignore = "needs the labelled records"]
 fn mixed_materials() {
     reaches(&site_with("swissbib"), "swissbib/clusters.tsv", &[], &[("f1", 0.92)]);
 }
@@ -50,11 +61,11 @@ fn government_documents_in_several_carriers() {
     let site = site_with("gpo");
     assert!(reaches(&site, "gpo/other-carrier.tsv", &[], &[])["wrong"].as_u64().unwrap() <= 3);
     reaches(&site, "gpo/same-work.tsv", &["--works"], &[("recall", 0.975)]);
-    reaches(&site, "gpo/works.tsv", &["--works"], &[("f1", 0.955)]);
+    reaches(&site, "gpo/works.tsv", &["--works"], &[("f1", 0.975)]);
 }
 
 #[test]
 #[ignore = "needs the labelled records"]
 fn editions_of_classics() {
-    reaches(&site_with("bibrcat"), "bibrcat/works.tsv", &["--works"], &[("f1", 0.94)]);
+    reaches(&site_with("bibrcat"), "bibrcat/works.tsv", &["--works"], &[("f1", 0.98)]);
 }

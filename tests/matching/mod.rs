@@ -4,6 +4,7 @@ mod accuracy;
 mod commands;
 mod default_profile;
 mod history;
+mod look_alikes;
 mod settings;
 
 use std::collections::BTreeMap;

@@ -81,6 +81,9 @@ fn mistakes_stop_a_run_and_say_where() {
         (profile, "extends: default\nvalues: {t: display.title}".into(), "matching can't read"),
         (profile, "extends: default\nvalues: {t: dedup.titel}".into(), r#"did you mean "dedup.title"?"#),
         (profile, "extends: default\ndedup: {keys: {k: {parts: year, limit: 5000}}}".into(), "from 2 to 1000"),
+        (profile, comparison("in family same endng: 5"), r#"did you mean "same ending"?"#),
+        (profile, "extends: default\nvalues: {t: {from: title, extract: (}}".into(), "not a regular expression"),
+        (profile, "extends: default\nworks: {families: {f: {parts: year, count: title, at_least: 0}}}".into(), "from 2 to 100"),
         ("matching-overrides.yaml", "works:\n- apart: [12, 13]".into(), "matching-overrides.yaml:2:11: \"12\" is not a record id"),
         ("matching-overrides.yaml", "works:\n- apart: north.1, north.2".into(), "needs two records or more"),
         (
