@@ -10,17 +10,19 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use jiff::Timestamp;
 use percent_encoding::percent_decode_str;
 use ureq::{
-    Agent, Body, Proxy,
+    Agent, Body,
     http::{self, HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header},
     unversioned::{
         resolver::DefaultResolver,
         transport::{ConnectProxyConnector, Connector, TcpConnector},
     },
 };
-use url::{Host, Url};
+use url::Url;
 
 use super::{
-    AttemptError, Monitor, NetError, RetryPolicy, Secrets, connection_error, tls, tls_config,
+    AttemptError, Monitor, NetError, RetryPolicy, Secrets, connection_error,
+    proxy::{ForwardingConnector, Proxies},
+    tls, tls_config,
 };
 use crate::model::{Mistake, Moment};
 
@@ -44,7 +46,7 @@ pub struct HttpOptions {
 #[derive(Clone)]
 pub struct HttpClient {
     agent: Agent,
-    has_own_proxy: bool,
+    proxies: Proxies,
     headers: HeaderMap,
     pub retry_policy: RetryPolicy,
     pub secrets: Secrets,
@@ -160,25 +162,28 @@ impl HttpClient {
             add_header(&mut headers, name, value)?;
             secrets.add(value.split_whitespace().next_back().unwrap_or_default());
         }
-        let proxy = options.proxy.as_deref().map(Proxy::new).transpose().map_err(|_| {
-            Mistake::new("`proxy` is not a proxy's address").fix("write it as http://host:3128")
-        })?;
         let retry_policy = options.retry_policy;
         let config = Agent::config_builder()
             .user_agent(concat!("bibpipe/", env!("CARGO_PKG_VERSION")))
             .http_status_as_error(false)
             .max_redirects(0)
-            .proxy(proxy.or_else(Proxy::try_from_env))
+            .proxy(None)
             .timeout_connect(Some(retry_policy.connect_timeout()))
             .timeout_per_read(Some(retry_policy.timeout))
             .timeout_per_write(Some(retry_policy.timeout))
             .build();
-        let connector =
-            ().chain(ConnectProxyConnector::default())
-                .chain(TcpConnector::default())
-                .chain(tls::TlsConnector(tls_config(options.ca_file.as_deref())?));
+        let connector = ForwardingConnector(config.clone())
+            .chain(ConnectProxyConnector::default())
+            .chain(TcpConnector::default())
+            .chain(tls::TlsConnector(tls_config(options.ca_file.as_deref())?));
         let agent = Agent::with_parts(config, connector, DefaultResolver::default());
-        Ok(Self { agent, has_own_proxy: options.proxy.is_some(), headers, retry_policy, secrets })
+        Ok(Self {
+            agent,
+            proxies: Proxies::new(options.proxy.as_deref())?,
+            headers,
+            retry_policy,
+            secrets,
+        })
     }
 
     /// Counts the URL's password and the values of its query as secrets.
@@ -314,10 +319,8 @@ impl HttpClient {
         url: &Url,
         timeout: Option<Duration>,
     ) -> Result<http::Response<Body>, AttemptError> {
-        let mut request = self.agent.configure_request(request).timeout_global(timeout);
-        if is_loopback_url(url) && !self.has_own_proxy {
-            request = request.proxy(None);
-        }
+        let request = self.agent.configure_request(request).timeout_global(timeout);
+        let request = request.proxy(self.proxies.for_url(url));
         let (request, start) = (request.build(), Instant::now());
         // A path or a query may contain a key, so only the origin is logged.
         let (method, server) = (request.method().clone(), url.origin().ascii_serialization());
@@ -342,12 +345,4 @@ impl HttpClient {
 fn is_same_server(first: &Url, next: &Url) -> bool {
     let is_upgrade = (first.scheme(), next.scheme()) == ("http", "https");
     first.origin() == next.origin() || (is_upgrade && first.host() == next.host())
-}
-
-fn is_loopback_url(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
 }

@@ -3,6 +3,7 @@
 mod address;
 mod error;
 mod http;
+mod proxy;
 mod retry;
 mod secrets;
 mod tls;
@@ -12,4 +13,4 @@ pub use error::{AttemptError, NetError};
 pub use http::{HttpClient, HttpOptions, HttpRequest, HttpResponse};
 pub use retry::{Monitor, RetryPolicy, Unmonitored};
 pub use secrets::Secrets;
-pub use tls::{connection_error, tls_config};
+pub use tls::{added_authorities, connection_error, tls_config};

@@ -1,9 +1,9 @@
-//! Decides which server certificates to trust, for both HTTPS and FTPS.
+//! Decides which server certificates to trust, for HTTPS, FTPS and mail.
 
 use std::{
     io::{self, ErrorKind, Read, Write},
     path::Path,
-    sync::Arc,
+    sync::{Arc, LazyLock},
 };
 
 use rustls::{
@@ -12,8 +12,10 @@ use rustls::{
     client::{
         WebPkiServerVerifier,
         danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
+        verify_server_name,
     },
     pki_types::{CertificateDer, ServerName, UnixTime, pem::PemObject},
+    server::ParsedCertificate,
 };
 use ureq::unversioned::transport::{
     Buffers, ConnectionDetails, Connector, Either, LazyBuffers, NextTimeout, Transport,
@@ -23,11 +25,27 @@ use ureq::unversioned::transport::{
 use super::AttemptError;
 use crate::model::Mistake;
 
-/// Trusts the public authorities, and the certificates in `ca_file`.
+/// The system's store, or what `SSL_CERT_FILE` and `SSL_CERT_DIR` name in its place.
+static SYSTEM: LazyLock<Vec<CertificateDer<'static>>> = LazyLock::new(|| {
+    let mut found = rustls_native_certs::load_native_certs();
+    for error in &found.errors {
+        tracing::debug!(cause = %error, "some of the system's certificates can't be read");
+    }
+    found.certs.retain(|certificate| RootCertStore::empty().add(certificate.clone()).is_ok());
+    found.certs
+});
+
+/// The authorities to trust beside the built-in ones, for a client that can't take [`tls_config`].
+pub fn added_authorities(ca_file: Option<&Path>) -> Result<Vec<CertificateDer<'static>>, Mistake> {
+    let own = ca_file.map(read_certificates).transpose()?.unwrap_or_default();
+    Ok([own, SYSTEM.clone()].concat())
+}
+
+/// Trusts the built-in public authorities, the system's, and the certificates in `ca_file`.
 pub fn tls_config(ca_file: Option<&Path>) -> Result<Arc<ClientConfig>, Mistake> {
     let own = ca_file.map(read_certificates).transpose()?.unwrap_or_default();
     let mut roots = RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
-    roots.add_parsable_certificates(own.iter().cloned());
+    roots.add_parsable_certificates(own.iter().chain(&*SYSTEM).cloned());
     #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds in seconds")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let standard = WebPkiServerVerifier::builder_with_provider(roots.into(), provider.clone());
@@ -83,6 +101,11 @@ impl ServerCertVerifier for Verifier {
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
         if self.own.iter().any(|own| own.as_ref() == presented.as_ref()) {
+            return Ok(ServerCertVerified::assertion());
+        }
+        if SYSTEM.iter().any(|known| known.as_ref() == presented.as_ref()) {
+            // Unlike `ca_file`, the store is not for one server, so the name must match.
+            verify_server_name(&ParsedCertificate::try_from(presented)?, name)?;
             return Ok(ServerCertVerified::assertion());
         }
         self.standard.verify_server_cert(presented, intermediates, name, ocsp, now)

@@ -6,6 +6,7 @@ mod library_systems;
 mod logs;
 mod oai;
 mod oai_faults;
+mod proxy;
 mod real_servers;
 mod recorded;
 mod s3;
@@ -56,7 +57,9 @@ impl Pipe {
     fn prepare(&self, arguments: &[&str]) -> Command {
         let mut command = self.command(arguments);
         command.env("SECRET", SECRET).env("HOME", self.path("home"));
-        command.env_remove("AWS_ACCESS_KEY_ID");
+        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("AWS_")) {
+            command.env_remove(name);
+        }
         command
     }
 
