@@ -38,7 +38,7 @@ pub struct Settings {
     timeout: Option<Located<Period>>,
     /// A PEM file with the server's own certificate, or that of the authority that signed it.
     pub(super) ca_file: Option<Secret>,
-    /// The URL of an HTTP proxy. By default, the `HTTPS_PROXY` and `NO_PROXY` variables apply.
+    /// The URL of an HTTP proxy. By default, `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` apply.
     pub(super) proxy: Option<Secret>,
     /// Further HTTP headers, such as an API key.
     #[serde(default)]
@@ -84,8 +84,10 @@ pub struct Settings {
 
     /// The S3 bucket. By default, the first part of `directory`.
     pub(super) bucket: Option<Secret>,
-    /// The S3 region. `us-east-1` by default.
+    /// The S3 region. By default `AWS_REGION`, the profile's, or `us-east-1`.
     pub(super) region: Option<Secret>,
+    /// The profile in `~/.aws` that has the access key. By default `AWS_PROFILE`, or `default`.
+    pub(super) profile: Option<Secret>,
 
     /// The OAI-PMH metadata prefix. `oai_dc` by default.
     metadata_format: Option<String>,
@@ -113,6 +115,8 @@ pub struct Settings {
     pub(super) domain: Option<Secret>,
     /// The Polaris server's time zone, such as `America/Chicago`.
     time_zone: Option<Located<String>>,
+    /// Set it to `false` if the library's Polaris keeps no deleted records, and so can't list them.
+    pub(super) keeps_deleted_records: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, strum::Display)]
@@ -178,12 +182,12 @@ const METHOD_KEYS: &[(&[Method], &[&str])] = {
         (&[Copy, Ftp, Sftp, S3], &["newest_only", "settle", "delete_after_copy", "move_to"]),
         (&[Ftp], &["tls", "server_locale"]),
         (&[Sftp], &["private_key", "passphrase", "host_key", "known_hosts"]),
-        (&[S3], &["bucket", "region"]),
+        (&[S3], &["bucket", "region", "profile"]),
         (&[Oai], &["metadata_format", "set", "encode_resumption_token"]),
         (&[Oai, Sierra, Polaris], &["overlap", "pause"]),
         (&[Sierra, Polaris], &["page_size"]),
         (&[Sierra], &["suppress_codes"]),
-        (&[Polaris], &["access_id", "access_key", "domain", "time_zone"]),
+        (&[Polaris], &["access_id", "access_key", "domain", "time_zone", "keeps_deleted_records"]),
     ]
 };
 

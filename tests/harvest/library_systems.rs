@@ -179,3 +179,47 @@ fn polaris_gives_all_bibs_across_a_gap_and_then_the_changes() {
     assert_eq!(pipe.catalog(), ["250 Far", "3 Shown"]);
     pipe.stores_no_secret();
 }
+
+#[test]
+fn polaris_gives_bibs_whose_status_changed_and_may_keep_no_deleted_records() {
+    let web = polaris(|call, asked| {
+        let is_first = asked.argument("startdatemodified").is_empty();
+        match (call, asked.argument("lastid").as_str()) {
+            ("maxid", _) => polaris_ids(&[1]),
+            ("deleted/paged", _) => json!({"PAPIErrorCode": -1, "ErrorMessage": "Failure"}),
+            ("MARCXML/paged", "0") => {
+                polaris_bibs(&[(1, true, if is_first { "One" } else { "New" })])
+            }
+            ("updated/paged", "0") => polaris_ids(&Vec::from_iter(1..=60)),
+            ("MARCXML", _) => {
+                let ids = asked.argument("bibids");
+                let bibs =
+                    Vec::from_iter(ids.split(',').map(|id| (id.parse().unwrap(), true, "Final")));
+                assert!(bibs.len() <= 50);
+                json!({"PAPIErrorCode": 0, "GetBibsByIDRows": polaris_bibs(&bibs)["GetBibsPagedRows"]})
+            }
+            _ => polaris_ids(&[]),
+        }
+    });
+    let pipe = Pipe::new(&polaris_settings(&web));
+    pipe.reads(1);
+    pipe.fails("set `keeps_deleted_records: false`");
+    pipe.set(&(polaris_settings(&web) + "\nkeeps_deleted_records: false"), "");
+    pipe.reads(60);
+    assert_eq!(pipe.catalog()[..2], ["1 New", "10 Final"]);
+}
+
+#[test]
+fn polaris_is_asked_for_all_of_the_hour_that_the_clocks_repeat() {
+    let web = polaris(|_, _| polaris_ids(&[]));
+    let pipe = Pipe::new(&(polaris_settings(&web) + "\ntime_zone: America/Chicago"));
+    for (from, local) in [
+        ("2025-11-02T06:50:00Z", "2025-11-02T01:00:00"),
+        ("2025-11-02T07:50:00Z", "2025-11-02T01:50:00"),
+        ("2025-11-02T05:50:00Z", "2025-11-02T00:50:00"),
+        ("2025-03-09T07:50:00Z", "2025-03-09T01:50:00"),
+    ] {
+        pipe.counts(&["--from", from]);
+        assert_eq!(web.log.count(&format!("startdatemodified={local}")), 1, "{from}");
+    }
+}

@@ -190,3 +190,42 @@ fn a_dead_host_gets_its_tries_and_the_other_pipes_go_on() {
     assert_eq!(lines.count(), 5, "{output:?}");
     assert_eq!(pipe.catalog().len(), 12);
 }
+
+#[test]
+fn a_deletion_that_cannot_be_checked_waits() {
+    let web = repository(|asked| {
+        let [set, from, id] = ["set", "from", "identifier"].map(|name| asked.argument(name));
+        let in_maps = records(1..=1).replace("</header>", "<setSpec>maps</setSpec></header>");
+        match (id.as_str(), asked.time) {
+            ("1", 1) | ("2", ..=4) => Answer::new(502, "Bad gateway"),
+            ("1", _) => Answer::ok(reply(&format!("<GetRecord>{in_maps}</GetRecord>"))),
+            ("2", _) => error("idDoesNotExist"),
+            _ if from.is_empty() => list(&records(1..=3), ""),
+            _ if set == "books" && from.starts_with("2026-03-10") => {
+                let later = list(&(deleted(2) + &deleted(1)), "").body;
+                Answer::ok(String::from_utf8(later).unwrap().replace("03-10", "03-20"))
+            }
+            _ => error("noRecordsMatch"),
+        }
+    });
+    let pipe = pipe(&web, "set: [books, maps]");
+    pipe.reads(6);
+    pipe.warns("a deletion could not be checked");
+    assert_eq!(pipe.catalog().len(), 3);
+    pipe.reads(1);
+    assert_eq!(pipe.catalog(), ["1 Atlas 1", "3 Atlas 3"]);
+}
+
+#[test]
+fn no_records_match_in_reply_to_a_token_deletes_nothing_and_is_asked_for_again() {
+    let web = repository(|asked| match (page_number(asked), asked.time) {
+        (4, 1 | 3) => error("noRecordsMatch"),
+        _ => page(asked),
+    });
+    let pipe = pipe(&web, "");
+    pipe.warns("answered its own token with noRecordsMatch");
+    pipe.reads(12);
+    assert_eq!(web.log.count("from="), 0);
+    pipe.holds_deletions();
+    assert_eq!(pipe.catalog().len(), 12);
+}

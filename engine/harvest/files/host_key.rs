@@ -6,6 +6,7 @@ use base64::{
     Engine,
     prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD},
 };
+use regex::Regex;
 use ring::digest::{SHA256, digest};
 use ssh2::{CheckResult, ErrorCode, KnownHostFileKind, MethodType, Session};
 
@@ -38,6 +39,29 @@ enum KeyStatus {
 
 fn fingerprint(key: &[u8]) -> String {
     BASE64_STANDARD_NO_PAD.encode(digest(&SHA256, key))
+}
+
+/// libssh2 takes names only literally. So a line with `*`, `?` or `!` is rewritten to name the host
+/// if it applies to it, and is emptied if not (sshd(8), "SSH_KNOWN_HOSTS FILE FORMAT").
+fn without_patterns(line: &str, host: &Host) -> String {
+    let is_plain = |(names, _): &(&str, &str)| !names.starts_with(['|', '@', '#']);
+    let Some((patterns, key)) = line.split_once([' ', '\t']).filter(is_plain) else {
+        return line.into();
+    };
+    let with_port = format!("[{}]:{}", host.name, host.port);
+    let matches = |pattern: &str| {
+        let regex = regex::escape(&pattern.to_lowercase()).replace(r"\*", ".*").replace(r"\?", ".");
+        Regex::new(&format!("^{regex}$"))
+            .is_ok_and(|regex| regex.is_match(&host.name) || regex.is_match(&with_port))
+    };
+    if !patterns.contains(['*', '?', '!']) {
+        return format!("{} {key}", patterns.to_lowercase());
+    }
+    let is_excluded = patterns.split(',').any(|it| it.strip_prefix('!').is_some_and(matches));
+    match !is_excluded && patterns.split(',').any(matches) {
+        true => format!("{} {key}", host.name),
+        false => String::new(),
+    }
 }
 
 impl TrustedKeys {
@@ -102,7 +126,7 @@ impl TrustedKeys {
                 return Ok(KeyStatus::Revoked);
             }
             // A line that libssh2 can't read is skipped, so that the other lines still count.
-            known.read_str(line, KnownHostFileKind::OpenSSH).ok();
+            known.read_str(&without_patterns(line, host), KnownHostFileKind::OpenSSH).ok();
         }
         Ok(match known.check_port(&host.name, host.port, key) {
             CheckResult::Match => KeyStatus::Trusted,

@@ -1,5 +1,6 @@
 //! The file methods. Each implements [`Folder`]; selecting, fetching and cleaning up is shared.
 
+mod aws;
 mod copy;
 mod download;
 mod fetch;

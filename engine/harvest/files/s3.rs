@@ -11,6 +11,7 @@ use ureq::http::{Method, StatusCode};
 use url::Url;
 
 use super::{
+    aws::AwsSettings,
     download::Download,
     folder::{DirEntry, EntryKind, FileInfo, Folder, join},
 };
@@ -41,10 +42,17 @@ fn element<'a>(reply: &'a str, name: &str) -> Option<&'a str> {
 impl S3 {
     pub fn new(harvest: &Harvest) -> Result<Self, Mistake> {
         let settings = &harvest.settings;
-        let region = reveal(&settings.region)?.unwrap_or_else(|| "us-east-1".into());
-        let mut endpoint = match &settings.server {
-            Some(server) => base_url(server)?,
-            None => {
+        let aws = AwsSettings::read(harvest).map_err(|it| it.at(&harvest.written.place))?;
+        let region = reveal(&settings.region)?.or(aws.region());
+        let region = region.unwrap_or_else(|| "us-east-1".into());
+        let mut endpoint = match (&settings.server, aws.endpoint()) {
+            (Some(server), _) => base_url(server)?,
+            (None, Some(url)) => url.parse().ok().filter(Url::has_host).ok_or_else(|| {
+                Mistake::new(
+                    "AWS_ENDPOINT_URL, or the profile's `endpoint_url`, is not a web address",
+                )
+            })?,
+            (None, None) => {
                 format!("https://s3.{}.amazonaws.com", encode(&region)).parse().map_err(|_| {
                     harvest.written.place.mistake("`region` is not a region").fix("try us-east-1")
                 })?
@@ -54,7 +62,10 @@ impl S3 {
         let top = join(endpoint.path().trim_matches('/'), bucket.trim_start_matches("s3://"));
         endpoint.set_path("/");
         let login = harvest.login()?.map(|(key, secret)| Credentials::new(key, secret));
-        let credentials = login.or_else(Credentials::from_env);
+        let credentials = match login {
+            None => aws.credentials().map_err(|it| it.at(&harvest.written.place))?,
+            login => login,
+        };
         let mut client = harvest.http_client(None)?;
         if let Some(it) = &credentials {
             [it.key(), it.secret()]
@@ -65,7 +76,7 @@ impl S3 {
         Ok(Self {
             client,
             endpoint,
-            is_amazon: settings.server.is_none(),
+            is_amazon: settings.server.is_none() && aws.endpoint().is_none(),
             region,
             top,
             credentials,

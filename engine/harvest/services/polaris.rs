@@ -1,8 +1,10 @@
 //! The `polaris` method: the bibs of the Polaris API's synchronization calls.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use foldhash::HashSet;
 use jiff::{
     Timestamp,
+    civil::DateTime,
     tz::{self, TimeZone},
 };
 use ring::hmac;
@@ -23,6 +25,7 @@ use crate::{
 /// The version, language, application and organization that Polaris documents.
 const DEFAULT_PATH: &str = "/PAPIService/REST/protected/v1/1033/100/1";
 const MAX_PAGE_SIZE: u16 = 100;
+const MAX_IDS_PER_CALL: usize = 50;
 
 #[derive(Clone)]
 pub struct Polaris {
@@ -37,6 +40,9 @@ pub struct Polaris {
     page_size: u16,
     session: Option<Session>,
     highest_id: Option<u64>,
+    keeps_deleted_records: bool,
+    /// The changed bibs that this process has fetched already.
+    fetched: HashSet<u64>,
 }
 
 #[derive(Clone)]
@@ -49,9 +55,48 @@ struct Session {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Cursor {
-    /// Deletions come first, so that a bib which was restored since stays.
-    has_deletions: bool,
+    list: List,
     last_id: u64,
+}
+
+/// The lists of a harvest of changes, in order. A full harvest needs only `Bibs`.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+enum List {
+    /// These come first, so that a bib which was restored since stays.
+    #[default]
+    Deletions,
+    /// By the dates of creation and modification.
+    Bibs,
+    /// The ids of bibs with any later date, also of import, status or first availability.
+    Updates,
+}
+
+/// The earliest local time from `since` on. After the clocks go back, a later change has an
+/// earlier time.
+fn local_start(since: Timestamp, zone: &TimeZone) -> DateTime {
+    let after_change = zone.following(since).next().map(|it| zone.to_datetime(it.timestamp()));
+    after_change.into_iter().fold(zone.to_datetime(since), DateTime::min)
+}
+
+fn rows_of<'a>(response: &'a Value, name: &str) -> &'a [Value] {
+    response[name].as_array().map_or(&[], Vec::as_slice)
+}
+
+fn bib_id(row: &Value) -> Option<u64> {
+    row["BibliographicRecordID"].as_u64()
+}
+
+/// Empty if the row has none, so that it fails as a record.
+fn written_id(row: &Value) -> String {
+    bib_id(row).map(|id| id.to_string()).unwrap_or_default()
+}
+
+fn add_bib(builder: &mut OaiPageBuilder, row: &Value) {
+    let changed = row["ModificationDate"].as_str().and_then(parse_papi_time);
+    let changed = changed.map(|time| format!("{time:.0}"));
+    let record = marcxml(row["BibliographicRecordXML"].as_str().unwrap_or_default());
+    let is_suppressed = row["IsDisplayInPAC"] == false;
+    builder.add(&written_id(row), changed.as_deref(), is_suppressed, record.as_bytes());
 }
 
 /// PAPI requires SHA-1.
@@ -104,6 +149,8 @@ impl Polaris {
                 .map_or(MAX_PAGE_SIZE, |it| it.min(MAX_PAGE_SIZE)),
             session: None,
             highest_id: None,
+            keeps_deleted_records: settings.keeps_deleted_records.unwrap_or(true),
+            fetched: HashSet::default(),
         })
     }
 
@@ -176,9 +223,9 @@ impl Polaris {
         let is_fresh = self.session.is_none();
         let session = self.session.clone().map_or_else(|| self.log_in(), Ok)?;
         let url = self.url(&format!("{}/synch/bibs/{call}", encode(&session.token)));
-        // With plain colons the address is the same, and so is its signature, decoded or not.
+        // With plain colons and commas the address is the same, and so is its signature, decoded or not.
         let mut url = with_query(&url, arguments);
-        let query = url.query().map(|query| query.replace("%3A", ":"));
+        let query = url.query().map(|query| query.replace("%3A", ":").replace("%2C", ","));
         url.set_query(query.as_deref());
         let response = self.send(HttpRequest::get(url), &session.secret)?;
         if response.status == 401 && !is_fresh {
@@ -196,6 +243,20 @@ impl Polaris {
     ) -> Result<Value, HarvestError> {
         let (retry_policy, name) = (self.client.retry_policy, self.name.clone());
         Ok(retry_policy.retry(&name, sink, |_| self.get(call, arguments))?)
+    }
+
+    fn add_bibs_by_id(
+        &mut self,
+        ids: &[u64],
+        builder: &mut OaiPageBuilder,
+        sink: &mut dyn WarningSink,
+    ) -> Result<(), HarvestError> {
+        let missing = ids.iter().filter(|id| !self.fetched.contains(id));
+        for ids in Vec::from_iter(missing.map(u64::to_string)).chunks(MAX_IDS_PER_CALL) {
+            let response = self.request("MARCXML", &[("bibids", &ids.join(","))], sink)?;
+            rows_of(&response, "GetBibsByIDRows").iter().for_each(|row| add_bib(builder, row));
+        }
+        Ok(())
     }
 
     /// An empty page may be the end, or only a long run of ids with nothing to show.
@@ -230,53 +291,64 @@ impl PagedApi for Polaris {
         state: &mut Checkpoint<Cursor>,
         sink: &mut dyn WarningSink,
     ) -> Result<PageOutcome, HarvestError> {
-        let since = state.since.map(|since| self.time_zone.to_datetime(since));
+        let since = state.since.map(|since| local_start(since, &self.time_zone));
         let since = since.map(|since| since.strftime("%Y-%m-%dT%H:%M:%S").to_string());
-        let is_deletions = since.is_some() && !state.cursor.has_deletions;
-        let (call, rows, dates): (_, _, &[&str]) = match is_deletions {
-            true => ("deleted/paged", "BibIDListRows", &["deletedate"]),
-            false => {
+        let list = match state.cursor.list {
+            List::Deletions if since.is_none() || !self.keeps_deleted_records => List::Bibs,
+            list => list,
+        };
+        let (call, rows, dates): (_, _, &[&str]) = match list {
+            List::Deletions => ("deleted/paged", "BibIDListRows", &["deletedate"]),
+            List::Bibs => {
                 ("MARCXML/paged", "GetBibsPagedRows", &["startdatecreated", "startdatemodified"])
             }
+            List::Updates => ("updated/paged", "BibIDListRows", &["updatedate"]),
         };
         let asked_from = state.cursor.last_id;
         let (last_id, page_size) = (asked_from.to_string(), self.page_size.to_string());
         let mut arguments = vec![("lastid", last_id.as_str()), ("nrecs", &page_size)];
         arguments.extend(dates.iter().filter_map(|name| Some((*name, since.as_deref()?))));
-        let response = self.request(call, &arguments, sink)?;
+        let response = self.request(call, &arguments, sink).map_err(|error| match error {
+            HarvestError::Failed(cause) if list == List::Deletions && self.session.is_some() => {
+                let advice =
+                    "if the library keeps no deleted records, set `keeps_deleted_records: false`";
+                HarvestError::Failed(format!("{cause}; {advice}"))
+            }
+            other => other,
+        })?;
         state.started = state.started.or(self.session.as_ref().map(|session| session.began));
 
-        let mut builder = OaiPageBuilder::default();
-        let mut last_id = response["LastID"].as_u64().unwrap_or(0);
-        let rows = response[rows].as_array().map_or(&[][..], Vec::as_slice);
-        for row in rows {
-            let id = row["BibliographicRecordID"].as_u64();
-            last_id = last_id.max(id.unwrap_or(0));
-            let id = id.map(|id| id.to_string()).unwrap_or_default();
-            if is_deletions {
-                builder.delete(&id);
-                continue;
+        let (mut builder, rows) = (OaiPageBuilder::default(), rows_of(&response, rows));
+        let ids = Vec::from_iter(rows.iter().filter_map(bib_id));
+        match list {
+            List::Deletions => rows.iter().for_each(|row| builder.delete(&written_id(row))),
+            List::Bibs => {
+                rows.iter().for_each(|row| add_bib(&mut builder, row));
+                self.fetched.extend(ids.iter().filter(|_| since.is_some()));
             }
-            let changed = row["ModificationDate"].as_str().and_then(parse_papi_time);
-            let changed = changed.map(|time| format!("{time:.0}"));
-            let record = marcxml(row["BibliographicRecordXML"].as_str().unwrap_or_default());
-            builder.add(&id, changed.as_deref(), row["IsDisplayInPAC"] == false, record.as_bytes());
+            List::Updates => self.add_bibs_by_id(&ids, &mut builder, sink)?,
         }
+        let last_id = ids.into_iter().chain(response["LastID"].as_u64()).max().unwrap_or(0);
         let past_page = asked_from.saturating_add(self.page_size.into());
         if last_id > asked_from {
-            state.cursor.last_id = last_id;
+            state.cursor = Cursor { list, last_id };
         } else if !rows.is_empty() {
             return Err(HarvestError::Failed(format!(
                 "gave up on {}: the list makes no progress, with no bib after id {asked_from}",
                 self.name
             )));
         } else if since.is_none() && self.has_ids_after(past_page, &mut state.gaps, sink)? {
-            state.cursor.last_id = past_page;
+            state.cursor = Cursor { list, last_id: past_page };
         } else {
-            state.is_over = !is_deletions;
-            state.cursor = Cursor { has_deletions: true, last_id: 0 };
+            match list {
+                List::Deletions => state.cursor = Cursor { list: List::Bibs, last_id: 0 },
+                List::Bibs if since.is_some() => {
+                    state.cursor = Cursor { list: List::Updates, last_id: 0 };
+                }
+                List::Bibs | List::Updates => state.is_over = true,
+            }
         }
-        Ok(builder.close(if is_deletions { "deletions" } else { "" }))
+        Ok(builder.close(if list == List::Deletions { "deletions" } else { "" }))
     }
 }
 

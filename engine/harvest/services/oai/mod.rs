@@ -34,6 +34,8 @@ pub struct Oai {
     seen: HashSet<Fingerprint>,
     repeats: u32,
     empty_pages: u32,
+    /// While it is, GetRecord is not retried for each of many deletions.
+    is_check_failing: bool,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -58,6 +60,7 @@ impl Oai {
             seen: HashSet::new(),
             repeats: 0,
             empty_pages: 0,
+            is_check_failing: false,
         })
     }
 
@@ -205,28 +208,67 @@ impl Oai {
     }
 
     /// A server may call a record deleted that has only left one set. Such a delete is taken out
-    /// of the page while the record is live in another of the pipe's sets.
+    /// of the page while the record is live in another of the pipe's sets, or may be.
     fn drop_false_deletes(
-        &self,
+        &mut self,
         response: OaiResponse,
+        state: &mut Checkpoint<Cursor>,
         sink: &mut dyn WarningSink,
     ) -> Result<(Vec<u8>, usize), HarvestError> {
         let OaiResponse { mut bytes, headers, .. } = response;
         let mut dropped = 0;
         for header in headers.iter().rev().filter(|it| it.is_deleted && self.sets.len() > 1) {
-            let arguments = [("metadataPrefix", self.format.as_str()), ("identifier", &header.id)];
-            let now = match self.repository.without_retries().request("GetRecord", &arguments, sink)
-            {
-                Err(HarvestError::Failed(_)) => continue,
-                other => other?,
-            };
-            let is_ours = |set: &String| self.sets.iter().any(|ours| is_within(set, ours));
-            if now.headers.iter().any(|it| !it.is_deleted && it.sets.iter().any(is_ours)) {
-                bytes.drain(header.record.clone());
-                dropped += 1;
+            let is_gone = self.has_left_all_sets(&header.id, sink);
+            self.is_check_failing = is_gone.is_err();
+            match is_gone {
+                Ok(true) => continue,
+                Ok(false) => {}
+                Err(HarvestError::Failed(cause)) => {
+                    let kind = "a deletion could not be checked with GetRecord, so the record \
+                                stays and the next run asks again";
+                    sink.warn(Warning::new(kind, format!("{}: {cause}", header.id)));
+                    state.keeps_position = true;
+                }
+                Err(other) => return Err(other),
             }
+            bytes.drain(header.record.clone());
+            dropped += 1;
         }
         Ok((bytes, dropped))
+    }
+
+    fn has_left_all_sets(
+        &self,
+        id: &str,
+        sink: &mut dyn WarningSink,
+    ) -> Result<bool, HarvestError> {
+        let arguments = [("metadataPrefix", self.format.as_str()), ("identifier", id)];
+        let now = match self.is_check_failing {
+            true => self.repository.without_retries().request("GetRecord", &arguments, sink)?,
+            false => self.repository.request("GetRecord", &arguments, sink)?,
+        };
+        let is_ours = |set: &String| self.sets.iter().any(|ours| is_within(set, ours));
+        match now.error() {
+            Some((code, _)) if code == "idDoesNotExist" || code == "cannotDisseminateFormat" => {
+                Ok(true)
+            }
+            Some(error) => Err(HarvestError::Failed(self.repository.explain(&error))),
+            None => Ok(now.headers.iter().all(|it| it.is_deleted || !it.sets.iter().any(is_ours))),
+        }
+    }
+
+    /// The protocol ends a list with an empty token. Servers also send `noRecordsMatch` when they
+    /// have lost their place, and only the announced size can tell that the list was whole.
+    fn doubt_end(&self, state: &mut Checkpoint<Cursor>, sink: &mut dyn WarningSink) {
+        let Cursor { distinct_ids: received, first_size, last_size, .. } = state.cursor;
+        if first_size.max(last_size).is_none_or(|announced| received < announced) {
+            let kind = "the server answered its own token with noRecordsMatch, so the list may be \
+                        incomplete and the next run asks again";
+            let asked = self.describe(state);
+            sink.warn(Warning::new(kind, format!("after {received} records, {asked}")));
+            state.gaps.push(format!("any records after the first {received} of {asked}"));
+            state.keeps_position = true;
+        }
     }
 }
 
@@ -244,7 +286,11 @@ impl PagedApi for Oai {
         };
         let is_resumed = state.cursor.token.is_some();
         match response.error() {
-            Some((code, _)) if code == "noRecordsMatch" && !response.has_records => {}
+            Some((code, _)) if code == "noRecordsMatch" && !response.has_records => {
+                if is_resumed {
+                    self.doubt_end(state, sink);
+                }
+            }
             Some(error) if is_resumed => {
                 let quoted = self.repository.explain(&error);
                 let advice = "if it always does, try the other value of `encode_resumption_token`";
@@ -269,7 +315,7 @@ impl PagedApi for Oai {
             self.end_list(state, sink);
         }
         let (has_records, records) = (response.has_records, response.headers.len());
-        let (mut bytes, dropped) = self.drop_false_deletes(response, sink)?;
+        let (mut bytes, dropped) = self.drop_false_deletes(response, state, sink)?;
         if !has_records || (dropped > 0 && dropped == records) {
             return Ok(PageOutcome::Empty);
         }

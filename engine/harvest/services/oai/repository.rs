@@ -111,6 +111,9 @@ impl Repository {
                     None if verb == "ListRecords" && !page.is_list() => {
                         invalid("the response is not a list of records")
                     }
+                    None if verb == "GetRecord" && page.headers.is_empty() => {
+                        invalid("the response is not a record")
+                    }
                     None => Ok(page),
                 },
             }
