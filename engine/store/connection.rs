@@ -186,12 +186,16 @@ fn postgres(url: &str) -> Result<PgConnection> {
         }
         anyhow!("PostgreSQL can't be reached: {}", cause.split_whitespace().collect::<Vec<_>>().join(" "))
     })?;
-    // Keepalives free a dead machine's locks within a minute or so.
+    // Keepalives free a dead machine's locks within a minute or so. A run holds its locks through
+    // slow harvests and waits for other writers, so the server's time limits must not end it.
     conn.batch_execute(
         "SET client_min_messages = error; SET jit = off; SET tcp_keepalives_idle = 30;
          SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3;
          SELECT set_config('synchronous_commit', 'on', false)
-         WHERE current_setting('synchronous_commit') = 'off'",
+         WHERE current_setting('synchronous_commit') = 'off';
+         SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN (
+             'idle_session_timeout', 'idle_in_transaction_session_timeout',
+             'lock_timeout', 'statement_timeout', 'transaction_timeout')",
     )?;
     Ok(conn)
 }

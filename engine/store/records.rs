@@ -158,6 +158,8 @@ impl Store {
         let mut found = Vec::new();
         for ids in ids.chunks(KEYS_AT_ONCE) {
             let of_source = records::table.filter(records::source.eq(source));
+            // No stored id has a NUL, and PostgreSQL can't even be asked for one.
+            let ids = Vec::from_iter(ids.iter().filter(|id| !id.contains('\0')));
             found.extend(load!(self, of_source.filter(records::source_id.eq_any(ids)))?);
         }
         Ok(found)

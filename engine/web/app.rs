@@ -5,7 +5,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::Result;
 use tokio::sync::Semaphore;
 
-use crate::{service::Service, site::Site, store::Store};
+use crate::{
+    service::Service,
+    site::Site,
+    store::{Counter, Store},
+};
 
 /// Requests beyond this many wait their turn.
 const MAX_CONNECTIONS: usize = 12;
@@ -31,7 +35,9 @@ impl App {
         tokio::task::spawn_blocking(move || {
             let (_permit, site) = (permit, app.service.site());
             let idle = || app.idle.lock().unwrap_or_else(PoisonError::into_inner);
-            let kept = idle().pop();
+            // A connection may have been cut while it was idle, as when PostgreSQL restarts.
+            let kept = std::iter::from_fn(|| idle().pop())
+                .find_map(|mut store| store.counter(Counter::Run).is_ok().then_some(store));
             let mut store = kept.map_or_else(|| site.store(), Ok)?;
             // After an error the connection may be broken, or hold a lock.
             let value = work(&site, &mut store)?;

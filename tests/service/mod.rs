@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod database;
 mod description;
 mod notifications;
 mod queue;
