@@ -9,8 +9,8 @@ use super::{Context, Exit, named, output::note, summary::finding_lines};
 use crate::{
     catalog::status::chosen_sources,
     disk,
-    model::{Located, Mistake, Moment, Place},
-    publish::{DEFAULT_MAPPING, Export, ExportFormat, OutputMapping},
+    model::{Located, Mistake, Place},
+    publish::{DEFAULT_MAPPING, Export, ExportFormat, OutputMapping, Since},
 };
 
 const DEFAULT_FIELDS: &str = "display.type,display.title,display.creator,display.publisher,\
@@ -27,9 +27,10 @@ pub struct Args {
     /// One merged record for each group of duplicates
     #[arg(long)]
     merged: bool,
-    /// Only records changed or deleted since this date and time, in UTC unless it names a zone
-    #[arg(long, value_name = "DATE")]
-    since: Option<Moment>,
+    /// Only records changed or deleted since the position that the last such export printed, or since a
+    /// date and time, in UTC unless it names a zone
+    #[arg(long, value_name = "POSITION|DATE")]
+    since: Option<Since>,
     /// For --format solr: the mapping in normalization-rules/outputs
     #[arg(long, value_name = "NAME", default_value = DEFAULT_MAPPING)]
     mapping: String,
@@ -61,8 +62,8 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
     let sources = chosen_sources(&args.source, &site, &mut store)?;
     let fields = args.fields.iter().filter(|_| format == ExportFormat::Csv);
     let fields = fields.map(|field| field.trim().to_lowercase()).collect();
-    let since = args.since.map(|since| since.0);
-    let next_since = since.map(|_| store.settled_time()).transpose()?;
+    let since = args.since;
+    let next_since = since.map(|_| Since::now(&mut store)).transpose()?;
     let export = Export { format, sources, merged_by, fields, mapping, since };
     let problems = match &args.output {
         Some(path) => {
@@ -86,8 +87,8 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
             ));
         }
     }
-    if let Some(time) = next_since {
-        note(format!("To miss nothing next time, use --since {time}"));
+    if let Some(position) = next_since {
+        note(format!("To miss nothing next time, use --since {position}"));
     }
     Ok(if problems.left_out.0.is_empty() { Exit::Done } else { Exit::Stopped })
 }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     model::{Mistake, Mistakes},
-    publish::{Output, PublishMode, PublishReport},
+    publish::{Consent, Output, PublishMode, PublishReport},
     site::Site,
     store::LockMode,
 };
@@ -23,6 +23,12 @@ pub struct Args {
     /// Send every title again, not only the changes
     #[arg(long)]
     rebuild: bool,
+    /// Let a rebuild remove over half of the titles in the engine
+    #[arg(long)]
+    allow_deletions: bool,
+    /// Rebuild, and replace what another catalog sent, as after a move to another machine
+    #[arg(long)]
+    take_over: bool,
 }
 
 #[derive(Serialize)]
@@ -49,14 +55,13 @@ pub fn publish(args: Args, context: &Context) -> Result<Exit> {
     names.iter().for_each(|name| drop(mistakes.keep(Output::load(name, &site))));
     mistakes.or(())?;
     let mode = if args.rebuild { PublishMode::Rebuild } else { PublishMode::Verify };
+    let consent = Consent { allow_deletions: args.allow_deletions, take_over: args.take_over };
     // In parallel, so that an engine that is down delays only itself.
     thread::scope(|scope| {
         let site = &site;
-        let threads = Vec::from_iter(
-            names
-                .iter()
-                .map(|name| scope.spawn(move || report(name, feed(name, mode, site), context))),
-        );
+        let threads = Vec::from_iter(names.iter().map(|name| {
+            scope.spawn(move || report(name, feed(name, mode, consent, site), context))
+        }));
         threads.into_iter().try_fold(Exit::Done, |worst, thread| {
             Ok(worst
                 .max(thread.join().map_err(|_| anyhow!("an output ended without its result"))??))
@@ -64,14 +69,14 @@ pub fn publish(args: Args, context: &Context) -> Result<Exit> {
     })
 }
 
-fn feed(name: &str, mode: PublishMode, site: &Site) -> Result<PublishReport> {
+fn feed(name: &str, mode: PublishMode, consent: Consent, site: &Site) -> Result<PublishReport> {
     let (output, mut store) = (Output::load(name, site)?, site.store()?);
     let lock = output.lock();
     if !store.try_lock(&lock, LockMode::Exclusive)? {
         note(format!("{name}: waiting for another process that is feeding it"));
     }
     store.locked(&lock, LockMode::Exclusive, &|| Ok(()), |store| {
-        output.publish(mode, site, store, &AtomicBool::new(false))
+        output.publish(mode, consent, site, store, &AtomicBool::new(false))
     })
 }
 

@@ -17,7 +17,7 @@ use super::{CatalogRecord, Title};
 use crate::{
     matching::Matching,
     model::{DedupId, Fingerprint, RecordKey},
-    store::{Counter, FeedKind, FeedPosition, Store},
+    store::{Counter, FeedKind, FeedPosition, RecordState, Store},
 };
 
 const PAGE_SIZE: usize = 1000;
@@ -40,6 +40,10 @@ impl Bookmark {
         Ok(Self { position: position.0, entry: store.feed_fingerprint(position)?, basis })
     }
 
+    pub fn position(&self) -> i64 {
+        self.position
+    }
+
     pub fn is_behind(&self, store: &mut Store) -> Result<bool> {
         Ok(*self != Self::at(store.feed_end()?, self.basis, store)?)
     }
@@ -54,7 +58,7 @@ pub struct Changes {
 
 pub trait Destination {
     /// Every title is about to be sent. Any other must be gone after the next `commit`.
-    fn begin_full_load(&mut self) -> Result<()>;
+    fn begin_full_load(&mut self, store: &mut Store) -> Result<()>;
 
     fn apply(&mut self, changes: Changes, store: &mut Store) -> Result<()>;
 
@@ -98,7 +102,7 @@ impl FeedReader<'_> {
         let mut position = FeedPosition(bookmark.map_or(0, |bookmark| bookmark.position));
         if bookmark != Some(Bookmark::at(position, basis, store)?) {
             let bookmark = Bookmark::at(end, basis, store)?;
-            destination.begin_full_load()?;
+            destination.begin_full_load(store)?;
             let keys = (1..=store.counter(Counter::Record)?).map(RecordKey);
             self.titles(keys, store, &mut |changes, store| {
                 destination.apply(Changes { remove: Vec::new(), ..changes }, store)
@@ -158,6 +162,33 @@ impl FeedReader<'_> {
             })?;
             take(changes, store)?;
         }
+    }
+}
+
+/// Lists the id of every title, without reading any record's content.
+#[derive(Default)]
+pub struct TitleIds {
+    last_key: i64,
+    seen_groups: HashSet<DedupId>,
+}
+
+impl TitleIds {
+    /// No page is empty.
+    pub fn next_page(&mut self, store: &mut Store) -> Result<Option<Vec<String>>> {
+        let (end, mut ids) = (store.counter(Counter::Record)?, Vec::new());
+        while ids.is_empty() && self.last_key < end {
+            let keys = Vec::from_iter((self.last_key + 1..).take(PAGE_SIZE).map(RecordKey));
+            self.last_key += PAGE_SIZE as i64;
+            let (records, placements) = (store.records_by_key(&keys)?, store.placements(&keys)?);
+            for record in records.iter().filter(|record| record.state == RecordState::Live) {
+                match placements.get(&record.key).and_then(|placement| placement.dedup) {
+                    Some(group) if self.seen_groups.insert(group) => ids.push(group.to_string()),
+                    Some(_) => {}
+                    None => ids.push(record.id.to_string()),
+                }
+            }
+        }
+        Ok(Some(ids).filter(|ids| !ids.is_empty()))
     }
 }
 

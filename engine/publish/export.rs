@@ -4,13 +4,12 @@ use std::{io::Write, sync::atomic::AtomicBool};
 
 use anyhow::{Context, Result};
 use foldhash::HashSet;
-use jiff::Timestamp;
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    CatalogRecord, OutputMapping, Title,
+    CatalogRecord, OutputMapping, Since, Title,
     change_feed::{ChangedIds, Changes, FeedReader},
     pnx_xml::write_pnx,
     source_record,
@@ -56,7 +55,7 @@ pub struct Export {
     /// The mapping for Solr's documents.
     pub mapping: OutputMapping,
     /// If set, only what has changed or been deleted since then is written.
-    pub since: Option<Timestamp>,
+    pub since: Option<Since>,
 }
 
 /// A record or a merged title, as one line of an export.
@@ -149,8 +148,8 @@ impl Export {
         })
     }
 
-    fn changes(&self, since: Timestamp, store: &mut Store, write: &mut PageWriter) -> Result<()> {
-        let changed = ChangedIds::after(store.feed_before(since)?, i64::MAX, store)?;
+    fn changes(&self, since: Since, store: &mut Store, write: &mut PageWriter) -> Result<()> {
+        let changed = ChangedIds::after(since.position(store)?, i64::MAX, store)?;
         let is_chosen = |id: &RecordId| self.sources.iter().any(|it| **it == *id.source());
         let Some(matching) = &self.merged_by else {
             for keys in Vec::from_iter(changed.records).chunks(PAGE_SIZE) {

@@ -6,10 +6,12 @@ mod mapping;
 mod output;
 mod pnx_xml;
 pub mod search;
+mod since;
 mod view;
 
 pub use export::{Export, ExportFormat};
 pub use mapping::{DEFAULT_MAPPING, OutputMapping, OutputMappingSettings};
-pub use output::{Output, PublishMode, PublishReport};
+pub use output::{Consent, Output, PublishMode, PublishReport};
 pub use pnx_xml::{is_xml_char, write_pnx};
+pub use since::Since;
 pub use view::{CatalogRecord, Title, marc21_records, source_record};

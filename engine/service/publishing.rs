@@ -12,7 +12,7 @@ use anyhow::Result;
 use super::{BackgroundTasks, SECOND, Service};
 use crate::{
     model::{Name, RunStatus},
-    publish::{Output, PublishMode, PublishReport},
+    publish::{Consent, Output, PublishMode, PublishReport},
     site::Site,
     store::{LockMode, Store},
 };
@@ -100,7 +100,13 @@ impl OutputPublisher {
             if store.try_lock(&output.lock(), LockMode::Exclusive)? {
                 let is_due = self.last_verified.is_none_or(|last| last.elapsed() > VERIFY_INTERVAL);
                 let mode = if is_due { PublishMode::Verify } else { PublishMode::Changes };
-                let published = output.publish(mode, site, &mut store, self.service.stop_flag())?;
+                let published = output.publish(
+                    mode,
+                    Consent::default(),
+                    site,
+                    &mut store,
+                    self.service.stop_flag(),
+                )?;
                 store.unlock(&output.lock())?;
                 self.log_report(published);
                 if is_due {

@@ -17,6 +17,7 @@ pub enum Setting<'a> {
     },
     Notice(i64),
     NotificationState(&'a PipeName),
+    OaiOffers,
     OutputProgress(&'a Name),
     /// The folder or set that a pipe last loaded from.
     PipeOrigin(&'a SourceCode, &'a PipeName),
@@ -33,6 +34,7 @@ impl fmt::Display for Setting<'_> {
             }
             Self::Notice(number) => write!(f, "notice {number:015}"),
             Self::NotificationState(pipe) => write!(f, "hearing {pipe}"),
+            Self::OaiOffers => f.write_str("oai offers"),
             Self::OutputProgress(output) => write!(f, "output_{output}"),
             Self::PipeOrigin(source, pipe) => write!(f, "origin {source} {pipe}"),
             Self::ScheduleState(pipe) => write!(f, "turn {pipe}"),

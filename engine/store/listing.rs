@@ -16,7 +16,13 @@ use crate::model::RecordKey;
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
 pub struct Listing {
+    /// Of these, the records that changed in the span of time.
     pub sources: Vec<String>,
+    /// Of these, also the records that changed before it.
+    pub added: Vec<String>,
+    /// Of these, all records up to `last_withdrawn`.
+    pub withdrawn: Vec<String>,
+    pub last_withdrawn: RecordKey,
     /// In seconds since 1970. Both count.
     pub from: i64,
     pub until: i64,
@@ -24,11 +30,14 @@ pub struct Listing {
 
 /// `source || ''` keeps the database from going by the index of ids, and sorting for every page.
 macro_rules! listed {
-    ($listing:expr) => {
-        records::table
-            .filter(records::source.concat("").eq_any(&$listing.sources))
-            .filter(records::changed.between($listing.from, $listing.until))
-    };
+    ($listing:expr) => {{
+        let Listing { sources, added, withdrawn, last_withdrawn, from, until } = $listing;
+        let source = records::source.concat("");
+        let changed = records::changed.between(*from, *until).and(source.eq_any(sources));
+        let added = source.eq_any(added).and(records::changed.le(*until));
+        let withdrawn = source.eq_any(withdrawn).and(records::key.le(last_withdrawn.0));
+        records::table.filter(changed.or(added).or(withdrawn))
+    }};
 }
 
 impl Store {

@@ -43,6 +43,7 @@ mod feed;
 mod groups;
 mod history;
 mod identifiers;
+mod identity;
 mod keys;
 mod ledger;
 mod listing;

@@ -12,7 +12,7 @@ use axum::{
     response::Response,
 };
 
-use super::{App, access_control, api, router};
+use super::{App, access_control, api, oai::Offers, router};
 use crate::{
     catalog::status::chosen_sources,
     service::{self, Service},
@@ -29,6 +29,9 @@ pub fn serve(service: &Service, address: SocketAddr) -> Result<()> {
     access_control::check_address(address, &site.settings)?;
     api::check_tokens(&site)?;
     check_offered_sources(&site, &mut site.store()?);
+    if let Some(oai) = &site.settings.oai {
+        Offers::settle(oai, &mut site.store()?)?;
+    }
     let listener = TcpListener::bind(address)
         .with_context(|| format!("{address} can't be listened on; choose another with --listen"))?;
     listener.set_nonblocking(true)?;

@@ -119,3 +119,30 @@ fn a_column_that_no_record_fills_is_named() {
     assert!(told.contains("field display.titel") && !told.contains("search.title"), "{told}");
     assert_eq!(warnings(&[]), "");
 }
+
+#[test]
+fn a_position_misses_nothing_after_the_clock_steps_back() {
+    use diesel::{Connection, SqliteConnection, connection::SimpleConnection};
+
+    let library = Library::new();
+    let export = |since: &str| library.site.bibpipe(&["export", "--since", since]);
+    let next =
+        |since: &str| export(since).exits(0).stderr.split_whitespace().last().unwrap().to_owned();
+    library.deliver("north", [book("1", 1)]);
+    let position = next("1970-01-01");
+    let path = library.site.path("var/catalog.sqlite");
+    let mut catalog = SqliteConnection::establish(path.to_str().unwrap()).unwrap();
+    catalog.batch_execute("CREATE TEMP TABLE seen AS SELECT max(position) FROM feed").unwrap();
+    library.deliver("north", [book("2", 2)]);
+    catalog
+        .batch_execute("UPDATE feed SET at = at - 3600 WHERE position > (SELECT * FROM seen)")
+        .unwrap();
+    assert_eq!(Vec::from_iter(by_id(export(&position).json_lines()).into_keys()), ["north.2"]);
+    let position = next(&position);
+    assert_eq!(export(&position).exits(0).stdout, "");
+
+    export(&position[..position.len() - 1]).exits(2).says("is not a position");
+    let other = Library::new();
+    other.deliver("north", [book("1", 1)]);
+    other.site.bibpipe(&["export", "--since", &position]).exits(2).says("from another catalog");
+}

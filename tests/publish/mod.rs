@@ -4,6 +4,8 @@ mod export;
 mod history;
 mod oai;
 mod opensearch;
+mod ownership;
+mod real_solr;
 mod search;
 mod servers;
 mod solr;

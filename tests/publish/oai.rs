@@ -213,3 +213,53 @@ fn sickle_takes_everything_and_then_only_the_changes() {
     // Sickle counts kinds of element: leader, controlfield, datafield and subfield.
     assert_eq!(changes, ["oai:bibpipe.local:north.1 deleted", "oai:bibpipe.local:north.2 4"]);
 }
+
+fn harvesters_follow_the_offered_sources(site: Site) {
+    let library = Library::on(site);
+    let settings = std::fs::read_to_string(library.site.path("bibpipe.yaml")).unwrap_or_default();
+    let offer = |sources: &str| {
+        let oai = format!("oai: {{domain: a, page_size: 2, sources: [{sources}]}}");
+        library.site.write("bibpipe.yaml", format!("{settings}{oai}"));
+    };
+    library.deliver("north", books(0..2));
+    library.deliver("south", books(0..3));
+    offer("north");
+    let (_service, url) = serve(&library.site);
+    let changes = |from: &str| {
+        let (mut query, mut all) = (format!("metadataPrefix=pnx&from={from}"), Vec::new());
+        while query != "resumptionToken=" {
+            let page = ask(&url, &format!("verb=ListIdentifiers&{query}"));
+            assert!(texts(&page, "datestamp").iter().all(|date| date.as_str() >= from), "{page}");
+            for header in page.split("<header").skip(1) {
+                let sign = if header.starts_with(" status=\"deleted\"") { "-" } else { "+" };
+                all.push(texts(header, "identifier")[0].replace("oai:a:", sign));
+            }
+            query = format!("resumptionToken={}", texts(&page, "resumptionToken").concat());
+        }
+        all.join(" ")
+    };
+    assert_eq!(changes("2020-01-01"), "+north.0 +north.1");
+    let from = next_second();
+    offer("south");
+    assert_eq!(changes(&from), "-north.0 -north.1 +south.0 +south.1 +south.2");
+    let record = ask(&url, "verb=GetRecord&metadataPrefix=pnx&identifier=oai:a:north.0");
+    assert!(record.contains("status=\"deleted\"") && !record.contains("<metadata>"), "{record}");
+
+    let later = next_second();
+    library.deliver("north", [book("private", 9), book("1", 8)]);
+    assert_eq!(changes(&later), "");
+    assert!(!changes(&from).contains("private"));
+    offer("north, south");
+    assert_eq!(changes(&later), "+north.0 +north.1 +north.private");
+}
+
+#[test]
+fn a_change_of_sources_reaches_an_incremental_harvester() {
+    harvesters_follow_the_offered_sources(Site::new());
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_change_of_sources_reaches_an_incremental_harvester_on_postgres() {
+    harvesters_follow_the_offered_sources(Site::on_postgres());
+}

@@ -21,20 +21,21 @@ use super::{
 const INSTALLED: &str = "/opt/bibpipe-opensearch";
 const NOBODY: u32 = 65534;
 
-struct OpenSearch {
+pub struct OpenSearch {
     folder: tempfile::TempDir,
-    url: String,
+    pub url: String,
     /// It refuses to run as root.
     user: u32,
 }
 
 impl OpenSearch {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
         let (path, home) = (folder.path(), Path::new(INSTALLED).join("libexec/opensearch"));
         let settings = format!(
             "discovery.type: single-node\nnetwork.host: 127.0.0.1\nhttp.port: {port}\ntransport.port: {}\n\
-             path.data: {1}/data\npath.logs: {1}/logs\ncluster.routing.allocation.disk.threshold_enabled: false",
+             path.data: {1}/data\npath.logs: {1}/logs\ncluster.routing.allocation.disk.threshold_enabled: false\n\
+             http.max_content_length: 500kb",
             free_port(),
             path.display(),
         );
@@ -53,7 +54,7 @@ impl OpenSearch {
         Self { folder, url: format!("http://127.0.0.1:{port}"), user }
     }
 
-    fn start(&self) -> Running {
+    pub fn start(&self) -> Running {
         let log = self.folder.path().join("output");
         let mut command = Command::new(format!("{INSTALLED}/libexec/opensearch/bin/opensearch"));
         command
@@ -77,13 +78,13 @@ impl OpenSearch {
     }
 
     #[track_caller]
-    fn ask(&self, method: &str, path: &str, body: &str) -> Value {
+    pub fn ask(&self, method: &str, path: &str, body: &str) -> Value {
         let (status, reply) = call(method, &format!("{}/{path}", self.url), body).unwrap();
         assert_eq!(status, 200, "{reply}");
         serde_json::from_str(&reply).unwrap()
     }
 
-    fn documents(&self, index: &str, query: &str) -> BTreeMap<String, Value> {
+    pub fn documents(&self, index: &str, query: &str) -> BTreeMap<String, Value> {
         let mut reply = self.ask("GET", &format!("{index}/_search?size=10000&q={query}"), "");
         by_id(
             reply["hits"]["hits"]
@@ -191,4 +192,35 @@ fn only_what_a_busy_engine_put_off_is_sent_again() {
     library.site.bibpipe(&["publish"]).exits(0).says("rebuilt with 3 titles");
     let [first, second] = &Vec::from_iter(calls.try_iter())[..] else { panic!("two calls") };
     assert_eq!(Vec::from_iter(second.lines()), Vec::from_iter(first.lines().skip(2).take(2)));
+}
+
+#[test]
+fn a_request_that_is_too_large_is_halved() {
+    for engine in ["opensearch", "solr"] {
+        let (library, (sent, calls)) = (Library::new(), mpsc::channel());
+        let url = stand_in(move |call, body| match body.matches("Quay").count() {
+            _ if call.contains("/select") => (200, json!({"response": {"numFound": 0}})),
+            0 => (200, json!({})),
+            _ if body.contains("north.1")
+                || body.contains("north.2") && body.contains("north.3") =>
+            {
+                (413, Value::Null)
+            }
+            _ => {
+                sent.send(body.to_owned()).unwrap();
+                (
+                    200,
+                    json!({"items": vec![json!({"index": {"status": 201}}); body.lines().count() / 2]}),
+                )
+            }
+        });
+        library
+            .site
+            .write("bibpipe.yaml", format!("outputs: {{a: {{type: {engine}, server: '{url}'}}}}"));
+        library.deliver("north", (0..8).map(|number| book(&number.to_string(), number)));
+        let output = library.site.bibpipe(&["publish"]).exits(1).says("rebuilt with 7 titles");
+        output.says("north.1 was rejected: its document is too large");
+        let taken = String::from_iter(calls.try_iter());
+        assert!([0, 2, 3, 7].iter().all(|id| taken.contains(&format!("north.{id}"))));
+    }
 }

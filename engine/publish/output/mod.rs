@@ -1,27 +1,29 @@
 //! Keeps a search engine equal to the merged catalog.
 
 mod opensearch;
+mod owner;
 mod server;
 mod solr;
+mod state;
 
 use std::{collections::BTreeMap, sync::atomic::AtomicBool};
 
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use self::{opensearch::OpenSearch, server::Server, solr::Solr};
+use self::{opensearch::OpenSearch, owner::Claim, server::Server, solr::Solr, state::OutputState};
 use super::{
     OutputMapping, Title,
-    change_feed::{Bookmark, ChangedIds, Changes, Destination, FeedReader},
+    change_feed::{Bookmark, ChangedIds, Changes, Destination, FeedReader, TitleIds},
     mapping::DEFAULT_MAPPING,
 };
 use crate::{
     matching::Matching,
-    model::{Fingerprint, Located, Mistake, Mistakes, Name, RecordKey},
+    model::{Fingerprint, Located, Mistake, Mistakes, Name},
     site::{EngineKind, OutputSettings, Site},
-    store::{LockName, Setting, Store},
+    store::{LockName, Store},
 };
 
 /// Raise this when the document made from a title changes, so that sites send all again.
@@ -30,6 +32,7 @@ const DOCUMENT_VERSION: &str = "1";
 const MAX_REJECTED: usize = 100;
 /// Well within the request size that hosted engines accept.
 const BYTES_PER_REQUEST: usize = 4 << 20;
+const TOO_LARGE: &str = "its document is too large for the engine (HTTP 413)";
 
 /// A title's id, and its document as JSON.
 type JsonDocument<'a> = (&'a str, Vec<u8>);
@@ -41,8 +44,11 @@ trait Engine {
     /// Whether searches still see that load. An index may have been deleted or replaced.
     fn is_live(&self, server: &Server, load: &str) -> Result<bool>;
 
+    /// How many documents a new load would replace: in all, or of those with the given ids.
+    fn count(&self, server: &Server, claim: Claim, ids: Option<&[String]>) -> Result<u64>;
+
     /// Prepares for a new load, and names it.
-    fn begin(&self, server: &Server, number: i64) -> Result<String>;
+    fn begin(&self, server: &Server, claim: Claim, number: i64) -> Result<String>;
 
     fn put(
         &self,
@@ -51,9 +57,9 @@ trait Engine {
         documents: &[JsonDocument],
     ) -> Result<Rejections>;
 
-    fn remove(&self, server: &Server, ids: &[String]) -> Result<()>;
+    fn remove(&self, server: &Server, claim: Claim, ids: &[String]) -> Result<()>;
 
-    /// Makes all that was sent searchable. A new load replaces any earlier one.
+    /// Makes all that was sent searchable. A new load replaces those that its claim covers.
     fn commit(&self, server: &Server, load: FullLoad) -> Result<()>;
 }
 
@@ -61,6 +67,7 @@ trait Engine {
 struct FullLoad<'a> {
     name: &'a str,
     is_new: bool,
+    claim: Claim<'a>,
 }
 
 /// An output's checked settings.
@@ -73,15 +80,6 @@ pub struct Output {
     fingerprint: Fingerprint,
 }
 
-/// What the catalog stores about an output.
-#[derive(Default, Serialize, Deserialize)]
-struct OutputState {
-    bookmark: Option<Bookmark>,
-    load: String,
-    /// By title's id: one of its records, and the engine's reason.
-    rejected: BTreeMap<String, (RecordKey, String)>,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PublishMode {
     /// Calls the engine only if something has changed.
@@ -89,6 +87,15 @@ pub enum PublishMode {
     /// Also checks whether the engine has lost its index, and sends rejected titles again.
     Verify,
     Rebuild,
+}
+
+/// What a rebuild does only when the user says so.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Consent {
+    /// To remove over half of what the output holds.
+    pub allow_deletions: bool,
+    /// To replace what other catalogs sent to the output.
+    pub take_over: bool,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -140,15 +147,15 @@ impl Output {
     pub fn publish(
         &self,
         mode: PublishMode,
+        consent: Consent,
         site: &Site,
         store: &mut Store,
         stop: &AtomicBool,
     ) -> Result<PublishReport> {
         let feed = FeedReader { matching: &self.matching, settings: self.fingerprint, stop };
-        let kept = store.setting(Setting::OutputProgress(&self.name))?;
-        let progress: OutputState =
-            kept.map_or(Ok(OutputState::default()), |it| serde_json::from_str(&it))?;
-        let mut bookmark = progress.bookmark.filter(|_| mode != PublishMode::Rebuild);
+        let (progress, owner) = OutputState::load(&self.name, site, store)?;
+        let is_rebuild = mode == PublishMode::Rebuild || consent.take_over;
+        let mut bookmark = progress.bookmark.filter(|_| !is_rebuild);
         if mode == PublishMode::Changes && feed.is_up_to_date(bookmark, store)? {
             return Ok(PublishReport::default().with(progress));
         }
@@ -159,6 +166,9 @@ impl Output {
         let mut to_retry = progress.rejected.clone();
         let mut sender = Sender {
             output: self,
+            site,
+            claim: if consent.take_over { Claim::All(&owner) } else { Claim::Own(&owner) },
+            allow_deletions: consent.allow_deletions,
             server,
             progress,
             is_new: false,
@@ -205,6 +215,9 @@ impl PublishReport {
 
 struct Sender<'a> {
     output: &'a Output,
+    site: &'a Site,
+    claim: Claim<'a>,
+    allow_deletions: bool,
     server: Server<'a>,
     progress: OutputState,
     is_new: bool,
@@ -213,7 +226,27 @@ struct Sender<'a> {
 
 impl Sender<'_> {
     fn load(&self) -> FullLoad<'_> {
-        FullLoad { name: &self.progress.load, is_new: self.is_new }
+        FullLoad { name: &self.progress.load, is_new: self.is_new, claim: self.claim }
+    }
+
+    /// An empty or outdated catalog must not empty the index that patrons search.
+    fn check_deletions(&self, store: &mut Store) -> Result<()> {
+        let count =
+            |ids: Option<&[String]>| self.output.engine.count(&self.server, self.claim, ids);
+        let (held, mut kept, mut titles) = (count(None)?, 0, TitleIds::default());
+        while kept * 2 < held {
+            let Some(ids) = titles.next_page(store)? else {
+                bail!(
+                    "the rebuild would remove {} of the {held} titles in the engine, so nothing was \
+                     sent; if that is right, run `bibpipe publish {} --allow-deletions{}`",
+                    held - kept,
+                    self.output.name,
+                    if matches!(self.claim, Claim::All(_)) { " --take-over" } else { "" },
+                );
+            };
+            kept += count(Some(&ids))?;
+        }
+        Ok(())
     }
 
     fn fail_on_rejections(&self) -> Result<()> {
@@ -228,10 +261,15 @@ impl Sender<'_> {
 }
 
 impl Destination for Sender<'_> {
-    fn begin_full_load(&mut self) -> Result<()> {
-        let load = self.output.engine.begin(&self.server, Timestamp::now().as_millisecond())?;
+    fn begin_full_load(&mut self, store: &mut Store) -> Result<()> {
+        if !self.allow_deletions {
+            self.check_deletions(store)?;
+        }
+        let number = Timestamp::now().as_millisecond();
+        let load = self.output.engine.begin(&self.server, self.claim, number)?;
         tracing::debug!(output = %self.output.name, load, "sending the whole catalog");
-        self.progress = OutputState { load, ..OutputState::default() };
+        let owner = self.progress.owner.take();
+        self.progress = OutputState { load, owner, ..OutputState::default() };
         (self.is_new, self.done.rebuilt) = (true, true);
         Ok(())
     }
@@ -262,7 +300,7 @@ impl Destination for Sender<'_> {
             }
         }
         if !remove.is_empty() {
-            engine.remove(&self.server, &remove)?;
+            engine.remove(&self.server, self.claim, &remove)?;
             self.done.withdrawn += remove.len() as u64;
         }
         Ok(())
@@ -274,9 +312,11 @@ impl Destination for Sender<'_> {
             self.fail_on_rejections()?;
         }
         self.output.engine.commit(&self.server, self.load())?;
+        if let Some(owner) = &mut self.progress.owner {
+            // The first load with a mark has replaced them.
+            owner.has_unmarked = false;
+        }
         (self.is_new, self.progress.bookmark) = (false, Some(bookmark));
-        let progress = serde_json::to_string(&self.progress)?;
-        store
-            .write(|store| store.set_setting(Setting::OutputProgress(&self.output.name), &progress))
+        self.progress.save(&self.output.name, self.site, store)
     }
 }

@@ -2,12 +2,12 @@
 
 use std::{collections::BTreeMap, io::Write};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use ureq::http::Method;
 
-use super::{Engine, FullLoad, JsonDocument, Rejections, Server};
+use super::{Claim, Engine, FullLoad, JsonDocument, Rejections, Server, TOO_LARGE, owner::ADVICE};
 use crate::{
     model::{Located, Mistake, Place, SiteFiles},
     net::HttpRequest,
@@ -71,12 +71,32 @@ impl OpenSearch {
         Ok(server.read::<BTreeMap<String, Value>>(&response)?.into_keys().collect())
     }
 
+    /// Whether a claim covers an index. `None` for one that is not a load.
+    fn is_claimed(&self, index: &str, claim: Claim) -> Option<bool> {
+        let load = index.strip_prefix(&self.prefix())?;
+        let (mark, number) = load.split_once('-').map_or((None, load), |it| (Some(it.0), it.1));
+        let is_mark = |mark: &str| mark.len() == 16 && u64::from_str_radix(mark, 16).is_ok();
+        (number.parse::<u64>().is_ok() && mark.is_none_or(is_mark)).then(|| claim.covers(mark))
+    }
+
+    /// The indexes that searches see, which a new load will replace.
+    fn shown(&self, server: &Server, claim: Claim) -> Result<Vec<String>> {
+        let (alias, shown) = (&self.alias, Self::indexes(server, &self.alias)?);
+        ensure!(
+            !shown.contains(alias),
+            "the engine has an index named {alias} that bibpipe did not make; delete it, or set `index` to another name"
+        );
+        ensure!(
+            shown.iter().all(|index| self.is_claimed(index, claim) != Some(false)),
+            "the index {alias} is from another catalog; {ADVICE}"
+        );
+        Ok(shown)
+    }
+
     /// Deletes earlier loads, and any that were never finished. No other index is touched.
-    fn delete_old_indexes(&self, server: &Server, kept: &[String]) -> Result<()> {
-        let prefix = self.prefix();
-        for index in Self::indexes(server, &format!("{prefix}*"))? {
-            let is_load = index.strip_prefix(&prefix).is_some_and(|it| it.parse::<u64>().is_ok());
-            if is_load && !kept.contains(&index) {
+    fn delete_old_indexes(&self, server: &Server, claim: Claim, kept: &[String]) -> Result<()> {
+        for index in Self::indexes(server, &format!("{}*", self.prefix()))? {
+            if self.is_claimed(&index, claim) == Some(true) && !kept.contains(&index) {
                 server.send_for_json::<Value>(&server.request(Method::DELETE, &[&index], &[]))?;
             }
         }
@@ -93,7 +113,21 @@ impl OpenSearch {
                 body: &body,
                 ..server.request(Method::POST, &[index, "_bulk"], &query)
             };
-            let BulkResponse { items } = server.send_for_json(&request)?;
+            let response = server.send(&request)?;
+            match (response.status.as_u16(), actions.as_slice()) {
+                (413, [(id, Some(_))]) => {
+                    rejections.push(((*id).to_owned(), TOO_LARGE.into()));
+                    break;
+                }
+                (413, [_, _, ..]) => {
+                    for half in actions.chunks(actions.len().div_ceil(2)) {
+                        rejections.extend(self.bulk(server, index, half.to_vec())?);
+                    }
+                    break;
+                }
+                _ => {}
+            }
+            let BulkResponse { items } = server.read(&response)?;
             ensure!(items.len() == actions.len(), "the engine did not answer for every title");
             let (mut to_retry, mut cause) = (Vec::new(), String::new());
             let items = items.into_iter().flat_map(BTreeMap::into_values);
@@ -124,15 +158,22 @@ impl Engine for OpenSearch {
         Ok(Self::indexes(server, &self.alias)? == [load])
     }
 
-    fn begin(&self, server: &Server, number: i64) -> Result<String> {
-        let shown = Self::indexes(server, &self.alias)?;
-        ensure!(
-            !shown.contains(&self.alias),
-            "the engine has an index named {} that bibpipe did not make; delete it, or set `index` to another name",
-            self.alias
-        );
-        self.delete_old_indexes(server, &shown)?;
-        let index = format!("{}{number}", self.prefix());
+    fn count(&self, server: &Server, claim: Claim, ids: Option<&[String]>) -> Result<u64> {
+        let query = match ids {
+            Some(ids) => json!({"ids": {"values": ids}}),
+            None if self.shown(server, claim)?.is_empty() => return Ok(0),
+            None => json!({"match_all": {}}),
+        };
+        let body = json!({"query": query}).to_string();
+        let request = server.request(Method::POST, &[&self.alias, "_count"], &[]);
+        let response: Value =
+            server.send_for_json(&HttpRequest { body: body.as_bytes(), ..request })?;
+        response["count"].as_u64().context("the engine did not count its documents")
+    }
+
+    fn begin(&self, server: &Server, claim: Claim, number: i64) -> Result<String> {
+        self.delete_old_indexes(server, claim, &self.shown(server, claim)?)?;
+        let index = format!("{}{}-{number}", self.prefix(), claim.mark());
         let create =
             HttpRequest { body: &self.definition, ..server.request(Method::PUT, &[&index], &[]) };
         server.send_for_json::<Value>(&create)?;
@@ -154,7 +195,7 @@ impl Engine for OpenSearch {
         Ok(rejections)
     }
 
-    fn remove(&self, server: &Server, ids: &[String]) -> Result<()> {
+    fn remove(&self, server: &Server, _: Claim, ids: &[String]) -> Result<()> {
         let fit = ids.iter().filter(|id| id.len() <= MAX_ID_BYTES);
         self.bulk(server, &self.alias, fit.map(|id| (id.as_str(), None)).collect()).map(drop)
     }
@@ -169,7 +210,7 @@ impl Engine for OpenSearch {
             return Ok(());
         }
         let change = |verb: &str, index: &str| json!({verb: {"index": index, "alias": self.alias}});
-        let shown = Self::indexes(server, &self.alias)?;
+        let shown = self.shown(server, load.claim)?;
         let actions =
             shown.iter().map(|old| change("remove", old)).chain([change("add", load.name)]);
         let body = json!({"actions": Vec::from_iter(actions)}).to_string();
@@ -178,7 +219,7 @@ impl Engine for OpenSearch {
             ..server.request(Method::POST, &["_aliases"], &[])
         };
         server.send_for_json::<Value>(&switch)?;
-        self.delete_old_indexes(server, &[load.name.to_owned()])
+        self.delete_old_indexes(server, load.claim, &[load.name.to_owned()])
     }
 }
 

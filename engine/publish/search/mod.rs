@@ -163,7 +163,7 @@ impl Indexing<'_> {
 }
 
 impl Destination for Indexing<'_> {
-    fn begin_full_load(&mut self) -> Result<()> {
+    fn begin_full_load(&mut self, _: &mut Store) -> Result<()> {
         self.writer()?.delete_query(Box::new(AllQuery))?;
         self.is_empty = true;
         Ok(())

@@ -1,6 +1,7 @@
 //! The OAI-PMH 2.0 provider: each source's own records, with deletions kept for ever.
 
 mod metadata;
+mod offers;
 mod repository;
 mod request;
 mod xml;
@@ -18,6 +19,7 @@ use axum::{
 };
 use flate2::{Compression, write::GzEncoder};
 use jiff::Timestamp;
+pub use offers::Offers;
 
 use self::{
     metadata::PNX_NAMESPACE,
@@ -87,6 +89,7 @@ fn reply(
     store: &mut Store,
 ) -> Result<String> {
     let request = Request::read(arguments);
+    let offers = &Offers::settle(settings, store)?;
     // A harvester goes on from the date of a list's first page, so that date must miss nothing.
     let date = match &request {
         Ok(Request::ListRecords(list) | Request::ListIdentifiers(list)) if list.cursor == 0 => {
@@ -94,7 +97,8 @@ fn reply(
         }
         _ => Timestamp::now(),
     };
-    let answer = store.read(|store| Repository { settings, base_url, store }.answer(&request?));
+    let answer =
+        store.read(|store| Repository { settings, offers, base_url, store }.answer(&request?));
     let (content, is_understood) = match answer.map_err(anyhow::Error::downcast) {
         Ok(content) => (content, true),
         Err(Ok(OaiError(code, why))) => (

@@ -7,13 +7,14 @@ use strum::VariantArray;
 
 use super::{
     metadata::Format,
+    offers::Offers,
     request::{DATESTAMP_FORMAT, ErrorCode, ListRequest, OaiError, Request},
     xml::{element, escaped},
 };
 use crate::{
     model::RecordId,
     site::OaiSettings,
-    store::{Listing, RecordState, Store, StoredRecord},
+    store::{RecordState, Store, StoredRecord},
 };
 
 /// What an `oai:` identifier may not hold as it is.
@@ -35,6 +36,7 @@ const ESCAPED: &AsciiSet = &CONTROLS
 
 pub struct Repository<'a> {
     pub settings: &'a OaiSettings,
+    pub offers: &'a Offers,
     pub base_url: &'a str,
     pub store: &'a mut Store,
 }
@@ -106,36 +108,23 @@ impl Repository<'_> {
         Ok(xml)
     }
 
-    /// The sources that may be harvested. One that was deleted stays, so that its harvesters learn
-    /// of that.
-    fn sources(&mut self) -> Result<Vec<String>> {
-        let mut sources =
-            Vec::from_iter(self.store.record_counts()?.into_iter().map(|it| it.source));
-        sources.dedup();
-        sources
-            .retain(|source| self.settings.sources.as_ref().is_none_or(|it| it.contains(source)));
-        Ok(sources.iter().map(ToString::to_string).collect())
-    }
-
     fn sets(&mut self) -> Result<String> {
         let set = |code: &String| {
             format!("<set>{}{}</set>\n", element("setSpec", code), element("setName", code))
         };
-        match self.sources()?.as_slice() {
+        match self.offers.sets(self.store)?.as_slice() {
             [] => refuse(ErrorCode::NoSetHierarchy, "the catalog has no sources yet"),
             sources => Ok(sources.iter().map(set).collect()),
         }
     }
 
     fn find(&mut self, identifier: &str) -> Result<StoredRecord> {
-        let sources = self.sources()?;
         let id = identifier.strip_prefix(&format!("oai:{}:", self.settings.domain));
         let id =
             id.and_then(|id| percent_decode_str(id).decode_utf8().ok()?.parse::<RecordId>().ok());
-        let id = id
-            .filter(|id| !id.as_str().contains('\0') && sources.iter().any(|it| it == id.source()));
         let record = id.map(|id| self.store.record(&id)).transpose()?.flatten();
         record
+            .and_then(|record| self.offers.view(record))
             .map_or_else(|| refuse(ErrorCode::IdDoesNotExist, "the catalog has no such record"), Ok)
     }
 
@@ -156,9 +145,9 @@ impl Repository<'_> {
         list: &ListRequest,
         write: fn(&Self, &Item) -> Result<String>,
     ) -> Result<String> {
-        let mut sources = self.sources()?;
+        let mut sources = self.offers.sets(self.store)?;
         sources.retain(|source| list.set.as_ref().is_none_or(|set| set == source));
-        let listing = Listing { sources, from: list.from, until: list.until };
+        let listing = self.offers.listing(sources, list.from, list.until);
         let page_size = usize::from(self.settings.page_size);
         // One more than a page tells whether another follows, so that no page is empty.
         let (mut items, mut after) = (Vec::new(), list.after);
@@ -168,6 +157,8 @@ impl Repository<'_> {
             after = *last;
             let mut records = self.store.records_by_key(&keys)?;
             records.sort_unstable_by_key(|record| record.key);
+            let records =
+                records.into_iter().filter_map(|record| self.offers.view(record)).collect();
             items.extend(self.items(records, list.format)?);
         }
         let has_more = items.len() > page_size;
