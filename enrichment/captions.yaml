@@ -3,7 +3,7 @@ description: Names in place of language codes, and captions for class numbers, i
 
 steps:
   - replace:
-      facets.language: {from: facets.language, then: [{lookup: languages}]}
+      facets.language: {from: facets.language, then: [{lookup: {table: languages, keep_others: true}}]}
   - add:
       # A number that is not LC's, such as "MLCS 2001/123" or "SDC 31600", gets no caption.
       facets.classificationlcc:

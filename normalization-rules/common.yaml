@@ -3,11 +3,36 @@ description: Fields that follow from others, whatever the format. Every built-in
 
 expected: [display.title]
 
+define:
+  # A label may have several parts, with ": " or "; " between them. A word that is also found in
+  # titles, such as "review", counts only as a whole part.
+  - &about_it
+    matches:
+      - '\$\$D.*(?i:tables? of contents?|inhalts(verz|text|angabe)|table des mati|sommaire|inhoudsopgave|tabla de contenido|finding aid|thumbnail|vignette|(book|front|back|view) cover|cover (image|art|page)|(book|dust) jacket|umschlag|klappentext|de couverture|publisher.{0,2} (description|summary)|verlagsinfo|sample (text|chapter)|leseprobe|biographical info|rezension)'
+      - '\$\$D(.*[:;] )?(?i:(view |see )?(contents( only| page| list)?|toc|inhalt|indice|índice|sommario|covers?|couverture|copertina|portada|abstract|résumé|(book )?reviews?|excerpt|extrait|description))($|[:;] | \()'
+      - 'loc\.gov/catdir/|d-nb\.info/\w+/04'
+  - &whole {matches: '\$\$D.*(?i:full[ -]?text|volltext|texte intégral)'}
+  - &contents {matches: '\$\$D.*(?i:contents|table of content|inhalt(sverz|$)|table des mati|sommai?r[ei]|inhoudsopgave|contenido|[ií]ndice)|(D|[:;] )(?i:toc)($|[:; ])|/catdir/toc/|d-nb\.info/\w+/04'}
+  - &finding_aid {matches: '\$\$D.*(?i:finding aid)'}
+  - &cover {matches: '\$\$D(.*[^a-zA-Z])?(?i:covers?|thumbnail|vignette|umschlag(bild)?|(première|image|page) de couverture|jacket|copertina|portada)($|[^a-z])|\$\$D(?i:couverture)'}
+
 fields:
   # Each set gives these three their rules.
   display.title:
   display.type:
   temp.year:
+
+  # A set may give its links as these two, and have them sorted by their labels. Those of the
+  # second are known not to lead to the resource itself.
+  temp.links:
+  temp.related_links:
+
+  temp.other_links: [{from: temp.links, then: [{keep: *about_it}, {drop: *whole}]}, temp.related_links]
+  links.linktorsrc: [{from: temp.links, then: [{drop: *about_it}]}, {from: temp.links, then: [{keep: *whole}]}]
+  links.linktotoc: {from: temp.other_links, then: [{keep: *contents}]}
+  links.linktofa: {from: temp.other_links, then: [{keep: *finding_aid}]}
+  links.thumbnail: {from: temp.other_links, then: [{keep: *cover}, {drop: *contents}]}
+  links.addlink: {from: temp.other_links, then: [{drop: *contents}, {drop: *finding_aid}, {drop: *cover}]}
 
   display.source: pipe.source
   search.recordid: record.id

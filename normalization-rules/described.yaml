@@ -18,7 +18,8 @@ fields:
   display.subject:
   display.description:
   display.ispartof:
-  links.linktorsrc:
+  display.note:
+  display.genre:
   addata.isbn:
   addata.issn:
   addata.doi:
@@ -28,14 +29,16 @@ fields:
   temp.filing_title:
 
   temp.inverted_name: {all_of: [{from: addata.au, take: first}], then: [{keep: {contains: ", "}}]}
-  temp.year: {from: display.creationdate, then: [year], take: first, warn: false}
+  # ISO 8601 writes a year before our era with a minus sign.
+  temp.year: {from: display.creationdate, then: [{drop: {matches: '^([a-z]+ )?-\d{4}'}}, publication_year], take: first, warn: false}
   display.language:
     from: temp.language
     then:
-      - split: [";", ","]
-      - before: ["-", _]
+      - split: [";", ",", /, " and "]
       - lowercase
-      - lookup: {table: language_codes, keep_others: true}
+      - &code {lookup: {table: language_codes, keep_others: true}}
+      - before: ["-", _, " ("]
+      - *code
       - keep: {in_table: languages}
   display.identifier:
     - {from: addata.isbn, then: [{label: ISBN}]}
@@ -46,6 +49,9 @@ fields:
   search.creatorcontrib: [display.creator, display.contributor]
   search.subject: display.subject
   search.description: display.description
+  search.note: {from: display.note, then: [{replace: {pattern: '^\$\$C.*?\$\$V', with: ""}}]}
+  search.genre: display.genre
+  search.enddate: {from: display.creationdate, when: temp.year, then: [{extract: '\d{4}.*(?:[-–/]|to|and) ?(\d{4})'}, year], warn: false}
   search.general: [display.publisher, addata.doi]
   search.isbn: addata.isbn
   search.issn: addata.issn

@@ -28,8 +28,18 @@ fields:
   # DSpace gives the times of deposit as dates too, and puts them first.
   display.creationdate:
     first_of: [issued, created, {from: date, then: [{drop: {matches: 'T\d\d:\d\d|^info:'}}]}, {from: date, then: [{extract: '^\d{4}-\d\d-\d\d'}]}]
+    # A range, as DCMI's Period and ISO 8601 write it.
+    then: [{replace: {pattern: '^(?:start=)?(\d{4})(?:; ?end=|/)(\d{4});?$', with: $1-$2}}]
     take: first
   display.subject: {from: subject, then: [{split: ";"}, trim_punctuation]}
+  display.lcsh: {from: subject, where: {"@type": {ends_with: lcsh}}, then: [trim_punctuation]}
+  display.mesh: {from: subject, where: {"@type": {ends_with: mesh}}, then: [trim_punctuation]}
+  display.note:
+    - {from: alternative, then: [{label: Other title}]}
+    - {from: tableOfContents, then: [remove_html, {label: Contents}]}
+    - {from: source, then: [{drop: *web}, {drop: *issn}, {label: Source}]}
+    - {from: provenance, then: [{label: Provenance}]}
+    - {from: audience, then: [{label: Audience}]}
   display.description: {from: [abstract, description], then: [{drop: *thumbnail}, remove_html]}
   display.format: [extent, medium, format]
   display.coverage: {from: [coverage, spatial, temporal], then: [trim_punctuation]}
@@ -56,6 +66,7 @@ fields:
   search.alttitle: alternative
   search.title: title
   search.toc: tableOfContents
+  search.note: [{from: source, then: [{drop: *web}]}, provenance, audience]
 
   facets.genre:
     from: [type, genre]
@@ -68,6 +79,7 @@ fields:
   addata.doi: {from: identifier, then: [doi], warn: false}
 
 add_to:
+  display.language: {from: language, where: {"@type": {ends_with: iso639-3}}, then: [lowercase, {lookup: {table: language_codes, keep_others: true}}, {keep: {matches: '^[a-z]{3}$'}}]}
   facets.toplevel: {value: peer_reviewed, when: {type: PeerReviewed}}
 
 tests:
@@ -144,3 +156,17 @@ tests:
       sort.title: elbe
       addata.aulast: Reed
       addata.aufirst: Alma
+  - name: a year before our era, and languages by name and by address
+    record: |
+      <dc>
+        <title>Clay receipt</title>
+        <date>ca. 2100-2000 BCE</date>
+        <language>Sumerian</language>
+        <language>http://id.loc.gov/vocabulary/iso639-2/akk</language>
+        <provenance>Found at Ur.</provenance>
+      </dc>
+    expect:
+      display.creationdate: ca. 2100-2000 BCE
+      facets.creationdate: []
+      display.language: [sux, akk]
+      display.note: $$CProvenance$$VFound at Ur.

@@ -18,10 +18,16 @@ define:
       - {from: num_last_vol_online, then: [{prefix: "volume "}]}
       - {from: num_last_issue_online, then: [{prefix: "issue "}]}
       - {from: embargo_info, joined_by: "; ", then: [{prefix: "embargo "}]}
+      - {value: abstracts only, joined_by: "; ", when: &abstracts {coverage_depth: {contains: abstract, not: {contains: [full, selected]}}}}
+      - {value: selected articles, joined_by: "; ", when: {coverage_depth: {starts_with: selected}}}
     then: [capitalize]
+  - &link
+    # Lists from Jisc's KB+ have the second name.
+    U: {first_of: [title_url, platform_title_url], take: first, then: [{keep: {starts_with: ["http://", "https://"]}}]}
+    D: *coverage
 
 fields:
-  delivery.delcategory: {value: Online Resource}
+  delivery.delcategory: {for_each: row, where: {not: *abstracts}, value: Online Resource}
   control.sourceformat: {value: KBART}
 
   # This only warns of a date that a spreadsheet has turned into a count of days.
@@ -46,14 +52,10 @@ fields:
     take: first
   display.coverage: {<<: *coverage, for_each: row}
   display.description: [notes, coverage_notes]
-  display.oa: {value: free_for_read, when: {access_type: F}}
+  display.oa: {for_each: row, where: [{access_type: F}, {not: *abstracts}], value: free_for_read}
 
-  links.linktorsrc:
-    for_each: row
-    parts:
-      # Lists from Jisc's KB+ have the second name.
-      U: {first_of: [title_url, platform_title_url], take: first, then: [{keep: {starts_with: ["http://", "https://"]}}]}
-      D: *coverage
+  links.linktorsrc: {for_each: row, where: {not: *abstracts}, parts: *link}
+  links.linktoabstract: {for_each: row, where: *abstracts, parts: *link}
 
   search.title: publication_title
   search.description:
@@ -65,6 +67,7 @@ fields:
   addata.volume: {from: monograph_volume, then: [{drop: "0"}]}
 
   dedup.issn: search.issn
+  dedup.carrier: {value: online}
   dedup.part: addata.volume
 
 add_to:
@@ -110,3 +113,17 @@ tests:
       Estuary review,0317-8471,35445
     expect: {display.title: Estuary review}
     warns: year
+  - name: abstracts are not full text
+    record: |
+      publication_title,online_identifier,date_first_issue_online,title_url,coverage_depth
+      Estuary review,0317-8471,1990,https://journals.example/er,abstracts
+    expect:
+      links.linktorsrc: []
+      links.linktoabstract: $$Uhttps://journals.example/er$$DFrom 1990; abstracts only
+      facets.toplevel: []
+  - name: a title may have full text for some of its years
+    record: |
+      publication_title,online_identifier,date_first_issue_online,title_url,coverage_depth
+      Estuary review,0317-8471,1990,https://journals.example/er,abstracts
+      Estuary review,0317-8471,2001,https://journals.example/er,fulltext
+    expect: {links.linktorsrc: "$$Uhttps://journals.example/er$$DFrom 2001", facets.toplevel: online_resources}

@@ -12,45 +12,51 @@ define:
     then: [trim_punctuation]
   - &heading
     original_script: after
+    except: $e$j
     join: {vxyz: " -- "}
     punctuate: {g: ", "}
     then: [trim_punctuation]
   - &topic {except: $e$j$v, join: {xyz: " -- "}, punctuate: {g: ", "}, then: [trim_punctuation]}
-  # Hebrew and Arabic 880s have unseen marks of direction, which hide the punctuation before them.
-  - &unmarked {trim_end: "\u200E\u200F\u202C "}
-  - &person {punctuate: {cde: ", "}, then: [trim_punctuation]}
-  - &body {punctuate: {b: ". ", cdegj: ", "}, then: [trim_punctuation]}
-  - &both_scripts {original_script: after, each: [*unmarked]}
+  - &about_person {from: "600", punctuate: {cdg: ", ", t: ". "}}
+  - &about_others {from: ["610", "611", "630", "647", "650", "651"]}
+  - &lcsh {ind2: "0"}
+  - &mesh {ind2: "2"}
+  - &fast {ind2: "7", $2: {starts_with: fast}}
+  - &other_vocabulary {ind2: {not: ["0", "2"]}, not: *fast}
+  # Some systems put <> in a field whose text is only in its 880.
+  - &trimmed [trim_punctuation, {drop: "<>"}]
+  - &person {punctuate: {cde: ", "}, then: *trimmed}
+  - &body {punctuate: {b: ". ", cdegj: ", "}, then: *trimmed}
+  - &labelled {label_by_tag: marc21_labels}
+  - &note {original_script: after, punctuate: {a: ": ", bc: "; "}, then: [*labelled]}
   - &link
-    U: &address {from: $u, then: [{keep: {starts_with: ["http:", "https:", "ftp:"]}}]}
-    D: {first_of: [$y, $3, $z], then: [trim_punctuation]}
-  - &about_person {each: [*unmarked], punctuate: {cdg: ", ", t: ". "}}
+    U: &address
+      from: $u
+      then: [{keep: {starts_with: ["http:", "https:", "ftp:", www.]}}, {replace: {pattern: '^www\.', with: "http://www."}}]
+    D:
+      merge:
+        - {from: $3, then: [trim_punctuation]}
+        - {from: $y, joined_by: ": ", then: [trim_punctuation]}
+        - {from: $z, joined_by: "; ", then: [trim_punctuation]}
   - &imprint
     original_script: after
     each:
-      - *unmarked
       - &known
         drop:
           starts_with:
             ["[s.l.", "[s. l.", "[s.n.", "[s. n.", "[n.p.", "[n. p.", "[o.o.", "s.n.,", "s.n.]", "s.n. ;", "s.n. :", "s. n.,", "n.p.,",
-             "[place of", "[publisher not", "[producer not", place of publication not, publisher not,
+             "<>", "[place of", "[publisher not", "[producer not", place of publication not, publisher not,
              "[erscheinungsort nicht", "[verlag nicht", "[lieu de publication non", "[éditeur non"]
       - &bare {drop: [s.l., s.n., n.p., "s.l. :", "n.p. :"]}
     punctuate: {a: " ; ", b: " : "}
-  - &published {any: {tag: "260", ind2: "1"}}
-  - &contents {matches: "(?i)contents|inhaltsverzeichnis|table des mati|sommaire"}
-  - &says_contents {starts_with: [table of contents, access table of contents, inhaltsverzeichnis]}
+  - &published {any: {tag: "260", ind2: ["1", "#"]}}
   # The U.S. government's records link to a list of the libraries that hold a copy.
-  - &locator {contains: /fdlpdir/locate}
-  - &finding_aid {contains: finding aid}
-  - &cover {matches: '(?i)\b(cover|thumbnail)\b'}
-  # An 856 that leads to something about the resource, or to where it once was.
-  - &about_it
+  - &locator {$u: {contains: /fdlpdir/locate}}
+  # An 856 that leads to something else, or to where the resource once was.
+  - &related
     any:
       ind2: "2"
-      $3: {matches: '(?i)contents|inhalts|table des mati|sommaire|finding aid|\b(cover|thumbnail)\b|publisher description|sample text|biographical info'}
-      $z: {starts_with: [address at time of, url at time of, table of contents, access table of contents, inhaltsverzeichnis]}
-      $u: *locator
+      $z: {starts_with: [address at time, adress at time, addess at time, url at time, no longer, url no longer]}
 
 fields:
   # Working values
@@ -58,15 +64,42 @@ fields:
   temp.form:
     - {from: 008/29, when: {LDR/06: [e, f, g, k, o, r]}}
     - {from: 008/23, when: {LDR/06: {not: [e, f, g, k, o, r]}}}
-  temp.year:
+  temp.coded_year:
     first_of:
+      # A reprint's two dates are often swapped.
+      - {merge: [{from: [008/07-10, 008/11-14], then: [year]}], when: {008/06: r}, then: [highest_number, {pad: 4}]}
       - {from: 008/07-10, then: [year]}
-      - {from: [260$c, 264$c], then: [year]}
-    take: first
     warn: false
+  temp.imprint_date:
+    first_of:
+      - {merge: [{from: [260$c, 264$c], where: {any: [*published, {ind2: "0"}]}}]}
+      - {from: 264$c, when: {not: temp.coded_year}, take: first}
+  temp.year:
+    # Dates before our era are not coded.
+    when: {not: {008/06-10: "b####"}}
+    first_of:
+      # The imprint of a serial or a set may be that of a later part.
+      - {from: temp.coded_year, when: {008/06: [c, d, i, k, m, q, u]}, then: [{keep: {at_least: 1450, at_most: 2100}}]}
+      - {merge: [temp.coded_year, temp.imprint_date], join: " = ", then: [publication_year]}
+    warn: false
+  temp.stated_date: {first_of: [{from: [260$c, 264$c], where: *published}, {from: 264$c, where: {ind2: "0"}}], take: first}
+  temp.content: {from: [336$a, 336$b], when: {LDR/06: [a, g, m]}, then: [{lookup: content_types}], warn: false}
+  # Further 338s are those of accompanying material.
+  temp.carrier: {from: ["338[0]$a", "338[0]$b"], then: [{lookup: carriers}], warn: false}
   temp.main_title: *title
   temp.host: {from: 773$t, when: {LDR/07: [a, b]}, take: first, then: [{before: " / "}, trim_punctuation]}
   temp.pages: {from: 773$g, when: temp.host, then: [remove_brackets, {extract: '(?i)\b(?:pp?\.|pages?|s\.|seiten?) ?(\d+(?: ?- ?\d+)?)'}], take: first}
+  temp.notes:
+    - <<: *note
+      from:
+        [500$3$a, 501$a, 504$a, 507$a$b, 508$a, 510$3$a-c, 511$a, 513$a$b, 514$a$z, 515$a, 516$a, 518$3$a$d$o$p, 521$3$a$b, 522$a,
+         524$3$a, 525$a, 526$a-d$z, 532$a, 535$3$a-d, 536$a-h, 538$3$a$i, 541$3$a$c$d, 542$3$d$f$g$l, 544$3$a$d$n, 546$3$a$b, 547$a,
+         550$a, 552$o$z, 555$3$a-d, 556$a, 561$3$a, 562$3$a-e, 563$3$a, 565$3$a-e, 567$a$b, 580$a, 581$3$a, 583$3$a$c$f$l$z, 584$3$a$b,
+         585$3$a, 586$3$a, 590$3$a, 351$3$a-c]
+    - {from: [533$3$a-f$m$n, 534$3$a-c$e$f$k-p$t], original_script: after, punctuate: {c: " : ", d: ", ", abef: ". "}, then: [*labelled]}
+    - {from: [257$a, 340$a-e, 344$a-h, 345$a$b, 346$a$b, 347$a$b$e, 382$a$b$d$p, 383$a-c, 384$a, 385$a], join: ", ", then: [trim_punctuation, *labelled]}
+    - {<<: *imprint, from: 264$a-c, where: {ind2: ["2", "3"]}, then: &maker [remove_brackets, trim_punctuation, *labelled]}
+    - {from: 260$e-g, each: [{trim_start: (}, {trim_end: ).}], punctuate: {f: " : ", g: ", "}, then: *maker}
   temp.first_person: {first_of: [addata.au, addata.addau], take: first}
 
   # Control
@@ -83,51 +116,76 @@ fields:
         then: [{lookup: {n: newspaper, d: database, w: website, h: website}}]
       - {value: dissertation, when: {LDR/06-07: [am, tm], any: ["502", {008/24-27: {contains: m}}]}}
       - {value: archival_material, when: {LDR/06-08: [aca, ada, tca, tda]}}
-      - {value: article, when: {LDR/06-07: aa, any: [773$x, {773$7/03: s}, {773$g: {contains: [jahrgang, jg., heft, issue]}}], not: 773$z}}
+      - value: article
+        when:
+          LDR/06-07: aa
+          none: [773$z, {773$7/03: m}]
+          any:
+            - 773$x
+            - 773$7/03: s
+            # An issue's number, or a volume's with its year.
+            - 773$g: {matches: '(?i)jahrgang|jg\.|heft|issue|année|\b(no|nr|n°|num|number|fasc)\b\.? ?\d|\d.*\(.*\d{4}.*\)|^\d{4}, ?\d'}
+      # A computer file is known by what it holds.
+      - when: {LDR/06: m}
+        first_of:
+          - {value: computer_file, when: {any: [{008/26: [b, f, g]}, {temp.content: computer_file}]}}
+          - {from: 008/26, then: [{lookup: {a: dataset, e: database, h: audio, j: website}}]}
+          - {from: temp.content, then: [{drop: text}]}
+          - {from: 006/00, then: [{lookup: {c: score, e: map, g: video, i: audio, j: audio, k: image}}]}
+          - when: {any: [{008/26: d}, {temp.content: text}, {006/00: [a, s, t]}]}
+            first_of:
+              - {value: journal, when: {LDR/07: s}}
+              - {value: book, when: {LDR/07: m, any: [{temp.content: text}, {006/00: a}]}}
+              - {value: text_resource}
+      # So is "language material" that has no text. A picture book is still a book.
+      - when: {LDR/06: a, temp.content: {not: text}}
+        first_of:
+          - {from: temp.content, then: [{drop: image}]}
+          - {from: temp.carrier, then: [{keep: [audio, video]}]}
+      - {from: 006/04, when: {LDR/06-07: [ai, as], 006/00: s, 008/21: {not: [l, m, p]}}, where: {/00: s}, then: [{lookup: {n: newspaper, d: database, w: website}}]}
       - {value: conference_proceeding, when: {LDR/06-07: am, 008/29: "1"}}
-      - {value: image, when: {LDR/06: g, 008/33: [s, t]}}
-      - from: 008/26
-        when: {LDR/06: m}
-        then: [{lookup: {a: dataset, d: text_resource, e: database, h: audio, j: website}}]
+      - {value: image, when: {LDR/06: g, any: [{008/33: [f, s, t]}, {temp.content: image, not: {temp.content: video}}]}}
       - {from: LDR/06-07, then: [{lookup: resource_types}]}
       - {value: book, when: {LDR/06: a}}
       - {value: other}
+    take: first
     warn: false
   display.title:
     first_of:
-      - temp.main_title
+      - {from: temp.main_title, when: {not: display.vertitle}}
+      - {from: temp.main_title, then: [{keep: {matches: '[\pL\pN]'}}]}
       - display.vertitle
       - display.unititle
       - {from: [222$a$b, 242$a$b$n$p, 246$a$b$n$p, 740$a$n$p], then: [trim_punctuation]}
     take: first
-  display.vertitle: {<<: *title, original_script: only, each: [*unmarked]}
+  display.vertitle: {<<: *title, original_script: only}
+  display.responsibility: {from: 245$c, original_script: after, then: *trimmed}
   display.unititle:
     from: [130$a$d$f$k-p$r$s, 240$a$d$f$k-p$r$s]
     original_script: after
     punctuate: {mnr: ", ", fklps: ". "}
     then: [trim_punctuation]
   display.creator:
-    - {<<: [*person, *both_scripts], from: 100$a-e$j$q}
-    - {<<: [*body, *both_scripts], from: [110$a-e$g$n, 111$a$c-e$g$j$n$q]}
+    - {<<: *person, original_script: after, from: 100$a-e$j$q}
+    - {<<: *body, original_script: after, from: [110$a-e$g$n, 111$a$c-e$g$j$n$q]}
   display.contributor:
-    - {<<: [*person, *both_scripts], from: [700$a-e$j$q, 720$a$e], where: {not: $t}}
-    - {<<: [*body, *both_scripts], from: [710$a-e$g$n, 711$a$c-e$g$j$n$q], where: {not: $t}}
+    - {<<: *person, original_script: after, from: [700$a-e$j$q, 720$a$e], where: {not: $t}}
+    - {<<: *body, original_script: after, from: [710$a-e$g$n, 711$a$c-e$g$j$n$q], where: {not: $t}}
   display.edition: {from: [250$a$b, 254$a], original_script: after, then: [trim_punctuation]}
   display.publisher:
     first_of:
       - {<<: *imprint, from: [260$a$b, 264$a$b], where: *published}
-      - {<<: *imprint, from: 264$a$b}
+      - {<<: *imprint, from: 264$a$b, where: {ind2: "0"}}
     then: [{replace: {text: " [distributor]", with: " (distributor)"}}, remove_brackets, trim_punctuation]
   display.creationdate:
     first_of:
       - {merge: [temp.year, 008/11-14], join: "-", when: {008/06: d, 008/11-14: {at_most: 2199}, temp.year: {exists: true}}}
-      # Brackets set a correction apart, as in 1976 [i.e. 1977].
-      - {from: [260$c, 264$c], where: [*published, {$c: {contains: " [", not: {starts_with: "["}}}], take: first, then: [trim_punctuation]}
-      - from: [260$c, 264$c]
-        where: *published
-        take: first
-        then: &date [remove_brackets, trim_punctuation, {drop: {starts_with: [date of, n.d, n. d, s.d, s.a, o.j]}}]
-      - {from: 264$c, where: {ind2: "0"}, take: first, then: *date}
+      # Brackets stay where they set something apart, as in 1976 [i.e. 1977] and c[between 1900 and 1912].
+      - {from: temp.stated_date, then: [{keep: {contains: "[", matches: '^[^\[]+ \[|^[^\[]*[a-z]\[[a-z]'}}, trim_punctuation]}
+      - {from: temp.stated_date, then: [remove_brackets, trim_punctuation, {drop: {starts_with: [date of, n.d, n. d, s.d, s.a, o.j, "<>"]}}]}
+      - {from: 245$f, then: [trim_punctuation]}
+      - {merge: [{from: 046$b, then: [{suffix: " B.C."}]}, {from: 046$d, then: [{suffix: " B.C."}]}, {from: 046$e, when: 046$b}], join: "-"}
+      - {merge: [{value: between}, temp.year, {value: and}, 008/11-14], when: {008/06: q, 008/11-14: {at_most: 2199}, temp.year: {exists: true}}}
       # The coded dates, with 19uu shown as 19??.
       - when: {008/06: [c, d, i, k, m, u], 008/07-10: &begun {starts_with: ["1", "2"]}}
         merge: [{from: 008/07-10, then: [{suffix: "-"}]}, {from: 008/11-14, then: [{keep: *begun}]}]
@@ -150,39 +208,65 @@ fields:
     - {from: 028$a$b, then: [{label: Publisher number}]}
     - {from: 086$a, then: [{label: Government document number}]}
     - {from: [027$a, 088$a], then: [{label: Report number}]}
+  display.classification: {from: [050$a$b, 055$a$b, 060$a$b, 080$a, 082$a, 084$a, 090$a$b, 092$a$b, 096$a$b, 099$a], join: " ", then: [*labelled]}
+  display.lcsh: [{<<: [*about_person, *heading], where: *lcsh}, {<<: [*about_others, *heading], where: *lcsh}]
+  display.mesh: {<<: *heading, from: ["600", "610", "611", "630", "650", "651"], where: *mesh}
+  display.fast: [{<<: [*about_person, *heading], where: *fast}, {<<: [*about_others, *heading], where: *fast}]
   display.subject:
-    - {<<: [*about_person, *heading], from: "600", except: $e$j}
-    - {<<: *heading, from: ["610", "611", "630", "647", "650", "651", "655"], except: $e$j}
+    - display.lcsh
+    - display.mesh
+    - {<<: [*about_person, *heading], where: *other_vocabulary}
+    - {<<: [*about_others, *heading], where: *other_vocabulary}
+    - display.fast
     # A bare span of years says little at the head of the list.
     - {<<: *heading, from: "648"}
+  display.genre: {<<: *heading, from: [655$a$b$v-z, 380$a]}
+  display.keyword:
+    - {from: [653$a, 688$a, 689$a], original_script: after, then: [trim_punctuation]}
+    - {<<: *heading, from: ["654", "656", "657", "658", "662", "690", "691"]}
+    - {from: [751$a, "752"], join: " -- ", except: $e, each: [trim_punctuation]}
   display.description: [search.description, search.toc]
+  display.note:
+    - {from: [242$a$b$n$p, 246$a$b$f$g$i$n$p, 247$a$b$f$n$p], original_script: after, punctuate: {ab: " : ", fg: ", "}, then: [trim_punctuation, *labelled]}
+    - temp.notes
+    - {<<: *note, from: [321$a$b, 530$3$a-d, 588$a]}
+  temp.iso_languages: {from: [041$a, 041$d], where: {$2: {starts_with: iso639-3}}, then: [lowercase, &code {lookup: {table: language_codes, keep_others: true}}, {keep: {matches: '^[a-z]{3}$'}}]}
   display.language:
-    from: [008/35-37, 041$a, 041$d]
-    then: [remove_spaces, lowercase, {split_every: 3}, {lookup: {table: language_codes, keep_others: true}}, {keep: {in_table: languages}}]
+    - first_of:
+        - {from: 008/35-37, when: {not: temp.iso_languages}}
+        # "Uncoded" adds nothing to a language that has a code elsewhere.
+        - {from: 008/35-37, then: [{drop: [mis, und]}]}
+      then: [lowercase, *code, {keep: {in_table: languages}}]
+    - from: [041$a, 041$d]
+      where: {$2: {not: {starts_with: iso639-3}}}
+      then: [lowercase, trim_punctuation, *code, {split: [",", ;, /, " "]}, *code, {split_codes: languages}]
+      warn: false
+    - temp.iso_languages
   display.relation:
     - {from: addata.seriestitle, then: [{label: Series}]}
-    - {from: 780$a$s$t, then: [trim_punctuation, {label: Earlier title}]}
-    - {from: 785$a$s$t, then: [trim_punctuation, {label: Later title}]}
+    - {from: [780$a$s$t, 785$a$s$t], original_script: after, punctuate: {st: ". "}, then: [trim_punctuation, *labelled]}
+    - from: [700$a-d$f$k-t, 710$a-d$f$k-t, 711$a$c-f$k$l$n$p$q$s$t]
+      where: $t
+      original_script: after
+      punctuate: {cdmnr: ", ", tp: ". "}
+      then: [trim_punctuation, *labelled]
+    - {from: [730$a$d$f$k-t, 740$a$n$p], original_script: after, then: [trim_punctuation, *labelled]}
+    # A first indicator of 1 says that a note tells of the link.
+    - from: [765$a$s$t, 767$a$s$t, 770$a$s$t, 772$a$s$t, 774$a$s$t, 775$a$b$i$s$t, 776$a$i$s$t, 777$a$s$t, 786$a$s$t, 787$a$i$s$t]
+      where: {any: [$t, $s], not: {ind1: "1", 580: {exists: true}}}
+      punctuate: {bst: ". "}
+      then: [trim_punctuation, *labelled]
   display.ispartof: {from: 773$a$t$b$d$g, original_script: after, punctuate: {tbd: ". ", g: ", "}, then: [trim_punctuation]}
   display.rights: {from: [506$3$a$f, 540$3$a$f], punctuate: {f: ". "}}
 
   # Links
 
-  links.linktorsrc: {for_each: "856", where: {not: *about_it}, parts: *link}
-  links.linktotoc:
-    - {for_each: "856", where: &is_contents {any: {$3: *contents, $z: *says_contents}}, parts: *link}
-    - {for_each: "505", parts: *link}
-  links.linktofa:
-    - {for_each: "856", where: {$3: *finding_aid}, parts: *link}
-    - {for_each: "555", parts: *link}
-  links.thumbnail: {for_each: "856", where: {$3: *cover}, parts: *link}
-  links.addlink:
-    - for_each: "856"
-      where: [*about_it, {none: [{$u: *locator}, *is_contents, {$3: *finding_aid}, {$3: *cover}]}]
-      parts: *link
-    - for_each: "856"
-      where: {$u: *locator}
-      parts: {U: *address, D: {merge: [{value: Find in a depository library}, $3]}}
+  temp.links: {for_each: "856", where: {none: [*related, *locator]}, parts: *link}
+  temp.related_links:
+    - {for_each: "856", where: [*related, {not: *locator}], parts: *link}
+    - {for_each: "856", where: *locator, parts: {U: *address, D: {merge: [{value: Find in a depository library}, $3]}}}
+    - {for_each: "505", parts: {U: *address, D: {value: Contents}}}
+    - {for_each: "555", parts: {U: *address, D: {value: Finding aid}}}
 
   # Search
 
@@ -198,12 +282,14 @@ fields:
     - display.creator
     - display.contributor
     - {from: [700$a-d$q, 710$a-d$n, 711$a$c-e$n], where: $t, stop_at: $t, original_script: after, then: [trim_punctuation]}
-    - {from: [245$c, 505$r, 508$a, 511$a], original_script: after, then: [trim_punctuation]}
-  search.subject:
-    - display.subject
-    - {from: [653$a, 689$a], original_script: after, then: [trim_punctuation]}
-    - {<<: *heading, from: ["654", "656", "657", "658", "662", 69X]}
-    - {from: "752", join: " -- ", except: $e, each: [trim_punctuation]}
+    - display.responsibility
+    - {from: [505$r, 508$a, 511$a], original_script: after, then: [trim_punctuation]}
+  search.subject: [display.subject, display.keyword, {<<: *heading, from: ["692", "693", "694", "695", "696", "697", "698", "699"]}]
+  search.genre: display.genre
+  search.note: {from: temp.notes, then: [{after: $$V}]}
+  search.callnumber:
+    - {from: display.classification, then: [{after: $$V}, {delete_characters: "/'"}]}
+    - {from: [086$a, 852$h-j]}
   search.description:
     - {from: "502", original_script: after, join: {c: " -- "}, punctuate: {d: ", "}}
     - {from: [520$a-c, 545$a$b], original_script: after}
@@ -211,7 +297,7 @@ fields:
   search.general:
     - addata.pub
     - {from: [260$b, 264$b], original_script: only, then: [trim_punctuation]}
-    - {from: [024$a, 027$a, 028$a, 086$a, 088$a, 518$a, 586$a]}
+    - {from: [024$a, 027$a, 028$a, 086$a, 088$a]}
   # A wrong number is still searched for as it is printed.
   search.isbn:
     - addata.isbn
@@ -239,8 +325,8 @@ fields:
     - {<<: *person, from: 700$a-d$q, stop_at: $t}
     - {<<: *body, from: [710$a$b, 711$a], stop_at: $t}
   facets.topic:
-    - {<<: [*about_person, *topic], from: "600"}
-    - {<<: *topic, from: ["610", "611", "630", "647", "650", "651"]}
+    - {<<: [*about_person, *topic]}
+    - {<<: [*about_others, *topic]}
   facets.genre: {from: [655$a, 600$v, 610$v, 611$v, 630$v, 650$v, 651$v], then: [trim_punctuation, capitalize]}
   facets.language: {from: display.language, then: [{drop: [und, zxx]}]}
   facets.collection: {from: 852$b$c, join: " -- "}
@@ -256,11 +342,11 @@ fields:
         when:
           any:
             - temp.form: o
-            - 338$b: cr
+            - temp.carrier: online
             - 300$a: {contains: online resource}
-            - {007/00-01: cr, any: [{temp.form: s}, {not: "300"}]}
+            - {any: [{007/00-01: cr}, {006/00-06: {matches: '^m.{5}o'}}], all: {any: [{temp.form: s}, {not: "300"}]}}
             - {856^2: "0", links.linktorsrc: {exists: true}, any: [{temp.form: s}, {not: "300"}]}
-      - {value: Microform, when: {any: [{007/00: h}, {338$b: {starts_with: h}}]}}
+      - {value: Microform, when: {any: [{007/00: h}, {temp.carrier: microform}]}}
       - {value: Physical Item}
 
   # Input for the `captions` enrichment set
@@ -277,6 +363,8 @@ fields:
   addata.jtitle: [{from: display.title, when: {LDR/07: [i, s]}}, facets.jtitle]
   addata.spage: {from: temp.pages, then: [{before: "-"}]}
   addata.epage: {from: temp.pages, then: [{after: "-"}]}
+  addata.volume: {from: 773$g, when: facets.jtitle, then: [{extract: '(?i)\b(?:v|vol|volume|bd|band|jg|jahrgang|t|tome)\b\.? ?(\d+)|^(\d+)\. ?(?:jahrgang|jg|band)'}], take: first}
+  addata.issue: {from: 773$g, when: facets.jtitle, then: [{extract: '(?i)\b(?:no|nr|number|issue|heft|h)\b\.? ?(\d+(?:[-/]\d+)?)'}], take: first}
   addata.stitle: 210$a
   addata.seriestitle:
     first_of:
@@ -448,6 +536,7 @@ tests:
       display.contributor: []
       search.creatorcontrib: Lind, Per, 1901-1980
       search.addtitle: Sonatas, piano, no. 2
+      display.relation: $$CContains$$VLind, Per, 1901-1980. Sonatas, piano, no. 2
   - name: a list of holding libraries does not put a printed report online
     record: |
       =LDR  00000nam\a2200000\a\4500
@@ -623,3 +712,98 @@ tests:
       =001  ocn456789012
       =245  00$aLocks.
     expect: {addata.oclcid: "456789012"}
+  - name: notes have labels, and private ones are neither shown nor searched
+    record: |
+      =245  10$aWeirs /$cAlma Reed.
+      =246  14$aWeir book
+      =246  3\$aWiers
+      =504  \\$aIncludes bibliographical references.
+      =511  1\$aPer Lind.
+      =541  \\$aBen Okafor, 4 Mill Lane$h40 dollars.
+      =546  \\$3Preface$aIn Welsh.
+      =561  0\$aDisputed.
+      =588  \\$aTitle from cover.
+      =590  \\$aSigned.
+    expect:
+      display.responsibility: Alma Reed
+      display.note:
+        - $$CCover title$$VWeir book
+        - $$CBibliography$$VIncludes bibliographical references.
+        - $$CCast$$VPer Lind.
+        - "$$CLanguage$$VPreface: In Welsh."
+        - $$CLocal note$$VSigned.
+        - $$CSource of description$$VTitle from cover.
+      search.note: [Includes bibliographical references., Per Lind., "Preface: In Welsh.", Signed.]
+  - name: vocabularies are kept apart, and a genre is no subject
+    record: |
+      =245  00$aTumours.
+      =650  \7$aCancer.$2fast
+      =650  \2$aNeoplasms$xtherapy.
+      =650  \0$aCancer$xTreatment.
+      =650  \6$aTumeurs.
+      =655  \7$aBookplates (Provenance)$2rbprov$5NX
+    expect:
+      display.lcsh: Cancer -- Treatment
+      display.mesh: Neoplasms -- therapy
+      display.fast: Cancer
+      display.subject: &subjects [Cancer -- Treatment, Neoplasms -- therapy, Tumeurs, Cancer]
+      search.subject: *subjects
+      display.genre: Bookplates (Provenance)
+      search.genre: Bookplates (Provenance)
+  - name: a mistyped 008 yields to the imprint, whose brackets may set words apart
+    record: |
+      =008  010101s1090\\\\nyu\\\\\\\\\\\000\0\eng\d
+      =245  00$aHarbour view.
+      =260  \\$cc[between 1900 and 1912]
+    expect: {display.creationdate: "c[between 1900 and 1912]", facets.creationdate: "1900"}
+  - name: an uncertain date is shown as its range
+    record: |
+      =008  010101q19001912nyu\\\\\\\\\\\000\0\eng\d
+      =245  00$aHarbour view.
+    expect: {display.creationdate: between 1900 and 1912}
+  - name: a printer is no publisher
+    record: |
+      =245  00$aOwl.
+      =264  \3$aLeeds :$bMill Printers,$c1990.
+    expect:
+      display.publisher: []
+      display.note: "$$CManufacture$$VLeeds : Mill Printers, 1990"
+      facets.creationdate: "1990"
+  - name: content and carrier are known by their terms
+    record: |
+      =LDR  00000nmm\a2200000\i\4500
+      =245  00$aOwl.
+      =336  \\$atext
+      =338  \\$aonline resource
+    expect: {display.type: book, delivery.delcategory: Online Resource}
+  - name: a computer file's 006 tells what it holds
+    record: |
+      =LDR  00000nmm\a2200000\a\4500
+      =006  e\\\\\\\a\\\\\0\\\
+      =245  00$aEstuary charts.
+    expect: {display.type: map}
+  - name: a chapter of a numbered volume is no article
+    record: |
+      =LDR  00000naa\a2200000\a\4500
+      =245  00$aSilt.
+      =773  0\$tThe river atlas.$gVol. 2, p. 40-44
+    expect: {display.type: book_chapter}
+  - name: a language's name is not cut into codes, and MARC's old codes stay
+    record: |
+      =041  \\$aGerman$aCantonese$aTonkawese$ascr$aeng, fre
+      =245  00$aOwl.
+    expect: {display.language: [ger, yue, scr, eng, fre]}
+  - name: a link's label is read as a whole
+    record: |
+      =245  00$aOwl.
+      =856  41$uhttps://x.example/1$yCover
+      =856  41$uhttps://x.example/2$zPublisher description
+      =856  41$uhttps://x.example/3$3Law review$zIssues cover 1990-1995
+      =856  41$uhttps://x.example/4$zTable of contents and full text
+    expect:
+      links.thumbnail: $$Uhttps://x.example/1$$DCover
+      links.addlink: $$Uhttps://x.example/2$$DPublisher description
+      links.linktotoc: []
+      links.linktorsrc:
+        - $$Uhttps://x.example/3$$DLaw review; Issues cover 1990-1995
+        - $$Uhttps://x.example/4$$DTable of contents and full text

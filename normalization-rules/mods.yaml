@@ -28,8 +28,49 @@ define:
   - &valid {"@invalid": {not: "yes"}}
   - &web {keep: {starts_with: ["http://", "https://"]}}
   - &body {"@type": [corporate, conference]}
+  - &made_or_sold {"@eventType": {starts_with: [manufactur, distribut, print]}}
+  - &publishing {not: *made_or_sold}
+  - &printer {role/roleTerm: {starts_with: [printer, prt, manufacturer, mfr, distributor, dst]}}
+  - &qualified
+    merge:
+      - {value: "approximately ", when: {"@qualifier": approximate, .: {matches: '^-?\d'}}}
+      - .
+      - {value: "?", when: {"@qualifier": questionable, .: {matches: '\d$'}}}
+    join: ""
+  - &key {"@keyDate": "yes"}
+  - &range {<<: *qualified, where: "@point", take: 2}
+  - &single {<<: *qualified, take: first}
+  # The date of one originInfo: its key date if it has one, as a range where it has two points.
+  - &dates
+    merge:
+      first_of:
+        - {<<: *range, for_each: dateIssued, when: dateIssued/@keyDate}
+        - {<<: *range, for_each: dateCreated, when: dateCreated/@keyDate}
+        - {<<: *range, for_each: dateOther, when: dateOther/@keyDate}
+        - {<<: *single, for_each: "*", where: *key}
+        - {<<: *range, for_each: dateIssued}
+        - {<<: *single, for_each: dateIssued}
+        - {<<: *range, for_each: dateCreated}
+        - {<<: *single, for_each: [dateCreated, copyrightDate]}
+        - {<<: *range, for_each: dateOther}
+        - {<<: *single, for_each: dateOther}
+    join: " to "
+    for_each: originInfo
+    take: first
+  - &subject
+    for_each: subject
+    merge:
+      for_each: "*"
+      where: {none: [scale, coordinates, {"@authority": [marcgac, iso3166]}]}
+      first_of: [*name, {from: ., join: " -- ", then: [trim_punctuation]}]
+    join: " -- "
+  - &only_genre [genre, {none: [topic, geographic, temporal, name, titleInfo, occupation, hierarchicalGeographic]}]
 
 fields:
+  # A range that starts and ends in the same year gives one value.
+  temp.dates:
+    first_of: [{<<: *dates, where: "*[@keyDate=yes]"}, {<<: *dates, where: *publishing}, *dates]
+    then: [{replace: {text: " to approximately ", with: " to "}}, {split: " to "}]
   temp.types: {from: [genre, typeOfResource], then: [fold, remove_spaces, {lookup: type_terms}], warn: false}
   temp.language: language/languageTerm
   temp.filing_title: {for_each: titleInfo, where: [nonSort, {not: "@type"}], merge: [title, subTitle, partNumber, partName]}
@@ -51,31 +92,56 @@ fields:
   display.contributor: {<<: *name, for_each: name, where: {not: *creator}}
   display.publisher: {merge: [{from: addata.cop, take: first}, addata.pub], join: " : ", when: addata.pub}
   display.creationdate:
-    first_of: ["originInfo/*[@keyDate=yes]", originInfo/dateIssued, originInfo/dateCreated, originInfo/copyrightDate, originInfo/dateOther]
-    take: first
+    merge: [temp.dates]
+    join: " to "
+    then: [{replace: {pattern: ' to (9999|uuuu)$', with: "-"}}, {replace: {pattern: '(^|[a-z] )(\d{4}\??) to (\d{4}\??)$', with: $1$2-$3}}]
+  display.responsibility: note[@type=statement of responsibility]
   display.edition: originInfo/edition
   display.format: physicalDescription/extent
-  display.subject:
-    for_each: subject
-    merge:
-      for_each: "*"
-      where: {none: [scale, coordinates, {"@authority": [marcgac, iso3166]}]}
-      first_of: [*name, {from: ., join: " -- ", then: [trim_punctuation]}]
-    join: " -- "
+  display.subject: {<<: *subject, where: {not: *only_genre}}
+  display.lcsh: {<<: *subject, where: {"@authority": lcsh, not: *only_genre}}
+  display.mesh: {<<: *subject, where: {"@authority": mesh, not: *only_genre}}
+  display.fast: {<<: *subject, where: {"@authority": fast, not: *only_genre}}
+  display.genre: [{from: genre, then: [trim_punctuation]}, {for_each: subject, where: *only_genre, from: genre, then: [trim_punctuation]}]
+  display.classification:
+    for_each: classification
+    where: .
+    parts: {C: {first_of: [{from: "@authority", then: [{lookup: {lcc: LC, ddc: Dewey, nlm: NLM, udc: UDC}}]}, {value: Other}], warn: false}, V: .}
+  display.note:
+    - {<<: *title, for_each: titleInfo, where: {"@type": [alternative, translated]}, then: [{label: Other title}]}
+    - for_each: [note, physicalDescription/note]
+      where: {.: {exists: true}, "@type": {not: [statement of responsibility, admin, internal, private]}}
+      parts:
+        C: {first_of: ["@displayLabel", "@type", {value: Note}], then: [trim_punctuation, capitalize]}
+        V: {from: ., then: [remove_html]}
+    - {from: targetAudience, then: [{label: Audience}]}
+    - {from: location/physicalLocation, then: [{label: Location}]}
+    - {for_each: originInfo, where: {"@eventType": {starts_with: distribut}}, from: [publisher, agent/namePart], then: [trim_punctuation, {label: Distribution}]}
+    - {for_each: originInfo, where: {"@eventType": {starts_with: [manufactur, print]}}, from: [publisher, agent/namePart], then: [trim_punctuation, {label: Manufacture}]}
   display.description: {from: [abstract, tableOfContents], then: [remove_html]}
   display.rights: accessCondition
   display.ispartof: {<<: *title, for_each: "relatedItem[@type=host]/titleInfo"}
-  display.relation: {from: addata.seriestitle, then: [{label: Series}]}
+  display.relation:
+    - {from: addata.seriestitle, then: [{label: Series}]}
+    - for_each: relatedItem
+      where: titleInfo/title
+      warn: false
+      parts:
+        C:
+          from: "@type"
+          then:
+            - lookup: {constituent: Contains, preceding: Earlier title, succeeding: Later title, otherVersion: Other edition, otherFormat: Other format, original: Original version}
+        V: {merge: [{<<: *name, for_each: name, take: first}, {<<: *title, for_each: titleInfo, take: first}], join: ". "}
 
-  links.linktorsrc:
+  temp.links:
     first_of:
-      - {for_each: location/url, where: {"@access": {not: preview}}, parts: {U: {from: ., then: [*web]}, D: "@displayLabel"}}
+      - {for_each: location/url, where: {"@access": {not: preview}}, parts: {U: {from: ., then: [*web]}, D: {merge: ["@displayLabel", "@note"], join: "; "}}}
       - {parts: {U: {from: identifier, where: *valid, then: [*web]}}}
-  links.thumbnail: {parts: {U: {from: "location/url[@access=preview]", then: [*web]}}}
 
   search.title: {<<: *title, for_each: titleInfo}
   search.creatorcontrib: {<<: *name, for_each: name}
   search.addtitle: {<<: *title, for_each: relatedItem/titleInfo}
+  search.callnumber: [classification, location//shelfLocator]
   facets.topic: {from: [subject/topic, subject/geographic], then: [trim_punctuation]}
   facets.genre: {from: [genre, subject/genre], then: [trim_punctuation, capitalize]}
 
@@ -88,8 +154,16 @@ fields:
   enrichment.classificationlcc: {from: "classification[@authority=lcc]", take: first}
   enrichment.classificationddc: {from: "classification[@authority=ddc]", take: first}
 
-  addata.pub: {from: [originInfo/publisher, originInfo/agent/namePart], then: [trim_punctuation]}
-  addata.cop: {from: originInfo/place/placeTerm, where: {"@type": {not: code}}, then: [remove_brackets, trim_punctuation]}
+  addata.pub:
+    for_each: originInfo
+    where: *publishing
+    all_of: [publisher, {for_each: agent, where: {not: *printer}, from: namePart}]
+    then: [trim_punctuation]
+  addata.cop:
+    for_each: originInfo
+    where: *publishing
+    all_of: [{from: place/placeTerm, where: {"@type": {not: code}}}]
+    then: [remove_brackets, trim_punctuation]
   addata.seriestitle: {<<: *title, for_each: "relatedItem[@type=series]/titleInfo"}
   addata.isbn: {from: "identifier[@type=isbn]", where: *valid, then: [isbn13]}
   addata.issn: {from: "identifier[@type=issn]", where: *valid, then: [issn]}
@@ -113,6 +187,9 @@ fields:
   frbr.uniform_title: titleInfo[@type=uniform]/title
 
 add_to:
+  display.language: {from: "language/languageTerm[@authority=iso639-3]", then: [lowercase, {lookup: {table: language_codes, keep_others: true}}, {keep: {matches: '^[a-z]{3}$'}}]}
+  links.thumbnail: {parts: {U: {from: "location/url[@access=preview]", then: [*web]}}}
+  search.creatorcontrib: {<<: *name, for_each: "relatedItem[@type=constituent]/name"}
   addata.jtitle: {from: display.ispartof, when: {display.type: article}, take: first}
 
 tests:
@@ -188,3 +265,38 @@ tests:
         <relatedItem type="host"><titleInfo><title>Estuary notes</title></titleInfo></relatedItem>
       </mods>
     expect: {addata.atitle: Silt, addata.jtitle: Estuary notes}
+  - name: a printer is no publisher, and an approximate range stays one
+    record: |
+      <mods>
+        <titleInfo><title>Boathouse</title></titleInfo>
+        <originInfo eventType="manufacture">
+          <place><placeTerm>Leeds</placeTerm></place><publisher>Mill Printers</publisher><dateOther>1960</dateOther>
+        </originInfo>
+        <originInfo eventType="publication">
+          <publisher>Heron Press</publisher>
+          <dateIssued point="start" qualifier="approximate">1921</dateIssued>
+          <dateIssued point="end" qualifier="approximate">1958</dateIssued>
+        </originInfo>
+        <note type="ownership">Gift of Per Lind.</note>
+        <subject authority="mesh"><topic>Ships</topic></subject>
+        <subject><genre>Postcards</genre></subject>
+        <location><url displayLabel="Table of contents">https://x.example/1</url></location>
+      </mods>
+    expect:
+      display.publisher: Heron Press
+      display.creationdate: approximately 1921-1958
+      facets.creationdate: "1921"
+      search.enddate: "1958"
+      display.note: [$$COwnership$$VGift of Per Lind., $$CManufacture$$VMill Printers]
+      search.note: [Gift of Per Lind., Mill Printers]
+      display.subject: Ships
+      display.mesh: Ships
+      display.genre: Postcards
+      links.linktorsrc: []
+  - name: a negative year is before our era
+    record: |
+      <mods>
+        <titleInfo><title>Clay receipt</title></titleInfo>
+        <originInfo><dateCreated encoding="edtf">-1850</dateCreated></originInfo>
+      </mods>
+    expect: {display.creationdate: "-1850", facets.creationdate: []}

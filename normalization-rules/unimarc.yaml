@@ -7,11 +7,27 @@ record_id: "001"
 define:
   - &person {punctuate: {bcdf: ", "}, then: [trim_punctuation]}
   - &body {punctuate: {b: ". ", cdef: ", "}, then: [trim_punctuation]}
-  - &link {U: {from: $u, then: [{replace: {pattern: '^www\.', with: "http://www."}}, {keep: {starts_with: ["http:", "https:", "ftp:"]}}]}, D: {first_of: [$2, $z]}}
+  - &link
+    U: {from: $u, then: [{replace: {pattern: '^www\.', with: "http://www."}}, {keep: {starts_with: ["http:", "https:", "ftp:"]}}]}
+    D: {merge: [{from: [$2, $z], then: [trim_punctuation]}], join: "; "}
+  # The second indicator of a 214 may say that it names a distributor or a printer.
+  - &published {any: {tag: "210", ind2: ["#", "0", "1"]}}
+  - &heading {punctuate: {bf: ", "}, join: {jxyz: " -- "}, then: [trim_punctuation]}
+  - &subjects ["600", "601", "602", "604", "605", "606", "607"]
+  - &labelled {label_by_tag: unimarc_labels}
+  - &front_matter {ind2: "2"}
+  - &thumbnail {ind2: "1", $u: {matches: '(?i)\.(jpe?g|png|gif)$|thumbnail'}}
 
 fields:
   temp.language: 101$a
-  temp.year: {first_of: [{from: 100$a/09-12, then: [year]}, {from: [210$d, 214$d], then: [year]}], take: first, warn: false}
+  temp.coded_year: {from: 100$a/09-12, then: [year], take: first, warn: false}
+  temp.stated_date: {first_of: [{from: [210$d, 214$d], where: *published}, 214$d, 210$h], take: first}
+  temp.year:
+    first_of:
+      # The imprint of a serial or a set may be that of a later part.
+      - {from: temp.coded_year, when: {100$a/08: [a, b, c, f, g]}, then: [{keep: {at_least: 1450, at_most: 2100}}]}
+      - {merge: [temp.coded_year, temp.stated_date], join: " = ", then: [publication_year]}
+    warn: false
 
   control.sourceformat: {value: UNIMARC}
 
@@ -36,33 +52,47 @@ fields:
   display.creator: [addata.au, {<<: *person, from: 701$a-d$f}, addata.aucorp, {<<: *body, from: 711$a-f}]
   display.contributor: [{<<: *person, from: 702$a-d$f}, {<<: *body, from: 712$a-f}]
   display.edition: 205$a$b
-  display.publisher: {from: [210$a$c, 214$a$c], punctuate: {a: " ; ", c: " : "}, then: [remove_brackets, trim_punctuation]}
-  display.creationdate: {first_of: [{from: [210$d, 214$d], then: [remove_brackets, trim_punctuation]}, temp.year], take: first}
+  display.publisher: {from: [210$a$c, 214$a$c], where: *published, punctuate: {a: " ; ", c: " : "}, then: [remove_brackets, trim_punctuation]}
+  display.creationdate:
+    first_of:
+      - {from: temp.stated_date, then: [{keep: {matches: '^[^\[]+ \[|^[^\[]*[a-z]\[[a-z]'}}, trim_punctuation]}
+      - {from: temp.stated_date, then: [remove_brackets, trim_punctuation, {drop: {starts_with: [s.d, s. d, s.a]}}]}
+      - {merge: [temp.year, {from: 100$a/13-16, when: {100$a/08: [b, f, g]}, then: [year], warn: false}], join: "-", when: temp.year}
+  display.responsibility: {from: 200$f$g, each: [trim_punctuation], join: " ; ", take: first}
   display.format:
     - {from: 215$a$c$d$e, each: [trim_punctuation], join: {c: " : ", d: " ; ", e: " + "}, then: [trim_punctuation]}
     - 326$a
   display.coverage: 207$a
-  display.subject:
-    - {from: ["600", "601", "602", "604", "605", "606", "607", "608"], punctuate: {bf: ", "}, join: {jxyz: " -- "}, then: [trim_punctuation]}
-    - 610$a
+  display.subject: [{<<: *heading, from: *subjects}, 610$a]
+  display.lcsh: {<<: *heading, from: *subjects, where: {$2: [lc, lcsh]}}
+  display.mesh: {<<: *heading, from: *subjects, where: {$2: [mesh, fmesh]}}
+  display.genre: {<<: *heading, from: "608"}
+  display.classification: {from: [675$a, 676$a, 680$a$b, 686$a], join: " ", then: [*labelled]}
+  display.note:
+    - {from: [30X$a, 310$a, 311$a, 312$a, 313$a, 314$a, 315$a, 316$a, 317$a, 320$a, 321$a-c, 322$a, 323$a, 324$a, 325$a, 333$a, 334$a-c, 336$a, 337$a], then: [*labelled]}
+    - {from: [510$a$e, 512$a$e, 513$a$e, 514$a$e, 515$a$e, 516$a$e, 517$a$e, 541$a$e], punctuate: {e: " : "}, then: [trim_punctuation, *labelled]}
+    - {from: [210$e$g$h, 214$a$c$d], where: {any: {tag: "210", ind2: ["2", "3"]}}, punctuate: {cg: " : ", dh: ", "}, then: [remove_brackets, trim_punctuation, *labelled]}
   display.description: [328$a, 330$a, {from: 327$a, join: " ; "}]
   display.relation:
     - {from: addata.seriestitle, then: [{label: Series}]}
     - {from: 43X$t, then: [{label: Earlier title}]}
     - {from: 44X$t, then: [{label: Later title}]}
+    - {from: [421$a$t, 422$a$t, 423$a$t, 451$a$t, 452$a$t, 453$a$t, 454$a$t, 464$a$t, 488$a$t], where: $t, punctuate: {at: ". "}, then: [trim_punctuation, *labelled]}
   display.ispartof: {from: [461$t$v, 463$t$v], punctuate: {v: ", "}}
 
-  links.linktorsrc: {for_each: "856", parts: *link}
+  temp.links: {for_each: "856", where: {none: [*front_matter, *thumbnail]}, parts: *link}
+  temp.related_links: {for_each: "856", where: *front_matter, parts: *link}
 
   search.alttitle: [display.unititle, {from: [51X$a$e, 53X$a, 54X$a], punctuate: {e: " : "}}]
   search.addtitle: [addata.seriestitle, 4XX$t]
+  search.callnumber: {from: display.classification, then: [{after: $$V}]}
   sort.title: {from: 200$a$e$h$i, then: [skip_nonfiling, fold], take: first}
   facets.genre: [608$a, 60X$j]
 
   delivery.delcategory:
     first_of:
       - {value: Microform, when: "130"}
-      - {value: Online Resource, when: {any: [{135$a/01: r}, {LDR/06: l, 856$u: {exists: true}}]}}
+      - {value: Online Resource, when: {any: [{135$a/01: r}, {183$a: ceb}, {LDR/06: l, links.linktorsrc: {exists: true}}]}}
       - {value: Physical Item}
 
   enrichment.classificationlcc: {from: 680$a, take: first}
@@ -71,8 +101,8 @@ fields:
   addata.au: {<<: *person, from: [700$a-d$f, 720$a$f]}
   addata.addau: {<<: *person, from: [701$a-d$f, 702$a-d$f]}
   addata.aucorp: {<<: *body, from: 710$a-f}
-  addata.pub: {from: [210$c, 214$c], then: [remove_brackets, trim_punctuation, {drop: [s.n., s. n., s.n]}]}
-  addata.cop: {from: [210$a, 214$a], then: [remove_brackets, trim_punctuation, {drop: [s.l., s. l., s.l]}]}
+  addata.pub: {from: [210$c, 214$c], where: *published, then: [remove_brackets, trim_punctuation, {drop: [s.n., s. n., s.n]}]}
+  addata.cop: {from: [210$a, 214$a], where: *published, then: [remove_brackets, trim_punctuation, {drop: [s.l., s. l., s.l]}]}
   addata.seriestitle:
     first_of:
       - {from: 225$a$h$i$v, punctuate: {hi: ". ", v: " ; "}}
@@ -103,6 +133,8 @@ fields:
   frbr.other_title: 454$t
 
 add_to:
+  display.language: {from: 101$a, where: {$2: iso639-3}, then: [lowercase, {lookup: {table: language_codes, keep_others: true}}, {keep: {matches: '^[a-z]{3}$'}}]}
+  links.thumbnail: {for_each: "856", where: *thumbnail, parts: *link}
   addata.jtitle: {from: 461$t, when: {display.type: article}}
   search.creatorcontrib: {from: 200$f$g, separately: true}
 
@@ -165,3 +197,26 @@ tests:
       =200  1\$aLa vase
       =461  \1$tNotes d'estuaire$vNo 4
     expect: {addata.atitle: La vase, addata.jtitle: Notes d'estuaire}
+  - name: a printer is no publisher, a genre no subject, and a list of contents no online access
+    record: |
+      =LDR  00000nam0\2200000\\\450\
+      =100  \\$a20190304d2109\\\\m\\y0frey50\\\\\\ba
+      =200  1\$aFleuves$fAlma Reed
+      =214  \3$aMayenne$cImpr. du Moulin$d2018
+      =214  \0$aLyon$cHéron$d2019
+      =320  \\$aIndex
+      =608  \\$aAtlas
+      =856  4\$uhttps://x.example/1$zTable des matières
+      =856  4\$uhttps://x.example/2$2Couverture
+    expect:
+      display.responsibility: Alma Reed
+      display.publisher: "Lyon : Héron"
+      addata.pub: Héron
+      display.creationdate: "2019"
+      facets.creationdate: "2019"
+      display.note: [$$CBibliography$$VIndex, "$$CManufacture$$VMayenne : Impr. du Moulin, 2018"]
+      display.subject: []
+      display.genre: Atlas
+      links.linktotoc: $$Uhttps://x.example/1$$DTable des matières
+      links.thumbnail: $$Uhttps://x.example/2$$DCouverture
+      facets.toplevel: []

@@ -3,7 +3,7 @@
 use super::{nfc, outcome::excerpt};
 use crate::{
     model::{Reason, Warnings},
-    record::{Field, MarcRecord, SUBFIELD_MARK, Tag},
+    record::{Field, MarcRecord, SUBFIELD_MARK, Tag, is_blank},
 };
 
 pub struct Builder<'a> {
@@ -83,6 +83,7 @@ impl<'a> Builder<'a> {
             return self.control(tag, text);
         }
         let (head, subfields) = text.split_at(first_mark.unwrap_or(text.len()));
+        let head = head.trim_end_matches(|c: char| !c.is_ascii() && is_blank(c));
         let example = || format!("{tag} {}", excerpt(text.as_bytes()));
         let is_indicator = |byte: &u8| matches!(byte, b'0'..=b'9' | b' ' | b'#' | b'\\');
         let (indicators, loose) = match *head.as_bytes() {

@@ -1,5 +1,6 @@
 //! A record in each of its forms: as received, parsed, and normalized to PNX.
 
+mod blanks;
 mod element;
 pub mod fold;
 mod holdings;
@@ -9,6 +10,7 @@ mod pnx;
 mod raw;
 mod row;
 
+pub use blanks::{is_blank, trim_blanks};
 pub use element::{Content, Element};
 pub use holdings::{Holding, Item, ItemStatus};
 pub use marc::{Field, MarcRecord, SUBFIELD_MARK, Tag};

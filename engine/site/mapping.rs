@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Raise it when the code makes another PNX record from the same source record and rules.
-const NORMALIZATION: MethodVersion = MethodVersion(1);
+const NORMALIZATION: MethodVersion = MethodVersion(2);
 
 pub struct Mapping {
     pub facts: PipeInfo,

@@ -24,6 +24,9 @@ fields:
     - search.subject
     - search.description
     - search.toc
+    - search.note
+    - search.genre
+    - search.callnumber
     - search.general
     - search.creationdate
     - search.isbn

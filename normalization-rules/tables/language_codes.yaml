@@ -367,3 +367,267 @@ zho: chi
 chinese: chi
 zu: zul
 zulu: zul
+# The names of the other languages
+achinese: ace
+acoli: ach
+adangme: ada
+adyghe: ady
+afrihili: afh
+ainu: ain
+akkadian: akk
+aleut: ale
+american sign language: ase
+ancient greek: grc
+ancient hebrew: hbo
+angika: anp
+arapaho: arp
+arawak: arw
+aromanian: rup
+asturian: ast
+auslan: asf
+awadhi: awa
+balinese: ban
+baluchi: bal
+basa: bas
+beja: bej
+bemba: bem
+bhojpuri: bho
+bikol: bik
+bini: bin
+blin: byn
+blissymbols: zbl
+braj: bra
+british sign language: bfi
+buginese: bug
+buriat: bua
+caddo: cad
+cantonese: yue
+cebuano: ceb
+central atlas tamazight: tzm
+central khmer: khm
+central kurdish: ckb
+chagatai: chg
+cherokee: chr
+cheyenne: chy
+chibcha: chb
+chinook jargon: chn
+chipewyan: chp
+choctaw: cho
+church slavic: chu
+chuukese: chk
+classical newari: nwc
+classical syriac: syc
+coptic: cop
+creek: mus
+creoles and pidgins: crp
+crimean tatar: crh
+cusco quechua: quz
+dakota: dak
+dargwa: dar
+dari: prs
+delaware: del
+deutsch: ger
+dinka: din
+dogri: doi
+dogrib: dgr
+duala: dua
+dyula: dyu
+eastern frisian: frs
+efik: efi
+egyptian arabic: arz
+ekajuk: eka
+elamite: elx
+erzya: myv
+español: spa
+ewondo: ewo
+fang: fan
+fanti: fat
+farsi: per
+filipino: fil
+français: fre
+french sign language: fsl
+friulian: fur
+galibi carib: car
+gan chinese: gan
+gayo: gay
+gbaya: gba
+geez: gez
+german sign language: gsg
+gilbertese: gil
+gondi: gon
+gorontalo: gor
+gothic: got
+grebo: grb
+haida: hai
+hakka chinese: hak
+hawaiian: haw
+hiligaynon: hil
+hiri motu: hmo
+hittite: hit
+hmong: hmn
+hupa: hup
+iban: iba
+iloko: ilo
+inari sami: smn
+ingush: inh
+iranian persian: pes
+italiano: ita
+judeo-arabic: jrb
+judeo-persian: jpr
+kabardian: kbd
+kabyle: kab
+kachin: kac
+kalmyk: xal
+kamba: kam
+kara-kalpak: kaa
+karachay-balkar: krc
+karelian: krl
+kashubian: csb
+kawi: kaw
+khasi: kha
+khotanese: kho
+kimbundu: kmb
+klingon: tlh
+konkani: kok
+kosraean: kos
+kpelle: kpe
+kumyk: kum
+kurukh: kru
+kutenai: kut
+kölsch: ksh
+ladin: lld
+ladino: lad
+lahnda: lah
+lamba: lam
+lezghian: lez
+literary chinese: lzh
+lojban: jbo
+low german: nds
+lower sorbian: dsb
+lozi: loz
+luba-katanga: lub
+luba-lulua: lua
+luiseno: lui
+lule sami: smj
+lunda: lun
+lushai: lus
+madurese: mad
+magahi: mag
+maithili: mai
+makasar: mak
+manchu: mnc
+mandar: mdr
+mandarin: cmn
+mandarin chinese: cmn
+mandingo: man
+manipuri: mni
+mapudungun: arn
+mari: chm
+marwari: mwr
+masai: mas
+mende: men
+mesopotamian arabic: acm
+min nan chinese: nan
+minangkabau: min
+mirandese: mwl
+mohawk: moh
+moksha: mdf
+mongo: lol
+montenegrin: cnr
+moroccan arabic: ary
+mossi: mos
+neapolitan: nap
+nederlands: dut
+nepal bhasa: new
+nias: nia
+niuean: niu
+nogai: nog
+north levantine arabic: apc
+northern frisian: frr
+northern kurdish: kmr
+northern sami: sme
+norwegian nynorsk: nno
+nyamwezi: nym
+nyankole: nyn
+nyoro: nyo
+nzima: nzi
+osage: osa
+pahlavi: pal
+palauan: pau
+pampanga: pam
+pangasinan: pag
+papiamento: pap
+pedi: nso
+phoenician: phn
+pohnpeian: pon
+português: por
+rajasthani: raj
+rapanui: rap
+rarotongan: rar
+romany: rom
+rusyn: rue
+samaritan aramaic: sam
+sandawe: sad
+santali: sat
+sasak: sas
+scots: sco
+selkup: sel
+serbo-croatian: hbs
+serer: srr
+shan: shn
+sichuan yi: iii
+sicilian: scn
+sidamo: sid
+siksika: bla
+silesian: szl
+skolt sami: sms
+sogdian: sog
+soninke: snk
+south azerbaijani: azb
+southern altai: alt
+southern kurdish: sdh
+southern sami: sma
+sranan tongo: srn
+standard arabic: arb
+standard malay: zsm
+standard moroccan tamazight: zgh
+sukuma: suk
+sumerian: sux
+susu: sus
+swiss german: gsw
+syriac: syr
+tamashek: tmh
+tereno: ter
+tetum: tet
+tigre: tig
+timne: tem
+tlingit: tli
+tok pisin: tpi
+tokelau: tkl
+tsimshian: tsi
+tumbuka: tum
+tunisian arabic: aeb
+tuvalu: tvl
+tuvinian: tyv
+udmurt: udm
+ugaritic: uga
+umbundu: umb
+upper sorbian: hsb
+venetian: vec
+vlax romani: rmy
+votic: vot
+walamo: wal
+waray: war
+washo: was
+western frisian: fry
+western panjabi: pnb
+wu chinese: wuu
+xiang chinese: hsn
+yakut: sah
+yapese: yap
+yucateco: yua
+yue chinese: yue
+zapotec: zap
+zaza: zza
+zenaga: zen
+zuni: zun

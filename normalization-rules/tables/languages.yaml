@@ -512,3 +512,43 @@ tag: Tagalog
 taj: Tajik
 tar: Tatar
 tsw: Tswana
+# Widely used codes of ISO 639-3, for languages that MARC has no code of its own for
+acm: Mesopotamian Arabic
+aeb: Tunisian Arabic
+apc: North Levantine Arabic
+arb: Standard Arabic
+ary: Moroccan Arabic
+arz: Egyptian Arabic
+ase: American Sign Language
+asf: Auslan
+azb: South Azerbaijani
+bfi: British Sign Language
+ckb: Central Kurdish
+cmn: Mandarin Chinese
+fsl: French Sign Language
+gan: Gan Chinese
+gsg: German Sign Language
+hak: Hakka Chinese
+hbo: Ancient Hebrew
+hbs: Serbo-Croatian
+hsn: Xiang Chinese
+kmr: Northern Kurdish
+ksh: Kölsch
+lld: Ladin
+lzh: Literary Chinese
+nan: Min Nan Chinese
+pes: Iranian Persian
+pnb: Western Panjabi
+prs: Dari
+quz: Cusco Quechua
+rmy: Vlax Romani
+rue: Rusyn
+sdh: Southern Kurdish
+swh: Swahili (individual language)
+szl: Silesian
+tzm: Central Atlas Tamazight
+vec: Venetian
+wuu: Wu Chinese
+yua: Yucateco
+yue: Yue Chinese
+zsm: Standard Malay

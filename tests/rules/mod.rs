@@ -1,6 +1,7 @@
 //! Rule sets, enrichment and the tools for trying them.
 
 mod common_mistakes;
+mod description;
 mod enrichment;
 mod imports;
 mod manual;

@@ -21,8 +21,13 @@ pub fn is_field_line(line: &[u8]) -> bool {
     matches!(line, [b'=', a, b, c, b' ', ..] if [a, b, c].iter().all(|c| c.is_ascii_alphanumeric()))
 }
 
+/// Some programs give the leader the tag 000. One with subfields is a mistyped field.
 fn is_leader_line(line: &[u8]) -> bool {
-    line.get(..4).is_some_and(|start| start.eq_ignore_ascii_case(b"=LDR") || start == b"=000")
+    match line.split_at_checked(4) {
+        Some((b"=000", rest)) => !rest.iter().take(8).any(|byte| *byte == b'$'),
+        Some((start, _)) => start.eq_ignore_ascii_case(b"=LDR"),
+        None => false,
+    }
 }
 
 /// A record ends at the next leader. Where records have no leader, it ends at an empty line.

@@ -2,7 +2,7 @@
 
 use super::{Mapper, Scope};
 use crate::{
-    record::{Field, SourceRecord, Tag},
+    record::{Field, SourceRecord, Tag, trim_blanks},
     rules::{
         block::{JoinOptions, Selection},
         paths::{IndexedField, MarcPath, Metadata, Part, Path, code_bit, element_text},
@@ -223,7 +223,7 @@ impl<'a> Mapper<'a> {
         let chosen = subfields.iter().filter(|(code, _)| code_bit(*code) & codes != 0).map(
             |&(code, value)| match part {
                 Part::Subfields(_, Some(positions)) => (code, positions.of(value)),
-                _ => (code, value.trim_ascii()),
+                _ => (code, trim_blanks(value)),
             },
         );
         let is_separate = join_options.is_separate(part.codes());

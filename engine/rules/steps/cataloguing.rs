@@ -7,7 +7,7 @@ use unicode_normalization::char::decompose_canonical;
 use super::definition::{Action, Argument, StepDefinition, StepResult, plain, with, written};
 use crate::{
     model::Mistake,
-    record::{Field, fold::fold},
+    record::{Field, fold::fold, is_blank, trim_blanks},
 };
 
 pub const STEPS: &[StepDefinition] = &[
@@ -69,7 +69,7 @@ static ABBREVIATIONS: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| {
 
 /// Removes the punctuation that only introduces the next subfield or ends the field.
 fn trim_punctuation(value: &str) -> &str {
-    let value = value.trim_matches(is_blank);
+    let value = trim_blanks(value);
     let value = value.strip_suffix(" +").or_else(|| value.strip_suffix(" --")).unwrap_or(value);
     let value = value.trim_end_matches(|c| is_blank(c) || is_isbd_separator(c));
     let Some(rest) = value.strip_suffix('.') else {
@@ -89,11 +89,6 @@ fn trim_punctuation(value: &str) -> &str {
     } else {
         rest.trim_end_matches(is_blank)
     }
-}
-
-/// Hebrew and Arabic fields have invisible direction marks around their punctuation.
-fn is_blank(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}')
 }
 
 /// ISBD's marks, with their Arabic and full-width forms.

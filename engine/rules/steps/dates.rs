@@ -12,6 +12,9 @@ pub const STEPS: &[StepDefinition] = &[
         years(value).next().map_or(StepResult::Rejected("no year"), StepResult::Part)
     }),
     plain("years", |value, out| several(out, years(value))),
+    plain("publication_year", |value, _| {
+        publication_year(value).map_or(StepResult::Rejected("no year"), StepResult::Part)
+    }),
     plain("date", |value, out| write_date(dates(value).next(), None, out)),
     plain("start_date", |value, out| write_date(dates(value).next(), Some(End::Earliest), out)),
     plain("end_date", |value, out| write_date(dates(value).last(), Some(End::Latest), out)),
@@ -37,7 +40,7 @@ pub const STEPS: &[StepDefinition] = &[
                     .bytes()
                     .take_while(|byte| b"u-?xX".contains(byte))
                     .count();
-                digits.len() == 4 || ((2..4).contains(&digits.len()) && digits.len() + unknown >= 4)
+                (2..=4).contains(&digits.len()) && digits.len() + unknown >= 4 && !is_bc(value, *at)
             });
             match partial {
                 Some((_, digits)) => written(
@@ -69,9 +72,53 @@ fn is_year(digits: &str) -> bool {
 
 fn years(value: &str) -> impl Iterator<Item = &str> {
     numbers(value)
-        .filter(|(_, digits)| matches!(digits.len(), 4 | 8 | 14))
+        .filter(|(at, digits)| matches!(digits.len(), 4 | 8 | 14) && !is_bc(value, *at))
         .map(|(_, digits)| &digits[..4])
         .filter(|year| is_year(year))
+}
+
+/// A number, perhaps the rest of its range, and "B.C." in one of the usual languages.
+static NUMBER_AND_BC: LazyLock<Regex> = LazyLock::new(|| {
+    let range =
+        r"(?:(?:[-–—/]|to|and|or|bis|und|et|à|y|e)[ \[]*(?:ca?\.? ?|circa )?[0-9]+[ ?\])]*)?";
+    let era = r"(?i:b\.? ?c\.?(?: ?e)?\b|v(?:\.|or) ?chr|v\. ?u\. ?z|av(?:\.|ant)? ?(?:j\.?[ -]*c|n\. ?è|notre ère)|f\. ?kr|p\. ?n\. ?e|до н)|a\. ?(?:de )?C\b";
+    Regex::new(&format!(r"^[0-9]+[ ?\])]*{range}[\[(]?(?:{era})")).expect("a regex")
+});
+
+/// Whether the number at this offset counts years before our era.
+fn is_bc(value: &str, at: usize) -> bool {
+    let (before, rest) = value.split_at(at);
+    // "B.C." before a year is British Columbia, unless it opens the date.
+    let is_opening = |era| before.len() < 12 && before.trim_matches(['[', ' ']) == era;
+    // Only so much is looked at, which keeps a text of many numbers linear.
+    let rest = &rest[..rest.floor_char_boundary(60)];
+    (before == "-" && rest.starts_with('0'))
+        || before.ends_with('前')
+        || ["B.C.", "BC", "B.C.E.", "BCE"].into_iter().any(is_opening)
+        || (rest.bytes().any(|byte| byte >= b'a' || byte.is_ascii_uppercase())
+            && NUMBER_AND_BC.is_match(rest))
+}
+
+/// An earlier year beside a later one is a slip, or of the Islamic or Persian calendar.
+const FIRST_YEAR_OF_PRINTING: &str = "1450";
+
+/// The year of `CODED = IMPRINT`, or of an imprint's date alone. The imprint decides.
+fn publication_year(value: &str) -> Option<&str> {
+    let (coded, imprint) = match value.split_once(" = ") {
+        Some((coded, imprint)) => (years(coded).next(), imprint),
+        None => (None, value),
+    };
+    let corrected = imprint.split_once("i.e.").map(|(_, corrected)| corrected);
+    // A correction may be short, as in 1976 [i.e. 77], and then only the code has the year.
+    let imprint =
+        corrected.filter(|it| coded.is_some() || years(it).next().is_some()).unwrap_or(imprint);
+    let printed = || years(imprint).filter(|year| *year >= FIRST_YEAR_OF_PRINTING);
+    let is_ancient = || numbers(imprint).any(|(at, _)| is_bc(imprint, at));
+    printed()
+        .find(|year| Some(*year) == coded)
+        .or_else(|| printed().next())
+        .or_else(|| coded.filter(|_| !is_ancient()))
+        .or_else(|| years(imprint).next())
 }
 
 struct Date<'v> {
@@ -108,7 +155,7 @@ fn before_year(text: &str) -> Option<(Option<i8>, Option<i8>)> {
 /// Dates such as 1998, 1998-03, 19980321, 21 March 1998 and 21.3.1998.
 fn dates(value: &str) -> impl Iterator<Item = Date<'_>> {
     numbers(value).filter_map(move |(at, digits)| {
-        let year = digits.get(..4).filter(|year| is_year(year))?;
+        let year = digits.get(..4).filter(|year| is_year(year) && !is_bc(value, at))?;
         let (month, day) = match digits.len() {
             4 => {
                 let rest = value[at + 4..].strip_prefix(['-', '/', '.']).unwrap_or_default();

@@ -2,13 +2,14 @@
 
 use serde::Deserialize;
 
-use super::definition::{Action, Argument, StepDefinition, StepResult, action, with};
+use super::definition::{Action, Argument, StepDefinition, StepResult, action, several, with};
 use crate::{
     model::{
         Located, Mistake,
         yaml::{Node, Value},
     },
-    rules::table::Table,
+    record::Field,
+    rules::{table::Table, text::write_part},
 };
 
 pub const STEPS: &[StepDefinition] = &[
@@ -23,7 +24,39 @@ pub const STEPS: &[StepDefinition] = &[
             StepResult::Written
         })
     }),
+    with("label_by_tag", "{500: Note}", |argument| {
+        let table = Table::load(argument.node, None, None, argument.files)?;
+        Ok(Box::new(move |value, field, out| {
+            if let Some(label) = field.and_then(|field| label_of(field, &table)) {
+                write_part(out, 'C', label);
+                write_part(out, 'V', value);
+            }
+            StepResult::Written
+        }))
+    }),
+    with("split_codes", "languages", |argument| {
+        let table = Table::load(argument.node, None, None, argument.files)?;
+        action(move |value, out| {
+            let codes = || (0..value.len()).step_by(3).map(|at| value.get(at..at + 3));
+            match codes().all(|code| code.is_some_and(|code| table.get(code).is_some())) {
+                true => several(out, codes().flatten()),
+                false => StepResult::Rejected("not in the table"),
+            }
+        })
+    }),
 ];
+
+/// A key with an indicator, as in `561 0_` or `700 _2`, counts before the tag alone. An empty
+/// label hides the field.
+fn label_of<'t>(field: Field, table: &'t Table) -> Option<&'t str> {
+    let ([a, b, c], [first, second]) = (field.tag.bytes(), field.indicators.unwrap_or(*b"  "));
+    let with = |first: u8, second: u8| {
+        let is_given = first.is_ascii_digit() || second.is_ascii_digit();
+        is_given.then(|| table.get(str::from_utf8(&[a, b, c, b' ', first, second]).ok()?))?
+    };
+    let label = with(first, b'_').or_else(|| with(b'_', second));
+    label.or_else(|| table.get(field.tag.as_str())).filter(|label| !label.is_empty())
+}
 
 #[derive(Deserialize)]
 struct Settings {

@@ -74,6 +74,49 @@ fn dates_are_not_guessed() {
 }
 
 #[test]
+fn a_year_before_our_era_is_no_year() {
+    for ancient in [
+        "[1850 B.C.?]",
+        "ca. 2100–2000 BCE",
+        "[between 2000 and 1800 B.C.]",
+        "1850 v. Chr.",
+        "1850 av. J.-C.",
+        "1850 a.C.",
+        "B.C. 1850",
+        "公元前1850年",
+        "-0500",
+    ] {
+        for step in ["year", "years", "date", "publication_year", "{fill_year: '0'}"] {
+            gives(
+                &format!("{{from: 500$a, then: [{step}], warn: false}}"),
+                &format!("500   $a{ancient}"),
+                "",
+            );
+        }
+    }
+    for modern in ["Victoria, B.C. 1998", "-1998", "1998 BCG trial", "1200 B.C.-A.D. 1998"] {
+        check("year", modern, "1998");
+    }
+}
+
+#[test]
+fn a_coded_year_yields_to_the_imprint() {
+    for (value, expected) in [
+        ("1881 = 2012.", "2012"),
+        ("1999 = c1998, printed 1999", "1999"),
+        ("1976 = 1976 [i.e. 1977]", "1977"),
+        ("1977 = 1976 [i.e. 77]", "1977"),
+        ("1973 = 9173.", "1973"),
+        ("1982 = 1402 H.", "1982"),
+        ("1402 = 1402 [1982]", "1982"),
+        ("[1320]", "1320"),
+        ("1850 = 1850 B.C.", "!display.a: publication_year: no year"),
+    ] {
+        check("publication_year", value, expected);
+    }
+}
+
+#[test]
 fn a_replacement_keeps_its_dollars() {
     check(r"{replace: {pattern: '(\d+)', with: '$$U$1a\1 $x'}}", "7", "$$U7a7 $x");
 }

@@ -17,16 +17,18 @@ const SCHEMA_INSTANCE: &str = "http://www.w3.org/2001/XMLSchema-instance";
 pub const PNX_NAMESPACE: &str = "urn:bibpipe:pnx";
 
 /// Each Dublin Core element, the PNX field that fills it, and what stands before each value.
-const DUBLIN_CORE: [(&str, &str, &str); 19] = [
+const DUBLIN_CORE: [(&str, &str, &str); 21] = [
     ("dc:title", "display.title", ""),
     ("dc:title", "display.vertitle", ""),
     ("dc:creator", "display.creator", ""),
     ("dc:contributor", "display.contributor", ""),
     ("dc:subject", "display.subject", ""),
     ("dc:description", "display.description", ""),
+    ("dc:description", "display.note", ""),
     ("dc:publisher", "display.publisher", ""),
     ("dc:date", "display.creationdate", ""),
     ("dc:type", "display.type", ""),
+    ("dc:type", "display.genre", ""),
     ("dc:format", "display.format", ""),
     ("dc:identifier", "links.linktorsrc", ""),
     ("dc:identifier", "addata.isbn", "urn:isbn:"),
