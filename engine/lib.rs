@@ -9,6 +9,7 @@ mod disk;
 mod enrich;
 mod formats;
 mod harvest;
+mod holdings;
 mod intake;
 mod matching;
 mod model;

@@ -3,6 +3,7 @@
 mod console;
 mod formats;
 mod harvest;
+mod holdings;
 mod matching;
 mod partners;
 mod publish;

@@ -6,9 +6,10 @@ use serde::Serialize;
 
 use crate::{
     formats::{self, FormatChoice, ReadItem, ReadSettings},
+    holdings::{self, HoldingsSet},
     model::{Located, Mistakes, Place, SiteFiles, Warnings},
     record::{Format, Pnx, RawRecord},
-    rules::{self, PipeInfo, Reads, RuleInput, RuleSet},
+    rules::{self, Example, PipeInfo, Reads, RuleInput, RuleSet},
     site::Site,
 };
 
@@ -25,9 +26,14 @@ pub struct TestResult {
     pub faults: Vec<String>,
 }
 
+/// Starts the name of a holdings set.
+const HOLDINGS: &str = "holdings/";
+
 /// The site's own sets, or the built-in ones if it has none.
 pub fn default_sets(site: &Site) -> Vec<String> {
-    let all = site.files().yaml_names(rules::FOLDER);
+    let of_holdings = site.files().yaml_names(holdings::FOLDER).into_iter();
+    let mut all = site.files().yaml_names(rules::FOLDER);
+    all.extend(of_holdings.map(|name| format!("{HOLDINGS}{name}")));
     let is_own = |name: &&String| {
         ["yaml", "yml"]
             .iter()
@@ -37,17 +43,37 @@ pub fn default_sets(site: &Site) -> Vec<String> {
     if own.is_empty() { all } else { own }
 }
 
-pub fn run(site: &Site, name: &str) -> Result<Vec<TestResult>, Mistakes> {
+pub fn run(site: &Site, given: &str) -> Result<Vec<TestResult>, Mistakes> {
     // The shell completes a set's path more readily than its name.
-    let name = name.rsplit('/').next().unwrap_or(name).trim_end_matches(".yaml");
-    let set = RuleSet::load(
-        &Located { value: name.into(), place: Place::whole(rules::FOLDER) },
-        &site.files(),
-    )?;
-    let results = set.tests().iter().map(|test| {
+    let (folder, name) = given.rsplit_once('/').unwrap_or(("", given));
+    let name = name.trim_end_matches(".yaml");
+    let located = |name: &str, folder| Located { value: name.into(), place: Place::whole(folder) };
+    let (files, is_in) =
+        (&site.files(), |folder| site.files().yaml_names(folder).contains(&name.into()));
+    if !folder.ends_with("holdings") && (is_in(rules::FOLDER) || !is_in(holdings::FOLDER)) {
+        let set = RuleSet::load(&located(name, rules::FOLDER), files)?;
+        return Ok(check(name, set.tests(), &set, |raw, warnings| normalize(&set, raw, warnings)));
+    }
+    let set = HoldingsSet::load(&located(name, holdings::FOLDER), files)?;
+    let marc = RuleSet::load(&located("marc21", rules::FOLDER), files)?;
+    Ok(check(&format!("{HOLDINGS}{name}"), set.tests(), &marc, |raw, warnings| {
+        let record = &formats::parse(raw, warnings)?;
+        let input = RuleInput { record, raw: Some(raw), pipe: &test_pipe(), source_id: "1" };
+        Ok(set.test_result(input, warnings))
+    }))
+}
+
+/// `reader` says how the tests' records are read.
+fn check(
+    name: &str,
+    tests: &[Located<Example>],
+    reader: &RuleSet,
+    map: impl Fn(&RawRecord, &mut Warnings) -> Result<Pnx, String>,
+) -> Vec<TestResult> {
+    let results = tests.iter().map(|test| {
         let mut warnings = Warnings::default();
-        let faults = match raw_record(&set, &test.record) {
-            Ok(raw) => test.differences(&normalize(&set, &raw, &mut warnings), &warnings),
+        let faults = match raw_record(reader, &test.record) {
+            Ok(raw) => test.differences(&map(&raw, &mut warnings), &warnings),
             Err(cause) => {
                 vec![test.record.place.mistake(format!("this record can't be read: {cause}"))]
             }
@@ -59,11 +85,15 @@ pub fn run(site: &Site, name: &str) -> Result<Vec<TestResult>, Mistakes> {
             faults: faults.iter().map(ToString::to_string).collect(),
         }
     });
-    Ok(results.collect())
+    results.collect()
+}
+
+fn test_pipe() -> PipeInfo {
+    PipeInfo { name: "test".into(), source: "test".into(), ..PipeInfo::default() }
 }
 
 fn normalize(set: &RuleSet, raw: &RawRecord, warnings: &mut Warnings) -> Result<Pnx, String> {
-    let pipe = PipeInfo { name: "test".into(), source: "test".into(), ..PipeInfo::default() };
+    let pipe = test_pipe();
     let mut record = formats::parse(raw, warnings)?;
     set.edit(&mut record, &pipe, warnings);
     let subject = RuleInput { record: &record, raw: Some(raw), pipe: &pipe, source_id: "" };

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use crate::{
     disk,
     enrich::EnrichmentSettings,
+    holdings::HoldingsSettings,
     matching::{OverridesFile, ProfileFile},
     publish::OutputMappingSettings,
     rules::SetSettings,
@@ -25,6 +26,7 @@ pub fn write(site: &Path) -> Result<Vec<PathBuf>> {
         ("pipe", schema::<PipeSettings>()),
         ("rules", schema::<SetSettings>()),
         ("enrichment", schema::<EnrichmentSettings>()),
+        ("holdings", schema::<HoldingsSettings>()),
         ("output-mapping", schema::<OutputMappingSettings>()),
         ("matching", schema::<ProfileFile>()),
         ("overrides", schema::<OverridesFile>()),

@@ -11,7 +11,7 @@ use crate::{
     matching::Matching,
     model::{DedupId, Level, PipeName, RecordId, RecordKey, RunId, WorkId},
     publish::{CatalogRecord, Title, source_record},
-    record::{Format, Pnx, SourceRecord},
+    record::{Format, Holding, Pnx, SourceRecord},
     store::{GroupNumber, RecordState, Store, StoredRecord},
 };
 
@@ -41,6 +41,8 @@ pub struct RecordView {
     /// The same after protection, edits and enrichment, where they changed it.
     pub edited: Option<String>,
     pub pnx: Pnx,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub holdings: Vec<Holding>,
 }
 
 #[derive(Serialize)]
@@ -166,6 +168,7 @@ fn view(record: StoredRecord, store: &mut Store) -> Result<RecordView> {
         format: source.map(|source| source.format),
         original,
         edited,
+        holdings: pnx.holdings()?,
         pnx,
     })
 }

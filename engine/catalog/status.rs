@@ -49,11 +49,14 @@ pub struct SourceStatus {
     /// Harvested, and not yet read into records.
     pub awaiting_ingest: Backlog,
     pub failed: u64,
-    /// Live, suppressed and deleted records.
+    /// Live, suppressed, deleted and holdings records.
     pub ingested: u64,
     pub live: u64,
     pub suppressed: u64,
     pub deleted: u64,
+    /// Separate holdings records, and those of them that name a bib which the source doesn't have.
+    pub holdings_records: u64,
+    pub waiting_holdings: u64,
     /// Harvested minus live.
     pub difference: u64,
     /// Records that a `no_harvest` run would bring up to date.
@@ -120,9 +123,9 @@ pub fn status(site: &Site, store: &mut Store) -> Result<Status> {
         add_history(&mut status, site, store)?;
         pipes.push(status);
     }
-    let sources = rules
-        .into_iter()
-        .map(|(source, rules)| store.read(|store| source_status(source, &rules, &pipes, store)));
+    let sources = rules.into_iter().map(|(source, rules)| {
+        store.read(|store| source_status(source, &rules, &pipes, site, store))
+    });
     Ok(Status { sources: sources.collect::<Result<_>>()?, pipes })
 }
 
@@ -157,20 +160,31 @@ fn source_status(
     source: SourceCode,
     rules: &[Fingerprint],
     pipes: &[PipeStatus],
+    site: &Site,
     store: &mut Store,
 ) -> Result<SourceStatus> {
     let counts =
         Vec::from_iter(store.record_counts()?.into_iter().filter(|count| count.source == source));
-    let [live, suppressed, deleted] =
-        [RecordState::Live, RecordState::Suppressed, RecordState::Deleted].map(|state| {
-            counts.iter().filter(|count| count.state == state).map(|count| count.total).sum::<u64>()
-        });
+    let [live, suppressed, deleted, holdings_records] =
+        [RecordState::Live, RecordState::Suppressed, RecordState::Deleted, RecordState::Holdings]
+            .map(|state| {
+                counts
+                    .iter()
+                    .filter(|count| count.state == state)
+                    .map(|count| count.total)
+                    .sum::<u64>()
+            });
     let older = counts.iter().filter(|count| {
         count.state.is_present() && !rules.is_empty() && !rules.contains(&count.rules)
     });
     let own = || pipes.iter().filter(|pipe| pipe.source.as_ref() == Some(&source));
     let harvesting = || own().filter(|pipe| pipe.run_type.harvests());
-    let (failed, ingested) = (store.count_failures(&source)?, live + suppressed + deleted);
+    let (failed, ingested) =
+        (store.count_failures(&source)?, live + suppressed + deleted + holdings_records);
+    let waiting_holdings = match holdings_records > 0 && site.has_holdings(&source) {
+        true => store.waiting_holdings(&source)?.len() as u64,
+        false => 0,
+    };
     let waiting = store.waiting(&source)?;
     Ok(SourceStatus {
         pipes: own().map(|pipe| pipe.pipe.clone()).collect(),
@@ -182,6 +196,8 @@ fn source_status(
         live,
         suppressed,
         deleted,
+        holdings_records,
+        waiting_holdings,
         difference: ingested + failed - live,
         older_rules: older.map(|count| count.total).sum(),
         awaiting_dedup: waiting.dedup,

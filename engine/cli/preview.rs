@@ -6,7 +6,7 @@ use super::{
     Context, Exit,
     field_changes::{print_field_changes, quoted},
     output::{self, counted, number, print_line},
-    show::show_pnx,
+    show::{show_holdings, show_pnx},
 };
 use crate::{
     catalog::preview::{self, Preview, PreviewDiff, Selection},
@@ -61,7 +61,10 @@ pub fn preview(args: Args, context: &Context) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     let previews = preview::preview(&site, &pipe, &wanted, args.trace)?;
-    let notes = empty_fields(&fields, &previews, &pipe.mapping()?.rules);
+    let mut notes = empty_fields(&fields, &previews, &pipe.mapping()?.rules);
+    if let Some(set) = previews.iter().find_map(|preview| preview.suggested_holdings.as_ref()) {
+        notes.push(format!("These records have holdings. To publish them, add this line to the pipe:\n  holdings: {set}"));
+    }
     for mut preview in previews {
         let whole = std::mem::take(&mut preview.pnx);
         whole
@@ -69,6 +72,7 @@ pub fn preview(args: Args, context: &Context) -> Result<Exit> {
             .filter(|(name, _)| is_shown(name))
             .for_each(|(name, values)| preview.pnx.set(name, values));
         preview.trace.iter_mut().for_each(|trace| trace.retain(|line| is_shown(&line.field)));
+        preview.holdings.retain(|_| is_shown("holdings"));
         preview.edited = preview.edited.filter(|_| fields.is_empty());
         if context.json { output::json(&preview) } else { show_preview(&preview) }?;
     }
@@ -85,8 +89,11 @@ fn covers(asked: &str, field: &str) -> bool {
 fn empty_fields(asked: &[String], previews: &[Preview], rules: &RuleSet) -> Vec<String> {
     let known = Vec::from_iter(rules.fields());
     let given = || previews.iter().flat_map(|preview| preview.pnx.fields()).map(|(name, _)| name);
-    let is_empty =
-        |asked: &&String| !asked.starts_with("temp") && !given().any(|name| covers(asked, name));
+    let is_empty = |asked: &&String| {
+        !asked.starts_with("temp")
+            && *asked != "holdings"
+            && !given().any(|name| covers(asked, name))
+    };
     let explain = |asked: &String| match names::closest(asked, &known) {
         _ if known.iter().any(|name| covers(asked, name)) => {
             format!("These records have no {asked}. Try others, with --id or --limit.")
@@ -120,6 +127,7 @@ fn show_preview(preview: &Preview) -> Result<()> {
         None if preview.pnx == Pnx::default() => {}
         None => show_pnx(&preview.pnx)?,
     }
+    show_holdings(&preview.holdings)?;
     print_line("")
 }
 

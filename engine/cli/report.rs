@@ -78,9 +78,8 @@ fn print_report(Report { run, detail }: &Report, site: &Site) -> Result<()> {
     ))?;
     indented(summary::counts_line(run.counts))?;
     detail
-        .grouping
-        .iter()
-        .cloned()
+        .lines()
+        .into_iter()
         .chain(finding_lines("large change", &detail.harmed))
         .chain(finding_lines("warning", &detail.warnings))
         .try_for_each(indented)?;

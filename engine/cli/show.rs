@@ -7,7 +7,8 @@ use super::{
 use crate::{
     catalog::show::{self, RecordView, ShowResult, WorkView},
     publish::Title,
-    record::Pnx,
+    record::{Holding, Pnx},
+    store::RecordState,
 };
 
 #[derive(clap::Args)]
@@ -37,6 +38,23 @@ pub fn show_pnx(pnx: &Pnx) -> Result<()> {
     print_line(serde_yaml::to_string(pnx)?.trim_end())
 }
 
+pub fn show_holdings(holdings: &[Holding]) -> Result<()> {
+    if !holdings.is_empty() {
+        print_line("\nHoldings:")?;
+    }
+    for holding in holdings {
+        let parts =
+            [holding.library_label(), holding.location_label(), holding.call_number.as_deref()];
+        let shelf = Vec::from_iter(parts.into_iter().flatten()).join(", ");
+        let availability = <&str>::from(holding.availability()).replace('_', " ");
+        print_line(format!("  {}: {shelf} ({availability})", holding.source))?;
+        let lines = holding.summary.iter().chain(&holding.notes).chain(&holding.links).cloned();
+        let items = holding.items.iter().map(|item| format!("item: {}", item.describe()));
+        lines.chain(items).try_for_each(|line| print_line(format!("    {line}")))?;
+    }
+    Ok(())
+}
+
 fn show_record(record: &RecordView) -> Result<()> {
     let RecordView { id, state, pipe, run, .. } = record;
     print_line(format!(
@@ -50,7 +68,8 @@ fn show_record(record: &RecordView) -> Result<()> {
             print_line(format!("\n{heading}:\n{}", text.replace('\r', "").trim_end()))
         })?;
     }
-    if state.is_present() {
+    show_holdings(&record.holdings)?;
+    if state.is_present() && *state != RecordState::Holdings {
         print_line("")?;
         show_pnx(&record.pnx)?;
     }
@@ -64,6 +83,7 @@ fn members(title: &Title) -> String {
 fn show_group(title: &Title) -> Result<()> {
     print_line(format!("{}: merged from {}", title.id, members(title)))?;
     title.work_id.iter().try_for_each(|work| print_line(format!("  work: {work}")))?;
+    show_holdings(&title.holdings)?;
     print_line("")?;
     show_pnx(&title.pnx)
 }

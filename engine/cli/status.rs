@@ -111,6 +111,10 @@ fn source_advice(status: &SourceStatus) -> Vec<String> {
     let advice = [
         (status.failed, format!("failed. To see why: bibpipe failed {pipe}")),
         (
+            status.waiting_holdings,
+            "of holdings waiting for a bib that the source doesn't have".into(),
+        ),
+        (
             status.older_rules,
             format!(
                 "normalized with older rules. To renormalize: bibpipe run {pipe} --type no_harvest"

@@ -100,7 +100,7 @@ pub fn print_run(run: &Run, detail: &RunDetail, context: &Context) -> Result<Exi
             };
             print_line(format!("  {}{aside}", counts_line(run.counts)))?;
         }
-        detail.grouping.iter().try_for_each(|line| print_line(format!("  {line}")))?;
+        detail.lines().iter().try_for_each(|line| print_line(format!("  {line}")))?;
         if is_dry_run {
             print_field_changes(&detail.fields, ["now:     ", "would be:"])?;
         }

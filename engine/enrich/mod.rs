@@ -10,8 +10,8 @@ use anyhow::Result;
 
 pub use self::set::{EnrichmentSet, EnrichmentSettings};
 use crate::{
-    model::{Fingerprint, Reason, SourceCode, Warnings},
-    record::{Pnx, SourceRecord},
+    model::{Fingerprint, HoldingsCounts, Reason, RecordKey, RecordLinks, SourceCode, Warnings},
+    record::{Holding, Pnx, SourceRecord, Tag},
     rules::{PipeInfo, RuleInput},
 };
 
@@ -25,18 +25,38 @@ pub struct Draft {
     pub warnings: Warnings,
     /// Why the record fails. Steps skip a record that has failed.
     pub failure: Option<Reason>,
+    /// A holdings record is stored for its bibs, and has no PNX of its own.
+    pub is_holdings: bool,
+    pub is_suppressed: bool,
+    /// Those that are to be published.
+    pub holdings: Vec<Holding>,
+    pub holdings_counts: HoldingsCounts,
+    /// The tags of the fields that lost their unlisted subfields, which `edited` doesn't cover.
+    pub trimmed: Vec<Tag>,
+    pub links: RecordLinks,
 }
 
 impl Draft {
     pub fn new(record: SourceRecord, source_id: String, edited: bool) -> Self {
         Self {
+            is_holdings: record.is_holdings(),
             record,
             source_id,
             edited,
             pnx: Pnx::default(),
             warnings: Warnings::default(),
             failure: None,
+            is_suppressed: false,
+            holdings: Vec::new(),
+            holdings_counts: HoldingsCounts::default(),
+            trimmed: Vec::new(),
+            links: RecordLinks::default(),
         }
+    }
+
+    /// Whether rules and enrichment are to run on it.
+    pub fn is_mapped(&self) -> bool {
+        self.failure.is_none() && !self.is_holdings
     }
 }
 
@@ -51,7 +71,7 @@ pub trait Lookups: Sync {
         source: &SourceCode,
         rule: KeyRule,
         keys: &[String],
-    ) -> Result<Vec<SourceRecord>>;
+    ) -> Result<Vec<(RecordKey, SourceRecord)>>;
 
     /// What a service last answered for each key that it was ever asked for.
     fn cached(&self, service: Fingerprint, keys: &[String]) -> Result<Vec<(String, CachedAnswer)>>;

@@ -12,9 +12,10 @@ use super::{
 };
 use crate::{
     model::{
-        Located, Mistake, Mistakes, SiteFiles, SourceCode,
+        Located, Mistake, Mistakes, SiteFiles, SourceCode, Topic,
         yaml::{Node, Value},
     },
+    record::SourceRecord,
     rules::{
         PipeInfo, Reads, Rule, field_name, find_set,
         schema::{FieldRules, Texts},
@@ -149,12 +150,27 @@ impl Loader<'_> {
 }
 
 impl EnrichmentSet {
-    /// The sources of the catalog that the set looks up.
-    pub fn sources(&self) -> impl Iterator<Item = &SourceCode> {
+    fn lookups(&self) -> impl Iterator<Item = &Lookup> {
         self.steps.iter().filter_map(|step| match step {
-            Step::Lookup(lookup) => lookup.source(),
+            Step::Lookup(lookup) => Some(&**lookup),
             _ => None,
         })
+    }
+
+    /// The sources of the catalog that the set looks up.
+    pub fn sources(&self) -> impl Iterator<Item = &SourceCode> {
+        self.lookups().filter_map(Lookup::source)
+    }
+
+    /// Whether a look-up finds this source's records by a `match` rule.
+    pub fn matches_records_of(&self, source: &str) -> bool {
+        self.lookups().any(|lookup| lookup.matches_records_of(source))
+    }
+
+    /// The topics under which `match` rules find one of a source's records.
+    pub fn topics_of(&self, source: &str, record: &SourceRecord) -> Vec<Topic> {
+        let lookups = self.lookups().filter(|lookup| lookup.matches_records_of(source));
+        lookups.flat_map(|lookup| lookup.topics_of(record)).collect()
     }
 
     pub fn load(name: &Located<String>, files: &dyn SiteFiles) -> Result<Self, Mistakes> {
@@ -181,7 +197,7 @@ impl EnrichmentSet {
     /// Runs the steps that change the PNX.
     pub fn after_mapping(&self, drafts: &mut [Draft], pipe: &PipeInfo, lookups: &dyn Lookups) {
         for step in &self.steps {
-            let good = drafts.iter_mut().filter(|draft| draft.failure.is_none());
+            let good = drafts.iter_mut().filter(|draft| draft.is_mapped());
             match step {
                 Step::Lookup(lookup) => lookup.run(Phase::AfterMapping, drafts, pipe, lookups),
                 Step::Write { field, rule, replaces } => {

@@ -36,7 +36,7 @@ pub fn walk(
     splitter: Splitter,
     sink: &mut dyn FnMut(ReadItem) -> ControlFlow<()>,
 ) -> Result<(), DamagedFile> {
-    let mut emitter = Emitter::new(sink);
+    let mut emitter = Emitter::new(sink).with_separate_holdings(settings.separate_holdings);
     let result = walk_file(file, settings, splitter, &mut emitter);
     match emitter.flush().and(result) {
         Ok(()) | Err(ReadStop::Cancelled) => Ok(()),

@@ -125,6 +125,10 @@ impl<'a> Builder<'a> {
             self.warnings.add("a tag was cut to three letters", excerpt(given.as_bytes()));
             return self.tag(&given[..3]);
         }
+        if let Some(tag) = given.strip_prefix("HLD").filter(|tag| tag.len() == 3) {
+            // An Alma publishing profile may mark a holding's own fields so, as in `HLD866`.
+            return self.tag(tag);
+        }
         Tag::parse(given.as_bytes()).ok_or_else(|| match given {
             "" => "a field has no tag".into(),
             _ => format!("the tag {:?} is not three characters", excerpt(given.as_bytes())).into(),

@@ -4,7 +4,7 @@
 use std::{ops::ControlFlow, sync::Arc};
 
 use super::{
-    holdings::{self, RecordKind},
+    holdings::{self, Follower, RecordKind},
     limits,
     outcome::{Position, ReadItem, ReadResult, ReadStop},
 };
@@ -13,12 +13,16 @@ use crate::{
     record::RawRecord,
 };
 
+/// After this many separate holdings records, the bib above them is waited on no longer.
+const MOST_FOLLOWERS: usize = 1000;
+
 pub struct Emitter<'a> {
     sink: &'a mut dyn FnMut(ReadItem) -> ControlFlow<()>,
     member: Option<Arc<str>>,
     number: u64,
     /// The last bib, which waits in case holdings follow it.
     bib: Option<PendingBib>,
+    separate_holdings: bool,
 }
 
 struct PendingBib {
@@ -26,11 +30,18 @@ struct PendingBib {
     position: Position,
     own_length: usize,
     joined: u32,
+    /// The separate holdings records after it, each with its id.
+    followers: Vec<(String, RawRecord, Position)>,
 }
 
 impl<'a> Emitter<'a> {
     pub fn new(sink: &'a mut dyn FnMut(ReadItem) -> ControlFlow<()>) -> Self {
-        Self { sink, member: None, number: 0, bib: None }
+        Self { sink, member: None, number: 0, bib: None, separate_holdings: false }
+    }
+
+    /// See [`ReadSettings::separate_holdings`](super::ReadSettings).
+    pub fn with_separate_holdings(self, separate_holdings: bool) -> Self {
+        Self { separate_holdings, ..self }
     }
 
     pub fn member(&self) -> Option<Arc<str>> {
@@ -58,6 +69,15 @@ impl<'a> Emitter<'a> {
         let position = self.next_position(offset);
         let kind = RecordKind::of(&raw);
         if kind == RecordKind::Holdings
+            && self.separate_holdings
+            && let Some(bib) = &mut self.bib
+            && let last_id = bib.followers.last().map(|(id, ..)| id.as_str())
+            && let Follower::Separate(id) = Follower::of(&raw, &bib.raw, last_id)
+        {
+            bib.followers.push((id, raw, position));
+            return if bib.followers.len() < MOST_FOLLOWERS { Ok(()) } else { self.flush() };
+        }
+        if kind == RecordKind::Holdings
             && let Some(bib) = &mut self.bib
             && (bib.raw.format, &bib.raw.encoding) == (raw.format, &raw.encoding)
             && bib.raw.bytes.len() + raw.bytes.len() <= limits::RECORD_BYTES
@@ -69,7 +89,13 @@ impl<'a> Emitter<'a> {
         }
         self.flush()?;
         if kind == RecordKind::Bib {
-            self.bib = Some(PendingBib { own_length: raw.bytes.len(), raw, position, joined: 0 });
+            self.bib = Some(PendingBib {
+                own_length: raw.bytes.len(),
+                raw,
+                position,
+                joined: 0,
+                followers: Vec::new(),
+            });
             return Ok(());
         }
         self.emit(ReadItem::Record { raw, position, joined: 0 })
@@ -92,8 +118,13 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn flush(&mut self) -> ReadResult {
-        let Some(PendingBib { raw, position, joined, .. }) = self.bib.take() else { return Ok(()) };
-        self.emit(ReadItem::Record { raw, position, joined })
+        let Some(PendingBib { raw, position, joined, followers, .. }) = self.bib.take() else {
+            return Ok(());
+        };
+        self.emit(ReadItem::Record { raw, position, joined })?;
+        followers.into_iter().try_for_each(|(_, raw, position)| {
+            self.emit(ReadItem::Record { raw, position, joined: 0 })
+        })
     }
 
     fn next_position(&mut self, offset: u64) -> Position {

@@ -37,16 +37,51 @@ impl RecordKind {
     }
 }
 
+fn marc(raw: &RawRecord) -> Option<MarcRecord> {
+    match parse(raw, &mut Warnings::default()) {
+        Ok(SourceRecord::Marc(record)) => Some(record),
+        _ => None,
+    }
+}
+
+fn id(record: &MarcRecord) -> Option<String> {
+    Some(record.control(Tag::of(b"001"))?.trim().to_owned())
+}
+
+/// What a holdings record is to the bib that it follows.
+pub enum Follower {
+    /// It has a 004 and this 001 of its own, so a later file can change or delete it.
+    Separate(String),
+    /// It can be known only by its place.
+    Dependent,
+}
+
+impl Follower {
+    /// `last_id` is that of the last separate record after the same bib.
+    pub fn of(holdings: &RawRecord, bib: &RawRecord, last_id: Option<&str>) -> Self {
+        let Some(holdings) = marc(holdings) else { return Self::Dependent };
+        let link = holdings.control(Tag::of(b"004")).map(str::trim).filter(|link| !link.is_empty());
+        let Some((own, link)) = id(&holdings).zip(link) else { return Self::Dependent };
+        // Symphony repeats the bib's 001, and has the number from the bib's 035 in 004.
+        let is_in_bib = |text: &str| memmem::find(&bib.bytes, text.as_bytes()).is_some();
+        let is_bibs_id = |bib: MarcRecord| {
+            let mut numbers = bib.tagged(Tag::of(b"035")).filter_map(|field| field.subfield('a'));
+            id(&bib).as_ref() == Some(&own) && numbers.any(|number| number.trim().ends_with(link))
+        };
+        let is_shared = (own != link
+            && is_in_bib(&own)
+            && is_in_bib(link)
+            && marc(bib).is_some_and(is_bibs_id))
+            || (own == link && last_id == Some(&own));
+        if is_shared { Self::Dependent } else { Self::Separate(own) }
+    }
+}
+
 /// Whether the holdings link to the bib, which is the first `length` bytes, or share its 001.
 ///
 /// Symphony gives holdings their bib's 001. Loaded separately, they would overwrite the bib.
 pub fn belongs_to(holdings: &RawRecord, bib: &RawRecord, length: usize) -> bool {
-    let marc = |raw: &RawRecord| match parse(raw, &mut Warnings::default()) {
-        Ok(SourceRecord::Marc(record)) => Some(record),
-        _ => None,
-    };
-    let Some(holdings) = marc(holdings) else { return false };
-    let id = |record: &MarcRecord| Some(record.control(Tag::of(b"001"))?.trim().to_owned());
+    let Some(holdings) = marc(holdings).filter(MarcRecord::is_holdings) else { return false };
     is_linked(&holdings, &bib.bytes[..length])
         || id(&holdings).is_some_and(|own| marc(bib).and_then(|bib| id(&bib)) == Some(own))
 }

@@ -32,10 +32,11 @@ mod xml;
 use std::{io::Cursor, ops::ControlFlow, path::Path};
 
 pub use encoding::TextEncoding;
+pub use holdings::embed;
 pub use iso2709::write_marc;
 pub use mrk::write_mrk;
 pub use outcome::{DamagedFile, Position, ReadItem};
-pub use packed::{pack_marc, unpack_marc};
+pub use packed::{pack_marc, pack_patch, unpack_edited, unpack_marc};
 pub use settings::{FormatChoice, ReadSettings};
 pub use table::{join_rows, read_id_list};
 pub use write_back::write_records;

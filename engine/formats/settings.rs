@@ -104,6 +104,8 @@ pub struct ReadSettings {
     pub expected_columns: Vec<String>,
     /// False for UNIMARC and the like, where leader/09 doesn't tell the encoding.
     pub marc21: bool,
+    /// Whether a holdings record with an id of its own stays apart from the bib that it follows.
+    pub separate_holdings: bool,
 }
 
 impl ReadSettings {

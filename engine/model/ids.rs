@@ -12,6 +12,9 @@ use serde::{Deserialize, Serialize};
 #[serde(try_from = "String")]
 pub struct Name(Arc<str>);
 
+/// Starts a holdings record's id, as systems number those apart from their bibs.
+pub const HOLDINGS_PREFIX: &str = "holdings:";
+
 pub type PipeName = Name;
 pub type SourceCode = Name;
 
@@ -65,6 +68,11 @@ impl RecordId {
 
     pub fn source_id(&self) -> &str {
         self.parts().1
+    }
+
+    /// Such a record was never a title, so no output needs to hear that it isn't one.
+    pub fn is_of_holdings(&self) -> bool {
+        self.source_id().starts_with(HOLDINGS_PREFIX)
     }
 
     pub fn as_str(&self) -> &str {

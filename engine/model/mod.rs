@@ -5,6 +5,7 @@ mod field_changes;
 mod fingerprint;
 #[cfg(test)]
 pub mod fuzzing;
+mod holdings_counts;
 mod ids;
 mod ledger;
 mod level;
@@ -21,13 +22,17 @@ mod secret;
 mod site_files;
 pub mod spreadsheet;
 mod stop;
+mod topic;
 mod warning;
 pub mod yaml;
 
 pub use counts::{Counts, Outcome};
 pub use field_changes::{ChangeKind, FIELD_EXAMPLES, FieldChanges, FieldExample};
 pub use fingerprint::Fingerprint;
-pub use ids::{DedupId, Name, PipeName, RecordId, RecordKey, RunId, SourceCode, WorkId};
+pub use holdings_counts::HoldingsCounts;
+pub use ids::{
+    DedupId, HOLDINGS_PREFIX, Name, PipeName, RecordId, RecordKey, RunId, SourceCode, WorkId,
+};
 pub use ledger::{HarvestPosition, LedgerEntry};
 pub use level::Level;
 pub use method::MethodVersion;
@@ -41,4 +46,5 @@ pub use run_detail::{FileReport, Findings, RunDetail};
 pub use secret::Secret;
 pub use site_files::{SiteFile, SiteFiles};
 pub use stop::Stop;
+pub use topic::{RecordLinks, Topic};
 pub use warning::{Warning, Warnings};

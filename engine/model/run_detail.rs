@@ -1,8 +1,11 @@
 //! A run's full report: each file, with its warnings and reasons grouped by kind.
 
+use std::collections::BTreeMap;
+
+use indicatif::HumanCount;
 use serde::{Deserialize, Serialize};
 
-use super::{Counts, FieldChanges, RunId, Warning};
+use super::{Counts, FieldChanges, HoldingsCounts, RecordId, RunId, Warning};
 
 const MAX_EXAMPLES: usize = 3;
 /// Kinds beyond this many are counted together, so a report stays small whatever comes.
@@ -17,6 +20,14 @@ pub struct RunDetail {
     pub warnings: Findings,
     /// One line on each of dedup and FRBR.
     pub grouping: Vec<String>,
+    /// By source, the records that were updated because their holdings or look-ups changed.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub dependents: BTreeMap<String, u64>,
+    /// The source's holdings records that name a bib which it doesn't have, and the first few.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waiting_holdings: Option<u64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waiting_examples: Vec<RecordId>,
     /// What changed in the records that it updated.
     pub fields: FieldChanges,
     /// The live records that a large change deletes, shrinks or ages.
@@ -30,6 +41,9 @@ pub struct FileReport {
     pub harvested_by: RunId,
     pub kept_as: Option<String>,
     pub counts: Counts,
+    /// Of the records that were normalized, which leaves out unchanged ones.
+    #[serde(default, skip_serializing_if = "HoldingsCounts::is_empty")]
+    pub holdings: HoldingsCounts,
     pub damage: Option<String>,
     pub failed: Findings,
     pub skipped: Findings,
@@ -109,6 +123,33 @@ impl Findings {
 }
 
 impl RunDetail {
+    /// What followed the loading: holdings, dependent records and grouping.
+    pub fn lines(&self) -> Vec<String> {
+        let (mut lines, mut counts) = (Vec::new(), HoldingsCounts::default());
+        self.files.iter().for_each(|file| counts += file.holdings);
+        let parts = [
+            ("holdings", counts.holdings, counts.suppressed_holdings),
+            ("items", counts.items, counts.suppressed_items),
+        ];
+        for (what, all, hidden) in parts.into_iter().filter(|(_, all, _)| *all > 0) {
+            let hidden = (hidden > 0).then(|| format!(", {} suppressed", HumanCount(hidden)));
+            lines.push(format!("{what}: {} read{}", HumanCount(all), hidden.unwrap_or_default()));
+        }
+        if let Some(count @ 1..) = self.waiting_holdings {
+            let example = self.waiting_examples.first().map(|id| format!(", such as {id}"));
+            let (count, example) = (HumanCount(count), example.unwrap_or_default());
+            lines.push(format!("holdings records waiting for their bib: {count}{example}"));
+        }
+        lines.extend(self.dependents.iter().map(|(source, count)| {
+            format!(
+                "updated through their holdings or look-ups: {} of {source}",
+                HumanCount(*count)
+            )
+        }));
+        lines.extend(self.grouping.iter().cloned());
+        lines
+    }
+
     /// One kind of finding over all the files, most frequent first.
     pub fn total(&self, of_file: impl Fn(&FileReport) -> &Findings) -> Findings {
         let mut all = Findings::default();

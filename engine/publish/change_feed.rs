@@ -154,7 +154,9 @@ impl FeedReader<'_> {
                 let live = CatalogRecord::load(&stored, store)?;
                 let lone = live.iter().filter(|record| record.dedup_id.is_none());
                 let lone = HashSet::from_iter(lone.map(|record| record.key));
-                let gone = stored.iter().filter(|record| !lone.contains(&record.key));
+                let gone = stored
+                    .iter()
+                    .filter(|record| !lone.contains(&record.key) && !record.id.is_of_holdings());
                 Ok(Changes {
                     remove: gone.map(|record| record.id.to_string()).collect(),
                     put: Title::of(live, &mut seen_groups, self.matching, store)?,

@@ -154,7 +154,7 @@ impl Export {
         let Some(matching) = &self.merged_by else {
             for keys in Vec::from_iter(changed.records).chunks(PAGE_SIZE) {
                 let mut page = store.records_by_key(keys)?;
-                page.retain(|record| is_chosen(&record.id));
+                page.retain(|record| is_chosen(&record.id) && !record.id.is_of_holdings());
                 page.sort_unstable_by_key(|record| record.key);
                 let lines = CatalogRecord::load(&page, store)?.into_iter().map(Line::Record);
                 let gone = page.iter().filter(|record| record.state != RecordState::Live);

@@ -155,12 +155,19 @@ pub fn source_record(
     result: Option<&PackedResult>,
     unpacker: &Unpacker,
 ) -> Result<SourceRecord> {
-    let record =
-        match result.and_then(|result| result.edited.as_ref()).or(source.protected.as_ref()) {
+    let unedited = || {
+        let record = match &source.protected {
             Some(marc) => formats::unpack_marc(&unpacker.unpack(marc)?).map(SourceRecord::Marc),
             None => formats::parse(&source.raw(unpacker)?, &mut Warnings::default()),
         };
-    record.map_err(anyhow::Error::msg)
+        record.map_err(anyhow::Error::msg)
+    };
+    match result.and_then(|result| result.edited.as_ref()) {
+        Some(marc) => {
+            formats::unpack_edited(&unpacker.unpack(marc)?, unedited).map(SourceRecord::Marc)
+        }
+        None => unedited(),
+    }
 }
 
 /// For each record, given with its own PNX or its title's, its MARC 21 if it came as that.

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{MarcRecord, SourceRecord, Tag};
+
 /// What one library has of a title, in one location and under one call number.
 ///
 /// Stored as JSON, so new fields need defaults.
@@ -136,5 +138,32 @@ impl Holding {
         let items =
             self.items.iter().map(|item| of(&item.status).unwrap_or(Availability::CheckHoldings));
         of(&self.status).or(items.min()).unwrap_or(Availability::CheckHoldings)
+    }
+}
+
+impl Item {
+    /// As in `31234, v.1, copy 2, book, checked out`.
+    pub fn describe(&self) -> String {
+        let copy = self.copy.as_ref().map(|copy| format!("copy {copy}"));
+        let status = self.status.as_ref().map(|status| status.to_string().replace('_', " "));
+        let name = if self.barcode.is_some() { &self.barcode } else { &self.id };
+        let parts = [name, &self.call_number, &self.volume, &copy, &self.item_type, &status];
+        Vec::from_iter(parts.into_iter().flatten().chain(&self.notes).map(String::as_str))
+            .join(", ")
+    }
+}
+
+impl MarcRecord {
+    /// The leader alone is no proof: some systems write `x` there in bibs.
+    pub fn is_holdings(&self) -> bool {
+        let has = |tag| self.control(Tag::of(tag)).is_some();
+        matches!(self.leader().as_bytes().get(6), Some(b'u' | b'v' | b'x' | b'y'))
+            && (has(b"004") || !(has(b"245") || has(b"200")))
+    }
+}
+
+impl SourceRecord {
+    pub fn is_holdings(&self) -> bool {
+        matches!(self, Self::Marc(marc) if marc.is_holdings())
     }
 }

@@ -31,7 +31,7 @@ pub struct Example {
 
 impl Example {
     /// Refuses a test that could never fail. `fields` are those that the set makes, if known.
-    pub(super) fn validate(&self, place: &Place, fields: Option<&[String]>) -> Result<(), Mistake> {
+    pub fn validate(&self, place: &Place, fields: Option<&[String]>) -> Result<(), Mistake> {
         if self.expect.is_empty() && self.warns.is_none() && self.fails.is_none() {
             return Err(place
                 .mistake("this test checks nothing")

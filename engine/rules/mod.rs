@@ -9,6 +9,7 @@ mod compile;
 mod condition;
 mod edits;
 mod example;
+mod field_rules;
 mod field_selector;
 mod files;
 mod inherit;
@@ -30,6 +31,10 @@ mod text;
 mod values;
 
 pub use edits::NewField;
+pub use example::Example;
+pub use field_rules::{
+    FieldCompiler, FieldCondition, FieldReader, FieldRule, FieldTags, Subfields,
+};
 pub use field_selector::{FieldPath, FieldSelector, SubfieldCodes};
 pub use files::{BUILT_IN_MARK, FOLDER, find_set};
 pub use inherit::field_name;
@@ -40,7 +45,8 @@ pub use set::RuleSet;
 pub use settings::SetSettings;
 pub use sheet::Sheet;
 pub use subject::{PipeInfo, RuleInput};
-pub use table::find_table;
+pub use table::{Table, find_table};
+pub use text::write_part;
 
 /// JSON Schemas of the rule language, for other settings that use it.
 pub mod schema {

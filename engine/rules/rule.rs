@@ -98,6 +98,15 @@ impl Condition {
         Ok(Self { test, tags: compiler.tags })
     }
 
+    /// A condition on a source record alone.
+    pub fn before_mapping(
+        node: &Node,
+        reads: Reads,
+        files: &dyn SiteFiles,
+    ) -> Result<Self, Mistakes> {
+        Self::compile(node, Compiler::new(reads, ReadableFields::None, files))
+    }
+
     /// A condition on a source record and any field of its PNX.
     pub fn after_mapping(
         node: &Node,

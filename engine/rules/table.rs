@@ -141,6 +141,11 @@ impl Table {
         self.entries.get(lower(key).as_ref()).map(String::as_str)
     }
 
+    /// The first of a key's values.
+    pub fn first(&self, key: &str) -> Option<&str> {
+        self.get(key)?.split(VALUE_SEPARATOR).next()
+    }
+
     /// The entry with the longest key that the value starts with.
     pub fn by_start(&self, value: &str) -> Option<&str> {
         let value = lower(value);

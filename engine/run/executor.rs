@@ -83,7 +83,13 @@ struct Stages<'a> {
 
 impl Stages<'_> {
     fn run(&mut self, matching: &Matching) -> Result<(), EarlyEnd> {
-        let loaded = self.harvest_and_persist();
+        let loaded = match self.harvest_and_persist() {
+            Ok(()) => self.update_dependents(),
+            Err(end) if self.has_stored_records && end.allows_grouping() => {
+                self.update_dependents().and(Err(end))
+            }
+            Err(end) => Err(end),
+        };
         let reported = persistence::report_to_partners(self.context, self.report, self.store);
         if let (Err(error), Err(_)) = (&reported, &loaded) {
             self.report.warn(&Warning::new(error.to_string(), error.root_cause().to_string()));
@@ -124,6 +130,7 @@ impl Stages<'_> {
             self.report.run.counts = self.store.known_run(self.report.run.id)?.counts;
             applied.into_iter().for_each(|applied| self.release(&applied));
         }
+        persistence::follow_changes(self.context, self.store)?;
         renames::follow_rename(site, pipe, self.report, self.store)?;
         harvest::drop_lost_deliveries(self.context, self.report, self.store)?;
         monitor.check()?;
@@ -167,6 +174,18 @@ impl Stages<'_> {
             self.release(&applied);
         }
         Ok(())
+    }
+
+    /// Every run that may load does this, in case the last one was killed before it had.
+    fn update_dependents(&mut self) -> Result<(), EarlyEnd> {
+        if DeliveryKind::of(&self.report.run).is_none()
+            || !self.last_stage.includes(Stage::Persistence)
+        {
+            return Ok(());
+        }
+        self.stage(Stage::Persistence, |context, report, store| {
+            Ok(persistence::update_dependents(context, report, store)?)
+        })
     }
 
     fn release(&mut self, applied: &Applied) {

@@ -12,7 +12,8 @@ use foldhash::HashMap;
 use crate::{
     enrich::{CachedAnswer, KeyRule, Lookups, WebRequest},
     formats,
-    model::{Fingerprint, RecordKey, SourceCode, Stop, Warnings},
+    holdings::HoldingsRecord,
+    model::{Fingerprint, HOLDINGS_PREFIX, RecordKey, SourceCode, Stop, Topic, Warnings},
     net::{HttpClient, HttpOptions, HttpRequest, Monitor, RetryPolicy},
     record::SourceRecord,
     store::{Store, StoredRecord, WaitListener},
@@ -23,6 +24,9 @@ const REST: Duration = Duration::from_mins(5);
 
 /// The hashes of a source's keys under one rule, sorted, each with its record.
 type KeyIndex = Arc<[(Fingerprint, RecordKey)]>;
+
+/// The holdings records that are found under each topic, and the records themselves.
+type FoundHoldings = (HashMap<Topic, Vec<RecordKey>>, HashMap<RecordKey, HoldingsRecord>);
 
 /// Lasts for one run.
 pub struct SiteLookups {
@@ -61,6 +65,37 @@ impl SiteLookups {
         })
     }
 
+    /// Each record is as its edits left it.
+    pub fn holdings_records(&self, topics: &[Topic]) -> Result<FoundHoldings> {
+        let (mut by_topic, mut records) = FoundHoldings::default();
+        if topics.is_empty() {
+            return Ok((by_topic, records));
+        }
+        let mut store = locked(&self.store);
+        let attached = store.attached(topics)?;
+        let keys = Vec::from_iter(attached.iter().map(|(_, key)| *key));
+        let (stored, sources, results, unpacker) = (
+            store.records_by_key(&keys)?,
+            store.sources(&keys)?,
+            store.results(&keys)?,
+            store.unpacker()?,
+        );
+        drop(store);
+        attached.into_iter().for_each(|(topic, key)| by_topic.entry(topic).or_default().push(key));
+        for StoredRecord { key, id, .. } in stored {
+            let Some(source) = sources.get(&key) else { continue };
+            let raw = source.raw(&unpacker)?;
+            let record = match results.get(&key).and_then(|result| result.edited.as_ref()) {
+                Some(marc) => formats::unpack_marc(&unpacker.unpack(marc)?).map(SourceRecord::Marc),
+                None => formats::parse(&raw, &mut Warnings::default()),
+            };
+            let id = id.source_id().strip_prefix(HOLDINGS_PREFIX).unwrap_or(id.source_id());
+            let record = record.map_err(anyhow::Error::msg)?;
+            records.insert(key, HoldingsRecord { id: id.to_owned(), raw, record });
+        }
+        Ok((by_topic, records))
+    }
+
     fn index(&self, source: &SourceCode, rule: KeyRule) -> Result<KeyIndex> {
         let (name, mut indexes) = (rule.name.and(&**source), locked(&self.indexes));
         if let Some(index) = indexes.get(&name) {
@@ -68,7 +103,7 @@ impl SiteLookups {
         }
         let mut index = Vec::new();
         locked(&self.store).each_page(source, |store, page| {
-            for (stored, record) in parse(store, page)? {
+            for (stored, record) in parse_stored(store, page)? {
                 index.extend(
                     (rule.keys)(&record).iter().map(|key| (Fingerprint::of(key), stored.key)),
                 );
@@ -109,7 +144,7 @@ impl SiteLookups {
 }
 
 /// Those of the records that are live or suppressed, in the order given.
-fn parse(
+pub(super) fn parse_stored(
     store: &mut Store,
     mut records: Vec<StoredRecord>,
 ) -> Result<Vec<(StoredRecord, SourceRecord)>> {
@@ -129,11 +164,17 @@ impl Lookups for SiteLookups {
     fn by_id(&self, source: &SourceCode, ids: &[&str]) -> Result<Vec<(String, SourceRecord)>> {
         self.check_loaded(source)?;
         let mut store = locked(&self.store);
-        let found = store.records_by_id(source, ids)?;
-        Ok(parse(&mut store, found)?
-            .into_iter()
-            .map(|(stored, record)| (stored.id.source_id().to_owned(), record))
-            .collect())
+        // A holdings record is found by its own number, unless a bib has that too.
+        let as_holdings = Vec::from_iter(ids.iter().map(|id| format!("{HOLDINGS_PREFIX}{id}")));
+        let as_holdings = Vec::from_iter(as_holdings.iter().map(String::as_str));
+        let mut found = HashMap::default();
+        for (ids, prefix) in [(&as_holdings[..], HOLDINGS_PREFIX), (ids, "")] {
+            let stored = store.records_by_id(source, ids)?;
+            found.extend(parse_stored(&mut store, stored)?.into_iter().map(|(stored, record)| {
+                (stored.id.source_id()[prefix.len()..].to_owned(), record)
+            }));
+        }
+        Ok(found.into_iter().collect())
     }
 
     fn by_key(
@@ -141,7 +182,7 @@ impl Lookups for SiteLookups {
         source: &SourceCode,
         rule: KeyRule,
         keys: &[String],
-    ) -> Result<Vec<SourceRecord>> {
+    ) -> Result<Vec<(RecordKey, SourceRecord)>> {
         self.check_loaded(source)?;
         let index = self.index(source, rule)?;
         let entries = keys.iter().map(Fingerprint::of).flat_map(|hash| {
@@ -155,7 +196,8 @@ impl Lookups for SiteLookups {
         let mut store = locked(&self.store);
         let mut found = store.records_by_key(&wanted)?;
         found.sort_unstable_by(|a, b| a.id.cmp(&b.id));
-        Ok(parse(&mut store, found)?.into_iter().map(|(_, record)| record).collect())
+        let found = parse_stored(&mut store, found)?.into_iter();
+        Ok(found.map(|(stored, record)| (stored.key, record)).collect())
     }
 
     fn cached(&self, service: Fingerprint, keys: &[String]) -> Result<Vec<(String, CachedAnswer)>> {

@@ -12,6 +12,7 @@ mod dry_run;
 mod ending;
 mod executor;
 mod harvest;
+pub mod holdings;
 pub mod kept_files;
 mod lookups;
 mod monitor;

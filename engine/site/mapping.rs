@@ -7,6 +7,7 @@ use crate::intake::{Duplicates, Updates};
 use crate::{
     enrich::EnrichmentSet,
     formats::ReadSettings,
+    holdings::HoldingsSet,
     model::{
         Fingerprint, LastStage, Located, MethodVersion, Mistake, Mistakes, PipeName, SourceCode,
         yaml::Node,
@@ -23,6 +24,7 @@ pub struct Mapping {
     pub read: ReadSettings,
     pub rules: Arc<RuleSet>,
     pub enrichment: Option<EnrichmentSet>,
+    pub holdings: Option<HoldingsSet>,
     /// The pipe's own rule. Without one, the OAI identifier comes before the set's rule.
     pub record_id: Option<Rule>,
     pub suppress_when: Option<Condition>,
@@ -39,12 +41,14 @@ pub struct Mapping {
 }
 
 impl Mapping {
-    /// Whether the source hides the record, or the pipe's `suppress_when` holds for it.
+    /// Whether the source hides the record, or the pipe's or its holdings set's `suppress_when`
+    /// holds for it.
     pub fn suppresses(&self, subject: RuleInput, pnx: &Pnx) -> bool {
         subject
             .raw
             .and_then(|raw| raw.envelope.as_ref())
             .is_some_and(|envelope| envelope.suppressed)
+            || self.holdings.as_ref().is_some_and(|set| set.suppresses(subject))
             || self
                 .suppress_when
                 .as_ref()
@@ -61,6 +65,8 @@ impl Mapping {
         let mut mistakes = Mistakes::default();
         let enrichment = settings.enrichment.as_ref().map(|name| EnrichmentSet::load(name, files));
         let enrichment = enrichment.and_then(|set| mistakes.keep(set));
+        let holdings = settings.holdings.as_ref().map(|name| HoldingsSet::load(name, files));
+        let holdings = holdings.and_then(|set| mistakes.keep(set));
         let first_column = Node::from_text("1", normalization.place.clone());
         let listed_id = settings.deletions.record_id.as_ref().unwrap_or(&first_column);
         let listed_id = mistakes.keep(Rule::for_table(listed_id, files));
@@ -93,6 +99,12 @@ impl Mapping {
         expected_columns.sort();
         expected_columns.dedup();
         mistakes.keep(check_table_settings(&rules, normalization, settings));
+        if let Some(name) = settings.holdings.as_ref().filter(|_| !rules.reads().is_marc()) {
+            let (set, reads) = (&normalization.value, rules.reads());
+            let cause =
+                format!("holdings are read from MARC, but the rule set {set} reads {reads}");
+            mistakes.add(name.place.mistake(cause).fix("remove `holdings`"));
+        }
         let in_dedup = settings.last_stage != LastStage::FrbrWithoutDedup;
         let own_settings = serde_json::json!([
             NORMALIZATION.to_string(),
@@ -101,6 +113,11 @@ impl Mapping {
             suppress_when.map(Node::to_json),
             in_dedup,
         ]);
+        let mut fingerprint = files.fingerprint().and(own_settings.to_string());
+        if enrichment.iter().any(|set| set.sources().next().is_some()) {
+            // The first release's records don't remember what they looked up.
+            fingerprint = fingerprint.and("with dependencies");
+        }
         mistakes.or(Self {
             facts,
             read: ReadSettings {
@@ -110,9 +127,11 @@ impl Mapping {
                 columns,
                 expected_columns,
                 marc21: rules.is_marc21(),
+                separate_holdings: holdings.is_some(),
             },
             rules,
             enrichment,
+            holdings,
             record_id,
             suppress_when: condition,
             leader_deletes: settings.deletions.by_leader,
@@ -121,7 +140,7 @@ impl Mapping {
             updates,
             max_records_per_file: settings.max_records_per_file.as_deref().copied(),
             in_dedup,
-            fingerprint: files.fingerprint().and(own_settings.to_string()),
+            fingerprint,
         })
     }
 }

@@ -179,6 +179,11 @@ impl Site {
         all.filter(|(name, settings)| settings.source_of(name).as_ref() == Some(source)).collect()
     }
 
+    /// Whether any of a source's pipes names a holdings set.
+    pub fn has_holdings(&self, source: &SourceCode) -> bool {
+        self.pipes_of(source).iter().any(|(_, settings)| settings.holdings.is_some())
+    }
+
     pub fn pipe_file(&self, given: &str) -> Result<(PipeName, SiteFile), Mistake> {
         // The shell completes a pipe's path more readily than its name.
         let name = given.trim_start_matches("./").trim_start_matches("pipes/");

@@ -41,6 +41,8 @@ pub struct PipeSettings {
     pub normalization: Option<Located<String>>,
     /// The name of an enrichment set, such as `standard`.
     pub enrichment: Option<Located<String>>,
+    /// The name of a holdings set, such as `koha`, which says where holdings and items are.
+    pub holdings: Option<Located<String>>,
     #[serde(default)]
     pub priority: Priority,
     /// The percent of a delivery's records that may fail.

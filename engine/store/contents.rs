@@ -29,7 +29,7 @@ pub struct PackedSource {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PackedResult {
     pub pnx: Packed,
-    /// The MARC record after edits and enrichment, where they changed it.
+    /// The MARC record after edits and enrichment, or a patch to its source, where they changed it.
     pub edited: Option<Packed>,
 }
 

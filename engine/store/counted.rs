@@ -24,7 +24,9 @@ impl Store {
     ) -> Result<Vec<StoredRecord>> {
         let (states, rules): (&[RecordState], &[Fingerprint]) = match counted {
             Counted::InStates(states) => (states, &[]),
-            Counted::OtherRules(rules) => (&[RecordState::Live, RecordState::Suppressed], rules),
+            Counted::OtherRules(rules) => {
+                (&[RecordState::Live, RecordState::Suppressed, RecordState::Holdings], rules)
+            }
             Counted::Awaiting(level) => {
                 let page = match_changes::table
                     .filter(

@@ -7,6 +7,8 @@ use crate::model::{Fingerprint, Level, MethodVersion, Name, PipeName, RunId, Sou
 
 #[derive(Clone, Copy)]
 pub enum Setting<'a> {
+    /// The sources whose records depend on others, and how far each has read the change feed.
+    Followers,
     /// The profile and overrides that a level's groups were made under.
     GroupingBasis(Level),
     /// How far into the change feed an index of identifiers has read.
@@ -27,6 +29,7 @@ pub enum Setting<'a> {
 impl fmt::Display for Setting<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Followers => f.write_str("followers"),
             Self::GroupingBasis(level) => write!(f, "{level}_basis"),
             Self::IdentifierIndex { method, source, scheme } => {
                 let source = source.map_or("all sources", |source| source);

@@ -10,7 +10,7 @@ use super::{
     LockMode, LockName, Store,
     schema::{feed, records},
 };
-use crate::model::RecordKey;
+use crate::model::{HOLDINGS_PREFIX, RecordKey};
 
 /// Long enough for most batches to commit.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
@@ -36,7 +36,8 @@ macro_rules! listed {
         let changed = records::changed.between(*from, *until).and(source.eq_any(sources));
         let added = source.eq_any(added).and(records::changed.le(*until));
         let withdrawn = source.eq_any(withdrawn).and(records::key.le(last_withdrawn.0));
-        records::table.filter(changed.or(added).or(withdrawn))
+        let is_title = records::source_id.not_like(format!("{HOLDINGS_PREFIX}%"));
+        records::table.filter(changed.or(added).or(withdrawn).and(is_title))
     }};
 }
 

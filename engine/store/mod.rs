@@ -46,6 +46,7 @@ mod identifiers;
 mod identity;
 mod keys;
 mod ledger;
+mod links;
 mod listing;
 mod loads;
 mod locks;

@@ -25,11 +25,13 @@ pub enum RecordState {
     Deleted = 2,
     /// Gone with its source. Its id stays, so that those who follow the catalog learn of it.
     Removed = 3,
+    /// A holdings record, which is published only as a part of its bibs.
+    Holdings = 4,
 }
 
 impl RecordState {
     pub fn is_present(self) -> bool {
-        matches!(self, Self::Live | Self::Suppressed)
+        matches!(self, Self::Live | Self::Suppressed | Self::Holdings)
     }
 
     pub(super) fn stored(number: i32) -> Result<Self> {
@@ -175,6 +177,15 @@ impl Store {
         Ok(found)
     }
 
+    /// Whether a pipe has brought any of a source's records that are in one of these states.
+    pub fn pipe_has(&mut self, source: &str, pipe: &str, states: &[RecordState]) -> Result<bool> {
+        let query = records::table
+            .filter(records::source.eq(source).and(records::pipe.eq(pipe)))
+            .filter(records::state.eq_any(Vec::from_iter(states.iter().map(|state| *state as i32))))
+            .select(records::key);
+        Ok(db!(self, conn => query.first::<i64>(conn)).optional()?.is_some())
+    }
+
     /// In no particular order.
     pub fn records_by_key(&mut self, keys: &[RecordKey]) -> Result<Vec<StoredRecord>> {
         let mut found = Vec::new();
@@ -228,7 +239,7 @@ impl Store {
         let (mut new, mut known) = (Vec::new(), Vec::new());
         let (mut sources, mut old_sources) = (Vec::new(), Vec::new());
         let (mut results, mut old_results) = (Vec::new(), Vec::new());
-        let mut altered = Vec::new();
+        let (mut altered, mut gone) = (Vec::new(), Vec::new());
         for RecordChange { before, after, source, result } in changes {
             tally.add(after, 1);
             sources.extend(source.map(|source| (after.key, source)));
@@ -245,6 +256,7 @@ impl Store {
             };
             tally.add(before, -1);
             known.push(Row::of(after));
+            gone.extend((!after.state.is_present()).then_some(after.key));
             if source.is_some() || after.state == RecordState::Removed {
                 old_sources.push(after.key);
             }
@@ -258,6 +270,7 @@ impl Store {
         self.insert_sources(&sources)?;
         self.delete_results(&old_results)?;
         self.insert_results(&results)?;
+        self.remove_links(&gone)?;
         self.add_to_counts(tally)?;
         self.feed(FeedKind::Record, &altered)
     }

@@ -9,7 +9,8 @@ use super::{Preview, PreviewState, Selection, preview_samples, samples};
 use crate::{
     formats,
     model::{FieldChanges, FieldExample, RecordId},
-    record::Pnx,
+    publish::source_record,
+    record::{Pnx, SourceRecord},
     run::SiteLookups,
     site::{Pipe, Site},
     store::{RecordState, Store},
@@ -68,7 +69,7 @@ pub fn difference(site: &Site, pipe: &Pipe, wanted: &Selection) -> Result<Previe
     samples::gather(site, pipe, wanted, &mut store, &mut |mapping, samples, store| {
         let chunks = samples.into_par_iter().chunks(RECORDS_AT_ONCE);
         let previews: Vec<Preview> = chunks
-            .flat_map_iter(|chunk| preview_samples(mapping, chunk, &lookups, false))
+            .flat_map_iter(|chunk| preview_samples(mapping, chunk, &lookups, &[], false))
             .collect();
         let stored = stored(&mapping.facts.source, &previews, store)?;
         for preview in previews {
@@ -88,14 +89,17 @@ fn stored(
         previews.iter().filter_map(|preview| Some(preview.id.as_ref()?.source_id())).collect();
     let records = store.records_by_id(source, &ids)?;
     let results = store.results(&Vec::from_iter(records.iter().map(|record| record.key)))?;
+    let edited = results.iter().filter(|(_, result)| result.edited.is_some());
+    let sources = store.sources(&Vec::from_iter(edited.map(|(key, _)| *key)))?;
     let unpacker = store.unpacker()?;
     let with_results =
         records.into_par_iter().filter_map(|record| Some((results.get(&record.key)?, record)));
     let befores = with_results.map(|(result, record)| {
-        let edited = result.edited.as_ref().map(|packed| unpacker.unpack(packed)).transpose()?;
-        let edited = edited
-            .and_then(|marc| formats::unpack_marc(&marc).ok())
-            .map(|marc| formats::write_mrk(&marc));
+        let source = sources.get(&record.key);
+        let edited = match source.map(|source| source_record(source, Some(result), &unpacker)) {
+            Some(Ok(SourceRecord::Marc(marc))) => Some(formats::write_mrk(&marc)),
+            _ => None,
+        };
         Ok((record.id, StoredVersion { state: record.state, pnx: result.pnx(&unpacker)?, edited }))
     });
     befores.collect()

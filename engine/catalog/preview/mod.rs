@@ -13,10 +13,11 @@ pub use self::{
 use crate::{
     enrich::Draft,
     formats,
-    model::{RecordId, Warnings},
-    record::{Pnx, RawRecord, SourceRecord},
+    holdings::{self as holdings_sets, HoldingsSet},
+    model::{Located, Place, RecordId, SiteFiles, Warnings},
+    record::{Holding, Pnx, RawRecord, SourceRecord},
     rules::{RuleInput, TraceLine},
-    run::{SiteLookups, identify},
+    run::{SiteLookups, holdings, identify},
     site::{Mapping, Pipe, Site},
 };
 
@@ -39,6 +40,8 @@ pub struct Sample {
 pub enum PreviewState {
     Live,
     Suppressed,
+    /// A holdings record, which is published only as a part of its bibs.
+    Holdings,
     Deleted,
     Failed,
 }
@@ -54,6 +57,11 @@ pub struct Preview {
     /// The MARC record in MarcEdit's notation, if edits or enrichment changed it.
     pub edited: Option<String>,
     pub pnx: Pnx,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub holdings: Vec<Holding>,
+    /// The holdings set that fits the record, if the pipe has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suggested_holdings: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<Vec<TraceLine>>,
 }
@@ -61,11 +69,24 @@ pub struct Preview {
 pub fn preview(site: &Site, pipe: &Pipe, wanted: &Selection, traces: bool) -> Result<Vec<Preview>> {
     let mut store = site.store()?;
     let (lookups, mut previews) = (SiteLookups::new(&mut store)?, Vec::new());
+    let sets = if pipe.settings.holdings.is_none() { holdings_sets(site) } else { Vec::new() };
     samples::gather(site, pipe, wanted, &mut store, &mut |mapping, samples, _| {
-        previews.extend(preview_samples(mapping, samples, &lookups, traces));
+        previews.extend(preview_samples(mapping, samples, &lookups, &sets, traces));
         Ok(())
     })?;
     Ok(previews)
+}
+
+/// Those that can be read, with the standard's last, as a system's own set reads it too.
+fn holdings_sets(site: &Site) -> Vec<(String, HoldingsSet)> {
+    let (files, place) = (site.files(), Place::whole(holdings_sets::FOLDER));
+    let mut names = files.yaml_names(holdings_sets::FOLDER);
+    names.sort_by_key(|name| (name == "marc21", name == "unimarc"));
+    let load = |name: String| {
+        let set = HoldingsSet::load(&Located { value: name.clone(), place: place.clone() }, &files);
+        Some((name, set.ok()?))
+    };
+    names.into_iter().filter_map(load).collect()
 }
 
 /// The steps of a run's persistence stage, up to the store.
@@ -73,6 +94,7 @@ fn preview_samples(
     mapping: &Mapping,
     samples: Vec<Sample>,
     lookups: &SiteLookups,
+    sets_to_suggest: &[(String, HoldingsSet)],
     traces: bool,
 ) -> Vec<Preview> {
     let Mapping { rules, enrichment, facts, .. } = mapping;
@@ -86,6 +108,8 @@ fn preview_samples(
             warnings: std::mem::take(&mut sample.warnings),
             edited: None,
             pnx: Pnx::default(),
+            holdings: Vec::new(),
+            suggested_holdings: None,
             trace: None,
         };
         match read(mapping, &mut sample, &mut preview.warnings) {
@@ -99,9 +123,11 @@ fn preview_samples(
         preview.id = sample.id.map(|id| RecordId::new(&facts.source, &id));
         previews.push(preview);
     }
+    let origins = Vec::from_iter(kept.iter().map(|(_, raw)| (raw, mapping)));
+    holdings::gather(&mut drafts, &origins, lookups);
     enrichment.iter().for_each(|set| set.before_mapping(&mut drafts, facts, lookups));
     for (draft, (position, raw)) in
-        drafts.iter_mut().zip(&kept).filter(|(draft, _)| draft.failure.is_none())
+        drafts.iter_mut().zip(&kept).filter(|(draft, _)| draft.is_mapped())
     {
         let subject = RuleInput {
             record: &draft.record,
@@ -118,6 +144,9 @@ fn preview_samples(
     let unenriched: Vec<Pnx> =
         drafts.iter().filter(|_| traces).map(|draft| draft.pnx.clone()).collect();
     enrichment.iter().for_each(|set| set.after_mapping(&mut drafts, facts, lookups));
+    let enriched_pnx =
+        Vec::from_iter(drafts.iter().filter(|_| traces).map(|draft| draft.pnx.clone()));
+    holdings::publish(&mut drafts, &origins);
     for (number, (mut draft, (position, raw))) in drafts.into_iter().zip(kept).enumerate() {
         let preview = &mut previews[position];
         let subject = RuleInput {
@@ -128,13 +157,21 @@ fn preview_samples(
         };
         preview.state = match &draft.failure {
             Some(_) => PreviewState::Failed,
-            None if mapping.suppresses(subject, &draft.pnx) => PreviewState::Suppressed,
+            None if draft.is_holdings => PreviewState::Holdings,
+            None if draft.is_suppressed => PreviewState::Suppressed,
             None => PreviewState::Live,
         };
         if let (Some(trace), Some(before)) = (&mut preview.trace, unenriched.get(number)) {
-            trace.extend(enriched(before, &draft.pnx));
+            let after = &enriched_pnx[number];
+            trace.extend(changed_by("the enrichment set", "enriched", before, after));
+            trace.extend(changed_by("the holdings set", "holdings", after, &draft.pnx));
         }
-        if let (SourceRecord::Marc(marc), true) = (&draft.record, draft.edited) {
+        let fitting = sets_to_suggest.iter().find(|(_, set)| set.fits(subject));
+        preview.suggested_holdings = fitting.map(|(name, _)| name.clone());
+        preview.holdings = draft.holdings;
+        if let (SourceRecord::Marc(marc), true) =
+            (&draft.record, draft.edited || !draft.trimmed.is_empty())
+        {
             preview.edited = Some(formats::write_mrk(marc));
         }
         preview.warnings.0.append(&mut draft.warnings.0);
@@ -170,12 +207,12 @@ fn read(
     Ok((!is_deleted).then(|| Draft::new(record, source_id, edited)))
 }
 
-/// A line for each field that enrichment changed.
-fn enriched(before: &Pnx, after: &Pnx) -> Vec<TraceLine> {
+/// A line for each field that a step after the rules changed.
+fn changed_by(rule: &str, action: &'static str, before: &Pnx, after: &Pnx) -> Vec<TraceLine> {
     let line = |field: &str| TraceLine {
         field: field.into(),
-        rule: "the enrichment set".into(),
-        action: "enriched",
+        rule: rule.into(),
+        action,
         values: after.get(field).map(str::to_owned).collect(),
         note: None,
     };

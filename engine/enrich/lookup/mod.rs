@@ -12,7 +12,7 @@ pub use self::settings::LookupSettings;
 use self::{additions::Additions, service::Service};
 use super::{Draft, KeyRule, Lookups, subject};
 use crate::{
-    model::{Fingerprint, Located, Mistake, Mistakes, Reason, SiteFiles, SourceCode},
+    model::{Fingerprint, Located, Mistake, Mistakes, Reason, SiteFiles, SourceCode, Topic},
     record::{Row, SourceRecord},
     rules::{PipeInfo, Reads, Rule, RuleInput, Sheet, find_table},
 };
@@ -47,6 +47,8 @@ struct SearchResults {
     found: ByKey,
     /// Keys whose look-up failed, and why.
     unanswered: HashMap<String, LookupProblem>,
+    /// The stored records that a `match` rule found for each key.
+    stored: HashMap<String, Vec<Topic>>,
 }
 
 #[derive(Clone)]
@@ -92,6 +94,25 @@ impl Lookup {
     pub fn source(&self) -> Option<&SourceCode> {
         match &self.target {
             LookupTarget::SourceById(source) | LookupTarget::Source(source, ..) => Some(source),
+            LookupTarget::Table(_) | LookupTarget::Service(_) => None,
+        }
+    }
+
+    pub fn matches_records_of(&self, source: &str) -> bool {
+        matches!(&self.target, LookupTarget::Source(own, ..) if **own == *source)
+    }
+
+    /// The topics under which its `match` rule finds a stored record.
+    pub fn topics_of(&self, record: &SourceRecord) -> Vec<Topic> {
+        let LookupTarget::Source(_, matching, _) = &self.target else { return Vec::new() };
+        matching.keys(record).iter().filter_map(|key| self.topic(key)).collect()
+    }
+
+    /// What a record asks for with a normalized key, if that is looked up in the catalog.
+    fn topic(&self, key: &str) -> Option<Topic> {
+        match &self.target {
+            LookupTarget::SourceById(source) => Some(Topic::id(source, key)),
+            LookupTarget::Source(source, _, rule) => Some(Topic::key(source, *rule, key)),
             LookupTarget::Table(_) | LookupTarget::Service(_) => None,
         }
     }
@@ -173,7 +194,7 @@ impl Lookup {
         // A look-up that adds both MARC and PNX runs twice, and warns only the first time.
         let warns = phase == Phase::BeforeMapping || !self.additions.has(Phase::BeforeMapping);
         let mut keys_by_draft: Vec<(&mut Draft, Vec<String>)> = Vec::new();
-        for draft in drafts.iter_mut().filter(|draft| draft.failure.is_none()) {
+        for draft in drafts.iter_mut().filter(|draft| draft.is_mapped()) {
             let mut rejected = Default::default();
             let keys = self.key.values_with(
                 subject(&draft.record, &draft.source_id, pipe),
@@ -227,11 +248,16 @@ impl Lookup {
                 .collect(),
             LookupTarget::Source(source, matching, name) => {
                 let keys: Vec<String> = keys.iter().map(|key| key.to_lowercase()).collect();
-                matching.index(lookups.by_key(
-                    source,
-                    KeyRule { name: *name, keys: &|record| matching.keys(record) },
-                    &keys,
-                )?)
+                let rule = KeyRule { name: *name, keys: &|record| matching.keys(record) };
+                let mut results = SearchResults::default();
+                for (stored, record) in lookups.by_key(source, rule, &keys)? {
+                    let record = Arc::new(record);
+                    for key in matching.keys(&record) {
+                        results.found.entry(key.clone()).or_default().push(record.clone());
+                        results.stored.entry(key).or_default().push(Topic::record(stored));
+                    }
+                }
+                return Ok(results);
             }
             LookupTarget::Service(service) => return service.fetch(keys, lookups),
         };
@@ -251,6 +277,8 @@ impl Lookup {
         for key in keys {
             let normalized = self.normalized_key(key);
             let found = results.found.get(&normalized).map_or(&[][..], Vec::as_slice);
+            draft.links.asks.extend(self.topic(&normalized));
+            draft.links.asks.extend(results.stored.get(&normalized).into_iter().flatten());
             match results.unanswered.get(&normalized) {
                 Some(LookupProblem::Fail(cause)) => {
                     draft.failure = Some(Reason::new(format!("its {} failed", self.name), cause));

@@ -149,6 +149,10 @@ impl Part {
         matches!(self, Self::Positions(_) | Self::Indicator(_) | Self::Subfields(_, Some(_)))
     }
 
+    pub fn is_of_subfields(self) -> bool {
+        matches!(self, Self::Whole | Self::Subfields(..))
+    }
+
     pub fn codes(self) -> Codes {
         match self {
             Self::Subfields(codes, _) => codes,

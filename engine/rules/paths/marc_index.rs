@@ -115,6 +115,11 @@ impl<'a> MarcIndex<'a> {
         self.fields.push(IndexedField { field, position, codes, subfields, next: NONE });
     }
 
+    /// The wanted fields, in the record's order.
+    pub fn fields(&self) -> &[IndexedField<'a>] {
+        &self.fields
+    }
+
     pub fn subfields(&self, field: &IndexedField<'a>) -> &[(u8, &'a str)] {
         &self.subfields[field.subfields.clone()]
     }

@@ -59,6 +59,25 @@ fn commit(
     })
 }
 
+/// Stores records that were normalized again apart from any spool. Their failures stay as they are.
+pub fn store_renormalized(
+    records: Vec<(Entry, Payload)>,
+    delivery: &Delivery,
+    monitor: &RunMonitor,
+    store: &mut Store,
+) -> Result<()> {
+    let items =
+        records.into_iter().map(|(entry, payload)| Item { number: 0, file: 0, entry, payload });
+    let (items, apply) =
+        (Vec::from_iter(items), Apply { winners: &Winners::default(), names: &[], monitor });
+    commit(store, monitor, |store| {
+        store.next_generation(&delivery.source)?;
+        apply.records(&items, delivery, store)
+    })?;
+    CrashPoint::BatchStored.pass();
+    Ok(())
+}
+
 impl Apply<'_> {
     pub fn entries(&self, delivery: &mut Delivery, spool: &Spool, store: &mut Store) -> Result<()> {
         let DeliveryState::Applying { basis, chunks_done } = delivery.state else {
@@ -93,11 +112,16 @@ impl Apply<'_> {
         let mut new_keys =
             (store.take_record_keys(items.clone().filter(is_new).count())?..).map(RecordKey);
         let (mut changes, mut vectors, mut leaving) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut links, mut relinked) = (Vec::new(), Vec::new());
         for Item { entry, payload, file, .. } in items {
             let before = entry.stored.as_ref();
             let Some(mut after) = next_version(entry, *file, delivery, || new_keys.next()) else {
                 continue;
             };
+            if let Some(own) = &payload.links {
+                links.push((after.key, own));
+                relinked.extend(entry.present().map(|old| old.key));
+            }
             if entry.outcome(false) != Outcome::Unchanged {
                 after.changed = now;
             } else if before == Some(&after) {
@@ -117,6 +141,8 @@ impl Apply<'_> {
             });
         }
         store.change_records(&changes, delivery.run)?;
+        store.remove_links(&relinked)?;
+        store.add_links(&delivery.source, &links)?;
         store.leave_groups(&leaving)?;
         let vectors = vectors.into_iter().map(|(position, (vector, in_dedup))| {
             let RecordChange { before, after, .. } = &changes[position];
@@ -167,7 +193,7 @@ impl Apply<'_> {
         };
         let goes = |record: &&StoredRecord| match state {
             RecordState::Removed => record.state != state,
-            _ => record.state.is_present() && !self.winners.has_seen(record.id.source_id()),
+            _ => record.state.is_present() && self.winners.leaves_out(record, &delivery.pipe),
         };
         self.monitor.begin(Activity::Removing);
         let mut done = 0;

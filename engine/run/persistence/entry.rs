@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     formats::Position,
     model::{
-        ChangeKind, FieldExample, Fingerprint, Outcome, PartnerOutcome, PipeName, Reason, Remark,
-        RunId, Warnings,
+        ChangeKind, FieldExample, Fingerprint, HoldingsCounts, Outcome, PartnerOutcome, PipeName,
+        Reason, RecordLinks, Remark, RunId, Warnings,
     },
     record::RawRecord,
     store::{
@@ -31,6 +31,7 @@ pub struct Entry {
     pub is_known_failure: bool,
     pub warnings: Warnings,
     pub intake: Option<Box<Intake>>,
+    pub holdings: HoldingsCounts,
     /// How its PNX differs from the stored version's.
     pub fields: Vec<FieldChange>,
     /// It is much briefer than the stored version.
@@ -141,6 +142,8 @@ pub struct Payload {
     /// The match vector, and whether it takes part in dedup.
     pub vector: Option<(serde_bytes::ByteBuf, bool)>,
     pub failed: Option<RawRecord>,
+    /// `None` if it was not normalized, and so keeps those that it has.
+    pub links: Option<RecordLinks>,
 }
 
 impl Entry {

@@ -86,6 +86,7 @@ impl Manifest {
             harvested_by,
             kept_as: None,
             counts: Counts::default(),
+            holdings: Default::default(),
             damage: None,
             failed: Findings::default(),
             skipped: Findings::default(),

@@ -5,11 +5,13 @@
 //!    and other limits.
 //! 3. [`decide`] records that it is accepted or refused.
 //! 4. [`apply`] writes it in batches, and [`complete`] then moves the harvest position.
+//! 5. [`dependents`] normalizes again the records that depend on those that changed.
 
 mod apply;
 mod candidate;
 mod complete;
 mod decide;
+mod dependents;
 mod entry;
 mod harm;
 mod interrupted;
@@ -27,6 +29,7 @@ use candidate::Validated;
 pub use candidate::{Candidate, prepare_and_validate};
 pub use complete::Applied;
 pub use decide::{abandon, drop_deliveries};
+pub use dependents::{follow_changes, update_dependents};
 pub use interrupted::resume_applying;
 pub use manifest::{Manifest, refused_failures};
 pub use outcomes::{OutcomeRow, Outcomes};

@@ -183,7 +183,7 @@ impl Validator<'_> {
         store.each_page(source, |_, page| {
             for record in page.iter().filter(|record| record.state.is_present()) {
                 present += 1;
-                if !self.winners.has_seen(record.id.source_id()) {
+                if self.winners.leaves_out(record, pipe) {
                     counts.removed += 1;
                     if record.state == RecordState::Live && !allow_deletions {
                         tally.harm.add(Harm::Deleted, record.id.source_id());
@@ -220,6 +220,9 @@ fn note(entry: &Entry, superseded: bool, report: &mut FileReport, tally: &mut Ta
     let outcome = entry.outcome(superseded);
     let label = || entry.label();
     report.counts.count(outcome);
+    if !matches!(outcome, Outcome::Skipped | Outcome::Failed) {
+        report.holdings += entry.holdings;
+    }
     tally.harm.add_entry(entry, outcome);
     for change in entry.fields.iter().filter(|_| outcome == Outcome::Updated) {
         tally.fields.add(&change.name, change.kind, || change.example.as_deref().cloned());

@@ -10,6 +10,10 @@ use super::{
     entry::{Action, Entry, Provenance},
     spool::{Frame, Spool},
 };
+use crate::{
+    model::PipeName,
+    store::{RecordState, StoredRecord},
+};
 
 /// An id's hash. At this width no two ids share one, and a million fit in little memory.
 type IdHash = [u8; 16];
@@ -31,6 +35,8 @@ pub struct Winners {
     /// The ids of stored records that go because others have taken their items.
     pub placeholders: BTreeSet<String>,
     pub entries: u64,
+    has_bibs: bool,
+    has_holdings: bool,
 }
 
 impl Winners {
@@ -48,6 +54,10 @@ impl Winners {
     fn add(&mut self, entry: &Entry) {
         let number = self.entries;
         self.entries += 1;
+        if let Action::Keep { state, .. } = entry.action {
+            self.has_holdings |= state == RecordState::Holdings;
+            self.has_bibs |= state != RecordState::Holdings;
+        }
         if let Some(intake) = &entry.intake {
             self.others.extend(intake.matched.iter().map(|id| hash(id)));
             if matches!(entry.action, Action::Keep { .. }) {
@@ -92,9 +102,15 @@ impl Winners {
         winner.is_some_and(|(winner, _)| *winner > number)
     }
 
-    /// Whether the delivery spoke of an id at all, which keeps it from being removed by a reload.
-    pub fn has_seen(&self, id: &str) -> bool {
-        let id = hash(id);
-        self.winners.contains_key(&id) || self.others.contains(&id)
+    /// Whether a reload through this pipe removes a record, as it didn't speak of it at all. One
+    /// of bibs alone spares another pipe's holdings records, and the other way round.
+    pub fn leaves_out(&self, record: &StoredRecord, pipe: &PipeName) -> bool {
+        let is_other_kind = match record.state {
+            RecordState::Holdings => self.has_bibs && !self.has_holdings,
+            _ => self.has_holdings && !self.has_bibs,
+        };
+        let id = hash(record.id.source_id());
+        let is_spared = is_other_kind && record.pipe != *pipe;
+        !(is_spared || self.winners.contains_key(&id) || self.others.contains(&id))
     }
 }

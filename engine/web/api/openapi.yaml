@@ -336,7 +336,7 @@ components:
       properties:
         version: *count
         id: *text
-        state: {type: string, enum: [live, suppressed, deleted, removed]}
+        state: {type: string, enum: [live, suppressed, deleted, removed, holdings]}
         pipe: *text
         run: {type: integer}
         file: *maybeText
@@ -362,6 +362,12 @@ components:
           properties:
             warnings: &findings {$ref: "#/components/schemas/Findings"}
             harmed: *findings
+            dependents:
+              type: object
+              description: By source, the records that were updated because their holdings or look-ups changed.
+              additionalProperties: *count
+            waiting_holdings: *count
+            waiting_examples: *texts
             fields:
               type: object
               description: For each PNX field, the updated records that gained, lost or altered it.
@@ -374,7 +380,16 @@ components:
               items:
                 type: object
                 required: [name, counts, damage, failed, skipped, warnings]
-                properties: {name: *text, counts: *counts, damage: *maybeText, failed: *findings, skipped: *findings, warnings: *findings}
+                properties:
+                  name: *text
+                  counts: *counts
+                  holdings:
+                    type: object
+                    properties: {holdings: *count, items: *count, suppressed_holdings: *count, suppressed_items: *count}
+                  damage: *maybeText
+                  failed: *findings
+                  skipped: *findings
+                  warnings: *findings
     Tally:
       type: object
       description: How many records or items had each outcome.
@@ -443,6 +458,8 @@ components:
               suppressed: *count
               deleted: *count
               failed: *count
+              holdings_records: *count
+              waiting_holdings: *count
               awaiting_dedup: *count
               awaiting_frbr: *count
     FailedRecord:
@@ -453,6 +470,27 @@ components:
       type: object
       description: Sections, each with its fields, each with its values.
       additionalProperties: {type: object, additionalProperties: *texts}
+    Holding:
+      type: object
+      description: What one library has of a title, in one location. Empty parts are left out.
+      required: [source]
+      properties:
+        source: *text
+        id: *text
+        library: *text
+        library_name: *text
+        location: *text
+        location_name: *text
+        call_number: *text
+        status: *text
+        summary: *texts
+        notes: *texts
+        links: *texts
+        items:
+          type: array
+          items:
+            type: object
+            properties: {id: *text, barcode: *text, call_number: *text, volume: *text, copy: *text, type: *text, status: *text, notes: *texts}
     Record:
       type: object
       required: [id, source, source_id, state, pipe, run, changed, dedup_id, work_id, original, pnx]
@@ -468,7 +506,8 @@ components:
         work_id: *maybeText
         original: *maybeText
         pnx: &pnx {$ref: "#/components/schemas/Pnx"}
+        holdings: &holdings {type: array, items: {$ref: "#/components/schemas/Holding"}}
     Title:
       type: object
       required: [id, dedup_id, work_id, members, pnx]
-      properties: {id: *text, dedup_id: *maybeText, work_id: *maybeText, members: *texts, pnx: *pnx}
+      properties: {id: *text, dedup_id: *maybeText, work_id: *maybeText, members: *texts, pnx: *pnx, holdings: *holdings}

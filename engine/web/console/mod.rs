@@ -10,6 +10,7 @@ mod define;
 mod explain;
 mod failed;
 mod history;
+mod holdings;
 mod layout;
 mod markup;
 mod overlap;

@@ -8,6 +8,7 @@ use maud::{Markup, html};
 use super::{
     context::RequestContext,
     history,
+    holdings::holdings,
     layout::{Page, Section},
     markup::*,
     reply::{Reply, not_found},
@@ -68,7 +69,7 @@ pub fn state_badge(state: RecordState) -> Markup {
     let severity = match state {
         RecordState::Live => Severity::Good,
         RecordState::Suppressed => Severity::Warning,
-        RecordState::Deleted | RecordState::Removed => Severity::Quiet,
+        RecordState::Holdings | RecordState::Deleted | RecordState::Removed => Severity::Quiet,
     };
     badge(severity, humanize(state))
 }
@@ -99,6 +100,7 @@ fn record(view: &RecordView, context: &RequestContext) -> Result<Markup> {
             div { dt { "Duplicates" } dd { @match view.dedup_id { Some(group) => (record_link(group)), None => span.muted { "None" } } } }
             div { dt { "Work" } dd { @match view.work_id { Some(work) => a href=(record_address(work)) { "Work " (work) }, None => span.muted { "None" } } } }
         }
+        (holdings(&view.holdings))
         .side-by-side {
             section {
                 h2 { "Source record" }
@@ -189,6 +191,7 @@ fn group(title: &Title, context: &mut RequestContext) -> Result<Markup> {
         (title_heading(&title.pnx, work))
         h2 { (counted(members.len() as u64, "record")) " merged as " span.id { (title.id) } }
         (table("Members", &["Record", "Title", "Edition", "Match"], rows))
+        (holdings(&title.holdings))
         h2 { "Merged PNX" }
         (pnx_sections(&title.pnx))
     })

@@ -122,7 +122,9 @@ fn tried(context: &mut RequestContext, id: &str, pasted: &str) -> Result<Preview
 fn result(preview: &Preview) -> Markup {
     let severity = match preview.state {
         PreviewState::Live => Severity::Good,
-        PreviewState::Suppressed | PreviewState::Deleted => Severity::Warning,
+        PreviewState::Suppressed | PreviewState::Holdings | PreviewState::Deleted => {
+            Severity::Warning
+        }
         PreviewState::Failed => Severity::Bad,
     };
     let trace = preview.trace.as_deref().unwrap_or_default();
@@ -149,11 +151,15 @@ fn result(preview: &Preview) -> Markup {
         @if !preview.warnings.0.is_empty() {
             (notice(Severity::Warning, html! { @for warning in &preview.warnings.0 { p { (sentence(&warning.kind.0)) ": " code { (warning.example) } } } }))
         }
+        @if let Some(set) = &preview.suggested_holdings {
+            (notice(Severity::Quiet, html! { p { "This record has holdings. To publish them, give the pipe " code { "holdings: " (set) } "." } }))
+        }
         @if !given.is_empty() { p.muted { "Open a field to see each rule and step behind it." } .card.traces { @for name in &given { (field(name)) } } }
         @if !others.is_empty() {
             h2 { "Empty and temporary fields" }
             .card.traces { @for name in others { (field(name)) } }
         }
+        (super::holdings::holdings(&preview.holdings))
         @if let Some(marc) = &preview.edited { h2 { "After edits and enrichment" } (source_text(marc)) }
     }
 }

@@ -57,7 +57,8 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
             @if has_counts {
                 (figures(run.counts))
             }
-            @if !detail.grouping.is_empty() { ul.lines { @for line in &detail.grouping { li { (capitalized(line)) } } } }
+            @let lines = detail.lines();
+            @if !lines.is_empty() { ul.lines { @for line in &lines { li { (capitalized(line)) } } } }
             (findings(&report))
             (files(&report, context))
             (field_changes(&detail.fields))

@@ -42,10 +42,10 @@ fn meaning(count: CountKind) -> &'static str {
         CountKind::Suppressed => "records that are stored, and kept out of the catalog.",
         CountKind::Deleted => "records that the source has deleted, or that a reload removed.",
         CountKind::Ingested => {
-            "live, suppressed and deleted records. With the failed ones, they are all that was harvested."
+            "live, suppressed, deleted and holdings records. With the failed ones, they are all that was harvested."
         }
         CountKind::Difference => {
-            "records that were harvested and are not live: the suppressed and deleted ones here, and the failed ones."
+            "records that were harvested and are not live: the suppressed, deleted and holdings records here, and the failed ones."
         }
         CountKind::OlderRules => {
             "records that were mapped under earlier rules. Renormalizing brings them up to date."
@@ -82,7 +82,7 @@ pub fn list(context: &mut RequestContext) -> Result<Reply> {
                 (empty("No sources yet", "A source appears here as soon as it has a pipe."))
             } @else {
                 (table("Sources", &headings, html! { @for source in &sources { (row(source, context.site)) } }))
-                p.footnote { "Under a source is the time of its last successful run. Harvested is ingested plus failed. Ingested is live, suppressed and deleted. Difference is harvested minus live." }
+                p.footnote { "Under a source is the time of its last successful run. Harvested is ingested plus failed. Ingested is live, suppressed, deleted and holdings records. Difference is harvested minus live." }
             }
         }
     };

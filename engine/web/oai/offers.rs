@@ -91,6 +91,7 @@ impl Offers {
     pub fn view(&self, record: StoredRecord) -> Option<StoredRecord> {
         let source = record.id.source();
         match (self.changed.get(source), self.offers(source)) {
+            _ if record.id.is_of_holdings() => None,
             (None, is_offered) => is_offered.then_some(record),
             (Some(&at), true) => Some(StoredRecord { changed: record.changed.max(at), ..record }),
             (Some(_), false) if record.key.0 > self.last_withdrawn => None,

@@ -1,8 +1,8 @@
 //! Which record a source record is, and which version of it.
 
 use crate::{
-    model::Reason,
-    record::{RawRecord, SourceRecord, Tag},
+    model::{Fingerprint, HOLDINGS_PREFIX, Reason},
+    record::{MarcRecord, RawRecord, SourceRecord, Tag},
     rules::RuleInput,
     site::Mapping,
 };
@@ -32,11 +32,36 @@ pub fn record_id(
     raw: &RawRecord,
 ) -> Result<String, Reason> {
     let subject = RuleInput { record, raw: Some(raw), pipe: &mapping.facts, source_id: "" };
+    if let SourceRecord::Marc(marc) = record
+        && marc.is_holdings()
+        && (mapping.record_id.is_some() || oai_identifier(raw).is_none())
+    {
+        return checked_id(&format!(
+            "{HOLDINGS_PREFIX}{}",
+            holdings_number(mapping, marc, subject)
+        ));
+    }
     let id = match &mapping.record_id {
         Some(rule) => rule.first(subject),
         None => oai_identifier(raw).or_else(|| mapping.rules.record_id()?.first(subject)),
     };
     checked_id(&id.unwrap_or_default())
+}
+
+/// Under a holdings set, the pipe's `record_id` is about bibs.
+fn holdings_number(mapping: &Mapping, marc: &MarcRecord, input: RuleInput) -> String {
+    let rule = match &mapping.holdings {
+        Some(set) => set.holdings_id(),
+        None => mapping.record_id.as_ref().or(mapping.rules.record_id()),
+    };
+    let control = |tag| marc.control(Tag::of(tag)).map(str::trim).filter(|text| !text.is_empty());
+    rule.and_then(|rule| rule.first(input)).or(control(b"001").map(str::to_owned)).unwrap_or_else(
+        || {
+            // With no number, it is known by its bib and its location.
+            let location = Fingerprint::of(marc.control(Tag::of(b"852")).unwrap_or_default());
+            format!("{}-{:x}", control(b"004").unwrap_or("unlinked"), location.0)
+        },
+    )
 }
 
 /// The datestamp, else the 005, as the digits `yyyymmddhhmmssf`.

@@ -4,8 +4,10 @@
 //! them to the spool in their first order.
 
 mod changes;
+mod chosen;
 mod chunks;
 mod earlier_records;
+mod holdings_ids;
 mod identify;
 mod identity;
 mod intake;
@@ -20,6 +22,7 @@ mod worker;
 use std::{num::NonZero, path::Path, thread};
 
 use anyhow::{Context, Result};
+pub use chosen::renormalize;
 pub use chunks::Part;
 use chunks::{Chunker, Incoming, PartEnd};
 use crossbeam_channel::{Receiver, Sender, bounded};
@@ -81,7 +84,9 @@ pub fn prepare(input: Input, store: &mut Store, monitor: &RunMonitor) -> Result<
     let packers = SourcePackers::new(mappings.source, mode == Mode::Load, store)?;
     let normalizer = Normalizer { mappings, lookups: SiteLookups::new(store)?, packers };
     let intake = IntakeContext::new(mappings, parts, folder, mode == Mode::DryRun, store, monitor)?;
-    let (worker, spool) = (&Worker { mappings, intake, normalizer }, &Spool::in_folder(folder));
+    let lists_holdings = holdings_ids::lists_holdings(parts, mappings, store)?;
+    let (worker, spool) =
+        (&Worker { mappings, intake, normalizer, lists_holdings }, &Spool::in_folder(folder));
     let mut ordered = OrderedPass::default();
     let (reached, offset) = recover(spool, basis, worker, &mut ordered);
     let mut writer = spool.append(basis, offset)?;

@@ -14,7 +14,7 @@ use crate::{
     record::SourceRecord,
     rules::RuleInput,
     run::{
-        SiteLookups,
+        SiteLookups, holdings,
         persistence::entry::{Action, Entry, Provenance, SkipReason},
     },
     site::Mapping,
@@ -96,11 +96,14 @@ impl Normalizer<'_> {
 
     fn normalize(&self, chunk: &[Prepared], pending: &[Pending], drafts: &mut [Draft]) {
         let Mapping { enrichment, facts, .. } = self.mappings.own;
+        let origins =
+            Vec::from_iter(pending.iter().map(|item| (&chunk[item.position].raw, item.mapping)));
+        holdings::gather(drafts, &origins, &self.lookups);
         if let Some(enrichment) = enrichment {
             enrichment.before_mapping(drafts, facts, &self.lookups);
         }
         for (item, draft) in
-            pending.iter().zip(drafts.iter_mut()).filter(|(_, draft)| draft.failure.is_none())
+            pending.iter().zip(drafts.iter_mut()).filter(|(_, draft)| draft.is_mapped())
         {
             let subject = subject(&chunk[item.position], &draft.record, item.mapping);
             match item.mapping.rules.normalize(subject, &mut draft.warnings) {
@@ -111,6 +114,7 @@ impl Normalizer<'_> {
         if let Some(enrichment) = enrichment {
             enrichment.after_mapping(drafts, facts, &self.lookups);
         }
+        holdings::publish(drafts, &origins);
     }
 
     fn pack(
@@ -120,7 +124,7 @@ impl Normalizer<'_> {
         drafts: Vec<Draft>,
         store: &mut Store,
     ) -> Result<()> {
-        let good = pending.iter().zip(&drafts).filter(|(_, draft)| draft.failure.is_none());
+        let good = pending.iter().zip(&drafts).filter(|(_, draft)| draft.is_mapped());
         let samples = good.map(|(item, draft)| (&chunk[item.position].raw, &draft.pnx));
         let packers = self.packers.for_records(&Vec::from_iter(samples), store)?;
         let mut changed = HashMap::default();
@@ -131,11 +135,18 @@ impl Normalizer<'_> {
                 record.fail(reason);
                 continue;
             }
-            let is_suppressed =
-                item.mapping.suppresses(subject(record, &draft.record, item.mapping), &draft.pnx);
-            let state = if is_suppressed { RecordState::Suppressed } else { RecordState::Live };
+            let state = match (draft.is_holdings, draft.is_suppressed) {
+                (true, _) => RecordState::Holdings,
+                (false, true) => RecordState::Suppressed,
+                (false, false) => RecordState::Live,
+            };
+            (record.entry.holdings, record.payload.links) =
+                (draft.holdings_counts, Some(draft.links));
             let edited = match &draft.record {
                 SourceRecord::Marc(marc) if draft.edited => Some(formats::pack_marc(marc)),
+                SourceRecord::Marc(marc) if !draft.trimmed.is_empty() => {
+                    Some(formats::pack_patch(marc, &draft.trimmed))
+                }
                 _ => None,
             };
             let MatchVector(vector) = MatchVector::of(&draft.pnx);
@@ -167,7 +178,7 @@ impl Normalizer<'_> {
             }
             let is_matched =
                 |old: &StoredRecord| old.state == state && old.hashes.matching == hashes.matching;
-            if !is_suppressed && !old.is_some_and(is_matched) {
+            if state == RecordState::Live && !old.is_some_and(is_matched) {
                 record.payload.vector = Some((vector.into(), self.mappings.in_dedup(item.mapping)));
             }
             if old.is_some() && record.payload.result.is_some() {

@@ -2,7 +2,7 @@
 
 use crate::{
     intake::Identifier,
-    model::{Reason, Warnings},
+    model::{HoldingsCounts, Reason, Warnings},
     record::RawRecord,
     run::persistence::entry::{Action, Entry, Payload, Provenance},
     store::{FailureKind, PackedSource},
@@ -35,6 +35,7 @@ impl Prepared {
             is_known_failure: false,
             warnings: Warnings::default(),
             intake: None,
+            holdings: HoldingsCounts::default(),
             fields: Vec::new(),
             is_shrunk: false,
         };

@@ -6,19 +6,27 @@ use anyhow::Result;
 
 use super::{
     chunks::Incoming,
+    holdings_ids::keep_plain_ids,
     identify::{find_stored, identify, parse},
     intake::{self, IntakeContext},
     mappings::Mappings,
     normalize::Normalizer,
     prepared::Prepared,
 };
-use crate::{model::Warnings, record::MarcRecord, run::persistence::entry::Payload, store::Store};
+use crate::{
+    model::{HOLDINGS_PREFIX, Warnings},
+    record::MarcRecord,
+    run::persistence::entry::Payload,
+    store::Store,
+};
 
 /// The steps, shared by all threads.
 pub struct Worker<'a> {
     pub mappings: &'a Mappings<'a>,
     pub intake: IntakeContext<'a>,
     pub normalizer: Normalizer<'a>,
+    /// Whether deletion lists name holdings records.
+    pub lists_holdings: bool,
 }
 
 impl Worker<'_> {
@@ -28,9 +36,16 @@ impl Worker<'_> {
         store: &mut Store,
     ) -> Result<Vec<Prepared>> {
         let unpacker = store.unpacker()?;
+        let is_list = matches!(incoming.first(), Some(Incoming::Listed { .. }));
         let identified = incoming.into_iter().map(|one| identify(one, self.mappings, &unpacker));
         let (mut chunk, mut drafts): (Vec<_>, Vec<_>) = identified.collect::<Result<_>>()?;
+        if is_list && self.lists_holdings {
+            let ids = chunk.iter_mut().filter_map(|record| record.entry.id.as_mut());
+            ids.filter(|id| !id.starts_with(HOLDINGS_PREFIX))
+                .for_each(|id| id.insert_str(0, HOLDINGS_PREFIX));
+        }
         find_stored(&mut chunk, self.mappings.source, store)?;
+        keep_plain_ids(&mut chunk, self.mappings.source, store)?;
         intake::admit(&self.intake, &mut chunk, &mut drafts, store)?;
         self.normalizer.complete(&mut chunk, drafts, store)?;
         Ok(chunk)

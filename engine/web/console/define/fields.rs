@@ -53,7 +53,7 @@ pub struct Field {
 
 const PIPE_KEYS: [(FormSection, &[&str]); 5] = [
     (FormSection::About, &["description", "owner", "source"]),
-    (FormSection::Records, &["normalization", "enrichment"]),
+    (FormSection::Records, &["normalization", "enrichment", "holdings"]),
     (FormSection::MoreRecords, &["format", "encoding", "record_path", "record_id"]),
     (FormSection::Runs, &["schedule", "enabled", "priority", "error_threshold"]),
     (FormSection::MoreRuns, &["type", "last_stage", "max_deletions", "force_dedup", "force_frbr"]),
@@ -123,6 +123,7 @@ impl Field {
         let kind = match (key, choices(schema)) {
             ("normalization", _) => InputKind::Set("normalization-rules"),
             ("enrichment", _) => InputKind::Set("enrichment"),
+            ("holdings", _) => InputKind::Set(crate::holdings::FOLDER),
             ("password" | "passphrase" | "access_key", _) => InputKind::Secret,
             (_, choices) if !choices.is_empty() => InputKind::Choice(choices),
             _ if is("boolean") => InputKind::Choice(vec!["true".into(), "false".into()]),
