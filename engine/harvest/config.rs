@@ -19,9 +19,16 @@ pub struct Harvest {
     pub(super) written: Node,
     pub(super) selection: Selection,
     pub(super) site: PathBuf,
+    pub(super) takes_items: bool,
 }
 
 impl Harvest {
+    /// A library system's items are harvested too where the pipe has a holdings set to read them.
+    pub fn for_holdings(self, has_holdings: bool) -> Self {
+        let offers_items = matches!(self.settings.method, Method::Sierra | Method::Polaris);
+        Self { takes_items: offers_items && self.settings.items.unwrap_or(has_holdings), ..self }
+    }
+
     pub(super) fn check_move_to(&self) -> Result<(), Mistake> {
         let Some(move_to) = &self.settings.move_to else { return Ok(()) };
         let directory = reveal(&self.settings.directory)?.unwrap_or_default();
@@ -51,10 +58,11 @@ impl Harvest {
         let mut patterns: Vec<&str> = self.settings.files.iter().map(|p| p.as_str()).collect();
         patterns.sort_unstable();
         let query = self.written("server").split_once('?').map_or("", |(_, query)| query);
-        Fingerprint::of(self.describe())
+        let origin = Fingerprint::of(self.describe())
             .and(query)
             .and(patterns.join("\n"))
-            .and(self.settings.metadata_format())
+            .and(self.settings.metadata_format());
+        if self.takes_items { origin.and("items") } else { origin }
     }
 
     /// The local file that a setting names.

@@ -39,7 +39,13 @@ impl Harvest {
         let Some(selection) = mistakes.keep(Selection::new(&settings, deletion_lists)) else {
             return Err(mistakes);
         };
-        let harvest = Self { settings, written: node.clone(), selection, site: site.into() };
+        let harvest = Self {
+            settings,
+            written: node.clone(),
+            selection,
+            site: site.into(),
+            takes_items: false,
+        };
         // What is written with a variable can be checked only on connecting.
         let is_plain = |key| !harvest.written(key).contains("${");
         if is_plain("server") {

@@ -102,6 +102,8 @@ pub struct Settings {
     pub(super) pause: Option<Period>,
     /// Records to ask for at a time. 500 for Sierra and 100 for Polaris by default.
     pub(super) page_size: Option<Located<u16>>,
+    /// Whether to harvest Sierra's or Polaris's items. They are if the pipe has `holdings`.
+    pub(super) items: Option<bool>,
 
     /// Sierra's Bib Code 3 values that hide a record, beside its own suppressed flag.
     #[serde(default)]
@@ -185,7 +187,7 @@ const METHOD_KEYS: &[(&[Method], &[&str])] = {
         (&[S3], &["bucket", "region", "profile"]),
         (&[Oai], &["metadata_format", "set", "encode_resumption_token"]),
         (&[Oai, Sierra, Polaris], &["overlap", "pause"]),
-        (&[Sierra, Polaris], &["page_size"]),
+        (&[Sierra, Polaris], &["page_size", "items"]),
         (&[Sierra], &["suppress_codes"]),
         (&[Polaris], &["access_id", "access_key", "domain", "time_zone", "keeps_deleted_records"]),
     ]

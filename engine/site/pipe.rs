@@ -138,7 +138,8 @@ impl Site {
         let source = settings.source_of(&name);
         let mut mistakes = Mistakes::default();
         let harvest = settings.harvest.as_ref().and_then(|harvest| {
-            mistakes.keep(Harvest::load(harvest, &self.root, &settings.deletions.files))
+            let harvest = Harvest::load(harvest, &self.root, &settings.deletions.files);
+            Some(mistakes.keep(harvest)?.for_holdings(settings.holdings.is_some()))
         });
         let mapping =
             source.as_ref().zip(settings.normalization.as_ref()).and_then(|(source, set)| {

@@ -46,7 +46,7 @@ pub fn sierra_settings(web: &Web) -> String {
     format!("method: sierra\nserver: {}\nsuppress_codes: [z]\n{login}", web.url)
 }
 
-fn bib(id: u32, title: &str) -> Value {
+pub fn bib(id: u32, title: &str) -> Value {
     let title = json!({"245": {"ind1": "0", "ind2": "0", "subfields": [{"a": title}]}});
     let marc = json!({"leader": LEADER, "fields": [title, {"001": "same"}]});
     json!({"id": id.to_string(), "updatedDate": "2026-03-01T10:00:00Z", "deleted": false, "marc": marc})
@@ -104,11 +104,11 @@ fn a_404_that_is_not_sierras_empty_result_is_a_failure() {
     Pipe::new(&sierra_settings(&web)).fails("HTTP 404");
 }
 
-/// Checks each call's signature, and leaves the calls below `synch/bibs/` to `answer`.
+/// Checks each call's signature, and leaves the calls below `synch/` to `answer`, without any `bibs/`.
 pub fn polaris(answer: impl Fn(&str, &Asked) -> Value + Send + Sync + 'static) -> Web {
     Web::start(move |asked| {
         let path = asked.path().strip_prefix("/PAPIService/REST/protected/v1/1033/100/1/").unwrap();
-        let call = path.strip_prefix("TOKrd%2F9Zq/synch/bibs/");
+        let call = path.strip_prefix("TOKrd%2F9Zq/synch/").map(|it| it.trim_start_matches("bibs/"));
         let url = format!("http://{}{}", asked.header("host"), asked.target);
         let signed =
             [&*asked.method, &url, asked.header("polarisdate"), call.map_or("", |_| "SEC")];
@@ -139,7 +139,7 @@ pub fn polaris_ids(ids: &[u64]) -> Value {
     json!({"PAPIErrorCode": 0, "BibIDListRows": rows})
 }
 
-fn polaris_bibs(bibs: &[(u64, bool, &str)]) -> Value {
+pub fn polaris_bibs(bibs: &[(u64, bool, &str)]) -> Value {
     let row = |(id, is_shown, title): &(u64, bool, &str)| {
         let xml = format!("<?xml version='1.0'?><collection>{}</collection>", marcxml("x", title));
         json!({"BibliographicRecordID": id, "IsDisplayInPAC": is_shown,

@@ -2,6 +2,7 @@
 
 mod copy;
 mod ftp;
+mod items;
 mod library_systems;
 mod logs;
 mod oai;

@@ -1,4 +1,4 @@
-//! The `polaris` method: the bibs of the Polaris API's synchronization calls.
+//! The `polaris` method: the bibs and items of the Polaris API's synchronization calls.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use foldhash::HashSet;
@@ -15,6 +15,7 @@ use url::Url;
 use super::{
     envelope::OaiPageBuilder,
     paged::{Checkpoint, PageOutcome, PagedApi, WarningSink},
+    polaris_items::add_item,
 };
 use crate::{
     harvest::{config::Harvest, delivery::HarvestError, settings::reveal},
@@ -41,8 +42,11 @@ pub struct Polaris {
     session: Option<Session>,
     highest_id: Option<u64>,
     keeps_deleted_records: bool,
+    takes_items: bool,
     /// The changed bibs that this process has fetched already.
     fetched: HashSet<u64>,
+    /// The same for the items of those bibs.
+    fetched_items: HashSet<u64>,
 }
 
 #[derive(Clone)]
@@ -60,15 +64,46 @@ pub struct Cursor {
 }
 
 /// The lists of a harvest of changes, in order. A full harvest needs only `Bibs`.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum List {
     /// These come first, so that a bib which was restored since stays.
     #[default]
     Deletions,
+    ItemDeletions,
     /// By the dates of creation and modification.
     Bibs,
     /// The ids of bibs with any later date, also of import, status or first availability.
     Updates,
+    /// A change to an item doesn't date its bib.
+    ItemUpdates,
+}
+
+impl List {
+    const ALL: [Self; 5] =
+        [Self::Deletions, Self::ItemDeletions, Self::Bibs, Self::Updates, Self::ItemUpdates];
+
+    fn is_of_items(self) -> bool {
+        matches!(self, Self::ItemDeletions | Self::ItemUpdates)
+    }
+
+    fn is_of_deletions(self) -> bool {
+        matches!(self, Self::Deletions | Self::ItemDeletions)
+    }
+
+    /// Its call, the name of its rows, and the arguments that take the date.
+    fn call(self) -> (&'static str, &'static str, &'static [&'static str]) {
+        match self {
+            Self::Deletions => ("bibs/deleted/paged", "BibIDListRows", &["deletedate"]),
+            Self::ItemDeletions => ("items/deleted/paged", "ItemIDListRows", &["deletedate"]),
+            Self::Bibs => (
+                "bibs/MARCXML/paged",
+                "GetBibsPagedRows",
+                &["startdatecreated", "startdatemodified"],
+            ),
+            Self::Updates => ("bibs/updated/paged", "BibIDListRows", &["updatedate"]),
+            Self::ItemUpdates => ("items/updated/paged", "ItemIDListRows", &["updatedate"]),
+        }
+    }
 }
 
 /// The earliest local time from `since` on. After the clocks go back, a later change has an
@@ -84,6 +119,10 @@ fn rows_of<'a>(response: &'a Value, name: &str) -> &'a [Value] {
 
 fn bib_id(row: &Value) -> Option<u64> {
     row["BibliographicRecordID"].as_u64()
+}
+
+fn item_id(row: &Value) -> Option<u64> {
+    row["ItemRecordID"].as_u64()
 }
 
 /// Empty if the row has none, so that it fails as a record.
@@ -150,7 +189,9 @@ impl Polaris {
             session: None,
             highest_id: None,
             keeps_deleted_records: settings.keeps_deleted_records.unwrap_or(true),
+            takes_items: harvest.takes_items,
             fetched: HashSet::default(),
+            fetched_items: HashSet::default(),
         })
     }
 
@@ -222,7 +263,7 @@ impl Polaris {
     fn get(&mut self, call: &str, arguments: &[(&str, &str)]) -> Result<Value, AttemptError> {
         let is_fresh = self.session.is_none();
         let session = self.session.clone().map_or_else(|| self.log_in(), Ok)?;
-        let url = self.url(&format!("{}/synch/bibs/{call}", encode(&session.token)));
+        let url = self.url(&format!("{}/synch/{call}", encode(&session.token)));
         // With plain colons and commas the address is the same, and so is its signature, decoded or not.
         let mut url = with_query(&url, arguments);
         let query = url.query().map(|query| query.replace("%3A", ":").replace("%2C", ","));
@@ -253,10 +294,54 @@ impl Polaris {
     ) -> Result<(), HarvestError> {
         let missing = ids.iter().filter(|id| !self.fetched.contains(id));
         for ids in Vec::from_iter(missing.map(u64::to_string)).chunks(MAX_IDS_PER_CALL) {
-            let response = self.request("MARCXML", &[("bibids", &ids.join(","))], sink)?;
-            rows_of(&response, "GetBibsByIDRows").iter().for_each(|row| add_bib(builder, row));
+            let response = self.request("bibs/MARCXML", &[("bibids", &ids.join(","))], sink)?;
+            self.add_bibs(rows_of(&response, "GetBibsByIDRows"), true, builder, sink)?;
         }
         Ok(())
+    }
+
+    /// Each with its items, as those of a bib that is new to the catalog may be older than it.
+    fn add_bibs(
+        &mut self,
+        rows: &[Value],
+        are_changes: bool,
+        builder: &mut OaiPageBuilder,
+        sink: &mut dyn WarningSink,
+    ) -> Result<(), HarvestError> {
+        for row in rows {
+            add_bib(builder, row);
+            let Some(id) = bib_id(row) else { continue };
+            self.fetched.extend(are_changes.then_some(id));
+            if self.takes_items {
+                let items = self.add_items(&format!("items/bibid/{id}"), builder, sink)?;
+                self.fetched_items.extend(items.into_iter().filter(|_| are_changes));
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives their ids.
+    fn add_items(
+        &mut self,
+        call: &str,
+        builder: &mut OaiPageBuilder,
+        sink: &mut dyn WarningSink,
+    ) -> Result<Vec<u64>, HarvestError> {
+        sink.check_stop()?;
+        let response = self.request(call, &[], sink)?;
+        let rows = rows_of(&response, "ItemGetRows");
+        rows.iter().for_each(|row| add_item(builder, row));
+        Ok(rows.iter().filter_map(item_id).collect())
+    }
+
+    /// The lists that this harvest needs, in order.
+    fn lists(&self, of_changes: bool) -> Vec<List> {
+        let is_needed = |list: &List| {
+            (of_changes || *list == List::Bibs)
+                && (self.takes_items || !list.is_of_items())
+                && (self.keeps_deleted_records || !list.is_of_deletions())
+        };
+        List::ALL.into_iter().filter(is_needed).collect()
     }
 
     /// An empty page may be the end, or only a long run of ids with nothing to show.
@@ -267,7 +352,7 @@ impl Polaris {
         sink: &mut dyn WarningSink,
     ) -> Result<bool, HarvestError> {
         if self.highest_id.is_none() {
-            match self.request("maxid", &[], sink) {
+            match self.request("bibs/maxid", &[], sink) {
                 Err(HarvestError::Failed(cause)) => {
                     let kind = "Polaris did not give its highest id, so the list may be incomplete";
                     sink.warn(Warning::new(kind, cause));
@@ -293,23 +378,16 @@ impl PagedApi for Polaris {
     ) -> Result<PageOutcome, HarvestError> {
         let since = state.since.map(|since| local_start(since, &self.time_zone));
         let since = since.map(|since| since.strftime("%Y-%m-%dT%H:%M:%S").to_string());
-        let list = match state.cursor.list {
-            List::Deletions if since.is_none() || !self.keeps_deleted_records => List::Bibs,
-            list => list,
-        };
-        let (call, rows, dates): (_, _, &[&str]) = match list {
-            List::Deletions => ("deleted/paged", "BibIDListRows", &["deletedate"]),
-            List::Bibs => {
-                ("MARCXML/paged", "GetBibsPagedRows", &["startdatecreated", "startdatemodified"])
-            }
-            List::Updates => ("updated/paged", "BibIDListRows", &["updatedate"]),
-        };
+        let mut lists =
+            self.lists(since.is_some()).into_iter().filter(|it| *it >= state.cursor.list);
+        let (list, next_list) = (lists.next().unwrap_or(List::Bibs), lists.next());
+        let (call, rows, dates) = list.call();
         let asked_from = state.cursor.last_id;
         let (last_id, page_size) = (asked_from.to_string(), self.page_size.to_string());
         let mut arguments = vec![("lastid", last_id.as_str()), ("nrecs", &page_size)];
         arguments.extend(dates.iter().filter_map(|name| Some((*name, since.as_deref()?))));
         let response = self.request(call, &arguments, sink).map_err(|error| match error {
-            HarvestError::Failed(cause) if list == List::Deletions && self.session.is_some() => {
+            HarvestError::Failed(cause) if list.is_of_deletions() && self.session.is_some() => {
                 let advice =
                     "if the library keeps no deleted records, set `keeps_deleted_records: false`";
                 HarvestError::Failed(format!("{cause}; {advice}"))
@@ -319,12 +397,21 @@ impl PagedApi for Polaris {
         state.started = state.started.or(self.session.as_ref().map(|session| session.began));
 
         let (mut builder, rows) = (OaiPageBuilder::default(), rows_of(&response, rows));
-        let ids = Vec::from_iter(rows.iter().filter_map(bib_id));
+        let ids = Vec::from_iter(rows.iter().filter_map(if list.is_of_items() {
+            item_id
+        } else {
+            bib_id
+        }));
         match list {
             List::Deletions => rows.iter().for_each(|row| builder.delete(&written_id(row))),
-            List::Bibs => {
-                rows.iter().for_each(|row| add_bib(&mut builder, row));
-                self.fetched.extend(ids.iter().filter(|_| since.is_some()));
+            List::ItemDeletions => ids.iter().for_each(|id| builder.delete_item(&id.to_string())),
+            List::Bibs => self.add_bibs(rows, since.is_some(), &mut builder, sink)?,
+            List::ItemUpdates => {
+                for id in &ids {
+                    if !self.fetched_items.contains(id) {
+                        self.add_items(&format!("item/{id}"), &mut builder, sink)?;
+                    }
+                }
             }
             List::Updates => self.add_bibs_by_id(&ids, &mut builder, sink)?,
         }
@@ -334,21 +421,23 @@ impl PagedApi for Polaris {
             state.cursor = Cursor { list, last_id };
         } else if !rows.is_empty() {
             return Err(HarvestError::Failed(format!(
-                "gave up on {}: the list makes no progress, with no bib after id {asked_from}",
-                self.name
+                "gave up on {}: the list makes no progress, with no {} after id {asked_from}",
+                self.name,
+                if list.is_of_items() { "item" } else { "bib" }
             )));
         } else if since.is_none() && self.has_ids_after(past_page, &mut state.gaps, sink)? {
             state.cursor = Cursor { list, last_id: past_page };
+        } else if let Some(list) = next_list {
+            state.cursor = Cursor { list, last_id: 0 };
         } else {
-            match list {
-                List::Deletions => state.cursor = Cursor { list: List::Bibs, last_id: 0 },
-                List::Bibs if since.is_some() => {
-                    state.cursor = Cursor { list: List::Updates, last_id: 0 };
-                }
-                List::Bibs | List::Updates => state.is_over = true,
-            }
+            state.is_over = true;
         }
-        Ok(builder.close(if list == List::Deletions { "deletions" } else { "" }))
+        Ok(builder.close(match list {
+            List::Deletions => "deletions",
+            List::ItemDeletions => "item deletions",
+            List::Bibs | List::Updates => "",
+            List::ItemUpdates => "items",
+        }))
     }
 }
 

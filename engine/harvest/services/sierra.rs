@@ -1,4 +1,4 @@
-//! The `sierra` method: the bibs of Sierra's REST API, version 6.
+//! The `sierra` method: the bibs and items of Sierra's REST API, version 6.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -10,7 +10,9 @@ use url::Url;
 
 use super::{
     envelope::OaiPageBuilder,
+    item_record::text,
     paged::{Checkpoint, PageOutcome, PagedApi, WarningSink},
+    sierra_items,
 };
 use crate::{
     formats,
@@ -35,6 +37,7 @@ pub struct Sierra {
     token: Option<String>,
     page_size: u16,
     suppress_codes: Vec<String>,
+    takes_items: bool,
 }
 
 /// Pages go by id, since offsets shift while cataloguers work.
@@ -43,11 +46,14 @@ pub struct Cursor {
     /// Deletions come first, so that a bib which was restored since stays.
     has_deletions: bool,
     next_id: u64,
+    /// The items follow, in the same two lists. A change to an item doesn't date its bib.
+    #[serde(default)]
+    has_bibs: bool,
 }
 
 #[derive(Deserialize)]
-struct Bibs {
-    entries: Vec<Bib>,
+struct Entries {
+    entries: Vec<Value>,
 }
 
 #[derive(Deserialize)]
@@ -55,7 +61,6 @@ struct Bibs {
 struct Bib {
     id: Value,
     updated_date: Option<String>,
-    deleted: Option<bool>,
     suppressed: Option<bool>,
     fixed_fields: Option<HashMap<String, Value>>,
     #[serde(default)]
@@ -86,6 +91,7 @@ impl Sierra {
             token: None,
             page_size: settings.page_size.as_ref().map_or(500, |size| size.value),
             suppress_codes: settings.suppress_codes.clone(),
+            takes_items: harvest.takes_items,
         })
     }
 
@@ -127,17 +133,17 @@ impl Sierra {
         Ok(response)
     }
 
-    /// The bibs, and the server's time.
-    fn bibs(&mut self, url: &Url) -> Result<(Vec<Bib>, Option<Timestamp>), AttemptError> {
+    /// A page of bibs or items, and the server's time.
+    fn entries(&mut self, url: &Url) -> Result<(Vec<Value>, Option<Timestamp>), AttemptError> {
         let response = self.get(url)?;
         if response.status.is_success() {
-            let bibs: Bibs = serde_json::from_slice(&response.body).map_err(|_| {
+            let page: Entries = serde_json::from_slice(&response.body).map_err(|_| {
                 let start = self.client.secrets.quote(&response.body);
                 AttemptError::Transient(format!(
-                    "the response is not a complete list of bibs: \"{start}\""
+                    "the response is not a complete list of records: \"{start}\""
                 ))
             })?;
-            return Ok((bibs.entries, response.date()));
+            return Ok((page.entries, response.date()));
         }
         let error: Value = serde_json::from_slice(&response.body).unwrap_or_default();
         match error["code"].as_i64() {
@@ -148,6 +154,17 @@ impl Sierra {
             )),
             _ => Err(self.client.error_for(&response)),
         }
+    }
+
+    fn add_bib(&self, builder: &mut OaiPageBuilder, id: &str, bib: Value, warnings: &mut Warnings) {
+        let Ok(bib) = serde_json::from_value::<Bib>(bib) else {
+            return builder.add(id, None, false, &[]);
+        };
+        let mut marcxml = Vec::new();
+        if let Some(record) = marc(&bib, warnings) {
+            formats::write_marcxml(&record, &mut marcxml, warnings);
+        }
+        builder.add(id, bib.updated_date.as_deref(), self.is_suppressed(&bib), &marcxml);
     }
 
     fn is_suppressed(&self, bib: &Bib) -> bool {
@@ -165,6 +182,8 @@ impl PagedApi for Sierra {
         state: &mut Checkpoint<Cursor>,
         sink: &mut dyn WarningSink,
     ) -> Result<PageOutcome, HarvestError> {
+        let has_bibs = state.cursor.has_bibs;
+        let kind = if has_bibs { "item" } else { "bib" };
         let deleted_since = state.since.filter(|_| !state.cursor.has_deletions);
         let (limit, ids) = (self.page_size.to_string(), format!("[{},]", state.cursor.next_id));
         let (deleted, fields, range) = match deleted_since {
@@ -175,16 +194,23 @@ impl PagedApi for Sierra {
             }
             None => {
                 let range = state.since.map(|since| ("updatedDate", format!("[{since:.0},]")));
-                ("false", FIELDS, range)
+                ("false", if has_bibs { sierra_items::FIELDS } else { FIELDS }, range)
             }
         };
         let mut arguments =
             vec![("deleted", deleted), ("id", &ids), ("limit", &limit), ("fields", fields)];
         arguments.extend(range.as_ref().map(|(name, range)| (*name, range.as_str())));
-        let url = with_query(&self.url("bibs"), &arguments);
+        let url = with_query(&self.url(&format!("{kind}s")), &arguments);
         let (retry_policy, name, asked_at) =
             (self.client.retry_policy, self.name.clone(), Timestamp::now());
-        let (bibs, time) = retry_policy.retry(&name, sink, |_| self.bibs(&url))?;
+        let page =
+            retry_policy.retry(&name, sink, |_| self.entries(&url)).map_err(HarvestError::from);
+        let (entries, time) = page.map_err(|error| match error {
+            HarvestError::Failed(cause) if has_bibs => HarvestError::Failed(format!(
+                "{cause}; items need a key with the Items Read role, or else set `items: false`"
+            )),
+            other => other,
+        })?;
         // The server's clock is read at the end of the call, and the list was made before that.
         let took = Timestamp::now().duration_since(asked_at);
         state
@@ -193,29 +219,34 @@ impl PagedApi for Sierra {
 
         let (mut builder, mut warnings) = (OaiPageBuilder::default(), Warnings::default());
         let mut next_id = state.cursor.next_id;
-        for bib in &bibs {
-            let id = bib.id.as_str().map_or_else(|| bib.id.to_string(), String::from);
+        let is_empty = entries.is_empty();
+        for entry in entries {
+            let id = text(&entry["id"]);
             next_id = next_id.max(id.parse::<u64>().map_or(0, |id| id.saturating_add(1)));
-            if bib.deleted.unwrap_or(deleted_since.is_some()) {
-                builder.delete(&id);
-                continue;
+            match (entry["deleted"].as_bool().unwrap_or(deleted_since.is_some()), has_bibs) {
+                (true, false) => builder.delete(&id),
+                (true, true) => builder.delete_item(&id),
+                (false, false) => self.add_bib(&mut builder, &id, entry, &mut warnings),
+                (false, true) => sierra_items::add_item(&mut builder, &id, &entry),
             }
-            let mut marcxml = Vec::new();
-            if let Some(record) = marc(bib, &mut warnings) {
-                formats::write_marcxml(&record, &mut marcxml, &mut warnings);
-            }
-            builder.add(&id, bib.updated_date.as_deref(), self.is_suppressed(bib), &marcxml);
         }
         warnings.0.into_iter().for_each(|warning| sink.warn(warning));
-        if bibs.is_empty() {
-            state.is_over = deleted_since.is_none();
-            state.cursor = Cursor { has_deletions: true, next_id: 0 };
+        if is_empty && deleted_since.is_some() {
+            state.cursor = Cursor { has_deletions: true, next_id: 0, has_bibs };
+        } else if is_empty {
+            state.is_over = has_bibs || !self.takes_items;
+            state.cursor = Cursor { has_bibs: true, ..Cursor::default() };
         } else if next_id == std::mem::replace(&mut state.cursor.next_id, next_id) {
             return Err(HarvestError::Failed(format!(
-                "gave up on {name}: the list makes no progress, with no bib from id {next_id} on"
+                "gave up on {name}: the list makes no progress, with no {kind} from id {next_id} on"
             )));
         }
-        Ok(builder.close(if deleted_since.is_some() { "deletions" } else { "" }))
+        Ok(builder.close(match (deleted_since.is_some(), has_bibs) {
+            (true, false) => "deletions",
+            (true, true) => "item deletions",
+            (false, false) => "",
+            (false, true) => "items",
+        }))
     }
 }
 
