@@ -39,7 +39,10 @@ fn with_a_kill(site: &Site, line: &str, random: &mut fastrand::Rng) -> u64 {
         None => drop(site.line(line).exits(0)),
         code => assert_eq!(code, Some(0), "{line}"),
     }
-    let run = site.line("runs --json --limit 1").json();
+    // A run that resumes the killed one is followed by one that finds nothing new.
+    let runs = site.line("runs --json --limit 2").json_lines().into_iter();
+    let loads = runs.filter(|run| run["counts"]["read"] != 0);
+    let run = loads.max_by_key(|run| run["run"].as_u64()).unwrap();
     let count = |name: &str| run["counts"][name].as_u64().unwrap();
     let outcomes = ["added", "updated", "unchanged", "deleted", "suppressed", "skipped", "failed"];
     assert_eq!(count("read"), outcomes.map(count).iter().sum::<u64>());
