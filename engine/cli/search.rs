@@ -8,7 +8,9 @@ use super::{
 };
 use crate::{
     catalog::status::chosen_sources,
-    publish::search::{SearchIndex, SearchQuery, SearchResults, TitleHit, WorkHit},
+    publish::search::{
+        FACET_VALUES, SearchIndex, SearchQuery, SearchResults, Sort, TitleHit, WorkHit,
+    },
 };
 
 #[derive(clap::Args)]
@@ -24,9 +26,18 @@ pub struct Args {
     /// How many works to skip
     #[arg(long, default_value_t = 0)]
     offset: usize,
-    /// Also count the works by type, language, source, topic, creator and decade
+    /// The order of the works
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    sort: Sort,
+    /// If nothing matches as typed, don't try plain words, near spellings or most of the words
+    #[arg(long)]
+    exact: bool,
+    /// Also count the works by type, language, source, library, location, topic, creator and decade
     #[arg(long)]
     facets: bool,
+    /// How many values of each facet to show
+    #[arg(long, default_value_t = FACET_VALUES, requires = "facets")]
+    facet_limit: usize,
     /// Rebuild the search index first
     #[arg(long)]
     rebuild: bool,
@@ -42,6 +53,9 @@ pub fn search(args: Args, context: &Context) -> Result<Exit> {
             true => None,
             false => Some(chosen_sources(&args.source, &site, &mut store)?),
         },
+        is_exact: args.exact,
+        sort: args.sort,
+        facet_limit: if args.facets { args.facet_limit } else { 0 },
         offset: args.offset,
         limit: args.limit,
     };
@@ -53,17 +67,19 @@ pub fn search(args: Args, context: &Context) -> Result<Exit> {
         true => index.rebuild(&site, &mut store, &never)?,
         false => index.catch_up(&site, &mut store, &never)?,
     }
-    let SearchResults { total, works, mut facets } = index.search(&query)?;
-    facets.retain(|(_, values)| args.facets && !values.is_empty());
+    let SearchResults { total, fallback, works, facets } = index.search(&query)?;
+    if let Some(fallback) = fallback.filter(|_| total > 0) {
+        note(format!("{}. `--exact` turns this off.", fallback.explanation()));
+    }
     for work in &works {
         if context.json { json(work)? } else { show(work)? }
     }
-    for (facet, values) in facets {
+    for counts in facets {
         if context.json {
-            json(&serde_json::json!({"facet": facet, "values": values}))?;
+            json(&counts)?;
         } else {
-            let values = values.iter().map(|(value, count)| format!("{value} ({count})"));
-            print_line(format!("{facet}: {}", Vec::from_iter(values).join("; ")))?;
+            let values = counts.values.iter().map(|(value, count)| format!("{value} ({count})"));
+            print_line(format!("{}: {}", counts.facet, Vec::from_iter(values).join("; ")))?;
         }
     }
     let more = match args.offset.saturating_add(works.len()) {
@@ -75,7 +91,8 @@ pub fn search(args: Args, context: &Context) -> Result<Exit> {
 }
 
 fn show(WorkHit { best, editions, edition_count, .. }: &WorkHit) -> Result<()> {
-    print_line(joined(&[&best.title, &best.creator], " / "))?;
+    let title = joined(&[&best.title, &best.original_title], " = ");
+    print_line(joined(&[&title, &best.creator], " / "))?;
     for TitleHit { id, date, publisher, r#type, language, members, .. } in
         [best].into_iter().chain(editions)
     {

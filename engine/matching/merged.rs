@@ -117,3 +117,8 @@ pub fn set_work_fields(pnx: &mut Pnx, work: WorkId, is_grouped: bool) {
     pnx.set("facets.frbrgroupid", [work.to_string()]);
     pnx.set("facets.frbrtype", [if is_grouped { "5" } else { "6" }]);
 }
+
+/// Whether [`set_work_fields`] has marked the record as having other versions.
+pub fn shares_work(pnx: &Pnx) -> bool {
+    pnx.first("facets.frbrtype") == Some("5")
+}

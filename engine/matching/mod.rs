@@ -24,7 +24,7 @@ pub use add_decision::add_decision;
 pub use cluster::Link;
 pub use families::{Families, FamilyKey};
 pub use keys::{KeyKind, Keys, MatchKey};
-pub use merged::set_work_fields;
+pub use merged::{set_work_fields, shares_work};
 pub use overrides::{Decision, DecisionKind, Decisions, OverridesFile};
 pub use partition::Partition;
 pub use scoring::{Finding, Outcome};

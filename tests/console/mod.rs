@@ -6,6 +6,7 @@ mod client;
 mod defining;
 mod inert;
 mod pages;
+mod search;
 mod tour;
 mod undo;
 

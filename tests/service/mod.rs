@@ -6,6 +6,7 @@ mod database;
 mod description;
 mod notifications;
 mod queue;
+mod search;
 mod server;
 mod settings;
 mod stand_ins;

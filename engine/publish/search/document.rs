@@ -1,6 +1,7 @@
 //! What the index holds of a title.
 
 use anyhow::Result;
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use tantivy::{
@@ -11,63 +12,18 @@ use tantivy::{
     },
 };
 
-use super::words::{Identifier, title_key, tokenized};
+use super::{
+    Facet,
+    keys::{keys_of, year},
+    stems::indexed_stems,
+    words::{has_other_spellings, indexed_spellings, tokenized},
+};
 use crate::{
-    model::{Fingerprint, RecordId, WorkId},
+    matching::shares_work,
+    model::{RecordId, WorkId},
     publish::Title,
     record::{Pnx, fold::fold},
 };
-
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantArray,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Facet {
-    Type,
-    Language,
-    Source,
-    Topic,
-    Creator,
-    /// As in `1990s`.
-    Decade,
-}
-
-impl Facet {
-    fn values(self, title: &Title) -> Vec<String> {
-        let of = |field| title.pnx.get(field).map(str::to_owned).collect();
-        let mut values: Vec<String> = match self {
-            Self::Type => of("display.type"),
-            Self::Language => of("facets.language"),
-            Self::Source => title.members.iter().map(|id| id.source().to_owned()).collect(),
-            Self::Topic => of("facets.topic"),
-            Self::Creator => of("facets.creatorcontrib"),
-            Self::Decade => Vec::from_iter(year(&title.pnx).map(|year| format!("{}0s", year / 10))),
-        };
-        values.dedup();
-        values
-    }
-
-    /// Values are counted by number, which is the same in every part of the index. Headings that
-    /// differ only in case or punctuation count as one.
-    pub(super) fn number(self, value: &str) -> u64 {
-        let hash = match self {
-            Self::Source => Fingerprint::of(value),
-            _ => Fingerprint::of(fold(value)),
-        };
-        hash.0.cast_unsigned()
-    }
-}
 
 /// The parts of a title that can be searched for words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -101,6 +57,10 @@ impl SearchArea {
             Self::Publisher | Self::Rest => 0.5,
         }
     }
+
+    fn is_stemmed(self) -> bool {
+        matches!(self, Self::Title | Self::OtherTitles | Self::Subjects)
+    }
 }
 
 /// A title as a list of results shows it. What it lacks is empty.
@@ -109,6 +69,8 @@ pub struct TitleHit {
     /// A record's id, or a group's.
     pub id: String,
     pub title: String,
+    /// The title in its original script, where `title` is romanized.
+    pub original_title: String,
     pub creator: String,
     pub date: String,
     pub publisher: String,
@@ -120,41 +82,57 @@ pub struct TitleHit {
 #[derive(Serialize, Deserialize)]
 pub struct StoredTitle {
     pub hit: TitleHit,
+    pub work: Option<i64>,
     /// In the order of `Facet::VARIANTS`.
     pub facets: Vec<Vec<String>>,
 }
 
 pub const WORK: &str = "work";
 pub const ORDER: &str = "order";
+pub const TITLE_ORDER: &str = "title_order";
+pub const AUTHOR_ORDER: &str = "author_order";
+const SORTED_CHARACTERS: usize = 200;
+/// In `ORDER`, the bits below the title's age.
+const KEY_BITS: u32 = 48;
+
+/// The year in a value of `ORDER`.
+pub fn year_in(order: u64) -> Option<u16> {
+    Some(u16::MAX - (order >> KEY_BITS) as u16).filter(|year| *year > 0)
+}
 
 pub struct Fields {
     id: Field,
-    /// Identifiers and complete titles.
-    pub keys: Field,
+    keys: Field,
     parts: Vec<Field>,
+    stems: Vec<Option<Field>>,
     facets: Vec<Field>,
-    /// The work's number. A title that is in none yet has a negative one of its own.
+    /// The work's number. A title that shares no work has a negative one of its own.
     work: Field,
     /// Breaks ties: the newest first, and then the first loaded.
     order: Field,
+    title_order: Field,
+    author_order: Field,
     pub stored: Field,
 }
 
 impl Fields {
     pub fn new() -> (Schema, Self) {
         let mut schema = Schema::builder();
-        let words = TextFieldIndexing::default()
-            .set_tokenizer("whitespace")
-            .set_index_option(IndexRecordOption::WithFreqsAndPositions);
-        let words = TextOptions::default().set_indexing_options(words);
+        let split = |detail| {
+            let indexing = TextFieldIndexing::default().set_tokenizer("whitespace");
+            TextOptions::default().set_indexing_options(indexing.set_index_option(detail))
+        };
         let fields = Self {
             id: schema.add_text_field("id", STRING),
             keys: schema.add_text_field("keys", STRING),
-            parts: Vec::from_iter(
-                SearchArea::VARIANTS
-                    .iter()
-                    .map(|it| schema.add_text_field(&it.to_string(), words.clone())),
-            ),
+            parts: Vec::from_iter(SearchArea::VARIANTS.iter().map(|area| {
+                let words = split(IndexRecordOption::WithFreqsAndPositions);
+                schema.add_text_field(&area.to_string(), words)
+            })),
+            stems: Vec::from_iter(SearchArea::VARIANTS.iter().map(|area| {
+                let (name, stems) = (format!("{area}Stems"), split(IndexRecordOption::Basic));
+                area.is_stemmed().then(|| schema.add_text_field(&name, stems))
+            })),
             facets: Vec::from_iter(
                 Facet::VARIANTS
                     .iter()
@@ -162,6 +140,8 @@ impl Fields {
             ),
             work: schema.add_i64_field(WORK, FAST),
             order: schema.add_u64_field(ORDER, FAST),
+            title_order: schema.add_text_field(TITLE_ORDER, FAST),
+            author_order: schema.add_text_field(AUTHOR_ORDER, FAST),
             stored: schema.add_bytes_field("stored", STORED),
         };
         (schema.build(), fields)
@@ -171,8 +151,16 @@ impl Fields {
         self.parts[part as usize]
     }
 
+    pub fn stems(&self, part: SearchArea) -> Option<Field> {
+        self.stems[part as usize]
+    }
+
     pub fn id_term(&self, id: &str) -> Term {
         Term::from_field_text(self.id, id)
+    }
+
+    pub fn key_term(&self, key: &str) -> Term {
+        Term::from_field_text(self.keys, key)
     }
 
     pub fn facet_term(&self, facet: Facet, value: &str) -> Term {
@@ -180,26 +168,41 @@ impl Fields {
     }
 
     pub fn document(&self, title: &Title) -> Result<TantivyDocument> {
-        let mut document = TantivyDocument::new();
+        let (mut document, pnx) = (TantivyDocument::new(), &title.pnx);
+        let language = pnx.first("facets.language").unwrap_or_default();
         document.add_text(self.id, &title.id);
-        self.add_words(&title.pnx, &mut document);
-        keys(title).for_each(|key| document.add_text(self.keys, key));
+        self.add_words(pnx, language, &mut document);
+        keys_of(title, language).iter().for_each(|key| document.add_text(self.keys, key));
         let facets = Vec::from_iter(Facet::VARIANTS.iter().map(|facet| facet.values(title)));
         for ((facet, field), values) in Facet::VARIANTS.iter().zip(&self.facets).zip(&facets) {
             values.iter().for_each(|value| document.add_u64(*field, facet.number(value)));
         }
         let key = title.preferred.0;
-        document.add_i64(self.work, title.work_id.map_or(-key, |WorkId(work)| work));
-        let age = u64::from(u16::MAX - year(&title.pnx).unwrap_or(0));
-        document.add_u64(self.order, age << 48 | key.cast_unsigned());
+        let work = title.work_id.map(|WorkId(work)| work);
+        document.add_i64(self.work, work.filter(|_| shares_work(pnx)).unwrap_or(-key));
+        let age = u64::from(u16::MAX - year(pnx).unwrap_or(0));
+        document.add_u64(self.order, age << KEY_BITS | key.cast_unsigned());
+        let filed = |fields: [&str; 2]| {
+            let value = fold(fields.into_iter().find_map(|field| pnx.first(field))?);
+            Some(String::from_iter(value.chars().take(SORTED_CHARACTERS)))
+        };
+        let by_title = filed(["sort.title", "display.title"]);
+        if let Some(author) = filed(["sort.author", "display.creator"]) {
+            // An author's titles are in order too. A tab sorts before a longer name's space.
+            let by_title = by_title.as_deref().unwrap_or_default();
+            document.add_text(self.author_order, format!("{author}\t{by_title}"));
+        }
+        if let Some(by_title) = by_title {
+            document.add_text(self.title_order, by_title);
+        }
         document.add_bytes(
             self.stored,
-            &postcard::to_stdvec(&StoredTitle { hit: hit(title), facets })?,
+            &postcard::to_stdvec(&StoredTitle { hit: hit(title), work, facets })?,
         );
         Ok(document)
     }
 
-    fn add_words(&self, pnx: &Pnx, document: &mut TantivyDocument) {
+    fn add_words(&self, pnx: &Pnx, language: &str, document: &mut TantivyDocument) {
         let searched =
             pnx.section("search").filter_map(|(name, all)| Some((SearchArea::of(name)?, all)));
         let mut parts = Vec::from_iter(searched);
@@ -215,52 +218,44 @@ impl Fields {
             }
         }
         for (part, values) in parts {
-            for value in values {
-                document.add_text(self.part(part), tokenized(value));
-                // Folding joins "l'étranger" into one word, which "étranger" must find too.
-                if value.contains(['\'', '’']) {
-                    let part =
-                        if part == SearchArea::Title { SearchArea::OtherTitles } else { part };
-                    document.add_text(self.part(part), tokenized(&value.replace(['\'', '’'], " ")));
-                }
+            if part == SearchArea::Rest {
+                values.for_each(|note| self.add_note(note, language, document));
+                continue;
             }
+            let spellings = Vec::from_iter(values.map(|it| indexed_spellings(it, language)));
+            for (at, spelling) in spellings.iter().flat_map(|all| all.iter().enumerate()) {
+                // The spelling that the title really has ranks first.
+                let is_other_title = part == SearchArea::Title && at > 0;
+                let part = if is_other_title { SearchArea::OtherTitles } else { part };
+                document.add_text(self.part(part), spelling);
+            }
+            if let Some(field) = self.stems(part) {
+                let words = spellings.iter().flatten().flat_map(|it| it.split_ascii_whitespace());
+                let words = HashSet::from_iter(words).into_iter();
+                let stems = Vec::from_iter(words.flat_map(|word| indexed_stems(word, language)));
+                document.add_text(field, stems.join(" "));
+            }
+        }
+    }
+
+    /// Notes are long, so their other spellings are added word by word.
+    fn add_note(&self, note: &str, language: &str, document: &mut TantivyDocument) {
+        let field = self.part(SearchArea::Rest);
+        document.add_text(field, tokenized(note));
+        for word in note.split_ascii_whitespace().filter(|word| has_other_spellings(word)) {
+            let spellings = indexed_spellings(word, language);
+            spellings.iter().skip(1).for_each(|other| document.add_text(field, other));
         }
     }
 }
 
-fn keys(title: &Title) -> impl Iterator<Item = String> {
-    let numbers = [
-        (Identifier::Isbn, "search.isbn"),
-        (Identifier::Isbn, "addata.isbn"),
-        (Identifier::Issn, "search.issn"),
-        (Identifier::Issn, "addata.issn"),
-        (Identifier::Issn, "addata.eissn"),
-        (Identifier::Lccn, "addata.lccn"),
-        (Identifier::Oclc, "addata.oclcid"),
-        (Identifier::Doi, "addata.doi"),
-    ];
-    let numbers = numbers
-        .into_iter()
-        .flat_map(|(number, field)| title.pnx.get(field).map(move |value| number.key(value)));
-    let ids = title.members.iter().flat_map(|id| [id.as_str(), id.source_id()]);
-    numbers
-        .chain(ids.chain([title.id.as_str()]).map(|id| Identifier::Id.key(id)))
-        .chain(year(&title.pnx).map(|year| Identifier::Year.key(&year.to_string())))
-        .chain(title.pnx.get("display.title").map(title_key))
-}
-
-fn year(pnx: &Pnx) -> Option<u16> {
-    let fields = ["sort.creationdate", "facets.creationdate", "display.creationdate"];
-    let years = fields.into_iter().filter_map(|field| pnx.first(field)?.get(..4)?.parse().ok());
-    // 9999 means "still going", and other calendars' years would crowd out the newest.
-    years.into_iter().find(|year| (1..2200).contains(year))
-}
-
 fn hit(title: &Title) -> TitleHit {
     let shown = |field| Vec::from_iter(title.pnx.get(field)).join("; ");
+    let (romanized, original) = (shown("display.title"), shown("display.vertitle"));
     TitleHit {
         id: title.id.clone(),
-        title: shown("display.title"),
+        original_title: if original == romanized { String::new() } else { original },
+        title: romanized,
         creator: shown("display.creator"),
         date: shown("display.creationdate"),
         publisher: shown("display.publisher"),

@@ -1,10 +1,24 @@
 //! The built-in search of the merged catalog: an index under `var/` that follows the change feed.
 //!
+//! A search goes from `syntax` to a `reading`, which `fallback` chooses and `query` compiles, and
+//! then through `matches` to `results`. `document` is the other side; both normalize text with
+//! `words` and `keys`.
+//!
 //! It only reads the catalog. Its bookmark is committed with its documents, so they can't disagree.
 
 mod document;
+mod facet;
+mod fallback;
+mod keys;
+mod matches;
+mod order;
 mod query;
+mod reading;
 mod results;
+mod spelling;
+mod stems;
+mod syntax;
+mod variants;
 mod words;
 
 use std::{
@@ -14,9 +28,12 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-pub use document::{Facet, TitleHit};
+pub use document::TitleHit;
+pub use facet::{Facet, language_name};
+pub use fallback::Fallback;
+pub use order::Sort;
 use rayon::prelude::*;
-pub use results::{SearchResults, WorkHit};
+pub use results::{FacetCounts, SearchResults, WorkHit};
 use tantivy::{
     Index, IndexReader, IndexWriter, ReloadPolicy,
     directory::MmapDirectory,
@@ -25,7 +42,7 @@ use tantivy::{
     schema::Schema,
 };
 
-use self::document::Fields;
+use self::{document::Fields, query::Compiler};
 use super::change_feed::{Bookmark, Changes, Destination, FeedReader, Stopped, fail_if_stopping};
 use crate::{
     model::{Fingerprint, SourceCode},
@@ -34,7 +51,9 @@ use crate::{
 };
 
 /// Raise this when the document made from a title changes, so that sites index again.
-const DOCUMENT_VERSION: &str = "1";
+const DOCUMENT_VERSION: &str = "2";
+/// How many values of each facet are listed, unless more are asked for.
+pub const FACET_VALUES: usize = 12;
 const WRITER_MEMORY_BYTES: usize = 96 << 20;
 
 #[derive(Clone, Debug, Default)]
@@ -45,9 +64,21 @@ pub struct SearchQuery {
     pub facets: Vec<(Facet, String)>,
     /// If set, a title must have a record from one of these.
     pub sources: Option<Vec<SourceCode>>,
+    /// Turns off the fallbacks for a search that finds nothing.
+    pub is_exact: bool,
+    pub sort: Sort,
+    /// How many values of each facet to list. With 0, facets are not counted.
+    pub facet_limit: usize,
     /// `offset` and `limit` count works.
     pub offset: usize,
     pub limit: usize,
+}
+
+impl SearchQuery {
+    /// How many works there are up to the end of the page.
+    fn end(&self) -> usize {
+        self.offset.saturating_add(self.limit)
+    }
 }
 
 pub struct SearchIndex {
@@ -95,8 +126,10 @@ impl SearchIndex {
 
     /// Words that can't be searched, such as too many, give a `Mistake`.
     pub fn search(&self, query: &SearchQuery) -> Result<SearchResults> {
-        let compiled = query::compile(query, &self.fields)?;
-        results::find(&*compiled, query, &self.fields, &self.reader.searcher())
+        let clauses = syntax::parse(&query.words)?;
+        let index = Compiler { fields: &self.fields, searcher: &self.reader.searcher() };
+        fallback::interpret(&clauses, query, index)
+            .and_then(|interpreted| results::find(&interpreted, query, index))
             .context("the search index can't be read; run `bibpipe search --rebuild`")
     }
 

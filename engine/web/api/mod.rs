@@ -7,6 +7,7 @@ mod problem;
 mod records;
 mod reports;
 mod runs;
+mod search;
 mod status;
 mod submissions;
 
@@ -44,6 +45,7 @@ pub fn routes() -> Router<App> {
         .route("/api/pipes/{pipe}/submissions", post(submissions::submit))
         .route("/api/pipes/{pipe}/days/{day}", get(reports::day))
         .route("/api/pipes/{pipe}/failed", get(records::failed))
+        .route("/api/search", get(search::search))
         .route("/api/records/{*id}", get(records::record))
         .route("/api/history/{*id}", get(records::history).delete(records::purge_history))
         .route("/api/groups/{id}", get(records::group))

@@ -273,6 +273,29 @@ paths:
                 required: [work_id, titles]
                 properties: {work_id: {type: string}, titles: {type: array, items: *title}}
         default: *problem
+  /api/search:
+    get:
+      operationId: search
+      summary: Searches the merged catalog, as `bibpipe search` does
+      parameters:
+        - {name: q, in: query, description: "As typed. With none, everything is listed.", schema: {type: string, maxLength: 1000}}
+        - {name: exact, in: query, description: Turns off the fallbacks., schema: {type: boolean, default: false}}
+        - {name: sort, in: query, schema: {type: string, enum: [relevance, date, oldest, title, author], default: relevance}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 1000, default: 10}}
+        - {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
+        - {name: facets, in: query, description: Counts the facets too., schema: {type: boolean, default: false}}
+        - {name: facet_limit, in: query, schema: {type: integer, minimum: 0, maximum: 1000, default: 12}}
+        - {name: source, in: query, description: Any of these., schema: &values {type: array, items: {type: string}}}
+        - {name: type, in: query, description: &chosen "Values of this facet, which a title must all have.", schema: *values}
+        - {name: language, in: query, description: *chosen, schema: *values}
+        - {name: library, in: query, description: *chosen, schema: *values}
+        - {name: location, in: query, description: *chosen, schema: *values}
+        - {name: topic, in: query, description: *chosen, schema: *values}
+        - {name: creator, in: query, description: *chosen, schema: *values}
+        - {name: decade, in: query, description: *chosen, schema: *values}
+      responses:
+        "200": {description: The works found., content: {application/json: {schema: {$ref: "#/components/schemas/SearchResults"}}}}
+        default: *problem
 components:
   securitySchemes:
     token: {type: http, scheme: bearer, description: One of the `tokens` in bibpipe.yaml.}
@@ -507,6 +530,48 @@ components:
         original: *maybeText
         pnx: &pnx {$ref: "#/components/schemas/Pnx"}
         holdings: &holdings {type: array, items: {$ref: "#/components/schemas/Holding"}}
+    TitleHit:
+      type: object
+      required: [id, title, original_title, creator, date, publisher, type, language, members]
+      properties:
+        id: *text
+        title: *text
+        original_title: *text
+        creator: *text
+        date: *text
+        publisher: *text
+        type: *text
+        language: *text
+        members: *texts
+    SearchResults:
+      type: object
+      required: [total, fallback, works, facets, index_is_behind]
+      properties:
+        total: *count
+        fallback: &fallback
+          description: What was done because the search as typed found nothing.
+          type: [string, "null"]
+          enum: [plain_words, near_spellings, most_words, null]
+        works:
+          type: array
+          items:
+            type: object
+            required: [work_id, best, editions, edition_count, fallback]
+            properties:
+              work_id: *maybeText
+              best: &hit {$ref: "#/components/schemas/TitleHit"}
+              editions: {type: array, items: *hit}
+              edition_count: *count
+              fallback: *fallback
+        facets:
+          type: array
+          items:
+            type: object
+            required: [facet, values]
+            properties:
+              facet: {type: string, enum: [type, language, source, library, location, topic, creator, decade]}
+              values: {type: array, description: Pairs of a value and its number of works., items: {type: array}}
+        index_is_behind: {type: boolean, description: The catalog has changes that searches don't show yet.}
     Title:
       type: object
       required: [id, dedup_id, work_id, members, pnx]

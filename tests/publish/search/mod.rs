@@ -1,3 +1,9 @@
+//! The built-in search.
+
+mod fallbacks;
+mod forms;
+mod ranking;
+
 use std::{collections::BTreeSet, fs};
 
 use serde_json::Value;
@@ -17,6 +23,37 @@ fn found(site: &Site, words: &str) -> Vec<String> {
     titles.map(|title| title["id"].as_str().unwrap().to_owned()).collect()
 }
 
+/// A catalog of records that have these fields, with ids from `north.1`.
+fn catalog(records: &[&str]) -> Site {
+    let library = Library::new();
+    library.deliver("north", (1..).zip(records).map(|(id, it)| record(&format!("{id}"), it)));
+    library.site
+}
+
+/// A catalog of one file from `cases/`.
+fn case(name: &str) -> Site {
+    let library = Library::new();
+    let path = format!("{}/tests/publish/search/cases/{name}.mrk", env!("CARGO_MANIFEST_DIR"));
+    library.deliver("north", [fs::read_to_string(path).unwrap()]);
+    library.site
+}
+
+/// The source ids of the works' best titles, in order.
+fn ids(works: &[Value]) -> Vec<String> {
+    works.iter().map(|it| it["best"]["id"].as_str().unwrap().replace("north.", "")).collect()
+}
+
+/// Checks what each search finds with no fallback, in any order.
+#[track_caller]
+fn finds_exactly(site: &Site, searches: &[(&str, &str)]) {
+    for (words, expected) in searches {
+        let works = site.bibpipe(&["search", "--json", "--exact", "--", words]).exits(0);
+        let mut ids = ids(&works.json_lines());
+        ids.sort();
+        assert_eq!(ids.join(" "), *expected, "{words}");
+    }
+}
+
 #[test]
 fn words_phrases_fields_scripts_and_numbers_are_found() {
     let library = Library::new();
@@ -33,41 +70,40 @@ fn words_phrases_fields_scripts_and_numbers_are_found() {
             record("8", "=245  00$aประวัติศาสตร์ไทย"),
         ],
     );
-    for (words, ids) in [
-        ("river atlas", "1 2"),
-        ("\"river atlas\"", "1"),
-        ("“atlas river”", ""),
-        ("title:river", "1"),
-        ("Author: river", "2"),
-        ("subject:riv*", "1"),
-        ("atlas -sea", "1"),
-        ("atlas NOT sea", "1"),
-        ("atlas AND NOT sea", "1"),
-        ("camus OR мир", "3 5"),
-        ("Atlas of the sea: a guide", "2"),
-        ("ETRANGER", "3"),
-        ("l’étranger", "3"),
-        ("文学", "4"),
-        ("学文", ""),
-        ("ВОЙНА", "5"),
-        ("한국", "6"),
-        ("كتاب", "7"),
-        ("ไทย", "8"),
-        ("9780306406157", "1"),
-        ("0-306-40615-2", "1"),
-        ("978 0 306 40615 7 atlas", "1"),
-        ("ISBN-10: 0‑306‑40615‑2 (pbk.)", "1"),
-        ("isbn:9780306406158", ""),
-        ("03178471", "6"),
-        ("north.5", "5"),
-        ("camus type:book language:eng source:north year:1999-2002 decade:2000", "3"),
-        ("camus year:1990-1999", ""),
-        ("(\"", ""),
-    ] {
-        let mut found = found(&library.site, words);
-        found.sort();
-        assert_eq!(found.join(" ").replace("north.", ""), ids, "{words}");
-    }
+    finds_exactly(
+        &library.site,
+        &[
+            ("river atlas", "1 2"),
+            ("\"river atlas\"", "1"),
+            ("“atlas river”", ""),
+            ("title:river", "1"),
+            ("Author: river", "2"),
+            ("subject:riv*", "1"),
+            ("atlas -sea", "1"),
+            ("atlas NOT sea", "1"),
+            ("atlas AND NOT sea", "1"),
+            ("camus OR мир", "3 5"),
+            ("Atlas of the sea: a guide", "2"),
+            ("ETRANGER", "3"),
+            ("l’étranger", "3"),
+            ("文学", "4"),
+            ("学文", ""),
+            ("ВОЙНА", "5"),
+            ("한국", "6"),
+            ("كتاب", "7"),
+            ("ไทย", "8"),
+            ("9780306406157", "1"),
+            ("0-306-40615-2", "1"),
+            ("978 0 306 40615 7 atlas", "1"),
+            ("ISBN-10: 0‑306‑40615‑2 (pbk.)", "1"),
+            ("isbn:9780306406158", ""),
+            ("03178471", "6"),
+            ("north.5", "5"),
+            ("camus type:book language:eng source:north year:1999-2002 decade:2000", "3"),
+            ("camus year:1990-1999", ""),
+            ("(\"", ""),
+        ],
+    );
     assert_eq!(found(&library.site, "river")[0], "north.1", "a title outweighs a name");
     assert_eq!(found(&library.site, "").len(), 8);
     library.site.bibpipe(&["search", &"a ".repeat(600)]).exits(2).says("up to 1000 characters");
