@@ -31,3 +31,19 @@ fn results_show_scripts_languages_fallbacks_and_longer_facets() {
     let oldest = client.get("/catalog?sort=oldest").body;
     assert!(oldest.find("Nahar").unwrap() > oldest.rfind("Survey").unwrap());
 }
+
+#[test]
+fn a_library_or_a_location_narrows_the_results() {
+    let site = Site::new();
+    site.pipe("north", "holdings: marc21");
+    let held = |id, title, place| book(id, title, &format!("=852  0\\{place}\n"));
+    let records = held("1", "Weirs", "$bMAIN$cstacks") + &held("2", "Locks", "$bEAST$cannex");
+    site.write("in/north/1.mrk", records);
+    site.run("north");
+    let server = Server::start(&site);
+    let client = server.visitor();
+    let page = client.wait_until("/catalog", "2 works");
+    page.says("href=\"/catalog?library=EAST\"").says("href=\"/catalog?location=stacks\"");
+    client.get("/catalog?library=EAST").says("Locks").omits("Weirs");
+    client.get("/catalog?q=location:stacks").says("Weirs").omits("Locks");
+}

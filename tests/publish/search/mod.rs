@@ -2,6 +2,7 @@
 
 mod fallbacks;
 mod forms;
+mod holdings;
 mod ranking;
 
 use std::{collections::BTreeSet, fs};
