@@ -13,7 +13,7 @@ use std::{
 use serde_json::{Value, json};
 
 use super::{
-    history::{Library, book, by_id},
+    history::{Library, book, by_id, record},
     servers::{Running, call, eventually, free_port, stand_in},
 };
 
@@ -167,7 +167,57 @@ fn the_index_equals_the_merged_export_through_changes_and_an_outage() {
     library.site.bibpipe(&["run", "south", "--type", "delete_source", "--yes"]).exits(0);
     publish().exits(0);
     assert_eq!(engine.documents("flat", "format.keyword:Book").len(), library.merged().len());
+    spellings_find_each_other(&engine);
     drop(running);
+}
+
+fn spellings_find_each_other(engine: &OpenSearch) {
+    let library = Library::new();
+    let records = [
+        "=245  00$aOtter & heron",
+        "=245  00$aDie Mühlen Oesterreichs",
+        "=245  00$aE-mail in a pot",
+        "=245  00$aEmail for poets",
+        "=245  00$a長江水運歷史",
+        "=245  00$aتاريخ كتاب",
+        "=022  \\\\$a0317-8471\n=100  1\\$aBrooks, Ann.\n=245  12$aL'étranger",
+        "=020  \\\\$a0306406152\n=245  00$aDutch river",
+        "=245  00$aDutch rivers",
+    ];
+    library.deliver("north", (1..).zip(records).map(|(id, it)| record(&format!("{id}"), it)));
+    let output = |more| format!("{{type: opensearch, server: \"{}\", {more}}}", engine.url);
+    let (pnx, mapped) = (output("index: words"), output("index: mapped, mapping: vufind"));
+    library.site.write("bibpipe.yaml", format!("outputs: {{a: {pnx}, b: {mapped}}}"));
+    library.site.bibpipe(&["publish"]).exits(0);
+    let found = |index: &str, field: &str, words: &str| {
+        let query = json!({"query": {"match": {field: {"query": words, "operator": "and"}}}});
+        let reply = engine.ask("POST", &format!("{index}/_search"), &query.to_string());
+        let hits = reply["hits"]["hits"].as_array().unwrap().iter();
+        Vec::from_iter(hits.map(|hit| hit["_id"].as_str().unwrap().replace("north.", "")))
+    };
+    for (field, words, expected) in [
+        ("title", "otter and heron", "1"),
+        ("title", "muehlen österreichs", "2"),
+        ("title", "muhlen", "2"),
+        ("title", "email", "3 4"),
+        ("title", "e-mail", "3 4"),
+        ("title", "poet", "4"),
+        ("title", "水运历史", "5"),
+        ("title", "تاریخ کتاب", "6"),
+        ("title", "etranger", "7"),
+        ("issn", "03178471", "7"),
+        ("isbn", "978-0-306-40615-7", "8"),
+        ("creatorcontrib", "brooks", "7"),
+        ("creatorcontrib", "brook", ""),
+    ] {
+        let mut ids = found("words", &format!("pnx.search.{field}"), words);
+        ids.sort();
+        assert_eq!(ids.join(" "), expected, "{words}");
+    }
+    for (index, field) in [("words", "pnx.search.title"), ("mapped", "title")] {
+        assert_eq!(found(index, field, "river"), ["8", "9"]);
+        assert_eq!(found(index, field, "rivers"), ["9", "8"]);
+    }
 }
 
 #[test]

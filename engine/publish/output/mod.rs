@@ -1,5 +1,6 @@
 //! Keeps a search engine equal to the merged catalog.
 
+mod index_definition;
 mod opensearch;
 mod owner;
 mod server;
@@ -27,7 +28,7 @@ use crate::{
 };
 
 /// Raise this when the document made from a title changes, so that sites send all again.
-const DOCUMENT_VERSION: &str = "1";
+const DOCUMENT_VERSION: &str = "2";
 /// More than this means a mistake in the set-up, and not in some records.
 const MAX_REJECTED: usize = 100;
 /// Well within the request size that hosted engines accept.

@@ -7,7 +7,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use ureq::http::Method;
 
-use super::{Claim, Engine, FullLoad, JsonDocument, Rejections, Server, TOO_LARGE, owner::ADVICE};
+use super::{
+    Claim, Engine, FullLoad, JsonDocument, Rejections, Server, TOO_LARGE,
+    index_definition::default_definition, owner::ADVICE,
+};
 use crate::{
     model::{Located, Mistake, Place, SiteFiles},
     net::HttpRequest,
@@ -242,33 +245,4 @@ fn custom_definition(path: &Located<String>, files: &dyn SiteFiles) -> Result<Va
     let (text, ..) = encoding_rs::UTF_8.decode(&file.bytes);
     serde_json::from_str(&text)
         .map_err(|error| Place::whole(file.name).mistake(format!("is not JSON: {error}")))
-}
-
-/// Text is searched without accents, facets and sort keys are keywords, and the rest is only stored.
-fn default_definition(is_mapped: bool) -> Value {
-    // A term may have 32,766 bytes, and a character up to four.
-    let whole = json!({"type": "keyword", "ignore_above": 8191});
-    let templates = match is_mapped {
-        true => {
-            json!([{"all": {"match_mapping_type": "string", "mapping": {"type": "text", "fields": {"keyword": whole}}}}])
-        }
-        false => json!([
-            {"search": {"path_match": "pnx.search.*", "mapping": {"type": "text"}}},
-            {"rest": {"match_mapping_type": "string", "mapping": whole}},
-        ]),
-    };
-    let kept = json!({"type": "object", "enabled": false});
-    let sections =
-        ["display", "links", "dedup", "frbr"].map(|section| (section.into(), kept.clone()));
-    let sections = serde_json::Map::from_iter(sections);
-    json!({
-        "settings": {"analysis": {"analyzer": {
-            "default": {"tokenizer": "standard", "filter": ["lowercase", "asciifolding"]},
-        }}},
-        "mappings": {
-            "date_detection": false,
-            "dynamic_templates": templates,
-            "properties": if is_mapped { json!({}) } else { json!({"pnx": {"properties": sections}}) },
-        },
-    })
 }

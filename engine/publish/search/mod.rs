@@ -41,6 +41,7 @@ use tantivy::{
     query::{AllQuery, TermSetQuery},
     schema::Schema,
 };
+pub(super) use variants::character_variants;
 
 use self::{document::Fields, query::Compiler};
 use super::change_feed::{Bookmark, Changes, Destination, FeedReader, Stopped, fail_if_stopping};
