@@ -1,6 +1,6 @@
 //! Records that are posted to a pipe. The body is kept as the run's one harvested file.
 
-use std::{fs, io::Write};
+use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
 
@@ -29,7 +29,7 @@ pub struct Submission<'a> {
     /// What reports call it.
     pub name: &'a str,
     pub is_deletion_list: bool,
-    pub body: &'a [u8],
+    pub body: &'a fs::File,
 }
 
 /// Keeps a submission safe on disk, and queues the run that will load it.
@@ -42,7 +42,7 @@ pub fn submit(site: &Site, pipe: &Pipe, sent: &Submission, store: &mut Store) ->
     let file = Harvested {
         name: sent.name.to_owned(),
         file: KEPT_AS.to_owned(),
-        size: sent.body.len() as u64,
+        size: sent.body.metadata()?.len(),
         kind: if sent.is_deletion_list { Kind::DeletionList } else { Kind::Records },
         entry: None,
     };
@@ -50,7 +50,7 @@ pub fn submit(site: &Site, pipe: &Pipe, sent: &Submission, store: &mut Store) ->
         // Other users' workers and backups must be able to read it, as they can a harvest.
         let create = |path: &_| fs::File::create_new(path);
         let mut written = tempfile::Builder::new().make_in(site.runs_folder(), create)?;
-        written.write_all(sent.body)?;
+        io::copy(&mut &*sent.body, &mut written)?;
         written.as_file().sync_all().map(|()| written)
     });
     let written = written.context("the submission can't be kept")?;

@@ -3,6 +3,7 @@
 mod access_control;
 mod api;
 mod app;
+mod connections;
 mod console;
 mod oai;
 mod server;

@@ -12,7 +12,7 @@ use axum::{
     response::Response,
 };
 
-use super::{App, access_control, api, oai::Offers, router};
+use super::{App, access_control, api, connections::Connections, oai::Offers, router};
 use crate::{
     catalog::status::chosen_sources,
     service::{self, Service},
@@ -57,21 +57,16 @@ fn check_offered_sources(site: &Site, store: &mut Store) {
 }
 
 async fn answer(listener: TcpListener, service: &Service) -> Result<()> {
-    let routes = router(App::new(service.clone()))
-        .layer(from_fn(log_request))
-        .into_make_service_with_connect_info::<SocketAddr>();
-    let server = axum::serve(tokio::net::TcpListener::from_std(listener)?, routes)
-        .with_graceful_shutdown(stopping(service.clone()));
-    let overdue = async {
-        stopping(service.clone()).await;
-        tracing::info!("stopping; runs under way are suspended until the next start");
-        tokio::time::sleep(SHUTDOWN_GRACE).await;
-    };
+    let routes = router(App::new(service.clone())).layer(from_fn(log_request));
+    let mut connections = Connections::new(routes);
+    let listener = tokio::net::TcpListener::from_std(listener)?;
     tokio::select! {
-        biased;
-        () = overdue => Ok(()),
-        served = server => Ok(served?),
+        () = connections.accept(listener) => {}
+        () = stopping(service) => {}
     }
+    tracing::info!("stopping; runs under way are suspended until the next start");
+    let _ = tokio::time::timeout(SHUTDOWN_GRACE, connections.close()).await;
+    Ok(())
 }
 
 /// The query, headers and body are left out, since they may contain secrets.
@@ -83,7 +78,7 @@ async fn log_request(request: Request, next: Next) -> Response {
     response
 }
 
-async fn stopping(service: Service) {
+async fn stopping(service: &Service) {
     while !service.is_stopping() {
         tokio::time::sleep(Duration::from_millis(100)).await;
     }

@@ -9,6 +9,7 @@ mod queue;
 mod search;
 mod server;
 mod settings;
+mod slow_clients;
 mod stand_ins;
 mod submissions;
 mod undo;

@@ -54,6 +54,11 @@ impl Server {
         server
     }
 
+    #[cfg(target_os = "linux")]
+    pub fn process_id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn log(&self) -> String {
         fs::read_to_string(self.log.path()).unwrap()
     }

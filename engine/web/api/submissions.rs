@@ -1,16 +1,22 @@
 //! Loads posted records through a pipe, and returns each record's outcome.
 
-use std::time::{Duration, Instant};
+use std::{
+    fs::{self, File},
+    io::{Seek, Write},
+    time::{Duration, Instant},
+};
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use axum::{
     Json,
-    body::{Body, Bytes, HttpBody, to_bytes},
+    body::Body,
     extract::{Path, Query, State},
     http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Response},
 };
+use futures_util::StreamExt;
 use serde::Deserialize;
+use tokio::task::block_in_place;
 
 use super::{ApiResult, App, Problem, access::Caller, reports::RunOutcomes};
 use crate::{
@@ -19,10 +25,11 @@ use crate::{
         queue,
         submission::{self, Submission},
     },
-    site::Permission,
+    site::{Permission, Site},
+    web::connections::{self, BODY_TIMEOUT, READ_TIMEOUT},
 };
 
-const UPLOAD_TIMEOUT: Duration = Duration::from_mins(5);
+const CANT_BE_KEPT: &str = "the submission can't be kept";
 const MAX_WAIT_SECONDS: u16 = 600;
 const MAX_NAME_LENGTH: usize = 200;
 
@@ -69,7 +76,7 @@ pub async fn submit(
         let cause = "send the file itself as the body, not a form: curl --data-binary @FILE";
         return Err(Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, cause));
     }
-    let body = receive(body, site.settings.max_submission_mb).await?;
+    let body = receive(body, &headers, &site).await?;
     let run = app.blocking(move |site, store| {
         let pipe = site.pipe(&pipe)?;
         ensure!(pipe.settings.enabled, Mistake::new(format!("pipe {} is disabled", pipe.name)));
@@ -94,27 +101,44 @@ pub async fn submit(
         .into_response())
 }
 
-async fn receive(body: Body, megabytes: u16) -> ApiResult<Bytes> {
-    let limit = usize::from(megabytes) << 20;
-    let too_large = || {
-        let cause = format!(
-            "the body is over {megabytes} MB (`max_submission_mb`); send it in parts, or compress it with gzip"
-        );
-        Problem::new(StatusCode::PAYLOAD_TOO_LARGE, cause)
+/// Streams the body to a file with no name, which a kill can't leave behind.
+async fn receive(body: Body, headers: &HeaderMap, site: &Site) -> ApiResult<File> {
+    let megabytes = site.settings.max_submission_mb;
+    let check_size = |bytes: u64| match bytes > u64::from(megabytes) << 20 {
+        true => Err(Problem::new(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            format!(
+                "the body is over {megabytes} MB (`max_submission_mb`); send it in parts, or compress it with gzip"
+            ),
+        )),
+        false => Ok(()),
     };
-    let stated = body.size_hint().exact();
-    if stated.is_some_and(|length| length > limit as u64) {
-        return Err(too_large());
+    let stated = headers.get(header::CONTENT_LENGTH);
+    check_size(stated.and_then(|length| length.to_str().ok()?.parse().ok()).unwrap_or(0))?;
+    let folder = site.runs_folder();
+    let create = || fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder));
+    let mut file = block_in_place(create).context(CANT_BE_KEPT)?;
+    let (mut parts, mut size) = (body.into_data_stream(), 0);
+    while let Some(part) = parts.next().await {
+        let part = part.map_err(unreadable)?;
+        size += part.len() as u64;
+        check_size(size)?;
+        block_in_place(|| file.write_all(&part)).context(CANT_BE_KEPT)?;
     }
-    match tokio::time::timeout(UPLOAD_TIMEOUT, to_bytes(body, limit)).await {
-        Ok(Ok(body)) if body.is_empty() => {
-            Err(Problem::bad_request("the body is empty; send the records in it"))
-        }
-        Ok(Ok(body)) => Ok(body),
-        Ok(Err(_)) if stated.is_none() => Err(too_large()),
-        Ok(Err(_)) => Err(Problem::bad_request("the upload was cut off")),
-        Err(_) => Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "the upload took over 5 minutes")),
+    if size == 0 {
+        return Err(Problem::bad_request("the body is empty; send the records in it"));
     }
+    file.rewind().context(CANT_BE_KEPT)?;
+    Ok(file)
+}
+
+fn unreadable(error: axum::Error) -> Problem {
+    if !connections::is_timeout(error) {
+        return Problem::bad_request("the upload was cut off");
+    }
+    let (seconds, minutes) = (READ_TIMEOUT.as_secs(), BODY_TIMEOUT.as_secs() / 60);
+    let cause = format!("the upload stalled for {seconds} seconds, or took over {minutes} minutes");
+    Problem::new(StatusCode::REQUEST_TIMEOUT, cause)
 }
 
 /// Any service on the catalog may be the one that works on the run.
