@@ -6,6 +6,7 @@ use super::{
     emitter::Emitter,
     encoding::text_of,
     input::{Input, is_padding},
+    limits,
     outcome::{ReadResult, excerpt},
 };
 use crate::{
@@ -73,6 +74,7 @@ struct Line<'a> {
 
 /// The record, and the holdings records joined to it.
 pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, Reason> {
+    limits::check_marc_parts(&raw.bytes, b"\r\n$\x1F")?;
     let text = text_of(raw, warnings)?;
     let mut lines: Vec<Line<'_>> = Vec::new();
     for line in text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()) {

@@ -1,6 +1,7 @@
 //! Opens gzip, tar and zip, in any nesting, by content alone.
 
 use std::{
+    cell::Cell,
     fs::File,
     io::{self, Read, Seek, SeekFrom},
     ops::ControlFlow,
@@ -21,6 +22,9 @@ use super::{
 
 const GZIP: &[u8] = b"\x1F\x8B";
 const TAR_BLOCK: usize = 512;
+const TAR_HEADER_BYTES: u64 = 1 << 20;
+
+const NAME_TOO_LONG: &str = "a member's name or header is over the limit on its length";
 
 /// Splits a stream that is no archive into records.
 pub type Splitter = fn(&mut Input<'_>, &ReadSettings, &mut Emitter<'_>) -> ReadResult;
@@ -101,7 +105,9 @@ impl ArchiveReader<'_> {
         let mut members = Members::default();
         // Tar files may be concatenated; each iteration reads one.
         while input.skip(|byte| byte == 0)?.is_some() {
-            let mut archive = tar::Archive::new(&mut *input);
+            // The `tar` crate reads a long name or an extended header whole, whatever its size.
+            let left = Cell::new(TAR_HEADER_BYTES);
+            let mut archive = tar::Archive::new(HeaderLimit { reader: &mut *input, left: &left });
             for entry in archive.entries()? {
                 let entry = entry.map_err(|error| match error.kind() {
                     io::ErrorKind::Other => {
@@ -109,6 +115,7 @@ impl ArchiveReader<'_> {
                     }
                     _ => error.into(),
                 })?;
+                left.set(entry.size().saturating_add(TAR_HEADER_BYTES));
                 let kind = entry.header().entry_type();
                 let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
                 if kind.is_file() || kind.is_contiguous() {
@@ -133,11 +140,7 @@ impl ArchiveReader<'_> {
         };
         let mut archive = ZipArchive::new(io::BufReader::new(file)).map_err(unopenable)?;
         if archive.index_for_name("xl/workbook.xml").is_some() {
-            // The workbook's reader unpacks without limit, so its parts are measured first.
-            for index in 0..archive.len() {
-                let part = archive.by_index(index).map_err(unopenable)?;
-                io::copy(&mut self.unpack_limit.unpacked(part), &mut io::sink())?;
-            }
+            table::check_workbook(&mut archive, self.unpack_limit)?;
             let file = archive.into_inner();
             return table::split_workbook(
                 file,
@@ -168,6 +171,9 @@ impl ArchiveReader<'_> {
         members: &mut Members,
         emitter: &mut Emitter<'_>,
     ) -> ReadResult {
+        if path.len() > limits::MEMBER_NAME_BYTES {
+            return damaged(NAME_TOO_LONG);
+        }
         let path = path.trim_start_matches("./");
         let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_lowercase();
         if path.contains("__MACOSX/") || is_system_file(&name) {
@@ -251,6 +257,22 @@ impl Read for Gunzip<'_> {
                 self.0.take().filter(|_| !is_last).map(|done| GzDecoder::new(done.into_inner()));
         }
         Ok(0)
+    }
+}
+
+/// Fails when more is read than `left` allows.
+struct HeaderLimit<'a, R> {
+    reader: R,
+    left: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for HeaderLimit<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.reader.read(buffer)?;
+        let left = self.left.get().checked_sub(count as u64);
+        self.left
+            .set(left.ok_or_else(|| io::Error::new(io::ErrorKind::FileTooLarge, NAME_TOO_LONG))?);
+        Ok(count)
     }
 }
 

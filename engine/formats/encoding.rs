@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, fmt, str::FromStr};
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +31,7 @@ const ENCODING_HINT: &str = "if the file is in a code page such as latin-1 or wi
 
 impl TextEncoding {
     pub(super) const UTF_8: Self = Self(Charset::Standard(UTF_8));
+    pub(super) const LATIN_1: Self = Self(Charset::Standard(WINDOWS_1252));
     pub(super) const MARC_8: Self = Self(Charset::Library(UpperSet::Ansel));
 
     /// The encoding, if it is UTF-16.
@@ -94,6 +95,10 @@ impl TextEncoding {
         let is_marc8 = if says_utf8 {
             stated.is_none() && error_count == 0
         } else {
+            // The grave accent's byte is also Latin-1's á. Text that has those has í, ó or ú too,
+            // whose bytes are rare in MARC-8.
+            let may_be_latin_1 = memchr::memchr3(0xED, 0xF3, 0xFA, bytes).is_some();
+            let error_count = error_count - if may_be_latin_1 { 0 } else { errors.stray_graves };
             error_count < 3 || error_count * 5 < bad || marc8::has_escape(bytes)
         };
         if is_marc8 && says_utf8 {

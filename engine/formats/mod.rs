@@ -34,11 +34,12 @@ use std::{io::Cursor, ops::ControlFlow, path::Path};
 pub use encoding::TextEncoding;
 pub use holdings::embed;
 pub use iso2709::write_marc;
+pub use limits::{cells_bytes, parsed_bytes};
 pub use mrk::write_mrk;
 pub use outcome::{DamagedFile, Position, ReadItem};
 pub use packed::{pack_marc, pack_patch, unpack_edited, unpack_marc};
 pub use settings::{FormatChoice, ReadSettings};
-pub use table::{join_rows, read_id_list};
+pub use table::{ListRow, join_rows, read_id_list};
 pub use write_back::write_records;
 pub use xml::{Markup, MarkupKind, write_marcxml};
 
@@ -81,6 +82,20 @@ pub fn read_bytes(
 
 /// Parses a record, or gives the reason why it fails.
 pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<SourceRecord, Reason> {
+    let earlier = warnings.0.len();
+    let parsed = parse_by_format(raw, warnings);
+    warnings.limit_each_kind(earlier, limits::WARNINGS);
+    parsed
+}
+
+/// Parses a record whose encoding is unknown. Only the values that are all ASCII can be trusted.
+pub fn parse_ascii(raw: &RawRecord) -> Option<SourceRecord> {
+    encoding::as_utf8(&raw.bytes).is_none().then_some(())?;
+    let raw = RawRecord { encoding: Some(TextEncoding::LATIN_1.into()), ..raw.clone() };
+    parse(&raw, &mut Warnings::default()).ok()
+}
+
+fn parse_by_format(raw: &RawRecord, warnings: &mut Warnings) -> Result<SourceRecord, Reason> {
     match raw.format.spec().parser {
         Parser::Marc { parse, .. } => {
             holdings::merge_into_bib(parse(raw, warnings)?, warnings).map(SourceRecord::Marc)

@@ -19,6 +19,14 @@ pub enum Content {
 }
 
 impl Element {
+    /// Most elements hold one text, and a plain `push` would reserve room for four.
+    pub fn push(&mut self, content: Content) {
+        if self.content.is_empty() {
+            self.content.reserve_exact(1);
+        }
+        self.content.push(content);
+    }
+
     pub fn children(&self) -> impl Iterator<Item = &Element> {
         self.content.iter().filter_map(|content| match content {
             Content::Element(element) => Some(element),

@@ -113,6 +113,11 @@ impl MarcRecord {
         matches!(self.leader[5..7], [b'd', _] | [b's' | b'x', b'z'])
     }
 
+    /// The bytes of text that it holds.
+    pub fn text_length(&self) -> usize {
+        self.text.len()
+    }
+
     pub fn fields(&self) -> impl ExactSizeIterator<Item = Field<'_>> + Clone {
         self.entries.iter().map(|entry| self.view(entry))
     }

@@ -25,8 +25,8 @@ impl Labels {
         let columns = PAIR_COLUMNS.iter().chain(&CLUSTER_COLUMNS).map(|name| name.to_string());
         let settings = ReadSettings { columns: columns.collect(), ..ReadSettings::default() };
         let mut rows = Vec::new();
-        formats::read_id_list(path, &settings, &mut |row, position| {
-            rows.push((row, position.number))
+        formats::read_id_list(path, &settings, &mut |listed| {
+            rows.push((listed.row, listed.position.number))
         })?;
         rows.retain(|(row, _)| row.cells.iter().any(|cell| !cell.trim().is_empty()));
         let Some((first, _)) = rows.first() else { bail!("it has no rows of labels") };

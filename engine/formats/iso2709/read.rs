@@ -8,7 +8,7 @@ use super::{
     ENTRY, FIELD_END, LEADER, MAX_RECORD_BYTES, RECORD_END, frame::frame, number, stated_length,
 };
 use crate::{
-    formats::{TextEncoding, builder::Builder, encoding::as_utf8, marc8, outcome::excerpt},
+    formats::{TextEncoding, builder::Builder, encoding::as_utf8, limits, marc8, outcome::excerpt},
     model::{Reason, Warnings},
     record::{MarcRecord, RawRecord, Tag},
 };
@@ -18,6 +18,7 @@ type Fields = Vec<(Tag, Range<usize>)>;
 
 /// The record, and the holdings records joined to it.
 pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, Reason> {
+    limits::check_marc_parts(&raw.bytes, b"\x1E\x1F")?;
     let encoding = TextEncoding::of(raw)?;
     let mut records = Vec::with_capacity(1);
     let mut rest = raw.bytes.as_slice();

@@ -5,25 +5,46 @@ mod split;
 use serde_json::Value;
 pub use split::{split, starts_records};
 
-use super::{builder::Builder, encoding::text_of, limits, nfc};
+use super::{
+    builder::Builder,
+    encoding::text_of,
+    limits::{self, MemoryLimit},
+    nfc,
+};
 use crate::{
     model::{Reason, Warnings},
     record::{Content, Element, MarcRecord, RawRecord},
 };
+
+/// An escaped control character, with the room that the growing text may leave unused.
+const CONTROL_BYTES: usize = 2 * r"\u0000".len();
 
 fn bad_json(error: serde_json::Error) -> Reason {
     Reason::new("bad JSON", format!("{error} of the record"))
 }
 
 /// A record's text, with any line break or tab inside a string written as JSON asks.
-fn document(raw: &RawRecord, warnings: &mut Warnings) -> Result<String, Reason> {
+///
+/// Also counts what `serde_json` will make of it, as that has no limit of its own.
+fn document(
+    raw: &RawRecord,
+    memory: &mut MemoryLimit,
+    warnings: &mut Warnings,
+) -> Result<String, Reason> {
     let text = text_of(raw, warnings)?;
     let mut fixed = String::with_capacity(text.len());
     let (mut in_string, mut is_escaped, mut copied) = (false, false, 0);
     for (at, byte) in text.bytes().enumerate() {
-        if byte < b' ' && in_string {
-            fixed.extend([&text[copied..at], &format!("\\u{byte:04x}")]);
-            copied = at + 1;
+        match (byte, in_string) {
+            (..b' ', true) => {
+                memory.add(CONTROL_BYTES)?;
+                fixed.extend([&text[copied..at], &format!("\\u{byte:04x}")]);
+                copied = at + 1;
+            }
+            (b',' | b':', false) => memory.add(size_of::<Value>())?,
+            // A list or an object starts with room for four values.
+            (b'[' | b'{', false) => memory.add(4 * size_of::<Value>())?,
+            _ => {}
         }
         in_string ^= byte == b'"' && !is_escaped;
         is_escaped = byte == b'\\' && !is_escaped;
@@ -36,41 +57,60 @@ fn document(raw: &RawRecord, warnings: &mut Warnings) -> Result<String, Reason> 
 
 /// The root is named `record`.
 pub fn parse_tree(raw: &RawRecord, warnings: &mut Warnings) -> Result<Element, Reason> {
-    let value = serde_json::from_str(&document(raw, warnings)?).map_err(bad_json)?;
-    element("record", value, 0)
+    let memory = &mut MemoryLimit::default();
+    let value = serde_json::from_str(&document(raw, memory, warnings)?).map_err(bad_json)?;
+    element("record", value, 0, memory)
 }
 
-fn element(name: &str, value: Value, depth: usize) -> Result<Element, Reason> {
+fn element(
+    name: &str,
+    value: Value,
+    depth: usize,
+    memory: &mut MemoryLimit,
+) -> Result<Element, Reason> {
     let mut element = Element { name: nfc::composed(name.into()), ..Element::default() };
+    memory.add(limits::element_bytes(&element))?;
     match value {
         Value::Object(members) => {
             for (key, value) in members {
-                add(&mut element, &key, value, depth + 1)?;
+                add(&mut element, &key, value, depth + 1, memory)?;
             }
         }
-        Value::String(text) => element.content.push(Content::Text(nfc::composed(text))),
-        other => element.content.push(Content::Text(other.to_string())),
+        scalar => {
+            let text = match scalar {
+                Value::String(text) => nfc::composed(text),
+                other => other.to_string(),
+            };
+            memory.add(limits::text_bytes(&text))?;
+            element.push(Content::Text(text));
+        }
     }
     Ok(element)
 }
 
-fn add(parent: &mut Element, key: &str, value: Value, depth: usize) -> Result<(), Reason> {
+fn add(
+    parent: &mut Element,
+    key: &str,
+    value: Value,
+    depth: usize,
+    memory: &mut MemoryLimit,
+) -> Result<(), Reason> {
     match value {
         _ if depth > limits::DEPTH => {
             return Err(format!("the JSON is {}", limits::too_deep()).into());
         }
         Value::Null => {}
         Value::Array(items) => {
-            items.into_iter().try_for_each(|item| add(parent, key, item, depth + 1))?;
+            items.into_iter().try_for_each(|item| add(parent, key, item, depth + 1, memory))?;
         }
-        _ => parent.content.push(Content::Element(element(key, value, depth)?)),
+        _ => parent.push(Content::Element(element(key, value, depth, memory)?)),
     }
     Ok(())
 }
 
 /// The record, and the holdings records joined to it.
 pub fn parse_marc(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, Reason> {
-    let text = document(raw, warnings)?;
+    let text = document(raw, &mut MemoryLimit::default(), warnings)?;
     let values = serde_json::Deserializer::from_str(&text).into_iter();
     values.map(|value| marc(&value.map_err(bad_json)?, warnings)).collect()
 }

@@ -22,6 +22,8 @@ pub struct DecodeErrors {
     pub unknown: usize,
     /// Accents with no letter after them, or on a letter that never takes them.
     pub stray_marks: usize,
+    /// Those of them that are a lone grave accent, which some systems write for an apostrophe.
+    pub stray_graves: usize,
 }
 
 pub fn has_escape(bytes: &[u8]) -> bool {
@@ -103,7 +105,7 @@ impl Output<'_> {
                 self.done.push(letter);
                 if !self.marks.is_empty() {
                     if is_unlikely(before, letter, &self.marks) {
-                        self.errors.stray_marks += self.marks.len();
+                        self.count_stray_marks();
                     }
                     self.done.extend(self.marks.drain(..));
                 }
@@ -119,8 +121,13 @@ impl Output<'_> {
     }
 
     fn release_stray_marks(&mut self) {
-        self.errors.stray_marks += self.marks.len();
+        self.count_stray_marks();
         self.done.extend(self.marks.drain(..));
+    }
+
+    fn count_stray_marks(&mut self) {
+        self.errors.stray_marks += self.marks.len();
+        self.errors.stray_graves += usize::from(self.marks == ['\u{300}']);
     }
 }
 

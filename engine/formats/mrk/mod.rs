@@ -10,6 +10,7 @@ use super::{
     emitter::Emitter,
     encoding::as_utf8,
     input::Input,
+    limits,
     outcome::{ReadResult, excerpt},
 };
 use crate::{
@@ -70,6 +71,7 @@ pub fn split(
 
 /// The record, and the holdings records joined to it.
 pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<MarcRecord>, Reason> {
+    limits::check_marc_parts(&raw.bytes, b"=$\x1F")?;
     let stated = TextEncoding::of(raw)?;
     let text = match as_utf8(&raw.bytes) {
         Some(text) if stated.is_none() => text,

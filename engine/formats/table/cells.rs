@@ -8,6 +8,8 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2, memchr3};
 
+use crate::formats::limits;
+
 pub struct Cell<'a> {
     text: &'a [u8],
     is_quoted: bool,
@@ -111,6 +113,8 @@ pub struct Line {
     /// Without quotes, or spaces at either end.
     pub cells: Vec<String>,
     pub has_open_quote: bool,
+    /// It has more cells than the limit, and `cells` lacks those.
+    pub is_too_wide: bool,
 }
 
 impl Line {
@@ -126,6 +130,9 @@ pub fn rows(bytes: &[u8], separator: u8) -> impl Iterator<Item = Line> {
         let mut cells = Vec::new();
         let rest = bytes.get(start..).filter(|rest| !rest.is_empty())?;
         let extent = scan(rest, separator, true, |cell| {
+            if cells.len() == limits::COLUMNS {
+                return;
+            }
             let text = String::from_utf8_lossy(cell.text);
             let text =
                 text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{FEFF}'));
@@ -136,7 +143,12 @@ pub fn rows(bytes: &[u8], separator: u8) -> impl Iterator<Item = Line> {
         })?;
         let place = start..start + extent.length;
         start = place.end + 1;
-        Some(Line { place, cells, has_open_quote: extent.has_open_quote })
+        Some(Line {
+            place,
+            cells,
+            has_open_quote: extent.has_open_quote,
+            is_too_wide: extent.cells > limits::COLUMNS,
+        })
     });
-    lines.filter(|line| line.filled().next().is_some())
+    lines.filter(|line| line.is_too_wide || line.filled().next().is_some())
 }

@@ -1,6 +1,9 @@
 //! Lists of ids to delete: a table, or one id a line.
 
-use std::{ops::ControlFlow, path::Path};
+use std::{
+    ops::{ControlFlow, Range},
+    path::Path,
+};
 
 use super::{
     SAMPLE,
@@ -23,24 +26,39 @@ use crate::{
 const HEADINGS: [&str; 9] =
     ["id", "ids", "identifier", "identifiers", "no", "number", "numbers", "key", "url"];
 
+/// Marks a line that [`split`] passes on although it looks like a heading.
+const LIKE_A_HEADING: &str = "a heading";
+
+pub struct ListRow {
+    pub row: Row,
+    pub position: Position,
+    /// It comes first and differs from the ids below. Only the catalog can tell if it is an id.
+    pub may_be_heading: bool,
+}
+
 /// Hands each row to `sink`. An unreadable row fails the whole list, since it could name any
 /// record.
 pub fn read_id_list(
     path: &Path,
     settings: &ReadSettings,
-    sink: &mut dyn FnMut(Row, Position),
+    sink: &mut dyn FnMut(ListRow),
 ) -> Result<(), DamagedFile> {
     // The pipe's format is that of its records.
     let settings = ReadSettings { format: FormatChoice::Named(Format::Csv), ..settings.clone() };
     let mut damage = None;
     archive::walk(archive::open(path)?, &settings, split, &mut |piece| {
+        let may_be_heading =
+            matches!(&piece, ReadItem::Broken { reason, .. } if reason.kind == LIKE_A_HEADING);
         let (ReadItem::Record { raw, position, .. } | ReadItem::Broken { raw, position, .. }) =
             piece
         else {
             return ControlFlow::Continue(());
         };
         match super::parse(&raw, &mut Warnings::default()) {
-            Ok(rows) => rows.into_iter().for_each(|row| sink(row, position.clone())),
+            Ok(rows) => rows
+                .into_iter()
+                .for_each(|row| sink(ListRow { row, position: position.clone(), may_be_heading })),
+            Err(_) if may_be_heading => {}
             Err(reason) => {
                 let cause = format!("row {} of the list: {reason}", position.number);
                 damage = Some(DamagedFile { member: position.member, cause });
@@ -64,8 +82,15 @@ fn split(input: &mut Input<'_>, settings: &ReadSettings, emitter: &mut Emitter<'
         if is_one_row_of_ids(sample, settings) {
             return damaged("has all its ids in one row; put each on a line of its own");
         }
-        let layout =
-            Layout::by_names(sample, settings).unwrap_or_else(|| below_headings(sample, settings));
+        if let Some(layout) = Layout::by_names(sample, settings) {
+            return super::split_rows(input, &layout, settings, emitter);
+        }
+        let (layout, headings) = below_headings(sample, settings);
+        for place in headings {
+            let (offset, bytes) = (input.offset() + place.start as u64, &input.window()[place]);
+            let raw = super::raw_row(bytes.to_vec(), layout.separator, "", settings);
+            emitter.broken(raw, offset, LIKE_A_HEADING)?;
+        }
         super::split_rows(input, &layout, settings, emitter)
     })
 }
@@ -79,7 +104,8 @@ fn is_one_row_of_ids(sample: &[u8], settings: &ReadSettings) -> bool {
     shapes.len() > 2 && shapes.iter().all(|shape| shape.contains('0') && *shape == shapes[0])
 }
 
-fn below_headings(sample: &[u8], settings: &ReadSettings) -> Layout {
+/// Also gives the places of the headings.
+fn below_headings(sample: &[u8], settings: &ReadSettings) -> (Layout, Vec<Range<usize>>) {
     let (separator, lines) = likeliest_rows(sample, settings);
     let first = |line: &Line| line.filled().next().cloned().unwrap_or_default();
     let has_digit = |cell: &str| cell.contains(|c: char| c.is_ascii_digit());
@@ -98,6 +124,8 @@ fn below_headings(sample: &[u8], settings: &ReadSettings) -> Layout {
             || (ids_have_digits && !has_digit(&cell))
             || (!ids_have_words && has_words(&cell))
     };
-    let start = lines.iter().take_while(is_heading).last().map_or(0, |line| line.place.end);
-    Layout { separator, header: None, start, width: 0 }
+    let headings =
+        Vec::from_iter(lines.iter().take_while(is_heading).map(|line| line.place.clone()));
+    let start = headings.last().map_or(0, |place| place.end);
+    (Layout { separator, header: None, start, width: 0 }, headings)
 }

@@ -7,9 +7,9 @@ mod id_list;
 mod layout;
 mod workbook;
 
-pub use id_list::read_id_list;
+pub use id_list::{ListRow, read_id_list};
 use layout::Layout;
-pub use workbook::split_workbook;
+pub use workbook::{check_workbook, split_workbook};
 
 use super::{
     FormatChoice, ReadSettings, TextEncoding, detect,
@@ -57,11 +57,6 @@ fn split_rows(
     let names = decode_text(&header, settings.encoding, &mut Warnings::default())
         .map_err(ReadStop::Damaged)?;
     warn_of_missing_columns(&names, layout.separator, settings, emitter)?;
-    let context = format!("{}{names}", char::from(layout.separator));
-    let envelope = Box::new(Envelope { context: Some(context), ..Envelope::default() });
-    let format = settings.format.named().unwrap_or(Format::Csv);
-    let encoding =
-        settings.encoding.filter(|encoding| *encoding != TextEncoding::UTF_8).map(String::from);
     input.advance(layout.start);
     while input.skip(|byte| matches!(byte, b'\n' | b'\r'))?.is_some() {
         let offset = input.offset();
@@ -73,8 +68,7 @@ fn split_rows(
         if bytes.iter().all(is_blank) || bytes.trim_ascii() == header.trim_ascii() {
             continue;
         }
-        let envelope = Some(envelope.clone());
-        let raw = RawRecord { format, encoding: encoding.clone(), envelope, bytes };
+        let raw = raw_row(bytes, layout.separator, &names, settings);
         if layout.header.is_some() && row.cells < layout.width && input.byte(0)?.is_none() {
             emitter.broken(raw, offset, "the last row is cut off")?;
         } else {
@@ -82,6 +76,17 @@ fn split_rows(
         }
     }
     Ok(())
+}
+
+fn raw_row(bytes: Vec<u8>, separator: u8, header: &str, settings: &ReadSettings) -> RawRecord {
+    let context = Some(format!("{}{header}", char::from(separator)));
+    let encoding = settings.encoding.filter(|encoding| *encoding != TextEncoding::UTF_8);
+    RawRecord {
+        format: settings.format.named().unwrap_or(Format::Csv),
+        encoding: encoding.map(String::from),
+        envelope: Some(Box::new(Envelope { context, ..Envelope::default() })),
+        bytes,
+    }
 }
 
 fn warn_of_missing_columns(
@@ -122,8 +127,13 @@ pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<Row>, Reaso
     let header = cells::rows(header.as_bytes(), separator).next();
     let header = header.map(|row| clean(row.cells)).unwrap_or_default();
     let text = text_of(raw, warnings)?;
-    let mut rows = Vec::new();
+    let (mut rows, mut memory) = (Vec::new(), limits::MemoryLimit::default());
     for row in cells::rows(text.as_bytes(), separator) {
+        if row.is_too_wide {
+            return Err(
+                format!("the row has more than the limit of {} cells", limits::COLUMNS).into()
+            );
+        }
         if row.has_open_quote {
             return Err("a quote opens a cell and is never closed".into());
         }
@@ -146,6 +156,7 @@ pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Vec<Row>, Reaso
             warnings.add("a spreadsheet has rounded a long number, such as an ISBN", cell);
         }
         cells.resize(cells.len().max(header.len()), String::new());
+        memory.add(limits::cells_bytes(&header) + limits::cells_bytes(&cells))?;
         rows.push(Row { header: header.clone(), cells });
     }
     if rows.is_empty() { Err("the row is empty".into()) } else { Ok(rows) }

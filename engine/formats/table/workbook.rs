@@ -1,8 +1,9 @@
 //! Excel workbooks. Each sheet is turned into comma-separated text, and read as that.
 
-use std::io::{Read, Seek};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use zip::ZipArchive;
 
 use super::{SAMPLE, layout::Layout};
 use crate::{
@@ -11,14 +12,63 @@ use crate::{
         archive::Splitter,
         emitter::Emitter,
         input::Input,
-        limits::UnpackLimit,
+        limits::{self, UnpackLimit},
         outcome::{ReadResult, ReadStop, damaged},
     },
     record::Format,
 };
 
-/// Excel's own limit.
-const COLUMNS: u32 = 16_384;
+/// How much of a sheet's text stays in memory. The rest waits in a temporary file.
+const SHEET_BYTES_IN_MEMORY: usize = 1 << 20;
+/// A large workbook may take this many times its size in memory.
+const MEMORY_RATIO: u64 = 10;
+
+/// Measures the parts, since the workbook's reader unpacks them without limit, and holds all the
+/// shared strings and styles in memory.
+pub fn check_workbook(
+    archive: &mut ZipArchive<impl Read + Seek>,
+    unpack_limit: &UnpackLimit,
+) -> ReadResult {
+    let most = (limits::PARSED_BYTES as u64).max(unpack_limit.file_bytes() * MEMORY_RATIO);
+    let mut held = 0;
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).map_err(unopenable)?;
+        let name = part.name().map_err(unopenable)?.to_ascii_lowercase();
+        let (is_strings, is_xml) = (name.ends_with("sharedstrings.xml"), name.ends_with(".xml"));
+        let is_held = ["styles.xml", "workbook.xml", ".rels"].iter().any(|end| name.ends_with(end));
+        let mut part = BufReader::new(unpack_limit.unpacked(part));
+        if !is_xml && !is_held {
+            io::copy(&mut part, &mut io::sink())?;
+            continue;
+        }
+        // A style takes some 400 bytes, and has its own copy of any font name or format.
+        let mut style_bytes = 400;
+        loop {
+            let mut next_tag = part.by_ref().take(limits::RECORD_BYTES as u64);
+            let length = next_tag.skip_until(b'<')? as u64;
+            if length == 0 {
+                break;
+            } else if is_strings {
+                held += length + size_of::<String>() as u64;
+            } else if is_held {
+                style_bytes = style_bytes.max(length);
+                held += style_bytes;
+            }
+            if next_tag.limit() == 0 {
+                let most = limits::RECORD_BYTES >> 20;
+                return damaged(format!("the workbook has a text over the limit of {most} MB"));
+            }
+            if held > most {
+                return damaged(format!(
+                    "the workbook's strings and styles would take more than the limit of {} MB \
+                     in memory; save it as CSV",
+                    most >> 20
+                ));
+            }
+        }
+    }
+    Ok(())
+}
 
 /// Reads every visible sheet that has the rules' columns, or else the first that has anything.
 pub fn split_workbook(
@@ -35,19 +85,24 @@ pub fn split_workbook(
     let settings =
         ReadSettings { format: FormatChoice::Named(Format::Xlsx), encoding, ..settings.clone() };
     let mut workbook = Xlsx::new(file).map_err(unopenable)?;
-    let mut sheets = Vec::new();
+    let (mut sheets, mut texts) = (Vec::new(), tempfile::spooled_tempfile(SHEET_BYTES_IN_MEMORY));
     for sheet in workbook.sheets_metadata().to_vec() {
         if sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet {
-            let text = text_of(&mut workbook, &sheet.name, unpack_limit)?;
-            let has_columns =
-                Layout::by_names(&text[..text.len().min(SAMPLE)], &settings).is_some();
-            sheets.extend((!text.is_empty()).then_some((sheet.name, text, has_columns)));
+            let start = texts.seek(io::SeekFrom::End(0))?;
+            write_text(&mut workbook, &sheet.name, unpack_limit, BufWriter::new(&mut texts))?;
+            let (place, mut sample) = (start..texts.stream_position()?, Vec::new());
+            texts.seek(io::SeekFrom::Start(start))?;
+            Read::take(&mut texts, SAMPLE as u64).read_to_end(&mut sample)?;
+            let has_columns = Layout::by_names(&sample, &settings).is_some();
+            sheets.extend((!place.is_empty()).then_some((sheet.name, place, has_columns)));
         }
     }
+    drop(workbook);
     let any_has_columns = sheets.iter().any(|(.., has_columns)| *has_columns);
-    for (index, (name, text, has_columns)) in sheets.into_iter().enumerate() {
+    for (index, (name, place, has_columns)) in sheets.into_iter().enumerate() {
         if has_columns || (index == 0 && !any_has_columns) {
-            let mut text = text.as_slice();
+            texts.seek(io::SeekFrom::Start(place.start))?;
+            let mut text = Read::take(&mut texts, place.end - place.start);
             emitter.within(&name, |emitter| {
                 splitter(&mut Input::new(&mut text), &settings, emitter)
             })?;
@@ -58,25 +113,26 @@ pub fn split_workbook(
     Ok(())
 }
 
-fn unopenable(error: calamine::XlsxError) -> ReadStop {
+fn unopenable(error: impl std::fmt::Display) -> ReadStop {
     ReadStop::Damaged(format!("can't be opened as a workbook: {error}"))
 }
 
-fn text_of<R: Read + Seek>(
+fn write_text<R: Read + Seek>(
     workbook: &mut Xlsx<R>,
     sheet: &str,
     unpack_limit: &UnpackLimit,
-) -> ReadResult<Vec<u8>> {
+    mut out: impl Write,
+) -> ReadResult {
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unopenable)?;
     let mut text = Vec::new();
     let mut last = None;
     while let Some(cell) = cells.next_cell().map_err(unopenable)? {
         let (row, column) = cell.get_position();
         let value = value_of(cell.get_value());
-        if value.is_empty() || column >= COLUMNS {
+        if value.is_empty() || column as usize >= limits::COLUMNS {
             continue;
         }
-        let before = text.len();
+        text.clear();
         let commas = match last.replace((row, column)) {
             Some((last_row, last_column)) if last_row == row => {
                 column.saturating_sub(last_column).max(1)
@@ -90,12 +146,13 @@ fn text_of<R: Read + Seek>(
         text.resize(text.len() + commas as usize, b',');
         text.extend(format!("\"{}\"", value.replace('"', "\"\"")).bytes());
         // A shared string or a distant column is far longer here than in the file.
-        unpack_limit.add_unpacked(text.len() - before)?;
+        unpack_limit.add_unpacked(text.len())?;
+        out.write_all(&text)?;
     }
-    if !text.is_empty() {
-        text.push(b'\n');
+    if last.is_some() {
+        out.write_all(b"\n")?;
     }
-    Ok(text)
+    Ok(out.flush()?)
 }
 
 /// Numbers in full, and dates as year, month and day.

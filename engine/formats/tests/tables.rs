@@ -8,8 +8,10 @@ fn listed(file: impl AsRef<[u8]>, settings: &ReadSettings) -> Result<Vec<String>
     let mut saved = tempfile::NamedTempFile::new().unwrap();
     saved.write_all(file.as_ref()).unwrap();
     let mut ids = Vec::new();
-    read_id_list(saved.path(), settings, &mut |mut row, _| ids.push(row.cells.remove(0)))
-        .map(|()| ids)
+    read_id_list(saved.path(), settings, &mut |mut listed| {
+        ids.extend((!listed.may_be_heading).then(|| listed.row.cells.remove(0)))
+    })
+    .map(|()| ids)
 }
 
 #[test]

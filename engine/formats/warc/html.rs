@@ -3,7 +3,12 @@
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 
 use crate::{
-    formats::{TextEncoding, limits, nfc},
+    formats::{
+        TextEncoding,
+        limits::{self, MemoryLimit},
+        nfc,
+    },
+    model::Reason,
     record::{Content, Element},
 };
 
@@ -26,14 +31,24 @@ pub fn charset(bytes: &[u8]) -> Option<TextEncoding> {
     name.parse().ok().filter(|encoding: &TextEncoding| encoding.wide().is_none())
 }
 
-pub fn parse(text: &str) -> Element {
+pub fn parse(text: &str) -> Result<Element, Reason> {
+    // The tokenizer gathers a tag's attributes without limit, and any word could be one.
+    let words = text.as_bytes().split(|byte| matches!(byte, ..=b' ' | b'/' | b'"' | b'\''));
+    let words = words.filter(|word| !word.is_empty()).count();
+    MemoryLimit::default().add(words * limits::attribute_bytes("a", ""))?;
+    let mut memory = MemoryLimit::default();
     let mut emitter = DefaultEmitter::default();
     emitter.naively_switch_states(true);
     let named = |name: &str| Element { name: name.into(), ..Element::default() };
     let mut page = Page { html: named("html"), head: named("head"), open: vec![named("body")] };
     for Ok(token) in Tokenizer::new_with_emitter(text, emitter) {
         match token {
-            Token::StartTag(tag) => page.start(tag),
+            Token::StartTag(tag) => {
+                // The element, and the texts before and inside it.
+                let attributes = tag.attributes.len() * limits::attribute_bytes("a", "b");
+                memory.add(3 * limits::text_bytes(" ") + attributes)?;
+                page.start(tag);
+            }
             Token::EndTag(tag) => page.end(&String::from_utf8_lossy(&tag.name)),
             Token::String(text) => page.text(&String::from_utf8_lossy(&text)),
             _ => {}
@@ -41,7 +56,7 @@ pub fn parse(text: &str) -> Element {
     }
     page.close_to(1);
     page.html.content = [page.head].into_iter().chain(page.open).map(Content::Element).collect();
-    page.html
+    Ok(page.html)
 }
 
 struct Page {
@@ -98,7 +113,7 @@ impl Page {
                 || (element.name == "title" && self.open.iter().all(|open| open.name != "svg"));
             let parent = if belongs_in_head { Some(&mut self.head) } else { self.open.last_mut() };
             if let Some(parent) = parent.filter(|_| !is_listed(NOT_TEXT, &element.name)) {
-                parent.content.push(Content::Element(element));
+                parent.push(Content::Element(element));
             }
         }
     }
@@ -116,6 +131,6 @@ impl Page {
             }
             nfc::push(&mut text, word);
         }
-        element.content.push(Content::Text(text));
+        element.push(Content::Text(text));
     }
 }

@@ -7,6 +7,8 @@ use flate2::read::{MultiGzDecoder, ZlibDecoder};
 
 use crate::formats::limits;
 
+const MAX_HEADER_LINES: usize = 1_000;
+
 pub struct Headers {
     first_line: String,
     fields: Vec<(String, String)>,
@@ -25,7 +27,7 @@ impl Headers {
         let text = String::from_utf8_lossy(&bytes[..length]);
         let mut lines = text.lines();
         let mut head = Self { first_line: lines.next()?.into(), fields: Vec::new(), length };
-        for line in lines {
+        for line in lines.take(MAX_HEADER_LINES) {
             match (head.fields.last_mut(), line.split_once(':')) {
                 (Some((_, value)), _) if line.starts_with([' ', '\t']) => value.push_str(line),
                 (_, Some((name, value))) => head.fields.push((name.trim().into(), value.into())),

@@ -133,7 +133,7 @@ pub fn parse(raw: &RawRecord, warnings: &mut Warnings) -> Result<Element, Reason
     let declared = || html::charset(media_type.as_bytes()).or_else(|| html::charset(&body));
     let encoding = TextEncoding::of(raw)?.or_else(declared);
     let text = super::encoding::decode_text(&body, encoding, warnings)?;
-    let mut page = html::parse(text.trim_start_matches('\u{FEFF}'));
+    let mut page = html::parse(text.trim_start_matches('\u{FEFF}'))?;
     let known = [("url", address(&head)), ("date", head.get("warc-date").map(String::from))];
     let known = known.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)));
     page.attributes.splice(0..0, known);

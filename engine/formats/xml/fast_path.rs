@@ -28,6 +28,7 @@ struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     fn record(&mut self, warnings: &mut Warnings) -> Option<MarcRecord> {
+        let is_first = self.at == 0;
         self.expect(b"<")?;
         let length = self.rest().iter().position(|byte| matches!(byte, b'>' | ..=b' '))?;
         self.prefix = self.rest()[..length].strip_suffix(b"record")?;
@@ -36,8 +37,8 @@ impl<'a> Cursor<'a> {
         }
         self.at += length;
         self.attributes(|_, _| {})?;
-        // A joined record must not reserve room for all that follow it.
-        let size = self.rest().len().min(16 << 10);
+        // The holdings joined to a record may be many and tiny, so they reserve no room.
+        let size = if is_first { self.rest().len().min(16 << 10) } else { 0 };
         let mut builder = Builder::new(size / 100, size / 3, warnings);
         let mut text = String::with_capacity(512);
         loop {

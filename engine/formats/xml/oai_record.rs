@@ -8,7 +8,7 @@ use super::{
     tree,
 };
 use crate::{
-    formats::{TextEncoding, encoding::decode_text},
+    formats::{TextEncoding, encoding::decode_text, limits},
     model::Warnings,
     record::Envelope,
 };
@@ -64,6 +64,9 @@ pub fn parse<'a>(
                 outer.append(&mut ancestors);
                 break;
             } else if tag.kind == MarkupKind::Start {
+                if ancestors.len() == limits::DEPTH {
+                    return Err(format!("the XML is {}", limits::too_deep()));
+                }
                 ancestors.push(tag);
             } else if tag.kind == MarkupKind::End {
                 ancestors.pop();

@@ -103,7 +103,7 @@ impl<'a> Markup<'a> {
         let inner = text.trim_start_matches(['<', '?']).trim_end_matches(['>', '/', '?']);
         let name_length = inner.find(char::is_whitespace).unwrap_or(inner.len());
         let mut attributes = quick_xml::events::attributes::Attributes::new(inner, name_length);
-        let attributes = attributes.with_checks(false).map_while(Result::ok);
+        let attributes = attributes.with_checks(false).map_while(Result::ok).take(MAX_ATTRIBUTES);
         attributes.map(|found| (found.key.0.into(), found.value.into_owned())).collect()
     }
 
@@ -111,6 +111,9 @@ impl<'a> Markup<'a> {
         self.attributes().into_iter().find(|(found, _)| found == name).map(|(_, value)| value)
     }
 }
+
+/// How many attributes are looked at in a tag outside the records.
+const MAX_ATTRIBUTES: usize = 1_000;
 
 pub fn local(name: &[u8]) -> &[u8] {
     name.rsplit(|byte| *byte == b':').next().unwrap_or(name)

@@ -7,7 +7,11 @@ use quick_xml::{
 
 use super::text;
 use crate::{
-    formats::{limits, nfc, outcome::excerpt},
+    formats::{
+        limits::{self, MemoryLimit},
+        nfc,
+        outcome::excerpt,
+    },
     model::{Reason, Warnings},
     record::{Content, Element, RawRecord},
 };
@@ -46,7 +50,8 @@ fn compose(element: &mut Element) {
 
 /// The outermost elements of `text`. `context` has the namespace declarations from outside it.
 pub fn read(text: &str, context: &str, warnings: &mut Warnings) -> Result<Vec<Element>, Reason> {
-    let mut tree = Tree { open: Vec::new(), namespaces: Vec::new(), warnings };
+    let mut tree =
+        Tree { open: Vec::new(), namespaces: Vec::new(), memory: MemoryLimit::default(), warnings };
     tree.open(&BytesStart::from_content(format!("x{context}"), 1))?;
     let mut reader = Reader::from_str(text);
     reader.config_mut().allow_dangling_amp = true;
@@ -61,7 +66,7 @@ pub fn read(text: &str, context: &str, warnings: &mut Warnings) -> Result<Vec<El
         if matches!(event, Event::Text(_) | Event::GeneralRef(_)) {
             continue;
         }
-        tree.text(text.get(text_start..before).unwrap_or_default(), true);
+        tree.text(text.get(text_start..before).unwrap_or_default(), true)?;
         text_start = reader.buffer_position() as usize;
         match event {
             Event::Start(tag) => tree.open(&tag)?,
@@ -70,7 +75,7 @@ pub fn read(text: &str, context: &str, warnings: &mut Warnings) -> Result<Vec<El
                 tree.close();
             }
             Event::End(_) => tree.close(),
-            Event::CData(data) => tree.text(&data.xml10_content(), false),
+            Event::CData(data) => tree.text(&data.xml10_content(), false)?,
             Event::Eof => break,
             _ => {}
         }
@@ -94,6 +99,7 @@ struct Tree<'a> {
     open: Vec<(Element, usize)>,
     /// Prefixes and their URIs, the innermost last.
     namespaces: Vec<(String, String)>,
+    memory: MemoryLimit,
     warnings: &'a mut Warnings,
 }
 
@@ -110,9 +116,14 @@ impl Tree<'_> {
             })?;
             let mut value = String::new();
             text::push_unescaped(&mut value, &attribute.value, self.warnings);
+            self.memory.add(limits::attribute_bytes(attribute.key.0, &value))?;
             match attribute.key.0.split_once(':').unwrap_or((attribute.key.0, "")) {
                 ("xmlns", prefix) => self.namespaces.push((prefix.into(), value)),
-                _ => attributes.push((attribute.key.0.into(), value)),
+                _ => {
+                    // One is the commonest number, and a plain `push` would reserve room for four.
+                    attributes.reserve_exact(usize::from(attributes.is_empty()));
+                    attributes.push((attribute.key.0.into(), value));
+                }
             }
         }
         if self.namespaces.len() > NAMESPACES {
@@ -124,8 +135,9 @@ impl Tree<'_> {
         let (prefix, name) = name.split_once(':').unwrap_or(("", name));
         let declared = self.namespaces.iter().rfind(|(known, _)| known == prefix);
         let namespace = declared.map(|(_, uri)| uri.clone()).unwrap_or_default();
-        let element = Element { name: name.into(), namespace, attributes, content: Vec::new() };
-        self.open.push((element, outside));
+        let element = Element { name: name.into(), namespace, ..Element::default() };
+        self.memory.add(limits::element_bytes(&element))?;
+        self.open.push((Element { attributes, ..element }, outside));
         Ok(())
     }
 
@@ -134,14 +146,17 @@ impl Tree<'_> {
             && let Some((parent, _)) = self.open.last_mut()
         {
             self.namespaces.truncate(outside);
-            parent.content.push(Content::Element(element));
+            parent.push(Content::Element(element));
         }
     }
 
-    fn text(&mut self, part: &str, is_escaped: bool) {
-        let Some((element, _)) = self.open.last_mut().filter(|_| !part.is_empty()) else { return };
+    fn text(&mut self, part: &str, is_escaped: bool) -> Result<(), Reason> {
+        let Some((element, _)) = self.open.last_mut().filter(|_| !part.is_empty()) else {
+            return Ok(());
+        };
         if !matches!(element.content.last(), Some(Content::Text(_))) {
-            element.content.push(Content::Text(String::new()));
+            self.memory.add(limits::text_bytes(part))?;
+            element.push(Content::Text(String::new()));
         }
         if let Some(Content::Text(text)) = element.content.last_mut() {
             if is_escaped {
@@ -150,5 +165,6 @@ impl Tree<'_> {
                 text.push_str(part);
             }
         }
+        Ok(())
     }
 }

@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::restore::{Restoration, each_restoration};
 use crate::{
-    formats::{self, Position, ReadItem, ReadSettings},
+    formats::{self, ListRow, Position, ReadItem, ReadSettings},
     model::{Reason, SourceCode, Warning},
-    record::{RawRecord, Row},
+    record::RawRecord,
     site::Mapping,
     store::{Failure, FailureId, FailureKind, Load, PackedSource, Store, StoredRecord, batch_size},
 };
@@ -35,7 +35,7 @@ pub enum Part {
 pub enum Incoming {
     Delivered { raw: RawRecord, position: Position, joined: u32 },
     Broken { raw: RawRecord, position: Position, reason: Reason },
-    Listed { row: Row, position: Position },
+    Listed(ListRow),
     Stored { record: StoredRecord, source: PackedSource },
     Failed(Box<Failure>),
     Restored { record: StoredRecord, restoration: Restoration },
@@ -69,9 +69,15 @@ impl<'a> Chunker<'a> {
             return ControlFlow::Continue(());
         }
         self.bytes += match &incoming {
-            Incoming::Delivered { raw, .. } | Incoming::Broken { raw, .. } => raw.bytes.len(),
+            Incoming::Delivered { raw, .. } | Incoming::Broken { raw, .. } => {
+                let context = raw.envelope.as_ref().and_then(|envelope| envelope.context.as_ref());
+                raw.bytes.len() + context.map_or(0, String::len)
+            }
             Incoming::Failed(failure) => failure.raw.bytes.len(),
-            Incoming::Listed { .. } | Incoming::Stored { .. } | Incoming::Restored { .. } => 0,
+            Incoming::Listed(listed) => {
+                formats::cells_bytes(&listed.row.header) + formats::cells_bytes(&listed.row.cells)
+            }
+            Incoming::Stored { .. } | Incoming::Restored { .. } => 0,
         };
         self.chunk.push(incoming);
         if self.chunk.len() >= batch_size(CHUNK_RECORDS) || self.bytes >= CHUNK_BYTES {
@@ -133,8 +139,8 @@ impl<'a> Chunker<'a> {
                     encoding: mapping.read.encoding,
                     ..ReadSettings::default()
                 };
-                formats::read_id_list(path, &settings, &mut |row, position| {
-                    let _ = self.add(Incoming::Listed { row, position });
+                formats::read_id_list(path, &settings, &mut |listed| {
+                    let _ = self.add(Incoming::Listed(listed));
                 })
                 .err()
             }

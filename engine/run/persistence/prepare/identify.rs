@@ -8,11 +8,12 @@ use super::{
 };
 use crate::{
     enrich::Draft,
-    formats,
+    formats::{self, ListRow},
     model::{Reason, SourceCode, Warnings},
     record::{Format, RawRecord, SourceRecord},
     rules::RuleInput,
     run::persistence::entry::{Action, Provenance, Retried},
+    site::Mapping,
     store::{FailureKind, Store, StoredRecord, Unpacker},
 };
 
@@ -35,9 +36,10 @@ pub fn identify(
             record.fail_as(FailureKind::Broken, reason);
             return Ok((record, None));
         }
-        Incoming::Listed { row, position } => {
+        Incoming::Listed(ListRow { row, position, may_be_heading }) => {
             let mut record = Prepared::new(Provenance::File(position), no_content());
             record.entry.action = Action::Delete;
+            record.may_be_heading = may_be_heading;
             let cells = row.cells.join(", ");
             let row = SourceRecord::Rows(vec![row]);
             let subject =
@@ -133,7 +135,9 @@ pub fn parse(
     }
     let mut parsed = match protected {
         Some(marc) => SourceRecord::Marc(formats::unpack_marc(marc)?),
-        None => formats::parse(raw, &mut entry.warnings)?,
+        None => formats::parse(raw, &mut entry.warnings).inspect_err(|_| {
+            entry.id = entry.id.take().or_else(|| id_of_undecodable(raw, mapping));
+        })?,
     };
     entry.stamp = identity::stamp(raw, Some(&parsed));
     let edited = mapping.rules.edit(&mut parsed, &mapping.facts, &mut entry.warnings);
@@ -147,6 +151,13 @@ pub fn parse(
         return Ok(None);
     }
     Ok(Some(Draft::new(parsed, id.clone(), edited)))
+}
+
+/// An id in plain ASCII is the same in any encoding.
+fn id_of_undecodable(raw: &RawRecord, mapping: &Mapping) -> Option<String> {
+    let mut parsed = formats::parse_ascii(raw)?;
+    mapping.rules.edit(&mut parsed, &mapping.facts, &mut Warnings::default());
+    identity::record_id(mapping, &parsed, raw).ok().filter(|id| id.is_ascii())
 }
 
 /// Finds the stored version of each record, in one query for the chunk.

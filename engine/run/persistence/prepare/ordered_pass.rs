@@ -1,7 +1,7 @@
 //! The few steps that depend on a delivery's earlier records, and so are taken in order.
 
 use anyhow::Result;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{
     chunks::Incoming, earlier_records::EarlierRecords, identify::find_stored, prepared::Prepared,
@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     formats,
+    model::Fingerprint,
     record::RawRecord,
     run::persistence::entry::{Action, Entry, Provenance},
     store::Store,
@@ -23,6 +24,8 @@ pub struct OrderedPass {
     ids: HashMap<String, String>,
     /// The current file's rows so far for each id, and their number.
     titles: HashMap<String, (RawRecord, u32)>,
+    /// The ids of the records that the delivery keeps.
+    kept: HashSet<Fingerprint>,
     earlier: EarlierRecords,
 }
 
@@ -34,6 +37,9 @@ impl OrderedPass {
 
     pub fn remember(&mut self, entry: &Entry) {
         self.earlier.remember(entry);
+        if matches!(entry.action, Action::Keep { .. }) {
+            self.kept.extend(entry.id.as_deref().map(Fingerprint::of));
+        }
         if let (Some(identifier), Some(id)) = (&entry.envelope_id, &entry.id) {
             self.ids.insert(identifier.clone(), id.clone());
         }
@@ -45,10 +51,11 @@ impl OrderedPass {
 
     pub fn follow(
         &mut self,
-        chunk: &mut [Prepared],
+        chunk: &mut Vec<Prepared>,
         worker: &Worker,
         store: &mut Store,
     ) -> Result<()> {
+        chunk.retain(|record| !record.may_be_heading || self.is_known(&record.entry));
         for record in chunk {
             self.name_deletion(record, worker, store)?;
             if worker.mappings.own.rules.combines_rows() {
@@ -58,6 +65,11 @@ impl OrderedPass {
             self.remember(&record.entry);
         }
         Ok(())
+    }
+
+    fn is_known(&self, entry: &Entry) -> bool {
+        entry.stored.is_some()
+            || entry.id.as_deref().is_some_and(|id| self.kept.contains(&Fingerprint::of(id)))
     }
 
     /// A deletion that brings only an OAI identifier may mean a record of this same delivery.

@@ -16,6 +16,8 @@ pub struct Prepared {
     pub identifiers: Vec<Identifier>,
     /// Whether it came as far as the pipe's `updates`.
     pub was_merged: bool,
+    /// A first line of a deletion list, which counts only if a record has it as its id.
+    pub may_be_heading: bool,
     /// The packed MARC record with stored values kept, where any were.
     pub protected: Option<Vec<u8>>,
     /// A version from the history, which needn't be compressed again.
@@ -45,6 +47,7 @@ impl Prepared {
             raw,
             identifiers: Vec::new(),
             was_merged: false,
+            may_be_heading: false,
             protected: None,
             packed: None,
         }

@@ -14,11 +14,15 @@ use super::{
     prepared::Prepared,
 };
 use crate::{
+    formats,
     model::{HOLDINGS_PREFIX, Warnings},
     record::MarcRecord,
     run::persistence::entry::Payload,
     store::Store,
 };
+
+/// Parsed records can be far larger than their bytes. Past this, a chunk is taken in batches.
+const BATCH_BYTES: usize = 32 << 20;
 
 /// The steps, shared by all threads.
 pub struct Worker<'a> {
@@ -37,18 +41,27 @@ impl Worker<'_> {
     ) -> Result<Vec<Prepared>> {
         let unpacker = store.unpacker()?;
         let is_list = matches!(incoming.first(), Some(Incoming::Listed { .. }));
-        let identified = incoming.into_iter().map(|one| identify(one, self.mappings, &unpacker));
-        let (mut chunk, mut drafts): (Vec<_>, Vec<_>) = identified.collect::<Result<_>>()?;
-        if is_list && self.lists_holdings {
-            let ids = chunk.iter_mut().filter_map(|record| record.entry.id.as_mut());
-            ids.filter(|id| !id.starts_with(HOLDINGS_PREFIX))
-                .for_each(|id| id.insert_str(0, HOLDINGS_PREFIX));
+        let (mut incoming, mut prepared) = (incoming.into_iter().peekable(), Vec::new());
+        while incoming.peek().is_some() {
+            let (mut batch, mut drafts, mut bytes) = (Vec::<Prepared>::new(), Vec::new(), 0);
+            while let Some(one) = incoming.next_if(|_| bytes < BATCH_BYTES) {
+                let (record, draft) = identify(one, self.mappings, &unpacker)?;
+                bytes += draft.as_ref().map_or(0, |draft| formats::parsed_bytes(&draft.record));
+                batch.push(record);
+                drafts.push(draft);
+            }
+            if is_list && self.lists_holdings {
+                let ids = batch.iter_mut().filter_map(|record| record.entry.id.as_mut());
+                ids.filter(|id| !id.starts_with(HOLDINGS_PREFIX))
+                    .for_each(|id| id.insert_str(0, HOLDINGS_PREFIX));
+            }
+            find_stored(&mut batch, self.mappings.source, store)?;
+            keep_plain_ids(&mut batch, self.mappings.source, store)?;
+            intake::admit(&self.intake, &mut batch, &mut drafts, store)?;
+            self.normalizer.complete(&mut batch, drafts, store)?;
+            prepared.append(&mut batch);
         }
-        find_stored(&mut chunk, self.mappings.source, store)?;
-        keep_plain_ids(&mut chunk, self.mappings.source, store)?;
-        intake::admit(&self.intake, &mut chunk, &mut drafts, store)?;
-        self.normalizer.complete(&mut chunk, drafts, store)?;
-        Ok(chunk)
+        Ok(prepared)
     }
 
     /// Takes a record through its steps once more, under the id that it has now.
