@@ -16,6 +16,8 @@ type PartsPerBillion = u64;
 
 const ONE_PERCENT: u64 = 10_000_000;
 const SMALL_SOURCE_FLOOR: u64 = 100;
+/// Each failed record is kept with its reason, so millions cost minutes and gigabytes.
+const HOPELESS_FAILURES: u64 = 50_000;
 
 impl TryFrom<String> for Percent {
     type Error = String;
@@ -114,6 +116,11 @@ impl Limits {
             failures: Limit::new(error_threshold, 10, 10),
             deletions: Limit::new(max_deletions, 25, SMALL_SOURCE_FLOOR),
         }
+    }
+
+    /// Whether a file that begins so is refused without reading the rest.
+    pub fn is_hopeless(&self, failed: u64, read: u64) -> bool {
+        failed >= HOPELESS_FAILURES && failed * 2 > read && !self.failures.allows(failed, read)
     }
 
     /// Past this, a delivery that no `hold_when` holds is loaded with a warning.

@@ -1,5 +1,6 @@
 //! Files of each format through a whole run, and back out through the MARC exports.
 
+mod limits;
 mod real_files;
 
 use std::io::Write;
@@ -124,4 +125,32 @@ fn a_pipe_may_name_any_format_and_a_misspelled_one_gets_a_suggestion() {
     }
     site.pipe("north", "format: marcxm");
     site.line("validate").exits(2).says("did you mean \"marcxml\"");
+}
+
+/// An ISO 2709 record whose leader says MARC-8.
+fn marc8(id: &str, title: &[u8]) -> Vec<u8> {
+    let (id, title) = (format!("{id}\x1E"), [b"00\x1Fa", title, b"\x1E"].concat());
+    let directory = format!("001{0:04}00000245{1:04}{0:05}\x1E", id.len(), title.len());
+    let length = 49 + id.len() + title.len() + 1;
+    [format!("{length:05}nam  2200049 a 4500{directory}{id}").as_bytes(), &title, b"\x1D"].concat()
+}
+
+#[test]
+fn marc8_with_grave_accents_for_apostrophes_loads_with_a_warning() {
+    let site = Site::new();
+    site.pipe("north", "");
+    let title = b"The king\xE1s men\xE1s wives\xE1 tales, and the queen\xE1s maid\xE1s";
+    site.write("in/north/1.mrc", marc8("r1", title));
+    site.line("run north").exits(0).says("accent");
+    assert!(pnx(&site)[0]["display"]["title"][0].as_str().unwrap().starts_with("The king"));
+}
+
+#[test]
+fn a_record_in_an_unknown_encoding_is_listed_under_its_id() {
+    let site = Site::new();
+    site.pipe("north", "");
+    let title = encoding_rs::WINDOWS_1251.encode("Карты рек и озёр северной России").0;
+    site.write("in/north/1.mrc", [marc8("r1", b"Maps"), marc8("ru-77", &title)].concat());
+    assert_eq!(site.run("north")["failed"], 1);
+    site.line("failed north").exits(0).says("ru-77").says("`encoding`");
 }

@@ -76,3 +76,35 @@ fn a_suppressed_record_is_kept_and_returns() {
     assert!(site.export().iter().all(|record| record["work_id"].is_string()));
     assert_eq!(ids(&site).len(), 2);
 }
+
+#[test]
+fn a_line_that_looks_like_a_heading_deletes_the_record_that_has_it_as_its_id() {
+    let site = Site::new();
+    site.pipe("north", "deletions: {files: '*.txt'}");
+    let records = ["nature", "JRIV", "103", "104", "105"].map(|id| book(id, "A journal", ""));
+    site.write("in/north/1.mrk", records.concat());
+    site.run("north");
+    site.write("in/north/2.txt", "nature\nJRIV\n103\n");
+    assert_counts(&site.run("north"), &[("deleted", 3)]);
+    // The record may have come earlier in the same delivery.
+    site.write("in/north/3.mrk", book("lancet", "A journal", ""));
+    site.write("in/north/4.txt", "Journal code\nlancet\n104\n");
+    assert_counts(&site.run("north"), &[("deleted", 1), ("skipped", 2)]);
+    assert_eq!(ids(&site), ["north.105"]);
+}
+
+#[test]
+fn an_authority_record_that_is_split_or_replaced_is_a_deletion() {
+    let heading = |id: &str, status: &str| {
+        book(id, "A heading", "").replace("00000nam", &format!("00000{status}z\\"))
+    };
+    let site = Site::new();
+    site.pipe("north", "");
+    site.write("in/north/1.mrk", ["a", "b", "c"].map(|id| heading(id, "n")).concat());
+    assert_counts(&site.run("north"), &[("added", 3)]);
+    // In a bibliographic record, these codes mean nothing.
+    let bib = book("d", "A book", "").replace("00000nam", "00000sam");
+    site.write("in/north/2.mrk", heading("a", "s") + &heading("b", "x") + &bib);
+    assert_counts(&site.run("north"), &[("deleted", 2), ("added", 1)]);
+    assert_eq!(ids(&site), ["north.c", "north.d"]);
+}

@@ -62,14 +62,15 @@ pub fn prepare_and_validate(
     fs::create_dir_all(folder).with_context(|| format!("{} can't be made", folder.display()))?;
     let mappings = &Mappings::new(&delivery.source, mapping, &siblings, delivery.allows_dedup);
     let (parts, estimate) = (&manifest.parts, &manifest.estimator());
-    prepare(Input { parts, mappings, folder, basis, mode, estimate }, store, monitor)?;
+    let limits = pipe.limits();
+    prepare(Input { parts, mappings, folder, basis, mode, limits, estimate }, store, monitor)?;
 
     let spool = Spool::in_folder(folder);
     let winners = Winners::of(&spool)?;
     let skipped = manifest.skipped.iter().map(|file| &file.name);
     let validator = Validator {
         delivery,
-        limits: pipe.limits(),
+        limits,
         hold_when: pipe.settings.hold_when.or(context.site.settings.hold_when),
         max_records_per_file: mapping.max_records_per_file,
         winners: &winners,

@@ -10,6 +10,8 @@ pub enum Refusal {
     TooManyRecords { file: String, most: u64 },
     #[error("all {records} records of {file} failed")]
     AllFailed { file: String, records: u64 },
+    #[error("{failed} of the first {read} records of {file} failed, so no more were read")]
+    Hopeless { file: String, failed: u64, read: u64 },
     #[error("{failed} of {read} records failed, which is over the error_threshold of {limit}")]
     TooManyFailures { failed: u64, read: u64, limit: String },
     #[error("the reload would remove {removed} of the source's {present} records, and {why}")]
@@ -53,7 +55,7 @@ impl Refusal {
                 let split = format!("Have it replaced by smaller files, then: {again}");
                 (RunStatus::ThresholdExceeded, vec![split, skip(file), fix])
             }
-            Self::AllFailed { file, .. } => {
+            Self::AllFailed { file, .. } | Self::Hopeless { file, .. } => {
                 (RunStatus::ThresholdExceeded, vec![see, replace, skip(file), fix])
             }
             Self::TooManyFailures { .. } => (
@@ -83,7 +85,10 @@ impl Refusal {
         };
         let commonest = detail.total(|file| &file.failed).0.into_iter().next();
         run.cause = Some(match (self, commonest) {
-            (Self::AllFailed { .. } | Self::TooManyFailures { .. }, Some(reason)) => {
+            (
+                Self::AllFailed { .. } | Self::Hopeless { .. } | Self::TooManyFailures { .. },
+                Some(reason),
+            ) => {
                 format!("{self} (most often: {})", reason.kind)
             }
             _ => self.to_string(),

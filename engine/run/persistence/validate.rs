@@ -72,9 +72,7 @@ impl Validator<'_> {
             match frame {
                 Frame::Start(_) => {}
                 Frame::Chunk { file, entries } => {
-                    if matches!(parts[file], Part::Records(_)) {
-                        records[file] += entries.len() as u64;
-                    }
+                    records[file] += entries.len() as u64;
                     for entry in &entries {
                         let superseded = self.winners.is_superseded(number);
                         note(entry, superseded, &mut files[file], &mut tally);
@@ -99,11 +97,9 @@ impl Validator<'_> {
         }
         let mut counts = Counts::default();
         files.iter().for_each(|file| counts += file.counts);
-        let too_large = self.max_records_per_file.and_then(|most| {
-            let (file, _) = files.iter().zip(records).find(|(_, records)| *records > most)?;
-            Some(Refusal::TooManyRecords { file: file.name.clone(), most })
-        });
-        let mut refusal = too_large.or_else(|| self.refuse_failures(&files, counts, &tally));
+        let mut read = parts.iter().zip(&files).zip(records);
+        let cut_short = read.find_map(|((part, file), read)| self.cut_short(part, file, read));
+        let mut refusal = cut_short.or_else(|| self.refuse_failures(&files, counts, &tally));
         if self.delivery.kind == DeliveryKind::Reload && refusal.is_none() {
             refusal = self.check_removals(&mut counts, &mut tally, store)?;
         }
@@ -115,6 +111,18 @@ impl Validator<'_> {
             self.check_harm(&tally.harm, &mut verdict, store)?;
         }
         Ok(verdict)
+    }
+
+    /// The refusal of a file whose reading was given up after `read` records.
+    fn cut_short(&self, part: &Part, report: &FileReport, read: u64) -> Option<Refusal> {
+        let (file, failed) = (report.name.clone(), report.counts.failed);
+        match (part, self.max_records_per_file) {
+            (Part::Records(_), Some(most)) if read > most => {
+                Some(Refusal::TooManyRecords { file, most })
+            }
+            _ => (part.is_file() && self.limits.is_hopeless(failed, read))
+                .then_some(Refusal::Hopeless { file, failed, read }),
+        }
     }
 
     fn check_harm(&self, harm: &HarmTally, verdict: &mut Verdict, store: &mut Store) -> Result<()> {

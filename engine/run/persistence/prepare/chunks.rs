@@ -31,6 +31,12 @@ pub enum Part {
     Undo(Vec<Load>),
 }
 
+impl Part {
+    pub fn is_file(&self) -> bool {
+        matches!(self, Self::Records(_) | Self::DeletionList(_))
+    }
+}
+
 /// A record as it is read, before it is parsed.
 pub enum Incoming {
     Delivered { raw: RawRecord, position: Position, joined: u32 },
@@ -41,6 +47,7 @@ pub enum Incoming {
     Restored { record: StoredRecord, restoration: Restoration },
 }
 
+#[derive(Default)]
 pub struct PartEnd {
     pub damage: Option<String>,
     pub warnings: Vec<Warning>,

@@ -19,7 +19,12 @@ mod prepared;
 mod restore;
 mod worker;
 
-use std::{num::NonZero, path::Path, thread};
+use std::{
+    num::NonZero,
+    path::Path,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    thread,
+};
 
 use anyhow::{Context, Result};
 pub use chosen::renormalize;
@@ -35,10 +40,14 @@ use packers::SourcePackers;
 use prepared::Prepared;
 use worker::Worker;
 
-use super::spool::{Frame, Spool, SpoolWriter};
+use super::{
+    entry::{Action, Entry},
+    spool::{Frame, Spool, SpoolWriter},
+};
 use crate::{
     model::Fingerprint,
     run::{RunMonitor, SiteLookups},
+    site::Limits,
     store::{CrashPoint, Store},
 };
 
@@ -50,6 +59,7 @@ pub struct Input<'a> {
     /// What an earlier attempt on the same basis has put in the spool is kept.
     pub basis: Fingerprint,
     pub mode: Mode,
+    pub limits: Limits,
     /// The likely number of records, from the parts done, the bytes done of the next, and the
     /// records done.
     pub estimate: &'a dyn Fn(usize, u64, u64) -> u64,
@@ -62,12 +72,25 @@ pub enum Mode {
     DryRun,
 }
 
-/// How far an earlier attempt came.
+/// How far the spool has come.
 #[derive(Clone, Copy, Default)]
 struct Reached {
     part: usize,
     records_of_part: u64,
+    failed_of_part: u64,
     records: u64,
+}
+
+impl Reached {
+    fn add(&mut self, entry: &Entry) {
+        self.records_of_part += 1;
+        self.failed_of_part += u64::from(matches!(entry.action, Action::Fail { .. }));
+        self.records += 1;
+    }
+
+    fn end_part(&mut self) {
+        *self = Self { part: self.part + 1, records: self.records, ..Self::default() };
+    }
 }
 
 type Job = (Vec<Incoming>, Sender<Result<Vec<Prepared>>>);
@@ -80,7 +103,7 @@ enum Next {
 
 /// Fills the spool.
 pub fn prepare(input: Input, store: &mut Store, monitor: &RunMonitor) -> Result<()> {
-    let Input { parts, mappings, folder, basis, mode, estimate } = input;
+    let Input { parts, mappings, folder, basis, mode, limits, estimate } = input;
     let packers = SourcePackers::new(mappings.source, mode == Mode::Load, store)?;
     let normalizer = Normalizer { mappings, lookups: SiteLookups::new(store)?, packers };
     let intake = IntakeContext::new(mappings, parts, folder, mode == Mode::DryRun, store, monitor)?;
@@ -88,11 +111,13 @@ pub fn prepare(input: Input, store: &mut Store, monitor: &RunMonitor) -> Result<
     let (worker, spool) =
         (&Worker { mappings, intake, normalizer, lists_holdings }, &Spool::in_folder(folder));
     let mut ordered = OrderedPass::default();
-    let (reached, offset) = recover(spool, basis, worker, &mut ordered);
+    let (reached, offset) = recover(spool, basis, parts, worker, &mut ordered);
     let mut writer = spool.append(basis, offset)?;
     let workers = thread::available_parallelism().map_or(1, NonZero::get);
     let (jobs, jobs_out) = bounded::<Job>(workers);
     let (queue, queue_out) = bounded(workers * 3);
+    // The last part whose reading was given up.
+    let given_up = &AtomicUsize::new(usize::MAX);
     thread::scope(|scope| {
         for _ in 0..workers {
             let (jobs, mut store) = (jobs_out.clone(), store.another()?);
@@ -106,18 +131,26 @@ pub fn prepare(input: Input, store: &mut Store, monitor: &RunMonitor) -> Result<
         }
         drop(jobs_out);
         let mut own_store = store.another()?;
-        let reader =
-            scope.spawn(move || split(parts, mappings, reached, &jobs, &queue, &mut own_store));
-        let mut done = reached.records;
+        let reader = scope.spawn(move || {
+            split(parts, mappings, reached, given_up, &jobs, &queue, &mut own_store)
+        });
+        let mut done = reached;
         for next in queue_out {
             monitor.check()?;
             let total = match next {
+                Next::Chunk { part, .. }
+                    if parts[part].is_file()
+                        && limits.is_hopeless(done.failed_of_part, done.records_of_part) =>
+                {
+                    given_up.store(part, Relaxed);
+                    continue;
+                }
                 Next::Chunk { part, file_bytes, result } => {
-                    let total = estimate(part, file_bytes, done);
+                    let total = estimate(part, file_bytes, done.records);
                     let mut chunk =
                         result.recv().context("a worker ended without its result")??;
                     ordered.follow(&mut chunk, worker, store)?;
-                    done += chunk.len() as u64;
+                    chunk.iter().for_each(|record| done.add(&record.entry));
                     write_chunk(&mut writer, part, chunk)?;
                     CrashPoint::ChunkPrepared.pass();
                     total
@@ -125,10 +158,11 @@ pub fn prepare(input: Input, store: &mut Store, monitor: &RunMonitor) -> Result<
                 Next::End(file, PartEnd { damage, warnings }) => {
                     ordered.end_file();
                     writer.write(&Frame::FileEnd { file, damage, warnings }, &[])?;
-                    estimate(file + 1, 0, done)
+                    done.end_part();
+                    estimate(file + 1, 0, done.records)
                 }
             };
-            monitor.progress(done, if total < done { 0 } else { total });
+            monitor.progress(done.records, if total < done.records { 0 } else { total });
         }
         reader.join().ok().context("the reader ended without its result")?
     })
@@ -137,24 +171,25 @@ pub fn prepare(input: Input, store: &mut Store, monitor: &RunMonitor) -> Result<
 fn recover(
     spool: &Spool,
     basis: Fingerprint,
+    parts: &[Part],
     worker: &Worker,
     ordered: &mut OrderedPass,
 ) -> (Reached, u64) {
     if worker.intake.merges() {
         return (Reached::default(), 0);
     }
-    let keeps_chunks = !OrderedPass::needs_whole_files(worker);
     let (mut seen, mut kept) = (Reached::default(), Reached::default());
     let offset = spool.recover(basis, |frame| {
         let keeps = match frame {
-            Frame::Chunk { entries, .. } => {
-                entries.iter().for_each(|entry| ordered.remember(entry));
-                seen.records_of_part += entries.len() as u64;
-                seen.records += entries.len() as u64;
-                keeps_chunks
+            Frame::Chunk { file, entries } => {
+                for entry in &entries {
+                    ordered.remember(entry);
+                    seen.add(entry);
+                }
+                !OrderedPass::needs_whole_file(&parts[file], worker)
             }
-            Frame::FileEnd { file, .. } => {
-                (seen.part, seen.records_of_part) = (file + 1, 0);
+            Frame::FileEnd { .. } => {
+                seen.end_part();
                 true
             }
             Frame::Start(_) => false,
@@ -171,19 +206,23 @@ fn split(
     parts: &[Part],
     mappings: &Mappings,
     reached: Reached,
+    given_up: &AtomicUsize,
     jobs: &Sender<Job>,
     queue: &Sender<Next>,
     store: &mut Store,
 ) -> Result<()> {
     for (number, part) in parts.iter().enumerate().skip(reached.part) {
+        let is_given_up = || given_up.load(Relaxed) == number;
         let mut send = |records, file_bytes| {
             let (done, result) = bounded(1);
-            queue.send(Next::Chunk { part: number, file_bytes, result }).is_ok()
+            !is_given_up()
+                && queue.send(Next::Chunk { part: number, file_bytes, result }).is_ok()
                 && jobs.send((records, done)).is_ok()
         };
         let to_skip = if number == reached.part { reached.records_of_part } else { 0 };
         let end =
             Chunker::new(to_skip, &mut send).read(part, mappings.source, mappings.own, store)?;
+        let end = end.or_else(|| is_given_up().then(PartEnd::default));
         if end.is_none_or(|end| queue.send(Next::End(number, end)).is_err()) {
             break;
         }

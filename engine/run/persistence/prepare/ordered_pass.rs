@@ -4,7 +4,10 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    chunks::Incoming, earlier_records::EarlierRecords, identify::find_stored, prepared::Prepared,
+    chunks::{Incoming, Part},
+    earlier_records::EarlierRecords,
+    identify::find_stored,
+    prepared::Prepared,
     worker::Worker,
 };
 use crate::{
@@ -31,8 +34,9 @@ pub struct OrderedPass {
 
 impl OrderedPass {
     /// Whether a file's entries can't be followed up from the spool alone.
-    pub fn needs_whole_files(worker: &Worker) -> bool {
-        worker.mappings.own.rules.combines_rows()
+    pub fn needs_whole_file(part: &Part, worker: &Worker) -> bool {
+        // A list's headings leave no entries, so the entries don't tell how far it was read.
+        matches!(part, Part::DeletionList(_)) || worker.mappings.own.rules.combines_rows()
     }
 
     pub fn remember(&mut self, entry: &Entry) {
