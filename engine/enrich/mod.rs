@@ -100,6 +100,8 @@ pub struct WebRequest {
     pub url: url::Url,
     pub url_without_keys: url::Url,
     pub headers: Vec<(String, String)>,
+    /// Relative to the site.
+    pub ca_file: Option<std::path::PathBuf>,
     pub timeout: Duration,
     pub retries: u16,
 }

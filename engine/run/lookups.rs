@@ -1,6 +1,7 @@
 //! What enrichment's look-ups reach outside their record: stored sources, the cache and the web.
 
 use std::{
+    path::{Path, PathBuf},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
@@ -30,6 +31,7 @@ type FoundHoldings = (HashMap<Topic, Vec<RecordKey>>, HashMap<RecordKey, Holding
 
 /// Lasts for one run.
 pub struct SiteLookups {
+    site: PathBuf,
     store: Mutex<Store>,
     waits: WaitListener,
     indexes: Mutex<HashMap<Fingerprint, KeyIndex>>,
@@ -55,8 +57,9 @@ fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl SiteLookups {
-    pub fn new(store: &mut Store) -> Result<Self> {
+    pub fn new(site: &Path, store: &mut Store) -> Result<Self> {
         Ok(Self {
+            site: site.into(),
             store: Mutex::new(store.another()?),
             waits: store.wait_listener(),
             indexes: Mutex::default(),
@@ -134,6 +137,7 @@ impl SiteLookups {
         let options = HttpOptions {
             retry_policy,
             headers: request.headers.clone(),
+            ca_file: request.ca_file.as_ref().map(|file| self.site.join(file)),
             ..HttpOptions::default()
         };
         let mut client = HttpClient::new(&options).map_err(|mistake| mistake.to_string())?;

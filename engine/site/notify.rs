@@ -20,6 +20,8 @@ pub struct Notify {
     pub email: Vec<Addresses>,
     /// A URL to post JSON to.
     pub webhook: Option<Secret>,
+    /// A PEM file with the webhook's own certificate, or that of the authority that signed it.
+    pub ca_file: Option<PathBuf>,
     /// By default, `stopped` and `failed_records`.
     #[serde(default = "default_events")]
     pub on: Vec<Event>,

@@ -1,5 +1,6 @@
 //! Each harvesting method, against local servers.
 
+mod certificates;
 mod copy;
 mod ftp;
 mod items;

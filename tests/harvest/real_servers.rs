@@ -1,17 +1,12 @@
-//! Harvests from vsftpd, pyftpdlib, OpenSSH and SeaweedFS, and over HTTPS.
+//! Harvests from vsftpd, pyftpdlib, OpenSSH and SeaweedFS.
 
 use std::{fs, process::Command, sync::atomic::Ordering, time::Duration};
 
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
 use rusty_s3::{Bucket, Credentials, S3Action, UrlStyle};
 
 use super::{
     Pipe, SECRET, many, marc,
-    servers::{
-        installed::{Running, cutting_relay, free_port, run, self_signed},
-        repository::{page, settings},
-        web::{Answer, Web},
-    },
+    servers::installed::{Running, cutting_relay, free_port, run, self_signed},
     wait_until,
 };
 
@@ -269,43 +264,4 @@ fn seaweedfs_as_s3() {
     pipe.set(&format!("{harvest}\ndelete_after_copy: true"), "");
     pipe.reads(1);
     assert!(!exists("out/d.mrc") && exists("outside.mrc"));
-}
-
-#[test]
-#[ignore = "needs openssl"]
-fn https_trusts_only_the_named_authority_and_never_steps_down() {
-    let pipe = Pipe::new("");
-    let site = pipe.path("");
-    self_signed(&site);
-    let key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout web.key";
-    let leaf = "-addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1";
-    run(
-        &site,
-        &format!(
-            "openssl req -x509 {key} -CA cert.pem -CAkey key.pem -subj /CN=w {leaf} -out web.pem"
-        ),
-    );
-    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds in seconds")]
-    let provider = rustls::crypto::ring::default_provider().into();
-    let config = rustls::ServerConfig::builder_with_provider(provider);
-    let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
-    let certificate = CertificateDer::from_pem_file(pipe.path("web.pem")).unwrap();
-    let key = PrivateKeyDer::from_pem_file(pipe.path("web.key")).unwrap();
-    let plain = Web::start(page);
-    let down = plain.url.clone();
-    let config = config.with_single_cert(vec![certificate], key).unwrap();
-    let web = Web::start_tls(config, move |asked| match asked.path() {
-        "/down" => Answer::new(302, "").header("Location", &down),
-        _ => page(asked),
-    });
-    pipe.set(&settings(&web, ""), "");
-    pipe.fails("certificate is not trusted");
-    let trusting = settings(&web, "ca_file: cert.pem");
-    pipe.set(&trusting.replace("127.0.0.1", "localhost"), "");
-    pipe.fails("certificate is not trusted");
-    pipe.set(&trusting.replace("/oai", "/down"), "");
-    pipe.fails("without TLS");
-    pipe.set(&trusting, "");
-    pipe.reads(12);
-    assert_eq!(plain.log.count(""), 0);
 }

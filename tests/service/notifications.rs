@@ -72,6 +72,31 @@ fn a_partner_is_mailed_the_report_of_a_commands_run_and_a_wrong_address_holds_up
     assert_eq!(mail.heard().len(), 2);
 }
 
+/// Waits until the service has sent one letter, at its first try.
+fn mails_once(to: &str) {
+    let (site, mail) = (Site::new(), StandIn::mail_server());
+    site.write(
+        "bibpipe.yaml",
+        format!("mail: {{server: '{}', from: catalog@library.example, tls: none}}", mail.address),
+    );
+    site.pipe("north", &format!("notify: {{email: {to}, silent_for: 1s}}"));
+    let server = Server::start(&site);
+    let first = eventually("a try", || server.events("notification").into_iter().next());
+    assert_eq!(first["event"], "notification sent", "{first}");
+    assert_eq!(mail.heard().len(), 1);
+}
+
+#[test]
+fn the_mail_server_is_greeted_with_a_full_name() {
+    mails_once("staff@library.example");
+}
+
+#[test]
+#[ignore = "waits twelve seconds for a slow mail server"]
+fn a_mail_server_that_is_slow_to_accept_gets_one_copy() {
+    mails_once("slow@library.example");
+}
+
 #[test]
 fn mail_is_not_sent_in_the_clear_unless_the_site_says_so() {
     let (site, mail) = (Site::new(), StandIn::mail_server());

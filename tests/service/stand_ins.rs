@@ -93,12 +93,17 @@ impl StandIn {
         })
     }
 
+    /// Like a public relay, it wants a full name in the greeting. It takes twelve seconds to accept
+    /// a letter to `slow@`.
     pub fn mail_server() -> Self {
         Self::listen(|connection, state| {
             connection.get_mut().write_all(b"220 stand-in\r\n")?;
             loop {
                 let answer = match line(connection)?.trim_end() {
                     "QUIT" => return connection.get_mut().write_all(b"221 bye\r\n"),
+                    hello if hello.starts_with("EHLO") && !is_full_name(&hello[5..]) => {
+                        return connection.get_mut().write_all(b"421 4.7.0 closing (EHLO)\r\n");
+                    }
                     "RCPT TO:<gone@library.example>" => "550 no such user\r\n",
                     "DATA" => {
                         connection.get_mut().write_all(b"354 go on\r\n")?;
@@ -107,6 +112,9 @@ impl StandIn {
                             letter += &line(connection)?;
                         }
                         state.heard.lock().unwrap().push(letter.replace("=\r\n", ""));
+                        if letter.contains("To: slow@") {
+                            thread::sleep(Duration::from_secs(12));
+                        }
                         "250 taken\r\n"
                     }
                     _ => "250 ok\r\n",
@@ -115,6 +123,10 @@ impl StandIn {
             }
         })
     }
+}
+
+fn is_full_name(name: &str) -> bool {
+    name.contains('.') && !name.starts_with('[') && !name.starts_with("localhost")
 }
 
 fn line(connection: &mut Connection) -> io::Result<String> {

@@ -65,7 +65,8 @@ impl<T> CountWithExamples<T> {
 
 pub fn difference(site: &Site, pipe: &Pipe, wanted: &Selection) -> Result<PreviewDiff> {
     let mut store = site.store()?;
-    let (lookups, mut difference) = (SiteLookups::new(&mut store)?, PreviewDiff::default());
+    let (lookups, mut difference) =
+        (SiteLookups::new(&site.root, &mut store)?, PreviewDiff::default());
     samples::gather(site, pipe, wanted, &mut store, &mut |mapping, samples, store| {
         let chunks = samples.into_par_iter().chunks(RECORDS_AT_ONCE);
         let previews: Vec<Preview> = chunks

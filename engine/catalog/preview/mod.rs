@@ -68,7 +68,7 @@ pub struct Preview {
 
 pub fn preview(site: &Site, pipe: &Pipe, wanted: &Selection, traces: bool) -> Result<Vec<Preview>> {
     let mut store = site.store()?;
-    let (lookups, mut previews) = (SiteLookups::new(&mut store)?, Vec::new());
+    let (lookups, mut previews) = (SiteLookups::new(&site.root, &mut store)?, Vec::new());
     let sets = if pipe.settings.holdings.is_none() { holdings_sets(site) } else { Vec::new() };
     samples::gather(site, pipe, wanted, &mut store, &mut |mapping, samples, _| {
         previews.extend(preview_samples(mapping, samples, &lookups, &sets, traces));

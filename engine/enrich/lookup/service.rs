@@ -1,6 +1,6 @@
 //! Asks a web service for the keys whose answers are not in the cache.
 
-use std::{collections::BTreeMap, ops::ControlFlow, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, ops::ControlFlow, path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use foldhash::HashMap;
@@ -26,6 +26,7 @@ pub struct Service {
     pub host: String,
     url: Secret,
     headers: BTreeMap<String, Secret>,
+    ca_file: Option<PathBuf>,
     /// Answers are cached under this.
     identity: Fingerprint,
     batch: usize,
@@ -89,6 +90,7 @@ impl Service {
             timeout: settings.timeout.map_or(Duration::from_secs(30), |period| period.0),
             url: settings.url,
             headers: settings.headers,
+            ca_file: settings.ca_file,
             batch,
             separator: settings.separator.unwrap_or_else(|| ",".into()),
             read: ReadSettings {
@@ -176,6 +178,7 @@ impl Service {
             url: parse(&keys)?,
             url_without_keys: parse("")?,
             headers: headers.collect::<Result<_, Mistake>>()?,
+            ca_file: self.ca_file.clone(),
             timeout: self.timeout,
             retries: self.retries,
         })

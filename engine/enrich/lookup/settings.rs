@@ -1,6 +1,6 @@
 //! A look-up as it is written.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -53,6 +53,8 @@ pub struct ServiceSettings {
     /// Sent with each call, as for an API key.
     #[serde(default)]
     pub headers: BTreeMap<String, Secret>,
+    /// A PEM file with the server's own certificate, or that of the authority that signed it.
+    pub ca_file: Option<PathBuf>,
     /// The most keys in one call. The default is 50.
     pub batch: Option<std::num::NonZeroU16>,
     /// What goes between the keys. The default is a comma.

@@ -62,8 +62,12 @@ pub fn prepare_and_validate(
     fs::create_dir_all(folder).with_context(|| format!("{} can't be made", folder.display()))?;
     let mappings = &Mappings::new(&delivery.source, mapping, &siblings, delivery.allows_dedup);
     let (parts, estimate) = (&manifest.parts, &manifest.estimator());
-    let limits = pipe.limits();
-    prepare(Input { parts, mappings, folder, basis, mode, limits, estimate }, store, monitor)?;
+    let (site, limits) = (&context.site.root, pipe.limits());
+    prepare(
+        Input { site, parts, mappings, folder, basis, mode, limits, estimate },
+        store,
+        monitor,
+    )?;
 
     let spool = Spool::in_folder(folder);
     let winners = Winners::of(&spool)?;

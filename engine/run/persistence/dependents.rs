@@ -201,7 +201,7 @@ fn changed_records(
 fn update(
     changed: &[RecordKey],
     mappings: &Mappings,
-    RunContext { pipe, monitor, .. }: RunContext,
+    RunContext { site, pipe, monitor }: RunContext,
     report: &mut RunReport,
     store: &mut Store,
 ) -> Result<u64> {
@@ -218,7 +218,7 @@ fn update(
     if !stale.is_empty() {
         monitor.begin(Activity::Preparing);
         let delivery = Delivery::new(&report.run, DeliveryKind::Renormalization, pipe)?;
-        renormalize(&stale, mappings, store, &mut |mut records, store| {
+        renormalize(&site.root, &stale, mappings, store, &mut |mut records, store| {
             monitor.check()?;
             for (entry, payload) in &mut records {
                 keep_if_failed(entry, payload, report);

@@ -1,25 +1,18 @@
 //! Hands a message to a mail server or a webhook.
 
-use std::{fmt, fs, time::Duration};
+use std::{fmt, time::Duration};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use lettre::{
-    SmtpTransport, Transport,
-    message::{Attachment, Mailbox, MultiPart, SinglePart, header::ContentType},
-    transport::smtp::{
-        authentication::Credentials,
-        client::{Certificate, Tls, TlsParameters},
-    },
-};
+use anyhow::{Result, ensure};
+use lettre::message::Mailbox;
 
-use super::Message;
+use super::{Message, mail};
 use crate::{
     model::{Fingerprint, Secret},
-    net::{Host, HttpClient, HttpOptions, HttpRequest, RetryPolicy, Unmonitored},
-    site::{MailSettings, MailTls, Notify, Site},
+    net::{HttpClient, HttpOptions, HttpRequest, RetryPolicy, Unmonitored},
+    site::{Notify, Site},
 };
 
-const TIMEOUT: Duration = Duration::from_secs(10);
+const WEBHOOK_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Each address gets a message of its own, so that a wrong one keeps nothing from the others.
 pub enum Recipient<'a> {
@@ -42,8 +35,8 @@ impl<'a> Recipient<'a> {
 
     pub fn send(&self, site: &Site, message: &Message) -> Result<()> {
         match self {
-            Self::Mail(to) => mail(site, to, message),
-            Self::Webhook(notify, _) => post(notify, message),
+            Self::Mail(to) => mail::send(site, to, message),
+            Self::Webhook(notify, _) => post(site, notify, message),
         }
     }
 }
@@ -58,10 +51,13 @@ impl fmt::Display for Recipient<'_> {
     }
 }
 
-fn post(notify: &Notify, message: &Message) -> Result<()> {
+fn post(site: &Site, notify: &Notify, message: &Message) -> Result<()> {
     let Some(url) = notify.webhook_url()? else { return Ok(()) };
-    let retry_policy = RetryPolicy { retries: 0, timeout: TIMEOUT, ..RetryPolicy::default() };
-    let mut client = HttpClient::new(&HttpOptions { retry_policy, ..HttpOptions::default() })?;
+    let retry_policy =
+        RetryPolicy { retries: 0, timeout: WEBHOOK_TIMEOUT, ..RetryPolicy::default() };
+    let ca_file = notify.ca_file.as_ref().map(|file| site.root.join(file));
+    let mut client =
+        HttpClient::new(&HttpOptions { retry_policy, ca_file, ..HttpOptions::default() })?;
     client.hide_secrets_of(&url);
     url.path().split('/').for_each(|part| client.secrets.add(part));
     let body = serde_json::to_vec(message)?;
@@ -69,57 +65,4 @@ fn post(notify: &Notify, message: &Message) -> Result<()> {
         client.send(&HttpRequest::post(url, "application/json", &body), &mut Unmonitored)?;
     ensure!(response.status.is_success(), "the server answered HTTP {}", response.status);
     Ok(())
-}
-
-fn mail(site: &Site, to: &Mailbox, message: &Message) -> Result<()> {
-    let settings = site.settings.mail.as_ref().context("bibpipe.yaml has no `mail`")?;
-    let from = settings.from.0.first().context("`from` is empty")?;
-    let id = format!(
-        "<{:016x}@{}>",
-        getrandom::u64().map_err(|error| anyhow!("{error}"))?,
-        from.email.domain()
-    );
-    let head = lettre::Message::builder()
-        .from(from.clone())
-        .to(to.clone())
-        .message_id(Some(id))
-        .subject(format!("[bibpipe] {}", message.text));
-    let text = SinglePart::plain(format!("{}\n\n{}\n", message.text, message.details.join("\n")));
-    let email = match message.attachment.clone() {
-        None => head.singlepart(text),
-        Some((name, csv)) => {
-            let rows =
-                Attachment::new(name).body(csv, ContentType::parse("text/csv; charset=utf-8")?);
-            head.multipart(MultiPart::mixed().singlepart(text).singlepart(rows))
-        }
-    };
-    // The error's own text has the whole cause, which its source chain would repeat.
-    let sent = transport(site, settings)?.send(&email?);
-    sent.map(drop).map_err(|error| anyhow!("the mail server: {error}"))
-}
-
-fn transport(site: &Site, settings: &MailSettings) -> Result<SmtpTransport> {
-    let default_port = match settings.tls {
-        MailTls::Starttls => 587,
-        MailTls::Implicit => 465,
-        MailTls::None => 25,
-    };
-    let host = Host::new(&settings.server, "smtp", default_port)?;
-    let mut trust = TlsParameters::builder(host.name.clone());
-    if let Some(file) = &settings.ca_file {
-        let pem = fs::read(site.root.join(file)).context("`ca_file` can't be read")?;
-        trust = trust.add_root_certificate(Certificate::from_pem(&pem)?);
-    }
-    let tls = match settings.tls {
-        MailTls::Starttls => Tls::Required(trust.build()?),
-        MailTls::Implicit => Tls::Wrapper(trust.build()?),
-        MailTls::None => Tls::None,
-    };
-    let mut transport =
-        SmtpTransport::builder_dangerous(host.name).port(host.port).tls(tls).timeout(Some(TIMEOUT));
-    if let Some(username) = &settings.username {
-        let password = settings.password.as_ref().context("`username` needs a `password`")?;
-        transport = transport.credentials(Credentials::new(username.reveal()?, password.reveal()?));
-    }
-    Ok(transport.build())
 }

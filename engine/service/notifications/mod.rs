@@ -3,6 +3,7 @@
 //! A notice is deleted only when all its messages are sent, so a crash or an outage loses none.
 
 mod channels;
+mod mail;
 mod message;
 mod timed;
 

@@ -1,6 +1,6 @@
 //! Prepares chosen stored records again, on every core, with no spool in between.
 
-use std::{num::NonZero, thread};
+use std::{num::NonZero, path::Path, thread};
 
 use anyhow::{Context, Result};
 use crossbeam_channel::{bounded, unbounded};
@@ -25,13 +25,14 @@ pub type Batch = Vec<(Entry, Payload)>;
 
 /// Hands `take` those of the records that the source has, a batch at a time and in any order.
 pub fn renormalize(
+    site: &Path,
     keys: &[RecordKey],
     mappings: &Mappings,
     store: &mut Store,
     take: &mut dyn FnMut(Batch, &mut Store) -> Result<()>,
 ) -> Result<()> {
     let packers = SourcePackers::new(mappings.source, false, store)?;
-    let normalizer = &Normalizer { mappings, lookups: SiteLookups::new(store)?, packers };
+    let normalizer = &Normalizer { mappings, lookups: SiteLookups::new(site, store)?, packers };
     let (jobs, jobs_out) = unbounded();
     for chunk in keys.chunks(batch_size(CHUNK_RECORDS)) {
         let _ = jobs.send(chunk);

@@ -52,6 +52,8 @@ use crate::{
 };
 
 pub struct Input<'a> {
+    /// The site's folder.
+    pub site: &'a Path,
     pub parts: &'a [Part],
     pub mappings: &'a Mappings<'a>,
     /// Where the spool goes.
@@ -103,9 +105,9 @@ enum Next {
 
 /// Fills the spool.
 pub fn prepare(input: Input, store: &mut Store, monitor: &RunMonitor) -> Result<()> {
-    let Input { parts, mappings, folder, basis, mode, limits, estimate } = input;
+    let Input { site, parts, mappings, folder, basis, mode, limits, estimate } = input;
     let packers = SourcePackers::new(mappings.source, mode == Mode::Load, store)?;
-    let normalizer = Normalizer { mappings, lookups: SiteLookups::new(store)?, packers };
+    let normalizer = Normalizer { mappings, lookups: SiteLookups::new(site, store)?, packers };
     let intake = IntakeContext::new(mappings, parts, folder, mode == Mode::DryRun, store, monitor)?;
     let lists_holdings = holdings_ids::lists_holdings(parts, mappings, store)?;
     let (worker, spool) =
