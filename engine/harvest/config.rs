@@ -46,6 +46,11 @@ impl Harvest {
         absolute(one) == absolute(other)
     }
 
+    pub fn reads_local_folder(&self, path: &Path) -> bool {
+        self.settings.method == Method::Copy
+            && self.is_same_folder(self.written("directory"), &path.to_string_lossy())
+    }
+
     /// As in `sftp exports.north.example/outgoing`. Never contains a secret.
     pub fn describe(&self) -> String {
         let sets = self.sets();

@@ -17,6 +17,7 @@ use std::path::Path;
 pub use config::Harvest;
 pub use delivery::{Finished, HarvestError, Harvested, Harvester, Kind, Receiver, Request};
 use files::FileHarvester;
+pub use files::{Destination, Uploader};
 use selection::Selection;
 use services::{Oai, Paged, Polaris, Repository, Sierra};
 use settings::Method;

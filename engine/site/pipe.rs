@@ -1,6 +1,6 @@
 //! Finds a site's pipes, and checks and compiles each.
 
-use super::{Limits, Mapping, Notify, PipeSettings, Site, extends};
+use super::{Limits, Mapping, Notify, PipeSettings, ReportFolder, Site, extends};
 use crate::{
     harvest::Harvest,
     model::{
@@ -28,19 +28,12 @@ impl PipeSettings {
         (self.run_type != RunType::DedupFrbr).then(|| source.clone())
     }
 
-    fn check_partner_settings(&self) -> Result<(), Mistake> {
+    fn check_file_limit(&self) -> Result<(), Mistake> {
         if let Some(most) = self.max_records_per_file.as_ref().filter(|most| most.value == 0) {
             let mistake = most.place.mistake("`max_records_per_file` can't be 0");
             return Err(mistake.fix("leave it out for no limit"));
         }
-        let harvested = self.harvest.as_ref().and_then(|node| node.get("directory")?.text().ok());
-        match (&self.partner_reports, harvested.map(std::path::Path::new)) {
-            (Some(reports), Some(harvested)) if harvested == &reports.value => Err(reports
-                .place
-                .mistake("reports in the harvested directory would be harvested as records")
-                .fix("name another folder")),
-            _ => Ok(()),
-        }
+        Ok(())
     }
 }
 
@@ -146,7 +139,10 @@ impl Site {
                 mistakes.keep(self.check_shared_source(&name, source, set, &settings));
                 mistakes.keep(Mapping::compile(&name, source, set, &settings, &self.files()))
             });
-        mistakes.keep(settings.check_partner_settings());
+        mistakes.keep(settings.check_file_limit());
+        if let Some(reports) = &settings.partner_reports {
+            mistakes.keep(ReportFolder::check(reports, harvest.as_ref(), &self.root));
+        }
         for notify in &settings.notify {
             mistakes.keep(Notify::check(notify, &self.settings));
         }

@@ -67,8 +67,9 @@ pub struct PipeSettings {
     pub updates: Option<Located<UpdateSettings>>,
     /// A delivery is refused if one of its files has more records than this.
     pub max_records_per_file: Option<Located<u64>>,
-    /// A folder that gets a CSV report on each delivered file, for whoever sent it.
-    pub partner_reports: Option<Located<String>>,
+    /// A folder that gets a CSV report on each delivered file, for whoever sent it: a path,
+    /// `s3://BUCKET/FOLDER`, or settings for `s3` or `sftp` as under `harvest`.
+    pub partner_reports: Option<Node>,
     /// When `bibpipe serve` runs it.
     pub schedule: Option<Schedule>,
     /// Who is notified, and of which events.

@@ -161,6 +161,41 @@ fn openssh_with_keys() {
 }
 
 #[test]
+#[ignore = "needs OpenSSH"]
+fn openssh_takes_reports_and_is_known_by_a_pattern() {
+    let (pipe, port) = (Pipe::new(""), free_port());
+    let site = pipe.path("");
+    run(&site, "ssh-keygen -q -t ed25519 -f client -N ");
+    let (_server, server) = openssh(&pipe, port, "");
+    let reports =
+        format!("\n{server}/reports\nusername: {}\nprivate_key: client", run(&site, "id -un"));
+    let reports = format!("partner_reports:{}", reports.replace('\n', "\n  "));
+    let harvest = "method: copy\ndirectory: in\nsettle: 0s";
+    pipe.set(harvest, &reports);
+    pipe.deliver("in/a.mrc", 3, many("a", 2));
+    pipe.call(&["run", "p"]).exits(1).says("reports can't be written to sftp 127.0.0.1");
+    assert_eq!(pipe.catalog().len(), 2);
+
+    let key = fs::read_to_string(pipe.path("host_ed.pub")).unwrap();
+    pipe.write("home/.ssh/known_hosts", format!("[127.0.0.*]:{port} {key}"));
+    pipe.write("out/reports/a.mrc.run1.csv", "from an attempt that was cut off");
+    pipe.call(&["resume", "1"]).exits(0);
+    let report = fs::read_to_string(pipe.path("out/reports/a.mrc.run1.csv")).unwrap();
+    assert_eq!(report, pipe.call(&["report", "1", "--records"]).stdout);
+
+    // A file that every scheduled run refuses leaves one report.
+    fs::remove_dir_all(pipe.path("out")).unwrap();
+    pipe.deliver("in/b.mrc", 2, "Please find the records attached.");
+    pipe.set(harvest, &format!("{reports}\nschedule: every 1s"));
+    let (mut serve, listen) = (pipe.prepare(&["serve", "--listen"]), free_port());
+    let _service =
+        Running::start(serve.arg(format!("127.0.0.1:{listen}")), listen, &pipe.path("served"));
+    let names = || super::files_below(&pipe.path("out/reports"));
+    wait_until(|| !names().is_empty());
+    wait_until(|| matches!(&names()[..], [only] if !only.to_string_lossy().contains("run2.")));
+}
+
+#[test]
 #[ignore = "needs OpenSSH, root, and the account that .ci/setup.d/harvest.sh makes"]
 fn openssh_with_a_password_asked_for_either_way() {
     for way in ["PasswordAuthentication no", "KbdInteractiveAuthentication no"] {
@@ -264,4 +299,19 @@ fn seaweedfs_as_s3() {
     pipe.set(&format!("{harvest}\ndelete_after_copy: true"), "");
     pipe.reads(1);
     assert!(!exists("out/d.mrc") && exists("outside.mrc"));
+
+    let reports = format!("{{method: s3, server: '{url}', bucket: exports, directory: out/}}");
+    pipe.set(&harvest, &format!("partner_reports: {reports}"));
+    pipe.call(&["validate"]).exits(2).says("would be harvested as records");
+    pipe.set(&harvest, "partner_reports: s3://exports/reports");
+    put("out/é 1.mrc", many("e", 1));
+    let mut command = pipe.prepare(&["run", "p", "--json"]);
+    command.envs([("AWS_ACCESS_KEY_ID", "AKIA1"), ("AWS_SECRET_ACCESS_KEY", SECRET)]);
+    let output = command.env("AWS_ENDPOINT_URL", &url).output().unwrap();
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(report["status"], "completed", "{report}");
+    let name = format!("reports/é_1.mrc.run{}.csv", report["run"]);
+    let uploaded = agent.get(bucket.get_object(Some(&key), &name).sign(hour).as_str()).call();
+    assert!(uploaded.unwrap().body_mut().read_to_string().unwrap().contains(",e0,,success,added,"));
+    assert!(!pipe.path("s3:").exists());
 }

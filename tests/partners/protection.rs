@@ -114,6 +114,10 @@ fn mistakes_name_their_line_and_a_fix() {
         ("updates: {items: {key: 876$p}, protect: 876}", "as in 876$x"),
         ("max_records_per_file: 0", "can't be 0"),
         ("partner_reports: in/v/", "would be harvested as records"),
+        ("partner_reports: sftp://127.0.0.1/out", "write {method: sftp, server: HOST"),
+        ("partner_reports: {method: ftp, server: 127.0.0.1}", "only the methods s3 and sftp"),
+        ("partner_reports: {method: sftp, server: 127.0.0.1}", "needs `username`"),
+        ("partner_reports: {method: s3, bucket: b, move_to: done}", "unknown key \"move_to\""),
     ] {
         pipe(&site, "v", settings);
         site.line("validate v").exits(2).says("pipes/v.yaml:3:").says(expected);

@@ -29,6 +29,14 @@ pub trait Folder {
     fn disconnect(&mut self) {}
 }
 
+/// A folder that also takes small files.
+pub trait WritableFolder: Folder {
+    /// Makes the folders that `path` needs, and replaces any file there. No reader sees a part of it.
+    fn write(&mut self, path: &str, content: &[u8]) -> Result<(), AttemptError>;
+
+    fn content(&mut self, path: &str) -> Result<Vec<u8>, AttemptError>;
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct DirEntry {
     pub name: String,

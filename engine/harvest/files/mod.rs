@@ -1,6 +1,7 @@
 //! The file methods. Each implements [`Folder`]; selecting, fetching and cleaning up is shared.
 
 mod aws;
+mod cleanup;
 mod copy;
 mod download;
 mod fetch;
@@ -10,13 +11,12 @@ mod ftp_listing;
 mod harvester;
 mod host_key;
 mod listing;
-
-mod cleanup;
 mod s3;
-
 mod sftp;
+mod upload;
 
 pub use harvester::FileHarvester;
+pub use upload::{Destination, Uploader};
 
 use super::delivery::{Finished, HarvestError, Harvester, Receiver, Request};
 use crate::{

@@ -13,7 +13,7 @@ use url::Url;
 use super::{
     aws::AwsSettings,
     download::Download,
-    folder::{DirEntry, EntryKind, FileInfo, Folder, join},
+    folder::{DirEntry, EntryKind, FileInfo, Folder, WritableFolder, join},
 };
 use crate::{
     harvest::{config::Harvest, settings::reveal},
@@ -246,5 +246,20 @@ impl Folder for S3 {
             return Err(self.attempt_error(&action, &reply));
         }
         self.remove(from)
+    }
+}
+
+impl WritableFolder for S3 {
+    fn write(&mut self, path: &str, content: &[u8]) -> Result<(), AttemptError> {
+        let (bucket, key) = self.locate(path)?;
+        let url = bucket.put_object(self.credentials.as_ref(), key).sign(SIGNATURE_LIFETIME);
+        let call = HttpRequest { body: content, ..HttpRequest::new(Method::PUT, url) };
+        self.call(&format!("write {path}"), &call).map(drop)
+    }
+
+    fn content(&mut self, path: &str) -> Result<Vec<u8>, AttemptError> {
+        let (bucket, key) = self.locate(path)?;
+        let url = bucket.get_object(self.credentials.as_ref(), key).sign(SIGNATURE_LIFETIME);
+        Ok(self.call(&format!("fetch {path}"), &HttpRequest::get(url))?.body)
     }
 }

@@ -1,7 +1,7 @@
 //! The `sftp` method.
 
 use std::{
-    io::{Seek, SeekFrom},
+    io::{Read, Seek, SeekFrom, Write},
     net::{Shutdown, TcpStream},
     path::PathBuf,
 };
@@ -11,7 +11,10 @@ use ssh2::{ErrorCode, FileStat, KeyboardInteractivePrompt, Prompt, Session};
 
 use super::{
     download::Download,
-    folder::{DirEntry, EntryKind, FileInfo, Folder, name_from_bytes, name_to_path, parents},
+    folder::{
+        DirEntry, EntryKind, FileInfo, Folder, WritableFolder, name_from_bytes, name_to_path,
+        parents,
+    },
     host_key::TrustedKeys,
 };
 use crate::{
@@ -218,12 +221,9 @@ impl Folder for Sftp {
     }
 
     fn rename(&mut self, from: &str, to: &str) -> Result<(), AttemptError> {
-        let sftp = &self.connect()?.sftp;
-        for folder in parents(to) {
-            // Refused if it exists, and otherwise the move will say what is wrong.
-            sftp.mkdir(&name_to_path(folder), 0o775).ok();
-        }
-        let moved = sftp.rename(&name_to_path(from), &name_to_path(to), None);
+        let connection = self.connect()?;
+        connection.make_folders_for(to);
+        let moved = connection.sftp.rename(&name_to_path(from), &name_to_path(to), None);
         moved.map_err(attempt_error(&format!("move {from} to {to}")))
     }
 
@@ -232,7 +232,42 @@ impl Folder for Sftp {
     }
 }
 
+impl WritableFolder for Sftp {
+    fn write(&mut self, path: &str, content: &[u8]) -> Result<(), AttemptError> {
+        let (connection, action) = (self.connect()?, format!("write {path}"));
+        let (target, draft) = (name_to_path(path), name_to_path(&format!("{path}.part")));
+        connection.make_folders_for(path);
+        let mut file = connection.sftp.create(&draft).map_err(attempt_error(&action))?;
+        file.write_all(content).map_err(|error| connection.lost(&error))?;
+        file.close().map_err(attempt_error(&action))?;
+        // In version 3 of the protocol, a rename replaces nothing.
+        unless_missing(connection.sftp.unlink(&target)).map_err(attempt_error(&action))?;
+        connection.sftp.rename(&draft, &target, None).map_err(attempt_error(&action))
+    }
+
+    fn content(&mut self, path: &str) -> Result<Vec<u8>, AttemptError> {
+        let (connection, mut content) = (self.connect()?, Vec::new());
+        let opened = connection.sftp.open(name_to_path(path));
+        let mut file = opened.map_err(attempt_error(&format!("fetch {path}")))?;
+        file.read_to_end(&mut content).map_err(|error| connection.lost(&error))?;
+        Ok(content)
+    }
+}
+
 impl Connection {
+    fn make_folders_for(&self, path: &str) {
+        for folder in parents(path) {
+            // Refused if it exists, and otherwise the next step will say what is wrong.
+            self.sftp.mkdir(&name_to_path(folder), 0o775).ok();
+        }
+    }
+
+    /// Closing a file would otherwise wait on a dead server a second time.
+    fn lost(&self, error: &std::io::Error) -> AttemptError {
+        self.cut();
+        connection_error(error)
+    }
+
     fn cut(&self) {
         self.socket.shutdown(Shutdown::Both).ok();
     }
