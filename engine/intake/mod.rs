@@ -12,6 +12,6 @@ mod version;
 
 pub use duplicates::{DuplicateAction, DuplicateScope, Duplicates};
 pub use identifiers::Identifier;
-pub use items::{ItemHolders, Items};
+pub use items::{ItemHolders, ItemTable, Items};
 pub use updates::{Decision, Known, UpdateSettings, Updates};
 pub use version::Version;

@@ -87,6 +87,12 @@ impl Protection {
         self.selector.path.subfields()
     }
 
+    /// Whether its effect may depend on stored items or holdings that an update leaves out.
+    pub fn needs_whole_record(&self, items: &Items) -> bool {
+        self.settings.when.is_some()
+            || self.codes().is_none() && items.has_holdings_in(&self.selector.path)
+    }
+
     /// The protected subfields that either field has.
     pub fn codes_in(&self, fields: [Field; 2]) -> BTreeSet<char> {
         let Some(codes) = self.codes() else { return BTreeSet::new() };

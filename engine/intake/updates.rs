@@ -115,6 +115,12 @@ impl Updates {
         !self.protections.is_empty() || self.items.is_some()
     }
 
+    /// The items, if an update can be merged with just those stored ones that it has too.
+    pub fn independent_items(&self) -> Option<&Items> {
+        let items = self.items.as_ref()?;
+        (!self.protections.iter().any(|own| own.needs_whole_record(items))).then_some(items)
+    }
+
     pub fn reads_records(&self) -> bool {
         self.merges() || !self.required.is_empty()
     }

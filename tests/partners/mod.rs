@@ -3,6 +3,7 @@
 mod duplicates;
 mod kills;
 mod protection;
+mod repeats;
 mod reports;
 mod scsb;
 

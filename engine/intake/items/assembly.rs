@@ -28,7 +28,7 @@ impl Items {
             taken.iter().filter_map(|item| Some((item.replaces?, item.position))).collect();
         let mut holdings = self.holdings_to_take(sent, &items);
         let is_item = |field: &Field| field.tag == self.tag;
-        let is_copy = |field: &Field| is_item(field) || self.holdings_id(*field).is_some();
+        let is_copy = |field: &Field| self.is_copy(*field);
         let is_taken =
             |field: Field| self.holdings_id(field).is_some_and(|id| holdings.contains_key(&id));
         let copies = stored.iter().flat_map(|stored| stored.fields().enumerate());

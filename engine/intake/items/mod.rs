@@ -2,12 +2,14 @@
 
 mod assembly;
 mod review;
+mod table;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use review::ItemHolders;
 pub(super) use review::Review;
+pub use table::ItemTable;
 
 use super::Identifier;
 use crate::{
@@ -112,6 +114,15 @@ impl Items {
     /// The subfield that ties a holdings field to its items.
     pub(super) fn link_of(&self, tag: Tag) -> Option<char> {
         self.holdings.contains(&tag).then_some(self.link)
+    }
+
+    pub(super) fn has_holdings_in(&self, path: &FieldPath) -> bool {
+        self.holdings.iter().any(|tag| path.matches(*tag))
+    }
+
+    /// Whether a field is an item, or holdings that items can belong to.
+    fn is_copy(&self, field: Field) -> bool {
+        field.tag == self.tag || self.holdings_id(field).is_some()
     }
 
     /// Barcodes are printed in groups of digits, and typed in either letter case.

@@ -16,11 +16,11 @@ use super::{
     worker::Worker,
 };
 use crate::{
-    intake::Updates,
-    model::{Fingerprint, RecordId},
+    intake::{ItemTable, Updates},
+    model::{Fingerprint, Reason, RecordId},
     record::MarcRecord,
-    run::persistence::entry::{Action, Entry},
-    store::{PackedSource, Store},
+    run::persistence::entry::{Action, Entry, Provenance},
+    store::{PackedSource, Store, StoredRecord},
 };
 
 #[derive(Default)]
@@ -32,6 +32,9 @@ pub struct EarlierRecords {
     versions: HashMap<String, LastVersion>,
     /// Holds those versions, which may be too many for memory.
     scratch: Option<File>,
+    /// The large records that the current chunk repeats. Each is ahead of its entry in `versions`
+    /// until the chunk ends, and is then normalized and packed once.
+    tables: HashMap<String, ItemTable>,
 }
 
 #[derive(Clone)]
@@ -88,7 +91,7 @@ impl EarlierRecords {
 
     fn matches(&self, record: &Prepared, source: &str) -> Matches {
         let (entry, mut matches) = (&record.entry, Matches::new());
-        let is_new = matches!(entry.action, Action::Keep { .. })
+        let is_new = matches!(entry.action, Action::Keep { .. } | Action::Undecided)
             && entry.present().is_none()
             && entry.id.as_deref().is_some_and(|id| !self.kept.contains(id));
         for identifier in record.identifiers.iter().filter(|_| is_new) {
@@ -111,15 +114,31 @@ impl EarlierRecords {
     ) -> Result<()> {
         let id = record.entry.id.clone().unwrap_or_default();
         let last = self.versions.get(&id).cloned();
-        let place = last.as_ref().and_then(|last| last.place.clone());
-        if place.is_some() || is_renamed {
-            let earlier = place.map(|place| self.read(place, store)).transpose()?.flatten();
-            worker.prepare_again(record, earlier.as_ref(), store)?;
+        let is_undecided = matches!(record.entry.action, Action::Undecided);
+        let is_delivered = matches!(record.entry.provenance, Provenance::File(_));
+        let items = updates.independent_items().filter(|_| is_delivered);
+        if !self.tables.contains_key(&id) {
+            let earlier = match last.as_ref().map(|last| last.place.clone()) {
+                Some(Some(place)) => self.read(place, store)?,
+                Some(None) => stored_version(record.entry.stored.as_ref(), store)?,
+                None if is_undecided => stored_version(record.entry.present(), store)?,
+                None => None,
+            };
+            if let (Some(items), Some(large)) = (items, earlier.as_ref())
+                && ItemTable::suits(large)
+            {
+                self.tables.insert(id.clone(), ItemTable::new(items, large));
+            } else if earlier.is_some() || is_renamed || is_undecided {
+                worker.prepare_again(record, earlier.as_ref(), store)?;
+            }
+        }
+        if let Some((items, table)) = items.zip(self.tables.get_mut(&id)) {
+            worker.prepare_part(record, items, table, store)?;
         }
         if !matches!(record.entry.action, Action::Keep { .. }) {
             return Ok(());
         }
-        let stamps = last.and_then(|last| last.stamp).zip(record.entry.stamp);
+        let stamps = last.as_ref().and_then(|last| last.stamp).zip(record.entry.stamp);
         if let Some((theirs, _)) = stamps.filter(|(theirs, ours)| ours < theirs) {
             if updates.items.is_none() {
                 return Ok(());
@@ -127,6 +146,39 @@ impl EarlierRecords {
             // A bib's 005 doesn't date its items, and only this version has them all.
             record.entry.stamp = Some(theirs);
         }
+        if record.is_partial {
+            let (stamp, place) = (record.entry.stamp, last.and_then(|last| last.place));
+            self.versions.insert(id, LastVersion { stamp, place });
+            return Ok(());
+        }
+        self.keep_version(id, record, worker)
+    }
+
+    /// Makes the last partial version of each record whole. It supersedes the others.
+    pub fn end_chunk(
+        &mut self,
+        chunk: &mut [Prepared],
+        worker: &Worker,
+        store: &mut Store,
+    ) -> Result<()> {
+        let mut failed = HashMap::default();
+        for record in chunk.iter_mut().rev().filter(|record| record.is_partial) {
+            let id = record.entry.id.clone().unwrap_or_default();
+            if let Some(table) = self.tables.remove(&id) {
+                worker.complete_part(record, table.whole(), store)?;
+                match &record.entry.action {
+                    Action::Fail { reason, .. } => drop(failed.insert(id, reason.clone())),
+                    _ => self.keep_version(id, record, worker)?,
+                }
+            } else if let Some(reason) = failed.get(&id) {
+                record.fail(Reason::clone(reason));
+            }
+        }
+        self.tables.clear();
+        Ok(())
+    }
+
+    fn keep_version(&mut self, id: String, record: &Prepared, worker: &Worker) -> Result<()> {
         let place = record.payload.source.as_ref().map(|source| self.write(source, worker));
         self.versions
             .insert(id, LastVersion { stamp: record.entry.stamp, place: place.transpose()? });
@@ -150,4 +202,10 @@ impl EarlierRecords {
         scratch.read_exact(&mut bytes)?;
         stored_marc(&postcard::from_bytes(&bytes)?, &store.unpacker()?)
     }
+}
+
+fn stored_version(stored: Option<&StoredRecord>, store: &mut Store) -> Result<Option<MarcRecord>> {
+    let Some(key) = stored.map(|stored| stored.key) else { return Ok(None) };
+    let Some(source) = store.sources(&[key])?.remove(&key) else { return Ok(None) };
+    stored_marc(&source, &store.unpacker()?)
 }

@@ -60,7 +60,7 @@ impl OrderedPass {
         store: &mut Store,
     ) -> Result<()> {
         chunk.retain(|record| !record.may_be_heading || self.is_known(&record.entry));
-        for record in chunk {
+        for record in chunk.iter_mut() {
             self.name_deletion(record, worker, store)?;
             if worker.mappings.own.rules.combines_rows() {
                 self.combine_rows(record, worker, store)?;
@@ -68,7 +68,7 @@ impl OrderedPass {
             self.earlier.follow(record, worker, store)?;
             self.remember(&record.entry);
         }
-        Ok(())
+        self.earlier.end_chunk(chunk, worker, store)
     }
 
     fn is_known(&self, entry: &Entry) -> bool {

@@ -16,6 +16,8 @@ pub struct Prepared {
     pub identifiers: Vec<Identifier>,
     /// Whether it came as far as the pipe's `updates`.
     pub was_merged: bool,
+    /// It lacks the items of its earlier versions, so it must be completed or superseded.
+    pub is_partial: bool,
     /// A first line of a deletion list, which counts only if a record has it as its id.
     pub may_be_heading: bool,
     /// The packed MARC record with stored values kept, where any were.
@@ -47,6 +49,7 @@ impl Prepared {
             raw,
             identifiers: Vec::new(),
             was_merged: false,
+            is_partial: false,
             may_be_heading: false,
             protected: None,
             packed: None,

@@ -1,6 +1,6 @@
 //! Takes a chunk of records through every step: identify, check for duplicates, normalize.
 
-use std::slice;
+use std::{borrow::Cow, slice};
 
 use anyhow::Result;
 
@@ -14,10 +14,12 @@ use super::{
     prepared::Prepared,
 };
 use crate::{
+    enrich::Draft,
     formats,
+    intake::{ItemTable, Items},
     model::{HOLDINGS_PREFIX, Warnings},
     record::MarcRecord,
-    run::persistence::entry::Payload,
+    run::persistence::entry::{Action, Payload},
     store::Store,
 };
 
@@ -71,6 +73,52 @@ impl Worker<'_> {
         earlier: Option<&MarcRecord>,
         store: &mut Store,
     ) -> Result<()> {
+        let mut draft = self.parse_again(record, store)?;
+        self.update(record, &mut draft, earlier, store)?;
+        self.normalizer.complete(slice::from_mut(record), vec![draft], store)
+    }
+
+    /// Merges a record into the table of its earlier version, at the cost of its own items alone.
+    pub fn prepare_part(
+        &self,
+        record: &mut Prepared,
+        items: &Items,
+        table: &mut ItemTable,
+        store: &mut Store,
+    ) -> Result<()> {
+        let mut draft = self.parse_again(record, store)?;
+        let sent = intake::as_sent(record, &draft).map(Cow::into_owned);
+        let earlier = sent.as_ref().map(|sent| table.part_for(items, sent));
+        self.update(record, &mut draft, earlier.as_ref(), store)?;
+        // This only finds out whether it fails, so it isn't compared with the stored version.
+        let stored = record.entry.stored.take();
+        self.normalizer.complete(slice::from_mut(record), vec![draft], store)?;
+        record.entry.stored = stored;
+        if let (Action::Keep { .. }, Some(sent)) = (&record.entry.action, sent) {
+            let merged = record.protected.as_deref().map(formats::unpack_marc).transpose();
+            table.absorb(items, &merged.map_err(anyhow::Error::msg)?.unwrap_or(sent));
+            (record.payload, record.is_partial) = (Payload::default(), true);
+        }
+        Ok(())
+    }
+
+    /// Makes a partial record whole.
+    pub fn complete_part(
+        &self,
+        record: &mut Prepared,
+        whole: MarcRecord,
+        store: &mut Store,
+    ) -> Result<()> {
+        let Warnings(mut earlier) = std::mem::take(&mut record.entry.warnings);
+        (record.protected, record.is_partial) = (Some(formats::pack_marc(&whole)), false);
+        let draft = intake::draft_of(record, whole, self.mappings);
+        self.normalizer.complete(slice::from_mut(record), vec![Some(draft)], store)?;
+        earlier.retain(|warning| !record.entry.warnings.0.contains(warning));
+        record.entry.warnings.0.append(&mut earlier);
+        Ok(())
+    }
+
+    fn parse_again(&self, record: &mut Prepared, store: &mut Store) -> Result<Option<Draft>> {
         let id = record.entry.id.take();
         (record.payload, record.protected) = (Payload::default(), None);
         (record.entry.stored, record.entry.warnings) = (None, Warnings::default());
@@ -84,19 +132,19 @@ impl Worker<'_> {
             draft.source_id = id.clone().unwrap_or_default();
         }
         record.entry.id = id;
-        let updates = &self.mappings.of(&record.entry).updates;
-        let records = slice::from_mut(record);
-        find_stored(records, self.mappings.source, store)?;
-        if let Some(updates) = updates {
-            intake::update(
-                &self.intake,
-                updates,
-                records,
-                slice::from_mut(&mut draft),
-                earlier,
-                store,
-            )?;
-        }
-        self.normalizer.complete(records, vec![draft], store)
+        find_stored(slice::from_mut(record), self.mappings.source, store)?;
+        Ok(draft)
+    }
+
+    fn update(
+        &self,
+        record: &mut Prepared,
+        draft: &mut Option<Draft>,
+        earlier: Option<&MarcRecord>,
+        store: &mut Store,
+    ) -> Result<()> {
+        let Some(updates) = &self.mappings.of(&record.entry).updates else { return Ok(()) };
+        let (records, drafts) = (slice::from_mut(record), slice::from_mut(draft));
+        intake::update(&self.intake, updates, records, drafts, earlier, store)
     }
 }

@@ -14,8 +14,7 @@ use anyhow::Result;
 pub use context::IntakeContext;
 use duplicates::find_duplicates;
 pub use duplicates::{Matches, settle_duplicate};
-use marc::draft_of;
-pub use marc::stored_marc;
+pub use marc::{as_sent, draft_of, stored_marc};
 pub use updates::update;
 
 use super::{mappings::Mappings, prepared::Prepared};

@@ -1,7 +1,7 @@
 //! Merges delivered records with their stored versions.
 
 use anyhow::Result;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{
     context::IntakeContext,
@@ -11,17 +11,19 @@ use super::{
 use crate::{
     enrich::Draft,
     formats,
-    intake::{Decision, Identifier, ItemHolders, Known, Updates, Version},
+    intake::{Decision, Identifier, ItemHolders, ItemTable, Known, Updates, Version},
     model::{PartnerOutcome, RecordKey},
     record::MarcRecord,
     run::persistence::{
-        entry::{Action, SkipReason},
+        entry::{Action, Provenance, SkipReason},
         prepare::prepared::Prepared,
     },
     store::Store,
 };
 
 /// `earlier` stands in for the stored version of a lone record that its delivery has had before.
+///
+/// The repeats of a large stored record are left undecided, as they will be merged in order anyway.
 pub fn update(
     context: &IntakeContext,
     updates: &Updates,
@@ -38,8 +40,8 @@ pub fn update(
     }));
     let key = |record: &Prepared| record.entry.stored.as_ref().map(|stored| stored.key);
     let merged = records.iter().zip(&sent).filter(|(_, sent)| sent.is_some() && updates.merges());
-    let last_versions =
-        last_versions(&Vec::from_iter(merged.clone().filter_map(|(own, _)| key(own))), store)?;
+    let stored = merged.clone().filter_map(|(own, _)| key(own)).filter(|_| earlier.is_none());
+    let last_versions = last_versions(&Vec::from_iter(HashSet::from_iter(stored)), store)?;
     let wanted = Vec::from_iter(merged.flat_map(|(record, sent)| {
         sent.iter().flat_map(|(_, keys)| keys).map(|item| (item.hash, key(record)))
     }));
@@ -48,11 +50,19 @@ pub fn update(
         None => Holders::default(),
     };
 
+    let mut seen = HashSet::default();
     for ((record, draft), sent) in records.iter_mut().zip(drafts).zip(sent) {
         if draft.is_none() || record.is_stored() {
             continue;
         }
         record.was_merged = true;
+        if let (Some(key), Provenance::File(_)) = (key(record), &record.entry.provenance)
+            && last_versions.get(&key).is_some_and(ItemTable::suits)
+            && !seen.insert(key)
+        {
+            (record.entry.action, *draft) = (Action::Undecided, None);
+            continue;
+        }
         let decision = match &sent {
             Some((marc, _)) if let Some(reason) = updates.lacks(marc) => Decision::Fail(reason),
             Some((marc, keys)) if updates.merges() => {
