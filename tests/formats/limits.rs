@@ -8,7 +8,7 @@ use crate::support::Site;
 /// A site that has been sent a file, for a pipe whose rules read its kind of record.
 fn sent(reads: &str, file: impl AsRef<[u8]>) -> Site {
     let site = Site::new();
-    let rules = format!("reads: {reads}\nrecord_id: id\ndisplay: {{title: title}}");
+    let rules = format!("reads: {reads}\nrecord_id: id\nfields: {{display.title: title}}");
     site.write("normalization-rules/own.yaml", rules);
     let harvest = "harvest: {method: copy, directory: in, settle: 0s}";
     let path = if reads == "xml" { "record_path: item" } else { "" };

@@ -86,7 +86,7 @@ fn a_look_up_takes_a_ca_file() {
         let service = format!("{{url: '{}/{{key}}', when_down: fail, {more}}}", web.url);
         let lookup =
             format!("{{key: 001, service: {service}, add: {{display.description: text}}}}");
-        pipe.write("enrichment/own.yaml", format!("lookups: [{lookup}]"));
+        pipe.write("enrichment/own.yaml", format!("steps: [{{lookup: {lookup}}}]"));
     };
     pipe.set(LOCAL_FILES, "enrichment: own");
     pipe.deliver("in/a.mrc", 1, many("a", 1));

@@ -72,3 +72,20 @@ fn another_region_is_named() {
     let web = Web::start(move |_| moved.clone().header("x-amz-bucket-region", "eu-west-2"));
     pipe(&web, "").fails("set `region: eu-west-2`");
 }
+
+#[test]
+fn the_region_and_key_come_from_amazons_variables_and_profiles() {
+    let web = Web::start(|_| Answer::new(403, ""));
+    let pipe = Pipe::new(&format!("method: s3\nserver: {}\nbucket: exports", web.url));
+    let keys = "[north]\naws_access_key_id = NORTH\naws_secret_access_key = s";
+    pipe.write("home/.aws/credentials", keys);
+    pipe.write("home/.aws/config", "[profile north]\nregion = eu-west-2");
+    let run = |more: &[(&str, &str)]| {
+        let mut run = pipe.prepare(&["run", "p"]);
+        run.env("AWS_PROFILE", "north").envs(more.iter().copied()).output().unwrap();
+    };
+    run(&[]);
+    assert_eq!([web.log.count("=NORTH%2F"), web.log.count("%2Feu-west-2%2F")], [1, 1]);
+    run(&[("AWS_REGION", "ca-central-1")]);
+    assert_eq!(web.log.count("%2Fca-central-1%2F"), 1);
+}

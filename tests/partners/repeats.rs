@@ -36,8 +36,8 @@ fn the_work_of_a_repeat_does_not_grow_with_the_items_before_it() {
 
 fn random_version(random: &mut fastrand::Rng) -> String {
     let mut fields = format!("590 $aNote {}", random.u8(..3));
-    for _ in 0..random.usize(..4) {
-        let (barcode, holdings) = (random.u8(..150), random.u8(..40));
+    for number in 0..random.u8(..4) {
+        let (barcode, holdings) = (random.u8(..150), random.u8(..13) * 3 + number);
         let id = if random.u8(..20) == 0 { 0 } else { barcode };
         let [status, sharing] = [["In", "In", "Gone"], ["NA", "Open", "Shared"]]
             .map(|values| random.choice(values).unwrap());

@@ -33,7 +33,7 @@ pub fn charset(bytes: &[u8]) -> Option<TextEncoding> {
 
 pub fn parse(text: &str) -> Result<Element, Reason> {
     // The tokenizer gathers a tag's attributes without limit, and any word could be one.
-    let words = text.as_bytes().split(|byte| matches!(byte, ..=b' ' | b'/' | b'"' | b'\''));
+    let words = text.as_bytes().split(|byte| matches!(byte, 0..=b' ' | b'/' | b'"' | b'\''));
     let words = words.filter(|word| !word.is_empty()).count();
     MemoryLimit::default().add(words * limits::attribute_bytes("a", ""))?;
     let mut memory = MemoryLimit::default();

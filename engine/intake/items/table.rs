@@ -1,6 +1,6 @@
 //! A record with many items, held so that an update of a few needn't touch the rest.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Items;
 use crate::record::{Field, MarcRecord, Tag};
@@ -55,7 +55,7 @@ impl ItemTable {
     /// The record with only those items and holdings that an update has too.
     pub fn part_for(&self, items: &Items, update: &MarcRecord) -> MarcRecord {
         let keys = update.fields().filter_map(|field| key(items, field));
-        let keys = foldhash::HashSet::from_iter(keys);
+        let keys = HashSet::from_iter(keys);
         let rows = keys.iter().filter_map(|key| self.rows_by_key.get(key));
         let mut rows = Vec::from_iter(rows.flatten().copied());
         rows.sort_unstable();
@@ -65,23 +65,18 @@ impl ItemTable {
     /// Takes in the result of merging an update with its part.
     pub fn absorb(&mut self, items: &Items, merged: &MarcRecord) {
         self.bib = bib_of(items, merged);
-        // For each key, the row that has replaced its stored ones.
-        let mut replaced: HashMap<Key, Option<usize>> = HashMap::default();
+        let mut replaced = HashSet::default();
         for field in merged.fields() {
             let Some(key) = key(items, field) else { continue };
-            let rows = self.rows_by_key.entry(key.clone()).or_default();
-            let first = *replaced.entry(key).or_insert_with(|| {
-                rows.iter().for_each(|row| self.rows[*row].clear());
-                rows.truncate(1);
-                rows.first().copied()
+            let own = self.rows_by_key.entry(key.clone()).or_insert_with(|| {
+                self.rows.push(Vec::new());
+                vec![self.rows.len() - 1]
             });
-            match first {
-                Some(row) => self.rows[row].push(field.into()),
-                None => {
-                    rows.push(self.rows.len());
-                    self.rows.push(vec![field.into()]);
-                }
+            if replaced.insert(key) {
+                own.iter().for_each(|row| self.rows[*row].clear());
+                own.truncate(1);
             }
+            self.rows[own[0]].push(field.into());
         }
     }
 
