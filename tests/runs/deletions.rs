@@ -108,3 +108,11 @@ fn an_authority_record_that_is_split_or_replaced_is_a_deletion() {
     assert_counts(&site.run("north"), &[("deleted", 2), ("added", 1)]);
     assert_eq!(ids(&site), ["north.c", "north.d"]);
 }
+
+#[test]
+fn a_list_with_a_heading_is_counted_once_after_a_kill() {
+    let site = loaded(9, "deletions: {files: '*.txt'}").with_batches_of(2);
+    site.write("in/north/2.txt", "System Number\n0\n1\n2\n3\n4\n");
+    crashes::crash(&site, "run north", "chunk_prepared:2", None);
+    assert_counts(&site.run("north"), &[("deleted", 5)]);
+}
