@@ -188,7 +188,7 @@ impl EarlierRecords {
     fn write(&mut self, source: &PackedSource, worker: &Worker) -> Result<Range<u64>> {
         let scratch = match &mut self.scratch {
             Some(scratch) => scratch,
-            none => none.insert(tempfile::tempfile_in(&worker.intake.folder)?),
+            none => none.insert(tempfile::tempfile_in(worker.intake.folder)?),
         };
         let (start, bytes) = (scratch.seek(SeekFrom::End(0))?, postcard::to_stdvec(source)?);
         scratch.write_all(&bytes)?;
