@@ -36,6 +36,7 @@ fields:
   dedup.extent: 300$a
   dedup.size: 300$c
   dedup.scale: 034$b
+  dedup.coordinates: {from: 034$d$e$f$g, take: 1}
   dedup.series: {first_of: [[440$a, 490$a], 830$a]}
   dedup.series_number: {first_of: [[440$v, 490$v], [800$v, 810$v, 811$v, 830$v]]}
   dedup.host: {from: 773$t$g, when: {LDR/07: [a, b]}}
@@ -47,6 +48,8 @@ fields:
   dedup.oclc:
     - temp.oclc
     - {from: 019$a, then: [{prefix: (OCoLC)}, oclc], warn: false}
+  # Another edition, a translation, a supplement, or an earlier or later title.
+  dedup.related_oclc: {from: [765$w, 767$w, 770$w, 772$w, 775$w, 780$w, 785$w], then: [oclc], warn: false}
   dedup.standard_number: 024$a
   dedup.publisher_number: 028$a
   dedup.report_number: [027$a, 088$a]
@@ -115,6 +118,9 @@ fields:
   frbr.other_title:
     - {from: 245$a$n$p, when: 240$l}
     - 765$t
+  frbr.genre:
+    - {from: [6XX$v, 655$a], then: [{keep: {contains: [exhibit, exposition, ausstellung, auction, auktion, congres, conference]}}], take: 2}
+    - {value: conference, when: {LDR/06-07: am, 008/29: "1"}}
   # The same publication in another carrier.
   frbr.linked_oclc: {from: 776$w, then: [oclc], warn: false}
   frbr.linked_issn: [temp.issnl, {from: 776$x, then: [issn], warn: false}]

@@ -58,6 +58,12 @@ pub(super) struct Extractors {
 #[derive(Debug)]
 pub(super) struct NeededValues(Vec<bool>);
 
+impl NeededValues {
+    pub fn has(&self, value: ValueId) -> bool {
+        self.0[value.0]
+    }
+}
+
 #[derive(Default)]
 struct Buffers {
     text: String,
@@ -194,6 +200,30 @@ impl Extractors {
             }
         }
         NeededValues(needed)
+    }
+
+    /// Those of the values that are read from a field, and not from other values alone.
+    pub fn read_from_fields(&self, needs: &NeededValues) -> impl Iterator<Item = ValueId> {
+        let is_field = |source: &Source| matches!(source, Source::Field(_));
+        let values = (0..self.extractors.len()).map(ValueId);
+        values
+            .filter(move |&id| needs.has(id) && self.extractors[id.0].sources.iter().any(is_field))
+    }
+
+    /// Adds the rest of `all` to the values that were read `first`, which include all that need a
+    /// field.
+    pub fn complete(&self, known: &Values, first: &NeededValues, all: &NeededValues) -> Values {
+        let (no_fields, mut buffers) = (self.fields.open(&[]), Buffers::default());
+        let mut values = known.without_items();
+        for (id, extractor) in (0..).map(ValueId).zip(&self.extractors) {
+            if first.has(id) {
+                known.items(id).iter().for_each(|&item| values.push_item(item));
+            } else if all.has(id) && extractor.applies_to(&values) {
+                extractor.read(&no_fields, &mut values, &mut buffers);
+            }
+            values.end_value();
+        }
+        values
     }
 
     /// Calls `job` with the record's values. Those not needed are empty.

@@ -205,7 +205,7 @@ impl Matching {
 
     /// The pair's points, unless it is vetoed or has fewer than `least`.
     pub fn points(&self, a: &Values, b: &Values, least: i32) -> Option<i32> {
-        self.scoring.points(a, b, least)
+        self.scoring.points([a, b], least, &self.reader)
     }
 
     /// Every comparison, in the profile's order.

@@ -72,8 +72,13 @@ pub(super) struct Scoring {
     /// Cheap comparisons first, so that a pair that can't reach the threshold is dropped before its
     /// titles are compared.
     order: Vec<usize>,
+    /// How many comparisons, in that order, read only `needs`.
+    screening: usize,
     max_points: i32,
+    /// What is read of every record that is compared: enough for all that can give points.
     pub needs: NeededValues,
+    /// Most records match no other, and never need the finer evidence of difference.
+    all_needs: NeededValues,
 }
 
 impl Scoring {
@@ -106,22 +111,35 @@ impl Scoring {
             };
             comparisons.push(Comparison { name: name.to_string(), lines, max_points });
         }
+        let all_needs = reader.needs(comparisons.iter().flat_map(Comparison::values));
+        let rewarding = comparisons.iter().filter(|comparison| comparison.max_points > 0);
+        let always = reader.read_from_fields(&all_needs).chain(keys.family_values());
+        let needs = reader.needs(rewarding.flat_map(Comparison::values).chain(always));
+        let screens = |&at: &usize| comparisons[at].values().all(|value| needs.has(value));
         let mut order: Vec<usize> = (0..comparisons.len()).collect();
-        order.sort_by_key(|&at| comparisons[at].conditions().any(Condition::is_costly));
+        order.sort_by_key(|at| {
+            (!screens(at), comparisons[*at].conditions().any(Condition::is_costly))
+        });
+        let screening = order.partition_point(screens);
         let max_points = comparisons.iter().map(|comparison| comparison.max_points).sum();
-        let conditions = comparisons.iter().flat_map(Comparison::conditions);
-        let needs = reader
-            .needs(conditions.filter_map(Condition::values).flatten().chain(keys.family_values()));
-        mistakes.or(Self { comparisons, order, max_points, needs })
+        mistakes.or(Self { comparisons, order, screening, max_points, needs, all_needs })
+    }
+
+    fn completed<'a>(&self, values: &'a Values, reader: &Extractors) -> &'a Values {
+        let complete = || Box::new(reader.complete(values, &self.needs, &self.all_needs));
+        values.completed.get_or_init(complete)
     }
 
     /// The pair's points, unless it is vetoed or has fewer than `least`.
-    pub fn points(&self, a: &Values, b: &Values, least: i32) -> Option<i32> {
+    pub fn points(&self, mut pair: [&Values; 2], least: i32, reader: &Extractors) -> Option<i32> {
         let mut overlap = WordOverlapCache::default();
         let mut best_possible = self.max_points;
-        for comparison in self.order.iter().map(|&at| &self.comparisons[at]) {
+        for (done, comparison) in self.order.iter().map(|&at| &self.comparisons[at]).enumerate() {
+            if done == self.screening {
+                pair = pair.map(|values| self.completed(values, reader));
+            }
             best_possible -= comparison.max_points;
-            match comparison.line(a, b, &mut overlap).map(|line| line.outcome) {
+            match comparison.line(pair[0], pair[1], &mut overlap).map(|line| line.outcome) {
                 Some(Outcome::Veto) => return None,
                 Some(Outcome::Points(points)) => best_possible += points,
                 None => {}
@@ -134,6 +152,7 @@ impl Scoring {
     }
 
     pub fn findings(&self, a: &Values, b: &Values, reader: &Extractors) -> Vec<Finding> {
+        let [a, b] = [a, b].map(|values| self.completed(values, reader));
         let findings = self.comparisons.iter().map(|comparison| {
             let line = comparison.line(a, b, &mut WordOverlapCache::default());
             let mut shown: Vec<ValueId> = Vec::new();
@@ -164,6 +183,10 @@ impl Scoring {
 impl Comparison {
     fn conditions(&self) -> impl Iterator<Item = &Condition> {
         self.lines.iter().flat_map(|line| &line.conditions)
+    }
+
+    fn values(&self) -> impl Iterator<Item = ValueId> {
+        self.conditions().filter_map(Condition::values).flatten()
     }
 
     fn line(&self, a: &Values, b: &Values, overlap: &mut WordOverlapCache) -> Option<&Line> {

@@ -1,6 +1,6 @@
 //! The folded texts and numbers that a profile reads from one record.
 
-use std::ops::Range;
+use std::{ops::Range, sync::OnceLock};
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -31,9 +31,16 @@ pub struct Values {
     pub family_keys: Vec<FamilyKey>,
     /// The families of look-alikes that the record is in. None, until the key index has been asked.
     pub families: Families,
+    /// These values and the rest, which only a pair that may still match needs.
+    pub(super) completed: OnceLock<Box<Values>>,
 }
 
 impl Values {
+    /// No values yet, but ready to be given this record's items.
+    pub(super) fn without_items(&self) -> Self {
+        Self { text: self.text.clone(), families: self.families, ..Self::default() }
+    }
+
     pub(super) fn clear(&mut self) {
         self.text.clear();
         self.items.clear();

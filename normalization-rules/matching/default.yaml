@@ -12,6 +12,7 @@ words:
     - press pr publisher publishers publishing publications pub publ company co inc ltd limited
     - corp corporation books book sons son bros brothers printed printer printers by at sale
     - verlag verl gmbh ag editions edition editeur editeurs ed editorial editore editrice libr librairie
+    - dar matbaah matbaat matb maktabah maktabat izd vo izdatelstvo hotsaat imprimerie impr
     - n sn not identified unknown distributed distributor etc
   unknown: s l sl n p np place of publication not identified unknown etc
   edition:
@@ -85,9 +86,9 @@ words:
     - workbook teachers instructors solutions answer answers arbeitsheft lehrerband losungen corriges
   # A title with one of these words is used again for the next occasion.
   occasions:
-    - exhibition exhibitions exposition ausstellung exposicion mostra biennale biennial triennial festival
+    - exhibition exhibitions exposition expositions ausstellung ausstellungskatalog exposicion mostra biennale biennial triennial festival
     - auction auctions auctioneers sale vente auktion versteigerung subasta
-    - conference symposium colloquium colloque congres tagung annual
+    - conference congresses symposium colloquium colloque congres tagung annual
   sales:
     - auction auctions auctioneers sale vente auktion auktionen auktionshaus versteigerung subasta
     - christie christies sotheby sothebys bonhams bernet drouot dorotheum
@@ -101,6 +102,8 @@ words:
     - upper lower inner outer men women mens womens male female boys girls import export imports exports
     - microeconomics macroeconomics organic inorganic internal external indoor outdoor
   pictures: image object
+  frequencies: daily weekly monthly quarterly annual
+  leaflets: folded sheet leaf broadside folder card
 
 spellings:
   numbers:
@@ -116,6 +119,14 @@ spellings:
     10: 10th tenth 10e dixieme zehnte ten
     11: 11th eleventh xi
     12: 12th twelfth xii
+    13: 13th thirteenth xiii xiiie
+    14: 14th fourteenth xiv xive
+    15: 15th fifteenth xv xve
+    16: 16th sixteenth xvi xvie
+    17: 17th seventeenth xvii xviie
+    18: 18th eighteenth xviii xviiie
+    19: 19th nineteenth xix xixe
+    20: 20th twentieth xx xxe
   # Ordinals as edition statements have them, where they can't be taken for other words.
   ordinals:
     1:
@@ -134,14 +145,6 @@ spellings:
     8: thaminah hashtum vosmoe achtste octava ottava الثامنة
     9: tasiah nuhum deviatoe negende novena nona التاسعة
     10: ashirah dahum desiatoe tiende decima العاشرة
-    13: thirteenth
-    14: fourteenth
-    15: fifteenth
-    16: sixteenth
-    17: seventeenth
-    18: eighteenth
-    19: nineteenth
-    20: twentieth
   months:
     january: jan janvier januar enero gennaio
     february: feb fevrier februar febrero febbraio
@@ -161,6 +164,11 @@ spellings:
     enl: enlarged
     corr: corrected corrigee
     augm: augmented augmentee aug
+  bodies:
+    department: dept
+    company: co
+    association: assn
+    government: govt
   publishers:
     g p o: gpo
     g: govt gov government
@@ -189,8 +197,9 @@ values:
   names: [author, contributors]
   surnames: {from: [dedup.author, dedup.contributor], as: surname, take: 2}
   credits: [dedup.author, statement]
-  corporate_author: dedup.corporate_author
-  bodies: [corporate_author, dedup.organization]
+  corporate_author: {from: dedup.corporate_author, respell: bodies}
+  organizations: {from: dedup.organization, respell: bodies}
+  bodies: [corporate_author, organizations]
   # Edition and imprint
   year: {first_of: [dedup.year, dedup.date], as: years, take: 1}
   imprint_years: {from: dedup.date, as: years}
@@ -237,12 +246,12 @@ values:
   # What tells look-alikes apart
   wording: {from: title, without: particles}
   description: {from: [title_area, series, edition, bodies, surnames], join: true}
-  subtitle: {from: title, minus: main_title, without: [genres, particles], letters: 24, take: 1}
+  subtitle: {if_has: author, from: title, minus: main_title, without: [genres, particles], letters: 40, take: 1}
   title_close: {from: title, letters: 0, last_letters: 20, take: 1}
-  ancillary: {from: title, keep: ancillary, as: words}
+  ancillary: {from: [title, edition], keep: ancillary, as: words}
   contrasts: {from: title, keep: contrasts, as: words}
   title_years: {from: title_numbers, as: years}
-  months: {from: title, respell: months, keep: periods, take: 1}
+  months: {from: title_area, respell: months, keep: periods, take: 1}
   statement_numbers: {from: statement, as: numbers}
   meeting_numbers: {from: corporate_author, as: numbers}
   event_date: {from: dedup.event_date, letters: 8}
@@ -255,7 +264,10 @@ values:
   printing: {from: edition, keep: printing}
   later_edition: {if_lacks: printing, from: edition_number, unless: one}
   set: {from: volumes, unless: one}
+  leaflet: {if_lacks: many_pages, from: extent, keep: leaflets}
   volume_number: [part_number, volume_in_title]
+  related_oclc: dedup.related_oclc
+  coordinates: {from: dedup.coordinates, as: numbers}
   link: dedup.link
   site: {from: dedup.link, up_to: /}
   picture: {if_lacks: [isbn, document_number, series_numbers], from: frbr.class, only: pictures}
@@ -287,22 +299,25 @@ values:
   title_beginning: {from: title, letters: 40}
   document: {from: document_number, without: versions, unless: unclassed}
   numbering: [document, report_number]
-  # The catalogue of an exhibition, a sale or a meeting, a session's laws and an article are
-  # works of their occasion.
-  occasion_word: {if_has: [text, monograph], from: title, keep: occasions}
+  # The catalogue of an exhibition, a sale or a meeting, a session's laws, an article and a
+  # manuscript are works of their occasion.
+  genre: frbr.genre
+  occasion_word: {if_has: [text, monograph], from: [title, genre], keep: occasions}
   sale_word: {if_has: text, from: [corporate_author, occasion_word], keep: sales}
   article: {from: level, only: article}
-  occasional: {first_of: [occasion_word, sale_word, laws, article]}
+  occasional: {first_of: [occasion_word, sale_word, laws, article, unique]}
   occasion_year: {if_has: occasional, from: year}
   occasion_day: {if_has: text, first_of: [event_date, event_numbers], join: true}
   sale_number: {if_has: sale_word, first_of: [standard_number, publisher_number, report_number, pages], take: 1}
-  occasion: {from: [occasion_year, occasion_day, sale_number], join: true}
-  story: {if_has: author, if_lacks: uniform_title, from: subtitle}
+  event: {from: [occasion_day, sale_number], join: true}
+  occasion: {from: [occasion_year, event], join: true}
+  story: {if_lacks: uniform_title, from: subtitle}
   first_publisher: {if_has: story, from: publisher, letters: 6, take: 1}
   anonymous_title: {if_lacks: author, from: distinct_title, take: 1}
   anonymous_start: {from: anonymous_title, letters: 18}
   linked_oclc: {from: [current_oclc, frbr.linked_oclc]}
   serial_number: {if_has: serial, from: [issn, frbr.linked_issn]}
+  frequency: {if_has: serial, from: title, keep: frequencies}
   serial_publisher: {if_has: serial, from: publisher, take: 1}
 
 dedup:
@@ -310,6 +325,7 @@ dedup:
   print_with_microform: false
   within_source: true
   # Ten points make a match about three times as likely. A missing value scores nothing.
+  # -80 outweighs a description that agrees in all else, but not an identifier in common as well.
   threshold: 15
   floor: 0
   # Loose keys have low limits. Many libraries' copies of one book still meet under the exact ones.
@@ -344,19 +360,21 @@ dedup:
       identifier equal: 0
       link equal: 0
       unique on both sides: veto (pictures, manuscripts or objects with no number or link in common)
-      site equal: -60 (two items of one repository)
+      site equal: -80 (two items of one repository)
     event:
       event_date conflicting: veto (dates of the event differ)
-      event_numbers conflicting: -60 (dates of the event differ)
-      event_months conflicting: -60 (months of the event differ)
-      sale_word on both sides and sale_number different: -60 (the sales' numbers or page counts differ)
-      meeting_numbers conflicting and not pages equal: -40 (the meeting or body has another number or date)
-      statement_numbers conflicting: -40 (dates or numbers in the statements of responsibility differ)
+      event_numbers conflicting: -80 (dates of the event differ)
+      event_months conflicting: -80 (months of the event differ)
+      sale_word on both sides and sale_number different: -80 (the sales' numbers or page counts differ)
+      meeting_numbers conflicting and not pages equal: -50 (the meeting or body has another number or date)
+      statement_numbers conflicting: -70 (dates or numbers in the statements of responsibility differ)
+      months different and not months contained: -70 (months or seasons differ)
     title:
       title equal: 23 (same title)
       title/title_area words 100% both ways: 18 (titles have the same words)
       title prefix: 13 (one title begins the other)
       title/title_area words 100%: 8 (one title has all the words of the other)
+      pages equal and pages over 50 and not title/title_area adds 1 word both ways: -4 (titles are spelled differently)
       title similar 93%: -8 (titles differ in a few letters)
       title/title_area words 80%: -16 (titles differ in a few words)
       main_title equal: -24 (subtitles differ)
@@ -382,6 +400,7 @@ dedup:
       title similar 93% and pages within 2 and pages over 20 and not oclc different and not isbn different: 0
       main_title equal and title words 80% and pages equal and pages over 100 and not oclc different and not isbn different: -10 (a word of the subtitle differs)
       wording/description adds 1 word both ways and not title prefix: -35 (each title has a word that the other record lacks)
+      isbn different: -40 (one title has more words, and ISBNs differ)
       pages equal and pages over 50: 0
       assigned_number equal: 0
       type equal and not type is text: 0
@@ -391,8 +410,8 @@ dedup:
       pages missing and not volumes on both sides and level is part: -25 (one title has more words, and there are no pages to compare)
     accompanying item:
       title equal: 0
-      ancillary different: -60 (different accompanying items)
-      ancillary on one side and not pages equal: -60 (one is a kit, supplement or the like)
+      ancillary different: -80 (different accompanying items)
+      ancillary on one side and not pages equal: -80 (one is a kit, supplement or the like)
     # A short title and a year are not enough.
     more than a title:
       pages equal: 0
@@ -404,19 +423,22 @@ dedup:
       title equal and not title under 5 words: 0
       not bodies words 80%: -20 (little but the title to go by)
     uniform title:
-      uniform_numbers conflicting: -50 (numbers in the uniform titles differ)
+      uniform_numbers conflicting: -70 (numbers in the uniform titles differ)
       level is serial and title_entry different: -50 (the serials' uniform titles differ)
     # A serial gets a new record when its title or its body changes, and may keep its ISSN.
     later title:
       oclc equal: 0
+      related_oclc/current_oclc equal: veto (one record links to the other as another title or edition)
       lccn equal: 0
       author equal: 0
       level is serial and oclc different and year different: -35 (the serials began in different years)
+      level is serial and oclc different and not title equal and not issn equal: -35 (the serials' titles and OCLC numbers differ)
       level is serial and lccn different: -25 (the serials' LCCNs differ)
       level is serial and corporate_author different and not bodies words 80%: -25 (different bodies issue the serials)
     # The sheets of a set may each have a record that describes only the set.
     sheets of a set:
       part equal: 0
+      coordinates conflicting and not identifier equal: -80 (the maps' coordinates differ)
       open_set on both sides and oclc different and not level is serial: -60 (may be different sheets of one map)
     kind of title:
       generic_title on both sides and author different and not surnames equal: veto (a common title, by different authors)
@@ -428,7 +450,6 @@ dedup:
       title_numbers conflicting: -35 (numbers in the titles differ)
       contrasts conflicting: -50 (the titles have opposite words)
       type is text and title_numbers on one side and not title_years on one side and not title prefix and not pages over 50: -25 (only one title has a number)
-      months different and not months contained: -35 (months or seasons in the titles differ)
     part:
       part equal: 0
       part words 100%: -5 (one part's name is fuller)
@@ -440,6 +461,7 @@ dedup:
       imprint_years different and not imprint_years over 1830: veto (hand-press books of different years)
       year different and imprint_years missing and not year over 1830: veto (hand-press books of different years)
       year different and imprint_years on one side: -20 (years differ, but one imprint has none)
+      year within 1 and pages equal and pages over 50: -18 (a year apart, in books of one length)
       year within 1: -24 (a year apart)
       year within 5: -38 (a few years apart)
       year different: -45 (years differ)
@@ -448,6 +470,7 @@ dedup:
     printing:
       not year different: 0
       later_edition on one side: -35 (one is a later edition, of another year)
+      type is map and not identifier equal: -45 (maps of different years)
       years equal: 0
       occasion_word on both sides: -30 (exhibitions, sales or meetings of different years)
       in family same beginning and author missing: -30 (many titles begin like these, and the years differ)
@@ -459,11 +482,12 @@ dedup:
       volumes equal and volumes over 1: 18 (same number of volumes)
       pages within 2 and pages over 20: 7 (page counts nearly agree)
       pages/extent_numbers equal: 4 (one's page count is part of the other's)
+      pages different and carrier is online and not identifier equal and not assigned_number equal: -45 (the files' page counts differ)
       pages within 10 and pages over 50: -8 (page counts differ a little)
       pages different and oclc different and document_number equal: -55 (one document number, but page counts and OCLC numbers differ)
       pages different and many_pages on one side and set missing and not pages within 20: -35 (one is a pamphlet, the other a book)
-      pages different and carrier is online and not identifier equal and not assigned_number equal: -35 (the files' page counts differ)
-      pages different and oclc different and not identifier equal and set missing: -35 (page counts and OCLC numbers differ)
+      leaflet on one side and many_pages on one side and leaflet/many_pages on both sides: -45 (one is a leaflet, the other a book)
+      pages different and oclc different and not identifier equal and set missing: -50 (page counts and OCLC numbers differ)
       pages different: -15 (page counts differ)
     height:
       height within 1: 8 (same height)
@@ -490,6 +514,7 @@ dedup:
     country:
       country different: -7 (countries differ)
     language:
+      language different and identifier different: -60 (languages and identifiers differ)
       language different: -15 (languages differ)
     names:
       author equal: 7 (same author)
@@ -501,10 +526,13 @@ dedup:
       author different and author similar 60%: -10 (authors are spelled differently)
       author different and surnames/credits words 50%: -10 (authors differ, but one is named in the other record)
       author different and statement words 50%: -10 (authors differ, but the statements agree)
-      author different: -60 (authors differ)
+      author different: -70 (authors differ)
+      corporate_author/bodies adds 1 word both ways and not pages over 50 and not identifier equal: -45 (different bodies, and few pages to compare)
       corporate_author different and not bodies words 80%: -15 (corporate authors differ)
+      author missing and contributors different and not surnames equal and not surnames/credits words 50%: -30 (editors or performers differ)
       author/corporate_author on both sides and not pages equal and not surnames/credits words 50%: -10 (one is by a person, the other by a body)
     responsibility:
+      author missing and not pages over 20 and not identifier equal and not assigned_number equal and statement adds 2 words both ways: -55 (a few pages, and each statement of responsibility names another)
       statement words 50%: 0
       statement on both sides: -7 (statements of responsibility differ)
     edition:
@@ -523,16 +551,17 @@ dedup:
       series words 50%: -3 (series partly agree)
       series on both sides: -20 (series differ)
     number in the series:
+      series_numbers conflicting and identifier different: -70 (numbers in the series and identifiers differ)
       series_numbers conflicting: -30 (numbers in the series differ)
     host:
-      host_numbers conflicting: -30 (different issues or pages of the host)
+      host_numbers conflicting: -40 (different issues or pages of the host)
       host on both sides and not host words 60%: -30 (in different publications)
     # This outweighs a shared OCLC number, which the sheets and parts of a set may all carry.
     document number:
       document_number conflicting: -70 (document numbers differ)
     report number:
       report_number conflicting: -50 (report numbers differ)
-    doi:
+    DOI:
       doi different: veto (DOIs differ)
     # Numbers are copied together from record to record, so only the best counts.
     identifiers:
@@ -551,10 +580,12 @@ dedup:
       publisher_numbers equal: 8 (publishers' numbers partly agree)
       publisher_numbers different: -15 (publishers' numbers differ)
     level:
+      level different and host on one side and not pages equal: -55 (one is an article or chapter, the other a whole publication)
+      level different and level is serial and oclc different: -60 (one is a serial, and OCLC numbers differ)
       level different: -22 (bibliographic levels differ)
       level is serial and not title equal: -25 (the serials' titles are not the same)
     scale:
-      scale conflicting: -30 (scales differ)
+      scale conflicting: -60 (scales differ)
 
 # Editions, translations and copies in other carriers are one work. Look-alike reports, map sheets
 # and yearly issues are told apart by their parts, series numbers and document numbers.
@@ -570,16 +601,16 @@ works:
     title entry: {parts: title_entry, with: [class, part, document], limit: 5000}
     generic title: {parts: [creator, generic_title, year], with: [class, pages, uniform_title, series_number, document, occasion], limit: 50}
     # The rest find one edition in several carriers, however differently they were catalogued.
-    body, title and year: {parts: [creator, anonymous_title, year, not_film], with: [class, series_number, document, occasion], limit: 50}
+    name, title and year: {parts: [creator, distinct_title, year, not_film], with: [class, uniform_numbers, series_number, document, event], limit: 50}
     serial: {parts: [serial, bodies, all_titles], with: [class, author, series_number, serial_edition], limit: 50}
     ISSN: {parts: serial_number, with: [class, part], limit: 200}
     serial and publisher: {parts: [distinct_title, serial_publisher, year], with: [class, creator, serial_edition], limit: 50}
     linked record: {parts: [linked_oclc, title_start, not_map], with: [class, part, number_in_title], limit: 200}
-    edition: {parts: [distinct_title, year, pages, not_map], with: [class, author, uniform_title, series_number, event_date, sale_number], limit: 10}
+    edition: {parts: [distinct_title, year, pages, not_map], with: [class, author, uniform_title, series_number, event], limit: 10}
     place in a series: {parts: [distinct_title, year, series_opening, series_number], with: [class, edition], limit: 4}
     number: {parts: [numbering, title_beginning], with: [class, part, volume_in_title], limit: 3}
     # With no title to check it by, a number that a map shares with its neighbor is not trusted.
     number and year: {parts: [document, year, monograph, not_map], with: [class, part, pages], limit: 3}
-    serial's number: {parts: [document, year, serial, not_map], with: [class, part, pages, creator], limit: 3}
+    serial's number: {parts: [document, year, serial, not_map], with: [class, part, pages, creator, frequency], limit: 3}
 
 prefer_delivery: [Online Resource, Physical Item, Microform]

@@ -96,6 +96,6 @@ fn a_key_that_is_too_common_is_reported_and_compares_nothing() {
     });
     load(&site, "north", &Vec::from_iter(records))
         .says("shared by too many records")
-        .says("is in 400 records");
+        .says("400 records share");
     assert_eq!(duplicates(&site), [""; 0]);
 }

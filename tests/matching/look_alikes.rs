@@ -1,5 +1,7 @@
 //! Records that look alike and are not the same, and the reverse.
 
+use std::collections::BTreeMap;
+
 use super::{atlas, duplicates, groups_by_id, load, record, works};
 use crate::support::Site;
 
@@ -177,6 +179,46 @@ fn groups_follow_a_family_as_it_forms_and_dissolves() {
 
     load(&site, "south", &[booklet("g", "Weirside", 1980).replacen("00000n", "00000d", 1)]);
     expect(&["a b", "e f"], &["a b", "c d", "e f"]);
+}
+
+/// One of few enough booklets that families, duplicates and works all come and go.
+fn random_booklet(id: usize, random: &mut fastrand::Rng) -> String {
+    let mut pick = |choices: &[&'static str]| choices[random.usize(..choices.len())];
+    let place = pick(&["Fenby", "Fenby annex", "Saltcote", "Otterby", "Weirside", "Marsh End"]);
+    let title = match pick(&["gallery", "story"]) {
+        "gallery" => format!("245 00$aNorthern Rivers Trust gallery {place}"),
+        _ => format!("245 00$aPip the otter :$b{place}"),
+    };
+    let name = pick(&["100 1_$aReed, Alma.", "710 2_$aNorthern Rivers Trust."]);
+    let imprint = format!("260 __$aLeeds :$bHeron,$c{}", pick(&["2014", "2014", "2019"]));
+    record(&id.to_string(), "am", &[name, &title, &imprint])
+}
+
+#[test]
+fn the_groups_of_look_alikes_do_not_depend_on_the_order_of_loading() {
+    for seed in 0..2 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (site, mut live) = (Site::new(), BTreeMap::new());
+        for size in [12, 4, 4, 12, 4] {
+            let mut delivery = BTreeMap::new();
+            for _ in 0..size {
+                let id = random.usize(..24);
+                delivery.insert(id, random_booklet(id, &mut random));
+            }
+            live.extend(delivery.clone());
+            for (id, record) in delivery.iter_mut().filter(|_| random.u8(..6) == 0) {
+                *record = record.replacen("00000n", "00000d", 1);
+                live.remove(id);
+            }
+            load(&site, "north", &Vec::from_iter(delivery.into_values()));
+            site.bibpipe(&["check"]).exits(0).says("as a rebuild would");
+        }
+        let at_once = Site::new();
+        load(&at_once, "north", &Vec::from_iter(live.into_values().rev()));
+        assert_ne!(works(&site), NONE, "seed {seed} groups too little to prove anything");
+        assert_eq!(duplicates(&site), duplicates(&at_once), "seed {seed}");
+        assert_eq!(works(&site), works(&at_once), "seed {seed}");
+    }
 }
 
 #[test]

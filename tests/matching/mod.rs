@@ -1,8 +1,10 @@
 //! Duplicates and works.
 
 mod accuracy;
+mod cases;
 mod commands;
 mod default_profile;
+mod first_release;
 mod history;
 mod look_alikes;
 mod settings;

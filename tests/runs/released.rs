@@ -91,3 +91,22 @@ fn opens_whole(choose_database: fn(&Site)) {
     site.line("check").exits(0).says("grouped as a rebuild");
     assert_eq!(ids(&site), before);
 }
+
+#[test]
+fn the_catalog_of_0_1_0_regroups_in_its_next_run_and_keeps_its_ids() {
+    let site = Site::new();
+    lay_out_0_1_0(&site);
+    let groups = || {
+        let ids = |record: &Value| ["id", "dedup_id", "work_id"].map(|key| record[key].clone());
+        Vec::from_iter(site.export().iter().map(ids))
+    };
+    let before = groups();
+    let explain = || site.line("explain north.101 south.b2001").exits(0).says("Merged as");
+    explain().says("have changed since");
+
+    site.pipe("gifts", "");
+    assert_eq!(site.run("gifts")["read"], 0);
+    assert!(!explain().stdout.contains("have changed since"));
+    site.line("check").exits(0).says("grouped as a rebuild");
+    assert_eq!(groups(), before);
+}
