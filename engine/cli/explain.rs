@@ -44,7 +44,8 @@ fn show_verdict(verdict: &Verdict, together: Option<String>, apart: &str) -> Res
     let heading = together.as_deref().filter(|_| verdict.together).unwrap_or(apart);
     print_line(format!("\n{heading}: {}.", verdict.because))?;
     let show = |whose: &str, keys: &[KeyDetail]| {
-        keys.iter().try_for_each(|key| {
+        // A record with two names or scripts has many keys of a kind, and one shows it.
+        keys.chunk_by(|a, b| a.name == b.name).map(|kind| &kind[0]).try_for_each(|key| {
             let common = if key.too_common { ", too common" } else { "" };
             let records = counted(key.records as u64, "record");
             print_line(format!(

@@ -172,7 +172,9 @@ impl KeyRules {
         self.each(self.families..self.rules.len(), values, |key, rule, choice| {
             if key == wanted {
                 let texts = rule.picks(values, choice).flatten().map(|item| values.text(item));
-                found = Some((rule.name.clone(), texts.collect::<Vec<_>>().join(" / ")));
+                let mut texts = Vec::from_iter(texts);
+                texts.dedup();
+                found = Some((rule.name.clone(), texts.join(" / ")));
             }
         });
         found

@@ -31,7 +31,7 @@ words:
   # The U.S. Government Publishing Office's class for whatever Congress issued.
   unclassed: x
   corrected: corr print printing reprint
-  printing: print printing reprint
+  printing: print printing reprint impression
   one_map: 1 map
   sheets: maps on sheets
   # What a document's number ends in for a translation, a carrier or a later state of one text.
@@ -83,7 +83,8 @@ words:
   ancillary:
     - kit kits labels brochure prospectus checklist leaflet flyer invitation poster release pressemappe
     - supplement supplementary supplements addendum addenda errata corrigenda nachtrag beiheft
-    - workbook teachers instructors solutions answer answers arbeitsheft lehrerband losungen corriges
+    - accompany index
+    - workbook teachers instructors solutions answers arbeitsheft lehrerband losungen corriges
   # A title with one of these words is used again for the next occasion.
   occasions:
     - exhibition exhibitions exposition expositions ausstellung ausstellungskatalog exposicion mostra biennale biennial triennial festival
@@ -100,7 +101,9 @@ words:
     - north south east west northern southern eastern western northeast northwest southeast southwest
     - northeastern northwestern southeastern southwestern nord sud ost est ouest norte sur este oeste
     - upper lower inner outer men women mens womens male female boys girls import export imports exports
-    - microeconomics macroeconomics organic inorganic internal external indoor outdoor
+    - microeconomics macroeconomics abridged unabridged draft final major minor organic inorganic internal external indoor outdoor
+  letters: b c f g h j k m n p q r t w x z
+  music: music
   pictures: image object
   frequencies: daily weekly monthly quarterly annual
   leaflets: folded sheet leaf broadside folder card
@@ -145,6 +148,11 @@ spellings:
     8: thaminah hashtum vosmoe achtste octava ottava الثامنة
     9: tasiah nuhum deviatoe negende novena nona التاسعة
     10: ashirah dahum desiatoe tiende decima العاشرة
+    11: elfte onzieme undecima undicesima
+    12: zwolfte douzieme duodecima dodicesima
+    13: dreizehnte treizieme tredicesima
+    14: vierzehnte quatorzieme quattordicesima
+    15: funfzehnte quinzieme quindicesima
   months:
     january: jan janvier januar enero gennaio
     february: feb fevrier februar febrero febbraio
@@ -164,6 +172,30 @@ spellings:
     enl: enlarged
     corr: corrected corrigee
     augm: augmented augmentee aug
+  # A place is transcribed from the book, or supplied in the cataloguer's language.
+  places:
+    alexandria: iskandariyah
+    athens: athenai athena
+    beijing: peking
+    beirut: bayrut beyrouth
+    brussels: bruxelles brussel
+    cairo: qahirah misr caire
+    cologne: koln
+    copenhagen: kobenhavn
+    damascus: dimashq damas
+    florence: firenze
+    geneva: geneve genf
+    jerusalem: yerushalayim quds
+    lisbon: lisboa
+    milan: milano
+    moscow: moskva
+    munich: munchen
+    prague: praha
+    rome: roma
+    tehran: tihran teheran
+    venice: venezia
+    vienna: wien
+    warsaw: warszawa
   bodies:
     department: dept
     company: co
@@ -208,7 +240,7 @@ values:
   edition_number: {from: edition, as: numbers}
   correction: {from: edition, only: corrected, unless: printing}
   publisher: {from: dedup.publisher, without: [articles, publishing], respell: publishers, unless: unknown}
-  place: {from: dedup.place, unless: unknown}
+  place: {from: dedup.place, without: articles, respell: places, unless: unknown}
   imprint: {from: [publisher, place], join: true}
   country: dedup.country
   language: dedup.language
@@ -239,6 +271,7 @@ values:
   current_oclc: {from: oclc, take: 1}
   identifier: [current_oclc, lccn, isbn, issn, standard_number]
   assigned_number: [publisher_numbers, document_number]
+  any_number: [identifier, assigned_number, series_numbers]
   type: dedup.type
   level: dedup.level
   carrier: dedup.carrier
@@ -246,10 +279,13 @@ values:
   # What tells look-alikes apart
   wording: {from: title, without: particles}
   description: {from: [title_area, series, edition, bodies, surnames], join: true}
-  subtitle: {if_has: author, from: title, minus: main_title, without: [genres, particles], letters: 40, take: 1}
   title_close: {from: title, letters: 0, last_letters: 20, take: 1}
   ancillary: {from: [title, edition], keep: ancillary, as: words}
-  contrasts: {from: title, keep: contrasts, as: words}
+  contrasts: {from: [title, edition], keep: contrasts, as: words}
+  title_letters: {from: title, keep: letters, as: words}
+  part_letter: {from: dedup.part, without: part, extract: '^[a-z]$'}
+  music: {from: frbr.class, only: music}
+  musical_key: {if_has: music, from: [dedup.title, frbr.uniform_title], extract: '\b[a-g] (flat |sharp )?(major|minor)\b'}
   title_years: {from: title_numbers, as: years}
   months: {from: title_area, respell: months, keep: periods, take: 1}
   statement_numbers: {from: statement, as: numbers}
@@ -262,10 +298,13 @@ values:
   decade: {if_lacks: year, from: dedup.date, extract: '\b(1[4-9]|20)\d\b', as: words}
   decades: {from: [years, decade], letters: 3}
   printing: {from: edition, keep: printing}
+  printing_number: {from: edition, only: [printing, few]}
   later_edition: {if_lacks: printing, from: edition_number, unless: one}
   set: {from: volumes, unless: one}
+  short: {if_lacks: set, from: pages, extract: '^[1-4]?\d$'}
+  page_range: {from: extent, extract: '\b(p|pp|pages|s) \d+ \d+'}
   leaflet: {if_lacks: many_pages, from: extent, keep: leaflets}
-  volume_number: [part_number, volume_in_title]
+  volume_number: [part, volume_in_title]
   related_oclc: dedup.related_oclc
   coordinates: {from: dedup.coordinates, as: numbers}
   link: dedup.link
@@ -308,13 +347,16 @@ values:
   occasional: {first_of: [occasion_word, sale_word, laws, article, unique]}
   occasion_year: {if_has: occasional, from: year}
   occasion_day: {if_has: text, first_of: [event_date, event_numbers], join: true}
-  sale_number: {if_has: sale_word, first_of: [standard_number, publisher_number, report_number, pages], take: 1}
-  event: {from: [occasion_day, sale_number], join: true}
+  sale_code: {if_has: sale_word, from: [standard_number, publisher_number, report_number]}
+  sale_number: {if_has: sale_word, first_of: [sale_code, pages], take: 1}
+  occasion_month: {if_has: occasional, from: [title, dedup.responsibility], respell: months, keep: periods, take: 1}
+  event: {from: [occasion_day, occasion_month, sale_number], join: true}
   occasion: {from: [occasion_year, event], join: true}
-  story: {if_lacks: uniform_title, from: subtitle}
+  story: {if_has: author, if_lacks: uniform_title, from: title, minus: main_title, without: [genres, particles], letters: 40, take: 1}
   first_publisher: {if_has: story, from: publisher, letters: 6, take: 1}
   anonymous_title: {if_lacks: author, from: distinct_title, take: 1}
   anonymous_start: {from: anonymous_title, letters: 18}
+  own_title: {first_of: [anonymous_title, preferred_title]}
   linked_oclc: {from: [current_oclc, frbr.linked_oclc]}
   serial_number: {if_has: serial, from: [issn, frbr.linked_issn]}
   frequency: {if_has: serial, from: title, keep: frequencies}
@@ -338,6 +380,7 @@ dedup:
     name and year: {parts: [surnames, year], limit: 20}
     opening and year: {parts: [title_opening, year], limit: 20}
     ending and year: {parts: [title_ending, year], limit: 20}
+    name and pages: {parts: [author, many_pages], limit: 5}
     year and pages: {parts: [year, many_pages, town], limit: 5}
   # Where many titles begin or end alike, the words in which they differ are what names each.
   families:
@@ -354,6 +397,7 @@ dedup:
       type different: veto (types of material differ)
     volume:
       part_number conflicting: veto (part numbers differ)
+      part_letter different: veto (part letters differ)
       volume_in_title different: veto (volume numbers differ)
       set on one side and volume_number on one side and set/volume_number on both sides: veto (one is a set, the other a volume)
     unique item:
@@ -365,8 +409,9 @@ dedup:
       event_date conflicting: veto (dates of the event differ)
       event_numbers conflicting: -80 (dates of the event differ)
       event_months conflicting: -80 (months of the event differ)
-      sale_word on both sides and sale_number different: -80 (the sales' numbers or page counts differ)
-      meeting_numbers conflicting and not pages equal: -50 (the meeting or body has another number or date)
+      sale_code different: -80 (sale numbers differ)
+      sale_word on both sides and pages different and not pages within 2: -80 (sale catalogues of different lengths)
+      meeting_numbers conflicting and not pages equal and not volumes equal: -60 (the meeting or body has another number or date)
       statement_numbers conflicting: -70 (dates or numbers in the statements of responsibility differ)
       months different and not months contained: -70 (months or seasons differ)
     title:
@@ -392,15 +437,16 @@ dedup:
       not pages over 10 and not assigned_number equal and not identifier equal: -20 (a few pages, under different titles)
     look-alikes:
       title equal: 0
-      not wording/description adds 1 word: 0
+      isbn different and not identifier equal: -60 (both titles and ISBNs differ)
       wording/description adds 1 word both ways and in family same beginning: -70 (many titles begin like these, and each has a word of its own)
       wording/description adds 1 word both ways and in family same ending: -70 (many titles end like these, and each has a word of its own)
       identifier equal: 0
+      short on both sides and type is text and oclc different and not assigned_number equal and not wording/description adds 1 word: -60 (a few pages, and both titles and OCLC numbers differ)
+      not wording/description adds 1 word: 0
       title words 80% and not title under 10 words and pages equal and pages over 200 and not oclc different and not isbn different: -10 (a word differs in two long titles)
-      title similar 93% and pages within 2 and pages over 20 and not oclc different and not isbn different: 0
+      title similar 93% and pages within 2 and pages over 50 and not oclc different and not isbn different: 0
       main_title equal and title words 80% and pages equal and pages over 100 and not oclc different and not isbn different: -10 (a word of the subtitle differs)
-      wording/description adds 1 word both ways and not title prefix: -35 (each title has a word that the other record lacks)
-      isbn different: -40 (one title has more words, and ISBNs differ)
+      wording/description adds 1 word both ways and not title prefix: -40 (each title has a word that the other record lacks)
       pages equal and pages over 50: 0
       assigned_number equal: 0
       type equal and not type is text: 0
@@ -409,9 +455,9 @@ dedup:
       pages on both sides and not pages over 10 and set missing and not title prefix: -35 (a few pages, and one title has more words)
       pages missing and not volumes on both sides and level is part: -25 (one title has more words, and there are no pages to compare)
     accompanying item:
-      title equal: 0
       ancillary different: -80 (different accompanying items)
       ancillary on one side and not pages equal: -80 (one is a kit, supplement or the like)
+      many_pages on both sides and set missing and not pages within 150 and page_range missing and not identifier equal and not pages/extent_numbers equal and not pages contained: -50 (one is far longer)
     # A short title and a year are not enough.
     more than a title:
       pages equal: 0
@@ -438,17 +484,21 @@ dedup:
     # The sheets of a set may each have a record that describes only the set.
     sheets of a set:
       part equal: 0
-      coordinates conflicting and not identifier equal: -80 (the maps' coordinates differ)
+      coordinates conflicting and oclc different: -80 (the maps' coordinates differ)
       open_set on both sides and oclc different and not level is serial: -60 (may be different sheets of one map)
     kind of title:
       generic_title on both sides and author different and not surnames equal: veto (a common title, by different authors)
       generic_title on both sides: -8 (a common title)
       title under 3 words: -4 (a short title)
     numbers in the title:
-      title_years conflicting: -60 (years in the titles differ)
-      title_numbers conflicting and title similar 93% and pages equal and pages over 100: -20 (a number in the titles differs)
-      title_numbers conflicting: -35 (numbers in the titles differ)
-      contrasts conflicting: -50 (the titles have opposite words)
+      title_years conflicting: -70 (years in the titles differ)
+      # A year with a slip in it, as in "l945".
+      title_years on one side and title similar 93%: 0
+      title_numbers conflicting: -60 (numbers in the titles differ)
+      contrasts conflicting: -70 (the titles have opposite words)
+      title_letters conflicting: -60 (letters in the titles differ)
+      musical_key conflicting: -80 (musical keys differ)
+      type is film and title_numbers on one side and not title_years on one side and not identifier equal: -60 (one film may be a sequel)
       type is text and title_numbers on one side and not title_years on one side and not title prefix and not pages over 50: -25 (only one title has a number)
     part:
       part equal: 0
@@ -464,7 +514,7 @@ dedup:
       year within 1 and pages equal and pages over 50: -18 (a year apart, in books of one length)
       year within 1: -24 (a year apart)
       year within 5: -38 (a few years apart)
-      year different: -45 (years differ)
+      year different: -42 (years differ)
       decades different: -30 (decades differ)
     # Another year is another printing only if all else is the same.
     printing:
@@ -504,6 +554,7 @@ dedup:
       assigned_number equal: 0
       lccn different: -30 (publishers and LCCNs differ)
       isbn different: -30 (publishers and ISBNs differ)
+      place different and year on both sides and not year over 1830: -55 (hand-press books of different printers and places)
       place different and pages equal and not pages over 20 and set missing: -30 (a pamphlet from another publisher and place)
       place different and country different: -14 (published by others, in another country)
       year different: -10 (reissued by another publisher)
@@ -522,20 +573,22 @@ dedup:
       names equal: 2 (a name in common)
       author different and surnames equal: 0
       # One author has many headings: pseudonyms, married names, romanizations.
+      author similar 85%: 0
       author different and identifier equal: -10 (authors' headings differ)
       author different and author similar 60%: -10 (authors are spelled differently)
       author different and surnames/credits words 50%: -10 (authors differ, but one is named in the other record)
       author different and statement words 50%: -10 (authors differ, but the statements agree)
       author different: -70 (authors differ)
-      corporate_author/bodies adds 1 word both ways and not pages over 50 and not identifier equal: -45 (different bodies, and few pages to compare)
+      short on both sides and not any_number equal and corporate_author/bodies adds 1 word both ways: -65 (different bodies, and few pages to compare)
       corporate_author different and not bodies words 80%: -15 (corporate authors differ)
-      author missing and contributors different and not surnames equal and not surnames/credits words 50%: -30 (editors or performers differ)
       author/corporate_author on both sides and not pages equal and not surnames/credits words 50%: -10 (one is by a person, the other by a body)
     responsibility:
-      author missing and not pages over 20 and not identifier equal and not assigned_number equal and statement adds 2 words both ways: -55 (a few pages, and each statement of responsibility names another)
+      author missing and short on both sides and not any_number equal and statement adds 2 words both ways: -65 (a few pages, and each statement of responsibility names another)
+      author missing and short on both sides and contributors different and not any_number equal and not surnames equal and not surnames/credits words 50%: -65 (editors, artists or performers differ)
       statement words 50%: 0
       statement on both sides: -7 (statements of responsibility differ)
     edition:
+      printing on both sides and printing_number on both sides: 0
       edition_number different: veto (edition numbers differ)
       edition equal: 8 (same edition)
       correction on one side: -70 (one is a corrected print)
@@ -552,6 +605,7 @@ dedup:
       series on both sides: -20 (series differ)
     number in the series:
       series_numbers conflicting and identifier different: -70 (numbers in the series and identifiers differ)
+      series_numbers different and short on both sides and not identifier equal: -75 (a few pages, and numbers in the series differ)
       series_numbers conflicting: -30 (numbers in the series differ)
     host:
       host_numbers conflicting: -40 (different issues or pages of the host)
@@ -560,7 +614,7 @@ dedup:
     document number:
       document_number conflicting: -70 (document numbers differ)
     report number:
-      report_number conflicting: -50 (report numbers differ)
+      report_number conflicting: -80 (report numbers differ)
     DOI:
       doi different: veto (DOIs differ)
     # Numbers are copied together from record to record, so only the best counts.
@@ -572,16 +626,17 @@ dedup:
       isbn equal: 12 (same ISBN)
       issn different: -30 (ISSNs differ)
       isbn different and year different: -25 (ISBNs and years differ)
+      lccn different and year different: -25 (LCCNs and years differ)
       isbn different: -12 (ISBNs differ)
       lccn different: -10 (LCCNs differ)
       standard_number different: -7 (standard numbers differ)
     publisher's number:
       publisher_number equal: 25 (same publisher's number)
       publisher_numbers equal: 8 (publishers' numbers partly agree)
+      publisher_numbers different and contributors different: -75 (publishers' numbers and performers differ)
       publisher_numbers different: -15 (publishers' numbers differ)
     level:
       level different and host on one side and not pages equal: -55 (one is an article or chapter, the other a whole publication)
-      level different and level is serial and oclc different: -60 (one is a serial, and OCLC numbers differ)
       level different: -22 (bibliographic levels differ)
       level is serial and not title equal: -25 (the serials' titles are not the same)
     scale:
@@ -601,10 +656,10 @@ works:
     title entry: {parts: title_entry, with: [class, part, document], limit: 5000}
     generic title: {parts: [creator, generic_title, year], with: [class, pages, uniform_title, series_number, document, occasion], limit: 50}
     # The rest find one edition in several carriers, however differently they were catalogued.
-    name, title and year: {parts: [creator, distinct_title, year, not_film], with: [class, uniform_numbers, series_number, document, event], limit: 50}
+    name, title and year: {parts: [creator, own_title, year, not_film], with: [class, series_number, document, event], limit: 50}
     serial: {parts: [serial, bodies, all_titles], with: [class, author, series_number, serial_edition], limit: 50}
     ISSN: {parts: serial_number, with: [class, part], limit: 200}
-    serial and publisher: {parts: [distinct_title, serial_publisher, year], with: [class, creator, serial_edition], limit: 50}
+    serial and publisher: {parts: [distinct_title, serial_publisher, year], with: [class, creator, series_number, serial_edition], limit: 50}
     linked record: {parts: [linked_oclc, title_start, not_map], with: [class, part, number_in_title], limit: 200}
     edition: {parts: [distinct_title, year, pages, not_map], with: [class, author, uniform_title, series_number, event], limit: 10}
     place in a series: {parts: [distinct_title, year, series_opening, series_number], with: [class, edition], limit: 4}

@@ -68,6 +68,51 @@ fn another_name_date_or_part_is_another_work() {
 }
 
 #[test]
+fn one_detail_can_name_another_item() {
+    let (few, gallery) = ("300 __$a8 p. ;$c20 cm", "110 2_$aMarsh Gallery.");
+    let show = |statement| format!("245 10$aExhibition of water colors /$c{statement}");
+    let [january, march] = ["January 5th to 18th", "March 5th to 18th"].map(show);
+    let [tate, shown] = ["260 __$aLondon :$bOtter,$c2008", "650 _0$aRivers$vExhibitions."];
+    let [first, second] = ["020 __$a0306406152", "020 __$a9781861972712"];
+    check(
+        &[
+            [&["100", gallery, &january, few], &["100", gallery, &march, few]],
+            [&[shown], &[shown, tate, "300 __$a120 p."]],
+            [&["245 10$aWalks in Iceland", first], &["245 10$aWalks in Ireland", second]],
+            [&["245 10$aMolly mole", first], &["245 10$aMolly mole and the storm", second]],
+            [
+                &["245 10$aRiver art of the XVII century"],
+                &["245 10$aRiver art of the 18th century"],
+            ],
+            [&["245 10$aRivers of the world, A-K"], &["245 10$aRivers of the world, L-Z"]],
+            [&["245 10$aRiver tales.$nPart A"], &["245 10$aRiver tales.$nPart B"]],
+            [&["245 10$aFen flora", "300 __$a6 v."], &["245 10$aFen flora.$pGrasses"]],
+        ],
+        &NONE,
+        &NONE,
+    );
+}
+
+#[test]
+fn records_that_a_cataloguer_told_apart_do_not_merge() {
+    let (few, plan) = ("300 __$a24 p. ;$c28 cm", "245 10$aA plan for the inland waters");
+    let [one, two] = ["035 __$a(OCoLC)1", "035 __$a(OCoLC)2"];
+    let cases: [[&[&str]; 2]; 6] = [
+        [&["100", "110 1_$aFenby.", plan, few], &["100", "110 1_$aSaltcote.", plan, few]],
+        [&["100", "700 1_$aVesper, Tom", few], &["100", "700 1_$aHolt, Ina", few]],
+        [&["088 __$aTR-101"], &["088 __$aTR-102"]],
+        [&["490 0_$aLeaflet ;$v11", few], &["490 0_$aLeaflet ;$v12", few]],
+        [&[one], &[two, "775 08$w(OCoLC)1"]],
+        [&[], &["300 __$a1 folded sheet ;$c28 cm", "245 14$aThe river atlas"]],
+    ];
+    for [a, b] in cases {
+        let site = Site::new();
+        load(&site, "north", &[atlas("a", a), atlas("b", b)]);
+        assert_eq!(duplicates(&site), NONE, "{a:?} and {b:?}");
+    }
+}
+
+#[test]
 fn another_edition_is_the_same_work() {
     check(
         &[
@@ -89,6 +134,7 @@ fn a_slip_or_another_spelling_is_the_same_book() {
     check(
         &[
             [&["250 __$aal-Ṭabʻah al-thānīyah."], &["250 __$aal-Tabʻah 2."]],
+            [&["250 __$a4th impression."], &["250 __$a5th impression."]],
             [&[], &["245 14$aThe river atlas :$bmaps of in land watres"]],
             [&["024 7_$a10.5555/a1$2doi"], &["024 7_$ahttps://doi.org/10.5555/A1$2doi"]],
         ],
