@@ -438,16 +438,18 @@ dedup:
     look-alikes:
       title equal: 0
       isbn different and not identifier equal: -60 (both titles and ISBNs differ)
-      wording/description adds 1 word both ways and in family same beginning: -70 (many titles begin like these, and each has a word of its own)
-      wording/description adds 1 word both ways and in family same ending: -70 (many titles end like these, and each has a word of its own)
+      in family same beginning and wording/description adds 1 word both ways: -70 (many titles begin like these, and each has a word of its own)
+      in family same ending and wording/description adds 1 word both ways: -70 (many titles end like these, and each has a word of its own)
       identifier equal: 0
       short on both sides and type is text and oclc different and not assigned_number equal and not wording/description adds 1 word: -60 (a few pages, and both titles and OCLC numbers differ)
       not wording/description adds 1 word: 0
-      title words 80% and not title under 10 words and pages equal and pages over 200 and not oclc different and not isbn different: -10 (a word differs in two long titles)
-      title similar 93% and pages within 2 and pages over 50 and not oclc different and not isbn different: 0
-      main_title equal and title words 80% and pages equal and pages over 100 and not oclc different and not isbn different: -10 (a word of the subtitle differs)
+      # Long books of one length are seldom two, so there one word may be a slip.
+      title similar 93% and pages within 2 and pages over 50 and not oclc different: 0
+      pages equal and pages over 50 and not wording/description adds 1 word both ways: 0
+      pages equal and pages over 200 and not oclc different and title words 80% and not title under 10 words: -10 (a word differs in two long titles)
+      pages equal and pages over 100 and not oclc different and title words 80% and main_title equal: -10 (a word of the subtitle differs)
       wording/description adds 1 word both ways and not title prefix: -40 (each title has a word that the other record lacks)
-      pages equal and pages over 50: 0
+      # From here on, only one title has a word of its own.
       assigned_number equal: 0
       type equal and not type is text: 0
       in family same beginning: -25 (many titles begin like these, and one has more words)
