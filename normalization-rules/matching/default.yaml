@@ -346,7 +346,8 @@ values:
   article: {from: level, only: article}
   occasional: {first_of: [occasion_word, sale_word, laws, article, unique]}
   occasion_year: {if_has: occasional, from: year}
-  occasion_day: {if_has: text, first_of: [event_date, event_numbers], join: true}
+  day_in_note: [event_numbers, event_months]
+  occasion_day: {if_has: text, first_of: [event_date, day_in_note], join: true}
   sale_code: {if_has: sale_word, from: [standard_number, publisher_number, report_number]}
   sale_number: {if_has: sale_word, first_of: [sale_code, pages], take: 1}
   occasion_month: {if_has: occasional, from: [title, dedup.responsibility], respell: months, keep: periods, take: 1}
