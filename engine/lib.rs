@@ -3,6 +3,7 @@
 //! The product is the `bibpipe` command; [`main`] is all that this crate exports.
 //! `docs/architecture.md` maps the folders below and what each must not know.
 
+mod authority;
 mod catalog;
 mod cli;
 mod disk;

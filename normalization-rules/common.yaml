@@ -49,6 +49,19 @@ fields:
   addata.format: {from: addata.genre, then: [{lookup: {table: {journal: journal, article: journal}, default: book}}]}
   addata.ristype: {from: display.type, then: [{lookup: {table: ris_types, default: GEN}}]}
 
+  # The browse section is made from whichever of these a set has.
+  display.subject:
+  display.genre:
+  facets.creatorcontrib:
+  search.callnumber:
+  sort.title:
+
+  browse.author: {from: facets.creatorcontrib, then: [browse_heading]}
+  browse.title: {parts: {D: display.title, E: sort.title}, when: sort.title}
+  browse.subject: {from: [display.subject, display.genre], then: [browse_heading]}
+  browse.callnumber: {from: search.callnumber, then: [browse_call_number]}
+  browse.institution: pipe.owner
+
   # Filled by the `availability` enrichment set. They are named here so that a pipe's
   # `suppress_when` can test them.
   display.availlibrary:

@@ -400,6 +400,12 @@ fields:
   addata.oclcid: temp.oclc
   addata.coden: 030$a
 
+add_to:
+  browse.title:
+    from: [130$a$d$f$k-p$r$s, 240$a$d$f$k-p$r$s, 440$a$n$p, 730$a$d$f$k-p$r$s, 830$a$d$f$k-p$r$s]
+    then: [skip_nonfiling, trim_punctuation, browse_heading]
+    warn: false
+
 tests:
   - name: a printed book
     record: |

@@ -1,7 +1,5 @@
 # yaml-language-server: $schema=../schemas/rules.json
-description: >
-  MARC 21 authority records, stored for enrichment to look up. A pipe with `suppress_when: LDR`
-  keeps them all out of the catalog
+description: MARC 21 authority records, for the `authorities` of other pipes and for look-ups
 reads: marc21
 record_id: "001"
 required: [display.title]

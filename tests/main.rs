@@ -1,5 +1,6 @@
 //! Tests that drive the real binary, each in a site of its own.
 
+mod authorities;
 mod console;
 mod formats;
 mod harvest;

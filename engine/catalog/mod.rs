@@ -5,6 +5,7 @@ pub mod deliveries;
 pub mod evaluate;
 pub mod explain;
 pub mod failed;
+pub mod headings;
 pub mod history;
 pub mod outcomes;
 pub mod overlap;

@@ -39,14 +39,14 @@ pub fn source_records(
     limit: i64,
     store: &mut Store,
 ) -> Result<Vec<ListedRecord>> {
-    use RecordState::{Deleted, Holdings, Live, Suppressed};
+    use RecordState::{Authority, Deleted, Holdings, Live, Suppressed};
     let mut rules = Vec::new();
     let counted = match count {
         CountKind::Live => Counted::InStates(&[Live]),
         CountKind::Suppressed => Counted::InStates(&[Suppressed]),
         CountKind::Deleted => Counted::InStates(&[Deleted]),
-        CountKind::Ingested => Counted::InStates(&[Live, Suppressed, Deleted, Holdings]),
-        CountKind::Difference => Counted::InStates(&[Suppressed, Deleted, Holdings]),
+        CountKind::Ingested => Counted::InStates(&[Live, Suppressed, Deleted, Holdings, Authority]),
+        CountKind::Difference => Counted::InStates(&[Suppressed, Deleted, Holdings, Authority]),
         CountKind::AwaitingDedup => Counted::Awaiting(Level::Dedup),
         CountKind::AwaitingFrbr => Counted::Awaiting(Level::Frbr),
         CountKind::OlderRules => {

@@ -49,7 +49,7 @@ pub struct SourceStatus {
     /// Harvested, and not yet read into records.
     pub awaiting_ingest: Backlog,
     pub failed: u64,
-    /// Live, suppressed, deleted and holdings records.
+    /// Live, suppressed, deleted, holdings and authority records.
     pub ingested: u64,
     pub live: u64,
     pub suppressed: u64,
@@ -57,6 +57,7 @@ pub struct SourceStatus {
     /// Separate holdings records, and those of them that name a bib which the source doesn't have.
     pub holdings_records: u64,
     pub waiting_holdings: u64,
+    pub authority_records: u64,
     /// Harvested minus live.
     pub difference: u64,
     /// Records that a `no_harvest` run would bring up to date.
@@ -165,22 +166,25 @@ fn source_status(
 ) -> Result<SourceStatus> {
     let counts =
         Vec::from_iter(store.record_counts()?.into_iter().filter(|count| count.source == source));
-    let [live, suppressed, deleted, holdings_records] =
-        [RecordState::Live, RecordState::Suppressed, RecordState::Deleted, RecordState::Holdings]
-            .map(|state| {
-                counts
-                    .iter()
-                    .filter(|count| count.state == state)
-                    .map(|count| count.total)
-                    .sum::<u64>()
-            });
+    let [live, suppressed, deleted, holdings_records, authority_records] = [
+        RecordState::Live,
+        RecordState::Suppressed,
+        RecordState::Deleted,
+        RecordState::Holdings,
+        RecordState::Authority,
+    ]
+    .map(|state| {
+        counts.iter().filter(|count| count.state == state).map(|count| count.total).sum::<u64>()
+    });
     let older = counts.iter().filter(|count| {
         count.state.is_present() && !rules.is_empty() && !rules.contains(&count.rules)
     });
     let own = || pipes.iter().filter(|pipe| pipe.source.as_ref() == Some(&source));
     let harvesting = || own().filter(|pipe| pipe.run_type.harvests());
-    let (failed, ingested) =
-        (store.count_failures(&source)?, live + suppressed + deleted + holdings_records);
+    let (failed, ingested) = (
+        store.count_failures(&source)?,
+        live + suppressed + deleted + holdings_records + authority_records,
+    );
     let waiting_holdings = match holdings_records > 0 && site.has_holdings(&source) {
         true => store.waiting_holdings(&source)?.len() as u64,
         false => 0,
@@ -198,6 +202,7 @@ fn source_status(
         deleted,
         holdings_records,
         waiting_holdings,
+        authority_records,
         difference: ingested + failed - live,
         older_rules: older.map(|count| count.total).sum(),
         awaiting_dedup: waiting.dedup,

@@ -64,7 +64,8 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
     let fields = fields.map(|field| field.trim().to_lowercase()).collect();
     let since = args.since;
     let next_since = since.map(|_| Since::now(&mut store)).transpose()?;
-    let export = Export { format, sources, merged_by, fields, mapping, since };
+    let with_authorities = !args.source.is_empty();
+    let export = Export { format, sources, with_authorities, merged_by, fields, mapping, since };
     let problems = match &args.output {
         Some(path) => {
             disk::write_file(path, |file| export.write(&mut store, file)).map_err(|error| {

@@ -9,6 +9,7 @@ mod explain;
 mod export;
 mod failed;
 mod field_changes;
+mod headings;
 mod history;
 mod init;
 mod log;
@@ -129,6 +130,8 @@ enum Command {
     Search(search::Args),
     /// Count or list the titles that libraries hold alone, or share
     Overlap(overlap::Args),
+    /// List a source's headings that match no authority record, or several
+    Headings(headings::Args),
     /// Export the catalog
     Export(export::Args),
     /// Send the catalog's changes to the site's search engines
@@ -200,6 +203,7 @@ impl Command {
             Self::Override(args) => overrule::overrule(args, context),
             Self::Evaluate(args) => evaluate::evaluate(args, context),
             Self::Search(args) => search::search(args, context),
+            Self::Headings(args) => headings::headings(args, context),
             Self::Overlap(args) => overlap::overlap(args, context),
             Self::Publish(args) => publish::publish(args, context),
             Self::Export(args) => export::export(args, context),

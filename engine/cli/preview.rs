@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::{
     Context, Exit,
     field_changes::{print_field_changes, quoted},
+    headings::show_headings,
     output::{self, counted, number, print_line},
     show::{show_holdings, show_pnx},
 };
@@ -72,6 +73,7 @@ pub fn preview(args: Args, context: &Context) -> Result<Exit> {
             .filter(|(name, _)| is_shown(name))
             .for_each(|(name, values)| preview.pnx.set(name, values));
         preview.trace.iter_mut().for_each(|trace| trace.retain(|line| is_shown(&line.field)));
+        preview.headings.retain(|_| is_shown("headings"));
         preview.holdings.retain(|_| is_shown("holdings"));
         preview.edited = preview.edited.filter(|_| fields.is_empty());
         if context.json { output::json(&preview) } else { show_preview(&preview) }?;
@@ -91,7 +93,7 @@ fn empty_fields(asked: &[String], previews: &[Preview], rules: &RuleSet) -> Vec<
     let given = || previews.iter().flat_map(|preview| preview.pnx.fields()).map(|(name, _)| name);
     let is_empty = |asked: &&String| {
         !asked.starts_with("temp")
-            && *asked != "holdings"
+            && !matches!(asked.as_str(), "headings" | "holdings")
             && !given().any(|name| covers(asked, name))
     };
     let explain = |asked: &String| match names::closest(asked, &known) {
@@ -128,6 +130,7 @@ fn show_preview(preview: &Preview) -> Result<()> {
         None => show_pnx(&preview.pnx)?,
     }
     show_holdings(&preview.holdings)?;
+    show_headings(&preview.headings)?;
     print_line("")
 }
 

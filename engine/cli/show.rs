@@ -69,7 +69,7 @@ fn show_record(record: &RecordView) -> Result<()> {
         })?;
     }
     show_holdings(&record.holdings)?;
-    if state.is_present() && *state != RecordState::Holdings {
+    if matches!(state, RecordState::Live | RecordState::Suppressed) {
         print_line("")?;
         show_pnx(&record.pnx)?;
     }

@@ -27,6 +27,8 @@ pub struct Draft {
     pub failure: Option<Reason>,
     /// A holdings record is stored for its bibs, and has no PNX of its own.
     pub is_holdings: bool,
+    /// An authority record is stored for its bibs too, and is no title.
+    pub is_authority: bool,
     pub is_suppressed: bool,
     /// Those that are to be published.
     pub holdings: Vec<Holding>,
@@ -46,6 +48,7 @@ impl Draft {
             pnx: Pnx::default(),
             warnings: Warnings::default(),
             failure: None,
+            is_authority: false,
             is_suppressed: false,
             holdings: Vec::new(),
             holdings_counts: HoldingsCounts::default(),

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::set::HoldingsSet;
 use crate::{
     record::{Availability, Field, Holding, Pnx, SUBFIELD_MARK, SourceRecord, Tag},
-    rules::{FieldReader, PipeInfo, RuleInput, write_part},
+    rules::{FieldReader, PipeInfo, RuleInput, browse_call_number, write_part},
 };
 
 /// Stores the holdings with the PNX, and replaces the fields that say where copies are.
@@ -24,7 +24,17 @@ pub fn fill_pnx(pnx: &mut Pnx, holdings: &[Holding], pipe: &PipeInfo) -> serde_j
     let call_numbers = holdings.iter().flat_map(|holding| {
         holding.call_number.iter().chain(holding.items.iter().flat_map(|item| &item.call_number))
     });
-    pnx.add("search.callnumber", call_numbers);
+    pnx.add("search.callnumber", call_numbers.clone());
+    let entry = |number: &String| {
+        let mut entry = String::new();
+        browse_call_number(number, &mut entry);
+        entry
+    };
+    // The shelves' own numbers take the place of those that the bib suggests.
+    let entries = Vec::from_iter(call_numbers.map(entry).filter(|entry| !entry.is_empty()));
+    if !entries.is_empty() {
+        pnx.set("browse.callnumber", distinct(entries.iter().map(String::as_str)));
+    }
     pnx.set_holdings(holdings)
 }
 

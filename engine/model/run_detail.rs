@@ -20,7 +20,7 @@ pub struct RunDetail {
     pub warnings: Findings,
     /// One line on each of dedup and FRBR.
     pub grouping: Vec<String>,
-    /// By source, the records that were updated because their holdings or look-ups changed.
+    /// By source, the records that were updated because records that they depend on changed.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub dependents: BTreeMap<String, u64>,
     /// The source's holdings records that name a bib which it doesn't have, and the first few.
@@ -142,7 +142,7 @@ impl RunDetail {
         }
         lines.extend(self.dependents.iter().map(|(source, count)| {
             format!(
-                "updated through their holdings or look-ups: {} of {source}",
+                "updated through their holdings, authorities or look-ups: {} of {source}",
                 HumanCount(*count)
             )
         }));

@@ -33,6 +33,11 @@ impl Topic {
         Self::of(source, Fingerprint::of("holdings"), unpadded.unwrap_or(bib_number))
     }
 
+    /// The authority records, of any source, that have this heading, variant or control number.
+    pub fn authority(key: &str) -> Self {
+        Self::of("", Fingerprint::of("authority"), key)
+    }
+
     fn of(source: &str, kind: Fingerprint, key: &str) -> Self {
         Self(kind.and(source).and(key).0)
     }

@@ -48,6 +48,8 @@ impl ExportFormat {
 pub struct Export {
     pub format: ExportFormat,
     pub sources: Vec<SourceCode>,
+    /// Authority records are no titles, so they are written only for a source that was named.
+    pub with_authorities: bool,
     /// If set, each group of duplicates is written once, merged.
     pub merged_by: Option<Matching>,
     /// The PNX fields that are the columns of CSV.
@@ -131,11 +133,18 @@ impl Export {
         Ok(problems)
     }
 
+    fn states(&self) -> &'static [RecordState] {
+        match self.with_authorities && self.merged_by.is_none() {
+            true => &[RecordState::Live, RecordState::Authority],
+            false => &[RecordState::Live],
+        }
+    }
+
     fn everything(&self, store: &mut Store, write: &mut PageWriter) -> Result<()> {
         let mut seen_groups = HashSet::default();
         self.sources.iter().try_for_each(|source| {
             store.each_page(source, |store, page| {
-                let records = CatalogRecord::load(&page, store)?;
+                let records = CatalogRecord::load_in(self.states(), &page, store)?;
                 let lines = match &self.merged_by {
                     Some(matching) => Title::of(records, &mut seen_groups, matching, store)?
                         .into_iter()
@@ -156,8 +165,10 @@ impl Export {
                 let mut page = store.records_by_key(keys)?;
                 page.retain(|record| is_chosen(&record.id) && !record.id.is_of_holdings());
                 page.sort_unstable_by_key(|record| record.key);
-                let lines = CatalogRecord::load(&page, store)?.into_iter().map(Line::Record);
-                let gone = page.iter().filter(|record| record.state != RecordState::Live);
+                let lines = CatalogRecord::load_in(self.states(), &page, store)?
+                    .into_iter()
+                    .map(Line::Record);
+                let gone = page.iter().filter(|record| !self.states().contains(&record.state));
                 write(lines.collect(), gone.map(|record| record.id.to_string()).collect(), store)?;
             }
             return Ok(());

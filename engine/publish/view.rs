@@ -48,8 +48,15 @@ pub struct Title {
 impl CatalogRecord {
     /// The live ones among `records`, in the same order.
     pub fn load(records: &[StoredRecord], store: &mut Store) -> Result<Vec<Self>> {
-        let live =
-            Vec::from_iter(records.iter().filter(|record| record.state == RecordState::Live));
+        Self::load_in(&[RecordState::Live], records, store)
+    }
+
+    pub fn load_in(
+        states: &[RecordState],
+        records: &[StoredRecord],
+        store: &mut Store,
+    ) -> Result<Vec<Self>> {
+        let live = Vec::from_iter(records.iter().filter(|record| states.contains(&record.state)));
         let keys = Vec::from_iter(live.iter().map(|record| record.key));
         let (mut pnx, placements) = (store.pnx(&keys)?, store.placements(&keys)?);
         let mut loaded = Vec::with_capacity(live.len());

@@ -118,6 +118,11 @@ impl MarcRecord {
         self.text.len()
     }
 
+    /// Leader/06 `z`.
+    pub fn is_authority(&self) -> bool {
+        self.leader[6] == b'z'
+    }
+
     pub fn fields(&self) -> impl ExactSizeIterator<Item = Field<'_>> + Clone {
         self.entries.iter().map(|entry| self.view(entry))
     }

@@ -1,6 +1,7 @@
 //! A record in each of its forms: as received, parsed, and normalized to PNX.
 
 mod blanks;
+pub mod call_number;
 mod element;
 pub mod fold;
 mod holdings;

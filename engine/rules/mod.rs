@@ -44,6 +44,7 @@ pub use rule::{Condition, Rule};
 pub use set::RuleSet;
 pub use settings::SetSettings;
 pub use sheet::Sheet;
+pub use steps::{browse_call_number, browse_heading, trim_punctuation};
 pub use subject::{PipeInfo, RuleInput};
 pub use table::{Table, find_table};
 pub use text::write_part;

@@ -11,12 +11,13 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use foldhash::HashMap;
 
 use crate::{
+    authority::{Authority, Found},
     enrich::{CachedAnswer, KeyRule, Lookups, WebRequest},
     formats,
     holdings::HoldingsRecord,
     model::{Fingerprint, HOLDINGS_PREFIX, RecordKey, SourceCode, Stop, Topic, Warnings},
     net::{HttpClient, HttpOptions, HttpRequest, Monitor, RetryPolicy},
-    record::SourceRecord,
+    record::{RawRecord, SourceRecord},
     store::{Store, StoredRecord, WaitListener},
 };
 
@@ -26,8 +27,8 @@ const REST: Duration = Duration::from_mins(5);
 /// The hashes of a source's keys under one rule, sorted, each with its record.
 type KeyIndex = Arc<[(Fingerprint, RecordKey)]>;
 
-/// The holdings records that are found under each topic, and the records themselves.
-type FoundHoldings = (HashMap<Topic, Vec<RecordKey>>, HashMap<RecordKey, HoldingsRecord>);
+/// The records that are found under each topic, and the records themselves.
+type Attached<T> = (HashMap<Topic, Vec<RecordKey>>, HashMap<RecordKey, T>);
 
 /// Lasts for one run.
 pub struct SiteLookups {
@@ -68,15 +69,38 @@ impl SiteLookups {
         })
     }
 
-    /// Each record is as its edits left it.
-    pub fn holdings_records(&self, topics: &[Topic]) -> Result<FoundHoldings> {
-        let (mut by_topic, mut records) = FoundHoldings::default();
+    pub fn holdings_records(&self, topics: &[Topic]) -> Result<Attached<HoldingsRecord>> {
+        self.attached_records(topics, |stored, raw, record| {
+            let id = stored.id.source_id();
+            let id = id.strip_prefix(HOLDINGS_PREFIX).unwrap_or(id).to_owned();
+            Some(HoldingsRecord { id, raw, record })
+        })
+    }
+
+    pub fn authority_records(&self, topics: &[Topic]) -> Result<Found> {
+        let (by_topic, records) = self.attached_records(topics, |stored, _, record| {
+            let SourceRecord::Marc(marc) = record else { return None };
+            Authority::read(stored.key, stored.id, &marc).map(Arc::new)
+        })?;
+        let of = |keys: Vec<_>| keys.iter().filter_map(|key| records.get(key)).cloned().collect();
+        Ok(by_topic.into_iter().map(|(topic, keys)| (topic, of(keys))).collect())
+    }
+
+    /// `read` is given each record as its edits left it.
+    fn attached_records<T>(
+        &self,
+        topics: &[Topic],
+        read: impl Fn(StoredRecord, RawRecord, SourceRecord) -> Option<T>,
+    ) -> Result<Attached<T>> {
+        let (mut by_topic, mut records) = Attached::<T>::default();
         if topics.is_empty() {
             return Ok((by_topic, records));
         }
         let mut store = locked(&self.store);
         let attached = store.attached(topics)?;
-        let keys = Vec::from_iter(attached.iter().map(|(_, key)| *key));
+        let mut keys = Vec::from_iter(attached.iter().map(|(_, key)| *key));
+        keys.sort_unstable();
+        keys.dedup();
         let (stored, sources, results, unpacker) = (
             store.records_by_key(&keys)?,
             store.sources(&keys)?,
@@ -85,16 +109,16 @@ impl SiteLookups {
         );
         drop(store);
         attached.into_iter().for_each(|(topic, key)| by_topic.entry(topic).or_default().push(key));
-        for StoredRecord { key, id, .. } in stored {
+        for stored in stored {
+            let key = stored.key;
             let Some(source) = sources.get(&key) else { continue };
             let raw = source.raw(&unpacker)?;
             let record = match results.get(&key).and_then(|result| result.edited.as_ref()) {
                 Some(marc) => formats::unpack_marc(&unpacker.unpack(marc)?).map(SourceRecord::Marc),
                 None => formats::parse(&raw, &mut Warnings::default()),
             };
-            let id = id.source_id().strip_prefix(HOLDINGS_PREFIX).unwrap_or(id.source_id());
-            let record = record.map_err(anyhow::Error::msg)?;
-            records.insert(key, HoldingsRecord { id: id.to_owned(), raw, record });
+            records
+                .extend(read(stored, raw, record.map_err(anyhow::Error::msg)?).map(|it| (key, it)));
         }
         Ok((by_topic, records))
     }

@@ -4,6 +4,7 @@
 //! stages. Each stage commits its progress with its work, so a run can be killed anywhere and
 //! resumed.
 
+pub mod authorities;
 mod context;
 mod control;
 pub mod dedup_frbr;

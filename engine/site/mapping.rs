@@ -19,12 +19,16 @@ use crate::{
 /// Raise it when the code makes another PNX record from the same source record and rules.
 const NORMALIZATION: MethodVersion = MethodVersion(2);
 
+/// Raise it when authority control makes something else of the same records.
+const CONTROL: MethodVersion = MethodVersion(1);
+
 pub struct Mapping {
     pub facts: PipeInfo,
     pub read: ReadSettings,
     pub rules: Arc<RuleSet>,
     pub enrichment: Option<EnrichmentSet>,
     pub holdings: Option<HoldingsSet>,
+    pub authorities: Vec<SourceCode>,
     /// The pipe's own rule. Without one, the OAI identifier comes before the set's rule.
     pub record_id: Option<Rule>,
     pub suppress_when: Option<Condition>,
@@ -105,6 +109,12 @@ impl Mapping {
                 format!("holdings are read from MARC, but the rule set {set} reads {reads}");
             mistakes.add(name.place.mistake(cause).fix("remove `holdings`"));
         }
+        if let Some(first) = settings.authorities.first().filter(|_| !rules.is_marc21()) {
+            let (set, reads) = (&normalization.value, rules.reads());
+            let cause = format!("only MARC 21 headings are controlled, but {set} reads {reads}");
+            mistakes.add(first.place.mistake(cause).fix("remove `authorities`"));
+        }
+        let authorities = settings.authority_sources();
         let in_dedup = settings.last_stage != LastStage::FrbrWithoutDedup;
         let own_settings = serde_json::json!([
             NORMALIZATION.to_string(),
@@ -117,6 +127,10 @@ impl Mapping {
         if enrichment.iter().any(|set| set.sources().next().is_some()) {
             // The first release's records don't remember what they looked up.
             fingerprint = fingerprint.and("with dependencies");
+        }
+        if !authorities.is_empty() {
+            fingerprint =
+                fingerprint.and(serde_json::json!([CONTROL.to_string(), authorities]).to_string());
         }
         mistakes.or(Self {
             facts,
@@ -132,6 +146,7 @@ impl Mapping {
             rules,
             enrichment,
             holdings,
+            authorities,
             record_id,
             suppress_when: condition,
             leader_deletes: settings.deletions.by_leader,

@@ -1,5 +1,6 @@
 //! Reads a site's YAML into checked, compiled settings.
 
+mod authorities;
 mod extends;
 mod files;
 mod limits;

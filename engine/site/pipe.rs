@@ -137,6 +137,9 @@ impl Site {
         let mapping =
             source.as_ref().zip(settings.normalization.as_ref()).and_then(|(source, set)| {
                 mistakes.keep(self.check_shared_source(&name, source, set, &settings));
+                for named in &settings.authorities {
+                    mistakes.keep(self.check_authorities(source, named));
+                }
                 mistakes.keep(Mapping::compile(&name, source, set, &settings, &self.files()))
             });
         mistakes.keep(settings.check_file_limit());

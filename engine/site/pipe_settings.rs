@@ -43,6 +43,10 @@ pub struct PipeSettings {
     pub enrichment: Option<Located<String>>,
     /// The name of a holdings set, such as `koha`, which says where holdings and items are.
     pub holdings: Option<Located<String>>,
+    /// The sources of the authority records that control the headings. An earlier one prevails.
+    #[serde(default)]
+    #[schemars(with = "Vec<String>")]
+    pub authorities: Vec<Located<SourceCode>>,
     #[serde(default)]
     pub priority: Priority,
     /// The percent of a delivery's records that may fail.

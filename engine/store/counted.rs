@@ -25,7 +25,8 @@ impl Store {
         let (states, rules): (&[RecordState], &[Fingerprint]) = match counted {
             Counted::InStates(states) => (states, &[]),
             Counted::OtherRules(rules) => {
-                (&[RecordState::Live, RecordState::Suppressed, RecordState::Holdings], rules)
+                use RecordState::{Authority, Holdings, Live, Suppressed};
+                (&[Live, Suppressed, Holdings, Authority], rules)
             }
             Counted::Awaiting(level) => {
                 let page = match_changes::table

@@ -27,11 +27,18 @@ pub enum RecordState {
     Removed = 3,
     /// A holdings record, which is published only as a part of its bibs.
     Holdings = 4,
+    /// An authority record, which controls headings and is no title.
+    Authority = 5,
 }
 
 impl RecordState {
     pub fn is_present(self) -> bool {
-        matches!(self, Self::Live | Self::Suppressed | Self::Holdings)
+        matches!(self, Self::Live | Self::Suppressed | Self::Holdings | Self::Authority)
+    }
+
+    /// Whether a delivery that removes or guts many such records counts as harmful.
+    pub fn is_guarded(self) -> bool {
+        matches!(self, Self::Live | Self::Authority)
     }
 
     pub(super) fn stored(number: i32) -> Result<Self> {

@@ -4,6 +4,7 @@ mod access;
 mod browser;
 mod client;
 mod defining;
+mod headings;
 mod inert;
 mod pages;
 mod search;

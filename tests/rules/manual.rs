@@ -58,6 +58,14 @@ fn the_page_on_holdings_works_in_a_new_site() {
 }
 
 #[test]
+fn the_page_on_authority_control_works() {
+    let (site, (authorities, bibs)) = (Site::new(), crate::authorities::findings("Silt"));
+    site.write("in/lc/1.mrk", authorities);
+    site.write("in/main/1.mrk", bibs);
+    follow("docs/authorities.md", &site);
+}
+
+#[test]
 fn a_vendors_file_goes_from_latin_1_to_enriched_marc() {
     let site = Site::new();
     let head = b"=LDR  00000ncm\\\\2200000\\a\\4500\n=028  22$a4471\n=100  1\\$aM\xFCller, Ren\xE9e,$d1950-\n";

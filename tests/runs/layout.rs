@@ -18,7 +18,7 @@ const ROWS: [&[&str]; 13] = [
     &["store", "harvest"],
     &["net"],
     &["disk"],
-    &["enrich", "holdings", "matching", "intake"],
+    &["authority", "enrich", "holdings", "matching", "intake"],
     &["rules", "formats"],
     &["record"],
     &["model"],

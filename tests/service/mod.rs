@@ -4,6 +4,7 @@ mod access;
 mod api;
 mod database;
 mod description;
+mod headings;
 mod notifications;
 mod queue;
 mod search;

@@ -11,13 +11,14 @@ pub use self::{
     samples::Selection,
 };
 use crate::{
+    authority::{CheckedHeading, Control},
     enrich::Draft,
     formats,
     holdings::{self as holdings_sets, HoldingsSet},
     model::{Located, Place, RecordId, SiteFiles, Warnings},
     record::{Holding, Pnx, RawRecord, SourceRecord},
     rules::{RuleInput, TraceLine},
-    run::{SiteLookups, holdings, identify},
+    run::{SiteLookups, authorities, holdings, identify},
     site::{Mapping, Pipe, Site},
 };
 
@@ -42,6 +43,8 @@ pub enum PreviewState {
     Suppressed,
     /// A holdings record, which is published only as a part of its bibs.
     Holdings,
+    /// An authority record, which controls headings and is no title.
+    Authority,
     Deleted,
     Failed,
 }
@@ -59,6 +62,9 @@ pub struct Preview {
     pub pnx: Pnx,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub holdings: Vec<Holding>,
+    /// What authority control made of each heading.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub headings: Vec<CheckedHeading>,
     /// The holdings set that fits the record, if the pipe has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub suggested_holdings: Option<String>,
@@ -109,6 +115,7 @@ fn preview_samples(
             edited: None,
             pnx: Pnx::default(),
             holdings: Vec::new(),
+            headings: Vec::new(),
             suggested_holdings: None,
             trace: None,
         };
@@ -125,6 +132,7 @@ fn preview_samples(
     }
     let origins = Vec::from_iter(kept.iter().map(|(_, raw)| (raw, mapping)));
     holdings::gather(&mut drafts, &origins, lookups);
+    let mut controls = authorities::control(&mut drafts, &origins, lookups);
     enrichment.iter().for_each(|set| set.before_mapping(&mut drafts, facts, lookups));
     for (draft, (position, raw)) in
         drafts.iter_mut().zip(&kept).filter(|(draft, _)| draft.is_mapped())
@@ -141,11 +149,14 @@ fn preview_samples(
             Err(reason) => draft.failure = Some(reason.into()),
         }
     }
-    let unenriched: Vec<Pnx> =
-        drafts.iter().filter(|_| traces).map(|draft| draft.pnx.clone()).collect();
+    let for_trace = |drafts: &[Draft]| {
+        Vec::from_iter(drafts.iter().filter(|_| traces).map(|draft| draft.pnx.clone()))
+    };
+    let unenriched = for_trace(&drafts);
     enrichment.iter().for_each(|set| set.after_mapping(&mut drafts, facts, lookups));
-    let enriched_pnx =
-        Vec::from_iter(drafts.iter().filter(|_| traces).map(|draft| draft.pnx.clone()));
+    let enriched_pnx = for_trace(&drafts);
+    authorities::publish(&mut drafts, &controls);
+    let controlled_pnx = for_trace(&drafts);
     holdings::publish(&mut drafts, &origins);
     for (number, (mut draft, (position, raw))) in drafts.into_iter().zip(kept).enumerate() {
         let preview = &mut previews[position];
@@ -159,16 +170,19 @@ fn preview_samples(
             Some(_) => PreviewState::Failed,
             None if draft.is_holdings => PreviewState::Holdings,
             None if draft.is_suppressed => PreviewState::Suppressed,
+            None if draft.is_authority => PreviewState::Authority,
             None => PreviewState::Live,
         };
         if let (Some(trace), Some(before)) = (&mut preview.trace, unenriched.get(number)) {
-            let after = &enriched_pnx[number];
+            let (after, controlled) = (&enriched_pnx[number], &controlled_pnx[number]);
             trace.extend(changed_by("the enrichment set", "enriched", before, after));
-            trace.extend(changed_by("the holdings set", "holdings", after, &draft.pnx));
+            trace.extend(changed_by("authority control", "authorities", after, controlled));
+            trace.extend(changed_by("the holdings set", "holdings", controlled, &draft.pnx));
         }
         let fitting = sets_to_suggest.iter().find(|(_, set)| set.fits(subject));
         preview.suggested_holdings = fitting.map(|(name, _)| name.clone());
         preview.holdings = draft.holdings;
+        preview.headings = controls[number].take().map(Control::into_headings).unwrap_or_default();
         if let (SourceRecord::Marc(marc), true) =
             (&draft.record, draft.edited || !draft.trimmed.is_empty())
         {

@@ -68,7 +68,7 @@ static ABBREVIATIONS: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| {
 });
 
 /// Removes the punctuation that only introduces the next subfield or ends the field.
-fn trim_punctuation(value: &str) -> &str {
+pub fn trim_punctuation(value: &str) -> &str {
     let value = trim_blanks(value);
     let value = value.strip_suffix(" +").or_else(|| value.strip_suffix(" --")).unwrap_or(value);
     let value = value.trim_end_matches(|c| is_blank(c) || is_isbd_separator(c));

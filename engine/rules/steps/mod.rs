@@ -2,6 +2,7 @@
 //!
 //! Each file lists its steps in a `STEPS` table, and [`kinds`] lists the files.
 
+mod browse;
 mod cataloguing;
 mod dates;
 mod definition;
@@ -11,6 +12,8 @@ mod patterns;
 mod substrings;
 mod text;
 
+pub use browse::{browse_call_number, browse_heading};
+pub use cataloguing::trim_punctuation;
 pub use definition::{StepDefinition, StepResult};
 
 use self::definition::{Action, Argument, Build, action};
@@ -24,6 +27,7 @@ use crate::{
 
 pub fn kinds() -> impl Iterator<Item = &'static StepDefinition> {
     [
+        browse::STEPS,
         cataloguing::STEPS,
         substrings::STEPS,
         dates::STEPS,

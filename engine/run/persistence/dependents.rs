@@ -1,4 +1,4 @@
-//! Normalizes again the records whose holdings records, or whose look-ups' records, have changed.
+//! Normalizes again the records whose holdings, authority or looked-up records have changed.
 //!
 //! Each source that has such records follows the change feed from a position of its own. That
 //! moves only under the source's lock, and only once the work is done, so neither a kill nor
@@ -40,7 +40,7 @@ const EXAMPLES: usize = 3;
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Follower {
     position: i64,
-    /// The sources that it looks up.
+    /// The sources that it looks up, or takes its authority records from.
     looks_up: BTreeSet<SourceCode>,
 }
 
@@ -63,7 +63,8 @@ fn change_followers(store: &mut Store, change: impl FnOnce(&mut Followers)) -> R
 pub fn follow_changes(RunContext { site, pipe, .. }: RunContext, store: &mut Store) -> Result<()> {
     let (Some(source), Some(mapping)) = (&pipe.source, &pipe.mapping) else { return Ok(()) };
     let sources = mapping.enrichment.iter().flat_map(EnrichmentSet::sources);
-    let looks_up = BTreeSet::from_iter(sources.cloned());
+    let mut looks_up = BTreeSet::from_iter(sources.cloned());
+    looks_up.extend(site.pipes_of(source).iter().flat_map(|(_, pipe)| pipe.authority_sources()));
     let known = followers(store)?.remove(source);
     let is_noted = match &known {
         Some(known) => known.looks_up == looks_up,
@@ -209,7 +210,7 @@ fn update(
     let mut topics = store.answered_by(changed)?;
     topics.extend(changed.iter().copied().map(Topic::record));
     let looked_up = looked_up_topics(changed, mappings, store)?;
-    if !looked_up.is_empty() {
+    if !looked_up.is_empty() || has_authority_records(changed, mappings, store)? {
         // A delivery that was prepared before these changes must be prepared again.
         store.write(|store| store.next_generation(source))?;
     }
@@ -235,6 +236,20 @@ fn update(
         })?;
     }
     Ok(done)
+}
+
+fn has_authority_records(
+    changed: &[RecordKey],
+    mappings: &Mappings,
+    store: &mut Store,
+) -> Result<bool> {
+    let sources = Vec::from_iter(mappings.all().flat_map(|it| &it.authorities).map(|it| &**it));
+    for keys in changed.chunks(RECORDS_AT_ONCE).filter(|_| !sources.is_empty()) {
+        if store.records_by_key(keys)?.iter().any(|it| sources.contains(&it.id.source())) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// The topics under which the source's look-ups would find the changed records now.

@@ -9,7 +9,6 @@ use super::{
 use crate::{
     model::{Findings, Outcome},
     site::{Harm, HoldWhen, Limits},
-    store::RecordState,
 };
 
 const HARMS: [Harm; 3] = [Harm::Deleted, Harm::Shrunk, Harm::Older];
@@ -41,7 +40,7 @@ impl HarmTally {
     }
 
     pub fn add_entry(&mut self, entry: &Entry, outcome: Outcome) {
-        let Some(stored) = entry.present().filter(|own| own.state == RecordState::Live) else {
+        let Some(stored) = entry.present().filter(|own| own.state.is_guarded()) else {
             return;
         };
         let id = stored.id.source_id();

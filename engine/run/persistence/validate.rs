@@ -15,7 +15,7 @@ use crate::{
     model::{Counts, FieldChanges, FileReport, Findings, Outcome, PipeName, Warning},
     run::delivery::{Delivery, DeliveryKind},
     site::{Harm, HoldWhen, Limits},
-    store::{RecordState, Store},
+    store::Store,
 };
 
 /// More records than this, all failing, mean a wrong file or setting rather than bad records.
@@ -128,8 +128,7 @@ impl Validator<'_> {
     fn check_harm(&self, harm: &HarmTally, verdict: &mut Verdict, store: &mut Store) -> Result<()> {
         let Delivery { source, allow_changes, .. } = self.delivery;
         let counts = store.record_counts()?.into_iter();
-        let live =
-            counts.filter(|count| count.source == *source && count.state == RecordState::Live);
+        let live = counts.filter(|count| count.source == *source && count.state.is_guarded());
         let live = live.map(|count| count.total).sum();
         let (found, harmed) = harm.verdict(live, self.hold_when, self.limits, *allow_changes);
         verdict.harmed = harmed;
@@ -193,7 +192,7 @@ impl Validator<'_> {
                 present += 1;
                 if self.winners.leaves_out(record, pipe) {
                     counts.removed += 1;
-                    if record.state == RecordState::Live && !allow_deletions {
+                    if record.state.is_guarded() && !allow_deletions {
                         tally.harm.add(Harm::Deleted, record.id.source_id());
                     }
                     if record.pipe != *pipe && record.origin != *origin {

@@ -1,6 +1,7 @@
 //! The HTTP API, with the health and Prometheus routes. `openapi.yaml` describes them all.
 
 mod access;
+mod headings;
 mod metrics;
 mod overlap;
 mod problem;
@@ -50,6 +51,7 @@ pub fn routes() -> Router<App> {
         .route("/api/history/{*id}", get(records::history).delete(records::purge_history))
         .route("/api/groups/{id}", get(records::group))
         .route("/api/works/{id}", get(records::work))
+        .route("/api/sources/{source}/headings", get(headings::headings))
         .route("/api/overlap", get(overlap::overlap))
         .route("/api/{*unknown}", any(unknown))
         .route_layer(map_response(problem::all_as_json))

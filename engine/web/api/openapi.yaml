@@ -258,6 +258,48 @@ paths:
                       properties: {a: {type: string}, b: {type: string}, shared: *number}
             text/csv: {schema: {type: string}}
         default: *problem
+  /api/sources/{source}/headings:
+    get:
+      operationId: listHeadings
+      summary: A source's headings under authority control, the most frequent first
+      parameters:
+        - {name: source, in: path, required: true, schema: {type: string}}
+        - name: status
+          in: query
+          description: By default, the unmatched and the ambiguous ones.
+          schema: &heading_status {type: string, enum: [authorized, changed, ambiguous, unmatched]}
+        - {name: kind, in: query, schema: &heading_kind {type: string, enum: [name, title, series, subject, genre]}}
+        - {name: vocabulary, in: query, description: A code such as lcsh., schema: {type: string}}
+        - {name: limit, in: query, schema: *number}
+        - *format
+      responses:
+        "200":
+          description: The number of headings that have each status, and the list.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [source, totals, headings]
+                properties:
+                  source: {type: string}
+                  totals: {type: object, additionalProperties: *number}
+                  headings:
+                    type: array
+                    items:
+                      type: object
+                      required: [records, status, kind, vocabulary, heading, authorities, examples]
+                      properties:
+                        records: *number
+                        status: *heading_status
+                        kind: *heading_kind
+                        vocabulary: {type: [string, "null"]}
+                        heading: {type: string}
+                        authorities:
+                          type: array
+                          items: {type: object, required: [id, heading], properties: {id: {type: string}, heading: {type: string}}}
+                        examples: {type: array, items: {type: string}}
+            text/csv: {schema: {type: string}}
+        default: *problem
   /api/works/{id}:
     get:
       operationId: getWork

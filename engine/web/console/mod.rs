@@ -9,6 +9,7 @@ mod control;
 mod define;
 mod explain;
 mod failed;
+mod headings;
 mod history;
 mod holdings;
 mod layout;

@@ -69,7 +69,10 @@ pub fn state_badge(state: RecordState) -> Markup {
     let severity = match state {
         RecordState::Live => Severity::Good,
         RecordState::Suppressed => Severity::Warning,
-        RecordState::Holdings | RecordState::Deleted | RecordState::Removed => Severity::Quiet,
+        RecordState::Holdings
+        | RecordState::Authority
+        | RecordState::Deleted
+        | RecordState::Removed => Severity::Quiet,
     };
     badge(severity, humanize(state))
 }

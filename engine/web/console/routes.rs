@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::{
-    context::RequestContext, control, define, explain, failed, history, overlap, pipes, records,
-    reply::Reply, rules, runs, search, sign_in, sources, undo,
+    context::RequestContext, control, define, explain, failed, headings, history, overlap, pipes,
+    records, reply::Reply, rules, runs, search, sign_in, sources, undo,
 };
 use crate::site::Role::{self, Administrator, Operator, Viewer};
 
@@ -62,6 +62,8 @@ pub const ROUTES: &[Route] = &[
     post("/runs/{run}/undo", Operator, undo::undo),
     get("/sources", Viewer, sources::list),
     get("/sources/{source}", Viewer, sources::records),
+    get("/sources/{source}/headings", Viewer, headings::show),
+    get("/sources/{source}/headings.csv", Viewer, headings::download),
     post("/sources/{source}/delete", Operator, control::delete_source),
     get("/catalog", Viewer, search::search),
     get("/record", Viewer, records::show),

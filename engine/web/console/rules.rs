@@ -8,6 +8,7 @@ use maud::{Markup, html};
 
 use super::{
     context::RequestContext,
+    headings,
     layout::{Page, Section},
     markup::*,
     records::{pnx_value, source_text},
@@ -121,7 +122,7 @@ fn tried(context: &mut RequestContext, id: &str, pasted: &str) -> Result<Preview
 
 fn result(preview: &Preview) -> Markup {
     let severity = match preview.state {
-        PreviewState::Live => Severity::Good,
+        PreviewState::Live | PreviewState::Authority => Severity::Good,
         PreviewState::Suppressed | PreviewState::Holdings | PreviewState::Deleted => {
             Severity::Warning
         }
@@ -160,6 +161,7 @@ fn result(preview: &Preview) -> Markup {
             .card.traces { @for name in others { (field(name)) } }
         }
         (super::holdings::holdings(&preview.holdings))
+        (headings::of_record(&preview.headings))
         @if let Some(marc) = &preview.edited { h2 { "After edits and enrichment" } (source_text(marc)) }
     }
 }

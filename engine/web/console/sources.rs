@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     catalog::{
+        headings::is_controlled,
         source_records::{CountKind, ListedRecord, source_records},
         status::{self, SourceStatus},
     },
@@ -42,10 +43,10 @@ fn meaning(count: CountKind) -> &'static str {
         CountKind::Suppressed => "records that are stored, and kept out of the catalog.",
         CountKind::Deleted => "records that the source has deleted, or that a reload removed.",
         CountKind::Ingested => {
-            "live, suppressed, deleted and holdings records. With the failed ones, they are all that was harvested."
+            "live, suppressed, deleted, holdings and authority records. With the failed ones, they are all that was harvested."
         }
         CountKind::Difference => {
-            "records that were harvested and are not live: the suppressed, deleted and holdings records here, and the failed ones."
+            "records that were harvested and are not live: the suppressed, deleted, holdings and authority records here, and the failed ones."
         }
         CountKind::OlderRules => {
             "records that were mapped under earlier rules. Renormalizing brings them up to date."
@@ -82,7 +83,7 @@ pub fn list(context: &mut RequestContext) -> Result<Reply> {
                 (empty("No sources yet", "A source appears here as soon as it has a pipe."))
             } @else {
                 (table("Sources", &headings, html! { @for source in &sources { (row(source, context.site)) } }))
-                p.footnote { "Under a source is the time of its last successful run. Harvested is ingested plus failed. Ingested is live, suppressed, deleted and holdings records. Difference is harvested minus live." }
+                p.footnote { "Under a source is the time of its last successful run. Harvested is ingested plus failed. Ingested is live, suppressed, deleted, holdings and authority records. Difference is harvested minus live." }
             }
         }
     };
@@ -149,6 +150,7 @@ pub fn records(context: &mut RequestContext) -> Result<Reply> {
         @for (at, pipe) in source.pipes.iter().enumerate() { @if at > 0 { ", " } a href={ "/pipes/" (pipe) } { (pipe) } }
     };
     let actions = html! {
+        @if is_controlled(context.site, &code) { a.button href={ "/sources/" (code) "/headings" } { "Headings" } }
         @if source.pipes.is_empty() && context.user.is(Role::Operator) {
             (control::confirm_with_source_code("Delete the records", "All the source's records will be removed from the catalog.", &format!("/sources/{code}/delete"), RunType::DeleteSource, &code, context.user))
         }

@@ -14,7 +14,7 @@ use crate::{
     record::SourceRecord,
     rules::RuleInput,
     run::{
-        SiteLookups, holdings,
+        SiteLookups, authorities, holdings,
         persistence::entry::{Action, Entry, Provenance, SkipReason},
     },
     site::Mapping,
@@ -99,6 +99,7 @@ impl Normalizer<'_> {
         let origins =
             Vec::from_iter(pending.iter().map(|item| (&chunk[item.position].raw, item.mapping)));
         holdings::gather(drafts, &origins, &self.lookups);
+        let controls = authorities::control(drafts, &origins, &self.lookups);
         if let Some(enrichment) = enrichment {
             enrichment.before_mapping(drafts, facts, &self.lookups);
         }
@@ -114,6 +115,7 @@ impl Normalizer<'_> {
         if let Some(enrichment) = enrichment {
             enrichment.after_mapping(drafts, facts, &self.lookups);
         }
+        authorities::publish(drafts, &controls);
         holdings::publish(drafts, &origins);
     }
 
@@ -138,6 +140,7 @@ impl Normalizer<'_> {
             let state = match (draft.is_holdings, draft.is_suppressed) {
                 (true, _) => RecordState::Holdings,
                 (false, true) => RecordState::Suppressed,
+                (false, false) if draft.is_authority => RecordState::Authority,
                 (false, false) => RecordState::Live,
             };
             (record.entry.holdings, record.payload.links) =

@@ -53,7 +53,7 @@ pub struct Field {
 
 const PIPE_KEYS: [(FormSection, &[&str]); 5] = [
     (FormSection::About, &["description", "owner", "source"]),
-    (FormSection::Records, &["normalization", "enrichment", "holdings"]),
+    (FormSection::Records, &["normalization", "enrichment", "holdings", "authorities"]),
     (FormSection::MoreRecords, &["format", "encoding", "record_path", "record_id"]),
     (FormSection::Runs, &["schedule", "enabled", "priority", "error_threshold"]),
     (FormSection::MoreRuns, &["type", "last_stage", "max_deletions", "force_dedup", "force_frbr"]),
