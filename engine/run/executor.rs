@@ -213,10 +213,39 @@ impl Stages<'_> {
                 })?;
                 grouped.warning().iter().for_each(|warning| self.report.warn(warning));
                 self.report.detail.grouping.push(grouped.to_string());
+                self.stage(stage, |context, report, store| {
+                    Ok(group_dependents(matching, (stage, level), context, report, store)?)
+                })?;
             }
         }
         Ok(())
     }
+}
+
+/// A record that changed through this run's records may now have other duplicates, as when its
+/// author has a new heading.
+fn group_dependents(
+    matching: &Matching,
+    (stage, level): (Stage, Level),
+    context: RunContext,
+    report: &mut RunReport,
+    store: &mut Store,
+) -> Result<()> {
+    let Some(own) = &context.pipe.source else { return Ok(()) };
+    for source in persistence::dependent_sources(own, store)? {
+        let waiting = store.waiting(&source)?;
+        let waiting = match level {
+            Level::Dedup => waiting.dedup,
+            Level::Frbr => waiting.frbr,
+        };
+        let pipes = context.site.pipes_of(&source);
+        if waiting > 0 && pipes.iter().all(|(_, pipe)| pipe.last_stage.includes(stage)) {
+            let grouped = dedup_frbr::run(store, matching, level, Some(&source), context.monitor)?;
+            grouped.warning().iter().for_each(|warning| report.warn(warning));
+            report.detail.grouping.push(format!("{source}, {grouped}"));
+        }
+    }
+    Ok(())
 }
 
 fn record_ending(

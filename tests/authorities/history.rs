@@ -149,6 +149,24 @@ fn any_history_of_bibs_and_authorities_equals_one_clean_load_on_postgres() {
 }
 
 #[test]
+fn bibs_are_grouped_again_by_the_run_that_changes_their_authors() {
+    let book = |id, author| {
+        let fields = format!("=100  1\\$a{author}\n=260  \\\\$aBern :$bHeron,$c2001.");
+        bib(id, &fields).replace(&format!("Book {id}"), "Songs of the lower river")
+    };
+    let bibs = book("1", "Reed, Alma") + &book("2", "Lind, Per");
+    let site = loaded(&authority("1", 'a', "=150  \\\\$aClay"), &bibs);
+    let is_one_work = || {
+        let records = site.export();
+        records[0]["work_id"] == records[1]["work_id"]
+    };
+    assert!(!is_one_work());
+    site.write("in/lc/2.mrk", authority("2", 'a', "=100  1\\$aReed, Alma\n=400  1\\$aLind, Per"));
+    site.line("run lc").exits(0).says("north, dedup: ");
+    assert!(is_one_work());
+}
+
+#[test]
 fn a_delivery_that_waited_is_controlled_by_the_authority_records_of_today() {
     let site = loaded(&authority("1", 'a', "=150  \\\\$aClay"), &bib("1", ""));
     site.write("in/north/2.mrk", bib("2", "=650  \\0$aMud."));

@@ -105,6 +105,13 @@ pub fn update_dependents(
     Ok(())
 }
 
+/// The other sources whose records depend on this one's.
+pub fn dependent_sources(own: &SourceCode, store: &mut Store) -> Result<Vec<SourceCode>> {
+    let mut all = followers(store)?;
+    all.retain(|source, follower| source != own && follower.looks_up.contains(own));
+    Ok(all.into_keys().collect())
+}
+
 fn lock_soon(lock: &LockName, store: &mut Store) -> Result<bool> {
     let start = Instant::now();
     while !store.try_lock(lock, LockMode::Exclusive)? {

@@ -29,7 +29,7 @@ use candidate::Validated;
 pub use candidate::{Candidate, prepare_and_validate};
 pub use complete::Applied;
 pub use decide::{abandon, drop_deliveries};
-pub use dependents::{follow_changes, update_dependents};
+pub use dependents::{dependent_sources, follow_changes, update_dependents};
 pub use interrupted::resume_applying;
 pub use manifest::{Manifest, refused_failures};
 pub use outcomes::{OutcomeRow, Outcomes};
