@@ -55,6 +55,9 @@ fn write_classed(text: &str, key: &mut String) -> Option<Scheme> {
     key.push(' ');
     if scheme == Scheme::LibraryOfCongress {
         key.extend([&letters.to_ascii_lowercase(), " ", &"0000"[whole.len()..]]);
+    } else {
+        // With its length, as other numbers have: `DVD 120` must follow `DVD 99`.
+        key.push('3');
     }
     key.push_str(whole);
     if fraction.contains(|c: char| c.is_ascii_digit()) {
