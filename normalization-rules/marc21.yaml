@@ -46,9 +46,12 @@ define:
           starts_with:
             ["[s.l.", "[s. l.", "[s.n.", "[s. n.", "[n.p.", "[n. p.", "[o.o.", "s.n.,", "s.n.]", "s.n. ;", "s.n. :", "s. n.,", "n.p.,",
              "<>", "[place of", "[publisher not", "[producer not", place of publication not, publisher not,
-             "[erscheinungsort nicht", "[verlag nicht", "[lieu de publication non", "[éditeur non"]
+             "[erscheinungsort nicht", "[verlag nicht", "[lieu de publication non", "[éditeur non",
+             "[б.м.", "[б. м.", "[б.и.", "[б. и.", "[د.م", "[د. م", "[د.ن", "[د. ن", "[س. ن", "[出版地不", "[出版者不"]
       - &bare {drop: [s.l., s.n., n.p., "s.l. :", "n.p. :"]}
     punctuate: {a: " ; ", b: " : "}
+  - &paged {300$a: {matches: '\d (p\.|pages)'}}
+  - &role {from: $4, when: {none: [$e, $j]}, joined_by: ", ", then: [{lookup: relators}], take: 3, warn: false}
   - &published {any: {tag: "260", ind2: ["1", "#"]}}
   # The U.S. government's records link to a list of the libraries that hold a copy.
   - &locator {$u: {contains: /fdlpdir/locate}}
@@ -67,8 +70,8 @@ fields:
   temp.coded_year:
     first_of:
       # A reprint's two dates are often swapped.
-      - {merge: [{from: [008/07-10, 008/11-14], then: [year]}], when: {008/06: r}, then: [highest_number, {pad: 4}]}
-      - {from: 008/07-10, then: [year]}
+      - {merge: [{from: [008/07-10, 008/11-14], then: [year]}], when: {008/06: r, 008/07-10: {at_most: 2199}}, then: [highest_number, {pad: 4}]}
+      - {from: 008/07-10, when: {008/06: {not: b}}, then: [year]}
     warn: false
   temp.imprint_date:
     first_of:
@@ -79,13 +82,15 @@ fields:
     when: {not: {008/06-10: "b####"}}
     first_of:
       # The imprint of a serial or a set may be that of a later part.
-      - {from: temp.coded_year, when: {008/06: [c, d, i, k, m, q, u]}, then: [{keep: {at_least: 1450, at_most: 2100}}]}
+      - from: temp.coded_year
+        when: {008/06: [c, d, i, k, m, q, u], temp.imprint_date: {not: {contains: [b.c, b. c, bc, v. chr, j.-c]}}}
+        then: [{keep: {at_least: 1450, at_most: 2100}}]
       - {merge: [temp.coded_year, temp.imprint_date], join: " = ", then: [publication_year]}
     warn: false
   temp.stated_date: {first_of: [{from: [260$c, 264$c], where: *published}, {from: 264$c, where: {ind2: "0"}}], take: first}
-  temp.content: {from: [336$a, 336$b], when: {LDR/06: [a, g, m]}, then: [{lookup: content_types}], warn: false}
+  temp.content: {from: [336$a, 336$b], when: {LDR/06: [a, g, m]}, then: [{trim_end: .}, {lookup: content_types}], warn: false}
   # Further 338s are those of accompanying material.
-  temp.carrier: {from: ["338[0]$a", "338[0]$b"], then: [{lookup: carriers}], warn: false}
+  temp.carrier: {from: ["338[0]$a", "338[0]$b"], then: [{trim_end: .}, {lookup: carriers}], warn: false}
   temp.main_title: *title
   temp.host: {from: 773$t, when: {LDR/07: [a, b]}, take: first, then: [{before: " / "}, trim_punctuation]}
   temp.pages: {from: 773$g, when: temp.host, then: [remove_brackets, {extract: '(?i)\b(?:pp?\.|pages?|s\.|seiten?) ?(\d+(?: ?- ?\d+)?)'}], take: first}
@@ -96,6 +101,7 @@ fields:
          524$3$a, 525$a, 526$a-d$z, 532$a, 535$3$a-d, 536$a-h, 538$3$a$i, 541$3$a$c$d, 542$3$d$f$g$l, 544$3$a$d$n, 546$3$a$b, 547$a,
          550$a, 552$o$z, 555$3$a-d, 556$a, 561$3$a, 562$3$a-e, 563$3$a, 565$3$a-e, 567$a$b, 580$a, 581$3$a, 583$3$a$c$f$l$z, 584$3$a$b,
          585$3$a, 586$3$a, 590$3$a, 351$3$a-c]
+    - {from: 361$3$a$f$o$z, punctuate: {a: ": ", fz: "; "}, then: [*labelled]}
     - {from: [533$3$a-f$m$n, 534$3$a-c$e$f$k-p$t], original_script: after, punctuate: {c: " : ", d: ", ", abef: ". "}, then: [*labelled]}
     - {from: [257$a, 340$a-e, 344$a-h, 345$a$b, 346$a$b, 347$a$b$e, 382$a$b$d$p, 383$a-c, 384$a, 385$a], join: ", ", then: [trim_punctuation, *labelled]}
     - {<<: *imprint, from: 264$a-c, where: {ind2: ["2", "3"]}, then: &maker [remove_brackets, trim_punctuation, *labelled]}
@@ -125,6 +131,7 @@ fields:
             - 773$7/03: s
             # An issue's number, or a volume's with its year.
             - 773$g: {matches: '(?i)jahrgang|jg\.|heft|issue|année|\b(no|nr|n°|num|number|fasc)\b\.? ?\d|\d.*\(.*\d{4}.*\)|^\d{4}, ?\d'}
+      - {value: book, when: {LDR/06-07: aa, 773$g: {starts_with: [reel, roll]}, 260$b: {exists: true}}}
       # A computer file is known by what it holds.
       - when: {LDR/06: m}
         first_of:
@@ -132,10 +139,10 @@ fields:
           - {from: 008/26, then: [{lookup: {a: dataset, e: database, h: audio, j: website}}]}
           - {from: temp.content, then: [{drop: text}]}
           - {from: 006/00, then: [{lookup: {c: score, e: map, g: video, i: audio, j: audio, k: image}}]}
-          - when: {any: [{008/26: d}, {temp.content: text}, {006/00: [a, s, t]}]}
+          - when: {any: [{008/26: d}, {temp.content: text}, {006/00: [a, s, t]}, *paged]}
             first_of:
               - {value: journal, when: {LDR/07: s}}
-              - {value: book, when: {LDR/07: m, any: [{temp.content: text}, {006/00: a}]}}
+              - {value: book, when: {LDR/07: m, any: [{temp.content: text}, {006/00: a}, *paged]}}
               - {value: text_resource}
       # So is "language material" that has no text. A picture book is still a book.
       - when: {LDR/06: a, temp.content: {not: text}}
@@ -169,13 +176,14 @@ fields:
     - {<<: *person, original_script: after, from: 100$a-e$j$q}
     - {<<: *body, original_script: after, from: [110$a-e$g$n, 111$a$c-e$g$j$n$q]}
   display.contributor:
-    - {<<: *person, original_script: after, from: [700$a-e$j$q, 720$a$e], where: {not: $t}}
-    - {<<: *body, original_script: after, from: [710$a-e$g$n, 711$a$c-e$g$j$n$q], where: {not: $t}}
+    - {for_each: ["700", "720"], original_script: after, where: {not: $t}, merge: [{<<: *person, from: $a-e$j$q}, *role]}
+    - {for_each: ["710", "711"], original_script: after, where: {not: $t}, merge: [{<<: *body, from: $a-e$g$j$n$q}, *role]}
   display.edition: {from: [250$a$b, 254$a], original_script: after, then: [trim_punctuation]}
   display.publisher:
     first_of:
       - {<<: *imprint, from: [260$a$b, 264$a$b], where: *published}
-      - {<<: *imprint, from: 264$a$b, where: {ind2: "0"}}
+      # An early book is "printed for" its publisher.
+      - {<<: *imprint, from: 264$a$b, where: {any: {ind2: ["0", "4"], $b: {contains: [printed for, and sold by]}}}}
     then: [{replace: {text: " [distributor]", with: " (distributor)"}}, remove_brackets, trim_punctuation]
   display.creationdate:
     first_of:
@@ -208,7 +216,9 @@ fields:
     - {from: 028$a$b, then: [{label: Publisher number}]}
     - {from: 086$a, then: [{label: Government document number}]}
     - {from: [027$a, 088$a], then: [{label: Report number}]}
-  display.classification: {from: [050$a$b, 055$a$b, 060$a$b, 080$a, 082$a, 084$a, 090$a$b, 092$a$b, 096$a$b, 099$a], join: " ", then: [*labelled]}
+  display.classification:
+    - {from: [050$a$b, 055$a$b, 060$a$b, 080$a, 082$a, 090$a$b, 092$a$b, 096$a$b, 099$a], join: " ", then: [*labelled]}
+    - {for_each: "084", where: $a, parts: {C: {from: $2, then: [uppercase]}, V: {from: $a, join: " ; "}}}
   display.lcsh: [{<<: [*about_person, *heading], where: *lcsh}, {<<: [*about_others, *heading], where: *lcsh}]
   display.mesh: {<<: *heading, from: ["600", "610", "611", "630", "650", "651"], where: *mesh}
   display.fast: [{<<: [*about_person, *heading], where: *fast}, {<<: [*about_others, *heading], where: *fast}]
@@ -224,7 +234,7 @@ fields:
   display.keyword:
     - {from: [653$a, 688$a, 689$a], original_script: after, then: [trim_punctuation]}
     - {<<: *heading, from: ["654", "656", "657", "658", "662", "690", "691"]}
-    - {from: [751$a, "752"], join: " -- ", except: $e, each: [trim_punctuation]}
+    - {from: "752", join: " -- ", except: $e, each: [trim_punctuation]}
   display.description: [search.description, search.toc]
   display.note:
     - {from: [242$a$b$n$p, 246$a$b$f$g$i$n$p, 247$a$b$f$n$p], original_script: after, punctuate: {ab: " : ", fg: ", "}, then: [trim_punctuation, *labelled]}
@@ -254,7 +264,7 @@ fields:
     # A first indicator of 1 says that a note tells of the link.
     - from: [765$a$s$t, 767$a$s$t, 770$a$s$t, 772$a$s$t, 774$a$s$t, 775$a$b$i$s$t, 776$a$i$s$t, 777$a$s$t, 786$a$s$t, 787$a$i$s$t]
       where: {any: [$t, $s], not: {ind1: "1", 580: {exists: true}}}
-      punctuate: {bst: ". "}
+      punctuate: {a: ": ", bst: ". "}
       then: [trim_punctuation, *labelled]
   display.ispartof: {from: 773$a$t$b$d$g, original_script: after, punctuate: {tbd: ". ", g: ", "}, then: [trim_punctuation]}
   display.rights: {from: [506$3$a$f, 540$3$a$f], punctuate: {f: ". "}}
@@ -346,7 +356,7 @@ fields:
             - 300$a: {contains: online resource}
             - {any: [{007/00-01: cr}, {006/00-06: {matches: '^m.{5}o'}}], all: {any: [{temp.form: s}, {not: "300"}]}}
             - {856^2: "0", links.linktorsrc: {exists: true}, any: [{temp.form: s}, {not: "300"}]}
-      - {value: Microform, when: {any: [{007/00: h}, {temp.carrier: microform}]}}
+      - {value: Microform, when: {any: [{007/00: h}, {temp.carrier: microform}, {338$a: &microform {starts_with: microf}, 533$a: *microform}]}}
       - {value: Physical Item}
 
   # Input for the `captions` enrichment set
@@ -813,3 +823,28 @@ tests:
       links.linktorsrc:
         - $$Uhttps://x.example/3$$DLaw review; Issues cover 1990-1995
         - $$Uhttps://x.example/4$$DTable of contents and full text
+  - name: a coded role is shown in words, and a range before our era has no year
+    record: |
+      =008  010101q20001800xx\\\\\\\\\\\\000\0\akk\d
+      =245  00$aClay receipt.
+      =264  \0$c[between 2000 and 1800 B.C.]
+      =700  1\$aLind, Per.$4fmo
+      =700  1\$aReed, Alma,$edonor.$4dnr
+    expect: {display.contributor: ["Lind, Per, former owner", "Reed, Alma, donor"], facets.creationdate: []}
+  - name: a file with pages is a book
+    record: |
+      =LDR  00000nmm\a2200000\a\4500
+      =245  00$aCost estimate.
+      =300  \\$a27 pages :$bdigital, PDF file
+    expect: {display.type: book}
+  - name: a reprint of an unknown year does not take its original's
+    record: |
+      =008  010101r196u1924nyu\\\\\\\\\\\000\0\eng\d
+      =245  00$aOwl.
+      =260  \\$c[196-?]
+    expect: {display.creationdate: "196-?", facets.creationdate: [], sort.creationdate: "1960"}
+  - name: an Arabic comma is punctuation too
+    record: |
+      =880  1\$6100-00/(3/r$aبدوي، أحمد،$d1910-
+      =245  00$aFajr.
+    expect: {display.creator: "بدوي، أحمد، 1910-"}

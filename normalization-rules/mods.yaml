@@ -64,12 +64,14 @@ define:
       where: {none: [scale, coordinates, {"@authority": [marcgac, iso3166]}]}
       first_of: [*name, {from: ., join: " -- ", then: [trim_punctuation]}]
     join: " -- "
+  # A IIIF manifest is read by viewers, not by people.
+  - &manifest {"@note": iiif-manifest}
   - &only_genre [genre, {none: [topic, geographic, temporal, name, titleInfo, occupation, hierarchicalGeographic]}]
 
 fields:
   # A range that starts and ends in the same year gives one value.
   temp.dates:
-    first_of: [{<<: *dates, where: "*[@keyDate=yes]"}, {<<: *dates, where: *publishing}, *dates]
+    first_of: [{<<: *dates, where: ["*[@keyDate=yes]", *publishing]}, {<<: *dates, where: *publishing}, *dates]
     then: [{replace: {text: " to approximately ", with: " to "}}, {split: " to "}]
   temp.types: {from: [genre, typeOfResource], then: [fold, remove_spaces, {lookup: type_terms}], warn: false}
   temp.language: language/languageTerm
@@ -95,13 +97,13 @@ fields:
     merge: [temp.dates]
     join: " to "
     then: [{replace: {pattern: ' to (9999|uuuu)$', with: "-"}}, {replace: {pattern: '(^|[a-z] )(\d{4}\??) to (\d{4}\??)$', with: $1$2-$3}}]
-  display.responsibility: note[@type=statement of responsibility]
+  display.responsibility: {from: "note[@type=statement of responsibility]", then: [trim_punctuation]}
   display.edition: originInfo/edition
-  display.format: physicalDescription/extent
+  display.format: [physicalDescription/extent, {from: physicalDescription/form, where: {"@authority": {not: {starts_with: [marc, rda, gmd]}}}}]
   display.subject: {<<: *subject, where: {not: *only_genre}}
-  display.lcsh: {<<: *subject, where: {"@authority": lcsh, not: *only_genre}}
-  display.mesh: {<<: *subject, where: {"@authority": mesh, not: *only_genre}}
-  display.fast: {<<: *subject, where: {"@authority": fast, not: *only_genre}}
+  display.lcsh: {<<: *subject, where: {any: {"@authority": lcsh, topic/@authority: lcsh}, not: *only_genre}}
+  display.mesh: {<<: *subject, where: {any: {"@authority": mesh, topic/@authority: mesh}, not: *only_genre}}
+  display.fast: {<<: *subject, where: {any: {"@authority": fast, topic/@authority: fast}, not: *only_genre}}
   display.genre: [{from: genre, then: [trim_punctuation]}, {for_each: subject, where: *only_genre, from: genre, then: [trim_punctuation]}]
   display.classification:
     for_each: classification
@@ -115,7 +117,7 @@ fields:
         C: {first_of: ["@displayLabel", "@type", {value: Note}], then: [trim_punctuation, capitalize]}
         V: {from: ., then: [remove_html]}
     - {from: targetAudience, then: [{label: Audience}]}
-    - {from: location/physicalLocation, then: [{label: Location}]}
+    - {from: location/physicalLocation, where: {not: "@authority", "@type": {not: code}}, then: [{label: Location}]}
     - {for_each: originInfo, where: {"@eventType": {starts_with: distribut}}, from: [publisher, agent/namePart], then: [trim_punctuation, {label: Distribution}]}
     - {for_each: originInfo, where: {"@eventType": {starts_with: [manufactur, print]}}, from: [publisher, agent/namePart], then: [trim_punctuation, {label: Manufacture}]}
   display.description: {from: [abstract, tableOfContents], then: [remove_html]}
@@ -135,7 +137,7 @@ fields:
 
   temp.links:
     first_of:
-      - {for_each: location/url, where: {"@access": {not: preview}}, parts: {U: {from: ., then: [*web]}, D: {merge: ["@displayLabel", "@note"], join: "; "}}}
+      - {for_each: location/url, where: {"@access": {not: preview}, not: *manifest}, parts: {U: {from: ., then: [*web]}, D: {merge: ["@displayLabel", "@note"], join: "; "}}}
       - {parts: {U: {from: identifier, where: *valid, then: [*web]}}}
 
   search.title: {<<: *title, for_each: titleInfo}
@@ -180,7 +182,7 @@ fields:
   dedup.organization: {<<: *name, for_each: name, where: *body, take: 3}
   dedup.place: addata.cop
   dedup.country: {from: "originInfo/place/placeTerm[@authority=marccountry]", then: [{drop: [xx, xxu, vp]}]}
-  dedup.extent: {from: display.format, then: [{before: [" :", " ;"]}]}
+  dedup.extent: {from: physicalDescription/extent, then: [{before: [" :", " ;"]}]}
   dedup.series: addata.seriestitle
   dedup.lccn: addata.lccn
   dedup.oclc: {from: "identifier[@type=oclc]", where: *valid, then: [{extract: '\d+'}, {prefix: (OCoLC)}, oclc], warn: false}

@@ -63,7 +63,7 @@ fields:
     - {from: 215$a$c$d$e, each: [trim_punctuation], join: {c: " : ", d: " ; ", e: " + "}, then: [trim_punctuation]}
     - 326$a
   display.coverage: 207$a
-  display.subject: [{<<: *heading, from: *subjects}, 610$a]
+  display.subject: [{<<: *heading, from: *subjects}, 610$a, 615$a]
   display.lcsh: {<<: *heading, from: *subjects, where: {$2: [lc, lcsh]}}
   display.mesh: {<<: *heading, from: *subjects, where: {$2: [mesh, fmesh]}}
   display.genre: {<<: *heading, from: "608"}
@@ -78,13 +78,14 @@ fields:
     - {from: 43X$t, then: [{label: Earlier title}]}
     - {from: 44X$t, then: [{label: Later title}]}
     - {from: [421$a$t, 422$a$t, 423$a$t, 451$a$t, 452$a$t, 453$a$t, 454$a$t, 464$a$t, 488$a$t], where: $t, punctuate: {at: ". "}, then: [trim_punctuation, *labelled]}
+    - {from: [423$a, 454$a, 464$a], where: [{$1: {starts_with: "200"}}, {not: $t}], punctuate: {a: ". "}, then: [trim_punctuation, *labelled]}
   display.ispartof: {from: [461$t$v, 463$t$v], punctuate: {v: ", "}}
 
   temp.links: {for_each: "856", where: {none: [*front_matter, *thumbnail]}, parts: *link}
   temp.related_links: {for_each: "856", where: *front_matter, parts: *link}
 
   search.alttitle: [display.unititle, {from: [51X$a$e, 53X$a, 54X$a], punctuate: {e: " : "}}]
-  search.addtitle: [addata.seriestitle, 4XX$t]
+  search.addtitle: [addata.seriestitle, 4XX$t, {from: [423$a, 454$a, 464$a], where: {$1: {starts_with: "200"}}}]
   search.callnumber: {from: display.classification, then: [{after: $$V}]}
   sort.title: {from: 200$a$e$h$i, then: [skip_nonfiling, fold], take: first}
   facets.genre: [608$a, 60X$j]
@@ -170,12 +171,13 @@ tests:
       =LDR  00000nam0\2200000\\\450\
       =200  1\$aFleuves
       =410  \0$12001 $aVoies d'eau$v4
+      =454  \0$12001 $aRivers$1700 1$aReed
       =700  \1$aReed$bAlma
       =701  \1$aLind$bPer
     expect:
       display.creator: ["Reed, Alma", "Lind, Per"]
       display.contributor: []
-      display.relation: $$CSeries$$VVoies d'eau ; 4
+      display.relation: [$$CSeries$$VVoies d'eau ; 4, $$CTranslation of$$VRivers. Reed]
       addata.aulast: Reed
   - name: a serial, with an address that lacks its scheme
     record: |

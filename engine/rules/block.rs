@@ -57,7 +57,8 @@ impl JoinOptions {
 
     /// Appends a subfield to those before it.
     pub fn append(&self, joined: &mut String, code: u8, value: &str) {
-        const MARKS: [char; 9] = ['.', ',', ':', ';', '=', '/', '-', '?', '!'];
+        const MARKS: &[char] =
+            &['.', ',', ':', ';', '=', '/', '-', '?', '!', '،', '؛', '，', '：', '；', '。'];
         let is_for = |(codes, _): &&(Codes, String)| codes & code_bit(code) != 0;
         if self.punctuation_of & code_bit(code) != 0 {
             if !joined.is_empty() && !joined.ends_with([':', ';', '=', '/']) {

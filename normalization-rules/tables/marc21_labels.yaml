@@ -7,7 +7,6 @@
 "060": NLM
 "080": UDC
 "082": Dewey
-"084": Other
 "090": Local LC
 "092": Local Dewey
 "096": Local NLM
@@ -37,6 +36,8 @@
 346: Video
 347: Digital file
 351: Arrangement
+361: Provenance
+361 0_: ""
 382: Medium of performance
 383: Work number
 384: Key

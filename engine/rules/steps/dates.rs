@@ -99,8 +99,12 @@ fn is_bc(value: &str, at: usize) -> bool {
             && NUMBER_AND_BC.is_match(rest))
 }
 
-/// An earlier year beside a later one is a slip, or of the Islamic or Persian calendar.
-const FIRST_YEAR_OF_PRINTING: &str = "1450";
+/// Whether a year is a slip, or of the Islamic or Persian calendar: it is from before printing, and
+/// stands beside one that is centuries later.
+fn is_too_early(year: &str, latest: &str) -> bool {
+    let number = |year: &str| year.parse::<u16>().unwrap_or_default();
+    number(year) < 1450 && number(year) + 500 <= number(latest)
+}
 
 /// The year of `CODED = IMPRINT`, or of an imprint's date alone. The imprint decides.
 fn publication_year(value: &str) -> Option<&str> {
@@ -112,13 +116,13 @@ fn publication_year(value: &str) -> Option<&str> {
     // A correction may be short, as in 1976 [i.e. 77], and then only the code has the year.
     let imprint =
         corrected.filter(|it| coded.is_some() || years(it).next().is_some()).unwrap_or(imprint);
-    let printed = || years(imprint).filter(|year| *year >= FIRST_YEAR_OF_PRINTING);
+    let latest = years(imprint).chain(coded).max()?;
+    let printed = || years(imprint).filter(|year| !is_too_early(year, latest));
     let is_ancient = || numbers(imprint).any(|(at, _)| is_bc(imprint, at));
     printed()
         .find(|year| Some(*year) == coded)
         .or_else(|| printed().next())
         .or_else(|| coded.filter(|_| !is_ancient()))
-        .or_else(|| years(imprint).next())
 }
 
 struct Date<'v> {

@@ -109,7 +109,7 @@ fn a_coded_year_yields_to_the_imprint() {
         ("1973 = 9173.", "1973"),
         ("1982 = 1402 H.", "1982"),
         ("1402 = 1402 [1982]", "1982"),
-        ("[1320]", "1320"),
+        ("[between 1400 and 1499]", "1400"),
         ("1850 = 1850 B.C.", "!display.a: publication_year: no year"),
     ] {
         check("publication_year", value, expected);
