@@ -76,8 +76,8 @@ fields:
   # A link (856) says nothing of the carrier: printed books have them too.
   dedup.carrier:
     first_of:
-      - {value: microform, when: {temp.item_form: [a, b, c]}}
       - {value: online, when: {300$a: {contains: [online, en ligne, en línea]}}}
+      - {value: microform, when: {temp.item_form: [a, b, c]}}
       - {value: disc, when: {LDR/06: [a, e, m], 300$a: {contains: [-rom, optical dis, computer dis]}}}
       - {value: microform, when: {any: [{245$h: {contains: microf}}, {300$a: {contains: microf}}]}}
       # A record copied from the online version's often keeps its codes, so the words count first.

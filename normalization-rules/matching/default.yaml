@@ -432,6 +432,8 @@ dedup:
       title prefix: 0
       title/title_area words 100% both ways: 0
       type is map: -40 (the titles may name different sheets)
+      # A statement of responsibility may name the author's other books.
+      pages different and not pages within 2 and not title words 60%: -30 (neither titles nor page counts agree)
       title/title_area words 100%: 0
       not pages equal: -10 (neither titles nor page counts agree)
       # A bill and the report on it share most of their words, and may both fill two pages.
@@ -455,8 +457,9 @@ dedup:
       type equal and not type is text: 0
       in family same beginning: -25 (many titles begin like these, and one has more words)
       in family same ending: -25 (many titles end like these, and one has more words)
-      pages on both sides and not pages over 10 and set missing and not title prefix: -35 (a few pages, and one title has more words)
-      pages missing and not volumes on both sides and level is part: -25 (one title has more words, and there are no pages to compare)
+      short on both sides and not pages over 10 and not title prefix: -45 (a few pages, and one title has more words)
+      pages missing and level is part: -25 (one article's title has more words)
+      pages missing and carrier is online and not title prefix: -25 (one title has more words, and there are no pages to compare)
     accompanying item:
       ancillary different: -80 (different accompanying items)
       ancillary on one side and not pages equal: -80 (one is a kit, supplement or the like)
@@ -470,7 +473,7 @@ dedup:
       publisher on both sides: 0
       series equal: 0
       title equal and not title under 5 words: 0
-      not bodies words 80%: -20 (little but the title to go by)
+      not bodies words 80%: -15 (little but the title to go by)
     uniform title:
       uniform_numbers conflicting: -70 (numbers in the uniform titles differ)
       level is serial and title_entry different: -50 (the serials' uniform titles differ)
@@ -510,12 +513,12 @@ dedup:
       part on one side and not title equal: -15 (only one names a part)
     year:
       year equal: 12 (same year)
-      years equal: -15 (dates have only a secondary year in common)
+      years equal: -8 (dates have only a secondary year in common)
       imprint_years different and not imprint_years over 1830: veto (hand-press books of different years)
       year different and imprint_years missing and not year over 1830: veto (hand-press books of different years)
       year different and imprint_years on one side: -20 (years differ, but one imprint has none)
-      year within 1 and pages equal and pages over 50: -18 (a year apart, in books of one length)
-      year within 1: -24 (a year apart)
+      year within 1 and pages equal and pages over 50: -16 (a year apart, in books of one length)
+      year within 1: -20 (a year apart)
       year within 5: -38 (a few years apart)
       year different: -42 (years differ)
       decades different: -30 (decades differ)

@@ -97,9 +97,17 @@ fn one_detail_can_name_another_item() {
 fn records_that_a_cataloguer_told_apart_do_not_merge() {
     let (few, plan) = ("300 __$a24 p. ;$c28 cm", "245 10$aA plan for the inland waters");
     let [one, two] = ["035 __$a(OCoLC)1", "035 __$a(OCoLC)2"];
-    let cases: [[&[&str]; 2]; 6] = [
+    let cases: [[&[&str]; 2]; 8] = [
         [&["100", "110 1_$aFenby.", plan, few], &["100", "110 1_$aSaltcote.", plan, few]],
         [&["100", "700 1_$aVesper, Tom", few], &["100", "700 1_$aHolt, Ina", few]],
+        [
+            &["245 10$aStory hours for children", "300 __$a4 p."],
+            &["245 10$aStory hours for blind children", "300 __$a4 p."],
+        ],
+        [
+            &["245 10$aLocks and weirs /$cby the author of Tide tables", "300 __$a164 p. ;$c22 cm"],
+            &["245 10$aTide tables", "300 __$a124 p. ;$c22 cm"],
+        ],
         [&["088 __$aTR-101"], &["088 __$aTR-102"]],
         [&["490 0_$aLeaflet ;$v11", few], &["490 0_$aLeaflet ;$v12", few]],
         [&[one], &[two, "775 08$w(OCoLC)1"]],
