@@ -357,7 +357,6 @@ values:
   first_publisher: {if_has: story, from: publisher, letters: 6, take: 1}
   anonymous_title: {if_lacks: author, from: distinct_title, take: 1}
   anonymous_start: {from: anonymous_title, letters: 18}
-  own_title: {first_of: [anonymous_title, preferred_title]}
   linked_oclc: {from: [current_oclc, frbr.linked_oclc]}
   serial_number: {if_has: serial, from: [issn, frbr.linked_issn]}
   frequency: {if_has: serial, from: title, keep: frequencies}
@@ -662,7 +661,7 @@ works:
     title entry: {parts: title_entry, with: [class, part, document], limit: 5000}
     generic title: {parts: [creator, generic_title, year], with: [class, pages, uniform_title, series_number, document, occasion], limit: 50}
     # The rest find one edition in several carriers, however differently they were catalogued.
-    name, title and year: {parts: [creator, own_title, year, not_film], with: [class, series_number, document, event], limit: 50}
+    body, title and year: {parts: [creator, anonymous_title, year, not_film], with: [class, series_number, document, event], limit: 50}
     serial: {parts: [serial, bodies, all_titles], with: [class, author, series_number, serial_edition], limit: 50}
     ISSN: {parts: serial_number, with: [class, part], limit: 200}
     serial and publisher: {parts: [distinct_title, serial_publisher, year], with: [class, creator, series_number, serial_edition], limit: 50}
