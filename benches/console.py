@@ -102,6 +102,7 @@ def requests(pipes, records, chance):
         "a group": at("/record", id=merged["dedup_id"] or merged["id"]),
         "a work": at("/record", id=a["work_id"] or a["id"]),
         "explain": at("/explain", a=a["id"], b=b["id"]),
+        "review queue": at("/review", source=a["source"]),
         "try rules": at("/rules", pipe=a["source"], id=a["id"]),
         "search: everything": "/catalog",
         "search: a word": at("/catalog", q=chance.choice(words)),

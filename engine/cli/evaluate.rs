@@ -7,14 +7,18 @@ use super::{
     output::{self, counted, number, print_line},
 };
 use crate::{
-    catalog::{evaluate, status::chosen_sources},
+    catalog::{
+        evaluate::{self, LabelFile},
+        status::chosen_sources,
+    },
     model::Level,
 };
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A table with the columns id_a, id_b and same, or with id and cluster
-    file: PathBuf,
+    /// A table with the columns id_a, id_b and same, or with id and cluster; or an overrides file,
+    /// which is then switched off for scoring. By default, the site's overrides
+    file: Option<PathBuf>,
     /// Score works (FRBR) instead of duplicates
     #[arg(long, alias = "frbr")]
     works: bool,
@@ -31,16 +35,18 @@ pub fn evaluate(args: Args, context: &Context) -> Result<Exit> {
     let mut store = site.store()?;
     let sources = chosen_sources(&args.source, &site, &mut store)?;
     let level = if args.works { Level::Frbr } else { Level::Dedup };
-    let found = evaluate::evaluate(&args.file, level, &sources, &site.matching()?, &mut store)?;
+    let file = args.file.as_deref().map_or(LabelFile::Overrides, LabelFile::At);
+    let found = evaluate::evaluate(file, level, &sources, &site, &mut store)?;
     if !found.is_current {
         output::note(
             "warning: these groups are older than the profile or the overrides; run a pipe first",
         );
     }
-    if let [first, ..] = &found.unknown_ids[..] {
-        let ids = counted(found.unknown_ids.len() as u64, "id");
+    warn_of_unknown(&found.unknown_ids);
+    if found.unlabelled > 0 {
         output::note(format!(
-            "warning: {ids} left out, as no live record has them, such as {first:?}"
+            "warning: {} left out, with no label",
+            counted(found.unlabelled, "row")
         ));
     }
     if found.waiting > 0 {
@@ -52,19 +58,31 @@ pub fn evaluate(args: Args, context: &Context) -> Result<Exit> {
     if context.json {
         return output::json(&found).map(|()| Exit::Done);
     }
-    let [precision, recall, f1] = [found.precision, found.recall, found.f1]
-        .map(|share| share.map_or("-".into(), |share| format!("{share:.3}")));
+    let score = found.score;
+    let [precision, recall, f1] = score.shown();
     let kind = if args.works { "Works" } else { "Duplicates" };
     print_line(format!("{kind}: precision {precision}, recall {recall}, F1 {f1}"))?;
     print_line(format!(
         "{} found, {} wrong, {} missed",
-        counted(found.found, "pair"),
-        number(found.wrong),
-        number(found.missed)
+        counted(score.found, "pair"),
+        number(score.wrong),
+        number(score.missed)
     ))?;
+    if found.without_overrides {
+        print_line(
+            "Scored with the overrides switched off. They are hard cases, so the whole catalog scores higher.",
+        )?;
+    } else if let Some([low, high]) = found.precision_interval {
+        print_line(format!(
+            "95% interval for precision, if the pairs were drawn at random: {low:.3} to {high:.3}"
+        ))?;
+        if found.is_sample_of_merges {
+            print_line("Every labelled pair is grouped, so recall and F1 say nothing here.")?;
+        }
+    }
     for (heading, count, pairs) in [
-        ("Wrongly together", found.wrong, &found.wrong_pairs),
-        ("Missed", found.missed, &found.missed_pairs),
+        ("Wrongly together", score.wrong, &found.wrong_pairs),
+        ("Missed", score.missed, &found.missed_pairs),
     ] {
         let shown = &pairs[..pairs.len().min(args.limit)];
         if !shown.is_empty() {
@@ -73,4 +91,13 @@ pub fn evaluate(args: Args, context: &Context) -> Result<Exit> {
         }
     }
     Ok(Exit::Done)
+}
+
+pub fn warn_of_unknown(ids: &[String]) {
+    if let [first, ..] = ids {
+        let ids = counted(ids.len() as u64, "id");
+        output::note(format!(
+            "warning: {ids} left out, as no live record has them, such as {first:?}"
+        ));
+    }
 }

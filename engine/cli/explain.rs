@@ -13,7 +13,7 @@ const VALUE_WIDTH: usize = 36;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A record, such as north.123
+    /// A record, such as north.123, or a group, which stands for its preferred record
     a: String,
     /// The record to compare it with
     b: String,

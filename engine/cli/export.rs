@@ -57,7 +57,7 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
         }
         _ => OutputMapping::default(),
     };
-    let merged_by = args.merged.then(|| site.matching()).transpose()?;
+    let merged_by = args.merged.then(|| site.matching_without_overrides()).transpose()?;
     let mut store = site.store()?;
     let sources = chosen_sources(&args.source, &site, &mut store)?;
     let fields = args.fields.iter().filter(|_| format == ExportFormat::Csv);

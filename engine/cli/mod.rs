@@ -27,6 +27,7 @@ mod report;
 mod resume;
 mod retry;
 mod review;
+mod review_prompt;
 mod run;
 mod runs;
 mod schema;
@@ -37,6 +38,7 @@ mod status;
 mod stop;
 mod summary;
 mod test;
+mod tune;
 mod undo;
 mod validate;
 
@@ -120,12 +122,14 @@ enum Command {
     History(history::Args),
     /// Explain why two records are, or are not, duplicates or the same work
     Explain(explain::Args),
-    /// List the largest groups and the borderline matches
+    /// Review doubtful merges and near misses, or draw a sample of merges to label
     Review(review::Args),
-    /// Override matching: keep records together, apart or alone
+    /// Override matching: keep records together or apart, or list and withdraw such decisions
     Override(overrule::Args),
-    /// Measure matching accuracy against a file of known matches
+    /// Measure matching accuracy against known matches, or against your overrides
     Evaluate(evaluate::Args),
+    /// Fit the matching profile's points to known matches, and write a new profile
+    Tune(tune::Args),
     /// Search the merged catalog
     Search(search::Args),
     /// Count or list the titles that libraries hold alone, or share
@@ -202,6 +206,7 @@ impl Command {
             Self::Review(args) => review::review(args, context),
             Self::Override(args) => overrule::overrule(args, context),
             Self::Evaluate(args) => evaluate::evaluate(args, context),
+            Self::Tune(args) => tune::tune(args, context),
             Self::Search(args) => search::search(args, context),
             Self::Headings(args) => headings::headings(args, context),
             Self::Overlap(args) => overlap::overlap(args, context),

@@ -25,7 +25,7 @@ pub fn show(args: Args, context: &Context) -> Result<Exit> {
         let ids = Vec::from_iter(former.iter().map(|record| record.id.as_str())).join(", ");
         output::note(format!("{} is no longer in use. Its records were {ids}.", args.id.trim()));
     }
-    match show::find(&args.id, &site.matching()?, store)? {
+    match show::find(&args.id, &site.matching_without_overrides()?, store)? {
         found if context.json => output::json(&found),
         ShowResult::Record(record) => show_record(&record),
         ShowResult::Group(title) => show_group(&title),

@@ -4,7 +4,6 @@
 //! Records that share a dedup key are compared for points; those that share a work key are one
 //! work. Nothing here knows what is stored or what has changed.
 
-mod add_decision;
 mod cluster;
 mod conditions;
 mod extraction;
@@ -16,19 +15,20 @@ mod partition;
 mod scoring;
 mod settings;
 mod similarity;
+mod tuning;
 mod values;
 mod vector;
 mod word_table;
 
-pub use add_decision::add_decision;
 pub use cluster::Link;
 pub use families::{Families, FamilyKey};
 pub use keys::{KeyKind, Keys, MatchKey};
 pub use merged::{set_work_fields, shares_work};
-pub use overrides::{Decision, DecisionKind, Decisions, OverridesFile};
+pub use overrides::{Decision, DecisionKind, Decisions, Override, OverridesFile};
 pub use partition::Partition;
 pub use scoring::{Finding, Outcome};
 pub use settings::{MatchingSettings, ProfileFile};
+pub use tuning::{Example, LinePoints, fit, profile_text};
 pub use values::Values;
 pub use vector::MatchVector;
 
@@ -45,8 +45,6 @@ const METHOD: &str = "2";
 #[derive(Debug)]
 pub struct Matching {
     pub profile: String,
-    /// Where decisions are kept, from the site's folder.
-    pub overrides_file: String,
     pub threshold: i32,
     pub floor: Option<i32>,
     pub within_source: bool,
@@ -62,6 +60,19 @@ pub struct Matching {
 impl Matching {
     /// `settings` is what `bibpipe.yaml` has under `matching`.
     pub fn load(settings: Option<&Node>, files: &dyn SiteFiles) -> Result<Self, Mistakes> {
+        let overrides = MatchingSettings::read(settings)?.overrides;
+        let mut mistakes = Mistakes::default();
+        let profile = mistakes.keep(Self::without_overrides(settings, files));
+        match profile.zip(mistakes.keep(load_overrides(overrides.as_ref(), files))) {
+            Some((profile, decisions)) => Ok(Self { decisions, ..profile }),
+            None => Err(mistakes),
+        }
+    }
+
+    pub fn without_overrides(
+        settings: Option<&Node>,
+        files: &dyn SiteFiles,
+    ) -> Result<Self, Mistakes> {
         let site = MatchingSettings::read(settings)?;
         let default = || Located { value: "default".into(), place: Place::whole("bibpipe.yaml") };
         let name = site.profile.clone().unwrap_or_else(default);
@@ -88,10 +99,7 @@ impl Matching {
         let scoring = keys[0].as_ref().and_then(|keys| {
             mistakes.keep(Scoring::compile(dedup.comparisons.as_ref(), &layers, &reader, keys))
         });
-        let decisions = mistakes.keep(load_overrides(site.overrides.as_ref(), files));
-        let (Some(scoring), [Some(dedup_keys), Some(work_keys)], Some(decisions)) =
-            (scoring, keys, decisions)
-        else {
+        let (Some(scoring), [Some(dedup_keys), Some(work_keys)]) = (scoring, keys) else {
             return Err(mistakes);
         };
 
@@ -101,16 +109,13 @@ impl Matching {
         let common = Fingerprint::of(METHOD).and(common).and(as_physical.concat());
         Ok(Self {
             profile: name.value,
-            overrides_file: site
-                .overrides
-                .map_or(overrides::OVERRIDES_FILE.into(), |path| path.value),
             threshold: dedup.threshold.into(),
             floor: dedup.floor.map(i32::from),
             within_source,
             reader,
             scoring,
             keys: [dedup_keys, work_keys],
-            decisions,
+            decisions: Default::default(),
             fingerprints: [
                 common.and(part("dedup")).and([u8::from(within_source)]),
                 common.and(part("works")),

@@ -97,6 +97,11 @@ impl Site {
         Matching::load(self.settings.matching.as_ref(), &self.files())
     }
 
+    /// Enough to show the stored groups, so that a mistake in the overrides hides no record.
+    pub fn matching_without_overrides(&self) -> Result<Matching, Mistakes> {
+        Matching::without_overrides(self.settings.matching.as_ref(), &self.files())
+    }
+
     pub fn runs_folder(&self) -> PathBuf {
         self.root.join("var/runs")
     }

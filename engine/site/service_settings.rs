@@ -56,4 +56,6 @@ pub enum Permission {
     Run,
     /// Post records.
     Submit,
+    /// Save and withdraw decisions about matching, and write a tuned profile.
+    Decide,
 }

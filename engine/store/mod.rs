@@ -73,7 +73,8 @@ pub use feed::{FeedKind, FeedPosition};
 #[cfg(test)]
 pub use groups::Placement;
 pub use groups::{
-    GroupNumber, KeyEntry, Membership, Shard, StoredVector, VectorChange, members_hash,
+    GroupNumber, KeyEntry, Membership, QueueFilter, QueueOrder, QueuedPair, Shard, StoredVector,
+    VectorChange, members_hash,
 };
 pub use history::{RecordVersion, VersionDetail};
 pub use identifiers::IdentifierEntry;

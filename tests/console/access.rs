@@ -12,17 +12,19 @@ const ALLOWED: [(&str, &str); 3] = [
         "viewer",
         "get / get /pipes/{pipe} get /pipes/{pipe}/failed get /pipes/{pipe}/failed/download get /runs/{run}
          get /runs/{run}/report.csv get /runs/{run}/files/{file} get /sources get /sources/{source}
-         get /catalog get /record get /explain get /rules post /rules post /sign-out",
+         get /catalog get /record get /explain get /rules post /rules post /sign-out
+         get /review get /review/decisions get /review/accuracy post /review/accuracy get /review/sample.csv",
     ),
     (
         "operator",
         "post /pipes/{pipe}/run post /pipes/{pipe}/retry post /runs/{run}/suspend post /runs/{run}/resume
-         post /runs/{run}/terminate post /sources/{source}/delete",
+         post /runs/{run}/terminate post /sources/{source}/delete post /review/apply",
     ),
     (
         "administrator",
         "get /define post /define get /pipes/{pipe}/edit post /pipes/{pipe}/edit get /pipes/{pipe}/yaml
-         post /pipes/{pipe}/yaml get /pipes/{pipe}/delete post /pipes/{pipe}/delete post /overrule",
+         post /pipes/{pipe}/yaml get /pipes/{pipe}/delete post /pipes/{pipe}/delete post /overrule
+         get /overrule post /review post /review/withdraw",
     ),
 ];
 
@@ -39,7 +41,8 @@ impl Route {
             .iter()
             .fold(self.path.to_owned(), |path, (part, value)| path.replace(part, value));
         if self.verb == "get" {
-            client.get(&format!("{path}?id=north.1"))
+            let query = if path == "/overrule" { "level=dedup&ruling=alone&a" } else { "id" };
+            client.get(&format!("{path}?{query}=north.1"))
         } else {
             client.post(&path, &[])
         }

@@ -81,6 +81,12 @@ impl Browser {
         self.act(&xpath, "value", &json!({"text": text}));
     }
 
+    /// A key, with no field in focus.
+    #[track_caller]
+    pub fn press(&self, key: &str) {
+        self.act("//body", "value", &json!({"text": key}));
+    }
+
     /// What can be seen of the page.
     pub fn text(&self) -> String {
         let text = self

@@ -25,7 +25,7 @@ fn markup_is_shown_as_text_on_every_page() {
     let pages = format!(
         "/ /pipes/north /pipes/north/edit /pipes/north/failed /runs/1 /sources/north /catalog /catalog?q={id}&topic={id}
          /record?id=north.{id} /record?id=dedupmrg1 /record?id=1 /explain?a=north.{id}&b=south.{id} /explain?a={id}&b=x
-         /rules?pipe=north&id={id}"
+         /rules?pipe=north&id={id} /overrule?level=dedup&ruling=out&a=north.{id} /review?since={id} /review/decisions?record={id}"
     );
     for path in pages.split_whitespace() {
         let page = client.get(path).says(ESCAPED).omits("<marquee").omits("=\"javascript");

@@ -7,6 +7,7 @@ mod defining;
 mod headings;
 mod inert;
 mod pages;
+mod review;
 mod search;
 mod tour;
 mod undo;

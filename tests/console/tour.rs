@@ -62,8 +62,10 @@ fn define_test_run_retry_search_explain_and_split() {
     browser.click("Why?");
     browser.sees("Merged as duplicates");
     browser.sees("Because they match with");
-    browser.type_into("Your reason", "Another printing");
     browser.click("Keep apart");
+    browser.sees("On its own");
+    browser.type_into("Your reason", "Another printing");
+    browser.click("Save");
     browser.sees("Not merged");
     browser.sees("Another printing (by ann)");
     assert!(site.export().iter().all(|record| record["dedup_id"].is_null()));

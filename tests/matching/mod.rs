@@ -7,7 +7,9 @@ mod default_profile;
 mod first_release;
 mod history;
 mod look_alikes;
+pub mod review;
 mod settings;
+pub mod tuning;
 
 use std::collections::BTreeMap;
 

@@ -86,6 +86,8 @@ fn opens_whole(choose_database: fn(&Site)) {
     site.line("failed gifts").exits(0).says("it has no id");
     site.line("show gifts.0").exits(0).says("As delivered");
 
+    site.line("review").exits(0).says("run a pipe first");
+
     let before = ids(&site);
     site.line("run --all --type no_harvest").exits(0);
     site.line("check").exits(0).says("grouped as a rebuild");
@@ -109,4 +111,17 @@ fn the_catalog_of_0_1_0_regroups_in_its_next_run_and_keeps_its_ids() {
     assert!(!explain().stdout.contains("have changed since"));
     site.line("check").exits(0).says("grouped as a rebuild");
     assert_eq!(groups(), before);
+}
+
+#[test]
+fn the_catalog_of_0_1_0_gets_its_review_queue_from_its_next_run() {
+    let site = Site::new();
+    lay_out_0_1_0(&site);
+    // At this threshold, duplicates that agree in everything are still in doubt.
+    let profile = "extends: default\ndedup: {threshold: 90}";
+    site.write("normalization-rules/matching/default.yaml", profile);
+    let total = || site.line("review --json").exits(0).json()["total"].as_u64().unwrap();
+    assert_eq!(total(), 0);
+    site.line("run gifts --type dedup_frbr").exits(0);
+    assert!(total() > 0);
 }

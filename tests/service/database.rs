@@ -64,6 +64,8 @@ fn a_nul_in_an_address_is_the_callers_mistake() {
         "/record?id=%00",
         "/explain?a=north.%00&b=north.b1",
         "/catalog?q=%00",
+        "/review?source=%00",
+        "/overrule?level=dedup&ruling=out&a=north.%00",
         "/sources/%00",
         "/pipes/%00",
         "/runs/1/files/%00",

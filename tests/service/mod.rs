@@ -7,6 +7,7 @@ mod description;
 mod headings;
 mod notifications;
 mod queue;
+mod review;
 mod search;
 mod server;
 mod settings;

@@ -1,12 +1,13 @@
 //! Reads a table that says which records are the same.
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use anyhow::{Context, Result, anyhow, bail};
 
 use crate::{
     formats::{self, ReadSettings},
-    model::names,
+    matching::{Decision, DecisionKind, Override},
+    model::{RecordId, names},
     record::Row,
 };
 
@@ -21,7 +22,8 @@ pub(super) enum Labels {
 }
 
 impl Labels {
-    pub fn read(path: &Path) -> Result<Self> {
+    /// Also gives the number of pairs whose `same` is still empty.
+    pub fn read(path: &Path) -> Result<(Self, u64)> {
         let columns = PAIR_COLUMNS.iter().chain(&CLUSTER_COLUMNS).map(|name| name.to_string());
         let settings = ReadSettings { columns: columns.collect(), ..ReadSettings::default() };
         let mut rows = Vec::new();
@@ -36,13 +38,19 @@ impl Labels {
             })
         };
         if PAIR_COLUMNS.iter().all(|name| column(first, name).is_some()) {
-            let mut pairs = Vec::new();
+            let (mut pairs, mut unlabelled) = (Vec::new(), 0);
             each(&mut |row| {
-                pairs
-                    .push(([cell(row, "id_a")?, cell(row, "id_b")?], is_yes(&cell(row, "same")?)?));
+                let ids = [cell(row, "id_a")?, cell(row, "id_b")?];
+                match cell(row, "same").ok().filter(|text| text != "?") {
+                    Some(text) => pairs.push((ids, is_yes(&text)?)),
+                    None => unlabelled += 1,
+                }
                 Ok(())
             })?;
-            return Ok(Self::Pairs(pairs));
+            if pairs.is_empty() {
+                bail!("`same` is empty in every row; write yes or no there");
+            }
+            return Ok((Self::Pairs(pairs), unlabelled));
         }
         if CLUSTER_COLUMNS.iter().all(|name| column(first, name).is_some()) {
             let mut members = Vec::new();
@@ -53,9 +61,26 @@ impl Labels {
                 members.push([cell(row, "id")?, cluster?]);
                 Ok(())
             })?;
-            return Ok(Self::Clusters(members));
+            return Ok((Self::Clusters(members), 0));
         }
         bail!("it needs a header that names the columns id_a, id_b and same, or id and cluster")
+    }
+
+    /// `together` labels each pair of its records the same, and `apart` different.
+    pub fn of_overrides(overrides: &[Override]) -> Self {
+        let mut pairs = BTreeSet::new();
+        let decisions = overrides.iter().flat_map(Override::decisions);
+        for Decision { ruling, records, .. } in
+            decisions.filter(|d| d.ruling != DecisionKind::Alone)
+        {
+            for (at, a) in records.iter().enumerate() {
+                let label = |b: &RecordId| {
+                    ([a.to_string(), b.to_string()], ruling == DecisionKind::Together)
+                };
+                pairs.extend(records[at + 1..].iter().map(label));
+            }
+        }
+        Self::Pairs(pairs.into_iter().collect())
     }
 
     pub fn ids(&self) -> Vec<&str> {
@@ -84,8 +109,8 @@ fn cell(row: &Row, name: &str) -> Result<String> {
 
 fn is_yes(text: &str) -> Result<bool> {
     match text.to_lowercase().as_str() {
-        "1" | "1.0" | "true" | "yes" | "y" => Ok(true),
-        "0" | "0.0" | "false" | "no" | "n" => Ok(false),
+        "1" | "1.0" | "true" | "yes" | "y" | "same" => Ok(true),
+        "0" | "0.0" | "false" | "no" | "n" | "different" => Ok(false),
         _ => bail!("`same` is {text:?}; write 1 or 0, or yes or no"),
     }
 }

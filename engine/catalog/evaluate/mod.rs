@@ -1,19 +1,25 @@
-//! Scores the catalog's groups, pair by pair, against a file of known matches.
+//! Scores the catalog's groups, pair by pair, against known matches, and tunes a profile to them.
 
+mod labelled;
 mod labels;
+pub mod tune;
 
-use std::{collections::BTreeMap, path::Path};
+use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use foldhash::HashMap;
 use serde::Serialize;
 
-use self::labels::Labels;
+pub use self::labelled::{LabelFile, UnusableLabels};
+use self::{
+    labelled::{LabelledRecord, LabelledSet},
+    labels::Labels,
+};
 use crate::{
-    matching::Matching,
-    model::{Level, RecordId, RecordKey, SourceCode},
+    model::{Level, RecordId, SourceCode},
     run::dedup_frbr,
-    store::{GroupNumber, RecordState, Store},
+    site::Site,
+    store::Store,
 };
 
 /// Wrong pairs can number the square of the records.
@@ -22,6 +28,29 @@ const ERRORS_LISTED: usize = 10_000;
 #[derive(Serialize)]
 pub struct Evaluation {
     pub level: Level,
+    #[serde(flatten)]
+    pub score: Score,
+    /// Where precision lies with 95% confidence, if the listed pairs were drawn at random. None
+    /// for clusters, whose pairs are not independent.
+    pub precision_interval: Option<[f64; 2]>,
+    /// Every labelled pair is grouped, as in a sample of merges, so recall says nothing.
+    pub is_sample_of_merges: bool,
+    /// The labels were the overrides, so the groups were made again without them.
+    pub without_overrides: bool,
+    /// Rows whose `same` is empty.
+    pub unlabelled: u64,
+    pub wrong_pairs: Vec<[RecordId; 2]>,
+    pub missed_pairs: Vec<[RecordId; 2]>,
+    /// Ids that no live record has. Their pairs are not counted.
+    pub unknown_ids: Vec<String>,
+    /// How many of the labelled records still wait for this level.
+    pub waiting: u64,
+    /// False when the profile or the overrides have changed since the groups were made.
+    pub is_current: bool,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Score {
     /// None when the catalog groups none of the labelled pairs.
     pub precision: Option<f64>,
     /// None when no pair is labelled the same.
@@ -33,26 +62,12 @@ pub struct Evaluation {
     pub wrong: u64,
     /// Together only in the labels.
     pub missed: u64,
-    pub wrong_pairs: Vec<[RecordId; 2]>,
-    pub missed_pairs: Vec<[RecordId; 2]>,
-    /// Ids that no live record has. Their pairs are not counted.
-    pub unknown_ids: Vec<String>,
-    /// How many of the labelled records still wait for this level.
-    pub waiting: u64,
-    /// False when the profile or the overrides have changed since the groups were made.
-    pub is_current: bool,
-}
-
-struct LabelledRecord {
-    id: RecordId,
-    key: RecordKey,
-    /// The record's group, or its own key if it is in none.
-    group: Result<GroupNumber, RecordKey>,
 }
 
 #[derive(Default)]
 struct PairCounts {
     found: u64,
+    rightly_apart: u64,
     wrong: WrongPairs,
     missed: WrongPairs,
 }
@@ -65,82 +80,61 @@ struct WrongPairs {
 
 /// An id in the file is a record's whole id, or its id within one of `sources`.
 pub fn evaluate(
-    path: &Path,
+    file: LabelFile,
     level: Level,
     sources: &[SourceCode],
-    matching: &Matching,
+    site: &Site,
     store: &mut Store,
 ) -> Result<Evaluation> {
-    let labels = Labels::read(path).with_context(|| format!("{} can't be used", path.display()))?;
-    let ids = labels.ids();
-    let (records, waiting) = store.read(|store| {
-        let records = look_up(&ids, level, sources, store)?;
+    let matching = site.matching()?;
+    store.read(|store| {
+        let LabelledSet { labels, records, unknown_ids, unlabelled, without_overrides } =
+            LabelledSet::load(file, level, sources, site, store)?;
+        let PairCounts { found, rightly_apart, wrong, missed } = match &labels {
+            Labels::Pairs(pairs) => tally_pairs(pairs, &records),
+            Labels::Clusters(members) => tally_clusters(members, &records)?,
+        };
+        let is_pair_list = matches!(labels, Labels::Pairs(_));
         let keys = Vec::from_iter(records.values().map(|record| record.key));
-        Ok((records, store.previous_vectors(level, &keys)?.len() as u64))
-    })?;
-    if records.is_empty() {
-        bail!("no live record has any id in {}, such as {:?}", path.display(), ids[0]);
-    }
-    let PairCounts { found, wrong, missed } = match &labels {
-        Labels::Pairs(pairs) => tally_pairs(pairs, &records),
-        Labels::Clusters(members) => tally_clusters(members, &records)?,
-    };
-    let share =
-        |part: u64, rest: u64| (part + rest > 0).then(|| part as f64 / (part + rest) as f64);
-    Ok(Evaluation {
-        level,
-        precision: share(found, wrong.count),
-        recall: share(found, missed.count),
-        f1: share(found, missed.count).and(share(2 * found, wrong.count + missed.count)),
-        found,
-        wrong: wrong.count,
-        missed: missed.count,
-        wrong_pairs: wrong.pairs,
-        missed_pairs: missed.pairs,
-        unknown_ids: ids
-            .iter()
-            .filter(|id| !records.contains_key(**id))
-            .map(|id| id.to_string())
-            .collect(),
-        waiting,
-        is_current: dedup_frbr::is_current(store, matching, level)?,
+        Ok(Evaluation {
+            level,
+            score: Score::new(found, wrong.count, missed.count),
+            precision_interval: wilson_interval(found, wrong.count).filter(|_| is_pair_list),
+            is_sample_of_merges: is_pair_list && rightly_apart + missed.count == 0,
+            without_overrides,
+            unlabelled,
+            wrong_pairs: wrong.pairs,
+            missed_pairs: missed.pairs,
+            unknown_ids,
+            waiting: store.previous_vectors(level, &keys)?.len() as u64,
+            is_current: without_overrides || dedup_frbr::is_current(store, &matching, level)?,
+        })
     })
 }
 
-fn look_up(
-    ids: &[&str],
-    level: Level,
-    sources: &[SourceCode],
-    store: &mut Store,
-) -> Result<HashMap<String, LabelledRecord>> {
-    let mut records = HashMap::<String, LabelledRecord>::default();
-    for (source, is_whole) in sources.iter().flat_map(|source| [(source, true), (source, false)]) {
-        let prefix = if is_whole { format!("{source}.") } else { String::new() };
-        let own = Vec::from_iter(ids.iter().filter_map(|id| id.strip_prefix(&prefix)));
-        for record in
-            store.records_by_id(source, &own)?.into_iter().filter(|r| r.state == RecordState::Live)
-        {
-            let written = format!("{prefix}{}", record.id.source_id());
-            if let Some(other) = records.get(&written) {
-                bail!(
-                    "{written:?} may be {} or {}; write whole ids, or name one source with --source",
-                    other.id,
-                    record.id
-                );
-            }
-            records.insert(
-                written,
-                LabelledRecord { id: record.id, key: record.key, group: Err(record.key) },
-            );
-        }
+impl Score {
+    fn new(found: u64, wrong: u64, missed: u64) -> Self {
+        let share =
+            |part: u64, rest: u64| (part + rest > 0).then(|| part as f64 / (part + rest) as f64);
+        let (precision, recall) = (share(found, wrong), share(found, missed));
+        let f1 = recall.and(share(2 * found, wrong + missed));
+        Self { precision, recall, f1, found, wrong, missed }
     }
-    let keys = Vec::from_iter(records.values().map(|record| record.key));
-    let groups: HashMap<_, _> =
-        store.memberships(level, &keys)?.iter().map(|m| (m.key, m.group)).collect();
-    for record in records.values_mut() {
-        record.group = groups.get(&record.key).copied().ok_or(record.key);
+
+    /// Precision, recall and F1, as people read them.
+    pub fn shown(&self) -> [String; 3] {
+        [self.precision, self.recall, self.f1]
+            .map(|share| share.map_or("-".into(), |share| format!("{share:.3}")))
     }
-    Ok(records)
+}
+
+/// Wilson's score interval at 95%, which stays honest for small samples and shares near 1.
+fn wilson_interval(right: u64, wrong: u64) -> Option<[f64; 2]> {
+    const Z: f64 = 1.959_964;
+    let (right, wrong) = (right as f64, wrong as f64);
+    let all = Some(right + wrong).filter(|all| *all > 0.0)?;
+    let (middle, spread) = (right + Z * Z / 2.0, Z * (right * wrong / all + Z * Z / 4.0).sqrt());
+    Some([middle - spread, middle + spread].map(|end| (end / (all + Z * Z)).clamp(0.0, 1.0)))
 }
 
 fn tally_pairs(
@@ -154,7 +148,7 @@ fn tally_pairs(
             (true, true) => tally.found += 1,
             (true, false) => tally.missed.add(&[a], &[b]),
             (false, true) => tally.wrong.add(&[a], &[b]),
-            (false, false) => {}
+            (false, false) => tally.rightly_apart += 1,
         }
     }
     tally
@@ -171,7 +165,9 @@ fn tally_clusters(
         match clusters.insert(record.key, cluster) {
             None => cells.entry((cluster, record.group)).or_default().push(record),
             Some(other) if other == cluster => {}
-            Some(other) => bail!("{id} is labelled both {other:?} and {cluster:?}; keep one"),
+            Some(other) => bail!(UnusableLabels(format!(
+                "{id} is labelled both {other:?} and {cluster:?}; keep one"
+            ))),
         }
     }
     let mut tally = PairCounts::default();

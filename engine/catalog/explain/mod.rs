@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use self::pair_context::PairContext;
 pub use self::reasons::Reason;
-use super::show::not_found;
+use super::{review, show::not_found};
 use crate::{
     matching::{Finding, Matching, Outcome},
     model::{DedupId, Level, RecordId, RecordKey, WorkId},
@@ -84,9 +84,6 @@ impl RecordSummary {
     /// A live record, by the id that a user gave.
     pub fn find(id: &str, store: &mut Store) -> Result<Self> {
         let id = id.trim();
-        if DedupId::parse(id).is_some() {
-            bail!("{id} is a group; name one of its records, which `bibpipe show {id}` lists");
-        }
         let stored = id.parse().ok().map(|id| store.record(&id)).transpose()?.flatten();
         let Some(stored) = stored else { return Err(not_found(id, store)?) };
         match CatalogRecord::by_keys(&[stored.key], store)?.first() {
@@ -98,7 +95,8 @@ impl RecordSummary {
 
 pub fn explain(a: &str, b: &str, matching: &Matching, store: &mut Store) -> Result<Explanation> {
     store.read(|store| {
-        let (a, b) = (RecordSummary::find(a, store)?, RecordSummary::find(b, store)?);
+        let [a, b] = review::record_ids([a, b], matching, store)?;
+        let (a, b) = (RecordSummary::find(&a, store)?, RecordSummary::find(&b, store)?);
         if a.key == b.key {
             bail!("both ids are {}; name two different records", a.id);
         }

@@ -131,7 +131,7 @@ impl Output {
             settings: settings.clone(),
             engine,
             mapping,
-            matching: site.matching()?,
+            matching: site.matching_without_overrides()?,
             fingerprint: files
                 .fingerprint()
                 .and(DOCUMENT_VERSION)

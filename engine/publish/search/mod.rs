@@ -141,7 +141,7 @@ impl SearchIndex {
         store: &mut Store,
         stop: &AtomicBool,
     ) -> Result<()> {
-        let matching = site.matching()?;
+        let matching = site.matching_without_overrides()?;
         let feed =
             FeedReader { matching: &matching, settings: Fingerprint::of(DOCUMENT_VERSION), stop };
         let lock = LockName::SearchIndex;

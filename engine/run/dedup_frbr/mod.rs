@@ -6,26 +6,28 @@
 //! run that is killed and resumed ends with the same groups and the same ids.
 
 mod basis;
-mod close_calls;
 mod forced;
 mod index;
 mod numbering;
 mod report;
+mod review_queue;
 #[cfg(test)]
 mod tests;
+mod trial;
 mod vectors;
 mod verify;
 mod widening;
 
 use anyhow::Result;
 pub use basis::is_current;
-pub use close_calls::close_calls;
 pub use forced::queue_forced;
 pub use index::KeyIndex;
 pub use report::GroupingReport;
+pub use trial::{awaiting_decisions, has_current_profile, trial_groups};
+pub use vectors::keys_of;
 pub use verify::{is_settled, verify};
 
-use self::{basis::Basis, numbering::Numbering, widening::Widening};
+use self::{basis::Basis, numbering::Numbering, review_queue::QueueUpdate, widening::Widening};
 use super::{Activity, RunMonitor};
 pub use crate::model::Level;
 use crate::{
@@ -77,7 +79,7 @@ pub fn group(
         false => store.requeued(level)?,
     };
     if let Some(old) = &stored {
-        unchanged.extend(vectors::keys_of(store, basis.overruled_since(old))?);
+        unchanged.extend(keys_of(store, basis.overruled_since(old))?);
     }
     let total = (new.len() + known.len() + unchanged.len()) as u64;
     if total == 0 && stored.is_none_or(|old| old == basis) {
@@ -96,15 +98,20 @@ pub fn group(
             monitor.progress(done + size.min(reached as u64), total);
             Ok(monitor.check()?)
         };
-        let numbering = store.read(|store| {
+        let (numbering, review_queue) = store.read(|store| {
             let mut widening = Widening::new(store, matching, level, &mut index, &changed);
             widening.add_changes(&known, &unchanged, &progress)?;
             let clusters = widening.cluster(&progress, &mut report)?;
-            Numbering::new(level, &clusters, store)
+            let review_queue = match level {
+                Level::Dedup => QueueUpdate::new(&clusters, &changed, matching, store)?,
+                Level::Frbr => QueueUpdate::default(),
+            };
+            Ok((Numbering::new(level, &clusters, store)?, review_queue))
         })?;
         store.write(|store| {
             index.save(store)?;
             numbering.save(store, &mut report)?;
+            review_queue.save(store)?;
             store.dequeue(level, &changed)?;
             basis.save(store, level)
         })?;

@@ -17,8 +17,8 @@ use crate::{
     record::Pnx,
     run::{Observer, RunMonitor},
     store::{
-        FeedKind, Hashes, Placement, RecordChange, RecordState, Store, StoredRecord, VectorChange,
-        testing,
+        FeedKind, Hashes, Placement, QueuedPair, RecordChange, RecordState, Store, StoredRecord,
+        VectorChange, testing,
     },
 };
 
@@ -205,6 +205,12 @@ impl Catalog {
         groups
     }
 
+    /// Without the times at which the pairs were found.
+    fn review_queue(&mut self) -> Vec<QueuedPair> {
+        let pairs = self.store.queued_pairs_of(&Vec::from_iter((1..=RECORDS).map(RecordKey)));
+        pairs.unwrap().into_iter().map(|pair| QueuedPair { found: 0, ..pair }).collect()
+    }
+
     fn shapes(&mut self) -> BTreeSet<(bool, (BTreeSet<i64>, bool))> {
         self.groups()
             .into_iter()
@@ -217,7 +223,7 @@ fn check_history(seed: u64, rounds: usize, new_store: &mut dyn FnMut() -> Store)
     let mut random = Rng::with_seed(seed);
     let (mut catalog, mut stopped) = (Catalog::new(new_store()), Catalog::new(new_store()));
     let mut settings = Settings::default();
-    let mut merged = 0;
+    let (mut merged, mut queued) = (0, 0);
     for round in 0..rounds {
         if random.u8(..6) == 0 {
             settings = random_settings(&mut random);
@@ -264,6 +270,8 @@ fn check_history(seed: u64, rounds: usize, new_store: &mut dyn FnMut() -> Store)
         );
         rebuilt.group(&matching, &Level::BOTH, None);
         assert_eq!(catalog.shapes(), rebuilt.shapes(), "seed {seed}, round {round}");
+        assert_eq!(catalog.review_queue(), rebuilt.review_queue(), "seed {seed}, round {round}");
+        queued += catalog.review_queue().len();
         merged += after.values().filter(|at| at.dedup.is_some()).count();
 
         let groups = catalog.groups();
@@ -273,7 +281,7 @@ fn check_history(seed: u64, rounds: usize, new_store: &mut dyn FnMut() -> Store)
         catalog.group(&matching, &Level::BOTH, None);
         assert_eq!(catalog.groups(), groups, "seed {seed}, round {round}: forcing changed an id");
     }
-    assert!(merged > rounds, "seed {seed} merges too little to prove anything");
+    assert!(merged.min(queued) > rounds, "seed {seed} merges too little to prove anything");
 }
 
 #[test]

@@ -98,7 +98,7 @@ impl<'a> Vectors<'a> {
 }
 
 /// The keys of those of the records that are stored.
-pub(super) fn keys_of<'a>(
+pub fn keys_of<'a>(
     store: &mut Store,
     ids: impl IntoIterator<Item = &'a RecordId>,
 ) -> Result<Vec<RecordKey>> {

@@ -39,6 +39,7 @@ pub(super) struct Member {
 pub(super) struct Clusters {
     /// In order of id.
     pub members: Vec<Member>,
+    pub positions: HashMap<RecordKey, usize>,
     /// Positions in `members`, with the sets in order of their first.
     pub sets: Vec<Vec<usize>>,
     /// For the review queue: the members' matches and near misses, with their points.
@@ -147,7 +148,7 @@ impl<'a> Widening<'a> {
             Level::Frbr => self.cluster_works(),
         };
         self.links.append(&mut self.near_misses);
-        Ok(Clusters { members: self.members, sets, pairs: self.links })
+        Ok(Clusters { members: self.members, positions: self.positions, sets, pairs: self.links })
     }
 
     /// Gives records that have the same candidates their turns together, so that those are read once.

@@ -18,6 +18,7 @@ macro_rules! for_numbers {
 mod key_index;
 mod memberships;
 mod past;
+mod review_queue;
 mod schema;
 mod vectors;
 mod waiting;
@@ -27,6 +28,7 @@ pub use key_index::{KeyEntry, Shard};
 pub use memberships::Placement;
 pub use memberships::{GroupNumber, Membership};
 pub use past::members_hash;
+pub use review_queue::{QueueFilter, QueueOrder, QueuedPair};
 pub(super) use schema::match_changes;
 pub use vectors::{StoredVector, VectorChange};
 

@@ -1,12 +1,14 @@
 //! The HTTP API, with the health and Prometheus routes. `openapi.yaml` describes them all.
 
 mod access;
+mod accuracy;
 mod headings;
 mod metrics;
 mod overlap;
 mod problem;
 mod records;
 mod reports;
+mod review;
 mod runs;
 mod search;
 mod status;
@@ -17,7 +19,7 @@ use axum::{
     Json, Router,
     http::StatusCode,
     middleware::map_response,
-    routing::{any, get, post},
+    routing::{any, delete, get, post},
 };
 use problem::{ApiResult, Problem};
 use serde_json::Value;
@@ -53,6 +55,12 @@ pub fn routes() -> Router<App> {
         .route("/api/works/{id}", get(records::work))
         .route("/api/sources/{source}/headings", get(headings::headings))
         .route("/api/overlap", get(overlap::overlap))
+        .route("/api/review", get(review::queue))
+        .route("/api/review/sample", get(accuracy::sample))
+        .route("/api/decisions", get(review::list).post(review::decide))
+        .route("/api/decisions/{id}", delete(review::withdraw))
+        .route("/api/evaluate", post(accuracy::evaluate))
+        .route("/api/tune", post(accuracy::tune))
         .route("/api/{*unknown}", any(unknown))
         .route_layer(map_response(problem::all_as_json))
 }

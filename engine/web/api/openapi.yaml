@@ -338,6 +338,159 @@ paths:
       responses:
         "200": {description: The works found., content: {application/json: {schema: {$ref: "#/components/schemas/SearchResults"}}}}
         default: *problem
+  /api/review:
+    get:
+      operationId: getReviewQueue
+      summary: The doubtful merges and near misses that nobody has decided, most harmful first
+      parameters:
+        - &source {name: source, in: query, schema: {type: string}}
+        - {name: since, in: query, description: "A date, or a run whose start is meant.", schema: {type: string}}
+        - {name: kind, in: query, schema: &kind {type: string, enum: [merged, not_merged]}}
+        - {name: skip, in: query, schema: {type: integer, minimum: 0, maximum: 65535, default: 0}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 1000, default: 50}}
+      responses:
+        "200":
+          description: The queue.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [threshold, total, queue, decisions_wait, is_current]
+                properties:
+                  threshold: {type: integer}
+                  total: *number
+                  decisions_wait: {type: boolean, description: Some decisions wait for a run.}
+                  is_current: {type: boolean, description: False if the profile has changed since the last run.}
+                  queue:
+                    type: array
+                    items:
+                      type: object
+                      required: [kind, points, records, found, a, b]
+                      properties:
+                        kind: *kind
+                        points: {type: integer}
+                        records: *number
+                        found: {type: string, format: date-time}
+                        a: &summary {$ref: "#/components/schemas/RecordSummary"}
+                        b: *summary
+        default: *problem
+  /api/review/sample:
+    get:
+      operationId: getSample
+      summary: Random merges, as a table to label
+      parameters:
+        - {name: size, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - *source
+        - {name: seed, in: query, description: Makes the draw repeatable., schema: *number}
+      responses:
+        "200": {description: One row for each pair., content: {text/csv: {schema: {type: string}}}}
+        default: *problem
+  /api/decisions:
+    get:
+      operationId: listDecisions
+      summary: The entries of the overrides file
+      responses:
+        "200":
+          description: The decisions.
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  allOf:
+                    - &decision {$ref: "#/components/schemas/Decision"}
+                    - type: object
+                      required: [file, line, waits]
+                      properties: {file: {type: string}, line: *number, waits: {type: boolean}}
+        default: *problem
+    post:
+      operationId: decide
+      summary: Save a decision, for the next run to apply
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [ruling, records]
+              properties:
+                ruling: {type: string, enum: [together, apart, alone, out]}
+                records: {type: array, description: Records' or groups' ids., items: {type: string}}
+                level: &level {type: string, enum: [dedup, frbr]}
+                note: {type: string}
+                dry_run: {type: boolean}
+      responses:
+        "200":
+          description: It was a dry run, or the file says this already.
+          content: &proposal {application/json: {schema: {$ref: "#/components/schemas/Proposal"}}}
+        "201": {description: It is saved., content: *proposal}
+        default: *problem
+  /api/decisions/{id}:
+    delete:
+      operationId: withdrawDecision
+      summary: Take a decision out of the overrides file
+      parameters: [*id]
+      responses:
+        "200": {description: What was withdrawn., content: {application/json: {schema: *decision}}}
+        default: *problem
+  /api/evaluate:
+    post:
+      operationId: evaluate
+      summary: Score the groups against labels
+      parameters: [{name: level, in: query, schema: *level}, *source]
+      requestBody: &labels
+        description: A table with id_a, id_b and same, or with id and cluster. Without one, the decisions are the labels.
+        content: {text/csv: {schema: {type: string}}}
+      responses:
+        "200":
+          description: The scores.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - &score {$ref: "#/components/schemas/Score"}
+                  - type: object
+                    required: [level, precision_interval, without_overrides, wrong_pairs, missed_pairs, unknown_ids]
+                    properties:
+                      level: *level
+                      precision_interval: {type: [array, "null"], description: At 95% confidence., items: {type: number}}
+                      without_overrides: {type: boolean}
+                      wrong_pairs: &pairs {type: array, items: *texts}
+                      missed_pairs: *pairs
+                      unknown_ids: *texts
+        default: *problem
+  /api/tune:
+    post:
+      operationId: tune
+      summary: Fit the profile's points to labels
+      parameters:
+        - *source
+        - {name: name, in: query, description: Writes the new profile under this name., schema: {type: string}}
+      requestBody: *labels
+      responses:
+        "200":
+          description: The cross-validated scores, and the points that change.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [extends, pairs, folds, before, after, changes, profile, file]
+                properties:
+                  extends: {type: string}
+                  pairs: *number
+                  folds: *number
+                  before: *score
+                  after: *score
+                  profile: {type: [string, "null"]}
+                  file: {type: [string, "null"]}
+                  changes:
+                    type: array
+                    items:
+                      type: object
+                      required: [comparison, line, before, after, pairs]
+                      properties: {comparison: {type: string}, line: {type: string}, before: {type: integer}, after: {type: integer}, pairs: *number}
+        default: *problem
 components:
   securitySchemes:
     token: {type: http, scheme: bearer, description: One of the `tokens` in bibpipe.yaml.}
@@ -345,7 +498,7 @@ components:
     Problem:
       description: >-
         400 a malformed request, 401 no valid token, 403 not allowed for this token, 404 not found,
-        409 the pipe's YAML or the run's status doesn't allow it, 410 no longer kept, 413 too large,
+        409 the site's YAML or the run's status doesn't allow it, 410 no longer kept, 413 too large,
         429 too many submissions wait.
       content: {application/json: {schema: {$ref: "#/components/schemas/Problem"}}}
   schemas:
@@ -614,6 +767,32 @@ components:
               facet: {type: string, enum: [type, language, source, library, location, topic, creator, decade]}
               values: {type: array, description: Pairs of a value and its number of works., items: {type: array}}
         index_is_behind: {type: boolean, description: The catalog has changes that searches don't show yet.}
+    RecordSummary:
+      type: object
+      required: [id, title, date, dedup_id, work_id]
+      properties: {id: *text, title: *text, date: *text, dedup_id: *maybeText, work_id: *maybeText}
+    Decision:
+      type: object
+      required: [id, level, ruling, records, from, note]
+      properties:
+        id: *text
+        level: *level
+        ruling: {type: string, enum: [together, apart, alone]}
+        records: *texts
+        from: {type: array, description: "If any, `records` are kept apart from these only.", items: *text}
+        note: *maybeText
+    Proposal:
+      type: object
+      required: [file, decision, is_new, groups]
+      properties:
+        file: *text
+        decision: *decision
+        is_new: {type: boolean}
+        groups: {type: array, description: "The groups that result, preferred record first.", items: {type: array, items: *summary}}
+    Score:
+      type: object
+      required: [precision, recall, f1, found, wrong, missed]
+      properties: {precision: &share {type: [number, "null"]}, recall: *share, f1: *share, found: *count, wrong: *count, missed: *count}
     Title:
       type: object
       required: [id, dedup_id, work_id, members, pnx]

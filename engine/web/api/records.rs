@@ -113,7 +113,7 @@ pub async fn work(
 async fn find(app: App, what: &str, id: String) -> ApiResult<Json<ShowResult>> {
     let mut cause = format!("no {what} has the id {id:?}");
     let found = app.blocking(move |site, store| {
-        let matching = site.matching()?;
+        let matching = site.matching_without_overrides()?;
         if let Some(found) = store.read(|store| show::look_up(&id, &matching, store))? {
             return Ok(found);
         }

@@ -66,6 +66,13 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// The review queue's keys. A key that is held down must not decide pair after pair.
+document.addEventListener("keydown", (event) => {
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.closest("input, select, textarea")) return;
+  [...document.querySelectorAll("[data-key]")].find((choice) => choice.dataset.key === event.key.toLowerCase())?.click();
+});
+
 // Each live part as the server last sent it, so that what hasn't changed is left alone.
 const sent = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.innerHTML]));
 const FOCUSABLE = "a, button, summary, input:not([type=hidden]), [tabindex]";

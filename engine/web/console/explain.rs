@@ -1,24 +1,29 @@
-//! Why two records are or are not together, and the form that overrides it.
+//! Why two records are or are not together, and the ways to override that.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use axum::http::StatusCode;
 use maud::{Markup, html};
 
 use super::{
     context::RequestContext,
-    control,
-    layout::{FormResult, Page, Section},
+    layout::{Page, Section},
     markup::*,
-    reply::{Reply, forbidden, not_found},
+    reply::Reply,
+    review::{
+        comparison,
+        decisions::{may_decide, preview_address},
+    },
 };
 use crate::{
     catalog::{
         explain::{self, Explanation, KeyDetail, Reason, RecordSummary, Verdict},
-        review,
+        review::{
+            comparison::{Row, side_by_side},
+            decisions::Action,
+        },
     },
     matching::{DecisionKind, Finding, Outcome},
-    model::{Level, Mistake, PipeName, Place, yaml::Node},
-    site::Role,
+    model::Level,
 };
 
 pub fn show(context: &mut RequestContext) -> Result<Reply> {
@@ -27,16 +32,18 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
         true => None,
         false => Some(explain::explain(a, b, &context.site.matching()?, context.store)),
     };
-    let may_decide = context.user.is(Role::Administrator) && own_pipe(context)?.is_some();
     let main = html! {
-        (heading(&[("/catalog", "Catalog")], "Compare two records", "Why they are, or are not, duplicates and one work.", html! {}))
+        (heading(&[("/catalog", "Catalog")], "Compare two records", "Why they are, or are not, duplicates and one work. A group stands for its preferred record.", html! {}))
         form.card.row action="/explain" {
             .field { label for="a" { "Record A" } input #a name="a" value=(a) placeholder="north.123" required; }
-            .field { label for="b" { "Record B" } input #b name="b" value=(b) placeholder="south.456" required autofocus[!a.is_empty() && b.is_empty()]; }
+            .field { label for="b" { "Record B" } input #b name="b" value=(b) placeholder="south.456 or dedupmrg41" required autofocus[!a.is_empty() && b.is_empty()]; }
             button.primary { "Compare" }
         }
         @match &found {
-            Some(Ok(found)) => (explanation(found, may_decide, context)),
+            Some(Ok(found)) => {
+                @let may_decide = [may_decide(&[found.a.id.to_string()], context)?, may_decide(&[found.b.id.to_string()], context)?];
+                (explanation(found, &side_by_side([&found.a, &found.b], context.store)?, may_decide))
+            }
             Some(Err(error)) => (error_notice(error)),
             None => {}
         }
@@ -50,20 +57,8 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
     .into())
 }
 
-/// The pipe of one of the two records that the user owns, if any.
-fn own_pipe(context: &mut RequestContext) -> Result<Option<PipeName>> {
-    let mut pipes = Vec::new();
-    for id in ["a", "b"]
-        .into_iter()
-        .filter_map(|name| context.field(name).parse().ok())
-        .collect::<Vec<_>>()
-    {
-        pipes.extend(context.store.record(&id)?.map(|record| record.pipe));
-    }
-    Ok(pipes.into_iter().find(|pipe| context.owns_pipe(pipe)))
-}
-
-fn explanation(found: &Explanation, may_decide: bool, context: &RequestContext) -> Markup {
+/// `may_decide` is for each of the two records.
+fn explanation(found: &Explanation, rows: &[Row], may_decide: [bool; 2]) -> Markup {
     let levels = [(Level::Dedup, &found.dedup), (Level::Frbr, &found.frbr)];
     html! {
         #verdicts data-live data-announce=(levels.map(|(level, verdict)| headline(level, verdict)).join(". ")) {
@@ -80,11 +75,13 @@ fn explanation(found: &Explanation, may_decide: bool, context: &RequestContext) 
                         @if verdict.shared_keys.is_empty() {
                             (keys("A's keys", &verdict.own_keys[0])) (keys("B's keys", &verdict.own_keys[1]))
                         } @else { (keys("Keys that they share", &verdict.shared_keys)) }
-                        @if may_decide { (decision_form(found, level, verdict, context)) }
+                        @if may_decide.contains(&true) { (choices(found, level, verdict, may_decide)) }
                     }
                 }
             }
         }
+        h2 { "The records" }
+        (comparison([&found.a.id, &found.b.id], rows))
         h2 { "Points for being duplicates" }
         p.muted { "Values are shown in the simplified form in which they are compared." }
         (points(found))
@@ -128,37 +125,33 @@ fn keys(label: &str, keys: &[KeyDetail]) -> Markup {
     }
 }
 
-/// Duplicates are always one work, so they get no form for works.
-fn decision_form(
-    found: &Explanation,
-    level: Level,
-    verdict: &Verdict,
-    context: &RequestContext,
-) -> Markup {
-    let (ruling, label) = match (level, verdict.together) {
-        (Level::Dedup, true) => (DecisionKind::Apart, "Keep apart"),
-        (Level::Dedup, false) => (DecisionKind::Together, "Merge"),
-        (Level::Frbr, true) => (DecisionKind::Apart, "Make separate works"),
-        (Level::Frbr, false) => (DecisionKind::Together, "Make one work"),
+/// Duplicates are always one work, so they get no choice for works.
+fn choices(found: &Explanation, level: Level, verdict: &Verdict, may_decide: [bool; 2]) -> Markup {
+    let (a, b) = (&found.a.id, &found.b.id);
+    let (action, label) = match (level, verdict.together) {
+        (Level::Dedup, true) => (Action::Apart, "Keep apart…"),
+        (Level::Dedup, false) => (Action::Together, "Merge…"),
+        (Level::Frbr, true) => (Action::Apart, "Make separate works…"),
+        (Level::Frbr, false) => (Action::Together, "Make one work…"),
     };
+    let group = if level == Level::Dedup { "group" } else { "work" };
     html! {
-        @if matches!(&verdict.reason, Reason::Override(decision) if decision.ruling != DecisionKind::Alone) {
-            p.muted { "To undo this override, remove it from the overrides file." }
+        @if let Reason::Override(decision) = &verdict.reason && decision.ruling != DecisionKind::Alone {
+            p { a href=(address("/review/decisions", [("record", decision.records[0].as_str())])) { "See or withdraw this decision" } }
         } @else if level == Level::Dedup || !found.dedup.together {
-            form.row method="post" action="/overrule" {
-                (context.user.token())
-                input type="hidden" name="a" value=(found.a.id);
-                input type="hidden" name="b" value=(found.b.id);
-                input type="hidden" name="level" value=(level);
-                input type="hidden" name="ruling" value=(ruling);
-                .field { label for={ "note-" (level) } { "Your reason, for the overrides file" } input id={ "note-" (level) } name="note" maxlength="500"; }
-                button { (label) }
+            .actions {
+                @if verdict.together {
+                    @for ((letter, id), _) in [("A", a), ("B", b)].into_iter().zip(may_decide).filter(|(_, may)| *may) {
+                        a.button href=(preview_address(level, Action::Out, &[id])) { "Take " (letter) " out of the " (group) "…" }
+                    }
+                }
+                a.button href=(preview_address(level, action, &[a, b])) { (label) }
             }
         }
     }
 }
 
-fn points(found: &Explanation) -> Markup {
+pub fn points(found: &Explanation) -> Markup {
     let headings = ["Comparison", "A", "B", "#Points", "Because"];
     let (scoring, mut others): (Vec<_>, Vec<_>) =
         found.comparisons.iter().partition(|finding| finding.outcome != Outcome::Points(0));
@@ -207,39 +200,4 @@ fn point(finding: &Finding) -> Markup {
             td.prose.muted { (finding.because.as_deref().unwrap_or_default()) }
         }
     }
-}
-
-pub fn overrule(context: &mut RequestContext) -> Result<Reply> {
-    let ids = ["a", "b"].map(|name| context.field(name).to_owned());
-    for id in &ids {
-        RecordSummary::find(id, context.store).map_err(not_found)?;
-    }
-    let own = own_pipe(context)?
-        .ok_or_else(|| forbidden("neither record comes from one of your pipes"))?;
-    let named = |name: &'static str| Node::from_text(context.field(name), Place::whole(name));
-    let (level, ruling) = (named("level").read()?, named("ruling").read()?);
-    ensure!(ruling != DecisionKind::Alone, Mistake::new("two records are kept together or apart"));
-    // Any pipe can run dedup and FRBR, so use another if the record's own was deleted.
-    let others = context.site.pipe_names().into_iter().filter(|name| context.owns_pipe(name));
-    let pipe = context.site.pipe(&own).or_else(|mistakes| {
-        others.into_iter().find_map(|name| context.site.pipe(&name).ok()).ok_or(mistakes)
-    })?;
-    let note = [
-        Some(context.field("note").to_owned()),
-        context.user.name.as_ref().map(|name| format!("(by {name})")),
-    ];
-    let note = Vec::from_iter(note.into_iter().flatten()).join(" ");
-    review::decide(
-        context.site,
-        level,
-        ruling,
-        &ids,
-        Some(note.trim()).filter(|note| !note.is_empty()),
-    )?;
-    control::queue(context, &pipe, control::regroup_options())?;
-    let done = FormResult::Overruled.to_string();
-    Ok(Reply::Redirect(address(
-        "/explain",
-        [("a", ids[0].as_str()), ("b", &ids[1]), ("done", &done)],
-    )))
 }

@@ -34,6 +34,7 @@ pub enum Section {
     Pipes,
     Sources,
     Catalog,
+    Review,
     Overlap,
     Rules,
 }
@@ -46,6 +47,8 @@ pub enum FormResult {
     Deleted,
     Stopping,
     Overruled,
+    OverrideWaits,
+    Withdrawn,
 }
 
 pub struct Page {
@@ -69,6 +72,7 @@ impl Section {
             Self::Pipes => ("/", "Pipes"),
             Self::Sources => ("/sources", "Sources"),
             Self::Catalog => ("/catalog", "Catalog"),
+            Self::Review => ("/review", "Review"),
             Self::Overlap => ("/overlap", "Overlap"),
             Self::Rules => ("/rules", "Try rules"),
         }
@@ -82,6 +86,8 @@ impl FormResult {
             Self::Deleted => "The pipe is deleted.",
             Self::Stopping => "The run was asked to stop, which it does at its next checkpoint.",
             Self::Overruled => "The override is saved, and a run was queued to apply it.",
+            Self::OverrideWaits => "The override is saved. The next run applies it.",
+            Self::Withdrawn => "The decision is withdrawn. A run regroups its records.",
         }
     }
 }

@@ -18,6 +18,7 @@ mod overlap;
 mod pipes;
 mod records;
 mod reply;
+mod review;
 mod routes;
 mod rules;
 mod runs;

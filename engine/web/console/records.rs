@@ -12,9 +12,14 @@ use super::{
     layout::{Page, Section},
     markup::*,
     reply::{Reply, not_found},
+    review::decisions::{may_decide, preview_address},
 };
 use crate::{
-    catalog::show::{self, RecordView, ShowResult, WorkView},
+    catalog::{
+        review::decisions::Action,
+        show::{self, RecordView, ShowResult, WorkView},
+    },
+    model::{Level, RecordId},
     publish::{CatalogRecord, Title},
     record::Pnx,
     store::RecordState,
@@ -24,14 +29,13 @@ const TRAIL: &[(&str, &str)] = &[("/catalog", "Catalog")];
 const TITLES_PER_PAGE: usize = 50;
 
 pub fn show(context: &mut RequestContext) -> Result<Reply> {
-    let found = show::find(context.field("id"), &context.site.matching()?, context.store)
-        .map_err(not_found)?;
+    let found =
+        show::find(context.field("id"), &context.site.matching_without_overrides()?, context.store)
+            .map_err(not_found)?;
     let (title, main) = match &found {
         ShowResult::Record(view) => (title_of(&view.pnx).to_owned(), record(view, context)?),
         ShowResult::Group(title) => (title_of(&title.pnx).to_owned(), group(title, context)?),
-        ShowResult::Work(view) => {
-            (format!("Work {}", view.work_id), work(view, context.page_number()))
-        }
+        ShowResult::Work(view) => (format!("Work {}", view.work_id), work(view, context)?),
     };
     let id = context.field("id").to_owned();
     let mut former = show::former_members(&id, context.store)?;
@@ -86,7 +90,17 @@ fn why_link(a: &str, b: &str) -> Markup {
     html! { a href=(address("/explain", [("a", a), ("b", b)])) { "Why?" span.unseen { " Compare " (b) " with " (a) } } }
 }
 
-fn record(view: &RecordView, context: &RequestContext) -> Result<Markup> {
+/// Empty for a user who may not decide about the record.
+fn take_out_link(level: Level, id: &RecordId, context: &mut RequestContext) -> Result<Markup> {
+    let group = if level == Level::Dedup { "group" } else { "work" };
+    Ok(html! {
+        @if may_decide(&[id.to_string()], context)? {
+            a href=(preview_address(level, Action::Out, &[id])) { "Take " span.unseen { (id) " " } "out of the " (group) "…" }
+        }
+    })
+}
+
+fn record(view: &RecordView, context: &mut RequestContext) -> Result<Markup> {
     // Every user may see live records; only the owner may see suppressed or deleted ones.
     let is_own = context.owns_pipe(&view.pipe);
     ensure!(is_own || view.state == RecordState::Live, not_found("there is no such record"));
@@ -100,7 +114,7 @@ fn record(view: &RecordView, context: &RequestContext) -> Result<Markup> {
         dl.card.facts {
             div { dt { "Record" } dd { span.id { (id) } " " (state_badge(view.state)) } }
             div { dt { "Changed" } dd { (time(view.changed, context.site)) @if is_own { ", " a href={ "/runs/" (view.run) } { "run " (view.run) } } } }
-            div { dt { "Duplicates" } dd { @match view.dedup_id { Some(group) => (record_link(group)), None => span.muted { "None" } } } }
+            div { dt { "Duplicates" } dd { @match view.dedup_id { Some(group) => { (record_link(group)) br; (take_out_link(Level::Dedup, &view.id, context)?) }, None => span.muted { "None" } } } }
             div { dt { "Work" } dd { @match view.work_id { Some(work) => a href=(record_address(work)) { "Work " (work) }, None => span.muted { "None" } } } }
         }
         (holdings(&view.holdings))
@@ -186,6 +200,7 @@ fn group(title: &Title, context: &mut RequestContext) -> Result<Markup> {
                 td.prose { bdi { (title_of(&member.pnx)) } }
                 td.prose.muted { bdi { (imprint(&member.pnx)) } }
                 td { @if member.key == title.preferred { (badge(Severity::Busy, "Preferred")) } @else { (why_link(preferred, member.id.as_str())) } }
+                td { (take_out_link(Level::Dedup, &member.id, context)?) }
             }
         }
     };
@@ -193,16 +208,17 @@ fn group(title: &Title, context: &mut RequestContext) -> Result<Markup> {
     Ok(html! {
         (title_heading(&title.pnx, work))
         h2 { (counted(members.len() as u64, "record")) " merged as " span.id { (title.id) } }
-        (table("Members", &["Record", "Title", "Edition", "Match"], rows))
+        (table("Members", &["Record", "Title", "Edition", "Match", "Action"], rows))
         (holdings(&title.holdings))
         h2 { "Merged PNX" }
         (pnx_sections(&title.pnx))
     })
 }
 
-fn work(WorkView { work_id, titles }: &WorkView, page: usize) -> Markup {
+fn work(WorkView { work_id, titles }: &WorkView, context: &mut RequestContext) -> Result<Markup> {
+    let page = context.page_number();
     let Some(first) = titles.first() else {
-        return empty("No editions", "The work's records have just left the catalog.");
+        return Ok(empty("No editions", "The work's records have just left the catalog."));
     };
     let rows = html! {
         @for title in titles.chunks(TITLES_PER_PAGE).nth(page - 1).unwrap_or_default() {
@@ -211,13 +227,14 @@ fn work(WorkView { work_id, titles }: &WorkView, page: usize) -> Markup {
                 td.prose.muted { bdi { (imprint(&title.pnx)) } }
                 td.prose { @for member in &title.members { (record_link(member)) " " } }
                 td { @if title.id != first.id && let (Some(a), Some(b)) = (first.members.first(), title.members.first()) { (why_link(a.as_str(), b.as_str())) } }
+                td { @if titles.len() > 1 && let Some(id) = title.members.first() { (take_out_link(Level::Frbr, id, context)?) } }
             }
         }
     };
-    html! {
+    Ok(html! {
         (title_heading(&first.pnx, html! {}))
         h2 { (counted(titles.len() as u64, "edition")) " of work " (work_id) }
-        (table("Editions", &["Title", "Edition", "Records", "Match"], rows))
+        (table("Editions", &["Title", "Edition", "Records", "Match", "Action"], rows))
         (numbered_pager(page, titles.len().div_ceil(TITLES_PER_PAGE), |page| format!("{}&page={page}", record_address(work_id))))
-    }
+    })
 }

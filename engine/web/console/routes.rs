@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{
     context::RequestContext, control, define, explain, failed, headings, history, overlap, pipes,
-    records, reply::Reply, rules, runs, search, sign_in, sources, undo,
+    records, reply::Reply, review, rules, runs, search, sign_in, sources, undo,
 };
 use crate::site::Role::{self, Administrator, Operator, Viewer};
 
@@ -72,7 +72,16 @@ pub const ROUTES: &[Route] = &[
     get("/overlap/list.csv", Viewer, overlap::download),
     post("/record/purge", Administrator, history::purge),
     get("/explain", Viewer, explain::show),
-    post("/overrule", Administrator, explain::overrule),
+    get("/overrule", Administrator, review::decisions::preview),
+    post("/overrule", Administrator, review::decisions::save),
+    get("/review", Viewer, review::queue::show),
+    post("/review", Administrator, review::queue::answer),
+    get("/review/decisions", Viewer, review::decisions::list),
+    post("/review/withdraw", Administrator, review::decisions::withdraw),
+    post("/review/apply", Operator, review::decisions::apply),
+    get("/review/accuracy", Viewer, review::accuracy::show),
+    post("/review/accuracy", Viewer, review::accuracy::measure),
+    get("/review/sample.csv", Viewer, review::accuracy::download_sample),
     get("/rules", Viewer, rules::try_rules),
     post("/rules", Viewer, rules::try_rules),
 ];

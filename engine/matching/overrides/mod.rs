@@ -1,43 +1,18 @@
 //! Decisions made by hand: these records together, these apart, this one alone.
 
+mod editing;
+mod entry;
+
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Partition;
-use crate::model::{Level, Located, Mistakes, RecordId, yaml::Node};
+pub use self::entry::{Override, OverridesFile};
+use super::{Matching, MatchingSettings, Partition};
+use crate::model::{Level, Mistake, Mistakes, RecordId, yaml::Node};
 
 pub const OVERRIDES_FILE: &str = "matching-overrides.yaml";
-
-/// Decisions that overrule the matching profile.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct OverridesFile {
-    /// About merging records.
-    duplicates: Vec<Entry>,
-    /// About grouping them into works.
-    works: Vec<Entry>,
-}
-
-/// One decision. Records are named by id, as in `north.123`.
-#[derive(Debug, Deserialize, JsonSchema)]
-struct DecisionSettings {
-    /// These are one group, whatever they score.
-    #[schemars(with = "Option<Vec<String>>")]
-    together: Option<Vec<RecordId>>,
-    /// No two of these are in one group.
-    #[schemars(with = "Option<Vec<String>>")]
-    apart: Option<Vec<RecordId>>,
-    /// These are matched with nothing.
-    #[schemars(with = "Option<Vec<String>>")]
-    alone: Option<Vec<RecordId>>,
-    /// Why, for whoever reads this later.
-    note: Option<String>,
-}
-
-type Entry = Located<DecisionSettings>;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
@@ -50,7 +25,7 @@ pub enum DecisionKind {
     Alone,
 }
 
-/// An entry of the overrides file.
+/// What matching obeys. An entry of the overrides file gives one, or with `from` one for each pair.
 #[derive(Clone, Debug, Serialize)]
 pub struct Decision {
     pub ruling: DecisionKind,
@@ -74,30 +49,24 @@ pub struct Decisions {
 impl Decisions {
     /// For duplicates, then for works.
     pub(super) fn compile(node: &Node) -> Result<[Self; 2], Mistakes> {
-        let file: OverridesFile = node.read()?;
-        let mut mistakes = Mistakes::default();
-        let [duplicates, works] = [&file.duplicates, &file.works].map(|entries| {
-            let read =
-                |entry| mistakes.keep(Decision::read(entry)).map(|decision| (entry, decision));
-            entries.iter().filter_map(read).collect::<Vec<_>>()
-        });
+        Self::of(&Override::read_all(node)?)
+    }
+
+    fn of(overrides: &[Override]) -> Result<[Self; 2], Mistakes> {
         // Duplicates are always one work, so two works can't be duplicates.
-        let with = |own: &[(&Entry, Decision)], other: &[(&Entry, Decision)], ruling| {
-            let implied = other.iter().filter(|(_, decision)| decision.ruling == ruling);
-            Self::new(own.iter().chain(implied).map(|(_, decision)| decision.clone()).collect())
-        };
-        let levels = [
-            with(&duplicates, &works, DecisionKind::Apart),
-            with(&works, &duplicates, DecisionKind::Together),
-        ];
-        for (decisions, entries) in levels.iter().zip([&duplicates, &works]) {
-            for (entry, decision) in entries.iter().filter(|(_, d)| d.ruling == DecisionKind::Apart)
-            {
+        let levels = [(Level::Dedup, DecisionKind::Apart), (Level::Frbr, DecisionKind::Together)];
+        let levels = levels.map(|(level, implied)| {
+            let own = overrides.iter().filter(|entry| entry.level == level);
+            let others = overrides.iter().filter(|e| e.level != level && e.ruling == implied);
+            Self::new(own.chain(others).flat_map(Override::decisions).collect())
+        });
+        let mut mistakes = Mistakes::default();
+        for entry in overrides.iter().filter(|entry| entry.ruling == DecisionKind::Apart) {
+            let set_of = &levels[entry.level as usize].set_of;
+            for decision in entry.decisions() {
                 let mut seen = HashMap::default();
                 for id in &decision.records {
-                    if let Some(other) =
-                        decisions.set_of.get(id).and_then(|set| seen.insert(set, id))
-                    {
+                    if let Some(other) = set_of.get(id).and_then(|set| seen.insert(set, id)) {
                         let cause = format!("{other} and {id} are to be both apart and together");
                         mistakes.add(entry.place.mistake(cause).fix("remove one of the entries"));
                     }
@@ -161,31 +130,32 @@ impl Decisions {
     pub fn is_alone(&self, id: &RecordId) -> bool {
         self.alone.contains(id)
     }
+
+    /// Whether the decisions say, or imply, what becomes of this pair.
+    pub fn settles(&self, a: &RecordId, b: &RecordId) -> bool {
+        let [ours, theirs] = [a, b].map(|id| match self.together_with(id) {
+            [] => std::slice::from_ref(id),
+            set => set,
+        });
+        ours.contains(b)
+            || ours.iter().any(|a| theirs.iter().any(|b| self.apart_decision(a, b).is_some()))
+            || self.is_alone(a)
+            || self.is_alone(b)
+    }
 }
 
-impl Decision {
-    fn read(entry: &Entry) -> Result<Self, Mistakes> {
-        let DecisionSettings { together, apart, alone, note } = &entry.value;
-        let rulings = [
-            (DecisionKind::Together, together),
-            (DecisionKind::Apart, apart),
-            (DecisionKind::Alone, alone),
-        ];
-        let mut given =
-            rulings.into_iter().filter_map(|(ruling, ids)| Some((ruling, ids.clone()?)));
-        let (Some((ruling, mut records)), None) = (given.next(), given.next()) else {
-            let mistake =
-                entry.place.mistake("an entry needs one of `together`, `apart` and `alone`");
-            return Err(mistake.fix("start each decision with a dash").into());
-        };
-        records.sort();
-        records.dedup();
-        if ruling != DecisionKind::Alone && records.len() < 2 {
-            let mistake = entry.place.mistake(format!("`{ruling}` needs two records or more"));
-            return Err(mistake.fix("list them as in [north.123, south.77]").into());
-        }
-        let place = format!("{}:{}", entry.place.file, entry.place.line);
-        Ok(Self { ruling, records, note: note.clone(), place })
+impl Matching {
+    /// Obeys these instead of the site's overrides, to find out what they would do.
+    pub fn set_overrides(&mut self, overrides: &[Override]) -> Result<(), Mistakes> {
+        self.decisions = Decisions::of(overrides)?;
+        Ok(())
+    }
+}
+
+impl MatchingSettings {
+    /// Known even while a mistake in that file, or in the profile, stops matching.
+    pub fn overrides_file(settings: Option<&Node>) -> Result<String, Mistake> {
+        Ok(Self::read(settings)?.overrides.map_or(OVERRIDES_FILE.into(), |path| path.value))
     }
 }
 
