@@ -30,6 +30,7 @@ fn markup_is_shown_as_text_on_every_page() {
     for path in pages.split_whitespace() {
         let page = client.get(path).says(ESCAPED).omits("<marquee").omits("=\"javascript");
         assert!(page.header("content-security-policy").starts_with("default-src 'none'"), "{path}");
+        assert!(page.header("content-security-policy").contains("frame-ancestors 'none'"));
     }
     client.get("/pipes/north/yaml").omits("<marquee");
     client
