@@ -2,9 +2,11 @@
 
 import collections
 import gzip
+import pathlib
 import random
 import re
 import string
+from collections.abc import Iterable, Iterator
 
 FIELD_END, RECORD_END = b"\x1e", b"\x1d"
 NAMED = re.compile(rb"1[0-3].|24.|490|7[0-3].|7[67].|78.|8[0-3].")
@@ -16,13 +18,13 @@ ISBN = re.compile(rb"\x1fa(97[89]\d{10}|\d{9}[\dX])")
 COMMON_WORDS = 300
 
 
-def read(paths):
+def read(paths: Iterable[pathlib.Path]) -> Iterator[bytes]:
     for path in paths:
         with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
             yield from (record + RECORD_END for record in file.read().split(RECORD_END)[:-1])
 
 
-def entries(record):
+def entries(record: bytes) -> Iterator[tuple[bytes, int, int]]:
     """Each field's tag, start and end."""
     base = int(record[12:17])
     for at in range(24, base - 1, 12):
@@ -42,7 +44,7 @@ def edited(record, tag, edit):
     return leader + directory + FIELD_END + data + RECORD_END
 
 
-def retitled(record):
+def retitled(record: bytes) -> bytes:
     return edited(record, b"245", lambda field: field.replace(b"\x1fa", b"\x1faRevised ", 1))
 
 

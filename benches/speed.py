@@ -15,6 +15,7 @@ import subprocess
 import tempfile
 import time
 import typing
+from collections.abc import Callable
 
 import marc
 
@@ -48,7 +49,7 @@ def median(times, measure):
     return sorted((measure() for _ in range(times)), key=lambda timing: timing.seconds)[times // 2]
 
 
-def in_turns(times, measure, other):
+def in_turns(times: int, measure: Callable[[], Timing], other: Callable[[], Timing]) -> tuple[Timing, Timing]:
     """Times a case right after the other, as a shared machine's speed drifts within minutes.
 
     Gives both timings of the round with the median ratio.
@@ -58,7 +59,7 @@ def in_turns(times, measure, other):
     return timing, against
 
 
-def show(case, timing, against=None, of=""):
+def show(case: str, timing: Timing, against: Timing | None = None, of: str = "") -> Timing:
     ratio = f"{timing.seconds / against.seconds:.2f} x {of} ({against.seconds:.3f} s)" if against else ""
     stages = ", ".join(f"{s['name']} {s['seconds']:.2f}" for s in timing.report.get("stages", []))
     figures = f"{timing.seconds:7.3f} s {timing.cpu_seconds:7.2f} CPU s {timing.megabytes:5.0f} MB"
@@ -69,7 +70,9 @@ def show(case, timing, against=None, of=""):
 class Site:
     """A site with one pipe, whose rule set is `marc21` until `change_rule`."""
 
-    def __init__(self, binary, folder, files, database=None):
+    def __init__(
+        self, binary: pathlib.Path, folder: pathlib.Path, files: list[pathlib.Path], database: str | None = None
+    ) -> None:
         self.binary, self.folder, self.changes = binary, folder, 0
         shutil.rmtree(folder, ignore_errors=True)
         for name in ["pipes", "normalization-rules", "in"]:
@@ -88,7 +91,7 @@ class Site:
     def bibpipe(self, *arguments):
         return timed([self.binary, *arguments, "--json", "--site", self.folder])
 
-    def run(self, outcome, count, *arguments):
+    def run(self, outcome: str, count: int, *arguments: str) -> Timing:
         timing = self.bibpipe("run", "a", *arguments)
         if timing.report["counts"][outcome] != count:
             raise SystemExit(f"expected {count} {outcome}, and got {timing.report}")
