@@ -46,6 +46,7 @@ pub fn show_holdings(holdings: &[Holding]) -> Result<()> {
         let parts =
             [holding.library_label(), holding.location_label(), holding.call_number.as_deref()];
         let shelf = Vec::from_iter(parts.into_iter().flatten()).join(", ");
+        let shelf = if shelf.is_empty() { "no location" } else { &shelf };
         let availability = <&str>::from(holding.availability()).replace('_', " ");
         print_line(format!("  {}: {shelf} ({availability})", holding.source))?;
         let lines = holding.summary.iter().chain(&holding.notes).chain(&holding.links).cloned();

@@ -26,6 +26,8 @@ pub struct HoldingsSet {
     holdings_id: Option<Rule>,
     bib_link: Option<Rule>,
     bib_number: Option<Rule>,
+    fallback_id: Option<Rule>,
+    pub joins_bib: bool,
     tests: Vec<Located<Example>>,
 }
 
@@ -75,8 +77,9 @@ impl HoldingsSet {
         let names = set.names.iter().filter_map(table).collect();
         let [suppress_when, suggest_when] = [set.suppress_when, set.suggest_when]
             .map(|node| mistakes.keep(Condition::before_mapping(&node?, Reads::Marc21, files)));
-        let [holdings_id, bib_link, bib_number] = [set.holdings_id, set.bib_link, set.bib_number]
-            .map(|node| mistakes.keep(Rule::before_mapping(&node?, Reads::Marc21, files)));
+        let [holdings_id, bib_link, bib_number, fallback_id] =
+            [set.holdings_id, set.bib_link, set.bib_number, set.fallback_id]
+                .map(|node| mistakes.keep(Rule::before_mapping(&node?, Reads::Marc21, files)));
         let known = examples::field_names();
         for test in &set.tests {
             mistakes.keep(test.validate(&test.place, Some(&known)));
@@ -90,6 +93,8 @@ impl HoldingsSet {
             holdings_id,
             bib_link,
             bib_number,
+            fallback_id,
+            joins_bib: set.joins_bib,
             tests: set.tests,
         })
     }
@@ -119,6 +124,10 @@ impl HoldingsSet {
 
     pub fn bib_number(&self) -> Option<&Rule> {
         self.bib_number.as_ref()
+    }
+
+    pub fn fallback_id(&self) -> Option<&Rule> {
+        self.fallback_id.as_ref()
     }
 }
 

@@ -55,6 +55,11 @@ pub struct HoldingsSettings {
     /// its id and its `001`.
     #[schemars(with = "Option<AnyRule>")]
     bib_number: Option<Node>,
+    /// The rule that gives a bib's id where the pipe has no `record_id`, and its rule set finds none.
+    #[schemars(with = "Option<AnyRule>")]
+    fallback_id: Option<Node>,
+    /// Whether a holdings record is always stored as a part of the bib that it follows.
+    joins_bib: Option<bool>,
     /// A condition on a record, under which `preview` suggests this set. It is not inherited.
     #[schemars(with = "Option<AnyCondition>")]
     suggest_when: Option<Node>,
@@ -113,6 +118,8 @@ pub struct MergedSettings {
     pub holdings_id: Option<Node>,
     pub bib_link: Option<Node>,
     pub bib_number: Option<Node>,
+    pub fallback_id: Option<Node>,
+    pub joins_bib: bool,
     pub suggest_when: Option<Node>,
     pub tests: Vec<Located<Example>>,
     /// The files being read, outermost first, and those that are done.
@@ -143,11 +150,13 @@ impl MergedSettings {
             ("holdings_id", settings.holdings_id, &mut self.holdings_id),
             ("bib_link", settings.bib_link, &mut self.bib_link),
             ("bib_number", settings.bib_number, &mut self.bib_number),
+            ("fallback_id", settings.fallback_id, &mut self.fallback_id),
         ] {
             if node.get(key).is_some() {
                 *merged = own.filter(|own| !is_empty(own));
             }
         }
+        self.joins_bib = settings.joins_bib.unwrap_or(self.joins_bib);
         (self.suggest_when, self.tests) = (settings.suggest_when, settings.tests);
         let mut mistakes = Mistakes::default();
         if let Some(names) = &settings.names {

@@ -141,7 +141,7 @@ impl Mapping {
                 columns,
                 expected_columns,
                 marc21: rules.is_marc21(),
-                separate_holdings: holdings.is_some(),
+                separate_holdings: holdings.as_ref().is_some_and(|set| !set.joins_bib),
             },
             rules,
             enrichment,

@@ -2,6 +2,7 @@
 description: Evergreen's items in 852, as `marc_export --items` writes them
 extends: marc21
 suggest_when: {852$p: {exists: true}, any: {852$x: [visible, hidden], 901$c: {exists: true}}}
+fallback_id: 901$c
 bib_number: [record.source_id, "001", 901$c]
 
 fields:

@@ -3,6 +3,7 @@ description: Koha's items, in 952 for MARC 21 and in 995 for UNIMARC
 extends: marc21
 suggest_when: {952$a: {exists: true}, 952$y: {exists: true}, not: {952^1: f}}
 suppress_when: {942$n: "1"}
+fallback_id: 999$c
 
 define:
   - &set {matches: '^-?[1-9]'}

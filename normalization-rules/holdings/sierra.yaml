@@ -4,6 +4,7 @@ extends: marc21
 suggest_when: {945$l: {exists: true}, any: {945$y: {starts_with: .i}, 907$a: {starts_with: .b}}, none: [ITM, HLD, AVA]}
 # BCODE3 is in $e or $f, as the export table has it.
 suppress_when: {any: {998$e: &hidden [n, s, d], 998$f: *hidden}}
+fallback_id: 907$a
 # The API's items name their bibs by record number, which the 001 is not.
 bib_number: {first_of: [header.identifier, [record.source_id, "001"]]}
 

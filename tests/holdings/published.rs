@@ -85,6 +85,19 @@ fn a_record_that_only_loses_subfields_keeps_its_fields_in_order() {
 }
 
 #[test]
+fn a_bib_with_no_001_gets_its_systems_number() {
+    let site = Site::new();
+    site.pipe("north", "holdings: sierra");
+    let fields = |number: u8| format!("=907  \\\\$a.b{number}\n=945  \\\\$lmst$i{number}");
+    site.write(
+        "in/north/1.mrk",
+        bib("1", &fields(7)) + &bib("2", &fields(8)).replace("=001  2\n", ""),
+    );
+    site.run("north");
+    assert_eq!(shelves(&site), [".b8 mst", "1 mst"]);
+}
+
+#[test]
 fn preview_suggests_the_preset_that_fits() {
     let site = Site::new();
     site.pipe("north", "");

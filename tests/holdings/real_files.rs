@@ -35,7 +35,7 @@ fn every_item_of_the_samples_is_published_or_suppressed() {
         ("koha_952_deichman.xml", "koha", 34),
         ("koha_995_unimarc_archires.mrc", "unimarc\nrecord_id: 035$a", 41),
         ("koha_995_unimarc_sru.xml", "unimarc", 14),
-        ("sierra_945_sgcl.mrc", "sierra\nrecord_id: 907$a", 178),
+        ("sierra_945_sgcl.mrc", "sierra", 178),
     ] {
         let (site, [_, read, _, suppressed]) =
             load(&[&format!("holdings/{file}")], &format!("holdings: {settings}"));
@@ -52,7 +52,7 @@ fn every_holding_of_the_samples_is_published_or_waits() {
     for (files, preset, published, waits) in [
         (&["symphony_mfhd_stanford.mrc"][..], "symphony", 58, 0),
         (&["voyager_aggmatch_mfhd.xml", "voyager_aggmatch_bibs.xml"], "marc21", 33, 7),
-        (&["voyager_bibs_mfhd_T0.mrc"], "marc21", 242, 1),
+        (&["voyager_bibs_mfhd_T0.mrc"], "marc21", 248, 1),
         (&["voyager_mfhd_many_866.mrc", "mfhd_853_863_statements.xml"], "marc21", 0, 2),
         (&["alma_ava_sru_princeton.xml", "alma_ave_sru_princeton.xml"], "alma", 10, 0),
     ] {
@@ -61,20 +61,17 @@ fn every_holding_of_the_samples_is_published_or_waits() {
         let (site, _) = load(&files, &format!("holdings: {preset}"));
         let records = site.export();
         let holdings = records.iter().flat_map(|record| list(&record["holdings"]));
-        let holdings = holdings.filter(|it| it["source"] == "north" && !it["library"].is_null());
-        assert!(holdings.count() >= published, "{files:?}");
-        assert_eq!(waiting(&site), waits, "{files:?}");
+        assert_eq!((holdings.count(), waiting(&site)), (published, waits), "{files:?}");
     }
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn symphonys_catalogs_have_their_locations() {
-    for (file, least) in [("virginia-marc8.mrc.gz", 1900), ("pennstate-with-holdings.mrc.gz", 531)]
-    {
+    for (file, bibs) in [("virginia-marc8.mrc.gz", 2000), ("pennstate-with-holdings.mrc.gz", 531)] {
         let (site, _) = load(&[&format!("libraries/{file}")], "holdings: symphony");
         let has_location = |record: &&Value| record["pnx"]["facets"]["location"].is_array();
-        assert!(site.export().iter().filter(has_location).count() >= least, "{file}");
+        assert_eq!(site.export().iter().filter(has_location).count(), bibs, "{file}");
         assert_eq!(waiting(&site), 0);
     }
 }

@@ -75,3 +75,15 @@ fn without_a_set_a_holdings_record_is_no_title_and_replaces_no_bib() {
     site.line("run north --type no_harvest").exits(0);
     assert_eq!((shelves(&site), waiting(&site)), (vec!["1 b".into()], 1));
 }
+
+#[test]
+fn symphonys_holdings_change_with_their_bib_whatever_their_004() {
+    let site = Site::new();
+    site.pipe("north", "holdings: symphony");
+    for location in ["a", "b"] {
+        let delivery = bib("1", "") + &holdings("1", &["OLD9"], location);
+        site.write(&format!("in/north/{location}.mrk"), delivery);
+        site.run("north");
+        assert_eq!(shelves(&site), [format!("1 {location}")]);
+    }
+}

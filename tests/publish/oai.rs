@@ -119,6 +119,26 @@ fn pages_stay_put_while_records_change_on_postgres() {
 }
 
 #[test]
+fn holdings_are_offered_only_in_their_bibs_and_without_private_notes() {
+    let site = Site::new();
+    site.pipe("north", "holdings: marc21");
+    site.write("bibpipe.yaml", "oai: {page_size: 1}");
+    let holdings =
+        "=LDR  00000nx\\\\a22000001i\\4500\n=001  7\n=004  1\n=852  0\\$bMAIN$cannex$xsecret\n";
+    site.write("in/north/1.mrk", holdings);
+    site.write("in/north/2.mrk", String::from_iter(books(1..3)));
+    site.run("north");
+    let (_service, url) = serve(&site);
+    let page = ask(&url, "verb=ListIdentifiers&metadataPrefix=oai_dc");
+    assert_eq!(texts(&page, "identifier"), ["oai:bibpipe.local:north.1"]);
+    assert!(page.contains(r#"completeListSize="2""#), "{page}");
+    for format in ["marc21", "pnx"] {
+        let page = ask(&url, &format!("verb=ListRecords&metadataPrefix={format}"));
+        assert!(page.contains("annex") && !page.contains("secret"), "{page}");
+    }
+}
+
+#[test]
 fn mistakes_in_the_settings_are_named() {
     let library = Library::new();
     let set = |settings: &str| library.site.write("bibpipe.yaml", format!("oai: {{{settings}}}"));

@@ -25,7 +25,7 @@ pub fn oai_identifier(raw: &RawRecord) -> Option<String> {
     checked_id(raw.envelope.as_ref()?.identifier.as_ref()?).ok()
 }
 
-/// The pipe's own rule, else the OAI identifier, else the rule set's.
+/// The pipe's own rule, else the OAI identifier, else the rule set's, else the holdings set's.
 pub fn record_id(
     mapping: &Mapping,
     record: &SourceRecord,
@@ -43,7 +43,9 @@ pub fn record_id(
     }
     let id = match &mapping.record_id {
         Some(rule) => rule.first(subject),
-        None => oai_identifier(raw).or_else(|| mapping.rules.record_id()?.first(subject)),
+        None => oai_identifier(raw)
+            .or_else(|| mapping.rules.record_id()?.first(subject))
+            .or_else(|| mapping.holdings.as_ref()?.fallback_id()?.first(subject)),
     };
     checked_id(&id.unwrap_or_default())
 }
