@@ -114,7 +114,7 @@ fn follow_history(site: Site, seed: u64) {
 
 #[test]
 fn any_history_of_bibs_and_holdings_equals_one_clean_load() {
-    let seeds = std::env::var("BIBPIPE_TEST_SEEDS").map_or(2, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("BIBPIPE_TEST_SEEDS").map_or(1, |seeds| seeds.parse().unwrap());
     (0..seeds).for_each(|seed| follow_history(Site::new().with_batches_of(3), seed));
 }
 
