@@ -62,7 +62,10 @@ impl TextEncoding {
             warnings.add(kind, excerpt(around.as_bytes()));
         }
         if errors.stray_marks > 0 {
-            warnings.add("an accent is out of place; check `encoding`", excerpt(text.as_bytes()));
+            warnings.add(
+                "an accent has no letter to go with; check `encoding`",
+                excerpt(text.as_bytes()),
+            );
         }
         text
     }

@@ -169,7 +169,10 @@ fn check_table_settings(
     let (set, reads) = (&name.value, rules.reads());
     if reads != Reads::Table && settings.format.is_table() {
         let cause = format!("`format` names a table, but the rule set {set} reads {reads}");
-        return Err(name.place.mistake(cause).fix("name kbart, or a set with `reads: table`"));
+        return Err(name
+            .place
+            .mistake(cause)
+            .fix("set `normalization` to kbart, or to a rule set with `reads: table`"));
     }
     if reads == Reads::Table && settings.record_id.is_none() && rules.record_id().is_none() {
         let cause = format!("neither the pipe nor the rule set {set} has a `record_id`");

@@ -52,7 +52,7 @@ fn inspect(site: &Site, run: u64, harvested: &mut BTreeMap<PathBuf, SystemTime>)
     match &delivery["state"] {
         state if state.get("harvesting").is_some() => "harvest",
         state if state.get("applying").is_some() => "apply",
-        _ => "prepare or judge",
+        _ => "prepare or validate",
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     marcxml::text_of,
-    scan::{EndFinder, Ending, Markup, MarkupKind, Nesting},
+    scan::{EndFinder, Markup, MarkupKind, Nesting, RecordEnd},
     tree,
 };
 use crate::{
@@ -81,7 +81,7 @@ fn element(bytes: &[u8], tag: Markup<'_>) -> Option<Range<usize>> {
         return Some(tag.start..tag.end());
     }
     match EndFinder::new(tag.name()).find(bytes, tag.end(), Nesting::Allowed)? {
-        Ending::Closed(end) | Ending::Unclosed(end) => Some(tag.start..end),
+        RecordEnd::Closed(end) | RecordEnd::Unclosed(end) => Some(tag.start..end),
     }
 }
 

@@ -149,7 +149,7 @@ pub enum Nesting {
     UnlessHeader,
 }
 
-pub enum Ending {
+pub enum RecordEnd {
     /// Just after the end tag.
     Closed(usize),
     /// Where the next record starts.
@@ -181,7 +181,7 @@ impl EndFinder {
     }
 
     /// The end of the element whose content starts at `from`. `None` if the bytes end first.
-    pub fn find(&self, bytes: &[u8], mut from: usize, nesting: Nesting) -> Option<Ending> {
+    pub fn find(&self, bytes: &[u8], mut from: usize, nesting: Nesting) -> Option<RecordEnd> {
         let mut depth = 1;
         let mut hit = 0;
         loop {
@@ -204,13 +204,13 @@ impl EndFinder {
             let tag = Markup::next(bytes, start)?;
             from = from.max(tag.end());
             match (tag.kind, nesting) {
-                (MarkupKind::End, _) if depth == 1 => return Some(Ending::Closed(from)),
+                (MarkupKind::End, _) if depth == 1 => return Some(RecordEnd::Closed(from)),
                 (MarkupKind::End, _) => depth -= 1,
-                (MarkupKind::Start, Nesting::Forbidden) => return Some(Ending::Unclosed(start)),
+                (MarkupKind::Start, Nesting::Forbidden) => return Some(RecordEnd::Unclosed(start)),
                 (MarkupKind::Start, Nesting::UnlessHeader)
                     if tag.following(bytes).is_some_and(|next| next.local_name() == b"header") =>
                 {
-                    return Some(Ending::Unclosed(start));
+                    return Some(RecordEnd::Unclosed(start));
                 }
                 (MarkupKind::Start, _) => depth += 1,
                 _ => {}

@@ -2,7 +2,7 @@
 
 use super::{
     context::{Role, XmlContext},
-    scan::{CHILD_LOOK_AHEAD, EndFinder, Ending, Markup, MarkupKind, Nesting, local},
+    scan::{CHILD_LOOK_AHEAD, EndFinder, Markup, MarkupKind, Nesting, RecordEnd, local},
 };
 use crate::formats::{
     ReadSettings,
@@ -69,7 +69,7 @@ impl Splitter<'_> {
                     role => {
                         self.set_name(markup.name(), role);
                         let ending = match markup.kind {
-                            MarkupKind::Empty => Ending::Closed(length),
+                            MarkupKind::Empty => RecordEnd::Closed(length),
                             _ => self.ending(input, length, role)?,
                         };
                         return self.emit(input, ending, role, emitter);
@@ -90,7 +90,7 @@ impl Splitter<'_> {
         }
     }
 
-    fn ending(&mut self, input: &mut Input<'_>, from: usize, role: Role) -> ReadResult<Ending> {
+    fn ending(&mut self, input: &mut Input<'_>, from: usize, role: Role) -> ReadResult<RecordEnd> {
         let nesting = match role {
             Role::Record(nesting) if !self.is_flat => nesting,
             Role::Envelope => Nesting::UnlessHeader,
@@ -122,7 +122,7 @@ impl Splitter<'_> {
             .context
             .parent()
             .and_then(|parent| memchr::memmem::find(&window[from..], &[b"</", parent].concat()));
-        parent_end.map(|at| Ending::Unclosed(from + at)).ok_or_else(|| {
+        parent_end.map(|at| RecordEnd::Unclosed(from + at)).ok_or_else(|| {
             ReadStop::Damaged(format!(
                 "cut short: it ends inside the record at byte {}",
                 input.offset()
@@ -133,12 +133,12 @@ impl Splitter<'_> {
     fn emit(
         &self,
         input: &mut Input<'_>,
-        ending: Ending,
+        ending: RecordEnd,
         role: Role,
         emitter: &mut Emitter<'_>,
     ) -> ReadResult {
         let offset = input.offset();
-        let (Ending::Closed(length) | Ending::Unclosed(length)) = ending;
+        let (RecordEnd::Closed(length) | RecordEnd::Unclosed(length)) = ending;
         let bytes = input.window()[..length].trim_ascii_end();
         let (raw, error) = match role {
             Role::Envelope => self.context.unwrap(bytes),
@@ -149,7 +149,7 @@ impl Splitter<'_> {
             _ => (self.context.raw(bytes, None, &[]), None),
         };
         let error = error.or_else(|| {
-            let is_open = matches!(ending, Ending::Unclosed(_)) && role != Role::Envelope;
+            let is_open = matches!(ending, RecordEnd::Unclosed(_)) && role != Role::Envelope;
             is_open.then(|| format!("bad XML: <{}> is never closed", excerpt(self.finder.name())))
         });
         input.advance(length);

@@ -1,7 +1,7 @@
 //! `delete_after_copy` and `move_to`.
 
 use super::{
-    download::{Download, Progress},
+    download::{Download, DownloadEvent},
     fetch::TransferOutcome,
     folder::join,
     harvester::FileHarvester,
@@ -71,7 +71,7 @@ impl FileHarvester {
         if entry.modified.is_some() && now.changed == entry.modified {
             return Ok(true);
         }
-        let mut progress = |_: Progress<'_>| Ok(());
+        let mut progress = |_: DownloadEvent<'_>| Ok(());
         let mut content = Download::discarding(&mut progress);
         let transfer = self.transfer(&entry.name, &now, &mut content)?;
         Ok(matches!(transfer, TransferOutcome::Complete) && content.hash() == entry.hash)

@@ -17,7 +17,7 @@ use crate::{
 
 const BUFFER: usize = 256 << 10;
 
-pub enum Progress<'a> {
+pub enum DownloadEvent<'a> {
     /// The length so far.
     Bytes(u64),
     /// The reason for a wait before a retry, and its length.
@@ -25,7 +25,7 @@ pub enum Progress<'a> {
 }
 
 /// An error stops the transfer.
-type OnProgress<'a> = &'a mut dyn FnMut(Progress<'_>) -> Result<(), Stop>;
+type OnProgress<'a> = &'a mut dyn FnMut(DownloadEvent<'_>) -> Result<(), Stop>;
 
 pub struct Download<'a> {
     /// `None` when only the hash is wanted.
@@ -105,11 +105,11 @@ impl<'a> Download<'a> {
 
 impl Monitor for Download<'_> {
     fn check_stop(&mut self) -> Result<(), Stop> {
-        (self.progress)(Progress::Bytes(self.length))
+        (self.progress)(DownloadEvent::Bytes(self.length))
     }
 
     fn waiting(&mut self, reason: &str, length: Duration) {
         // A request to stop is noticed during the wait.
-        let _ = (self.progress)(Progress::Waiting(reason, length));
+        let _ = (self.progress)(DownloadEvent::Waiting(reason, length));
     }
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    download::{Download, Progress},
+    download::{Download, DownloadEvent},
     folder::{FileInfo, Folder, join},
     harvester::FileHarvester,
     listing::{BLOCKED_BY_UPLOAD, EMPTY, ListedFile, STILL_UPLOADING},
@@ -172,11 +172,11 @@ impl FileHarvester {
         let (before, total) = (delivery.bytes_done, delivery.bytes_total);
         // Both the progress callback and the code after the transfer need the delivery.
         let delivery = std::cell::RefCell::new(delivery);
-        let mut progress = |progress: Progress<'_>| match progress {
-            Progress::Bytes(length) => {
+        let mut progress = |progress: DownloadEvent<'_>| match progress {
+            DownloadEvent::Bytes(length) => {
                 delivery.borrow_mut().receiver.progress(before + length, total)
             }
-            Progress::Waiting(reason, length) => {
+            DownloadEvent::Waiting(reason, length) => {
                 delivery.borrow_mut().receiver.waiting(reason, length);
                 Ok(())
             }

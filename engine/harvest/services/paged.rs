@@ -162,11 +162,13 @@ fn fetch_pages<S: PagedApi>(
             PageOutcome::Empty => Event::Heartbeat,
             PageOutcome::TokenRejected(cause) if restarts == MAX_RESTARTS => {
                 let tries = restarts + 1;
-                return Err(HarvestError::Failed(format!("gave up after {tries} starts: {cause}")));
+                let text =
+                    format!("gave up after asking for the whole list {tries} times: {cause}");
+                return Err(HarvestError::Failed(text));
             }
             PageOutcome::TokenRejected(cause) => {
                 let count = format!("restart {} of {MAX_RESTARTS}", restarts + 1);
-                tracing::info!(target: "wait", "starting the list again at once ({count}): {cause}");
+                tracing::info!(target: "wait", "asking for the list again from its first page ({count}): {cause}");
                 sender.warn(Warning::new("the list had to be started again", cause));
                 (service, state, restarts) = (fresh.clone(), start.clone(), restarts + 1);
                 Event::Restart

@@ -86,7 +86,7 @@ impl<'a> Server<'a> {
         let (place, quoted) = (self.url.origin().ascii_serialization(), self.quote(&response.body));
         match response.status.as_u16() {
             200..300 => serde_json::from_slice(&response.body).map_err(|_| {
-                anyhow!("{place} does not answer as this engine does; check `server` and `type`. It says \"{quoted}\"")
+                anyhow!("{place} did not reply as a search engine of this `type` would; check `server` and `type`. It says \"{quoted}\"")
             }),
             401 | 403 => Err(anyhow!(
                 "{place} refused access; check `username` and `password`. It says \"{quoted}\""

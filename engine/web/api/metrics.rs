@@ -137,7 +137,11 @@ fn add_last_runs(page: &mut MetricsText, runs: &[Run]) {
     });
     page.gauge("pipe_last_run_status", "1 for the way that its last run ended.", statuses);
     let seconds = runs.iter().map(|run| (labels(&[("pipe", &run.pipe)]), run.seconds()));
-    page.gauge("pipe_last_run_duration_seconds", "How long that run worked.", seconds);
+    page.gauge(
+        "pipe_last_run_duration_seconds",
+        "How long its last run took, not counting pauses.",
+        seconds,
+    );
     let counts = runs.iter().flat_map(|run| {
         run.counts
             .named()
