@@ -5,7 +5,12 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use diesel::{prelude::*, sql_types::Text};
+use diesel::{
+    pg::Pg,
+    prelude::*,
+    sql_types::{Binary, Text},
+    sqlite::Sqlite,
+};
 
 use super::*;
 
@@ -40,8 +45,8 @@ impl Step {
 pub struct Ending {
     export: String,
     counts: Value,
-    /// How much the feed holds of the records' own changes. It grows if any is applied twice.
-    fed: Vec<String>,
+    /// The keys of the changed records in the feed, where one that is applied twice shows twice.
+    fed: Vec<i64>,
 }
 
 pub fn steps(size: usize) -> Vec<Step> {
@@ -103,7 +108,25 @@ pub fn query(site: &Site, sql: &str) -> Vec<String> {
     #[derive(QueryableByName)]
     struct Row(#[diesel(sql_type = Text, column_name = value)] String);
 
-    let rows: QueryResult<Vec<Row>> = match fs::read_to_string(site.path("bibpipe.yaml")) {
+    rows::<Row>(site, sql).into_iter().map(|row| row.0).collect()
+}
+
+fn fed(site: &Site) -> Vec<i64> {
+    #[derive(QueryableByName)]
+    struct Entry(#[diesel(sql_type = Binary, column_name = ids)] Vec<u8>);
+
+    let entries = rows::<Entry>(site, "SELECT ids FROM feed WHERE kind = 0");
+    let keys = entries.iter().flat_map(|entry| postcard::from_bytes::<Vec<i64>>(&entry.0).unwrap());
+    let mut keys = Vec::from_iter(keys);
+    keys.sort();
+    keys
+}
+
+fn rows<R: QueryableByName<Pg> + QueryableByName<Sqlite> + 'static>(
+    site: &Site,
+    sql: &str,
+) -> Vec<R> {
+    let rows: QueryResult<Vec<R>> = match fs::read_to_string(site.path("bibpipe.yaml")) {
         Ok(settings) => diesel::sql_query(sql)
             .load(&mut PgConnection::establish(settings["database: ".len()..].trim()).unwrap()),
         Err(_) => diesel::sql_query(sql).load(
@@ -111,7 +134,7 @@ pub fn query(site: &Site, sql: &str) -> Vec<String> {
                 .unwrap(),
         ),
     };
-    rows.unwrap().into_iter().map(|row| row.0).collect()
+    rows.unwrap()
 }
 
 pub fn last_run(site: &Site) -> u64 {
@@ -136,10 +159,7 @@ pub fn ending(site: &Site, run: u64) -> Ending {
     Ending {
         export: exported(site),
         counts: site.line(&format!("report {run} --json")).exits(0).json()["counts"].take(),
-        fed: query(
-            site,
-            "SELECT CAST(coalesce(sum(length(ids)), 0) AS text) AS value FROM feed WHERE kind = 0",
-        ),
+        fed: fed(site),
     }
 }
 
@@ -156,8 +176,7 @@ pub fn undisturbed(site: &Site, steps: &[Step]) -> Vec<(Ending, Duration)> {
 pub fn assert_same_ending(site: &Site, run: u64, step: &Step, expected: &Ending) {
     let found = ending(site, run);
     assert_eq!(found.counts, expected.counts, "{}", step.line);
-    // An undo that is prepared again after a power cut falls into other batches.
-    assert!(found.fed == expected.fed || step.line.starts_with("undo"), "{}", step.line);
+    assert_eq!(found.fed, expected.fed, "{}", step.line);
     let differs = found
         .export
         .lines()
