@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::RunMonitor;
 use crate::{
-    model::{Run, RunDetail, Stage, Warning},
+    model::{Run, RunDetail, RunStatus, Stage, Warning},
     site::{Pipe, Site},
     store::{CrashPoint, Store},
 };
@@ -34,7 +34,13 @@ impl RunReport {
     }
 
     pub fn save(&self, store: &mut Store) -> Result<()> {
-        store.save_run(&self.run)?;
+        match store.run(self.run.id)? {
+            // A refusal shows before its run has ended, so it may have been resumed already.
+            Some(Run { status: status @ RunStatus::Queued, options, .. }) => {
+                store.save_run(&Run { status, options, ..self.run.clone() })?;
+            }
+            _ => store.save_run(&self.run)?,
+        }
         store.save_run_detail(self.run.id, &self.detail)
     }
 
