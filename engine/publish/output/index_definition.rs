@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::publish::search::character_variants;
 
-const STEMMED_PNX: &str = r"pnx\.search\.(title|alttitle|addtitle|subject)";
+const STEMMED_PNX: &str = r"pnx\.search\.(title|alttitle|addtitle|subject|genre)";
 const STEMMED_MAPPED: &str = "(title|subject|topic).*";
 
 /// Text is searched as words, facets and sort keys are keywords, and the rest is only stored.

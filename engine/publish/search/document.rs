@@ -32,6 +32,7 @@ pub enum SearchArea {
     OtherTitles,
     Names,
     Subjects,
+    Genres,
     Publisher,
     Rest,
 }
@@ -43,6 +44,7 @@ impl SearchArea {
             "alttitle" | "addtitle" => Some(Self::OtherTitles),
             "creatorcontrib" => Some(Self::Names),
             "subject" => Some(Self::Subjects),
+            "genre" => Some(Self::Genres),
             "isbn" | "issn" | "recordid" | "sourceid" | "rsrctype" | "scope" | "searchscope"
             | "startdate" | "enddate" => None,
             _ => Some(Self::Rest),
@@ -54,12 +56,13 @@ impl SearchArea {
             Self::Title => 3.0,
             Self::Names => 2.0,
             Self::OtherTitles | Self::Subjects => 1.5,
+            Self::Genres => 1.0,
             Self::Publisher | Self::Rest => 0.5,
         }
     }
 
     fn is_stemmed(self) -> bool {
-        matches!(self, Self::Title | Self::OtherTitles | Self::Subjects)
+        matches!(self, Self::Title | Self::OtherTitles | Self::Subjects | Self::Genres)
     }
 }
 

@@ -8,7 +8,6 @@ use tantivy::query::{BooleanQuery, EmptyQuery};
 
 use super::{
     SearchQuery,
-    document::SearchArea,
     keys::Identifier,
     query::{BoxedQuery, Compiler, best_of},
     reading::Reading,
@@ -202,16 +201,15 @@ fn named_titles(clauses: &[Clause], typed: &str, index: Compiler) -> Vec<BoxedQu
         return named;
     }
     if let Some(by) = clauses.iter().rposition(|clause| clause.text.eq_ignore_ascii_case("by")) {
-        let title = Vec::from_iter(clauses[..by].iter().map(|it| it.text.as_str())).join(" ");
-        let names = clauses[by + 1..].iter().filter(|it| !is_small_word(&fold(&it.text)));
-        let in_names = Target::Words(&[SearchArea::Names]);
-        let mut all =
-            Vec::from_iter(names.map(|it| index.clause(&Clause::new(in_names, it.form, &it.text))));
-        if !all.is_empty() {
-            let words = clauses[..by].iter().filter(|it| !is_small_word(&fold(&it.text)));
-            all.extend(words.map(|word| index.clause(word)));
-            all.push(index.titled(&title));
-            named.push(Box::new(BooleanQuery::intersection(all)));
+        let within = |words: &[Clause], target| {
+            let words = words.iter().filter(|word| !is_small_word(&fold(&word.text)));
+            Vec::from_iter(words.map(|it| index.clause(&Clause::new(target, it.form, &it.text))))
+        };
+        let mut words = within(&clauses[..by], Target::TITLES);
+        let names = within(&clauses[by + 1..], Target::NAMES);
+        if !words.is_empty() && !names.is_empty() {
+            words.extend(names);
+            named.push(Box::new(BooleanQuery::intersection(words)));
         }
     }
     named

@@ -17,8 +17,8 @@ use super::{
     order::{Match, keep_first},
 };
 
-/// How many titles are gathered before those that can't be shown are dropped.
-const BATCH: usize = 8192;
+/// Titles are gathered in growing batches, and those that can't be on the page are then dropped.
+const MAX_BATCH: u64 = 8192;
 
 pub struct Matches {
     /// The number of works.
@@ -60,7 +60,8 @@ impl Matches {
                 total += 1;
                 facets.iter_mut().for_each(|facet| facet.add(&title));
                 alone.push(title);
-                if alone.len() >= query.end().saturating_mul(2).max(BATCH) {
+                let batch = (total / 2).min(MAX_BATCH) as usize;
+                if alone.len() >= query.end().saturating_mul(2).max(batch) {
                     let first = sort.first(alone.chunks(1).collect(), query.end(), searcher)?;
                     alone = first.concat();
                 }

@@ -133,8 +133,8 @@ impl Compiler<'_> {
     /// Titles that the search has whole, with a word of their author: a citation of another edition.
     fn cited(self, reading: &Reading, words: Vec<BoxedQuery>) -> BoxedQuery {
         let names = reading.wanted.iter().flatten().filter(|it| !it.has_digits());
-        let in_names = Target::Words(&[SearchArea::Names]);
-        let names = names.map(|name| self.clause(&Clause::new(in_names, name.form, &name.text)));
+        let names =
+            names.map(|name| self.clause(&Clause::new(Target::NAMES, name.form, &name.text)));
         Box::new(BooleanQuery::intersection(vec![
             scoring(self.whole_titles(&reading.texts), 0.0),
             scoring(best_of(names, 0.0), 0.0),

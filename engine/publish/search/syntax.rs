@@ -25,7 +25,7 @@ static NAMED_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
 
 static CLAUSE: LazyLock<Regex> = LazyLock::new(|| {
     let fields = "title|author|creator|subject|publisher|type|language|source|library|location|\
-                  topic|decade|year|isbn|issn|lccn|oclc|doi|id|callnumber";
+                  topic|genre|decade|year|isbn|issn|lccn|oclc|doi|id|callnumber";
     let pattern =
         format!(r#"(-)?(?:((?i-u:{fields})):(\s*))?(?:["“„]([^"“”]*)["“”]?|([^\s"“”„]+))"#);
     Regex::new(&pattern).expect("a regex")
@@ -42,12 +42,14 @@ pub enum Target {
 impl Target {
     pub const ANYWHERE: Self = Self::Words(SearchArea::VARIANTS);
     pub const TITLES: Self = Self::Words(&[SearchArea::Title, SearchArea::OtherTitles]);
+    pub const NAMES: Self = Self::Words(&[SearchArea::Names]);
 
     fn named(name: &str) -> Self {
         match name.to_lowercase().as_str() {
             "title" => Self::TITLES,
-            "author" | "creator" => Self::Words(&[SearchArea::Names]),
+            "author" | "creator" => Self::NAMES,
             "subject" | "topic" => Self::Words(&[SearchArea::Subjects]),
+            "genre" => Self::Words(&[SearchArea::Genres]),
             "publisher" => Self::Words(&[SearchArea::Publisher]),
             name => (name.parse().map(Self::Key).or(name.parse().map(Self::Facet)))
                 .unwrap_or(Self::ANYWHERE),

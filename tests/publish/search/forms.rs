@@ -57,7 +57,7 @@ fn hyphens_keyboards_and_endings_make_no_difference() {
         "=245  00$aتاريخ كتاب",
         "=245  00$aتاریخ کتاب فارسی",
         "=245  00$a圖書館學",
-        "=100  1\\$aBrooks, Ann.\n=245  10$aSalt\n=650  \\0$aLibraries.",
+        "=100  1\\$aBrooks, Ann.\n=245  10$aSalt\n=650  \\0$aLibraries.\n=655  \\7$aBookplates$2rbprov",
         "=010  \\\\$a   76012345 \n=022  \\\\$a0317-8471\n=024  2\\$a979-0-2600-0043-8\n=088  \\\\$aNASA-TM-4123\n=245  00$aNumbers",
     ]);
     finds_exactly(
@@ -72,6 +72,8 @@ fn hyphens_keyboards_and_endings_make_no_difference() {
             ("図書館学", "5"),
             ("图书馆", "5"),
             ("subject:library", "6"),
+            ("genre:bookplate", "6"),
+            ("subject:bookplates", ""),
             ("brook", ""),
             ("76-12345", "7"),
             ("ISSN 03178471", "7"),

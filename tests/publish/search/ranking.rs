@@ -53,8 +53,20 @@ fn works_are_sorted_by_date_title_or_author_across_loads() {
         ("title", "4 2 3 1"),
         ("author", "1 4 2 3"),
         ("title --offset 1 --limit 2", "2 3"),
+        ("title --limit 1", "4"),
+        ("oldest --limit 1", "3"),
+        ("author --limit 2", "1 4"),
     ] {
         let works = library.site.line(&format!("search --json --sort {options}")).exits(0);
         assert_eq!(ids(&works.json_lines()).join(" "), expected, "{options}");
     }
+}
+
+#[test]
+fn a_work_by_an_author_comes_before_one_that_happens_to_say_by() {
+    let site = catalog(&[
+        "=100  1\\$aTwain, Mark.\n=245  10$aAdventures of Huckleberry Finn",
+        "=245  00$aEssays\n=520  \\\\$aOn Huckleberry Finn, by Twain.",
+    ]);
+    assert_eq!(ids(&works(&site, "Huckleberry Finn by Twain")), ["1", "2"]);
 }
