@@ -4,7 +4,7 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use tantivy::query::{BooleanQuery, EmptyQuery};
+use tantivy::query::{BooleanQuery, BoostQuery, EmptyQuery};
 
 use super::{
     SearchQuery,
@@ -19,6 +19,8 @@ use crate::record::{fold::fold, identifiers};
 
 /// With this many words beside an identifier, a search is a pasted citation.
 const CITATION_WORDS: usize = 6;
+/// Puts the heading "Smith, John, -1718" above the other Smiths and Johns.
+const HEADING_WEIGHT: f32 = 5.0;
 
 /// What was done because the search as typed found nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -101,7 +103,9 @@ fn loosened(clauses: &[Clause], index: Compiler) -> Result<Option<(Fallback, Rea
     for (fallback, suspects) in attempts {
         let mut reading = suspects.map_or(Ok(plain.clone()), |it| corrected(&plain, it, index))?;
         if fallback == Fallback::MostWords {
-            reading.may_lack = reading.wanted.len().saturating_sub(1) / 2;
+            // A citation's years and pages are often not the record's, so they don't raise the bar.
+            let words = reading.wanted.iter().filter(|any| !any[0].has_digits()).count();
+            reading.may_lack = reading.wanted.len().saturating_sub((words / 2 + 1).max(2));
         }
         if finds_any(&reading)? {
             return Ok(Some((fallback, reading)));
@@ -196,7 +200,8 @@ fn named_titles(clauses: &[Clause], typed: &str, index: Compiler) -> Vec<BoxedQu
     let mut named = vec![index.titled(typed)];
     if !clauses.iter().all(Clause::is_bare) {
         if clauses[0].is_bare() {
-            named.push(index.clause(&Clause::new(Target::ANYWHERE, Form::Quoted, typed)));
+            let phrase = index.clause(&Clause::new(Target::ANYWHERE, Form::Quoted, typed));
+            named.push(Box::new(BoostQuery::new(phrase, HEADING_WEIGHT)));
         }
         return named;
     }

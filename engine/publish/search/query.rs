@@ -9,7 +9,7 @@ use tantivy::{
     DocSet, Searcher, TERMINATED, Term,
     query::{
         AllQuery, BooleanQuery, BoostQuery, ConstScoreQuery, DisjunctionMaxQuery, EnableScoring,
-        Occur, PhrasePrefixQuery, PhraseQuery, Query, RangeQuery, TermQuery,
+        Occur, PhrasePrefixQuery, PhraseQuery, Query, RangeQuery, TermQuery, TermSetQuery,
     },
     schema::{Field, IndexRecordOption},
 };
@@ -48,19 +48,20 @@ impl Compiler<'_> {
     /// What the reading finds.
     pub fn matching(self, reading: &Reading) -> BoxedQuery {
         let any = |group: &Vec<Clause>| best_of(group.iter().map(|it| self.clause(it)), 0.0);
-        let wanted = Vec::from_iter(reading.wanted.iter().map(any));
-        let wanted: BoxedQuery = match (wanted.len(), reading.may_lack) {
-            (0, _) => Box::new(AllQuery),
-            (_, 0) => Box::new(BooleanQuery::intersection(wanted)),
-            (all, lacking) => {
+        let wanted = Vec::from_iter(distinct(&reading.wanted).map(any));
+        let needed = wanted.len().min(reading.wanted.len() - reading.may_lack);
+        let wanted: BoxedQuery = match wanted.len() {
+            0 => Box::new(AllQuery),
+            _ if reading.may_lack == 0 => Box::new(BooleanQuery::intersection(wanted)),
+            _ => {
                 let cited = self.cited(reading, wanted.iter().map(|it| it.box_clone()).collect());
-                let most = BooleanQuery::union_with_minimum_required_clauses(wanted, all - lacking);
+                let most = BooleanQuery::union_with_minimum_required_clauses(wanted, needed);
                 best_of([Box::new(most), cited], 0.0)
             }
         };
         let mut clauses = vec![(Occur::Must, wanted)];
-        clauses.extend(reading.filters.iter().map(|it| (Occur::Must, scoring(any(it), 0.0))));
-        clauses.extend(reading.unwanted.iter().map(|it| (Occur::MustNot, self.clause(it))));
+        clauses.extend(distinct(&reading.filters).map(|it| (Occur::Must, scoring(any(it), 0.0))));
+        clauses.extend(distinct(&reading.unwanted).map(|it| (Occur::MustNot, self.clause(it))));
         Box::new(BooleanQuery::new(clauses))
     }
 
@@ -83,7 +84,7 @@ impl Compiler<'_> {
             phrase(self.fields.part(SearchArea::Title), &tokenized(text), false)
         });
         let raising = [self.whole_titles(&reading.texts), best_of(in_order, 0.0)];
-        let optional = reading.optional.iter().map(|clause| self.clause(clause));
+        let optional = distinct(&reading.optional).map(|clause| self.clause(clause));
         clauses.extend(raising.into_iter().chain(optional).map(|it| (Occur::Should, it)));
         Box::new(BooleanQuery::new(clauses))
     }
@@ -112,7 +113,9 @@ impl Compiler<'_> {
             (Target::Words(areas), _) => self.words(clause, areas),
             (Target::Key(Identifier::Year), Some((from, to))) => {
                 let years = from.parse().unwrap_or(0)..=to.parse().unwrap_or(u16::MAX).min(2200);
-                self.keys(years.map(|year| Identifier::Year.key(&year.to_string())))
+                let keys = years.map(|year| Identifier::Year.key(&year.to_string()));
+                let terms = TermSetQuery::new(keys.map(|key| self.fields.key_term(&key)));
+                scoring(Box::new(terms), KEY_SCORE)
             }
             (Target::Key(kind), _) => self.keys([kind.key(&clause.text)]),
             (Target::Facet(facet), _) => {
@@ -231,6 +234,11 @@ impl Compiler<'_> {
     fn keys(self, keys: impl IntoIterator<Item = String>) -> BoxedQuery {
         any_of(keys.into_iter().map(|key| self.fields.key_term(&key)), KEY_SCORE)
     }
+}
+
+/// What is typed twice is searched once.
+fn distinct<T: PartialEq>(all: &[T]) -> impl Iterator<Item = &T> {
+    all.iter().enumerate().filter(|(at, it)| !all[..*at].contains(it)).map(|(_, it)| it)
 }
 
 fn phrase(field: Field, words: &str, is_prefix: bool) -> Option<BoxedQuery> {

@@ -7,7 +7,7 @@ use super::{
 };
 
 /// What a citation has and a record lacks.
-const CITATION_WORDS: [&str; 12] = [
+const CITATION_WORDS: [&str; 13] = [
     "ed",
     "eds",
     "edited",
@@ -20,6 +20,7 @@ const CITATION_WORDS: [&str; 12] = [
     "retrieved",
     "accessed",
     "nd",
+    "isbn",
 ];
 
 /// Clauses joined by OR.

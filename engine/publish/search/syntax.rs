@@ -79,7 +79,7 @@ pub enum Form {
     Correction,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Clause {
     pub role: Role,
     pub target: Target,

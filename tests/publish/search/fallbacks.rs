@@ -31,6 +31,11 @@ fn each_dead_end_finds_its_title_and_says_how() {
         ("prideand prejudice type:book", "1", Some("near_spellings")),
         ("author:thoraeu", "2", Some("near_spellings")),
         ("Austen, J. (1813). Pride and prejudice. Egerton.", "1", Some("most_words")),
+        (
+            "Bayly, Lewis. Piety in practice. London: Dent, 1900, pp. 12-45. ISBN 9780306406164",
+            "3",
+            Some("most_words"),
+        ),
         ("Thoreau, H. Walden. New York: Penguin Classics, 2004.", "2", Some("most_words")),
     ] {
         let works = works(&site, words);

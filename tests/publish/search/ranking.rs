@@ -70,3 +70,12 @@ fn a_work_by_an_author_comes_before_one_that_happens_to_say_by() {
     ]);
     assert_eq!(ids(&works(&site, "Huckleberry Finn by Twain")), ["1", "2"]);
 }
+
+#[test]
+fn a_heading_with_a_year_of_death_comes_before_others_of_the_name() {
+    let site = catalog(&[
+        "=100  1\\$aSmith, John,$d-1718.\n=245  12$aA catalogue",
+        "=100  1\\$aJohn, Ann.\n=245  10$aSmith\n=600  10$aSmith, Adam.",
+    ]);
+    assert_eq!(ids(&works(&site, "Smith, John, -1718")), ["1", "2"]);
+}
