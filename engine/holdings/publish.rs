@@ -65,6 +65,27 @@ fn availlibrary(holding: &Holding, institution: &str) -> String {
 }
 
 impl HoldingsSet {
+    /// The record's tags outside MARC 21's 8XX whose fields are all about holdings.
+    pub fn local_tags(&self, record: &SourceRecord, pipe: &PipeInfo) -> Vec<Tag> {
+        let SourceRecord::Marc(marc) = record else { return Vec::new() };
+        let is_all_read = |tag: Tag, filter| {
+            let indexed = self.tags.index(RuleInput { record, raw: None, pipe, source_id: "" });
+            let mut reader = FieldReader::new(&indexed);
+            while let Some((_, field)) = reader.next_field() {
+                if field.tag == tag && !reader.holds(filter) {
+                    return false;
+                }
+            }
+            true
+        };
+        let local = self.fields.iter().filter(|(tag, layout)| {
+            tag.bytes()[0] != b'8'
+                && marc.tagged(**tag).next().is_some()
+                && layout.filter.as_ref().is_none_or(|filter| is_all_read(**tag, filter))
+        });
+        local.map(|(tag, _)| *tag).collect()
+    }
+
     /// Removes the subfields of holdings and items that the set doesn't list, as they may name
     /// patrons. Gives the tags of the fields that had any.
     pub fn remove_unlisted(&self, record: &mut SourceRecord, pipe: &PipeInfo) -> Vec<Tag> {

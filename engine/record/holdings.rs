@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{MarcRecord, SourceRecord, Tag};
 
+/// The PNX field that lists a record's local tags, such as 945, whose fields its holdings stand for.
+pub const HOLDINGS_TAGS: &str = "control.holdingstags";
+
 /// What one library has of a title, in one location and under one call number.
 ///
 /// Stored as JSON, so new fields need defaults.

@@ -13,7 +13,7 @@ mod row;
 
 pub use blanks::{is_blank, trim_blanks};
 pub use element::{Content, Element};
-pub use holdings::{Availability, Holding, Item, ItemStatus};
+pub use holdings::{Availability, HOLDINGS_TAGS, Holding, Item, ItemStatus};
 pub use marc::{Field, MarcRecord, SUBFIELD_MARK, Tag};
 pub use pnx::{Pnx, SECTIONS};
 pub use raw::{Envelope, Format, RawRecord};

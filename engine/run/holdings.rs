@@ -7,7 +7,7 @@ use crate::{
     enrich::Draft,
     holdings::{HoldingsRecord, HoldingsSet, fill_pnx},
     model::{Reason, RecordKey, Topic},
-    record::{RawRecord, SourceRecord, Tag},
+    record::{HOLDINGS_TAGS, RawRecord, SourceRecord, Tag},
     rules::RuleInput,
     site::Mapping,
 };
@@ -108,6 +108,10 @@ pub fn publish(drafts: &mut [Draft], origins: &[Origin]) {
             draft.holdings_counts = draft.holdings_counts.all_suppressed();
         }
         if let Some(set) = &mapping.holdings {
+            if !draft.holdings.is_empty() {
+                let tags = set.local_tags(&draft.record, &mapping.facts);
+                draft.pnx.set(HOLDINGS_TAGS, tags.iter().map(Tag::to_string));
+            }
             draft.trimmed = set.remove_unlisted(&mut draft.record, &mapping.facts);
         }
     }
