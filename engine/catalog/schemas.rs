@@ -14,7 +14,7 @@ use crate::{
     enrich::EnrichmentSettings,
     holdings::HoldingsSettings,
     matching::{OverridesFile, ProfileFile},
-    publish::OutputMappingSettings,
+    publish::{CrosswalkSettings, OutputMappingSettings},
     rules::SetSettings,
     site::{PipeSettings, SiteSettings},
 };
@@ -28,6 +28,7 @@ pub fn write(site: &Path) -> Result<Vec<PathBuf>> {
         ("enrichment", schema::<EnrichmentSettings>()),
         ("holdings", schema::<HoldingsSettings>()),
         ("output-mapping", schema::<OutputMappingSettings>()),
+        ("crosswalk", schema::<CrosswalkSettings>()),
         ("matching", schema::<ProfileFile>()),
         ("overrides", schema::<OverridesFile>()),
     ];

@@ -10,7 +10,9 @@ use crate::{
     catalog::status::chosen_sources,
     disk,
     model::{Located, Mistake, Place},
-    publish::{DEFAULT_MAPPING, Export, ExportFormat, OutputMapping, Since},
+    publish::{
+        Crosswalks, DEFAULT_MAPPING, Export, ExportFormat, MarcOptions, OutputMapping, Since,
+    },
 };
 
 const DEFAULT_FIELDS: &str = "display.type,display.title,display.creator,display.publisher,\
@@ -27,6 +29,9 @@ pub struct Args {
     /// One merged record for each group of duplicates
     #[arg(long)]
     merged: bool,
+    /// For MARC: put the id in the catalog, such as dedupmrg41 or north.123, in the 001
+    #[arg(long = "id-in-001")]
+    id_in_001: bool,
     /// Only records changed or deleted since the position that the last such export printed, or since a
     /// date and time, in UTC unless it names a zone
     #[arg(long, value_name = "POSITION|DATE")]
@@ -45,10 +50,14 @@ pub struct Args {
 pub fn export(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
     let format = args.format.unwrap_or_else(|| format_for(args.output.as_deref()));
-    if args.merged && args.since.is_some() && format.is_marc() {
+    if args.merged && args.since.is_some() && format.is_marc() && !args.id_in_001 {
         let mistake =
             Mistake::new("MARC has no id for a merged record, so it can't mark one as deleted");
-        return Err(mistake.fix("leave out `--merged` or `--since`, or use another format").into());
+        return Err(mistake.fix("add `--id-in-001`, or use another format").into());
+    }
+    if args.id_in_001 && !format.is_marc() {
+        let mistake = Mistake::new("`--id-in-001` is for MARC");
+        return Err(mistake.fix("add `--format marc` or `--format marcxml`").into());
     }
     let mapping = match format {
         ExportFormat::Solr => {
@@ -57,7 +66,13 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
         }
         _ => OutputMapping::default(),
     };
-    let merged_by = args.merged.then(|| site.matching_without_overrides()).transpose()?;
+    let mut marc = MarcOptions { id_in_001: args.id_in_001, ..MarcOptions::default() };
+    if args.merged && format.is_marc() {
+        marc.crosswalks = Crosswalks::load(&site.files())?;
+    }
+    let merged_by = (args.merged || mapping.has_members())
+        .then(|| site.matching_without_overrides())
+        .transpose()?;
     let mut store = site.store()?;
     let sources = chosen_sources(&args.source, &site, &mut store)?;
     let fields = args.fields.iter().filter(|_| format == ExportFormat::Csv);
@@ -65,7 +80,8 @@ pub fn export(args: Args, context: &Context) -> Result<Exit> {
     let since = args.since;
     let next_since = since.map(|_| Since::now(&mut store)).transpose()?;
     let with_authorities = !args.source.is_empty();
-    let export = Export { format, sources, with_authorities, merged_by, fields, mapping, since };
+    let export =
+        Export { format, sources, with_authorities, merged_by, fields, mapping, marc, since };
     let problems = match &args.output {
         Some(path) => {
             disk::write_file(path, |file| export.write(&mut store, file)).map_err(|error| {

@@ -2,7 +2,12 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Context, Exit, output, report_error};
-use crate::{model::Mistakes, publish::Output, run, site::Site};
+use crate::{
+    model::Mistakes,
+    publish::{Crosswalks, Output},
+    run,
+    site::Site,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,9 +31,12 @@ pub fn validate(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
     let mut exit =
         site.matching().map_or_else(|mistakes| report_error(&mistakes.into()), |_| Exit::Done);
-    // Loading an output would report the profile's errors again.
-    let is_profile_good = exit == Exit::Done;
-    for output in site.settings.outputs.keys().filter(|_| is_profile_good) {
+    if let Err(mistakes) = Crosswalks::load(&site.files()) {
+        exit = report_error(&mistakes.into());
+    }
+    // Loading an output would report those errors again.
+    let is_good = exit == Exit::Done;
+    for output in site.settings.outputs.keys().filter(|_| is_good) {
         exit = exit.max(
             Output::load(output, &site).map_or_else(|it| report_error(&it.into()), |_| Exit::Done),
         );

@@ -170,6 +170,8 @@ impl FeedReader<'_> {
 /// Lists the id of every title, without reading any record's content.
 #[derive(Default)]
 pub struct TitleIds {
+    /// Whether the ids of each group's members are listed too.
+    pub has_members: bool,
     last_key: i64,
     seen_groups: HashSet<DedupId>,
 }
@@ -183,10 +185,12 @@ impl TitleIds {
             self.last_key += PAGE_SIZE as i64;
             let (records, placements) = (store.records_by_key(&keys)?, store.placements(&keys)?);
             for record in records.iter().filter(|record| record.state == RecordState::Live) {
-                match placements.get(&record.key).and_then(|placement| placement.dedup) {
-                    Some(group) if self.seen_groups.insert(group) => ids.push(group.to_string()),
-                    Some(_) => {}
-                    None => ids.push(record.id.to_string()),
+                let group = placements.get(&record.key).and_then(|placement| placement.dedup);
+                ids.extend(
+                    group.filter(|it| self.seen_groups.insert(*it)).map(|it| it.to_string()),
+                );
+                if group.is_none() || self.has_members {
+                    ids.push(record.id.to_string());
                 }
             }
         }

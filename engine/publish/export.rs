@@ -2,26 +2,23 @@
 
 use std::{io::Write, sync::atomic::AtomicBool};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use foldhash::HashSet;
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    CatalogRecord, OutputMapping, Since, Title,
+    CatalogRecord, OutputMapping, Since, Title, TitleView,
     change_feed::{ChangedIds, Changes, FeedReader},
+    mapping::Document,
+    marc_export::{MarcOptions, MarcWriter},
     pnx_xml::write_pnx,
-    source_record,
 };
 use crate::{
-    formats,
     matching::Matching,
-    model::{
-        DedupId, Findings, Fingerprint, RecordId, RecordKey, SourceCode, Warnings, WorkId,
-        spreadsheet,
-    },
-    record::{Field, MarcRecord, Pnx, SourceRecord, Tag},
+    model::{DedupId, Findings, Fingerprint, RecordId, SourceCode, WorkId, spreadsheet},
+    record::Pnx,
     store::{RecordState, Store},
 };
 
@@ -56,6 +53,7 @@ pub struct Export {
     pub fields: Vec<String>,
     /// The mapping for Solr's documents.
     pub mapping: OutputMapping,
+    pub marc: MarcOptions,
     /// If set, only what has changed or been deleted since then is written.
     pub since: Option<Since>,
 }
@@ -74,10 +72,10 @@ impl Line {
         }
     }
 
-    fn key(&self) -> RecordKey {
+    fn view(&self) -> TitleView<'_> {
         match self {
-            Self::Record(record) => record.key,
-            Self::Title(title) => title.preferred,
+            Self::Record(record) => record.as_member().alone(),
+            Self::Title(title) => title.view(),
         }
     }
 
@@ -108,15 +106,18 @@ impl Export {
         let (mut problems, mut is_first) = (ExportProblems::default(), true);
         problems.empty_fields.clone_from(&self.fields);
         out.write_all(&opening)?;
+        let mut marc = self.marc_writer();
         let mut page = |lines: Vec<Line>, gone: Vec<String>, store: &mut Store| {
             let has = |field: &str| lines.iter().any(|it| it.content().0.first(field).is_some());
             problems.empty_fields.retain(|field| !has(field));
             let mut written = match self.format {
-                format if format.is_marc() => self.as_marc(&lines, store, &mut problems)?,
+                format if format.is_marc() => {
+                    marc.write(&Vec::from_iter(lines.iter().map(Line::view)), store, &mut problems)?
+                }
                 ExportFormat::Solr => self.as_solr(&lines, store)?,
                 _ => lines.par_iter().map(|line| self.as_text(line)).collect::<Result<_>>()?,
             };
-            for id in &gone {
+            for id in &self.mapping.removals(gone, store)? {
                 written.push(self.deletion(id)?);
             }
             if !written.is_empty() && !std::mem::take(&mut is_first) {
@@ -138,6 +139,10 @@ impl Export {
             true => &[RecordState::Live, RecordState::Authority],
             false => &[RecordState::Live],
         }
+    }
+
+    fn marc_writer(&self) -> MarcWriter<'_> {
+        MarcWriter::new(self.format, self.merged_by.is_some(), &self.marc)
     }
 
     fn everything(&self, store: &mut Store, write: &mut PageWriter) -> Result<()> {
@@ -235,9 +240,9 @@ impl Export {
     }
 
     fn as_solr(&self, lines: &[Line], store: &mut Store) -> Result<Vec<Vec<u8>>> {
-        let inputs = lines.iter().map(|line| (line.id(), line.content().0, line.key()));
-        let documents = self.mapping.documents(&Vec::from_iter(inputs), store)?;
-        let write = |document| {
+        let views = Vec::from_iter(lines.iter().map(Line::view));
+        let documents = self.mapping.documents(&views, store)?;
+        let write = |(_, document): &(_, Document)| {
             let json = serde_json::to_vec(document)?;
             Ok(if self.since.is_some() {
                 [b"\"add\":{\"doc\":", &json[..], b"}"].concat()
@@ -265,61 +270,9 @@ impl Export {
                 write_pnx(&pnx, &mut out)?;
             }
             ExportFormat::Marc | ExportFormat::Marcxml => {
-                let mut marc = MarcRecord::new(b"00000dam a2200000   4500");
-                let text = id.split_once('.').map_or(id, |(_, source_id)| source_id);
-                marc.push(Field { tag: Tag::of(b"001"), indicators: None, text });
-                out =
-                    self.marc_bytes(&marc, &mut Warnings::default()).map_err(anyhow::Error::msg)?;
+                out = self.marc_writer().deletion(id)?;
             }
         }
         Ok(out)
-    }
-
-    fn marc_bytes(&self, marc: &MarcRecord, warnings: &mut Warnings) -> Result<Vec<u8>, String> {
-        let mut out = Vec::new();
-        match self.format {
-            ExportFormat::Marc => formats::write_marc(marc, &mut out, warnings)?,
-            _ => formats::write_marcxml(marc, &mut out, warnings),
-        }
-        Ok(out)
-    }
-
-    fn as_marc(
-        &self,
-        lines: &[Line],
-        store: &mut Store,
-        problems: &mut ExportProblems,
-    ) -> Result<Vec<Vec<u8>>> {
-        let keys = Vec::from_iter(lines.iter().map(Line::key));
-        let (sources, results, unpacker) =
-            (store.sources(&keys)?, store.results(&keys)?, store.unpacker()?);
-        let write = |line: &Line| -> Result<(Result<Vec<u8>, String>, Warnings)> {
-            let source = sources
-                .get(&line.key())
-                .context("the catalog has lost a record's source; run `bibpipe check`")?;
-            let mut warnings = Warnings::default();
-            let written = match source_record(source, results.get(&line.key()), &unpacker)? {
-                SourceRecord::Marc(marc) => self.marc_bytes(&marc, &mut warnings),
-                _ => {
-                    Err("its source is not MARC; `--source` picks the sources that are".to_owned())
-                }
-            };
-            Ok((written, warnings))
-        };
-        let mut all = Vec::new();
-        for (line, (written, warnings)) in
-            lines.iter().zip(lines.par_iter().map(write).collect::<Result<Vec<_>>>()?)
-        {
-            let id = || line.id().to_owned();
-            warnings
-                .0
-                .iter()
-                .for_each(|warning| problems.warnings.add(&warning.kind.0, id, &warning.example));
-            match written {
-                Ok(bytes) => all.push(bytes),
-                Err(reason) => problems.left_out.add(&reason, id, ""),
-            }
-        }
-        Ok(all)
     }
 }

@@ -1,23 +1,24 @@
 //! Makes a search engine's flat document from a title, by rules in YAML.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::Result;
+use foldhash::HashSet;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::marc21_records;
+use super::{Crosswalks, TitleView, marc::indexed_records};
 use crate::{
     formats,
-    model::{Located, Mistake, Mistakes, RecordKey, SiteFiles, Warnings, yaml::Node},
-    record::{MarcRecord, Pnx, SourceRecord},
+    model::{Located, Mistake, Mistakes, RecordId, SiteFiles, Warnings, yaml::Node},
+    record::{MarcRecord, SourceRecord},
     rules::{
         PipeInfo, Reads, Rule, RuleInput, find_set,
         schema::{FieldRules, Texts},
     },
-    store::Store,
+    store::{RecordState, Store},
 };
 
 const FOLDER: &str = "normalization-rules/outputs";
@@ -32,6 +33,8 @@ pub struct OutputMappingSettings {
     _description: Option<String>,
     /// The mapping whose fields this one adds to or replaces.
     extends: Option<Located<String>>,
+    /// Which documents a group of duplicates becomes. `titles` by default.
+    layout: Option<Layout>,
     /// The field that gets the whole MARC 21 record, as MARCXML. `none` for no such field.
     marcxml: Option<String>,
     /// The fields that hold one value, which is the rule's first.
@@ -46,6 +49,16 @@ pub struct OutputMappingSettings {
     fields: Option<Node>,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Layout {
+    /// One merged document.
+    #[default]
+    Titles,
+    /// A document for each member and a merged one, marked as VuFind's deduplication expects.
+    Members,
+}
+
 struct Field {
     name: String,
     rule: Rule,
@@ -56,15 +69,16 @@ struct Field {
 pub struct OutputMapping {
     fields: Vec<Field>,
     marcxml: Option<String>,
+    layout: Layout,
+    crosswalks: Crosswalks,
 }
 
-/// What a document is made from: its id, its PNX, and the record that describes it.
-pub type DocumentInput<'a> = (&'a str, &'a Pnx, RecordKey);
 pub type Document = Map<String, Value>;
 
 impl OutputMapping {
     pub fn load(name: &Located<String>, files: &dyn SiteFiles) -> Result<Self, Mistakes> {
-        Self::read(name, &mut Vec::new(), files)
+        let mapping = Self::read(name, &mut Vec::new(), files)?;
+        Ok(Self { crosswalks: Crosswalks::load(files)?, ..mapping })
     }
 
     fn read(
@@ -78,6 +92,7 @@ impl OutputMapping {
         let parent = settings.extends.map(|parent| Self::read(&parent, open, files));
         let (mut mapping, mut mistakes) =
             (parent.transpose()?.unwrap_or_default(), Mistakes::default());
+        mapping.layout = settings.layout.unwrap_or(mapping.layout);
         mapping.marcxml = settings.marcxml.or(mapping.marcxml).filter(|field| field != "none");
         for (name, rule) in settings.fields.as_ref().map_or(Ok(&[][..]), Node::entries)? {
             if &*name.value == "id" {
@@ -113,15 +128,64 @@ impl OutputMapping {
         self.fields.iter_mut().find(|field| field.name == name)
     }
 
-    /// In the order of `titles`.
-    pub fn documents(&self, titles: &[DocumentInput], store: &mut Store) -> Result<Vec<Document>> {
-        let keys = Vec::from_iter(titles.iter().map(|(_, pnx, key)| (*key, *pnx)));
-        let records = marc21_records(&keys, store)?;
-        let titles = titles.par_iter().zip(records);
-        Ok(titles.map(|((id, pnx, _), marc)| self.document(id, pnx, marc)).collect())
+    /// Whether the members of a group have documents of their own.
+    pub fn has_members(&self) -> bool {
+        self.layout == Layout::Members
     }
 
-    fn document(&self, id: &str, pnx: &Pnx, marc: Option<MarcRecord>) -> Document {
+    /// Of ids that no longer name a title, those that have no document either.
+    pub fn removals(&self, mut ids: Vec<String>, store: &mut Store) -> Result<Vec<String>> {
+        if !self.has_members() {
+            return Ok(ids);
+        }
+        let records = Vec::from_iter(ids.iter().filter_map(|id| id.parse::<RecordId>().ok()));
+        let mut by_source = BTreeMap::<&str, Vec<&str>>::new();
+        records
+            .iter()
+            .for_each(|id| by_source.entry(id.source()).or_default().push(id.source_id()));
+        let mut live = HashSet::default();
+        for (source, ids) in by_source {
+            let stored = store.records_by_id(source, &ids)?.into_iter();
+            live.extend(
+                stored.filter(|it| it.state == RecordState::Live).map(|it| it.id.to_string()),
+            );
+        }
+        ids.retain(|id| !live.contains(id));
+        Ok(ids)
+    }
+
+    /// Each with its id, in the order of `titles`. Members come before their merged document.
+    pub fn documents<'a>(
+        &self,
+        titles: &[TitleView<'a>],
+        store: &mut Store,
+    ) -> Result<Vec<(&'a str, Document)>> {
+        let is_split = |title: &TitleView| self.has_members() && title.members.len() > 1;
+        let members = titles.iter().filter(|title| is_split(title)).flat_map(|it| &it.members);
+        let members = Vec::from_iter(members.map(|member| member.alone()));
+        let mut of_members = self.one_each(&members, store)?.into_iter();
+        let mut all = Vec::with_capacity(titles.len() + members.len());
+        for (title, mut document) in titles.iter().zip(self.one_each(titles, store)?) {
+            if is_split(title) {
+                let mut own = Vec::from_iter(of_members.by_ref().take(title.members.len()));
+                link(title, &mut document, &mut own);
+                all.extend(title.members.iter().map(|member| member.id.as_str()).zip(own));
+            }
+            all.push((title.id, document));
+        }
+        Ok(all)
+    }
+
+    fn one_each(&self, titles: &[TitleView], store: &mut Store) -> Result<Vec<Document>> {
+        let records = indexed_records(titles, &self.crosswalks, store)?;
+        Ok(titles.par_iter().zip(records).map(|(title, marc)| self.document(title, marc)).collect())
+    }
+
+    fn document(
+        &self,
+        &TitleView { id, pnx, .. }: &TitleView,
+        marc: Option<MarcRecord>,
+    ) -> Document {
         let mut document = Document::from_iter([("id".into(), id.into())]);
         let record = marc.map_or(SourceRecord::Rows(Vec::new()), SourceRecord::Marc);
         let (pipe, mut warnings) = (PipeInfo::default(), Warnings::default());
@@ -139,5 +203,30 @@ impl OutputMapping {
             document.insert(name.clone(), String::from_utf8_lossy(&xml).into());
         }
         document
+    }
+}
+
+/// VuFind searches the merged document, so that needs every member's values, and then shows one of
+/// the members that it lists.
+fn link(title: &TitleView, merged: &mut Document, members: &mut [Document]) {
+    let mut lists = BTreeMap::<&String, Vec<&Value>>::new();
+    for (name, value) in std::iter::once(&*merged).chain(&*members).flatten() {
+        if let Value::Array(values) = value {
+            lists.entry(name).or_default().extend(values);
+        }
+    }
+    let united = Vec::from_iter(lists.into_iter().map(|(name, values)| {
+        let mut seen = HashSet::default();
+        let distinct = values.into_iter().filter(|value| seen.insert(value.as_str()));
+        (name.clone(), Value::from_iter(distinct.cloned()))
+    }));
+    merged.extend(united);
+    merged.insert("record_format".into(), "merged".into());
+    merged.insert("merged_boolean".into(), true.into());
+    merged
+        .insert("local_ids_str_mv".into(), title.members.iter().map(|it| it.id.as_str()).collect());
+    for member in members {
+        member.insert("merged_child_boolean".into(), true.into());
+        member.insert("dedup_id_str_mv".into(), Value::from_iter([title.id]));
     }
 }

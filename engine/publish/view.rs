@@ -9,7 +9,7 @@ use crate::{
     formats,
     matching::{Matching, set_work_fields},
     model::{DedupId, RecordId, RecordKey, Warnings, WorkId},
-    record::{Holding, MarcRecord, Pnx, SourceRecord},
+    record::{Holding, Pnx, SourceRecord},
     store::{PackedResult, PackedSource, RecordState, Store, StoredRecord, Unpacker},
 };
 
@@ -39,13 +39,43 @@ pub struct Title {
     /// The member whose description the merged record takes.
     #[serde(skip)]
     pub preferred: RecordKey,
+    /// A group's members, in order of preference. Empty for a lone record.
+    #[serde(skip)]
+    records: Vec<CatalogRecord>,
     pub pnx: Pnx,
     /// Those of all its members, in their order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub holdings: Vec<Holding>,
 }
 
+/// One of a title's records.
+#[derive(Clone, Copy)]
+pub struct Member<'a> {
+    pub key: RecordKey,
+    pub id: &'a RecordId,
+    pub pnx: &'a Pnx,
+    pub holdings: &'a [Holding],
+}
+
+/// What an output makes a document from: a title, or a record taken alone.
+pub struct TitleView<'a> {
+    pub id: &'a str,
+    pub pnx: &'a Pnx,
+    /// The preferred one first.
+    pub members: Vec<Member<'a>>,
+}
+
+impl<'a> Member<'a> {
+    pub fn alone(self) -> TitleView<'a> {
+        TitleView { id: self.id.as_str(), pnx: self.pnx, members: vec![self] }
+    }
+}
+
 impl CatalogRecord {
+    pub fn as_member(&self) -> Member<'_> {
+        Member { key: self.key, id: &self.id, pnx: &self.pnx, holdings: &self.holdings }
+    }
+
     /// The live ones among `records`, in the same order.
     pub fn load(records: &[StoredRecord], store: &mut Store) -> Result<Vec<Self>> {
         Self::load_in(&[RecordState::Live], records, store)
@@ -107,15 +137,26 @@ impl Title {
         for member in CatalogRecord::by_keys(&keys, store)? {
             members.entry(member.dedup_id).or_default().push(member);
         }
-        let title = |record: CatalogRecord| match record.dedup_id.zip(members.get(&record.dedup_id))
-        {
-            Some((group, members)) => Self::merged(group, &record, members, matching),
-            None => Self::lone(record),
+        let with_members = |record: CatalogRecord| (members.remove(&record.dedup_id), record);
+        let title = |(members, record): (Option<_>, CatalogRecord)| {
+            let merged = members.and_then(|members| Self::merged(members, matching));
+            merged.unwrap_or_else(|| Self::lone(record))
         };
+        let records = Vec::from_iter(records.into_iter().map(with_members));
         Ok(records.into_par_iter().with_min_len(128).map(title).collect())
     }
 
-    fn lone(record: CatalogRecord) -> Self {
+    pub fn view(&self) -> TitleView<'_> {
+        let lone =
+            |id| Member { key: self.preferred, id, pnx: &self.pnx, holdings: &self.holdings };
+        let members = match self.dedup_id {
+            Some(_) => self.records.iter().map(CatalogRecord::as_member).collect(),
+            None => self.members.iter().map(lone).collect(),
+        };
+        TitleView { id: &self.id, pnx: &self.pnx, members }
+    }
+
+    pub fn lone(record: CatalogRecord) -> Self {
         let CatalogRecord { key, id, work_id, pnx, holdings, .. } = record;
         Self {
             id: id.to_string(),
@@ -123,36 +164,28 @@ impl Title {
             work_id,
             members: vec![id],
             preferred: key,
+            records: Vec::new(),
             pnx,
             holdings,
         }
     }
 
-    fn merged(
-        group: DedupId,
-        any: &CatalogRecord,
-        members: &[CatalogRecord],
-        matching: &Matching,
-    ) -> Self {
-        let inputs = Vec::from_iter(members.iter().map(|member| (&member.id, &member.pnx)));
+    /// Merges members of one group, given in order of id. Without any there is no title.
+    pub fn merged(mut records: Vec<CatalogRecord>, matching: &Matching) -> Option<Self> {
+        let group = records.first()?.dedup_id?;
+        let inputs = Vec::from_iter(records.iter().map(|member| (&member.id, &member.pnx)));
         let mut pnx = matching.merge(group, &inputs);
-        let preferred = matching
-            .by_preference(&inputs)
-            .first()
-            .and_then(|(id, _)| members.iter().find(|member| member.id == **id))
-            .unwrap_or(any);
-        if let Some(work) = preferred.work_id {
-            set_work_fields(&mut pnx, work, preferred.work_is_grouped);
+        let ranked = matching.by_preference(&inputs).into_iter().map(|(id, _)| id.clone());
+        let ranks = HashMap::from_iter(ranked.zip(0usize..));
+        let members = records.iter().map(|member| member.id.clone()).collect();
+        let holdings = records.iter().flat_map(|member| member.holdings.clone()).collect();
+        records.sort_by_key(|member| ranks.get(&member.id));
+        let &CatalogRecord { key: preferred, work_id, work_is_grouped, .. } = records.first()?;
+        if let Some(work) = work_id {
+            set_work_fields(&mut pnx, work, work_is_grouped);
         }
-        Self {
-            id: group.to_string(),
-            dedup_id: Some(group),
-            work_id: preferred.work_id,
-            members: members.iter().map(|member| member.id.clone()).collect(),
-            preferred: preferred.key,
-            pnx,
-            holdings: members.iter().flat_map(|member| member.holdings.clone()).collect(),
-        }
+        let (id, dedup_id) = (group.to_string(), Some(group));
+        Some(Self { id, dedup_id, work_id, members, preferred, records, pnx, holdings })
     }
 }
 
@@ -175,24 +208,4 @@ pub fn source_record(
         }
         None => unedited(),
     }
-}
-
-/// For each record, given with its own PNX or its title's, its MARC 21 if it came as that.
-pub fn marc21_records(
-    records: &[(RecordKey, &Pnx)],
-    store: &mut Store,
-) -> Result<Vec<Option<MarcRecord>>> {
-    let keys = Vec::from_iter(records.iter().map(|(key, _)| *key));
-    let (sources, results) =
-        store.read(|store| Ok((store.sources(&keys)?, store.results(&keys)?)))?;
-    let unpacker = store.unpacker()?;
-    let marc = |(key, pnx): &(RecordKey, &Pnx)| {
-        let is_unimarc = pnx.first("control.sourceformat").is_some_and(|it| it.contains("UNIMARC"));
-        let Some(source) = sources.get(key).filter(|_| !is_unimarc) else { return Ok(None) };
-        Ok(match source_record(source, results.get(key), &unpacker)? {
-            SourceRecord::Marc(marc) => Some(marc),
-            _ => None,
-        })
-    };
-    records.par_iter().map(marc).collect()
 }

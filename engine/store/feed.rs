@@ -26,6 +26,8 @@ pub struct FeedPosition(pub i64);
 pub struct FeedEntry {
     pub position: FeedPosition,
     pub kind: FeedKind,
+    /// In seconds since 1970.
+    pub at: i64,
     pub ids: Vec<i64>,
 }
 
@@ -70,14 +72,15 @@ impl Store {
             .filter(feed::position.gt(position.0))
             .order(feed::position)
             .limit(limit)
-            .select((feed::position, feed::kind, feed::ids));
-        let rows: Vec<(i64, i32, Vec<u8>)> = db!(self, conn => query.load(conn))?;
+            .select((feed::position, feed::kind, feed::at, feed::ids));
+        let rows: Vec<(i64, i32, i64, Vec<u8>)> = db!(self, conn => query.load(conn))?;
         rows.into_iter()
-            .map(|(position, kind, ids)| {
+            .map(|(position, kind, at, ids)| {
                 let kind = FeedKind::from_repr(kind).context("the change feed is damaged")?;
                 Ok(FeedEntry {
                     position: FeedPosition(position),
                     kind,
+                    at,
                     ids: postcard::from_bytes(&ids)?,
                 })
             })

@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     matching::Matching,
-    model::{Fingerprint, Located, Mistake, Mistakes, Name},
+    model::{Fingerprint, Located, Mistake, Mistakes, Name, RecordId},
     site::{EngineKind, OutputSettings, Site},
     store::{LockName, Store},
 };
@@ -195,15 +195,12 @@ impl Output {
         titles: &'a [Title],
         store: &mut Store,
     ) -> Result<Vec<JsonDocument<'a>>> {
-        let written: Result<Vec<_>, _> = match &self.mapping {
-            Some(mapping) => {
-                let inputs = titles.iter().map(|it| (it.id.as_str(), &it.pnx, it.preferred));
-                let documents = mapping.documents(&Vec::from_iter(inputs), store)?;
-                documents.par_iter().map(serde_json::to_vec).collect()
-            }
-            None => titles.par_iter().map(serde_json::to_vec).collect(),
+        let Some(mapping) = &self.mapping else {
+            return titles.par_iter().map(|it| Ok((&*it.id, serde_json::to_vec(it)?))).collect();
         };
-        Ok(titles.iter().map(|title| title.id.as_str()).zip(written?).collect())
+        let documents =
+            mapping.documents(&Vec::from_iter(titles.iter().map(Title::view)), store)?;
+        documents.par_iter().map(|(id, it)| Ok((*id, serde_json::to_vec(it)?))).collect()
     }
 }
 
@@ -235,6 +232,7 @@ impl Sender<'_> {
         let count =
             |ids: Option<&[String]>| self.output.engine.count(&self.server, self.claim, ids);
         let (held, mut kept, mut titles) = (count(None)?, 0, TitleIds::default());
+        titles.has_members = self.output.mapping.as_ref().is_some_and(OutputMapping::has_members);
         while kept * 2 < held {
             let Some(ids) = titles.next_page(store)? else {
                 bail!(
@@ -277,7 +275,9 @@ impl Destination for Sender<'_> {
 
     fn apply(&mut self, Changes { put, remove }: Changes, store: &mut Store) -> Result<()> {
         let engine = &self.output.engine;
-        for id in remove.iter().chain(put.iter().map(|title| &title.id)) {
+        let members = put.iter().flat_map(|title| &title.members).map(RecordId::as_str);
+        let titles = remove.iter().chain(put.iter().map(|title| &title.id)).map(String::as_str);
+        for id in titles.chain(members) {
             self.progress.rejected.remove(id);
         }
         // A search in between then finds a title twice, which is better than not at all.
@@ -293,13 +293,19 @@ impl Destination for Sender<'_> {
             tracing::debug!(output = %self.output.name, titles, rejected, "titles sent");
             self.done.sent += documents.len().saturating_sub(rejections.len()) as u64;
             for (id, reason) in rejections {
-                let title = put.iter().find(|title| title.id == id);
+                let title = put.iter().find(|title| {
+                    title.id == id || title.members.iter().any(|it| it.as_str() == id)
+                });
                 self.progress.rejected.extend(title.map(|title| (id, (title.preferred, reason))));
             }
             if self.progress.rejected.len() > MAX_REJECTED {
                 self.fail_on_rejections()?;
             }
         }
+        let remove = match &self.output.mapping {
+            Some(mapping) => mapping.removals(remove, store)?,
+            None => remove,
+        };
         if !remove.is_empty() {
             engine.remove(&self.server, self.claim, &remove)?;
             self.done.withdrawn += remove.len() as u64;

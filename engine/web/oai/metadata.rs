@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::xml::element;
 use crate::{
     formats,
-    model::{RecordKey, Warnings},
-    publish::{marc21_records, write_pnx},
+    model::Warnings,
+    publish::{Crosswalks, TitleView, is_unimarc, own_records, title_records, write_pnx},
     record::Pnx,
     store::Store,
 };
@@ -61,30 +61,27 @@ impl Format {
         }
     }
 
-    pub fn schema(self, base_url: &str) -> String {
+    pub fn schema(self, oai_url: &str) -> String {
         match self {
             Self::OaiDc => "http://www.openarchives.org/OAI/2.0/oai_dc.xsd".into(),
             Self::Marc21 => "http://www.loc.gov/standards/marcxml/schema/MARC21slim.xsd".into(),
-            Self::Pnx => format!("{base_url}/pnx.xsd"),
+            Self::Pnx => format!("{oai_url}/pnx.xsd"),
         }
     }
 
-    /// Each live record's metadata, or none where it doesn't come in this format.
-    ///
-    /// Groups and works are left out, since they change without the record's date changing.
+    /// Each title's metadata. Without crosswalks each is a record as its source gave it, and has
+    /// none if it doesn't come in this format.
     pub fn write(
         self,
-        keys: &[RecordKey],
-        base_url: &str,
+        titles: &[TitleView],
+        crosswalks: Option<&Crosswalks>,
+        oai_url: &str,
         store: &mut Store,
     ) -> Result<Vec<Option<String>>> {
-        let (found, empty) = (store.pnx(keys)?, Pnx::default());
-        let records =
-            Vec::from_iter(keys.iter().map(|key| (*key, found.get(key).unwrap_or(&empty))));
         let located = format!(
             r#"xmlns:xsi="{SCHEMA_INSTANCE}" xsi:schemaLocation="{} {}""#,
             self.namespace(),
-            super::xml::escaped(&self.schema(base_url)),
+            super::xml::escaped(&self.schema(oai_url)),
         );
         let rooted = |xml: Vec<u8>, own: &str| {
             let root = format!("<record{own} {located}");
@@ -92,16 +89,16 @@ impl Format {
         };
         match self {
             Self::OaiDc => {
-                Ok(records.par_iter().map(|(_, pnx)| Some(dublin_core(pnx, &located))).collect())
+                Ok(titles.par_iter().map(|title| Some(dublin_core(title.pnx, &located))).collect())
             }
             Self::Pnx => {
                 let namespace = format!(r#" xmlns="{PNX_NAMESPACE}""#);
-                let write = |(_, pnx): &(_, &Pnx)| {
+                let write = |title: &TitleView| {
                     let mut xml = Vec::new();
-                    write_pnx(pnx, &mut xml)?;
+                    write_pnx(title.pnx, &mut xml)?;
                     rooted(xml, &namespace)
                 };
-                records.par_iter().map(write).collect()
+                titles.par_iter().map(write).collect()
             }
             Self::Marc21 => {
                 let write = |marc: Option<_>| {
@@ -109,7 +106,17 @@ impl Format {
                     formats::write_marcxml(&marc, &mut xml, &mut Warnings::default());
                     rooted(xml, "")
                 };
-                marc21_records(&records, store)?.into_par_iter().map(write).collect()
+                let records: Vec<_> = match crosswalks {
+                    Some(crosswalks) => {
+                        let merged = title_records(titles, crosswalks, store)?;
+                        merged.into_iter().map(Some).collect()
+                    }
+                    None => {
+                        let own = own_records(titles, store)?.into_iter().zip(titles);
+                        own.map(|(own, title)| own.filter(|_| !is_unimarc(title.pnx))).collect()
+                    }
+                };
+                records.into_par_iter().map(write).collect()
             }
         }
     }
@@ -133,7 +140,12 @@ fn dublin_core(pnx: &Pnx, located: &str) -> String {
 fn plain(value: &str) -> &str {
     let mut parts = value.split("$$");
     match parts.next() {
-        Some("") => parts.find_map(|part| part.strip_prefix(['U', 'V'])).unwrap_or(value),
+        Some("") => {
+            // A merged link starts with an empty $$V.
+            parts
+                .find_map(|it| it.strip_prefix(['U', 'V']).filter(|it| !it.is_empty()))
+                .unwrap_or(value)
+        }
         _ => value,
     }
 }

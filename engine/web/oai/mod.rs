@@ -1,12 +1,20 @@
-//! The OAI-PMH 2.0 provider: each source's own records, with deletions kept for ever.
+//! The OAI-PMH 2.0 provider: each source's own records, and the merged titles. Deletions are kept
+//! for ever.
 
+mod collection;
 mod metadata;
 mod offers;
+mod records;
 mod repository;
 mod request;
+mod title_dates;
+mod titles;
 mod xml;
 
-use std::io::Write;
+use std::{
+    io::Write,
+    sync::{Arc, PoisonError, RwLock},
+};
 
 use anyhow::Result;
 use axum::{
@@ -22,13 +30,17 @@ use jiff::Timestamp;
 pub use offers::Offers;
 
 use self::{
+    collection::Collection,
     metadata::PNX_NAMESPACE,
+    records::Records,
     repository::Repository,
     request::{DATESTAMP_FORMAT, ErrorCode, OaiError, Request},
+    title_dates::TitleDates,
+    titles::Titles,
     xml::escaped,
 };
 use super::App;
-use crate::{site::OaiSettings, store::Store};
+use crate::{publish::Crosswalks, site::Site, store::Store};
 
 const XML: &str = "text/xml; charset=utf-8";
 const MAX_BODY_BYTES: usize = 16 << 10;
@@ -40,28 +52,51 @@ const OPENING: &str = concat!(
     r#" http://www.openarchives.org/OAI/2.0/OAI-PMH.xsd">"#,
 );
 
-pub fn routes() -> Router<App> {
-    let by_get = |app, headers, RawQuery(query): RawQuery| {
-        respond(app, headers, Bytes::from(query.unwrap_or_default()))
-    };
-    Router::new()
-        .route("/oai", get(by_get).post(respond))
-        .route("/oai/", get(by_get).post(respond))
-        .route("/oai/pnx.xsd", get(async || ([(header::CONTENT_TYPE, XML)], pnx_schema())))
-        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+/// Each is a repository of its own, with its own base URL.
+#[derive(Clone)]
+enum Endpoint {
+    Records,
+    Titles(Arc<RwLock<TitleDates>>),
 }
 
-async fn respond(State(app): State<App>, headers: HeaderMap, form: Bytes) -> Response {
+impl Endpoint {
+    /// What follows `/oai`.
+    fn suffix(&self) -> &'static str {
+        match self {
+            Self::Records => "",
+            Self::Titles(_) => "/merged",
+        }
+    }
+}
+
+pub fn routes() -> Router<App> {
+    let mut router = Router::new()
+        .route("/oai/pnx.xsd", get(async || ([(header::CONTENT_TYPE, XML)], pnx_schema())));
+    for endpoint in [Endpoint::Records, Endpoint::Titles(Arc::default())] {
+        let (path, posted) = (format!("/oai{}", endpoint.suffix()), endpoint.clone());
+        let methods = get(move |app, headers, RawQuery(query): RawQuery| {
+            respond(endpoint, app, headers, Bytes::from(query.unwrap_or_default()))
+        })
+        .post(move |app, headers, form| respond(posted, app, headers, form));
+        router = router.route(&path, methods.clone()).route(&format!("{path}/"), methods);
+    }
+    router.layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+}
+
+async fn respond(
+    endpoint: Endpoint,
+    State(app): State<App>,
+    headers: HeaderMap,
+    form: Bytes,
+) -> Response {
     let text = |name| headers.get(name).and_then(|value| value.to_str().ok());
     let as_called = format!("http://{}/oai", text(header::HOST).unwrap_or("localhost"));
     let codings = text(header::ACCEPT_ENCODING).unwrap_or_default().replace(' ', "");
     let use_gzip =
         codings.split(',').any(|coding| matches!(coding, "gzip" | "gzip;q=1" | "gzip;q=1.0"));
     let replied = app.blocking(move |site, store| {
-        let settings = site.settings.oai.clone().unwrap_or_default();
         let arguments = Vec::from_iter(url::form_urlencoded::parse(&form).into_owned());
-        let xml =
-            reply(&arguments, settings.base_url.as_ref().unwrap_or(&as_called), &settings, store)?;
+        let xml = reply(&arguments, &endpoint, &as_called, site, store)?;
         if !use_gzip {
             return Ok(xml.into_bytes());
         }
@@ -84,10 +119,14 @@ async fn respond(State(app): State<App>, headers: HeaderMap, form: Bytes) -> Res
 
 fn reply(
     arguments: &[(String, String)],
-    base_url: &str,
-    settings: &OaiSettings,
+    endpoint: &Endpoint,
+    as_called: &str,
+    site: &Site,
     store: &mut Store,
 ) -> Result<String> {
+    let settings = &site.settings.oai.clone().unwrap_or_default();
+    let oai_url = settings.base_url.as_deref().unwrap_or(as_called);
+    let base_url = &format!("{oai_url}{}", endpoint.suffix());
     let request = Request::read(arguments);
     let offers = &Offers::settle(settings, store)?;
     // A harvester goes on from the date of a list's first page, so that date must miss nothing.
@@ -97,8 +136,22 @@ fn reply(
         }
         _ => Timestamp::now(),
     };
-    let answer =
-        store.read(|store| Repository { settings, offers, base_url, store }.answer(&request?));
+    let answer_from = |collection: &dyn Collection, store: &mut Store| {
+        store.read(|store| {
+            Repository { settings, collection, base_url, oai_url, store }.answer(&request?)
+        })
+    };
+    let answer = match endpoint {
+        Endpoint::Records => answer_from(&Records { offers, oai_url }, store),
+        Endpoint::Titles(dates) => {
+            let (matching, crosswalks) = (site.matching()?, Crosswalks::load(&site.files())?);
+            let mut behind = dates.write().unwrap_or_else(PoisonError::into_inner);
+            store.read(|store| behind.catch_up(store))?;
+            drop(behind);
+            let dates = &dates.read().unwrap_or_else(PoisonError::into_inner);
+            answer_from(&Titles { offers, oai_url, dates, matching, crosswalks }, store)
+        }
+    };
     let (content, is_understood) = match answer.map_err(anyhow::Error::downcast) {
         Ok(content) => (content, true),
         Err(Ok(OaiError(code, why))) => (

@@ -60,7 +60,12 @@ impl Offers {
         Ok(store.setting(Setting::OaiOffers)?.map(|it| serde_json::from_str(&it)).transpose()?)
     }
 
-    fn offers(&self, source: &str) -> bool {
+    /// When any source was last added or taken out.
+    pub fn last_change(&self) -> i64 {
+        self.changed.values().copied().max().unwrap_or(0)
+    }
+
+    pub fn offers(&self, source: &str) -> bool {
         self.offered.as_ref().is_none_or(|offered| offered.contains(source))
     }
 

@@ -6,16 +6,12 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 use strum::VariantArray;
 
 use super::{
+    collection::{Collection, Item},
     metadata::Format,
-    offers::Offers,
     request::{DATESTAMP_FORMAT, ErrorCode, ListRequest, OaiError, Request},
     xml::{element, escaped},
 };
-use crate::{
-    model::RecordId,
-    site::OaiSettings,
-    store::{RecordState, Store, StoredRecord},
-};
+use crate::{site::OaiSettings, store::Store};
 
 /// What an `oai:` identifier may not hold as it is.
 const ESCAPED: &AsciiSet = &CONTROLS
@@ -36,13 +32,14 @@ const ESCAPED: &AsciiSet = &CONTROLS
 
 pub struct Repository<'a> {
     pub settings: &'a OaiSettings,
-    pub offers: &'a Offers,
+    pub collection: &'a dyn Collection,
     pub base_url: &'a str,
+    /// The address of `/oai`, below which the schema of PNX is.
+    pub oai_url: &'a str,
     pub store: &'a mut Store,
 }
 
-/// A record that is not live has no metadata, and is reported as deleted.
-type Item = (StoredRecord, Option<String>);
+const NO_SETS: &str = "this repository has no sets";
 
 fn refuse<T>(code: ErrorCode, why: &str) -> Result<T> {
     Err(OaiError(code, why.into()).into())
@@ -58,8 +55,7 @@ impl Repository<'_> {
             }
             Request::ListSets => ("ListSets", self.sets()?),
             Request::GetRecord { identifier, format } => {
-                let record = self.find(identifier)?;
-                match self.items(vec![record], *format)?.first() {
+                match self.find(identifier, *format)?.first() {
                     Some(item) => ("GetRecord", self.record(item)?),
                     None => {
                         return refuse(
@@ -70,7 +66,7 @@ impl Repository<'_> {
                 }
             }
             Request::ListIdentifiers(list) => {
-                ("ListIdentifiers", self.list(list, |this, item| this.header(&item.0))?)
+                ("ListIdentifiers", self.list(list, |this, item| this.header(item))?)
             }
             Request::ListRecords(list) => ("ListRecords", self.list(list, Self::record)?),
         };
@@ -93,14 +89,14 @@ impl Repository<'_> {
     }
 
     fn formats(&mut self, identifier: Option<&str>) -> Result<String> {
-        let record = identifier.map(|identifier| self.find(identifier)).transpose()?;
         let mut xml = String::new();
         for &format in Format::VARIANTS {
-            if record.is_none() || !self.items(Vec::from_iter(record.clone()), format)?.is_empty() {
+            let items = identifier.map(|identifier| self.find(identifier, format)).transpose()?;
+            if items.is_none_or(|items| !items.is_empty()) {
                 xml += &format!(
                     "<metadataFormat>{}{}{}</metadataFormat>\n",
                     element("metadataPrefix", &format.to_string()),
-                    element("schema", &format.schema(self.base_url)),
+                    element("schema", &format.schema(self.oai_url)),
                     element("metadataNamespace", format.namespace()),
                 );
             }
@@ -112,32 +108,19 @@ impl Repository<'_> {
         let set = |code: &String| {
             format!("<set>{}{}</set>\n", element("setSpec", code), element("setName", code))
         };
-        match self.offers.sets(self.store)?.as_slice() {
-            [] => refuse(ErrorCode::NoSetHierarchy, "the catalog has no sources yet"),
+        match self.collection.sets(self.store)?.as_slice() {
+            [] => refuse(ErrorCode::NoSetHierarchy, NO_SETS),
             sources => Ok(sources.iter().map(set).collect()),
         }
     }
 
-    fn find(&mut self, identifier: &str) -> Result<StoredRecord> {
+    fn find(&mut self, identifier: &str, format: Format) -> Result<Vec<Item>> {
         let id = identifier.strip_prefix(&format!("oai:{}:", self.settings.domain));
-        let id =
-            id.and_then(|id| percent_decode_str(id).decode_utf8().ok()?.parse::<RecordId>().ok());
-        let record = id.map(|id| self.store.record(&id)).transpose()?.flatten();
-        record
-            .and_then(|record| self.offers.view(record))
+        let id = id.and_then(|id| percent_decode_str(id).decode_utf8().ok());
+        let items = id.map(|id| self.collection.find(&id, format, self.store)).transpose()?;
+        items
+            .flatten()
             .map_or_else(|| refuse(ErrorCode::IdDoesNotExist, "the catalog has no such record"), Ok)
-    }
-
-    /// Leaves out the live records that don't come in the format.
-    fn items(&mut self, records: Vec<StoredRecord>, format: Format) -> Result<Vec<Item>> {
-        let is_live = |record: &StoredRecord| record.state == RecordState::Live;
-        let keys = Vec::from_iter(records.iter().filter(|it| is_live(it)).map(|record| record.key));
-        let mut metadata = format.write(&keys, self.base_url, self.store)?.into_iter();
-        let item = |record| match is_live(&record) {
-            true => Some((record, Some(metadata.next()??))),
-            false => Some((record, None)),
-        };
-        Ok(records.into_iter().filter_map(item).collect())
     }
 
     fn list(
@@ -145,25 +128,15 @@ impl Repository<'_> {
         list: &ListRequest,
         write: fn(&Self, &Item) -> Result<String>,
     ) -> Result<String> {
-        let mut sources = self.offers.sets(self.store)?;
-        sources.retain(|source| list.set.as_ref().is_none_or(|set| set == source));
-        let listing = self.offers.listing(sources, list.from, list.until);
+        if list.set.is_some() && self.collection.sets(self.store)?.is_empty() {
+            return refuse(ErrorCode::NoSetHierarchy, NO_SETS);
+        }
         let page_size = usize::from(self.settings.page_size);
         // One more than a page tells whether another follows, so that no page is empty.
-        let (mut items, mut after) = (Vec::new(), list.after);
-        while items.len() <= page_size {
-            let keys = self.store.listed(&listing, after, page_size as i64 + 1)?;
-            let Some(last) = keys.last() else { break };
-            after = *last;
-            let mut records = self.store.records_by_key(&keys)?;
-            records.sort_unstable_by_key(|record| record.key);
-            let records =
-                records.into_iter().filter_map(|record| self.offers.view(record)).collect();
-            items.extend(self.items(records, list.format)?);
-        }
+        let mut items = self.collection.list(list, page_size + 1, self.store)?;
         let has_more = items.len() > page_size;
         items.truncate(page_size);
-        let Some((last, _)) = items.last() else {
+        let Some(last) = items.last() else {
             return refuse(
                 ErrorCode::NoRecordsMatch,
                 "no record is in that set, format and span of time",
@@ -171,13 +144,12 @@ impl Repository<'_> {
         };
         let mut xml = items.iter().map(|item| write(self, item)).collect::<Result<String>>()?;
         if has_more || list.cursor > 0 {
-            // Only reading every record would tell how many are MARC 21.
             let size = match list.size {
-                None if list.format != Format::Marc21 => Some(self.store.count_listed(&listing)?),
+                None => self.collection.size(list, self.store)?,
                 size => size,
             };
             let cursor = list.cursor.saturating_add(items.len() as u64);
-            let rest = ListRequest { after: last.key, cursor, size, ..list.clone() };
+            let rest = ListRequest { after: last.position, cursor, size, ..list.clone() };
             let size =
                 size.map(|size| format!(r#" completeListSize="{size}""#)).unwrap_or_default();
             let token = if has_more { escaped(&rest.token()) } else { String::new() };
@@ -189,20 +161,20 @@ impl Repository<'_> {
         Ok(xml)
     }
 
-    fn header(&self, record: &StoredRecord) -> Result<String> {
-        let id = utf8_percent_encode(record.id.as_str(), ESCAPED);
+    fn header(&self, item: &Item) -> Result<String> {
+        let id = utf8_percent_encode(&item.id, ESCAPED);
         Ok(format!(
             "<header{}>{}<datestamp>{}</datestamp>{}</header>\n",
-            if record.state == RecordState::Live { "" } else { r#" status="deleted""# },
+            if item.metadata.is_some() { "" } else { r#" status="deleted""# },
             element("identifier", &format!("oai:{}:{id}", self.settings.domain)),
-            Timestamp::from_second(record.changed)?.strftime(DATESTAMP_FORMAT),
-            element("setSpec", record.id.source()),
+            Timestamp::from_second(item.changed)?.strftime(DATESTAMP_FORMAT),
+            item.set.as_ref().map(|set| element("setSpec", set)).unwrap_or_default(),
         ))
     }
 
-    fn record(&self, (record, metadata): &Item) -> Result<String> {
-        let header = self.header(record)?;
-        Ok(match metadata {
+    fn record(&self, item: &Item) -> Result<String> {
+        let header = self.header(item)?;
+        Ok(match &item.metadata {
             Some(metadata) => format!("<record>{header}<metadata>{metadata}</metadata></record>\n"),
             None => format!("<record>{header}</record>\n"),
         })

@@ -3,7 +3,6 @@
 use jiff::{Timestamp, civil::DateTime, tz::Offset};
 
 use super::metadata::Format;
-use crate::model::RecordKey;
 
 pub const DATESTAMP_FORMAT: &str = "%Y-%m-%dT%H:%M:%SZ";
 
@@ -41,7 +40,8 @@ pub struct ListRequest {
     pub set: Option<String>,
     pub from: i64,
     pub until: i64,
-    pub after: RecordKey,
+    /// The position of the last item that was sent, or 0.
+    pub after: i64,
     /// How many records came before.
     pub cursor: u64,
     pub size: Option<u64>,
@@ -53,7 +53,7 @@ impl ListRequest {
         let Self { format, set, from, until, after, cursor, size } = self;
         let size = size.map(|size| size.to_string()).unwrap_or_default();
         let set = set.as_deref().unwrap_or_default();
-        format!("{format}.{set}.{from}.{until}.{}.{cursor}.{size}", after.0)
+        format!("{format}.{set}.{from}.{until}.{after}.{cursor}.{size}")
     }
 
     fn from_token(token: &str) -> Option<Self> {
@@ -66,7 +66,7 @@ impl ListRequest {
             set: Some(set.to_owned()).filter(|set| !set.is_empty()),
             from: from.parse().ok()?,
             until: until.parse().ok()?,
-            after: RecordKey(after.parse().ok()?),
+            after: after.parse().ok()?,
             cursor: cursor.parse().ok()?,
             size: if size.is_empty() { None } else { Some(size.parse().ok()?) },
         })
@@ -159,7 +159,7 @@ impl Arguments<'_> {
             set: self.get("set").map(str::to_owned),
             from: from.unwrap_or(0),
             until: until.unwrap_or(Timestamp::MAX.as_second()),
-            after: RecordKey(0),
+            after: 0,
             cursor: 0,
             size: None,
         })
@@ -242,7 +242,7 @@ mod tests {
             "verb=ListRecords&metadataPrefix=oai_dc&set=a_b&from=1970-01-02&until=1970-01-02";
         let Ok(Request::ListRecords(list)) = read(query) else { panic!("{query}") };
         assert_eq!((list.from, list.until), (86_400, 2 * 86_400 - 1));
-        let later = ListRequest { after: RecordKey(7), cursor: 5, size: Some(9), ..list.clone() };
+        let later = ListRequest { after: -7, cursor: 5, size: Some(9), ..list.clone() };
         for list in [list, later] {
             let again = read(&format!("verb=ListRecords&resumptionToken={}", list.token()));
             assert_eq!(again, Ok(Request::ListRecords(list)));

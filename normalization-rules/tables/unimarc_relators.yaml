@@ -1,0 +1,22 @@
+# The commonest UNIMARC relator codes, to those of MARC 21.
+"005": act
+"040": art
+"070": aut
+"080": aui
+"205": ctb
+"220": com
+"230": cmp
+"250": cnd
+"295": dgg
+"300": drt
+"340": edt
+"440": ill
+"545": mus
+"590": prf
+"600": pht
+"650": pbl
+"651": pbd
+"690": aus
+"721": sng
+"727": ths
+"730": trl
