@@ -18,7 +18,7 @@ fn ask(url: &str, query: &str) -> String {
     xml
 }
 
-fn texts(xml: &str, element: &str) -> Vec<String> {
+pub fn texts(xml: &str, element: &str) -> Vec<String> {
     let pattern = Regex::new(&format!("<{element}(?: [^>]*)?>([^<]*)<")).unwrap();
     pattern.captures_iter(xml).map(|found| found[1].to_owned()).collect()
 }

@@ -11,7 +11,7 @@ fn project_file(name: &str) -> String {
 
 /// Writes each example that starts with its file's name. Runs each command of a console block,
 /// which must print the lines below it.
-fn follow(page: &str, site: &Site) {
+pub fn follow(page: &str, site: &Site) {
     let page = project_file(page);
     for block in page.split("```").skip(1).step_by(2) {
         let (language, text) = block.split_once('\n').unwrap();

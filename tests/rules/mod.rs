@@ -4,7 +4,7 @@ mod common_mistakes;
 mod description;
 mod enrichment;
 mod imports;
-mod manual;
+pub mod manual;
 mod service;
 mod tools;
 
