@@ -14,7 +14,9 @@ use serde_json::{Value, json};
 
 use super::{
     history::{Library, book, by_id, record},
+    ownership::an_opensearch_index_belongs_to_one_catalog,
     servers::{Running, call, eventually, free_port, stand_in},
+    union::{consortium, has_each_librarys_copy},
 };
 
 /// Where `.ci/setup.d/publish.sh` puts it.
@@ -29,7 +31,7 @@ pub struct OpenSearch {
 }
 
 impl OpenSearch {
-    pub fn new() -> Self {
+    fn new() -> Self {
         let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
         let (path, home) = (folder.path(), Path::new(INSTALLED).join("libexec/opensearch"));
         let settings = format!(
@@ -54,7 +56,7 @@ impl OpenSearch {
         Self { folder, url: format!("http://127.0.0.1:{port}"), user }
     }
 
-    pub fn start(&self) -> Running {
+    fn start(&self) -> Running {
         let log = self.folder.path().join("output");
         let mut command = Command::new(format!("{INSTALLED}/libexec/opensearch/bin/opensearch"));
         command
@@ -100,10 +102,22 @@ impl OpenSearch {
     }
 }
 
+/// One test, as OpenSearch takes longer to start than they all take to run.
 #[test]
 #[ignore = "needs OpenSearch, from .ci/setup.d/publish.sh"]
-fn the_index_equals_the_merged_export_through_changes_and_an_outage() {
-    let (library, engine) = (Library::new(), OpenSearch::new());
+fn an_index_follows_its_catalog() {
+    let engine = &OpenSearch::new();
+    let _running = the_index_equals_the_merged_export_through_changes_and_an_outage(engine);
+    spellings_find_each_other(engine);
+    a_document_has_each_librarys_copy(engine);
+    an_opensearch_index_belongs_to_one_catalog(engine);
+}
+
+/// Starts the engine, and leaves it running.
+fn the_index_equals_the_merged_export_through_changes_and_an_outage(
+    engine: &OpenSearch,
+) -> Running {
+    let library = Library::new();
     let (mut random, mut running) = (fastrand::Rng::with_seed(4), engine.start());
     let set_up = |more: &str| {
         let output =
@@ -167,8 +181,16 @@ fn the_index_equals_the_merged_export_through_changes_and_an_outage() {
     library.site.bibpipe(&["run", "south", "--type", "delete_source", "--yes"]).exits(0);
     publish().exits(0);
     assert_eq!(engine.documents("flat", "format.keyword:Book").len(), library.merged().len());
-    spellings_find_each_other(&engine);
-    drop(running);
+    running
+}
+
+fn a_document_has_each_librarys_copy(engine: &OpenSearch) {
+    let site = consortium();
+    let output = format!("{{type: opensearch, server: '{}', index: union}}", engine.url);
+    site.write("bibpipe.yaml", format!("outputs: {{discovery: {output}}}"));
+    site.line("publish").exits(0);
+    let found = engine.documents("union", "holdings.items.barcode:32001");
+    has_each_librarys_copy(&found["dedupmrg1"].to_string());
 }
 
 fn spellings_find_each_other(engine: &OpenSearch) {

@@ -1,4 +1,5 @@
-//! Copies, moves and restores of a site that feeds a real search engine.
+//! Copies, moves and restores of a site that feeds a real search engine. The engines' own tests
+//! run these cases, so that each engine starts only once.
 
 use std::{fs, process::Command};
 
@@ -145,16 +146,13 @@ fn solr_index<'a>(solr: &Solr, name: &str) -> Index<'a> {
     Index { settings, ids: Box::new(ids), fill_unmarked: Box::new(fill) }
 }
 
-#[test]
-#[ignore = "needs Solr, from .ci/setup.d/publish.sh"]
-fn solr_documents_belong_to_one_catalog() {
-    let solr = Solr::start();
+pub fn solr_documents_belong_to_one_catalog(solr: &Solr) {
     for (number, case) in CASES.into_iter().enumerate() {
-        case(&solr_index(&solr, &format!("core{number}")));
+        case(&solr_index(solr, &format!("core{number}")));
     }
 
     // Two catalogs may share a core, as far as their ids differ.
-    let index = solr_index(&solr, "shared");
+    let index = solr_index(solr, "shared");
     let (north, south) = (index.site("north", 10), index.site("south", 2));
     for library in [&north, &south, &north] {
         publish(library, "--rebuild").exits(0);
@@ -166,11 +164,7 @@ fn solr_documents_belong_to_one_catalog() {
     assert_eq!((index.ids)().len(), 12);
 }
 
-#[test]
-#[ignore = "needs OpenSearch, from .ci/setup.d/publish.sh"]
-fn an_opensearch_index_belongs_to_one_catalog() {
-    let engine = &OpenSearch::new();
-    let _running = engine.start();
+pub fn an_opensearch_index_belongs_to_one_catalog(engine: &OpenSearch) {
     for (number, case) in CASES.into_iter().enumerate() {
         let alias = &format!("titles{number}");
         let fill = |ids: &[&str]| {
