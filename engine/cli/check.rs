@@ -8,7 +8,7 @@ use crate::catalog::check;
 
 pub fn check(context: &Context) -> Result<Exit> {
     let site = context.site()?;
-    let checked = check::check(&site.matching()?, &mut site.store()?)?;
+    let checked = check::check(&*site.matching()?, &mut site.store()?)?;
     let records = counted(checked.records, "record");
     match checked.waiting {
         _ if context.json => output::json(&checked)?,

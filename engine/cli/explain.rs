@@ -21,7 +21,7 @@ pub struct Args {
 
 pub fn explain(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
-    let found = explain::explain(&args.a, &args.b, &site.matching()?, &mut site.store()?)?;
+    let found = explain::explain(&args.a, &args.b, &*site.matching()?, &mut site.store()?)?;
     if context.json {
         return output::json(&found).map(|()| Exit::Done);
     }

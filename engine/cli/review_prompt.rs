@@ -32,7 +32,7 @@ pub fn work_through(filter: &QueueFilter, site: &Site, store: &mut Store) -> Res
     let (mut decided, mut skipped) = (0, 0);
     loop {
         // The overrides are read again, so that a pair that anyone has decided is not asked about.
-        let found = queue::queue(filter, skipped, 1, &site.matching()?, store)?;
+        let found = queue::queue(filter, skipped, 1, &*site.matching()?, store)?;
         let Some(pair) = found.queue.first() else {
             print_line("\nNo more pairs to review.")?;
             break;

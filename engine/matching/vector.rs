@@ -100,7 +100,9 @@ pub(super) struct Fields {
 impl Fields {
     /// The standard field that this name is probably a misspelling of.
     pub fn likely_misspelling_of(name: &str) -> Option<&'static str> {
-        let is_one_edit_away = |field: &&str| strsim::damerau_levenshtein(field, name) == 1;
+        let is_one_edit_away = |field: &&str| {
+            field.len().abs_diff(name.len()) <= 1 && strsim::osa_distance(field, name) == 1
+        };
         if STANDARD_FIELDS.contains(&name) {
             None
         } else {

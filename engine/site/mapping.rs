@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Files, PipeSettings, rule_set_cache};
+use super::{Files, PipeSettings, compiled};
 use crate::intake::{Duplicates, Updates};
 use crate::{
     enrich::EnrichmentSet,
@@ -74,7 +74,7 @@ impl Mapping {
         let first_column = Node::from_text("1", normalization.place.clone());
         let listed_id = settings.deletions.record_id.as_ref().unwrap_or(&first_column);
         let listed_id = mistakes.keep(Rule::for_table(listed_id, files));
-        let rules = mistakes.keep(rule_set_cache::rule_set(normalization, files));
+        let rules = mistakes.keep(compiled::rule_set(normalization, files));
         let (Some(rules), Some(listed_id)) = (rules, listed_id) else {
             return Err(mistakes);
         };

@@ -1,6 +1,7 @@
 //! Reads a site's YAML into checked, compiled settings.
 
 mod authorities;
+mod compiled;
 mod extends;
 mod files;
 mod limits;
@@ -11,7 +12,6 @@ mod pipe;
 mod pipe_editing;
 mod pipe_settings;
 mod report_folder;
-mod rule_set_cache;
 mod schedule;
 mod service_settings;
 mod site_settings;
@@ -19,7 +19,10 @@ mod used_catalog;
 mod users;
 mod warnings;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 pub use files::Files;
 pub use limits::{Harm, HoldWhen, Limits};
@@ -93,8 +96,8 @@ impl Site {
         }
     }
 
-    pub fn matching(&self) -> Result<Matching, Mistakes> {
-        Matching::load(self.settings.matching.as_ref(), &self.files())
+    pub fn matching(&self) -> Result<Arc<Matching>, Mistakes> {
+        compiled::matching(self.settings.matching.as_ref(), &self.files())
     }
 
     /// Enough to show the stored groups, so that a mistake in the overrides hides no record.

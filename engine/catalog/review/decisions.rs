@@ -79,8 +79,9 @@ fn entries(file: &SiteFile) -> Result<Vec<Override>> {
 
 /// Writes nothing. Earlier decisions count, whether or not a run has applied them.
 pub fn propose(request: &Request, site: &Site, store: &mut Store) -> Result<Proposal> {
-    let (mut matching, file, level) = (site.matching()?, overrides_file(site)?, request.level);
-    let mut all = entries(&file)?;
+    let (file, level) = (overrides_file(site)?, request.level);
+    let (mut matching, mut all) = (site.matching_without_overrides()?, entries(&file)?);
+    matching.set_overrides(&all)?;
     store.read(|store| {
         let named = named_records(request, &matching, store)?;
         let keys = Vec::from_iter(named.iter().map(|record| record.key));
@@ -114,7 +115,7 @@ pub fn propose(request: &Request, site: &Site, store: &mut Store) -> Result<Prop
 pub fn decide(request: &Request, site: &Site, store: &mut Store) -> Result<Override> {
     let decision = match request.action {
         Action::Out => propose(request, site, store)?.decision,
-        _ => plain(request, &named_records(request, &site.matching()?, store)?)?,
+        _ => plain(request, &named_records(request, &*site.matching()?, store)?)?,
     };
     save(&decision, site, store).map(|()| decision)
 }

@@ -44,7 +44,7 @@ pub async fn sample(
     }
     let csv = app.blocking(move |site, store| {
         let sources = sources(params.source, site, store)?;
-        sample::sample(size, Some(&sources), params.seed, &site.matching()?, store)?.csv()
+        sample::sample(size, Some(&sources), params.seed, &*site.matching()?, store)?.csv()
     });
     Ok(([(header::CONTENT_TYPE, "text/csv; charset=utf-8")], csv.await?).into_response())
 }

@@ -49,7 +49,7 @@ pub async fn queue(
         let sources = Vec::from_iter(params.source);
         let filter = queue::filter(&sources, params.since.as_deref(), params.kind, site, store)
             .map_err(Problem::bad_request)?;
-        queue::queue(&filter, skip.into(), limit.into(), &site.matching()?, store)
+        queue::queue(&filter, skip.into(), limit.into(), &*site.matching()?, store)
     });
     Ok(Json(found.await?))
 }

@@ -30,7 +30,7 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
     let [a, b] = ["a", "b"].map(|name| context.field(name));
     let found = match a.is_empty() || b.is_empty() {
         true => None,
-        false => Some(explain::explain(a, b, &context.site.matching()?, context.store)),
+        false => Some(explain::explain(a, b, &*context.site.matching()?, context.store)),
     };
     let main = html! {
         (heading(&[("/catalog", "Catalog")], "Compare two records", "Why they are, or are not, duplicates and one work. A group stands for its preferred record.", html! {}))

@@ -144,7 +144,8 @@ fn reply(
     let answer = match endpoint {
         Endpoint::Records => answer_from(&Records { offers, oai_url }, store),
         Endpoint::Titles(dates) => {
-            let (matching, crosswalks) = (site.matching()?, Crosswalks::load(&site.files())?);
+            let (matching, crosswalks) =
+                (site.matching_without_overrides()?, Crosswalks::load(&site.files())?);
             let mut behind = dates.write().unwrap_or_else(PoisonError::into_inner);
             store.read(|store| behind.catch_up(store))?;
             drop(behind);

@@ -41,7 +41,7 @@ pub fn download_sample(context: &mut RequestContext) -> Result<Reply> {
     let size = size.filter(|size| (1..=MAX_SAMPLE).contains(size));
     let size =
         size.ok_or_else(|| Mistake::new(format!("a sample has 1 to {MAX_SAMPLE} merges")))?;
-    let sample = sample::sample(size, None, None, &context.site.matching()?, context.store)?;
+    let sample = sample::sample(size, None, None, &*context.site.matching()?, context.store)?;
     Ok(Reply::Download { name: "sample.csv".into(), body: sample.csv()?.into() })
 }
 

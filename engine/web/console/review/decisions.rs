@@ -53,7 +53,7 @@ fn named_ids(decision: &Override) -> Vec<String> {
 pub(super) fn request(level: Level, context: &mut RequestContext) -> Result<Request> {
     let ids = ["a", "b"].map(|name| context.field(name));
     let ids =
-        review::record_ids(ids, &context.site.matching()?, context.store).map_err(not_found)?;
+        review::record_ids(ids, &*context.site.matching()?, context.store).map_err(not_found)?;
     let ids = Vec::from_iter(ids.into_iter().filter(|id| !id.is_empty()));
     for id in &ids {
         RecordSummary::find(id, context.store).map_err(not_found)?;

@@ -1,4 +1,4 @@
-//! Keeps each pipe's compiled rule set for as long as the files behind it stay the same.
+//! Keeps compiled rule sets and matching profiles for as long as the files behind them stay the same.
 //!
 //! The service reads all its pipes every second, and compiling is most of that work.
 
@@ -10,17 +10,18 @@ use std::{
 
 use super::Files;
 use crate::{
-    model::{Fingerprint, Located, Mistake, Mistakes, Place, SiteFile, SiteFiles},
+    matching::Matching,
+    model::{Fingerprint, Located, Mistake, Mistakes, Place, SiteFile, SiteFiles, yaml::Node},
     rules::RuleSet,
 };
 
-/// Keyed by the file that names the set.
-static CACHE: Mutex<BTreeMap<Arc<str>, Arc<CachedSet>>> = Mutex::new(BTreeMap::new());
+/// One entry for each file of settings. `S` is what that file asks for.
+struct Cache<S, T>(Mutex<BTreeMap<Arc<str>, Arc<Entry<S, T>>>>);
 
-struct CachedSet {
-    name: (String, Place),
+struct Entry<S, T> {
+    setting: S,
     accesses: Vec<(FileAccess, Fingerprint)>,
-    rules: Arc<RuleSet>,
+    compiled: Arc<T>,
 }
 
 enum FileAccess {
@@ -71,26 +72,45 @@ impl SiteFiles for RecordingFiles<'_> {
     }
 }
 
-/// As `RuleSet::load`. The files are read either way, so their fingerprint comes out the same.
-pub fn rule_set(name: &Located<String>, files: &Files) -> Result<Arc<RuleSet>, Mistakes> {
-    let all = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
-    let (named, before) = ((name.value.clone(), name.place.clone()), files.fingerprint());
-    let cached = all().get(&name.place.file).cloned().filter(|cached| cached.name == named);
-    if let Some(cached) = cached
-        && cached
-            .accesses
-            .iter()
-            .all(|(access, fingerprint)| access.fingerprint(files) == Some(*fingerprint))
-    {
-        return Ok(cached.rules.clone());
+impl<S: PartialEq, T> Cache<S, T> {
+    const fn new() -> Self {
+        Self(Mutex::new(BTreeMap::new()))
     }
-    files.read.set(before);
-    let recording = RecordingFiles { files, accesses: RefCell::default() };
-    let rules = Arc::new(RuleSet::load(name, &recording)?);
-    let cached =
-        CachedSet { name: named, accesses: recording.accesses.into_inner(), rules: rules.clone() };
-    all().insert(name.place.file.clone(), Arc::new(cached));
-    Ok(rules)
+
+    /// The files are read either way, so their fingerprint comes out the same.
+    fn get(
+        &self,
+        (file, setting): (Arc<str>, S),
+        files: &Files,
+        compile: impl FnOnce(&dyn SiteFiles) -> Result<T, Mistakes>,
+    ) -> Result<Arc<T>, Mistakes> {
+        let all = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let before = files.fingerprint();
+        let entry = all().get(&file).cloned().filter(|entry| entry.setting == setting);
+        if let Some(entry) = entry
+            && entry.accesses.iter().all(|(access, was)| access.fingerprint(files) == Some(*was))
+        {
+            return Ok(entry.compiled.clone());
+        }
+        files.read.set(before);
+        let recording = RecordingFiles { files, accesses: RefCell::default() };
+        let compiled = Arc::new(compile(&recording)?);
+        let accesses = recording.accesses.into_inner();
+        all().insert(file, Arc::new(Entry { setting, accesses, compiled: compiled.clone() }));
+        Ok(compiled)
+    }
+}
+
+pub fn rule_set(name: &Located<String>, files: &Files) -> Result<Arc<RuleSet>, Mistakes> {
+    static CACHE: Cache<(String, Place), RuleSet> = Cache::new();
+    let key = (name.place.file.clone(), (name.value.clone(), name.place.clone()));
+    CACHE.get(key, files, |files| RuleSet::load(name, files))
+}
+
+pub fn matching(settings: Option<&Node>, files: &Files) -> Result<Arc<Matching>, Mistakes> {
+    static CACHE: Cache<Option<serde_json::Value>, Matching> = Cache::new();
+    let key = ("bibpipe.yaml".into(), settings.map(Node::to_json));
+    CACHE.get(key, files, |files| Matching::load(settings, files))
 }
 
 #[cfg(test)]
