@@ -13,18 +13,21 @@ const ALLOWED: [(&str, &str); 3] = [
         "get / get /pipes/{pipe} get /pipes/{pipe}/failed get /pipes/{pipe}/failed/download get /runs/{run}
          get /runs/{run}/report.csv get /runs/{run}/files/{file} get /sources get /sources/{source}
          get /catalog get /record get /explain get /rules post /rules post /sign-out
-         get /review get /review/decisions get /review/accuracy post /review/accuracy get /review/sample.csv",
+         get /review get /review/decisions get /review/accuracy post /review/accuracy get /review/sample.csv
+         get /overlap get /overlap/list get /overlap/list.csv
+         get /sources/{source}/headings get /sources/{source}/headings.csv",
     ),
     (
         "operator",
         "post /pipes/{pipe}/run post /pipes/{pipe}/retry post /runs/{run}/suspend post /runs/{run}/resume
-         post /runs/{run}/terminate post /sources/{source}/delete post /review/apply",
+         post /runs/{run}/terminate post /sources/{source}/delete post /review/apply
+         get /runs/{run}/undo post /runs/{run}/undo",
     ),
     (
         "administrator",
         "get /define post /define get /pipes/{pipe}/edit post /pipes/{pipe}/edit get /pipes/{pipe}/yaml
          post /pipes/{pipe}/yaml get /pipes/{pipe}/delete post /pipes/{pipe}/delete post /overrule
-         get /overrule post /review post /review/withdraw",
+         get /overrule post /review post /review/withdraw post /record/purge",
     ),
 ];
 
@@ -40,7 +43,9 @@ impl Route {
         let path = [("{pipe}", "north"), ("{source}", "north"), ("{run}", "1"), ("{file}", "0")]
             .iter()
             .fold(self.path.to_owned(), |path, (part, value)| path.replace(part, value));
-        if self.verb == "get" {
+        if self.verb == "get" && path.starts_with("/overlap") {
+            client.get(&path)
+        } else if self.verb == "get" {
             let query = if path == "/overrule" { "level=dedup&ruling=alone&a" } else { "id" };
             client.get(&format!("{path}?{query}=north.1"))
         } else {

@@ -37,7 +37,8 @@ fn define_test_run_retry_search_explain_and_split() {
     browser.sees("1.mrk");
     browser.click("Save");
     browser.sees("The pipe is saved");
-    let written = "harvest:\n  method: copy\n  directory: in/north\nnormalization: local\nenrichment: standard\n";
+    let written = "harvest:\n  method: copy\n  directory: in/north\nnormalization: local\nenrichment: standard\n\
+        hold_when:\n  deleted: 25\n  shrunk: 25\n  older: 25\n";
     assert_eq!(read(&site, "pipes/north.yaml"), written);
 
     // The run waits for this lock, so its page has to follow it to the end.
