@@ -4,7 +4,7 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use tantivy::query::{BooleanQuery, BoostQuery, EmptyQuery};
+use tantivy::query::{BooleanQuery, ConstScoreQuery, EmptyQuery};
 
 use super::{
     SearchQuery,
@@ -19,8 +19,8 @@ use crate::record::{fold::fold, identifiers};
 
 /// With this many words beside an identifier, a search is a pasted citation.
 const CITATION_WORDS: usize = 6;
-/// Puts the heading "Smith, John, -1718" above the other Smiths and Johns.
-const HEADING_WEIGHT: f32 = 5.0;
+/// Puts the heading "Smith, John, -1718" above the other Smiths and Johns, and below exact titles.
+const HEADING_SCORE: f32 = 200.0;
 
 /// What was done because the search as typed found nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -201,7 +201,7 @@ fn named_titles(clauses: &[Clause], typed: &str, index: Compiler) -> Vec<BoxedQu
     if !clauses.iter().all(Clause::is_bare) {
         if clauses[0].is_bare() {
             let phrase = index.clause(&Clause::new(Target::ANYWHERE, Form::Quoted, typed));
-            named.push(Box::new(BoostQuery::new(phrase, HEADING_WEIGHT)));
+            named.push(Box::new(ConstScoreQuery::new(phrase, HEADING_SCORE)));
         }
         return named;
     }
