@@ -16,7 +16,9 @@ use crate::{
 };
 
 /// One entry for each file of settings. `S` is what that file asks for.
-struct Cache<S, T>(Mutex<BTreeMap<Arc<str>, Arc<Entry<S, T>>>>);
+struct Cache<S, T>(Mutex<Entries<S, T>>);
+
+type Entries<S, T> = BTreeMap<Arc<str>, Arc<Entry<S, T>>>;
 
 struct Entry<S, T> {
     setting: S,

@@ -8,7 +8,10 @@ use serde::Deserialize;
 
 use super::{CONTROL_NUMBER, Subfields, is_unimarc};
 use crate::{
-    model::{Located, Mistake, Mistakes, Place, SiteFiles, Warnings, yaml::Node},
+    model::{
+        Located, Mistake, Mistakes, Place, SiteFiles, Warnings,
+        yaml::{Entry, Node},
+    },
     publish::view::Member,
     record::{Field, MarcRecord, Pnx, SECTIONS, SourceRecord, Tag},
     rules::{
@@ -337,7 +340,7 @@ fn code(written: char) -> u8 {
     if written.is_ascii_graphic() && written != '#' { written as u8 } else { b' ' }
 }
 
-fn entries(node: &Option<Node>) -> Result<&[(Located<Arc<str>>, Node)], Mistake> {
+fn entries(node: &Option<Node>) -> Result<&[Entry], Mistake> {
     node.as_ref().map_or(Ok(&[]), Node::entries)
 }
 

@@ -285,12 +285,10 @@ impl PagedApi for Oai {
             None => self.first_page(state, sink)?,
         };
         let is_resumed = state.cursor.token.is_some();
+        let is_empty_list = |code: &str| code == "noRecordsMatch" && !response.has_records;
         match response.error() {
-            Some((code, _)) if code == "noRecordsMatch" && !response.has_records => {
-                if is_resumed {
-                    self.doubt_end(state, sink);
-                }
-            }
+            Some((code, _)) if is_empty_list(&code) && is_resumed => self.doubt_end(state, sink),
+            Some((code, _)) if is_empty_list(&code) => {}
             Some(error) if is_resumed => {
                 let quoted = self.repository.explain(&error);
                 let advice = "if it always does, try the other value of `encode_resumption_token`";
