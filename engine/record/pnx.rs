@@ -59,6 +59,10 @@ impl Pnx {
         &self.text
     }
 
+    pub fn has_holdings(&self) -> bool {
+        self.text.starts_with(HOLDINGS_MARK)
+    }
+
     /// Parses the record's holdings, which are no field of it.
     pub fn holdings(&self) -> serde_json::Result<Vec<Holding>> {
         match self.text[..self.first_field()].strip_prefix(HOLDINGS_MARK) {

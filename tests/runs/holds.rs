@@ -44,6 +44,18 @@ fn a_delivery_that_would_delete_gut_or_age_too_much_is_held() {
 }
 
 #[test]
+fn an_export_that_lacks_its_items_is_held() {
+    let site = Site::new();
+    site.pipe("north", "holdings: koha\nhold_when: {shrunk: 25}");
+    // So long that losing the item alone doesn't make the record much briefer.
+    let note = format!("=520  \\\\$a{}\n", "A survey of the rivers. ".repeat(100));
+    site.write("in/north/1.mrk", book("1", "Atlas", &format!("{note}=952  \\\\$aMAIN$p31\n")));
+    site.run("north");
+    site.write("in/north/2.mrk", book("1", "Atlas", &note));
+    site.line("run north").exits(1).says("changes_held");
+}
+
+#[test]
 fn a_small_source_has_a_floor_unless_all_of_it_would_go() {
     let site = loaded(10, "hold_when: {deleted: 25}\ndeletions: {files: '*.txt'}");
     site.write("in/north/2.txt", list(0..8));

@@ -36,7 +36,8 @@ pub fn note_changes(changed: Vec<(&mut Entry, &Pnx)>, store: &mut Store) -> Resu
         });
         entry.fields = changes.collect();
         // By the PNX, so that a change from MARCXML to binary MARC shrinks nothing.
-        entry.is_shrunk = after.as_stored().len() * 3 < before.as_stored().len() * 2;
+        entry.is_shrunk = after.as_stored().len() * 3 < before.as_stored().len() * 2
+            || before.has_holdings() && !after.has_holdings();
     }
     Ok(())
 }
