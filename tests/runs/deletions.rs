@@ -106,7 +106,8 @@ fn an_authority_record_that_is_split_or_replaced_is_a_deletion() {
     let bib = book("d", "A book", "").replace("00000nam", "00000sam");
     site.write("in/north/2.mrk", heading("a", "s") + &heading("b", "x") + &bib);
     assert_counts(&site.run("north"), &[("deleted", 2), ("added", 1)]);
-    assert_eq!(ids(&site), ["north.c", "north.d"]);
+    let kept = site.line("export --source north").exits(0).json_lines();
+    assert_eq!(Vec::from_iter(kept.iter().map(|line| &line["id"])), ["north.c", "north.d"]);
 }
 
 #[test]
