@@ -112,9 +112,11 @@ fn each_role_is_refused_just_what_it_may_not_do() {
             let answer = route.ask(&client);
             let about = format!("{role}: {} {} gave {}", route.verb, route.path, answer.status);
             assert_eq!(answer.status == 403, rank < route.least, "{about}");
+            // These pipes have no authorities, and so no headings to show.
+            let page = if route.path.contains("/headings") { 404 } else { 200 };
             assert!(
                 answer.status < 500
-                    && (route.verb == "post" || rank < route.least || answer.status == 200),
+                    && (route.verb == "post" || rank < route.least || answer.status == page),
                 "{about}"
             );
         }
