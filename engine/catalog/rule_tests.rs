@@ -10,7 +10,7 @@ use crate::{
     model::{Located, Mistakes, Place, SiteFiles, Warnings},
     record::{Format, Pnx, RawRecord},
     rules::{self, Example, PipeInfo, Reads, RuleInput, RuleSet},
-    site::Site,
+    site::{Site, read_settings},
 };
 
 /// What a page in a test is taken to have come in.
@@ -73,7 +73,10 @@ fn check(
     let results = tests.iter().map(|test| {
         let mut warnings = Warnings::default();
         let faults = match raw_record(reader, &test.record) {
-            Ok(raw) => test.differences(&map(&raw, &mut warnings), &warnings),
+            Ok(raw) => match is_deletion(reader, &raw) {
+                false if !test.deletes => test.differences(&map(&raw, &mut warnings), &warnings),
+                is_deletion => Vec::from_iter(test.deletion_difference(is_deletion)),
+            },
             Err(cause) => {
                 vec![test.record.place.mistake(format!("this record can't be read: {cause}"))]
             }
@@ -90,6 +93,14 @@ fn check(
 
 fn test_pipe() -> PipeInfo {
     PipeInfo { name: "test".into(), source: "test".into(), ..PipeInfo::default() }
+}
+
+fn is_deletion(set: &RuleSet, raw: &RawRecord) -> bool {
+    let (pipe, ignored) = (&test_pipe(), &mut Warnings::default());
+    formats::parse(raw, ignored).is_ok_and(|mut record| {
+        set.edit(&mut record, pipe, ignored);
+        set.deletes(RuleInput { record: &record, raw: Some(raw), pipe, source_id: "" })
+    })
 }
 
 fn normalize(set: &RuleSet, raw: &RawRecord, warnings: &mut Warnings) -> Result<Pnx, String> {
@@ -118,6 +129,7 @@ fn raw_record(set: &RuleSet, text: &str) -> Result<RawRecord, String> {
         return Err("its fields are all on one line; write `record: |` above them".into());
     }
     let format = match set.reads() {
+        Reads::Xml if !set.record_paths().is_empty() => FormatChoice::Named(Format::Xml),
         Reads::Xml => return whole(Format::Xml, text),
         Reads::Json => return whole(Format::Json, text),
         Reads::Html => return whole(Format::Warc, &format!("{PAGE_HEAD}{text}")),
@@ -127,12 +139,7 @@ fn raw_record(set: &RuleSet, text: &str) -> Result<RawRecord, String> {
         }
         Reads::Marc21 | Reads::Unimarc => FormatChoice::Auto,
     };
-    let settings = ReadSettings {
-        format,
-        columns: set.columns(),
-        marc21: set.is_marc21(),
-        ..ReadSettings::default()
-    };
+    let settings = ReadSettings { format, ..read_settings(set) };
     let mut pieces = Vec::new();
     let read = formats::read_bytes(text.as_bytes(), &settings, &mut |piece| {
         match piece {

@@ -98,6 +98,8 @@ pub struct ReadSettings {
     pub encoding: Option<TextEncoding>,
     /// The element or key that holds a record of plain XML or JSON.
     pub record_path: Option<String>,
+    /// The XML elements that the rule set names as records. `record_path` overrides them.
+    pub set_record_paths: Vec<String>,
     /// The columns that the rules read. They are used to find the header row below any title lines.
     pub columns: Vec<String>,
     /// The columns that cause a warning if the header lacks them.

@@ -27,12 +27,15 @@ pub struct Example {
     pub warns: Option<Located<String>>,
     /// Words of the reason for which the record must fail.
     pub fails: Option<Located<String>>,
+    /// Whether the set's `delete_when` must hold for the record.
+    #[serde(default)]
+    pub deletes: bool,
 }
 
 impl Example {
     /// Refuses a test that could never fail. `fields` are those that the set makes, if known.
     pub fn validate(&self, place: &Place, fields: Option<&[String]>) -> Result<(), Mistake> {
-        if self.expect.is_empty() && self.warns.is_none() && self.fails.is_none() {
+        if self.expect.is_empty() && self.warns.is_none() && self.fails.is_none() && !self.deletes {
             return Err(place
                 .mistake("this test checks nothing")
                 .fix("add `expect`, `warns` or `fails`"));
@@ -50,6 +53,16 @@ impl Example {
             }
         }
         Ok(())
+    }
+
+    /// The difference, if the record is a deletion and shouldn't be, or the other way round.
+    pub fn deletion_difference(&self, is_deletion: bool) -> Option<Mistake> {
+        let cause = match (is_deletion, self.deletes) {
+            (true, false) => "the record is a deletion, as `delete_when` holds for it",
+            (false, true) => "the record is not a deletion",
+            _ => return None,
+        };
+        Some(self.record.place.mistake(cause))
     }
 
     /// Each difference between the outcome and what the test expects.

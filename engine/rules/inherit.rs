@@ -17,6 +17,8 @@ use crate::model::{
 #[derive(Default)]
 pub struct MergedSettings {
     pub reads: Option<Reads>,
+    pub record_paths: Vec<Located<String>>,
+    pub delete_when: Option<Node>,
     pub record_id: Option<Node>,
     pub combine_rows: bool,
     pub copy_sections: Vec<Located<String>>,
@@ -68,6 +70,8 @@ impl MergedSettings {
             }
             self.reads = Some(reads.value);
         }
+        self.record_paths = settings.record_path.unwrap_or(std::mem::take(&mut self.record_paths));
+        self.delete_when = settings.delete_when.or(self.delete_when.take());
         self.record_id = settings.record_id.or(self.record_id.take());
         self.combine_rows = settings.combine_rows.unwrap_or(self.combine_rows);
         self.copy_sections =

@@ -23,6 +23,8 @@ const SOURCE_FORMAT: &str = "control.sourceformat";
 pub struct RuleSet {
     name: String,
     reads: Reads,
+    record_paths: Vec<String>,
+    delete_when: Option<Condition>,
     record_id: Option<Rule>,
     combine_rows: bool,
     copy_sections: Vec<String>,
@@ -71,6 +73,12 @@ impl RuleSet {
         let order = mistakes.keep(reading_order(&needs, &names, &blocks)).unwrap_or_default();
         let record_id =
             set.record_id.and_then(|rule| mistakes.keep(Rule::before_mapping(&rule, reads, files)));
+        let delete_when = set
+            .delete_when
+            .and_then(|test| mistakes.keep(Condition::before_mapping(&test, reads, files)));
+        if let Some(second) = set.record_paths.get(1).filter(|_| reads == Reads::Json) {
+            mistakes.add(second.place.mistake("a set that reads json takes one `record_path`"));
+        }
         let edits = mistakes.keep(Edits::compile(&set.edits, reads, files)).unwrap_or_default();
         let copy_sections = set
             .copy_sections
@@ -103,6 +111,8 @@ impl RuleSet {
         mistakes.or(Self {
             name: name.value.clone(),
             reads,
+            record_paths: set.record_paths.into_iter().map(|path| path.value).collect(),
+            delete_when,
             record_id,
             combine_rows: set.combine_rows,
             copy_sections,
@@ -117,6 +127,16 @@ impl RuleSet {
             expected_columns,
             tests: set.tests,
         })
+    }
+
+    /// The elements that hold a record, if the set names any.
+    pub fn record_paths(&self) -> &[String] {
+        &self.record_paths
+    }
+
+    /// Whether the record has the set's mark of deletion.
+    pub fn deletes(&self, subject: RuleInput) -> bool {
+        self.delete_when.as_ref().is_some_and(|condition| condition.holds(subject, None))
     }
 
     pub fn record_id(&self) -> Option<&Rule> {

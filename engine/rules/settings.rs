@@ -8,7 +8,7 @@ use super::{
     example::Example,
     reads::Reads,
     rule_settings::{AnyRule, FieldRules},
-    shapes::Texts,
+    shapes::{AnyCondition, Texts},
 };
 use crate::model::{Located, yaml::Node};
 
@@ -25,6 +25,12 @@ pub struct SetSettings {
     pub extends: Vec<Located<String>>,
     /// The kind of record that the set maps, which decides how paths are written.
     pub reads: Option<Located<Reads>>,
+    /// The element that holds a record, or a list of such, unless the pipe has its own.
+    #[schemars(with = "Option<Texts>")]
+    pub record_path: Option<Vec<Located<String>>>,
+    /// A condition on the source record: such a record deletes the one with its id.
+    #[schemars(with = "Option<AnyCondition>")]
+    pub delete_when: Option<Node>,
     /// The rule that gives a record's id, unless the pipe has its own.
     #[schemars(with = "Option<AnyRule>")]
     pub record_id: Option<Node>,

@@ -12,7 +12,7 @@ use crate::{
         Fingerprint, LastStage, Located, MethodVersion, Mistake, Mistakes, PipeName, SourceCode,
         yaml::Node,
     },
-    record::Pnx,
+    record::{Pnx, SourceRecord},
     rules::{Condition, PipeInfo, Reads, Rule, RuleInput, RuleSet},
 };
 
@@ -32,7 +32,7 @@ pub struct Mapping {
     /// The pipe's own rule. Without one, the OAI identifier comes before the set's rule.
     pub record_id: Option<Rule>,
     pub suppress_when: Option<Condition>,
-    pub leader_deletes: bool,
+    leader_deletes: bool,
     /// Gives the id from a row of a deletion list.
     pub listed_id: Rule,
     pub duplicates: Option<Duplicates>,
@@ -44,7 +44,28 @@ pub struct Mapping {
     pub fingerprint: Fingerprint,
 }
 
+/// How files are read for a rule set, where no pipe says otherwise.
+pub fn read_settings(rules: &RuleSet) -> ReadSettings {
+    let (record_path, set_record_paths) = match rules.reads() {
+        Reads::Json => (rules.record_paths().first().cloned(), Vec::new()),
+        _ => (None, rules.record_paths().to_vec()),
+    };
+    ReadSettings {
+        record_path,
+        set_record_paths,
+        columns: rules.columns(),
+        marc21: rules.is_marc21(),
+        ..ReadSettings::default()
+    }
+}
+
 impl Mapping {
+    /// Whether a delivered record is a deletion, by its leader or by the set's `delete_when`.
+    pub fn deletes(&self, subject: RuleInput) -> bool {
+        let by_leader = matches!(subject.record, SourceRecord::Marc(marc) if marc.is_deleted());
+        (by_leader && self.leader_deletes) || self.rules.deletes(subject)
+    }
+
     /// Whether the source hides the record, or the pipe's or its holdings set's `suppress_when`
     /// holds for it.
     pub fn suppresses(&self, subject: RuleInput, pnx: &Pnx) -> bool {
@@ -132,16 +153,17 @@ impl Mapping {
             fingerprint =
                 fingerprint.and(serde_json::json!([CONTROL.to_string(), authorities]).to_string());
         }
+        let of_set = read_settings(&rules);
         mistakes.or(Self {
             facts,
             read: ReadSettings {
                 format: settings.format,
                 encoding: settings.encoding,
-                record_path: settings.record_path.clone(),
+                record_path: settings.record_path.clone().or(of_set.record_path),
                 columns,
                 expected_columns,
-                marc21: rules.is_marc21(),
                 separate_holdings: holdings.as_ref().is_some_and(|set| !set.joins_bib),
+                ..of_set
             },
             rules,
             enrichment,

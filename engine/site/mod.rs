@@ -26,7 +26,7 @@ use std::{
 
 pub use files::Files;
 pub use limits::{Harm, HoldWhen, Limits};
-pub use mapping::Mapping;
+pub use mapping::{Mapping, read_settings};
 pub use notify::{Event, MailSettings, MailTls, Notify};
 pub use output_settings::{EngineKind, OaiSettings, OutputSettings};
 pub use pipe::Pipe;

@@ -2,6 +2,7 @@
 
 mod limits;
 mod real_files;
+mod record_elements;
 
 use std::io::Write;
 

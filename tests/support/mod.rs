@@ -76,11 +76,16 @@ impl Site {
 
     /// A MARC 21 pipe that copies from `in/NAME`, with any further settings.
     pub fn pipe(&self, name: &str, more: &str) {
+        self.pipe_with_set(name, "marc21", more);
+    }
+
+    /// The same for any rule set.
+    pub fn pipe_with_set(&self, name: &str, set: &str, more: &str) {
         fs::create_dir_all(self.path(&format!("in/{name}"))).unwrap();
         let harvest = format!("harvest: {{method: copy, directory: in/{name}, settle: 0s}}");
         self.write(
             &format!("pipes/{name}.yaml"),
-            format!("{harvest}\nnormalization: marc21\n{more}"),
+            format!("{harvest}\nnormalization: {set}\n{more}"),
         );
     }
 

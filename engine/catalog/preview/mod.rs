@@ -207,9 +207,6 @@ fn read(
     let mut record =
         sample.record.take().unwrap_or_else(|| Ok(formats::parse(&sample.raw, warnings)?))?;
     let edited = mapping.rules.edit(&mut record, &mapping.facts, warnings);
-    let is_deleted = sample.id.is_none()
-        && mapping.leader_deletes
-        && matches!(&record, SourceRecord::Marc(marc) if marc.is_deleted());
     let source_id = sample
         .id
         .clone()
@@ -217,6 +214,9 @@ fn read(
     // Rules for another kind of record find no id, so report that as the cause.
     let source_id =
         source_id.or_else(|reason| mapping.rules.check_kind(&record).and(Err(reason)))?;
+    let (raw, pipe) = (Some(&sample.raw), &mapping.facts);
+    let subject = RuleInput { record: &record, raw, pipe, source_id: &source_id };
+    let is_deleted = sample.id.is_none() && mapping.deletes(subject);
     sample.id = Some(source_id.clone());
     Ok((!is_deleted).then(|| Draft::new(record, source_id, edited)))
 }

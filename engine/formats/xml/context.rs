@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use super::{
     marcxml::is_field,
     oai_record,
+    record_paths::RecordPaths,
     scan::{Markup, MarkupKind, Nesting, local},
 };
 use crate::{
@@ -36,27 +37,27 @@ struct OpenElement {
 
 pub struct XmlContext<'a> {
     settings: &'a ReadSettings,
-    /// The steps of `record_path`.
-    path: Vec<&'a str>,
+    paths: RecordPaths<'a>,
     encoding: Option<TextEncoding>,
     open: Vec<OpenElement>,
     /// The depth and count of each element seen before the first record, used to suggest a
     /// `record_path`.
     unknown_elements: BTreeMap<Vec<u8>, (usize, usize)>,
     has_root: bool,
+    /// The rule set's paths name the root, so a file without records is an empty delivery.
+    has_known_root: bool,
 }
 
 impl<'a> XmlContext<'a> {
     pub fn new(settings: &'a ReadSettings) -> Self {
-        let steps = settings.record_path.as_deref().unwrap_or_default().split('/');
-        let steps = steps.filter_map(|step| step.trim().rsplit(':').next());
         Self {
             settings,
-            path: steps.filter(|step| !step.is_empty()).collect(),
+            paths: RecordPaths::new(settings),
             encoding: settings.encoding,
             open: Vec::new(),
             unknown_elements: BTreeMap::new(),
             has_root: false,
+            has_known_root: false,
         }
     }
 
@@ -93,13 +94,10 @@ impl<'a> XmlContext<'a> {
         };
         let is_record = match (tag.local_name(), local(child_name)) {
             (b"record", b"header") => return Role::Envelope,
-            _ if !self.path.is_empty() => self.is_on_path(tag),
+            (b"record", child) if self.paths.are_of_set && is_of_sru(child) => false,
+            _ if !self.paths.is_empty() => self.is_on_path(tag),
             (name, _) if is_field(name) => return Role::StrayField,
-            // The wrapper of SRU.
-            (b"record", b"recordSchema" | b"recordPacking" | b"recordData" | b"recordPosition") => {
-                false
-            }
-            (b"record", b"recordXMLEscaping") => false,
+            (b"record", child) if is_of_sru(child) => false,
             (b"record" | b"bibRecord" | b"mods" | b"mets" | b"dc" | b"qualifieddc", _) => true,
             (b"collection", _) => false,
             _ if child_name.starts_with(b"dc:") || child_name.starts_with(b"dcterms:") => {
@@ -113,12 +111,7 @@ impl<'a> XmlContext<'a> {
     /// Whether the element and those around it end in the steps of `record_path`.
     fn is_on_path(&self, tag: Markup<'_>) -> bool {
         let outer = self.open.iter().rev().map(|open| local(&open.name));
-        let mut names = std::iter::once(tag.local_name()).chain(outer);
-        self.path.iter().rev().all(|step| {
-            names
-                .next()
-                .is_some_and(|name| *step == "*" || name.eq_ignore_ascii_case(step.as_bytes()))
-        })
+        self.paths.lead_to(std::iter::once(tag.local_name()).chain(outer))
     }
 
     pub fn enter(&mut self, tag: Markup<'_>, window: &[u8], found: u64) -> ReadResult {
@@ -126,8 +119,12 @@ impl<'a> XmlContext<'a> {
         let name = tag.local_name();
         let parent = self.open.last().map(|open| local(&open.name));
         let is_response = |name: &[u8]| matches!(name, b"OAI-PMH" | b"searchRetrieveResponse");
+        let is_of_set = self.paths.are_of_set;
+        self.has_known_root |= is_of_set && parent.is_none() && self.paths.have_step(name);
         match (parent, name) {
-            (None, _) if name.eq_ignore_ascii_case(b"html") && self.path.is_empty() => {
+            (None, _)
+                if name.eq_ignore_ascii_case(b"html") && (is_of_set || self.paths.is_empty()) =>
+            {
                 return damaged(
                     "holds no records: it is a web page, perhaps a server's error page",
                 );
@@ -156,11 +153,12 @@ impl<'a> XmlContext<'a> {
         }
         let lower = name.to_ascii_lowercase();
         let is_expected = is_response(name)
-            || self.open.iter().any(|open| is_response(local(&open.name)))
-            || self.path.iter().any(|step| step.as_bytes() == name)
+            || (!matches!(parent, Some(b"recordData"))
+                && self.open.iter().any(|open| is_response(local(&open.name))))
+            || self.paths.have_step(name)
             || (parent.is_none()
                 && (lower.ends_with(b"collection") || lower.ends_with(b"records")));
-        let is_bare_root = parent.is_none() && !self.path.is_empty() && is_bare(tag, window);
+        let is_bare_root = parent.is_none() && !self.paths.is_empty() && is_bare(tag, window);
         if found == 0 && !is_expected && !is_bare_root && self.unknown_elements.len() < 1_000 {
             self.unknown_elements.entry(name.to_vec()).or_insert((self.open.len(), 0)).1 += 1;
         }
@@ -175,7 +173,7 @@ impl<'a> XmlContext<'a> {
 
     /// The record inside an envelope, with the reason if it is broken.
     pub fn unwrap(&self, bytes: &[u8]) -> (RawRecord, Option<String>) {
-        let opened = match oai_record::parse(bytes, self.path.last().copied(), self.encoding) {
+        let opened = match oai_record::parse(bytes, &self.paths, self.encoding) {
             Ok(opened) => opened,
             Err(reason) => return (self.raw(bytes, None, &[]), Some(reason)),
         };
@@ -193,8 +191,16 @@ impl<'a> XmlContext<'a> {
         if envelope.deleted && envelope.identifier.is_some() {
             payload = b"";
         }
-        let is_missing = payload.is_empty() && !envelope.deleted;
-        let error = is_missing.then(|| "the OAI-PMH record has no metadata".into());
+        let error = if envelope.deleted {
+            None
+        } else if payload.is_empty() {
+            Some("the OAI-PMH record has no metadata".into())
+        } else {
+            (self.paths.are_of_set && !opened.is_wanted).then(|| {
+                let names = self.paths.names();
+                format!("the OAI-PMH record has no {names}; check the metadata prefix")
+            })
+        };
         (self.raw(payload, Some(envelope), &opened.outer), error)
     }
 
@@ -245,7 +251,13 @@ impl<'a> XmlContext<'a> {
         };
         let likeliest =
             self.unknown_elements.iter().min_by_key(|(_, seen)| (!is_most(**seen), seen.0));
-        match likeliest.filter(|_| found == 0) {
+        match likeliest.filter(|_| found == 0 && !self.has_known_root) {
+            Some((name, _)) if self.paths.are_of_set => damaged(format!(
+                "no records were found in this XML: the rule set reads {}, but it has <{}>; \
+                 check the pipe's `normalization`",
+                self.paths.names(),
+                excerpt(name)
+            )),
             Some((name, _)) => damaged(format!(
                 "no records were found in this XML; name the record's element in the pipe's \
                  `record_path`, such as `record_path: {}`",
@@ -254,6 +266,18 @@ impl<'a> XmlContext<'a> {
             None => Ok(()),
         }
     }
+}
+
+/// Whether a `<record>` that starts with this child is the wrapper of SRU.
+fn is_of_sru(child: &[u8]) -> bool {
+    matches!(
+        child,
+        b"recordSchema"
+            | b"recordPacking"
+            | b"recordData"
+            | b"recordPosition"
+            | b"recordXMLEscaping"
+    )
 }
 
 /// Whether an element has neither text nor children.

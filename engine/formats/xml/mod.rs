@@ -4,6 +4,7 @@ mod context;
 mod fast_path;
 mod marcxml;
 mod oai_record;
+mod record_paths;
 mod scan;
 mod scsb;
 mod split;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{
     marcxml::text_of,
+    record_paths::RecordPaths,
     scan::{EndFinder, Markup, MarkupKind, Nesting, RecordEnd},
     tree,
 };
@@ -19,12 +20,14 @@ pub struct OaiRecord<'a> {
     pub payload: Range<usize>,
     /// The start tags around the payload, for their namespaces.
     pub outer: Vec<Markup<'a>>,
+    /// Whether the payload is an element that was asked for.
+    pub is_wanted: bool,
 }
 
 /// `wanted` names an element to take from deeper in the metadata, such as `mods` in METS.
 pub fn parse<'a>(
     record: &'a [u8],
-    wanted: Option<&str>,
+    wanted: &RecordPaths<'_>,
     encoding: Option<TextEncoding>,
 ) -> Result<OaiRecord<'a>, String> {
     let broken = || "bad XML: the OAI-PMH <header> is never closed".to_owned();
@@ -55,11 +58,13 @@ pub fn parse<'a>(
             payload = element(record, first).unwrap_or(first.start..record.len());
         }
     }
-    if let Some(wanted) = wanted {
+    let mut is_wanted = false;
+    if !wanted.is_empty() {
         let mut ancestors = Vec::new();
         let inside = Markup::tags(&record[..payload.end]).filter(|tag| tag.start >= payload.start);
         for tag in inside {
-            if tag.opens() && tag.local_name() == wanted.as_bytes() {
+            if tag.opens() && wanted.end_in(tag.local_name()) {
+                is_wanted = true;
                 payload = element(record, tag).unwrap_or(payload);
                 outer.append(&mut ancestors);
                 break;
@@ -73,7 +78,7 @@ pub fn parse<'a>(
             }
         }
     }
-    Ok(OaiRecord { envelope, payload, outer })
+    Ok(OaiRecord { envelope, payload, outer, is_wanted })
 }
 
 fn element(bytes: &[u8], tag: Markup<'_>) -> Option<Range<usize>> {

@@ -145,8 +145,9 @@ pub fn parse(
         return Ok(Some(Draft::new(parsed, entry.id.clone().unwrap_or_default(), edited)));
     }
     let id = entry.id.insert(identity::record_id(mapping, &parsed, raw)?);
-    let is_deleted = matches!(&parsed, SourceRecord::Marc(marc) if marc.is_deleted());
-    if is_deleted && mapping.leader_deletes {
+    let subject =
+        RuleInput { record: &parsed, raw: Some(raw), pipe: &mapping.facts, source_id: id };
+    if mapping.deletes(subject) {
         entry.action = Action::Delete;
         return Ok(None);
     }
