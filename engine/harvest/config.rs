@@ -2,9 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::de::DeserializeOwned;
+
 use super::{
+    method::Method,
     selection::Selection,
-    settings::{Method, Settings, reveal},
+    settings::{Settings, reveal, with_keys},
 };
 use crate::{
     model::{Fingerprint, Mistake, Secret, yaml::Node},
@@ -25,8 +28,22 @@ pub struct Harvest {
 impl Harvest {
     /// A library system's items are harvested too where the pipe has a holdings set to read them.
     pub fn for_holdings(self, has_holdings: bool) -> Self {
-        let offers_items = matches!(self.settings.method, Method::Sierra | Method::Polaris);
+        let offers_items = self.settings.method.takes("items");
         Self { takes_items: offers_items && self.settings.items.unwrap_or(has_holdings), ..self }
+    }
+
+    /// The keys that only this method has, as the type in its `own_keys`.
+    pub(super) fn own_settings<T: DeserializeOwned>(&self) -> Result<T, Mistake> {
+        with_keys(&self.written, &Vec::from_iter(self.settings.method.own_keys()))?.read()
+    }
+
+    /// Checks `server`, unless it has a variable and so can be checked only on connecting.
+    pub(super) fn check_server<T>(
+        &self,
+        parse: impl Fn(&Secret) -> Result<T, Mistake>,
+    ) -> Result<(), Mistake> {
+        let plain = self.settings.server.as_ref().filter(|it| !it.written().contains("${"));
+        plain.map_or(Ok(()), |server| parse(server).map(drop))
     }
 
     pub(super) fn check_move_to(&self) -> Result<(), Mistake> {
@@ -66,7 +83,7 @@ impl Harvest {
         let origin = Fingerprint::of(self.describe())
             .and(query)
             .and(patterns.join("\n"))
-            .and(self.settings.metadata_format());
+            .and(self.metadata_format());
         if self.takes_items { origin.and("items") } else { origin }
     }
 
@@ -105,8 +122,19 @@ impl Harvest {
         self.written.get(key).and_then(|node| node.text().ok()).unwrap_or_default().trim()
     }
 
+    /// The values of a key that takes a list.
+    fn all_written(&self, key: &str) -> Vec<&str> {
+        let items = self.written.get(key).map_or(&[][..], Node::items);
+        items.iter().filter_map(|item| item.text().ok()).map(str::trim).collect()
+    }
+
+    /// Stored origins include it, whatever their method.
+    fn metadata_format(&self) -> &str {
+        self.all_written("metadata_format").first().copied().unwrap_or("oai_dc")
+    }
+
     fn sets(&self) -> String {
-        let mut sets: Vec<&str> = self.settings.set.iter().map(|set| set.trim()).collect();
+        let mut sets = self.all_written("set");
         sets.sort_unstable();
         sets.join(", ")
     }

@@ -27,7 +27,7 @@ pub trait Harvester {
 pub struct Request<'a> {
     /// Where to put what is fetched.
     pub folder: &'a Path,
-    /// The files that this pipe has already harvested. Empty for a reload.
+    /// The files that this pipe has already harvested. For a reload, only the skipped ones.
     pub ledger: &'a [LedgerEntry],
     /// The content skipped permanently with `--skip-file`.
     pub skipped: &'a [Fingerprint],

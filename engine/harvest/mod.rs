@@ -7,6 +7,7 @@ mod config;
 mod delivery;
 mod files;
 mod locale;
+mod method;
 mod order;
 mod selection;
 mod services;
@@ -16,17 +17,12 @@ use std::path::Path;
 
 pub use config::Harvest;
 pub use delivery::{Finished, HarvestError, Harvested, Harvester, Kind, Receiver, Request};
-use files::FileHarvester;
 pub use files::{Destination, Uploader};
+pub use method::methods_taking;
 use selection::Selection;
-use services::{Oai, Paged, Polaris, Repository, Sierra};
-use settings::Method;
-pub use settings::{Settings, methods_taking};
+pub use settings::Settings;
 
-use crate::{
-    model::{Located, Mistake, Mistakes, yaml::Node},
-    net::{Host, base_url},
-};
+use crate::model::{Located, Mistakes, yaml::Node};
 
 impl Harvest {
     /// Files that match `deletion_lists` are taken too, whatever `files` and `file_format` say.
@@ -35,7 +31,7 @@ impl Harvest {
         site: &Path,
         deletion_lists: &[Located<String>],
     ) -> Result<Self, Mistakes> {
-        let settings: Settings = node.read()?;
+        let settings = Settings::read(node)?;
         let mut mistakes = settings.mistakes(node);
         let Some(selection) = mistakes.keep(Selection::new(&settings, deletion_lists)) else {
             return Err(mistakes);
@@ -47,38 +43,16 @@ impl Harvest {
             site: site.into(),
             takes_items: false,
         };
+        mistakes.keep((harvest.settings.method.spec().check)(&harvest));
         // What is written with a variable can be checked only on connecting.
-        let is_plain = |key| !harvest.written(key).contains("${");
-        if is_plain("server") {
-            mistakes.keep(harvest.check_server());
-        }
-        if is_plain("directory") && is_plain("move_to") {
+        if ["directory", "move_to"].iter().all(|key| !harvest.written(key).contains("${")) {
             mistakes.keep(harvest.check_move_to());
         }
         mistakes.or(harvest)
     }
 
-    fn check_server(&self) -> Result<(), Mistake> {
-        let Some(server) = &self.settings.server else { return Ok(()) };
-        match self.settings.method {
-            Method::Copy => Ok(()),
-            method @ (Method::Ftp | Method::Sftp) => {
-                Host::new(server, &method.to_string(), 0).map(drop)
-            }
-            Method::Oai => Repository::base(server).map(drop),
-            Method::S3 | Method::Sierra | Method::Polaris => base_url(server).map(drop),
-        }
-    }
-
     /// Reads the `${NAME}` variables. The first use of the harvester connects.
     pub fn open(&self) -> Result<Box<dyn Harvester>, HarvestError> {
-        Ok(match self.settings.method {
-            Method::Copy | Method::Ftp | Method::Sftp | Method::S3 => {
-                Box::new(FileHarvester::open(self)?)
-            }
-            Method::Oai => Box::new(Paged::new(self, Oai::new(self)?)),
-            Method::Sierra => Box::new(Paged::new(self, Sierra::new(self)?)),
-            Method::Polaris => Box::new(Paged::new(self, Polaris::new(self)?)),
-        })
+        (self.settings.method.spec().open)(self)
     }
 }

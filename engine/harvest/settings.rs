@@ -1,20 +1,23 @@
-//! The keys under a pipe's `harvest:`, and which methods take them.
+//! The keys under a pipe's `harvest:` that several methods share.
 
 use std::{collections::BTreeMap, time::Duration};
 
-use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use strum::VariantArray;
 
-use super::locale::Locale;
+use super::method::{Method, add_own_keys, all_keys, methods_taking};
 use crate::{
-    model::{Located, Mistake, Mistakes, Moment, Period, Secret, names, yaml::Node},
+    model::{
+        Located, Mistake, Mistakes, Moment, Period, Secret, names,
+        yaml::{Node, Value, unindented},
+    },
     net::RetryPolicy,
 };
 
 /// Where a pipe's records come from.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[schemars(rename = "Harvest", deny_unknown_fields)]
+#[schemars(rename = "Harvest", deny_unknown_fields, transform = add_own_keys)]
 pub struct Settings {
     /// How the source is reached.
     pub(super) method: Method,
@@ -68,34 +71,6 @@ pub struct Settings {
     /// Move each file to this folder of the source once its records are stored.
     pub(super) move_to: Option<Secret>,
 
-    /// FTPS: `explicit` (or `true`), or `implicit`.
-    pub(super) tls: Option<Tls>,
-    /// The language of the months in the server's listings, such as `de` or `fr_FR`.
-    pub(super) server_locale: Option<Located<String>>,
-
-    /// The file of a private SSH key.
-    pub(super) private_key: Option<Secret>,
-    /// The passphrase of `private_key`.
-    pub(super) passphrase: Option<Secret>,
-    /// The server's fingerprint, as in `SHA256:…`. Not needed if it is in `known_hosts`.
-    pub(super) host_key: Option<Secret>,
-    /// The file of known SSH servers. `~/.ssh/known_hosts` by default.
-    pub(super) known_hosts: Option<Secret>,
-
-    /// The S3 bucket. By default, the first part of `directory`.
-    pub(super) bucket: Option<Secret>,
-    /// The S3 region. By default `AWS_REGION`, the profile's, or `us-east-1`.
-    pub(super) region: Option<Secret>,
-    /// The profile in `~/.aws` that has the access key. By default `AWS_PROFILE`, or `default`.
-    pub(super) profile: Option<Secret>,
-
-    /// The OAI-PMH metadata prefix. `oai_dc` by default.
-    metadata_format: Option<String>,
-    /// One OAI-PMH set, or a list of them. The whole repository by default.
-    #[serde(default)]
-    pub(super) set: Vec<String>,
-    /// Set it to `false` for a server whose tokens are percent-encoded already.
-    pub(super) encode_resumption_token: Option<bool>,
     /// How far before the last run the next one starts, for changes that show late. 5m by default.
     pub(super) overlap: Option<Period>,
     /// A wait between pages, for a server that asks for one.
@@ -104,40 +79,6 @@ pub struct Settings {
     pub(super) page_size: Option<Located<u16>>,
     /// Whether to harvest Sierra's or Polaris's items. They are if the pipe has `holdings`.
     pub(super) items: Option<bool>,
-
-    /// Sierra's Bib Code 3 values that hide a record, beside its own suppressed flag.
-    #[serde(default)]
-    pub(super) suppress_codes: Vec<String>,
-
-    /// The Polaris API's access id.
-    pub(super) access_id: Option<Secret>,
-    /// The Polaris API's access key.
-    pub(super) access_key: Option<Secret>,
-    /// The domain of the Polaris staff account.
-    pub(super) domain: Option<Secret>,
-    /// The Polaris server's time zone, such as `America/Chicago`.
-    time_zone: Option<Located<String>>,
-    /// Set it to `false` if the library's Polaris keeps no deleted records, and so can't list them.
-    pub(super) keeps_deleted_records: Option<bool>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub(super) enum Method {
-    /// A folder of this machine.
-    Copy,
-    Ftp,
-    Sftp,
-    /// OAI-PMH.
-    #[serde(alias = "oai_pmh")]
-    Oai,
-    /// Amazon S3, or a store that works like it.
-    S3,
-    /// The Sierra REST API.
-    Sierra,
-    /// The Polaris API, PAPI.
-    Polaris,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -158,80 +99,41 @@ pub(super) enum FileFormat {
     Plain,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Tls {
-    #[serde(alias = "false", alias = "no", alias = "off")]
-    None,
-    /// The connection starts plain, and turns to TLS before the login.
-    #[serde(alias = "true", alias = "yes", alias = "on")]
-    Explicit,
-    /// TLS from the first byte, usually on port 990.
-    Implicit,
-}
-
-/// The keys that only some methods take.
-const METHOD_KEYS: &[(&[Method], &[&str])] = {
-    use Method::{Copy, Ftp, Oai, Polaris, S3, Sftp, Sierra};
-    &[
-        (
-            &[Ftp, Sftp, Oai, S3, Sierra, Polaris],
-            &["server", "username", "password", "retries", "retry_wait", "timeout"],
-        ),
-        (&[Ftp, Oai, S3, Sierra, Polaris], &["ca_file"]),
-        (&[Oai, S3, Sierra, Polaris], &["proxy", "headers"]),
-        (&[Copy, Ftp, Sftp, S3], &["directory", "files", "recursive", "file_format", "order"]),
-        (&[Copy, Ftp, Sftp, S3], &["newest_only", "settle", "delete_after_copy", "move_to"]),
-        (&[Ftp], &["tls", "server_locale"]),
-        (&[Sftp], &["private_key", "passphrase", "host_key", "known_hosts"]),
-        (&[S3], &["bucket", "region", "profile"]),
-        (&[Oai], &["metadata_format", "set", "encode_resumption_token"]),
-        (&[Oai, Sierra, Polaris], &["overlap", "pause"]),
-        (&[Sierra, Polaris], &["page_size", "items"]),
-        (&[Sierra], &["suppress_codes"]),
-        (&[Polaris], &["access_id", "access_key", "domain", "time_zone", "keeps_deleted_records"]),
-    ]
-};
-
-/// The names of the methods that accept a key. Empty if all do.
-pub fn methods_taking(key: &str) -> Vec<String> {
-    let rows = METHOD_KEYS.iter().filter(|(_, keys)| keys.contains(&key));
-    rows.flat_map(|(methods, _)| methods.iter().map(Method::to_string)).collect()
-}
-
-impl Method {
-    /// Of each group of keys, one must be set.
-    fn required_keys(self) -> &'static [&'static [&'static str]] {
-        match self {
-            Self::Copy => &[&["directory"]],
-            Self::Ftp | Self::Oai => &[&["server"]],
-            Self::Sftp => &[&["server"], &["username"], &["password", "private_key"]],
-            Self::S3 => &[&["bucket", "directory", "server"]],
-            Self::Sierra => &[&["server"], &["username"], &["password"]],
-            Self::Polaris => {
-                &[&["server"], &["username"], &["password"], &["access_id"], &["access_key"]]
-            }
-        }
-    }
+/// The settings that have one of these keys.
+pub(super) fn with_keys(node: &Node, keys: &[&str]) -> Result<Node, Mistake> {
+    let entries = node.entries()?.iter().filter(|(key, _)| names::find(key, keys).is_some());
+    Ok(Node { place: node.place.clone(), value: Value::Map(entries.cloned().collect()) })
 }
 
 impl Settings {
+    /// Leaves each method's own keys unread.
+    pub(super) fn read(node: &Node) -> Result<Self, Mistake> {
+        let (mut keys, mut above) = (all_keys(), None);
+        for entry @ (key, _) in node.entries()? {
+            if names::find(key, &keys).is_none() {
+                let mistake = Mistake::unknown("key", key, keys.iter().copied()).at(&key.place);
+                let above = above.filter(|_| names::closest(key, &keys).is_none());
+                return Err(unindented(mistake, above));
+            }
+            above = Some(entry);
+        }
+        keys.retain(|key| !Method::VARIANTS.iter().any(|it| it.own_keys().any(|own| own == *key)));
+        with_keys(node, &keys)?.read()
+    }
+
     pub(super) fn mistakes(&self, node: &Node) -> Mistakes {
         let mut mistakes = Mistakes::default();
-        let method = self.method;
+        let (method, known) = (self.method, all_keys());
         for (key, _) in node.entries().unwrap_or_default() {
-            let row = METHOD_KEYS.iter().find(|(_, keys)| names::find(key, keys).is_some());
-            if let Some((methods, _)) = row.filter(|(methods, _)| !methods.contains(&method)) {
-                let methods: Vec<String> = methods.iter().map(Method::to_string).collect();
+            if let Some(name) = names::find(key, &known).filter(|name| !method.takes(name)) {
                 let cause = format!("the {method} method does not use `{}`", key.value);
-                let fix = format!("remove it; it is for {}", methods.join(", "));
+                let fix = format!("remove it; it is for {}", methods_taking(name).join(", "));
                 mistakes.add(key.place.mistake(cause).fix(fix));
             }
         }
-        let is_set = |key: &&str| {
-            node.get(key).is_some_and(|value| value.text().is_ok_and(|t| !t.trim().is_empty()))
-        };
-        for keys in method.required_keys().iter().filter(|keys| !keys.iter().any(is_set)) {
+        let is_filled = |value: &Node| value.text().is_ok_and(|text| !text.trim().is_empty());
+        let is_set = |key: &&str| node.get(key).is_some_and(|it| it.items().iter().any(is_filled));
+        for keys in method.spec().required_keys.iter().filter(|keys| !keys.iter().any(is_set)) {
             let cause = format!("the {method} method needs `{}`", keys.join("` or `"));
             mistakes.add(node.place.mistake(cause).fix(format!("add a line `{}: …`", keys[0])));
         }
@@ -245,27 +147,11 @@ impl Settings {
         if let Some(size) = self.page_size.as_ref().filter(|size| size.value == 0) {
             mistakes.add(size.place.mistake("`page_size` can't be 0").fix("try 100"));
         }
-        mistakes.keep(Locale::new(self.server_locale.as_ref()));
-        mistakes.keep(self.time_zone());
         mistakes
     }
 
     pub(super) fn server(&self) -> Result<&Secret, Mistake> {
         self.server.as_ref().ok_or_else(|| Mistake::new("`server` is missing"))
-    }
-
-    pub(super) fn time_zone(&self) -> Result<Option<TimeZone>, Mistake> {
-        let find = |name: &Located<String>| {
-            TimeZone::get(name.trim()).map_err(|_| {
-                let mistake = name.place.mistake(format!("unknown time zone {:?}", name.value));
-                mistake.fix("write one such as America/Chicago")
-            })
-        };
-        self.time_zone.as_ref().map(find).transpose()
-    }
-
-    pub(super) fn metadata_format(&self) -> &str {
-        self.metadata_format.as_deref().map_or("oai_dc", str::trim)
     }
 
     pub(super) fn retry_policy(&self) -> RetryPolicy {

@@ -35,10 +35,11 @@ impl EarlierHarvests {
         let everything = delivery.kind == DeliveryKind::Reload;
         let (skipped, from) = (store.skipped_content(source)?, run.options.from.map(Moment));
         let mut taken = Self { ledger: Vec::new(), skipped, position: None, from, everything };
-        if everything {
-            return Ok(taken);
-        }
         let mut entries = store.ledger(source, pipe)?;
+        if everything {
+            entries.retain(|entry| taken.skipped.contains(&entry.hash));
+            return Ok(Self { ledger: entries, ..taken });
+        }
         taken.position = store.harvest_position(source, pipe, *origin)?;
         for waiting in store.deliveries::<Delivery>(source)? {
             if waiting.pipe == *pipe && (waiting.waits_for_any_run() || waiting.is_applying()) {

@@ -5,10 +5,7 @@ use std::{env, fs, io::ErrorKind, path::PathBuf};
 use configparser::ini::Ini;
 use rusty_s3::Credentials;
 
-use crate::{
-    harvest::{config::Harvest, settings::reveal},
-    model::Mistake,
-};
+use crate::model::Mistake;
 
 pub struct AwsSettings {
     /// The profile's sections of the credentials file and the config file, in that order.
@@ -39,8 +36,8 @@ fn read_file(variable_name: &str, default: &str) -> Result<Ini, Mistake> {
 }
 
 impl AwsSettings {
-    pub fn read(harvest: &Harvest) -> Result<Self, Mistake> {
-        let by_pipe = reveal(&harvest.settings.profile)?;
+    /// `by_pipe` is the profile that the pipe names.
+    pub fn read(by_pipe: Option<String>) -> Result<Self, Mistake> {
         let (is_named_by_pipe, named) = (by_pipe.is_some(), by_pipe.or(variable("AWS_PROFILE")));
         let name = named.clone().unwrap_or_else(|| "default".into());
         let in_config = if name == "default" { name.clone() } else { format!("profile {name}") };

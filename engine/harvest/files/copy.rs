@@ -4,17 +4,36 @@ use std::{
     fs::{self, File, Metadata},
     io::{self, ErrorKind, Seek, SeekFrom},
     path::PathBuf,
+    time::Duration,
 };
+
+use schemars::JsonSchema;
 
 use super::{
     download::Download,
     folder::{DirEntry, EntryKind, FileInfo, Folder, join, name_from_bytes, name_to_path},
+    harvester::FileHarvester,
 };
-use crate::{disk::sync_folder_of, net::AttemptError};
+use crate::{
+    disk::sync_folder_of,
+    harvest::method::{FOLDER_KEYS, MethodSpec, SELECTION_KEYS},
+    net::AttemptError,
+};
 
-pub struct LocalFolder {
+pub const METHOD: MethodSpec = MethodSpec {
+    shared_keys: &[SELECTION_KEYS, FOLDER_KEYS],
+    own_keys: <()>::json_schema,
+    required_keys: &[&["directory"]],
+    check: |_| Ok(()),
+    open: |harvest| {
+        let folder = LocalFolder { site: harvest.site.clone() };
+        Ok(Box::new(FileHarvester::new(harvest, folder, Duration::from_secs(1))?))
+    },
+};
+
+struct LocalFolder {
     /// Where relative paths start.
-    pub site: PathBuf,
+    site: PathBuf,
 }
 
 impl LocalFolder {

@@ -9,7 +9,7 @@ use super::{
     download::{Download, DownloadEvent},
     folder::{FileInfo, Folder, join},
     harvester::FileHarvester,
-    listing::{BLOCKED_BY_UPLOAD, EMPTY, ListedFile, STILL_UPLOADING},
+    listing::{BLOCKED_BY_UPLOAD, EMPTY, ListedFile, STILL_UPLOADING, ledger},
 };
 use crate::{
     harvest::{
@@ -61,6 +61,7 @@ impl FetchState<'_> {
         let name = &entry.name;
         if self.request.skipped.contains(&entry.hash) {
             self.finished.passed_over.push(name.clone());
+            self.finished.seen_again.push(entry.clone());
         } else if entry.size == 0 {
             if kind == Kind::Records {
                 self.skip_with_warning(EMPTY, name);
@@ -90,7 +91,7 @@ impl FileHarvester {
         let mut delivery = FetchState {
             request,
             receiver,
-            taken: self.ledger(request).iter().map(|entry| (entry.hash, entry)).collect(),
+            taken: ledger(&self.harvest, request).map(|entry| (entry.hash, entry)).collect(),
             received: request.done.iter().map(|item| item.file.clone()).collect(),
             finished: Finished::default(),
             bytes_done: 0,

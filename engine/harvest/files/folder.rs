@@ -7,6 +7,11 @@ use crate::net::AttemptError;
 
 /// Paths are complete, with `/` between their parts. A call connects if it has to.
 pub trait Folder {
+    /// The path that a setting means.
+    fn absolute_path(&self, path: &str) -> String {
+        path.into()
+    }
+
     /// The content of one folder. A file that isn't `wanted` needs no size or time.
     fn list(
         &mut self,

@@ -4,9 +4,12 @@ use std::{
     io::{self, ErrorKind, Read},
     net::{Shutdown, TcpStream},
     sync::Arc,
+    time::Duration,
 };
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use suppaftp::{
     FtpError, FtpResult, Mode, RustlsConnector, RustlsFtpStream, Status, types::FileType,
 };
@@ -17,20 +20,55 @@ use super::{
         DirEntry, EntryKind, FileInfo, Folder, join, name_from_bytes, name_to_bytes, parents,
     },
     ftp_listing::{self, Line},
+    harvester::FileHarvester,
 };
 use crate::{
     harvest::{
         config::Harvest,
         locale::Locale,
-        settings::{Tls, reveal},
+        method::{CONNECTION_KEYS, FOLDER_KEYS, MethodSpec, SELECTION_KEYS},
+        settings::reveal,
     },
-    model::Mistake,
+    model::{Located, Mistake},
     net::{AttemptError, Host, RetryPolicy, Secrets, connection_error, tls_config},
 };
 
 const MAX_LISTING_BYTES: u64 = 256 << 20;
 
-pub struct Ftp {
+pub const METHOD: MethodSpec = MethodSpec {
+    shared_keys: &[&["server", "ca_file"], CONNECTION_KEYS, SELECTION_KEYS, FOLDER_KEYS],
+    own_keys: FtpSettings::json_schema,
+    required_keys: &[&["server"]],
+    check: |harvest| {
+        Locale::new(harvest.own_settings::<FtpSettings>()?.server_locale.as_ref())?;
+        Ok(harvest.check_server(|server| Host::new(server, "ftp", 21))?)
+    },
+    open: |harvest| {
+        Ok(Box::new(FileHarvester::new(harvest, Ftp::new(harvest)?, Duration::from_secs(2))?))
+    },
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct FtpSettings {
+    /// FTPS: `explicit` (or `true`), or `implicit`.
+    tls: Option<Tls>,
+    /// The language of the months in the server's listings, such as `de` or `fr_FR`.
+    server_locale: Option<Located<String>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Tls {
+    #[serde(alias = "false", alias = "no", alias = "off")]
+    None,
+    /// The connection starts plain, and turns to TLS before the login.
+    #[serde(alias = "true", alias = "yes", alias = "on")]
+    Explicit,
+    /// TLS from the first byte, usually on port 990.
+    Implicit,
+}
+
+struct Ftp {
     host: Host,
     username: String,
     password: String,
@@ -95,7 +133,8 @@ fn unless_refused<T>(result: FtpResult<T>) -> FtpResult<Option<T>> {
 impl Ftp {
     pub fn new(harvest: &Harvest) -> Result<Self, Mistake> {
         let settings = &harvest.settings;
-        let tls = settings.tls.unwrap_or(Tls::None);
+        let own: FtpSettings = harvest.own_settings()?;
+        let tls = own.tls.unwrap_or(Tls::None);
         let password = reveal(&settings.password)?;
         let mut secrets = Secrets::default();
         secrets.add(password.as_deref().unwrap_or_default());
@@ -109,7 +148,7 @@ impl Ftp {
             password: password.unwrap_or_else(|| "bibpipe@".into()),
             tls,
             tls_config: tls_config(harvest.path(&settings.ca_file)?.as_deref())?,
-            locale: Locale::new(settings.server_locale.as_ref())?,
+            locale: Locale::new(own.server_locale.as_ref())?,
             retry_policy: settings.retry_policy(),
             secrets,
             session: None,

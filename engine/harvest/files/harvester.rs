@@ -2,13 +2,9 @@
 
 use std::time::Duration;
 
-use super::{copy, folder::Folder, ftp, s3, sftp};
+use super::folder::Folder;
 use crate::{
-    harvest::{
-        config::Harvest,
-        delivery::HarvestError,
-        settings::{Method, reveal},
-    },
+    harvest::{config::Harvest, delivery::HarvestError, method::Method, settings::reveal},
     net::{AttemptError, Monitor, RetryPolicy},
 };
 
@@ -23,34 +19,20 @@ pub struct FileHarvester {
 }
 
 impl FileHarvester {
-    pub fn open(harvest: &Harvest) -> Result<Self, HarvestError> {
+    /// `settle` is the method's default.
+    pub fn new(
+        harvest: &Harvest,
+        folder: impl Folder + 'static,
+        settle: Duration,
+    ) -> Result<Self, HarvestError> {
         harvest.check_move_to()?;
         let settings = &harvest.settings;
-        let mut directory = reveal(&settings.directory)?.unwrap_or_default();
-        let mut move_to = reveal(&settings.move_to)?;
-        let (folder, settle): (Box<dyn Folder>, _) = match settings.method {
-            Method::Ftp => (Box::new(ftp::Ftp::new(harvest)?), 2),
-            Method::Sftp => (Box::new(sftp::Sftp::new(harvest)?), 2),
-            Method::S3 => {
-                let store = s3::S3::new(harvest)?;
-                directory = store.absolute_path(&directory);
-                move_to = move_to.map(|path| store.absolute_path(&path));
-                (Box::new(store), 1)
-            }
-            Method::Copy => (Box::new(copy::LocalFolder { site: harvest.site.clone() }), 1),
-            Method::Oai | Method::Sierra | Method::Polaris => {
-                return Err(HarvestError::Failed(format!(
-                    "{} does not harvest files",
-                    settings.method
-                )));
-            }
-        };
         Ok(Self {
             harvest: harvest.clone(),
-            folder,
-            directory,
-            move_to,
-            settle: settings.settle.map_or(Duration::from_secs(settle), |settle| settle.0),
+            directory: folder.absolute_path(&reveal(&settings.directory)?.unwrap_or_default()),
+            move_to: reveal(&settings.move_to)?.map(|path| folder.absolute_path(&path)),
+            folder: Box::new(folder),
+            settle: settings.settle.map_or(settle, |settle| settle.0),
             retry_policy: settings.retry_policy(),
         })
     }

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     harvest::{
+        config::Harvest,
         delivery::{HarvestError, Kind, Request},
         order::{Order, SortKey},
     },
@@ -232,12 +233,17 @@ impl FileHarvester {
         if settings.newest_only {
             wanted.drain(..start_of_newest(&wanted));
         }
-        let ledger = self.ledger(request).iter();
+        let ledger = ledger(&self.harvest, request);
         let ledger: HashMap<_, _> =
             ledger.map(|it| ((it.name.as_str(), it.modified), it)).collect();
         for file in wanted {
             match ledger.get(&(file.name.as_str(), file.info.changed)).copied() {
-                Some(entry) if file.matches_entry(entry) => listing.taken.push(entry.clone()),
+                Some(entry) if file.matches_entry(entry) => {
+                    match request.skipped.contains(&entry.hash) {
+                        true => listing.passed_over.push(file.name),
+                        false => listing.taken.push(entry.clone()),
+                    }
+                }
                 // It may be an upload that has only begun, so it must not be recorded or removed.
                 _ if file.info.size == Some(0) && age(file.info.time) < UPLOAD_SURELY_OVER => {
                     if file.kind == Kind::Records {
@@ -250,13 +256,16 @@ impl FileHarvester {
         }
         Ok(listing)
     }
+}
 
-    /// The ledger entries that keep a file from being harvested again.
-    pub(super) fn ledger<'a>(&self, request: &Request<'a>) -> &'a [LedgerEntry] {
-        let is_ignored =
-            request.everything || request.from.is_some() || self.harvest.settings.static_date;
-        if is_ignored { &[] } else { request.ledger }
-    }
+/// The ledger entries that keep a file from being fetched again. Those of skipped files always do.
+pub fn ledger<'a>(
+    harvest: &Harvest,
+    request: &Request<'a>,
+) -> impl Iterator<Item = &'a LedgerEntry> + use<'a> {
+    let is_ignored = request.everything || request.from.is_some() || harvest.settings.static_date;
+    let skipped = request.skipped;
+    request.ledger.iter().filter(move |entry| !is_ignored || skipped.contains(&entry.hash))
 }
 
 /// Where the last file of records is, or the first that shares its captured date.

@@ -2,20 +2,20 @@
 
 mod aws;
 mod cleanup;
-mod copy;
+pub mod copy;
 mod download;
 mod fetch;
 mod folder;
-mod ftp;
+pub mod ftp;
 mod ftp_listing;
 mod harvester;
 mod host_key;
 mod listing;
-mod s3;
-mod sftp;
+pub mod s3;
+pub mod sftp;
 mod upload;
 
-pub use harvester::FileHarvester;
+use harvester::FileHarvester;
 pub use upload::{Destination, Uploader};
 
 use super::delivery::{Finished, HarvestError, Harvester, Receiver, Request};

@@ -7,6 +7,8 @@ use rusty_s3::{
     Bucket, Credentials, S3Action, UrlStyle,
     actions::{ListObjectsV2, ListObjectsV2Response},
 };
+use schemars::JsonSchema;
+use serde::Deserialize;
 use ureq::http::{Method, StatusCode};
 use url::Url;
 
@@ -14,15 +16,43 @@ use super::{
     aws::AwsSettings,
     download::Download,
     folder::{DirEntry, EntryKind, FileInfo, Folder, WritableFolder, join},
+    harvester::FileHarvester,
 };
 use crate::{
-    harvest::{config::Harvest, settings::reveal},
-    model::Mistake,
+    harvest::{
+        config::Harvest,
+        method::{CONNECTION_KEYS, FOLDER_KEYS, HTTP_KEYS, MethodSpec, SELECTION_KEYS},
+        settings::reveal,
+    },
+    model::{Mistake, Secret},
     net::{AttemptError, HttpClient, HttpRequest, HttpResponse, base_url, encode},
 };
 
 /// How long a signed URL is valid. It only needs to allow for a wrong clock.
 const SIGNATURE_LIFETIME: Duration = Duration::from_hours(1);
+
+pub const METHOD: MethodSpec = MethodSpec {
+    shared_keys: &[&["server"], CONNECTION_KEYS, HTTP_KEYS, SELECTION_KEYS, FOLDER_KEYS],
+    own_keys: S3Settings::json_schema,
+    required_keys: &[&["bucket", "directory", "server"]],
+    check: |harvest| {
+        harvest.own_settings::<S3Settings>()?;
+        Ok(harvest.check_server(base_url)?)
+    },
+    open: |harvest| {
+        Ok(Box::new(FileHarvester::new(harvest, S3::new(harvest)?, Duration::from_secs(1))?))
+    },
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct S3Settings {
+    /// The S3 bucket. By default, the first part of `directory`.
+    bucket: Option<Secret>,
+    /// The S3 region. By default `AWS_REGION`, the profile's, or `us-east-1`.
+    region: Option<Secret>,
+    /// The profile in `~/.aws` that has the access key. By default `AWS_PROFILE`, or `default`.
+    profile: Option<Secret>,
+}
 
 pub struct S3 {
     client: HttpClient,
@@ -41,9 +71,10 @@ fn element<'a>(reply: &'a str, name: &str) -> Option<&'a str> {
 
 impl S3 {
     pub fn new(harvest: &Harvest) -> Result<Self, Mistake> {
-        let settings = &harvest.settings;
-        let aws = AwsSettings::read(harvest).map_err(|it| it.at(&harvest.written.place))?;
-        let region = reveal(&settings.region)?.or(aws.region());
+        let (settings, own) = (&harvest.settings, harvest.own_settings::<S3Settings>()?);
+        let aws =
+            AwsSettings::read(reveal(&own.profile)?).map_err(|it| it.at(&harvest.written.place))?;
+        let region = reveal(&own.region)?.or(aws.region());
         let region = region.unwrap_or_else(|| "us-east-1".into());
         let mut endpoint = match (&settings.server, aws.endpoint()) {
             (Some(server), _) => base_url(server)?,
@@ -58,7 +89,7 @@ impl S3 {
                 })?
             }
         };
-        let bucket = reveal(&settings.bucket)?.unwrap_or_default();
+        let bucket = reveal(&own.bucket)?.unwrap_or_default();
         let top = join(endpoint.path().trim_matches('/'), bucket.trim_start_matches("s3://"));
         endpoint.set_path("/");
         let login = harvest.login()?.map(|(key, secret)| Credentials::new(key, secret));
@@ -81,14 +112,6 @@ impl S3 {
             top,
             credentials,
         })
-    }
-
-    /// The path that a setting means.
-    pub fn absolute_path(&self, path: &str) -> String {
-        match path.strip_prefix("s3://") {
-            Some(path) => path.trim_matches('/').into(),
-            None => join(self.top.trim_matches('/'), path.trim_matches('/')),
-        }
     }
 
     fn locate<'a>(&self, path: &'a str) -> Result<(Bucket, &'a str), AttemptError> {
@@ -161,6 +184,13 @@ fn info(size: Option<u64>, modified: Option<&str>) -> FileInfo {
 }
 
 impl Folder for S3 {
+    fn absolute_path(&self, path: &str) -> String {
+        match path.strip_prefix("s3://") {
+            Some(path) => path.trim_matches('/').into(),
+            None => join(self.top.trim_matches('/'), path.trim_matches('/')),
+        }
+    }
+
     fn list(
         &mut self,
         path: &str,

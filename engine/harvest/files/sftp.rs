@@ -4,9 +4,12 @@ use std::{
     io::{Read, Seek, SeekFrom, Write},
     net::{Shutdown, TcpStream},
     path::PathBuf,
+    time::Duration,
 };
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use ssh2::{ErrorCode, FileStat, KeyboardInteractivePrompt, Prompt, Session};
 
 use super::{
@@ -15,11 +18,16 @@ use super::{
         DirEntry, EntryKind, FileInfo, Folder, WritableFolder, name_from_bytes, name_to_path,
         parents,
     },
+    harvester::FileHarvester,
     host_key::TrustedKeys,
 };
 use crate::{
-    harvest::{config::Harvest, settings::reveal},
-    model::Mistake,
+    harvest::{
+        config::Harvest,
+        method::{CONNECTION_KEYS, FOLDER_KEYS, MethodSpec, SELECTION_KEYS},
+        settings::reveal,
+    },
+    model::{Mistake, Secret},
     net::{AttemptError, Host, RetryPolicy, connection_error},
 };
 
@@ -29,6 +37,31 @@ const MISSING: [ErrorCode; 2] = [ErrorCode::SFTP(2), ErrorCode::SFTP(10)];
 const CONNECTION_LOST: [i32; 5] = [-7, -9, -13, -30, -43];
 /// libssh2's codes for a login that the server refused.
 const REFUSED: [i32; 3] = [-15, -18, -19];
+
+pub const METHOD: MethodSpec = MethodSpec {
+    shared_keys: &[&["server"], CONNECTION_KEYS, SELECTION_KEYS, FOLDER_KEYS],
+    own_keys: SftpSettings::json_schema,
+    required_keys: &[&["server"], &["username"], &["password", "private_key"]],
+    check: |harvest| {
+        harvest.own_settings::<SftpSettings>()?;
+        Ok(harvest.check_server(|server| Host::new(server, "sftp", 22))?)
+    },
+    open: |harvest| {
+        Ok(Box::new(FileHarvester::new(harvest, Sftp::new(harvest)?, Duration::from_secs(2))?))
+    },
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct SftpSettings {
+    /// The file of a private SSH key.
+    private_key: Option<Secret>,
+    /// The passphrase of `private_key`.
+    passphrase: Option<Secret>,
+    /// The server's fingerprint, as in `SHA256:…`. Not needed if it is in `known_hosts`.
+    host_key: Option<Secret>,
+    /// The file of known SSH servers. `~/.ssh/known_hosts` by default.
+    known_hosts: Option<Secret>,
+}
 
 pub struct Sftp {
     host: Host,
@@ -82,11 +115,11 @@ fn unless_missing<T>(result: Result<T, ssh2::Error>) -> Result<Option<T>, ssh2::
 
 impl Sftp {
     pub fn new(harvest: &Harvest) -> Result<Self, Mistake> {
-        let settings = &harvest.settings;
+        let (settings, own) = (&harvest.settings, harvest.own_settings::<SftpSettings>()?);
         let default_file = || std::env::home_dir().unwrap_or_default().join(".ssh/known_hosts");
-        let known_hosts = harvest.path(&settings.known_hosts)?.unwrap_or_else(default_file);
-        let private_key = harvest.path(&settings.private_key)?;
-        if let Some((setting, file)) = settings.private_key.as_ref().zip(private_key.as_ref()) {
+        let known_hosts = harvest.path(&own.known_hosts)?.unwrap_or_else(default_file);
+        let private_key = harvest.path(&own.private_key)?;
+        if let Some((setting, file)) = own.private_key.as_ref().zip(private_key.as_ref()) {
             // The value is not shown: it may be the key itself, pasted in by mistake.
             std::fs::File::open(file).map_err(|error| {
                 setting.place().mistake(format!("the file of `private_key` can't be read: {error}"))
@@ -94,12 +127,12 @@ impl Sftp {
         }
         Ok(Self {
             host: Host::new(settings.server()?, "sftp", 22)?,
-            trust: reveal(&settings.host_key)?
+            trust: reveal(&own.host_key)?
                 .map_or(TrustedKeys::KnownHosts(known_hosts), TrustedKeys::Key),
             username: reveal(&settings.username)?.unwrap_or_default(),
             password: reveal(&settings.password)?,
             private_key,
-            passphrase: reveal(&settings.passphrase)?,
+            passphrase: reveal(&own.passphrase)?,
             retry_policy: settings.retry_policy(),
             connection: None,
         })

@@ -3,14 +3,15 @@
 use std::{path::Path, sync::Arc};
 
 use super::{
-    folder::{EntryKind, WritableFolder, join},
+    folder::{EntryKind, Folder, WritableFolder, join},
     s3::S3,
     sftp::Sftp,
 };
 use crate::{
     harvest::{
         Harvest,
-        settings::{Method, Settings, reveal},
+        method::Method,
+        settings::{Settings, reveal},
     },
     model::{
         Located, Mistake, Mistakes, names,
@@ -56,7 +57,7 @@ impl Destination {
         {
             return Err(Mistake::unknown("key", key, Self::KEYS).at(&key.place).into());
         }
-        if !matches!(node.read::<Settings>()?.method, Method::S3 | Method::Sftp) {
+        if !matches!(Settings::read(node)?.method, Method::S3 | Method::Sftp) {
             let mistake = node.place.mistake("only the methods s3 and sftp can upload");
             return Err(mistake.fix("for a folder of this machine, write just its path").into());
         }

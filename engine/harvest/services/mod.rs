@@ -2,15 +2,11 @@
 
 mod envelope;
 mod item_record;
-mod oai;
+pub mod oai;
 mod paged;
 mod pending_page;
-mod polaris;
+pub mod polaris;
 mod polaris_items;
-mod sierra;
+pub mod sierra;
 mod sierra_items;
-
-pub use oai::{Oai, Repository};
-pub use paged::Paged;
-pub use polaris::Polaris;
-pub use sierra::Sierra;
+mod xml_scan;

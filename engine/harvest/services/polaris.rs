@@ -8,18 +8,24 @@ use jiff::{
     tz::{self, TimeZone},
 };
 use ring::hmac;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
 
 use super::{
     envelope::OaiPageBuilder,
-    paged::{Checkpoint, PageOutcome, PagedApi, WarningSink},
+    paged::{Checkpoint, PageOutcome, Paged, PagedApi, WarningSink},
     polaris_items::add_item,
 };
 use crate::{
-    harvest::{config::Harvest, delivery::HarvestError, settings::reveal},
-    model::{Mistake, Warning},
+    harvest::{
+        config::Harvest,
+        delivery::HarvestError,
+        method::{CONNECTION_KEYS, HTTP_KEYS, MethodSpec, PAGING_KEYS},
+        settings::reveal,
+    },
+    model::{Located, Mistake, Secret, Warning},
     net::{AttemptError, HttpClient, HttpRequest, HttpResponse, base_url, encode, with_query},
 };
 
@@ -27,6 +33,43 @@ use crate::{
 const DEFAULT_PATH: &str = "/PAPIService/REST/protected/v1/1033/100/1";
 const MAX_PAGE_SIZE: u16 = 100;
 const MAX_IDS_PER_CALL: usize = 50;
+
+pub const METHOD: MethodSpec = MethodSpec {
+    shared_keys: &[&["server", "page_size", "items"], CONNECTION_KEYS, HTTP_KEYS, PAGING_KEYS],
+    own_keys: PolarisSettings::json_schema,
+    required_keys: &[&["server"], &["username"], &["password"], &["access_id"], &["access_key"]],
+    check: |harvest| {
+        harvest.own_settings::<PolarisSettings>()?.time_zone()?;
+        Ok(harvest.check_server(base_url)?)
+    },
+    open: |harvest| Ok(Box::new(Paged::new(harvest, Polaris::new(harvest)?))),
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct PolarisSettings {
+    /// The Polaris API's access id.
+    access_id: Option<Secret>,
+    /// The Polaris API's access key.
+    access_key: Option<Secret>,
+    /// The domain of the Polaris staff account.
+    domain: Option<Secret>,
+    /// The Polaris server's time zone, such as `America/Chicago`.
+    time_zone: Option<Located<String>>,
+    /// Set it to `false` if the library's Polaris keeps no deleted records, and so can't list them.
+    keeps_deleted_records: Option<bool>,
+}
+
+impl PolarisSettings {
+    fn time_zone(&self) -> Result<Option<TimeZone>, Mistake> {
+        let find = |name: &Located<String>| {
+            TimeZone::get(name.trim()).map_err(|_| {
+                let mistake = name.place.mistake(format!("unknown time zone {:?}", name.value));
+                mistake.fix("write one such as America/Chicago")
+            })
+        };
+        self.time_zone.as_ref().map(find).transpose()
+    }
+}
 
 #[derive(Clone)]
 pub struct Polaris {
@@ -159,7 +202,7 @@ fn marcxml(written: &str) -> &str {
 
 impl Polaris {
     pub fn new(harvest: &Harvest) -> Result<Self, Mistake> {
-        let settings = &harvest.settings;
+        let (settings, own) = (&harvest.settings, harvest.own_settings::<PolarisSettings>()?);
         let mut base = base_url(settings.server()?)?;
         let path = base.path().trim_end_matches('/').to_owned();
         let is_start =
@@ -167,8 +210,8 @@ impl Polaris {
         base.set_path(if is_start { DEFAULT_PATH } else { &path });
         let (account, password) = harvest.login()?.unwrap_or_default();
         let (domain, username) = account.split_once('\\').unwrap_or(("", &account));
-        let domain = reveal(&settings.domain)?.unwrap_or_else(|| domain.into());
-        let access_key = reveal(&settings.access_key)?.unwrap_or_default();
+        let domain = reveal(&own.domain)?.unwrap_or_else(|| domain.into());
+        let access_key = reveal(&own.access_key)?.unwrap_or_default();
         let mut client = harvest.http_client(None)?;
         client.secrets.add(&password);
         client.secrets.add(&access_key);
@@ -177,18 +220,18 @@ impl Polaris {
             client,
             base,
             name: harvest.server(),
-            access_id: reveal(&settings.access_id)?.unwrap_or_default(),
+            access_id: reveal(&own.access_id)?.unwrap_or_default(),
             access_key,
             staff_login: staff_login.to_string(),
             // The zone furthest behind asks for too much rather than too little.
-            time_zone: settings.time_zone()?.unwrap_or(TimeZone::fixed(tz::offset(-12))),
+            time_zone: own.time_zone()?.unwrap_or(TimeZone::fixed(tz::offset(-12))),
             page_size: settings
                 .page_size
                 .as_ref()
                 .map_or(MAX_PAGE_SIZE, |it| it.min(MAX_PAGE_SIZE)),
             session: None,
             highest_id: None,
-            keeps_deleted_records: settings.keeps_deleted_records.unwrap_or(true),
+            keeps_deleted_records: own.keeps_deleted_records.unwrap_or(true),
             takes_items: harvest.takes_items,
             fetched: HashSet::default(),
             fetched_items: HashSet::default(),

@@ -4,6 +4,7 @@ use std::{collections::HashMap, time::Duration};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
@@ -11,12 +12,16 @@ use url::Url;
 use super::{
     envelope::OaiPageBuilder,
     item_record::text,
-    paged::{Checkpoint, PageOutcome, PagedApi, WarningSink},
+    paged::{Checkpoint, PageOutcome, Paged, PagedApi, WarningSink},
     sierra_items,
 };
 use crate::{
     formats,
-    harvest::{config::Harvest, delivery::HarvestError},
+    harvest::{
+        config::Harvest,
+        delivery::HarvestError,
+        method::{CONNECTION_KEYS, HTTP_KEYS, MethodSpec, PAGING_KEYS},
+    },
     model::{Mistake, Warnings},
     net::{AttemptError, HttpClient, HttpRequest, HttpResponse, base_url, with_query},
     record::{Field, MarcRecord, SUBFIELD_MARK, Tag},
@@ -27,6 +32,24 @@ const BIB_CODE_3: &str = "31";
 /// Sierra's codes for an empty result, and for too many calls.
 const NO_RECORDS_CODE: i64 = 107;
 const RATE_EXCEEDED_CODE: i64 = 138;
+
+pub const METHOD: MethodSpec = MethodSpec {
+    shared_keys: &[&["server", "page_size", "items"], CONNECTION_KEYS, HTTP_KEYS, PAGING_KEYS],
+    own_keys: SierraSettings::json_schema,
+    required_keys: &[&["server"], &["username"], &["password"]],
+    check: |harvest| {
+        harvest.own_settings::<SierraSettings>()?;
+        Ok(harvest.check_server(base_url)?)
+    },
+    open: |harvest| Ok(Box::new(Paged::new(harvest, Sierra::new(harvest)?))),
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct SierraSettings {
+    /// Sierra's Bib Code 3 values that hide a record, beside its own suppressed flag.
+    #[serde(default)]
+    suppress_codes: Vec<String>,
+}
 
 #[derive(Clone)]
 pub struct Sierra {
@@ -90,7 +113,7 @@ impl Sierra {
             credentials,
             token: None,
             page_size: settings.page_size.as_ref().map_or(500, |size| size.value),
-            suppress_codes: settings.suppress_codes.clone(),
+            suppress_codes: harvest.own_settings::<SierraSettings>()?.suppress_codes,
             takes_items: harvest.takes_items,
         })
     }

@@ -48,16 +48,15 @@ pub fn apply_and_close(
     Ok(Applied { pipe: delivery.pipe, has_records, origin: delivery.origin, files })
 }
 
-/// Gives the files that went into the ledger.
+/// Gives the files that may now be removed from the source.
 fn close(delivery: &Delivery, manifest: &Manifest, store: &mut Store) -> Result<Vec<LedgerEntry>> {
     let Delivery { run, source, pipe, origin, harvest, accepted, .. } = delivery;
     let has_records = !manifest.parts.is_empty();
+    let mut files = harvest.seen_again.clone();
     for entry in manifest.skipped.iter().filter_map(|file| file.entry.as_ref()) {
         store.skip_content(source, entry.hash, &entry.name)?;
+        files.push(entry.clone());
     }
-    let skipped = store.skipped_content(source)?;
-    let mut files = harvest.seen_again.clone();
-    files.retain(|entry| !skipped.contains(&entry.hash));
     let mut new_content =
         Vec::from_iter(manifest.taken.iter().filter_map(|file| file.entry.clone()));
     files.extend(new_content.iter().cloned());
@@ -66,6 +65,9 @@ fn close(delivery: &Delivery, manifest: &Manifest, store: &mut Store) -> Result<
         new_content.retain(|entry| !loaded.contains(&entry.hash));
     }
     store.add_to_ledger(source, pipe, &files)?;
+    // A skipped file is in the ledger only so that it isn't fetched again. It stays at its source.
+    let skipped = store.skipped_content(source)?;
+    files.retain(|entry| !skipped.contains(&entry.hash));
     if let Some(position) = &harvest.position {
         store.set_harvest_position(source, pipe, *origin, position)?;
     }

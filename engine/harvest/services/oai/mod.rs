@@ -6,15 +6,20 @@ mod repository;
 use std::collections::HashSet;
 
 use page::OaiResponse;
-pub use repository::Repository;
+use repository::Repository;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    paged::{Checkpoint, PageOutcome, PagedApi, WarningSink},
+    paged::{Checkpoint, PageOutcome, Paged, PagedApi, WarningSink},
     pending_page::Page,
 };
 use crate::{
-    harvest::{config::Harvest, delivery::HarvestError},
+    harvest::{
+        config::Harvest,
+        delivery::HarvestError,
+        method::{CONNECTION_KEYS, HTTP_KEYS, MethodSpec, PAGING_KEYS},
+    },
     model::{Fingerprint, Mistake, Warning, names},
 };
 
@@ -23,6 +28,28 @@ const MAX_REPEATS: u32 = 10;
 /// Pages in a row with a new token and no records, as servers send that filter after paging.
 const MAX_EMPTY_PAGES: u32 = 10_000;
 const MAX_NAMES_SHOWN: usize = 30;
+
+pub const METHOD: MethodSpec = MethodSpec {
+    shared_keys: &[&["server"], CONNECTION_KEYS, HTTP_KEYS, PAGING_KEYS],
+    own_keys: OaiSettings::json_schema,
+    required_keys: &[&["server"]],
+    check: |harvest| {
+        harvest.own_settings::<OaiSettings>()?;
+        Ok(harvest.check_server(Repository::base)?)
+    },
+    open: |harvest| Ok(Box::new(Paged::new(harvest, Oai::new(harvest)?))),
+};
+
+#[derive(Deserialize, JsonSchema)]
+struct OaiSettings {
+    /// The OAI-PMH metadata prefix. `oai_dc` by default.
+    metadata_format: Option<String>,
+    /// One OAI-PMH set, or a list of them. The whole repository by default.
+    #[serde(default)]
+    set: Vec<String>,
+    /// Set it to `false` for a server whose tokens are percent-encoded already.
+    encode_resumption_token: Option<bool>,
+}
 
 #[derive(Clone)]
 pub struct Oai {
@@ -51,10 +78,11 @@ pub struct Cursor {
 
 impl Oai {
     pub fn new(harvest: &Harvest) -> Result<Self, Mistake> {
-        let sets = harvest.settings.set.iter().map(|set| set.trim().to_owned());
+        let own: OaiSettings = harvest.own_settings()?;
+        let sets = own.set.iter().map(|set| set.trim().to_owned());
         Ok(Self {
-            repository: Repository::new(harvest)?,
-            format: harvest.settings.metadata_format().into(),
+            repository: Repository::new(harvest, own.encode_resumption_token.unwrap_or(true))?,
+            format: own.metadata_format.as_deref().map_or("oai_dc", str::trim).into(),
             sets: sets.filter(|set| !set.is_empty()).collect(),
             supports_seconds: None,
             seen: HashSet::new(),

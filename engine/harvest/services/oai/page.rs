@@ -6,16 +6,13 @@
 use std::ops::Range;
 
 use jiff::Timestamp;
-use memchr::{memmem, memrchr};
 
 use crate::{
     formats::{Markup, MarkupKind},
+    harvest::services::xml_scan::{elements, is_tag, tags_named, text, texts},
     model::Moment,
     net::Secrets,
 };
-
-/// Of the `</prefix:` before an element's name.
-const MAX_PREFIX_BYTES: usize = 64;
 
 #[derive(Debug, PartialEq)]
 pub enum PageError {
@@ -42,59 +39,13 @@ pub struct OaiResponse {
     envelope: Vec<u8>,
 }
 
-fn is_tag(tag: &Markup, kind: MarkupKind, name: &str) -> bool {
-    tag.kind == kind && tag.local_name() == name.as_bytes()
-}
-
-/// The start tags of this name, with any namespace prefix or none.
-fn elements<'a>(xml: &'a [u8], name: &'a str) -> impl Iterator<Item = Markup<'a>> {
-    Markup::tags(xml).filter(move |tag| tag.opens() && tag.local_name() == name.as_bytes())
-}
-
-/// The start and end tags of OAI and MARC records. Those in comments and CDATA count too, since
-/// an ill-formed record may never close them.
-fn record_tags(xml: &[u8]) -> impl Iterator<Item = Markup<'_>> {
-    const NAME: &[u8] = b"record";
-    memmem::find_iter(xml, NAME).filter_map(move |name_at| {
-        let earliest = name_at.saturating_sub(MAX_PREFIX_BYTES);
-        let start = earliest + memrchr(b'<', &xml[earliest..name_at])?;
-        if matches!(xml[start + 1], b'!' | b'?') {
-            return None;
-        }
-        let tag = Markup::next(xml, start)?;
-        let name_end = start + 1 + usize::from(tag.kind == MarkupKind::End) + tag.name().len();
-        (tag.local_name() == NAME && name_end == name_at + NAME.len()).then_some(tag)
-    })
-}
-
-/// The text from a start tag to the next tag, unescaped and trimmed.
-fn text(xml: &[u8], tag: &Markup) -> String {
-    let (mut text, mut from) = (String::new(), tag.end());
-    while let Some(next) = Markup::next(xml, from).filter(|_| tag.kind == MarkupKind::Start) {
-        let written = String::from_utf8_lossy(&xml[from..next.start]);
-        // Some servers leave a token's ampersands unescaped.
-        text += &quick_xml::escape::unescape(&written).unwrap_or_else(|_| written.clone());
-        if next.kind != MarkupKind::Other {
-            break;
-        }
-        let cdata = next.text.strip_prefix(b"<![CDATA[").and_then(|it| it.strip_suffix(b"]]>"));
-        text += &String::from_utf8_lossy(cdata.unwrap_or_default());
-        from = next.end();
-    }
-    text.trim().into()
-}
-
-fn texts(xml: &[u8], name: &str) -> Vec<String> {
-    elements(xml, name).map(|tag| text(xml, &tag)).collect()
-}
-
 fn attribute(tag: &Markup, name: &str) -> Option<String> {
     tag.attribute(name).map(|value| value.trim().into())
 }
 
 /// A response repeats the URL of its request, and so any key in it.
 pub fn hide_secrets(page: &mut Vec<u8>, secrets: &Secrets) {
-    let head = &page[..record_tags(page).next().map_or(0, |first| first.start)];
+    let head = &page[..tags_named(page, "record").next().map_or(0, |first| first.start)];
     let Some(start) = elements(head, "request").next().map(|tag| tag.end()) else { return };
     let url = start..Markup::next_tag(head, start).map_or(head.len(), |tag| tag.start);
     let hidden = secrets.hide(&String::from_utf8_lossy(&page[url.clone()]));
@@ -104,8 +55,8 @@ pub fn hide_secrets(page: &mut Vec<u8>, secrets: &Secrets) {
 /// The header of each record in `xml[records]`. A record reaches to the start of the next.
 fn headers(xml: &[u8], records: &Range<usize>) -> Vec<Header> {
     let xml = &xml[..records.end];
-    let starts =
-        record_tags(xml).filter(|tag| tag.kind == MarkupKind::Start && tag.start >= records.start);
+    let starts = tags_named(xml, "record")
+        .filter(|tag| tag.kind == MarkupKind::Start && tag.start >= records.start);
     let found = Vec::from_iter(starts.filter_map(|record| {
         let header =
             record.following(xml).filter(|tag| is_tag(tag, MarkupKind::Start, "header"))?;
@@ -130,7 +81,7 @@ impl OaiResponse {
     pub fn read(bytes: &[u8]) -> Result<Self, PageError> {
         let root = Markup::tags(bytes).find(|tag| is_tag(tag, MarkupKind::Start, "OAI-PMH"));
         let root = root.ok_or(PageError::NotOai)?;
-        let mut tags = record_tags(bytes).filter(|tag| tag.start >= root.end());
+        let mut tags = tags_named(bytes, "record").filter(|tag| tag.start >= root.end());
         let records = match tags.find(|tag| tag.kind == MarkupKind::Start) {
             Some(first) => {
                 let last = tags.filter(|tag| tag.kind == MarkupKind::End).last();

@@ -38,14 +38,13 @@ impl Repository {
         Ok(base)
     }
 
-    pub fn new(harvest: &Harvest) -> Result<Self, Mistake> {
+    pub fn new(harvest: &Harvest, encodes_tokens: bool) -> Result<Self, Mistake> {
         let base = Self::base(harvest.settings.server()?)?;
         let mut client = harvest.http_client(harvest.login()?)?;
         client.hide_secrets_of(&base);
         // FOLIO takes its key in the path too. A part that came from a variable may be one.
         let parts = base.path().split('/').filter(|part| !harvest.written("server").contains(part));
         parts.for_each(|part| client.secrets.add(part));
-        let encodes_tokens = harvest.settings.encode_resumption_token.unwrap_or(true);
         Ok(Self { client, base, name: harvest.server(), encodes_tokens })
     }
 
