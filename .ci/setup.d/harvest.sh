@@ -3,6 +3,7 @@
 set -euo pipefail
 
 DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends \
+    idzebra-2.0-common idzebra-2.0-utils libidzebra-2.0-mod-grs-marc libidzebra-2.0-mod-grs-xml \
     openssh-server openssl python3-pyftpdlib tzdata vsftpd
 mkdir -p /run/sshd /var/run/vsftpd/empty
 

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
 use super::{
     method::Method,
     selection::Selection,
     settings::{Settings, reveal, with_keys},
+    template::{Placeholder, Template},
 };
 use crate::{
     model::{Fingerprint, Mistake, Secret, yaml::Node},
@@ -23,6 +25,8 @@ pub struct Harvest {
     pub(super) selection: Selection,
     pub(super) site: PathBuf,
     pub(super) takes_items: bool,
+    /// Where the records are in a page.
+    pub(super) record_path: Option<String>,
 }
 
 impl Harvest {
@@ -30,6 +34,11 @@ impl Harvest {
     pub fn for_holdings(self, has_holdings: bool) -> Self {
         let offers_items = self.settings.method.takes("items");
         Self { takes_items: offers_items && self.settings.items.unwrap_or(has_holdings), ..self }
+    }
+
+    /// A method that counts a page's records finds them as the pipe's reader will.
+    pub fn with_record_path(self, record_path: Option<String>) -> Self {
+        Self { record_path, ..self }
     }
 
     /// The keys that only this method has, as the type in its `own_keys`.
@@ -44,6 +53,29 @@ impl Harvest {
     ) -> Result<(), Mistake> {
         let plain = self.settings.server.as_ref().filter(|it| !it.written().contains("${"));
         plain.map_or(Ok(()), |server| parse(server).map(drop))
+    }
+
+    /// Each `url` as it is written. One with a variable is checked as an address on connecting.
+    pub(super) fn check_urls(&self, allowed: &[Placeholder]) -> Result<Vec<Template>, Mistake> {
+        let check = |setting: &Secret| {
+            let template = Template::new(setting.written(), setting.place(), allowed)?;
+            if !setting.written().contains("${") {
+                template.url(None, Timestamp::UNIX_EPOCH)?;
+            }
+            Ok(template)
+        };
+        self.settings.url.iter().map(check).collect()
+    }
+
+    /// A search can keep to `from` only through a `{since}` in the setting with this key.
+    pub(super) fn check_from(&self, template: &Template, key: &str) -> Result<(), Mistake> {
+        match self.written.get("from").filter(|_| self.settings.from.is_some()) {
+            Some(from) if !template.uses(Placeholder::Since) => Err(from
+                .place
+                .mistake(format!("`from` has no effect, as `{key}` has no {{since}}"))
+                .fix("put {since} where the server takes a date")),
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn check_move_to(&self) -> Result<(), Mistake> {
@@ -84,6 +116,8 @@ impl Harvest {
             .and(query)
             .and(patterns.join("\n"))
             .and(self.metadata_format());
+        let searches = ["url", "query", "record_schema"].map(|key| self.all_written(key)).concat();
+        let origin = searches.into_iter().fold(origin, Fingerprint::and);
         if self.takes_items { origin.and("items") } else { origin }
     }
 
@@ -139,9 +173,9 @@ impl Harvest {
         sets.join(", ")
     }
 
-    /// The server, without the parts of a URL that can hold a password or key.
+    /// The server or the first `url`, without the parts of a URL that can hold a password or key.
     pub(super) fn server(&self) -> String {
-        let server = self.written("server");
+        let server = self.all_written("url").first().copied().unwrap_or(self.written("server"));
         let (scheme, rest) = server.split_at(server.find("://").map_or(0, |at| at + 3));
         let rest = rest.split('?').next().unwrap_or_default();
         format!("{scheme}{}", rest.rsplit('@').next().unwrap_or_default().trim_end_matches('/'))

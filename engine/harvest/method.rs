@@ -48,6 +48,13 @@ methods! {
     Sierra => services::sierra::METHOD,
     /// The Polaris API, PAPI.
     Polaris => services::polaris::METHOD,
+    /// Files on a web server.
+    #[serde(alias = "https")]
+    Http => files::http::METHOD,
+    /// The records that an SRU search finds.
+    Sru => services::sru::METHOD,
+    /// A JSON interface that lists its records a page at a time.
+    JsonApi => services::json_api::METHOD,
 }
 
 pub type Keys = &'static [&'static str];
@@ -68,6 +75,7 @@ pub struct MethodSpec {
 pub const COMMON_KEYS: Keys = &["method", "from", "static_date"];
 pub const CONNECTION_KEYS: Keys = &["username", "password", "retries", "retry_wait", "timeout"];
 pub const HTTP_KEYS: Keys = &["ca_file", "proxy", "headers"];
+pub const TOKEN_KEYS: Keys = &["token", "token_url", "client_id", "client_secret", "scope"];
 pub const SELECTION_KEYS: Keys = &["files", "file_format", "order", "newest_only"];
 pub const FOLDER_KEYS: Keys = &["directory", "recursive", "settle", "delete_after_copy", "move_to"];
 pub const PAGING_KEYS: Keys = &["overlap", "pause"];

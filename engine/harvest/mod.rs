@@ -12,6 +12,9 @@ mod order;
 mod selection;
 mod services;
 mod settings;
+mod start;
+mod template;
+mod web_client;
 
 use std::path::Path;
 
@@ -42,6 +45,7 @@ impl Harvest {
             selection,
             site: site.into(),
             takes_items: false,
+            record_path: None,
         };
         mistakes.keep((harvest.settings.method.spec().check)(&harvest));
         // What is written with a variable can be checked only on connecting.

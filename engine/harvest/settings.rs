@@ -29,10 +29,24 @@ pub struct Settings {
 
     /// `host` or `host:port` for FTP and SFTP; the base URL for the other methods.
     pub(super) server: Option<Secret>,
+    /// A web address, or for `http` a list. `{since}` in it is the time of the last run, and for
+    /// `http`, `{date}` is each recent day.
+    #[serde(default)]
+    pub(super) url: Vec<Secret>,
     /// The account. For S3 it is the access key, and for Sierra the API key.
     pub(super) username: Option<Secret>,
     /// Write `${NAME}` to take it from the environment. For S3 and Sierra it is the key's secret.
     pub(super) password: Option<Secret>,
+    /// A bearer token, instead of a login. Write `${NAME}` to take it from the environment.
+    pub(super) token: Option<Secret>,
+    /// Where OAuth gives a token for `client_id` and `client_secret`.
+    pub(super) token_url: Option<Secret>,
+    /// The OAuth client's id.
+    pub(super) client_id: Option<Secret>,
+    /// The OAuth client's secret.
+    pub(super) client_secret: Option<Secret>,
+    /// The OAuth scopes to ask for, with spaces between them.
+    pub(super) scope: Option<Secret>,
     /// How often to retry after a temporary error. 3 by default.
     retries: Option<u16>,
     /// The wait before the first retry, doubled for each further one. 1s by default.
@@ -50,6 +64,7 @@ pub struct Settings {
     /// The folder that holds the files.
     pub(super) directory: Option<Secret>,
     /// The files to take: a pattern such as "*.mrc", or a list of them. All, by default.
+    /// For `http`, the links to take from the page at `url`.
     #[serde(default)]
     pub(super) files: Vec<Located<String>>,
     /// Look in subfolders too.
@@ -71,11 +86,12 @@ pub struct Settings {
     /// Move each file to this folder of the source once its records are stored.
     pub(super) move_to: Option<Secret>,
 
-    /// How far before the last run the next one starts, for changes that show late. 5m by default.
+    /// How far before the last run the next one starts, for changes that show late. 5m by default,
+    /// or 31d for a `url` with `{date}`.
     pub(super) overlap: Option<Period>,
     /// A wait between pages, for a server that asks for one.
     pub(super) pause: Option<Period>,
-    /// Records to ask for at a time. 500 for Sierra and 100 for Polaris by default.
+    /// Records to ask for at a time. 500 for Sierra, and 100 for Polaris and SRU by default.
     pub(super) page_size: Option<Located<u16>>,
     /// Whether to harvest Sierra's or Polaris's items. They are if the pipe has `holdings`.
     pub(super) items: Option<bool>,
@@ -136,6 +152,20 @@ impl Settings {
         for keys in method.spec().required_keys.iter().filter(|keys| !keys.iter().any(is_set)) {
             let cause = format!("the {method} method needs `{}`", keys.join("` or `"));
             mistakes.add(node.place.mistake(cause).fix(format!("add a line `{}: …`", keys[0])));
+        }
+        let oauth = ["token_url", "client_id", "client_secret"];
+        if let Some(set) = oauth.iter().chain(&["scope"]).find(|key| is_set(key))
+            && let Some(missing) = oauth.iter().find(|key| !is_set(key) && method.takes(key))
+        {
+            let mistake = node.place.mistake(format!("`{set}` needs `{missing}`"));
+            mistakes.add(mistake.fix(format!("add a line `{missing}: …`")));
+        }
+        if let [one, other, ..] =
+            Vec::from_iter(["username", "token", "token_url"].into_iter().filter(is_set))[..]
+        {
+            let cause = format!("`{one}` and `{other}` are two ways to log in");
+            mistakes
+                .add(node.get(other).unwrap_or(node).place.mistake(cause).fix("keep one of them"));
         }
         if let Some(move_to) = self.move_to.as_ref().filter(|_| self.delete_after_copy) {
             let mistake = move_to.place().mistake("a file can't be both deleted and moved");

@@ -33,7 +33,7 @@ pub use holdings_counts::HoldingsCounts;
 pub use ids::{
     DedupId, HOLDINGS_PREFIX, Name, PipeName, RecordId, RecordKey, RunId, SourceCode, WorkId,
 };
-pub use ledger::{HarvestPosition, LedgerEntry};
+pub use ledger::{HarvestPosition, LedgerEntry, Validators};
 pub use level::Level;
 pub use method::MethodVersion;
 pub use mistake::{Located, Mistake, Mistakes, Place};

@@ -25,6 +25,12 @@ impl Secret {
         &self.0
     }
 
+    /// The values of its variables, which are what it keeps secret.
+    pub fn variables(&self) -> Vec<String> {
+        let names = self.0.split("${").skip(1).filter_map(|rest| rest.split_once('}'));
+        names.filter_map(|(name, _)| std::env::var(name).ok()).collect()
+    }
+
     pub fn place(&self) -> &super::Place {
         &self.0.place
     }

@@ -28,12 +28,15 @@ pub fn with_query(url: &Url, arguments: &[(&str, &str)]) -> Url {
     url
 }
 
+/// Without a scheme, it is HTTPS.
+pub fn web_address(text: &str) -> Option<Url> {
+    let has_scheme = text.split('?').next().is_some_and(|start| start.contains("://"));
+    let url = Url::parse(&format!("{}{}", if has_scheme { "" } else { "https://" }, text.trim()));
+    url.ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
 pub fn base_url(server: &Secret) -> Result<Url, Mistake> {
-    let text = server.reveal()?;
-    let scheme = if text.contains("://") { "" } else { "https://" };
-    let url = Url::parse(&format!("{scheme}{}", text.trim())).ok();
-    let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or_else(|| {
+    web_address(&server.reveal()?).ok_or_else(|| {
         let mistake = server.place().mistake("`server` is not a web address");
         mistake.fix("write it as https://library.example/path")
     })

@@ -26,6 +26,9 @@ use super::{
 };
 use crate::model::{Mistake, Moment};
 
+/// Headers that only say what is wanted, and so follow a redirect to any server.
+const PUBLIC_HEADERS: [&str; 5] =
+    ["accept", "range", "if-range", "if-none-match", "if-modified-since"];
 const MAX_REDIRECTS: usize = 5;
 /// The limit for a response that is read into memory, before and after decompression.
 const MAX_RESPONSE_BYTES: u64 = 256 << 20;
@@ -79,6 +82,8 @@ impl<'a> HttpRequest<'a> {
 }
 
 pub struct HttpResponse {
+    /// Where it came from, after any redirects.
+    pub url: Option<Url>,
     pub status: StatusCode,
     pub headers: HeaderMap,
     /// Decompressed.
@@ -95,7 +100,12 @@ impl HttpResponse {
                 body = read_within_limit(flate2::read::MultiGzDecoder::new(body.as_slice()))?;
             }
         }
-        Ok(Self { status: head.status, headers: head.headers, body })
+        Ok(Self {
+            url: head.extensions.get().cloned(),
+            status: head.status,
+            headers: head.headers,
+            body,
+        })
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
@@ -186,6 +196,11 @@ impl HttpClient {
         })
     }
 
+    /// For other servers than the one that the login and the headers are meant for.
+    pub fn without_credentials(&self) -> Self {
+        Self { headers: HeaderMap::new(), ..self.clone() }
+    }
+
     /// Counts the URL's password and the values of its query as secrets.
     pub fn hide_secrets_of(&mut self, url: &Url) {
         let password = percent_decode_str(url.password().unwrap_or_default()).decode_utf8_lossy();
@@ -216,7 +231,8 @@ impl HttpClient {
         HttpResponse::read(self.follow_redirects(outgoing, "gzip, identity", Some(whole))?)
     }
 
-    /// One attempt. The caller streams the body, which is not decompressed.
+    /// One attempt. The caller streams the body, which is not decompressed. The response's
+    /// extensions have the `Url` that it came from.
     pub fn stream(&self, outgoing: &HttpRequest) -> Result<http::Response<Body>, AttemptError> {
         self.follow_redirects(outgoing, "identity", None)
     }
@@ -249,7 +265,7 @@ impl HttpClient {
         for _ in 0..=MAX_REDIRECTS {
             let mut request = self.request(outgoing, &url)?;
             add_header(request.headers_mut(), header::ACCEPT_ENCODING.as_str(), encoding)?;
-            let response = if outgoing.method == Method::GET {
+            let mut response = if outgoing.method == Method::GET {
                 self.run(request.map(|_| ()), &url, timeout)?
             } else {
                 self.run(request, &url, timeout)?
@@ -258,7 +274,10 @@ impl HttpClient {
             let next = location.and_then(|to| url.join(to.to_str().ok()?).ok());
             let is_redirect = matches!(response.status().as_u16(), 301 | 302 | 307 | 308)
                 || (response.status() == 303 && outgoing.method == Method::GET);
-            let Some(mut next) = next.filter(|_| is_redirect) else { return Ok(response) };
+            let Some(mut next) = next.filter(|_| is_redirect) else {
+                response.extensions_mut().insert(url);
+                return Ok(response);
+            };
             let place = next.origin().ascii_serialization();
             if next.scheme() != "https" && (url.scheme(), next.scheme()) != ("http", "http") {
                 return Err(AttemptError::permanent(format!(
@@ -305,10 +324,11 @@ impl HttpClient {
                 let credentials = format!("Basic {}", basic(&username, &password));
                 add_header(headers, "authorization", &credentials)?;
             }
-            outgoing
-                .headers
-                .iter()
-                .try_for_each(|(name, value)| add_header(headers, name, value))?;
+        }
+        for (name, value) in &outgoing.headers {
+            if is_same_server(&outgoing.url, url) || PUBLIC_HEADERS.contains(name) {
+                add_header(request.headers_mut(), name, value)?;
+            }
         }
         Ok(request)
     }
@@ -342,7 +362,7 @@ impl HttpClient {
 }
 
 /// The same host and port, or the same host after a move to HTTPS.
-fn is_same_server(first: &Url, next: &Url) -> bool {
+pub fn is_same_server(first: &Url, next: &Url) -> bool {
     let is_upgrade = (first.scheme(), next.scheme()) == ("http", "https");
     first.origin() == next.origin() || (is_upgrade && first.host() == next.host())
 }

@@ -8,9 +8,9 @@ mod retry;
 mod secrets;
 mod tls;
 
-pub use address::{Host, base_url, encode, with_query};
+pub use address::{Host, base_url, encode, web_address, with_query};
 pub use error::{AttemptError, NetError};
-pub use http::{HttpClient, HttpOptions, HttpRequest, HttpResponse};
+pub use http::{HttpClient, HttpOptions, HttpRequest, HttpResponse, is_same_server};
 pub use retry::{Monitor, RetryPolicy, Unmonitored};
 pub use secrets::Secrets;
 pub use tls::{added_authorities, connection_error, tls_config};

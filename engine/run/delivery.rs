@@ -182,7 +182,8 @@ pub fn harvest_settings(run: &Run, pipe: &Pipe) -> Fingerprint {
     if let Some(keys) = written.as_object_mut() {
         // Fixing these after a stop is no reason to fetch everything again.
         keys.retain(|key, _| {
-            !["password", "private_key", "host_key", "retries", "timeout"].contains(&key.as_str())
+            let logins = ["password", "private_key", "host_key", "token", "client_secret"];
+            !logins.iter().chain(&["retries", "timeout"]).any(|known| known == key)
         });
     }
     let lists: Vec<&String> =

@@ -142,6 +142,8 @@ impl Site {
                 }
                 mistakes.keep(Mapping::compile(&name, source, set, &settings, &self.files()))
             });
+        let record_path = mapping.as_ref().and_then(|mapping| mapping.read.record_path.clone());
+        let harvest = harvest.map(|harvest| harvest.with_record_path(record_path));
         mistakes.keep(settings.check_file_limit());
         if let Some(reports) = &settings.partner_reports {
             mistakes.keep(ReportFolder::check(reports, harvest.as_ref(), &self.root));

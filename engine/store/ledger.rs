@@ -8,7 +8,7 @@ use super::{
     Store,
     schema::{ledger, positions, skipped_files},
 };
-use crate::model::{Fingerprint, HarvestPosition, LedgerEntry, PipeName, SourceCode};
+use crate::model::{Fingerprint, HarvestPosition, LedgerEntry, PipeName, SourceCode, Validators};
 
 /// All that a source's pipes remember of their harvests.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,14 +23,25 @@ impl Store {
         let query = ledger::table
             .filter(ledger::source.eq(&**source))
             .filter(ledger::pipe.eq(&**pipe))
-            .select((ledger::name, ledger::size, ledger::modified, ledger::hash));
-        let rows: Vec<(String, i64, Option<i64>, i64)> = db!(self, conn => query.load(conn))?;
-        let entries = rows.into_iter().map(|(name, size, modified, hash)| LedgerEntry {
-            name,
-            size: size.cast_unsigned(),
-            modified,
-            hash: Fingerprint(hash),
-        });
+            .select((
+                ledger::name,
+                ledger::size,
+                ledger::modified,
+                ledger::hash,
+                (ledger::etag, ledger::last_modified),
+            ));
+        type Row = (String, i64, Option<i64>, i64, (Option<String>, Option<String>));
+        let rows: Vec<Row> = db!(self, conn => query.load(conn))?;
+        let entries =
+            rows.into_iter().map(|(name, size, modified, hash, (etag, last_modified))| {
+                LedgerEntry {
+                    name,
+                    size: size.cast_unsigned(),
+                    modified,
+                    hash: Fingerprint(hash),
+                    validators: Validators { etag, last_modified },
+                }
+            });
         Ok(entries.collect())
     }
 
@@ -50,6 +61,8 @@ impl Store {
                     ledger::size.eq(entry.size.cast_signed()),
                     ledger::modified.eq(entry.modified),
                     ledger::hash.eq(entry.hash.0),
+                    ledger::etag.eq(entry.validators.etag.as_deref()),
+                    ledger::last_modified.eq(entry.validators.last_modified.as_deref()),
                 ))
                 .on_conflict((ledger::source, ledger::pipe, ledger::name))
                 .do_update()
@@ -57,6 +70,8 @@ impl Store {
                     ledger::size.eq(excluded(ledger::size)),
                     ledger::modified.eq(excluded(ledger::modified)),
                     ledger::hash.eq(excluded(ledger::hash)),
+                    ledger::etag.eq(excluded(ledger::etag)),
+                    ledger::last_modified.eq(excluded(ledger::last_modified)),
                 ))
                 .execute(conn))?;
         }

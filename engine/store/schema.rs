@@ -136,6 +136,8 @@ diesel::table! {
         size -> BigInt,
         modified -> Nullable<BigInt>,
         hash -> BigInt,
+        etag -> Nullable<Text>,
+        last_modified -> Nullable<Text>,
     }
 }
 

@@ -39,6 +39,19 @@ fn files_come_once_whatever_their_names() {
 }
 
 #[test]
+fn a_skipped_file_is_fetched_once_and_stays_at_its_source() {
+    let (pipe, ftp) = serve("delete_after_copy: true", |_, _| Act::AsUsual);
+    pipe.deliver("ftp/out/c.mrc", 2, "%PDF-1.7");
+    pipe.call(&["run", "p"]).exits(1).says("--skip-file c.mrc");
+    pipe.call(&["resume", "1", "--skip-file", "c.mrc"]).exits(0);
+    pipe.reads(0);
+    pipe.deliver("ftp/out/a.mrc", 2, [many("a", 20), many("b", 19)].concat());
+    pipe.holds_deletions();
+    assert_eq!(ftp.log.count("RETR /out/c"), 1);
+    assert!(pipe.path("ftp/out/c.mrc").exists() && !pipe.path("ftp/out/b.mrc").exists());
+}
+
+#[test]
 fn a_cut_transfer_goes_on_where_it_stopped() {
     for reply in ["426 Aborted", "226 All is well"] {
         let (pipe, ftp) = serve("retries: 1", move |line, time| match line {

@@ -3,7 +3,9 @@
 mod certificates;
 mod copy;
 mod ftp;
+mod http;
 mod items;
+mod json_api;
 mod library_systems;
 mod logs;
 mod oai;
@@ -14,6 +16,8 @@ mod recorded;
 mod s3;
 mod servers;
 mod settings;
+mod sru;
+mod web_faults;
 
 use std::{
     fs::{self, File},

@@ -24,6 +24,25 @@ fn mistakes_give_their_line_and_a_fix() {
         ("method: copy\ndirectory: in\norder: '(\\d'", 4, "not a valid regex"),
         ("method: copy\ndirectory: in\nmove_to: ./in/", 4, "is the harvested directory"),
         ("method: copy\ndirectory: in\nmove_to: x\ndelete_after_copy: yes", 4, "keep either"),
+        (
+            "method: oai\nserver: a.example\nmetadata_fromat: x",
+            4,
+            "did you mean \"metadata_format\"?",
+        ),
+        ("method: http", 2, "the http method needs `url`"),
+        ("method: http\nurl: ftp://a.example/a.mrc", 3, "`url` is not a web address"),
+        ("method: http\nurl: a.example/{YYYYMMDD}.mrc", 3, "write {date} or {since}"),
+        ("method: http\nurl: a.example/{date:yyyyMMdd}.mrc", 3, "write {date:%Y%m%d}"),
+        ("method: http\nurl: a.example\nmove_to: done", 4, "it is for copy, ftp, sftp, s3"),
+        ("method: http\nurl: a.example\ntoken_url: a.example", 2, "`token_url` needs `client_id`"),
+        ("method: http\nurl: a.example\nusername: a\ntoken: b", 5, "two ways to log in"),
+        ("method: sru\nserver: a.example", 2, "the sru method needs `query`"),
+        ("method: sru\nserver: a.example/db?query=a\nquery: a", 3, "base URL alone"),
+        ("method: sru\nserver: a.example\nquery: a\nversion: 3", 5, "write 1.1, 1.2 or 2.0"),
+        ("method: sru\nserver: a.example\nquery: a\nfrom: 2026-01-31", 5, "has no {since}"),
+        ("method: JSON API\nurl: [a.example, b.example]", 3, "takes one `url`"),
+        ("method: json_api\nurl: a.example\ncursor_parameter: c", 4, "needs `next`"),
+        ("method: json_api\nurl: a.example\nnext: n\npage_parameter: p", 5, "in one way only"),
     ] {
         let output = Pipe::new(harvest).call(&["validate"]);
         output.exits(2).says(&format!("p.yaml:{line}:")).says(message);
@@ -37,7 +56,7 @@ fn a_variable_is_needed_only_for_connecting() {
     pipe.call(&["run", "p"]).exits(2).says("NO_SUCH_PORT is not set");
 }
 
-fn example(name: &str) -> String {
+pub fn example(name: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("pipes/examples").join(name))
         .unwrap()
 }

@@ -3,7 +3,7 @@
 mod split;
 
 use serde_json::Value;
-pub use split::{split, starts_records};
+pub use split::{json_path, split, starts_records};
 
 use super::{
     builder::Builder,

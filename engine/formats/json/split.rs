@@ -31,14 +31,19 @@ struct Splitter<'a, 'i, 'o> {
     found_path: bool,
 }
 
+/// The keys in a path such as `data.items`, `data/items` or `$.data.items[*]`.
+pub fn json_path(written: &str) -> Vec<&str> {
+    let steps = written.split(['/', '.']).map(|step| step.trim().trim_end_matches(['[', '*', ']']));
+    steps.filter(|step| !matches!(*step, "" | "$")).collect()
+}
+
 pub fn split(
     input: &mut Input<'_>,
     settings: &ReadSettings,
     emitter: &mut Emitter<'_>,
 ) -> ReadResult {
     let written = settings.record_path.as_deref().unwrap_or_default();
-    let steps = written.split(['/', '.']).map(|step| step.trim().trim_end_matches(['[', '*', ']']));
-    let path: Vec<_> = steps.filter(|step| !matches!(*step, "" | "$")).collect();
+    let path = json_path(written);
     let mut splitter =
         Splitter { input, settings, emitter, is_json_lines: false, found_path: false };
     while splitter.input.skip_padding()?.is_some() {

@@ -190,7 +190,9 @@ impl FileHarvester {
 
         let mut delivery = delivery.borrow_mut();
         let (name, size, hash) = (file.name.clone(), download.length(), download.hash());
-        let entry = LedgerEntry { name: name.clone(), size, modified: info.changed, hash };
+        let validators = self.folder.validators(&name);
+        let entry =
+            LedgerEntry { name: name.clone(), size, modified: info.changed, hash, validators };
         if !matches!(transfer, TransferOutcome::Complete)
             || !delivery.should_load(&entry, file.kind)
         {

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::download::Download;
-use crate::net::AttemptError;
+use crate::{model::Validators, net::AttemptError};
 
 /// Paths are complete, with `/` between their parts. A call connects if it has to.
 pub trait Folder {
@@ -24,6 +24,11 @@ pub trait Folder {
 
     /// Adds the rest of the file to the download.
     fn read(&mut self, path: &str, download: &mut Download) -> Result<(), AttemptError>;
+
+    /// What a web server calls the version that was last listed or read.
+    fn validators(&self, _path: &str) -> Validators {
+        Validators::default()
+    }
 
     fn remove(&mut self, path: &str) -> Result<(), AttemptError>;
 
@@ -51,6 +56,8 @@ pub struct DirEntry {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum EntryKind {
     File(FileInfo),
+    /// Its name may have slashes, though there is no folder to list.
+    WebFile(FileInfo),
     Folder,
     /// Not followed, since links can loop.
     LinkToFolder,
@@ -65,6 +72,7 @@ pub struct FileInfo {
     /// The file's date, for ordering. It may be a guess from a listing.
     pub time: Option<Timestamp>,
     /// In nanoseconds, a time that moves whenever the content does. Only given if it is exact.
+    /// On the web, [`Validators::version`].
     pub changed: Option<i64>,
 }
 

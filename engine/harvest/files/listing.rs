@@ -176,6 +176,10 @@ impl FileHarvester {
                 if entry.item == EntryKind::ListingRefused {
                     warnings.add(LISTING_REFUSED, &path);
                 }
+                if let EntryKind::WebFile(info) = entry.item {
+                    files.push((entry.name, info));
+                    continue;
+                }
                 if entry.name.is_empty() || entry.name.starts_with('.') || entry.name.contains('/')
                 {
                     continue;
@@ -215,6 +219,7 @@ impl FileHarvester {
                 let sort_key = selection.order.sort_key(name, kind, info.time);
                 let sort_key = sort_key.map_err(HarvestError::Failed)?;
                 let has_reliable_time = self.settle >= CLOCK_RESOLUTION
+                    || self.folder.validators(name).version().is_some()
                     || age(info.time)
                         > if self.is_local() { CLOCK_RESOLUTION } else { UPLOAD_SURELY_OVER };
                 wanted.push(ListedFile {

@@ -10,6 +10,7 @@ pub mod ftp;
 mod ftp_listing;
 mod harvester;
 mod host_key;
+pub mod http;
 mod listing;
 pub mod s3;
 pub mod sftp;

@@ -2,6 +2,7 @@
 
 mod envelope;
 mod item_record;
+pub mod json_api;
 pub mod oai;
 mod paged;
 mod pending_page;
@@ -9,4 +10,6 @@ pub mod polaris;
 mod polaris_items;
 pub mod sierra;
 mod sierra_items;
+pub mod sru;
+mod tally;
 mod xml_scan;

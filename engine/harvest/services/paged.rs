@@ -11,12 +11,13 @@ use crate::{
     harvest::{
         config::Harvest,
         delivery::{Finished, HarvestError, Harvester, Receiver, Request},
+        settings::Settings,
+        start::{DEFAULT_OVERLAP, Start, position_at},
     },
-    model::{HarvestPosition, LedgerEntry, Moment, Stop, Warning},
+    model::{LedgerEntry, Stop, Warning},
     net::Monitor,
 };
 
-const DEFAULT_OVERLAP: Duration = Duration::from_mins(5);
 const MAX_RESTARTS: u8 = 2;
 
 /// A fresh clone serves each attempt at the list.
@@ -58,6 +59,15 @@ pub struct Checkpoint<C> {
     pages: usize,
 }
 
+impl<C> Checkpoint<C> {
+    /// The server's clock is read at the end of the first call, and the list was made before that.
+    pub fn note_start(&mut self, asked_at: Timestamp, server_time: Option<Timestamp>) {
+        let took = Timestamp::now().duration_since(asked_at);
+        let by_server = server_time.and_then(|time| time.checked_sub(took).ok());
+        self.started.get_or_insert(by_server.unwrap_or(asked_at));
+    }
+}
+
 pub trait WarningSink: Monitor {
     fn warn(&mut self, warning: Warning);
 }
@@ -91,36 +101,17 @@ impl<C> WarningSink for Sender<Event<C>> {
 
 pub struct Paged<S> {
     service: S,
-    from: Option<Moment>,
-    static_date: bool,
-    overlap: Duration,
-    pause: Duration,
+    settings: Settings,
 }
 
 impl<S: PagedApi> Paged<S> {
     pub fn new(harvest: &Harvest, service: S) -> Self {
-        let settings = &harvest.settings;
-        Self {
-            service,
-            from: settings.from,
-            static_date: settings.static_date,
-            overlap: settings.overlap.map_or(DEFAULT_OVERLAP, |overlap| overlap.0),
-            pause: settings.pause.map_or(Duration::ZERO, |pause| pause.0),
-        }
+        Self { service, settings: harvest.settings.clone() }
     }
 
     fn start(&self, request: &Request) -> Checkpoint<S::Cursor> {
-        let position = request.position.and_then(|it| it.0.parse::<Timestamp>().ok());
-        let incremental_from = position.filter(|_| !self.static_date);
-        let incremental_from =
-            incremental_from.and_then(|position| position.checked_sub(self.overlap).ok());
-        let since = match request.from {
-            Some(from) => Some(from.0),
-            None if request.everything => None,
-            None => incremental_from.max(self.from.map(|from| from.0)),
-        };
-        // A --from later than the stored position skips changes, so the position must not move.
-        let leaves_gap = request.from.zip(position).is_some_and(|(from, last)| from.0 > last);
+        let Start { since, position, leaves_gap } =
+            Start::new(&self.settings, request, DEFAULT_OVERLAP);
         Checkpoint { since, position, keeps_position: leaves_gap, ..Checkpoint::default() }
     }
 
@@ -132,7 +123,8 @@ impl<S: PagedApi> Paged<S> {
         resumed: Option<Checkpoint<S::Cursor>>,
     ) -> crossbeam_channel::Receiver<Event<S::Cursor>> {
         let (mut sender, events) = crossbeam_channel::bounded(0);
-        let (service, pause) = (self.service.clone(), self.pause);
+        let service = self.service.clone();
+        let pause = self.settings.pause.map_or(Duration::ZERO, |pause| pause.0);
         let span = tracing::Span::current();
         thread::spawn(move || {
             let _span = span.entered();
@@ -227,7 +219,7 @@ impl<S: PagedApi> Harvester for Paged<S> {
             receiver.progress(bytes, None)?;
         };
         let position = state.started.filter(|_| !state.keeps_position).or(state.position);
-        let position = position.map(|at| HarvestPosition(format!("{at:.0}")));
+        let position = position.map(position_at);
         Ok(Finished { position, passed_over: state.gaps, ..Finished::default() })
     }
 

@@ -46,7 +46,8 @@ impl PendingPage {
             "" => format!("page {number}"),
             list => format!("page {number} ({list})"),
         };
-        let (file, size) = (format!("{number:05}-page.xml"), page.bytes.len() as u64);
+        let ending = if matches!(page.bytes.first(), Some(b'{' | b'[')) { "json" } else { "xml" };
+        let (file, size) = (format!("{number:05}-page.{ending}"), page.bytes.len() as u64);
         let path = folder.join(&file);
         let item = Harvested { name, file, size, kind: Kind::Records, entry: None };
         let pending = Self { item, checkpoint, number, hash: Fingerprint::of(&page.bytes) };

@@ -234,11 +234,7 @@ impl PagedApi for Sierra {
             )),
             other => other,
         })?;
-        // The server's clock is read at the end of the call, and the list was made before that.
-        let took = Timestamp::now().duration_since(asked_at);
-        state
-            .started
-            .get_or_insert(time.and_then(|it| it.checked_sub(took).ok()).unwrap_or(asked_at));
+        state.note_start(asked_at, time);
 
         let (mut builder, mut warnings) = (OaiPageBuilder::default(), Warnings::default());
         let mut next_id = state.cursor.next_id;

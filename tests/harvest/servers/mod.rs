@@ -3,6 +3,7 @@
 pub mod ftp;
 pub mod installed;
 pub mod repository;
+pub mod sources;
 pub mod web;
 
 use std::{
