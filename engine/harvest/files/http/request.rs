@@ -90,13 +90,11 @@ pub fn request(
     let validator = |name| header(name).filter(|it| (1..=MAX_VALIDATOR_BYTES).contains(&it.len()));
     let now = header("date").and_then(parse_time).unwrap_or_else(Timestamp::now);
     let age = header("last-modified").and_then(parse_time).map(|time| now.duration_since(time));
+    let etag = validator("etag").map(String::from);
     // A second change within the same second would have the same date.
-    let last_modified =
-        validator("last-modified").filter(|_| age.is_some_and(|age| age.as_secs() > 0));
-    let validators = Validators {
-        etag: validator("etag").map(String::from),
-        last_modified: last_modified.map(String::from),
-    };
+    let is_reliable = etag.is_some() || age.is_some_and(|age| age.as_secs() > 0);
+    let last_modified = validator("last-modified").filter(|_| is_reliable).map(String::from);
+    let validators = Validators { etag, last_modified };
     let is_recent = validators.etag.is_some() && age.is_some_and(|age| age < RECENT);
     let media_type = header("content-type").unwrap_or_default().to_lowercase();
     let url = response.extensions().get::<Url>().unwrap_or(url).clone();

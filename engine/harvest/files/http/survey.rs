@@ -170,7 +170,9 @@ impl Survey<'_> {
         name: &str,
         is_only: bool,
     ) -> Result<Option<WebFile>, NetError> {
-        let known = self.ledger.get(name).copied().filter(|entry| entry.modified.is_some());
+        let has_version =
+            |entry: &&LedgerEntry| entry.modified.and(entry.validators.version()).is_some();
+        let known = self.ledger.get(name).copied().filter(has_version);
         let mut headers =
             known.map(|entry| unless_unchanged(&entry.validators)).unwrap_or_default();
         headers.extend((!is_only).then(|| ("range", format!("bytes=0-{}", START_BYTES - 1))));

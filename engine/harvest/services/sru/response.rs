@@ -91,7 +91,7 @@ impl SruResponse {
         let is_root = |tag: &Markup| ROOTS.iter().any(|name| is_tag(tag, MarkupKind::Start, name));
         let root = Markup::tags(xml).find(is_root).ok_or(ResponseError::NotSru)?;
         let mut response = Self::default();
-        let (mut envelope, mut items, mut from) = (Vec::new(), Vec::new(), root.end());
+        let (mut envelope, mut items, mut from) = (Vec::<u8>::new(), Vec::<u8>::new(), root.end());
         let mut tags = tags_named(xml, "recordData");
         while let Some(start) = tags.find(|tag| tag.opens() && tag.start >= from) {
             let before = &xml[from..start.start];
