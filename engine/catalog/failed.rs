@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::{
     formats,
-    model::{Mistake, RunId},
+    model::{Mistake, PipeName, RunId, SourceCode},
     record::{Format, RawRecord},
     run,
     site::Site,
@@ -22,6 +22,11 @@ pub struct FailedRecord {
     pub refused: bool,
     #[serde(skip)]
     pub raw: RawRecord,
+    #[serde(skip)]
+    pub source: SourceCode,
+    /// The pipe that brought it.
+    #[serde(skip)]
+    pub pipe: PipeName,
 }
 
 /// The unresolved failed records that came through a pipe, then those of its refused deliveries.
@@ -54,6 +59,8 @@ pub fn failed_records(site: &Site, pipe: &str, store: &mut Store) -> Result<Vec<
         format: failure.raw.format,
         refused,
         raw: failure.raw,
+        source: source.clone(),
+        pipe: failure.pipe,
     });
     Ok(records.collect())
 }

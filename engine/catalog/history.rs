@@ -13,6 +13,7 @@ use crate::{
     model::{Mistake, PipeName, RecordId, RunId, Warnings},
     record::{Content, Element, SourceRecord},
     run,
+    site::{AuditEvent, Site},
     store::{PackedSource, RecordState, RecordVersion, Store, StoredRecord},
 };
 
@@ -102,11 +103,12 @@ pub fn changes_between(
 }
 
 /// Removes the content of a record's earlier versions, and of the record itself if it is deleted.
-pub fn purge(id: &str, store: &mut Store) -> Result<RecordId> {
+pub fn purge(id: &str, site: &Site, store: &mut Store) -> Result<RecordId> {
     let id = stored_record(id, store)?.id;
     let source = id.source().parse().map_err(Mistake::new)?;
     run::with_source_locked(&source, store, |store| {
         let record = stored_record(id.as_str(), store)?;
+        site.audit(AuditEvent::Purged(&id), store)?;
         store.purge_versions(&record)
     })?;
     Ok(id)

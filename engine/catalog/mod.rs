@@ -1,5 +1,6 @@
 //! Queries that the command line, API and console share: status, reports, records, explanations.
 
+pub mod access;
 pub mod check;
 pub mod deliveries;
 pub mod evaluate;

@@ -10,7 +10,7 @@ use crate::{
     harvest::Harvest,
     model::{Fingerprint, Mistake, Run, RunStatus, RunType, SourceCode},
     run::{self, Backlog, Progress},
-    site::{Pipe, Site},
+    site::{Ownership, Pipe, Site},
     store::{RecordState, Store},
 };
 
@@ -98,7 +98,7 @@ pub fn chosen_sources(named: &[String], site: &Site, store: &mut Store) -> Resul
 }
 
 pub fn status(site: &Site, store: &mut Store) -> Result<Status> {
-    let mut pipes = Vec::new();
+    let (mut pipes, mut ownership) = (Vec::new(), None);
     // The current rules of each source's pipes.
     let mut rules: BTreeMap<SourceCode, Vec<Fingerprint>> = BTreeMap::new();
     rules.extend(stored_sources(store)?.into_iter().map(|source| (source, Vec::new())));
@@ -108,6 +108,15 @@ pub fn status(site: &Site, store: &mut Store) -> Result<Status> {
             status.source = settings.source_of(&name);
             (status.run_type, status.enabled) = (settings.run_type, settings.enabled);
             (status.description, status.owner) = (settings.description, settings.owner);
+        } else {
+            let ownership = match &ownership {
+                Some(ownership) => ownership,
+                None => &*ownership.insert(Ownership::read(site, store)?),
+            };
+            if let Some(broken) = ownership.pipe(&name) {
+                status.source = broken.source.clone();
+                status.owner = broken.owner.as_ref().map(ToString::to_string);
+            }
         }
         let today = status.source.clone().map(|source| rules.entry(source).or_default());
         match site.pipe(&name) {

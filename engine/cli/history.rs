@@ -23,13 +23,14 @@ pub struct Args {
 }
 
 pub fn history(args: Args, context: &Context) -> Result<Exit> {
-    let store = &mut context.site()?.store()?;
+    let site = context.site()?;
+    let store = &mut site.store()?;
     let mut versions = history::history(&args.id, store)?;
     if args.purge {
         if !args.yes {
             confirm(&format!("this removes the earlier versions of {} for good", args.id), "yes")?;
         }
-        history::purge(&args.id, store)?;
+        history::purge(&args.id, &site, store)?;
         versions = history::history(&args.id, store)?;
     }
     match args.diff[..] {

@@ -1,5 +1,6 @@
 //! The command line. One file for each command.
 
+mod audit;
 mod backup;
 mod check;
 mod completions;
@@ -38,11 +39,12 @@ mod status;
 mod stop;
 mod summary;
 mod test;
+mod transfer;
 mod tune;
 mod undo;
 mod validate;
 
-use std::{io, path::PathBuf, process::ExitCode};
+use std::{env, io, path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -51,7 +53,7 @@ use serde::de::DeserializeOwned;
 use tracing::Level;
 
 use crate::{
-    model::{Mistake, Mistakes, Place, yaml::Node},
+    model::{Actor, Interface, Mistake, Mistakes, Place, yaml::Node},
     site::Site,
 };
 
@@ -150,6 +152,10 @@ enum Command {
     Recover(recover::Args),
     /// Copy the catalog from SQLite to PostgreSQL, or back
     MoveCatalog(move_catalog::Args),
+    /// List who ran, undid, edited or decided what
+    Audit(audit::Args),
+    /// Give a source's records and runs to the owner that its pipes now name
+    Transfer(transfer::Args),
     /// Hash a console user's password, for bibpipe.yaml
     Password,
     /// Print completions for a shell, or the man page
@@ -168,7 +174,9 @@ enum Exit {
 
 impl Context {
     fn site(&self) -> Result<Site, Mistake> {
-        Site::open(&self.site)
+        let name = ["SUDO_USER", "USER", "LOGNAME"].iter().find_map(|name| env::var(name).ok());
+        let actor = Actor { name, via: Interface::CommandLine, owner: None };
+        Ok(Site::open(&self.site)?.acting_as(actor))
     }
 
     fn log_for(&self, command: &Command) -> Log {
@@ -216,6 +224,8 @@ impl Command {
             Self::Check => check::check(context),
             Self::Backup(args) => backup::backup(args, context),
             Self::MoveCatalog(args) => move_catalog::move_catalog(args, context),
+            Self::Audit(args) => audit::audit(args, context),
+            Self::Transfer(args) => transfer::transfer(args, context),
             Self::Password => password::password(),
             Self::Completions(args) => completions::completions(args),
         }

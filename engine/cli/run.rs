@@ -9,6 +9,7 @@ use crate::{
     catalog::status::stored_sources,
     model::{LastStage, Mistake, Mistakes, Moment, PipeName, RunOptions, RunType},
     run,
+    service::schedule_warning,
     site::{Pipe, Site},
 };
 
@@ -136,6 +137,9 @@ fn to_delete(args: &Args, site: &Site) -> Result<Vec<Pipe>> {
         };
         let source =
             source.ok_or_else(|| Mistake::new(format!("pipe {name} has no source to delete")))?;
+        if let Some(warning) = schedule_warning(site, &source) {
+            note(warning);
+        }
         if !args.yes && !args.dry_run {
             let what = format!("this removes every record of source {source} from the catalog");
             confirm(&what, &source)?;

@@ -7,7 +7,7 @@ use signal_hook::{
 };
 
 use super::{Context, Exit};
-use crate::{service::Service, web};
+use crate::{service::Service, site::Site, web};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,7 +26,7 @@ fn address(text: &str) -> Result<SocketAddr, String> {
 }
 
 pub fn serve(args: Args, context: &Context) -> Result<Exit> {
-    let service = Service::new(context.site()?);
+    let service = Service::new(Site::open(&context.site)?);
     // The first signal suspends the runs, and a second ends the process at once.
     for signal in [SIGINT, SIGTERM] {
         flag::register_conditional_default(signal, service.stop_flag().clone())?;

@@ -41,7 +41,7 @@ pub fn tune(args: Args, context: &Context) -> Result<Exit> {
     let mut tuning = tune::tune(file, &sources, &site, &mut store)?;
     warn_of_unknown(&tuning.unknown_ids);
     if !args.dry_run {
-        tuning.write_profile(args.name, &site)?;
+        tuning.write_profile(args.name, &site, &mut store)?;
     }
     if context.json {
         return output::json(&tuning).map(|()| Exit::Done);

@@ -19,3 +19,9 @@ impl Fingerprint {
         Self(xxh3_64_with_seed(bytes.as_ref(), self.0.cast_unsigned()).cast_signed())
     }
 }
+
+/// SHA-256, as text. For secrets, which a `Fingerprint` would not protect.
+pub fn digest(text: &str) -> String {
+    let digest = ring::digest::digest(&ring::digest::SHA256, text.as_bytes());
+    base64::Engine::encode(&base64::engine::general_purpose::URL_SAFE_NO_PAD, digest)
+}

@@ -1,5 +1,6 @@
 //! The words that every other folder shares: ids, counts, warnings and located mistakes.
 
+mod audit;
 mod counts;
 mod field_changes;
 mod fingerprint;
@@ -13,6 +14,7 @@ mod method;
 mod mistake;
 mod moment;
 pub mod names;
+mod owner;
 mod period;
 mod reason;
 mod remark;
@@ -26,9 +28,10 @@ mod topic;
 mod warning;
 pub mod yaml;
 
+pub use audit::{Actor, AuditAction, AuditEntry, Interface};
 pub use counts::{Counts, Outcome};
 pub use field_changes::{ChangeKind, FIELD_EXAMPLES, FieldChanges, FieldExample};
-pub use fingerprint::Fingerprint;
+pub use fingerprint::{Fingerprint, digest};
 pub use holdings_counts::HoldingsCounts;
 pub use ids::{
     DedupId, HOLDINGS_PREFIX, Name, PipeName, RecordId, RecordKey, RunId, SourceCode, WorkId,
@@ -38,6 +41,7 @@ pub use level::Level;
 pub use method::MethodVersion;
 pub use mistake::{Located, Mistake, Mistakes, Place};
 pub use moment::{Moment, month_named};
+pub use owner::Owner;
 pub use period::Period;
 pub use reason::Reason;
 pub use remark::{PartnerOutcome, Remark};

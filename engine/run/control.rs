@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     model::{Mistake, Run, RunId, RunStatus, Stop},
-    site::Site,
+    site::{AuditEvent, Site},
     store::Store,
 };
 
@@ -53,7 +53,11 @@ pub fn suspend(site: &Site, id: RunId) -> Result<Run> {
         return Err(Mistake::new(format!("run {id} has ended already, as {before}")).into());
     }
     queue::leave(id, Stop::Suspend, &mut store)?;
-    ask(site, id, Stop::Suspend, &mut store)
+    let run = ask(site, id, Stop::Suspend, &mut store)?;
+    if run.status == RunStatus::Suspended && before != run.status {
+        site.audit(AuditEvent::Suspended(&run), &mut store)?;
+    }
+    Ok(run)
 }
 
 /// Ends a run for good. A delivery that it has begun to apply is finished first.
@@ -64,7 +68,10 @@ pub fn terminate(site: &Site, id: RunId, observer: &Observer) -> Result<Run> {
     let run = ask(site, id, Stop::Terminate, &mut store)?;
     let is_waiting = store.delivery::<Delivery>(id)?.is_some();
     match run.status {
-        RunStatus::Terminated => return Ok(run),
+        RunStatus::Terminated if before == run.status => return Ok(run),
+        RunStatus::Terminated => {
+            return site.audit(AuditEvent::Terminated(&run), &mut store).map(|()| run);
+        }
         RunStatus::Completed if !is_waiting && before == RunStatus::Running => return Ok(run),
         RunStatus::Completed if !is_waiting => {
             return Err(Mistake::new(format!("run {id} has completed already")).into());
@@ -84,6 +91,7 @@ pub fn terminate(site: &Site, id: RunId, observer: &Observer) -> Result<Run> {
     };
     store.write(|store| {
         persistence::drop_deliveries(site, &run, store)?;
+        site.audit(AuditEvent::Terminated(&run), store)?;
         store.save_run(&run)
     })?;
     Ok(run)

@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     model::{Mistake, PipeName, Run, RunId, RunOptions, RunStatus, RunType, Stop},
-    site::{Pipe, Site},
+    site::{AuditEvent, Pipe, Site},
     store::{Counter, LockMode, Store},
 };
 
@@ -53,11 +53,11 @@ pub fn waiting(store: &mut Store) -> Result<Vec<Run>> {
 /// again for what waits already gives the run that waits.
 pub fn enqueue(site: &Site, pipe: &Pipe, options: RunOptions, store: &mut Store) -> Result<Run> {
     let fresh = new_run(pipe, RunOptions { served: true, ..options })?;
-    store.write(|store| {
+    let place = |store: &mut Store| {
         if let Some(TakenUp { mut run, follow_up }) = take_up(&fresh, store)? {
             (run.status, run.priority) = (RunStatus::Queued, fresh.priority);
             store.save_run(&run)?;
-            follow_up.map(|follow_up| add(site, follow_up, store)).transpose()?;
+            follow_up.map(|follow_up| add(site, pipe, follow_up, store)).transpose()?;
             return Ok(run);
         }
         let task = |run: &Run| {
@@ -72,16 +72,21 @@ pub fn enqueue(site: &Site, pipe: &Pipe, options: RunOptions, store: &mut Store)
                 || ![run.run_type, fresh.run_type].contains(&RunType::DeleteSource)
         });
         let Some(mut same) = since_deletion.find(|run| task(run) == task(&fresh)) else {
-            return add(site, fresh, store);
+            return add(site, pipe, fresh, store);
         };
         same.options.quiet &= fresh.options.quiet;
         store.save_run(&same).map(|()| same)
+    };
+    store.write(|store| {
+        let run = place(store)?;
+        site.audit(AuditEvent::Started(&run), store).map(|()| run)
     })
 }
 
 /// Gives a new run its number and its place. Call it inside a transaction.
-pub(super) fn add(site: &Site, mut run: Run, store: &mut Store) -> Result<Run> {
+pub(super) fn add(site: &Site, pipe: &Pipe, mut run: Run, store: &mut Store) -> Result<Run> {
     (run.id, run.options.served) = (kept_files::take_run_id(site, store)?, true);
+    pipe.claim(&run, store)?;
     store.save_run(&run).map(|()| run)
 }
 
@@ -94,6 +99,7 @@ pub fn resume(site: &Site, id: RunId, more: &RunOptions, store: &mut Store) -> R
         add_options(&mut run.options, &RunOptions { served: true, ..more.clone() });
         check_resumable(&run, store)?;
         run.status = RunStatus::Queued;
+        site.audit(AuditEvent::Resumed(&run, more), store)?;
         store.save_run(&run).map(|()| run)
     })
 }

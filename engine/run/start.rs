@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     model::{Counts, Mistake, Run, RunId, RunOptions, RunStatus, RunType, SourceCode, Stage},
-    site::{Pipe, Site},
+    site::{AuditEvent, Pipe, Site},
     store::{LockMode, LockName, Store},
 };
 
@@ -117,6 +117,7 @@ pub fn run(site: &Site, pipe: &Pipe, options: RunOptions, observer: &Observer) -
     let mut next = match unfinished::take_up(&fresh, &mut store)? {
         None => fresh,
         Some(TakenUp { run, follow_up }) => {
+            site.audit(AuditEvent::Started(&run), &mut store)?;
             let ended = runs.push_mut(execute(job(run), &mut store, observer)?);
             match (ended.status, follow_up) {
                 (RunStatus::Terminated, _) => fresh,
@@ -128,6 +129,10 @@ pub fn run(site: &Site, pipe: &Pipe, options: RunOptions, observer: &Observer) -
     (next.started, next.status) = (Timestamp::now(), RunStatus::Running);
     store.write(|store| {
         next.id = kept_files::take_run_id(site, store)?;
+        pipe.claim(&next, store)?;
+        if !next.options.follow_up {
+            site.audit(AuditEvent::Started(&next), store)?;
+        }
         store.save_run(&next)
     })?;
     let ended = execute(job(next), &mut store, observer)?;
@@ -147,7 +152,10 @@ pub fn resume(site: &Site, id: RunId, more: &RunOptions, observer: &Observer) ->
     claim(&run, &mut store)?;
     let mut run = store.known_run(id)?;
     add_options(&mut run.options, more);
-    let was_refused = store.write(|store| reopen(&mut run, store))?;
+    let was_refused = store.write(|store| {
+        site.audit(AuditEvent::Resumed(&run, more), store)?;
+        reopen(&mut run, store)
+    })?;
     execute(Job { site, pipe: &pipe, matching: &matching, run, was_refused }, &mut store, observer)
 }
 
@@ -170,6 +178,7 @@ pub fn recover(site: &Site, id: RunId, observer: &Observer) -> Result<Run> {
     store.write(|store| {
         // So that no later run gets this number once its folder has expired.
         store.take_run_id(id)?;
+        pipe.claim(&run, store)?;
         store.save_run(&run)?;
         index.put_back(store)
     })?;

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     harvest::{Harvested, Kind},
     model::{Run, RunOptions, RunType},
-    site::{Pipe, Site},
+    site::{AuditEvent, Pipe, Site},
     store::Store,
 };
 
@@ -60,7 +60,8 @@ pub fn submit(site: &Site, pipe: &Pipe, sent: &Submission, store: &mut Store) ->
             queue::waiting(store)?.iter().filter(is_ahead).count() < MOST_WAITING,
             TooManyWaiting
         );
-        let run = queue::add(site, run, store)?;
+        let run = queue::add(site, pipe, run, store)?;
+        site.audit(AuditEvent::Started(&run), store)?;
         let folder = files_folder(&site.run_folder(run.id));
         fs::create_dir_all(&folder)?;
         written.persist(folder.join(KEPT_AS))?;

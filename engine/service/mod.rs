@@ -14,8 +14,10 @@ use std::time::Duration;
 use anyhow::Result;
 pub use background::BackgroundTasks;
 use jiff::Timestamp;
-pub use scheduler::next_scheduled_run;
+pub use scheduler::{next_scheduled_run, schedule_warning};
 pub use shared::Service;
+
+use crate::site::Ownership;
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -30,6 +32,12 @@ pub fn start(service: &Service) -> Result<BackgroundTasks> {
         scheduler
             .queue_due_pipes(&service.site(), Timestamp::now(), store)
             .map(|()| service.wake_workers())
+    })?;
+    // So that a user or pipe that is removed and later put back is seen to have been gone.
+    tasks
+        .repeat("sessions", SECOND, |service, store| service.site().end_outdated_sessions(store))?;
+    tasks.repeat("owners", 5 * SECOND, |service, store| {
+        Ownership::update(&service.site(), store).map(drop)
     })?;
     let mut notifier = notifications::Notifier::default();
     tasks.repeat("notifications", SECOND, move |service, store| {

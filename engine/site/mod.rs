@@ -1,5 +1,6 @@
 //! Reads a site's YAML into checked, compiled settings.
 
+mod audit;
 mod authorities;
 mod compiled;
 mod extends;
@@ -8,6 +9,7 @@ mod limits;
 mod mapping;
 mod notify;
 mod output_settings;
+mod ownership;
 mod pipe;
 mod pipe_editing;
 mod pipe_settings;
@@ -24,11 +26,13 @@ use std::{
     sync::Arc,
 };
 
+pub use audit::AuditEvent;
 pub use files::Files;
 pub use limits::{Harm, HoldWhen, Limits};
 pub use mapping::{Mapping, read_settings};
 pub use notify::{Event, MailSettings, MailTls, Notify};
 pub use output_settings::{EngineKind, OaiSettings, OutputSettings};
+pub use ownership::Ownership;
 pub use pipe::Pipe;
 pub use pipe_editing::PipeText;
 pub use pipe_settings::PipeSettings;
@@ -40,14 +44,17 @@ pub use users::{HashedPassword, Role, User};
 
 use crate::{
     matching::Matching,
-    model::{Mistake, Mistakes, RunId, SiteFiles},
+    model::{Actor, Mistake, Mistakes, RunId, SiteFiles},
     store::Database,
 };
 
 /// A folder of pipes and rules, with its catalog.
+#[derive(Clone)]
 pub struct Site {
     pub root: PathBuf,
     pub settings: SiteSettings,
+    /// Who the audit log names for what is done through this value.
+    actor: Option<Actor>,
 }
 
 impl Site {
@@ -69,7 +76,7 @@ impl Site {
             Some(file) => file.yaml()?.read()?,
             None => SiteSettings::default(),
         };
-        Ok(Self { root, settings })
+        Ok(Self { root, settings, actor: None })
     }
 
     pub fn files(&self) -> Files {

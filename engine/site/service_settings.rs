@@ -58,4 +58,6 @@ pub enum Permission {
     Submit,
     /// Save and withdraw decisions about matching, and write a tuned profile.
     Decide,
+    /// Read the audit log, and transfer a source to another owner.
+    Administer,
 }

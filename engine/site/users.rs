@@ -6,7 +6,11 @@ use argon2::{Argon2, PasswordHash, PasswordHasher, PasswordVerifier};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::model::Mistake;
+use super::Site;
+use crate::{
+    model::{Mistake, digest},
+    store::{Login, Store},
+};
 
 const MIN_PASSWORD_LENGTH: usize = 8;
 
@@ -52,6 +56,20 @@ pub enum Role {
 #[derive(Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct HashedPassword(String);
+
+impl Site {
+    /// None once the user is removed or has another password.
+    pub fn user_of(&self, (name, password): &Login) -> Option<&User> {
+        self.settings.users.get(name).filter(|user| digest(user.password.as_str()) == *password)
+    }
+
+    /// Ends them for good, so that putting the user or the password back revives none.
+    pub fn end_outdated_sessions(&self, store: &mut Store) -> anyhow::Result<()> {
+        let logins = store.logins()?;
+        let mut outdated = logins.iter().filter(|login| self.user_of(login).is_none());
+        outdated.try_for_each(|login| store.end_sessions_of(login))
+    }
+}
 
 impl HashedPassword {
     pub fn of(password: &str) -> Result<Self, Mistake> {

@@ -9,6 +9,8 @@ use crate::model::{Fingerprint, Level, MethodVersion, Name, PipeName, RunId, Sou
 pub enum Setting<'a> {
     /// The sources whose records depend on others, and how far each has read the change feed.
     Followers,
+    /// What the console's forms carry before anyone has signed in.
+    FormToken,
     /// The profile and overrides that a level's groups were made under.
     GroupingBasis(Level),
     /// How far into the change feed an index of identifiers has read.
@@ -30,6 +32,7 @@ impl fmt::Display for Setting<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Followers => f.write_str("followers"),
+            Self::FormToken => f.write_str("form token"),
             Self::GroupingBasis(level) => write!(f, "{level}_basis"),
             Self::IdentifierIndex { method, source, scheme } => {
                 let source = source.map_or("all sources", |source| source);
@@ -47,6 +50,7 @@ impl fmt::Display for Setting<'_> {
 
 #[derive(Clone, Copy)]
 pub enum Counter<'a> {
+    AuditEntry,
     Dictionary,
     Failure,
     Feed,
@@ -65,6 +69,7 @@ pub enum Counter<'a> {
 impl fmt::Display for Counter<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::AuditEntry => f.write_str("audit entry"),
             Self::Dictionary => f.write_str("dictionary"),
             Self::Failure => f.write_str("failure"),
             Self::Feed => f.write_str("feed"),

@@ -32,6 +32,8 @@ macro_rules! insert_all {
     };
 }
 
+mod audit_log;
+mod claims;
 mod codec;
 mod connection;
 mod contents;
@@ -56,6 +58,7 @@ mod pipe_names;
 mod records;
 mod runs;
 mod schema;
+mod sessions;
 mod settings;
 mod test_hooks;
 #[cfg(test)]
@@ -63,6 +66,8 @@ pub mod testing;
 mod transfer;
 mod waits;
 
+pub use audit_log::AuditFilter;
+pub use claims::Claim;
 pub use codec::{Packed, Packer, Packing, Unpacker};
 use connection::Connection;
 pub use connection::{Database, Store};
@@ -85,6 +90,7 @@ pub use loads::{HistoryState, Load, LoadDetail};
 pub use locks::LockMode;
 pub use notices::NoticeId;
 pub use records::{Hashes, RecordChange, RecordState, StoredRecord};
+pub use sessions::Login;
 pub use test_hooks::{CrashPoint, batch_size};
 pub use waits::WaitListener;
 

@@ -54,6 +54,7 @@ fn listed(columns: &[Column], each: impl Fn(&str, bool) -> String) -> String {
 
 fn to_postgres(from: &mut SqliteConnection, to: &mut PgConnection) -> Result<()> {
     for (table, columns) in tables(from)? {
+        to.batch_execute(&format!("DELETE FROM {table}"))?;
         let pairs = listed(&columns, |name, is_bytes| match is_bytes {
             true => format!(r#"'{name}', iif("{name}" IS NULL, NULL, '\x' || hex("{name}"))"#),
             false => format!(r#"'{name}', "{name}""#),
@@ -77,6 +78,7 @@ fn to_postgres(from: &mut SqliteConnection, to: &mut PgConnection) -> Result<()>
 
 fn to_sqlite(from: &mut PgConnection, to: &mut SqliteConnection) -> Result<()> {
     for (table, columns) in tables(to)? {
+        to.batch_execute(&format!("DELETE FROM {table}"))?;
         let values = listed(&columns, |name, is_bytes| match is_bytes {
             true => format!("unhex(substr(value ->> '{name}', 3))"),
             false => format!("value ->> '{name}'"),
@@ -103,8 +105,14 @@ fn to_sqlite(from: &mut PgConnection, to: &mut SqliteConnection) -> Result<()> {
 }
 
 impl Store {
-    /// Writes the catalog as it is at one moment into a new SQLite file.
+    /// Writes the catalog as it is at one moment into a new SQLite file. Sessions are left out, so
+    /// that restoring it revives none that have ended.
     pub fn back_up(&mut self, file: &Path) -> Result<()> {
+        self.copy_to_file(file)?;
+        Self::open(&Database::Sqlite(file.into()))?.end_all_sessions()
+    }
+
+    fn copy_to_file(&mut self, file: &Path) -> Result<()> {
         match &mut self.connection {
             Connection::Sqlite(conn) => {
                 let name = file.to_str().context("the file's path is not UTF-8")?;
@@ -118,7 +126,7 @@ impl Store {
         }
     }
 
-    /// Fills an empty catalog on the other kind of database, wholly or not at all.
+    /// Replaces a catalog that has no runs, on the other kind of database, wholly or not at all.
     pub fn copy_into(&mut self, other: &mut Self) -> Result<()> {
         self.read(|from| {
             other.write(|to| {

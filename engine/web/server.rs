@@ -12,11 +12,11 @@ use axum::{
     response::Response,
 };
 
-use super::{App, access_control, api, connections::Connections, oai::Offers, router};
+use super::{App, access_control, api, connections::Connections, console, oai::Offers, router};
 use crate::{
     catalog::status::chosen_sources,
     service::{self, Service},
-    site::Site,
+    site::{Ownership, Site},
     store::Store,
 };
 
@@ -29,6 +29,8 @@ pub fn serve(service: &Service, address: SocketAddr) -> Result<()> {
     access_control::check_address(address, &site.settings)?;
     api::check_tokens(&site)?;
     check_offered_sources(&site, &mut site.store()?);
+    Ownership::update(&site, &mut site.store()?)?;
+    console::prepare(&site, &mut site.store()?)?;
     if let Some(oai) = &site.settings.oai {
         Offers::settle(oai, &mut site.store()?)?;
     }

@@ -27,7 +27,8 @@ const ALLOWED: [(&str, &str); 3] = [
         "administrator",
         "get /define post /define get /pipes/{pipe}/edit post /pipes/{pipe}/edit get /pipes/{pipe}/yaml
          post /pipes/{pipe}/yaml get /pipes/{pipe}/delete post /pipes/{pipe}/delete post /overrule
-         get /overrule post /review post /review/withdraw post /record/purge",
+         get /overrule post /review post /review/withdraw post /record/purge
+         post /sources/{source}/transfer get /audit",
     ),
 ];
 
@@ -183,8 +184,11 @@ fn a_form_needs_its_session_s_token_and_the_console_s_own_page() {
             .filter(|route| route.verb == "post"),
     );
     for token in [String::new(), server.signed_in("operator").token, server.visitor().token] {
+        let is_of_sign_in = token == server.visitor().token;
         client.token = token;
-        posts.iter().for_each(|route| drop(route.ask(&client).is(403).says("out of date")));
+        for route in posts.iter().filter(|route| !is_of_sign_in || route.path != "/sign-in") {
+            route.ask(&client).is(403).says("form is out of date");
+        }
     }
     client.token = own;
     for (name, value) in [("origin", "https://elsewhere.example"), ("sec-fetch-site", "same-site")]

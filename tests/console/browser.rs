@@ -33,7 +33,7 @@ impl Browser {
             "--no-proxy-server",
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
         ];
-        let wanted = json!({"goog:chromeOptions": {"args": arguments}, "goog:loggingPrefs": {"browser": "WARNING"}});
+        let wanted = json!({"acceptInsecureCerts": true, "goog:chromeOptions": {"args": arguments}, "goog:loggingPrefs": {"browser": "WARNING"}});
         let mut browser =
             Self { session: format!("http://127.0.0.1:{port}/session"), _driver: driver };
         let session = browser.ask("", json!({"capabilities": {"alwaysMatch": wanted}})).unwrap();
@@ -98,6 +98,12 @@ impl Browser {
     #[track_caller]
     pub fn sees(&self, text: &str) {
         wait_for(text, || self.text().contains(text).then_some(()));
+    }
+
+    pub fn cookie(&self, name: &str) -> Value {
+        let mut response = agent().get(format!("{}/cookie/{name}", self.session)).call().unwrap();
+        let answer = response.body_mut().read_to_string().unwrap();
+        serde_json::from_str::<Value>(&answer).unwrap()["value"].take()
     }
 
     /// Errors of the script, and whatever the Content-Security-Policy blocked.

@@ -30,6 +30,9 @@ pub struct Client<'a> {
     pub token: String,
 }
 
+/// What a browser keeps of an open page: its headers, and its form's token.
+pub type ClientState = (Vec<(&'static str, String)>, String);
+
 pub struct Answer {
     pub status: u16,
     pub headers: HeaderMap,
@@ -51,13 +54,28 @@ pub fn captured(pattern: &str, text: &str) -> Option<String> {
 
 impl Server {
     pub fn start(site: &Site) -> Self {
+        Self::start_at(site, "127.0.0.1:0")
+    }
+
+    pub fn start_at(site: &Site, address: &str) -> Self {
+        // Another service of the site may still be writing to it.
+        let _ = fs::remove_file(site.path("serve.log"));
         let log = File::create(site.path("serve.log")).unwrap();
-        let mut command = site.command(&["serve", "--listen", "127.0.0.1:0"]);
+        let mut command = site.command(&["serve", "--listen", address]);
         let process = Process(command.stdout(Stdio::null()).stderr(log).spawn().unwrap());
         let url = wait_for("the service", || {
             captured(r"(http://127\.0\.0\.1:\d+)\D", &read(site, "serve.log"))
         });
         Self { url, _process: process }
+    }
+
+    pub fn client(&self, (headers, token): &ClientState) -> Client<'_> {
+        Client { server: self, headers: headers.clone(), token: token.clone() }
+    }
+
+    /// A caller of the API.
+    pub fn with_token(&self, secret: &str) -> Client<'_> {
+        self.client(&(vec![("authorization", format!("Bearer {secret}"))], String::new()))
     }
 
     /// On a site with no users, an administrator.
@@ -80,6 +98,10 @@ impl Server {
 }
 
 impl Client<'_> {
+    pub fn state(&self) -> ClientState {
+        (self.headers.clone(), self.token.clone())
+    }
+
     pub fn get(&self, path: &str) -> Answer {
         self.send("GET", path, String::new())
     }
@@ -105,7 +127,7 @@ impl Client<'_> {
         wait_for(text, || Some(self.get(path)).filter(|page| page.body.contains(text)))
     }
 
-    fn send(&self, method: &str, path: &str, body: String) -> Answer {
+    pub fn send(&self, method: &str, path: &str, body: String) -> Answer {
         let mut request =
             Request::builder().method(method).uri(format!("{}{path}", self.server.url));
         for (name, value) in &self.headers {

@@ -1,14 +1,17 @@
 //! The console, through HTTP and through a real browser.
 
 mod access;
+mod audit;
 mod browser;
 mod client;
 mod defining;
 mod headings;
 mod inert;
+mod owners;
 mod pages;
 mod review;
 mod search;
+mod sessions;
 mod tour;
 mod undo;
 
@@ -65,7 +68,15 @@ fn set_users(site: &Site, users: &[(&str, &str)]) {
     let hash = cheap.hash_password_with_salt(PASSWORD.as_bytes(), b"sixteen of bytes").unwrap();
     let lines =
         users.iter().map(|(name, more)| format!("  {name}: {{password: '{hash}', {more}}}\n"));
-    site.write("bibpipe.yaml", format!("users:\n{}", String::from_iter(lines)));
+    let before = fs::read_to_string(site.path("bibpipe.yaml")).unwrap_or_default();
+    let database = before.lines().find(|line| line.starts_with("database:")).unwrap_or_default();
+    replace_settings(site, &format!("{database}\nusers:\n{}", String::from_iter(lines)));
+}
+
+/// In one step, as a service that saw the file empty would end every session.
+fn replace_settings(site: &Site, text: &str) {
+    site.write("bibpipe.new", text);
+    fs::rename(site.path("bibpipe.new"), site.path("bibpipe.yaml")).unwrap();
 }
 
 fn read(site: &Site, path: &str) -> String {

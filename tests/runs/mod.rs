@@ -14,7 +14,7 @@ mod model;
 mod power_cut;
 mod real_deliveries;
 mod refusals;
-mod released;
+pub mod released;
 mod renames;
 mod reports;
 mod scenario;

@@ -17,7 +17,7 @@ fn unpacked(path: &Path) -> Vec<u8> {
 }
 
 /// Gives what `export` gave then.
-fn lay_out_0_1_0(site: &Site) -> String {
+pub fn lay_out_0_1_0(site: &Site) -> String {
     let release = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/0.1.0");
     site.write("var/catalog.sqlite", unpacked(&release.join("catalog.sqlite.gz")));
     for pipe in fs::read_dir(release.join("pipes")).unwrap().map(Result::unwrap) {
@@ -30,7 +30,7 @@ fn lay_out_0_1_0(site: &Site) -> String {
 }
 
 /// Puts the released SQLite catalog's rows into the released PostgreSQL tables.
-fn copy_to_postgres(site: &Site) {
+pub fn copy_to_postgres(site: &Site) {
     let url = crate::support::empty_postgres();
     let mut postgres = PgConnection::establish(&url).unwrap();
     let tables = concat!(

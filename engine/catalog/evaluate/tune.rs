@@ -16,7 +16,7 @@ use crate::{
     matching::{self, Example, LinePoints, MatchKey, Matching, Outcome, Partition, Values},
     model::{Level, Mistake, Name, RecordKey, SiteFiles, SourceCode, names},
     run::dedup_frbr::{self, KeyIndex},
-    site::Site,
+    site::{AuditEvent, Site},
     store::Store,
 };
 
@@ -139,7 +139,12 @@ impl Tuning {
 
     /// Never replaces a profile, and writes none if no points change. With no `name`, takes the
     /// first free one of tuned, tuned_2 and so on.
-    pub fn write_profile(&mut self, name: Option<Name>, site: &Site) -> Result<()> {
+    pub fn write_profile(
+        &mut self,
+        name: Option<Name>,
+        site: &Site,
+        store: &mut Store,
+    ) -> Result<()> {
         if self.changes.is_empty() {
             return Ok(());
         }
@@ -172,6 +177,7 @@ impl Tuning {
         fs::create_dir_all(site.root.join(FOLDER))
             .and_then(|()| disk::write_bytes(&site.root.join(&file), text))
             .with_context(|| format!("{file} can't be written"))?;
+        site.audit(AuditEvent::Tuned(&file), store)?;
         (self.profile, self.file) = (Some(name), Some(file));
         Ok(())
     }

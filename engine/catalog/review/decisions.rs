@@ -13,7 +13,7 @@ use crate::{
     model::{Level, Mistake, RecordId, RecordKey, SiteFile, SiteFiles},
     publish::CatalogRecord,
     run::dedup_frbr::{self, trial_groups},
-    site::Site,
+    site::{AuditEvent, Site},
     store::Store,
 };
 
@@ -193,25 +193,29 @@ impl GroupMember {
 
 /// Adds it to the overrides file, unless that says so already.
 pub fn save(decision: &Override, site: &Site, store: &mut Store) -> Result<()> {
-    edit(site, store, |file| match entries(file)?.iter().any(|entry| entry.covers(decision)) {
-        true => Ok(None),
-        false => Ok(Some(decision.add_to(file)?)),
+    edit(AuditEvent::Decided(decision), site, store, |file| {
+        match entries(file)?.iter().any(|entry| entry.covers(decision)) {
+            true => Ok(None),
+            false => Ok(Some(decision.add_to(file)?)),
+        }
     })
 }
 
 pub fn withdraw(decision: &Override, site: &Site, store: &mut Store) -> Result<()> {
-    edit(site, store, |file| Ok(Some(decision.remove_from(file)?)))
+    edit(AuditEvent::Withdrew(decision), site, store, |file| Ok(Some(decision.remove_from(file)?)))
 }
 
 fn edit(
+    event: AuditEvent,
     site: &Site,
     store: &mut Store,
     change: impl FnOnce(&SiteFile) -> Result<Option<String>>,
 ) -> Result<()> {
     // Holding the write transaction stops two decisions from overwriting each other.
-    store.write(|_| {
+    store.write(|store| {
         let file = overrides_file(site)?;
         let Some(text) = change(&file)? else { return Ok(()) };
+        site.audit(event, store)?;
         disk::write_bytes(&site.root.join(&*file.name), text)
             .with_context(|| format!("{} can't be written", file.name))
     })

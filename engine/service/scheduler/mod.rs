@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    model::{Mistake, Mistakes, PipeName, RunOptions, RunStatus, RunType},
+    model::{Mistake, Mistakes, PipeName, RunOptions, RunStatus, RunType, SourceCode},
     run::{notices, queue},
     site::{PipeSettings, Schedule, Site},
     store::{Setting, Store},
@@ -70,6 +70,17 @@ pub fn next_scheduled_run(
 ) -> Result<Option<Timestamp>> {
     let Some(schedule) = active_schedule(site, settings) else { return Ok(None) };
     Ok(due(site, schedule, LastScheduled::of(pipe, store)?.as_ref(), Timestamp::now()))
+}
+
+/// What to tell someone who is deleting a source's records, if a schedule will load them again.
+pub fn schedule_warning(site: &Site, source: &SourceCode) -> Option<String> {
+    site.pipes_of(source).into_iter().find_map(|(name, settings)| {
+        let schedule = active_schedule(site, &settings).filter(|_| settings.run_type.harvests())?;
+        Some(format!(
+            "The schedule of {name} ({schedule}) will bring the records back at its next run. \
+             To keep them out, disable the pipe first."
+        ))
+    })
 }
 
 #[derive(Default)]

@@ -1,6 +1,6 @@
 //! Who is calling, and what their token lets them do.
 
-use std::net::SocketAddr;
+use std::{net::SocketAddr, sync::Arc};
 
 use anyhow::Result;
 use axum::{
@@ -12,7 +12,8 @@ use subtle::ConstantTimeEq;
 
 use super::{ApiResult, App, Problem};
 use crate::{
-    model::{Mistake, Mistakes, PipeName, Run, RunId},
+    catalog::access::{Access, Scope},
+    model::{Actor, Interface, Mistake, Mistakes, PipeName, Run, RunId},
     site::{Permission, Site, Token},
     store::Store,
     web::access_control,
@@ -21,8 +22,12 @@ use crate::{
 const MIN_SECRET_LENGTH: usize = 16;
 const WHOLE_SITE: &str = "*";
 
-/// The caller's token. `None` is a local caller on a site that has no access control.
-pub struct Caller(Option<Token>);
+#[derive(Clone)]
+pub struct Caller {
+    /// `None` for a local caller on a site that has no access control.
+    token: Option<Token>,
+    pub access: Arc<Access>,
+}
 
 fn secret_of(token: &Token) -> Result<String, Mistake> {
     let secret = token.secret.reveal()?.trim().to_owned();
@@ -95,19 +100,29 @@ impl FromRequestParts<App> for Caller {
             let token = token.map(|token| token.name.to_string());
             tracing::info!(method, path, from, token, "request");
         }
-        Ok(Self(token.cloned()))
+        let access = match own_pipes(token).map(|pipes| Scope::Pipes(pipes.to_vec())) {
+            Some(scope) => app.blocking(|site, store| Access::of(scope, site, store)).await?,
+            None => Access::whole_site(),
+        };
+        Ok(Self { token: token.cloned(), access: Arc::new(access) })
     }
 }
 
+fn own_pipes(token: Option<&Token>) -> Option<&[String]> {
+    let pipes = token.map(|token| token.pipes.as_slice());
+    pipes.filter(|pipes| !pipes.iter().any(|pipe| pipe == WHOLE_SITE))
+}
+
 impl Caller {
-    pub fn sees(&self, pipe: &str) -> bool {
-        self.own_pipes().is_none_or(|own| own.iter().any(|own| own == pipe))
+    /// The site to change things through, so that the audit log names the caller.
+    pub fn acting_on(&self, site: &Site) -> Site {
+        let name = self.token.as_ref().map(|token| token.name.to_string());
+        site.acting_as(Actor { name, via: Interface::Api, owner: None })
     }
 
     /// `None` for all of them.
     pub fn own_pipes(&self) -> Option<&[String]> {
-        let pipes = self.0.as_ref().map(|token| token.pipes.as_slice());
-        pipes.filter(|pipes| !pipes.iter().any(|pipe| pipe == WHOLE_SITE))
+        own_pipes(self.token.as_ref())
     }
 
     pub fn needs_whole_site(&self) -> ApiResult<()> {
@@ -118,7 +133,7 @@ impl Caller {
     }
 
     pub fn may(&self, permission: Permission) -> ApiResult<()> {
-        match &self.0 {
+        match &self.token {
             Some(token) if permission != Permission::Read && !token.may.contains(&permission) => {
                 Err(forbidden(format!("token {} has no `may: {permission}`", token.name)))
             }
@@ -129,23 +144,24 @@ impl Caller {
     /// A pipe that the caller may act on. The error doesn't reveal whether other pipes exist.
     pub fn pipe(&self, permission: Permission, name: &str, site: &Site) -> ApiResult<PipeName> {
         self.may(permission)?;
-        if !self.sees(name) {
+        if !self.access.owns_pipe(name) {
             return Err(forbidden(format!("the token is not for pipe {name:?}")));
         }
         let known = site.pipe_names();
         name.parse().ok().filter(|_| known.iter().any(|known| known == name)).ok_or_else(|| {
-            let visible = known.iter().map(String::as_str).filter(|pipe| self.sees(pipe));
+            let visible =
+                known.iter().map(String::as_str).filter(|pipe| self.access.owns_pipe(pipe));
             Problem::not_found(Mistake::unknown("pipe", name, visible))
         })
     }
 
     pub fn run(&self, permission: Permission, id: RunId, store: &mut Store) -> Result<Run> {
         self.may(permission)?;
-        let run = store.run(id)?.filter(|run| self.sees(&run.pipe));
+        let run = store.run(id)?.filter(|run| self.access.owns_run(run));
         Ok(run.ok_or_else(|| Problem::not_found(format!("there is no run {id}")))?)
     }
 }
 
-fn forbidden(cause: String) -> Problem {
+pub fn forbidden(cause: String) -> Problem {
     Problem::new(StatusCode::FORBIDDEN, cause)
 }

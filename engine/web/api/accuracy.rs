@@ -96,7 +96,7 @@ pub async fn tune(
         let mut found =
             tune::tune(LabelFile::sent(&body), &sources, site, store).map_err(refusal)?;
         if name.is_some() {
-            found.write_profile(name, site)?;
+            found.write_profile(name, &caller.acting_on(site), store)?;
         }
         Ok(found)
     });

@@ -35,7 +35,8 @@ pub async fn headings(
     let response = app.blocking(move |site, store| {
         let unknown = || Problem::not_found("there is no such source with `authorities`");
         let source: SourceCode = source.parse().map_err(|_| unknown())?;
-        let is_own = site.pipes_of(&source).iter().all(|(pipe, _)| caller.sees(pipe));
+        let is_own = caller.access.owns_source(&source)
+            && site.pipes_of(&source).iter().all(|(pipe, _)| caller.access.owns_pipe(pipe));
         ensure!(is_own && is_controlled(site, &source), unknown());
         let filter = Filter { status, kind, vocabulary };
         let mut report = HeadingReport::of(site, &source, &filter, store)?;

@@ -13,7 +13,7 @@ use super::{
     status::{self, ScheduledPipe},
 };
 use crate::{
-    catalog::{report, status::SourceStatus},
+    catalog::{access::Access, report, status::SourceStatus},
     model::{Run, RunStatus},
     run::{self, notices::Notice},
     site::Site,
@@ -56,7 +56,8 @@ fn labels(pairs: &[(&str, &str)]) -> String {
 }
 
 fn page(site: &Site, store: &mut Store) -> Result<String> {
-    let (mut page, status) = (MetricsText::default(), status::of_site(site, store)?);
+    let (mut page, status) =
+        (MetricsText::default(), status::of_site(&Access::whole_site(), site, store)?);
     let version = labels(&[("version", env!("CARGO_PKG_VERSION"))]);
     page.gauge("build_info", "The version of bibpipe.", [(version, 1)]);
     let is_on = u8::from(status.scheduler_enabled);

@@ -2,6 +2,7 @@
 
 mod access;
 mod accuracy;
+mod audit;
 mod headings;
 mod metrics;
 mod overlap;
@@ -13,6 +14,7 @@ mod runs;
 mod search;
 mod status;
 mod submissions;
+mod transfer;
 
 pub use access::check_tokens;
 use axum::{
@@ -54,6 +56,8 @@ pub fn routes() -> Router<App> {
         .route("/api/groups/{id}", get(records::group))
         .route("/api/works/{id}", get(records::work))
         .route("/api/sources/{source}/headings", get(headings::headings))
+        .route("/api/sources/{source}/transfer", post(transfer::transfer))
+        .route("/api/audit", get(audit::log))
         .route("/api/overlap", get(overlap::overlap))
         .route("/api/review", get(review::queue))
         .route("/api/review/sample", get(accuracy::sample))

@@ -300,6 +300,45 @@ paths:
                         examples: {type: array, items: {type: string}}
             text/csv: {schema: {type: string}}
         default: *problem
+  /api/sources/{source}/transfer:
+    post:
+      operationId: transferSource
+      summary: "Gives a source's records and runs to the owner that its pipes now name. Needs a token for the whole site, with `may: administer`"
+      parameters:
+        - {name: source, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: It is transferred.
+          content: {application/json: {schema: {type: object, required: [source, to], properties: {source: {type: string}, to: {type: string}}}}}
+        default: *problem
+  /api/audit:
+    get:
+      operationId: listAuditEntries
+      summary: "Who did what, newest first. Needs a token for the whole site, with `may: administer`"
+      parameters:
+        - {name: run, in: query, schema: {type: integer}}
+        - {name: before, in: query, description: The number of the last entry that you have., schema: {type: integer}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 1000, default: 50}}
+      responses:
+        "200":
+          description: The entries.
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  type: object
+                  required: [number, time, user, via, action, pipe, run, text]
+                  properties:
+                    number: {type: integer}
+                    time: {type: string, format: date-time}
+                    user: {type: [string, "null"], description: "The console user, the token or the system account."}
+                    via: {type: string, enum: [command_line, api, console]}
+                    action: {type: string, enum: [run, submit, undo, resume, suspend, terminate, define_pipe, edit_pipe, delete_pipe, transfer, decide, withdraw, purge, tune]}
+                    pipe: {type: [string, "null"]}
+                    run: {type: [integer, "null"]}
+                    text: {type: string}
+        default: *problem
   /api/works/{id}:
     get:
       operationId: getWork

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::{ApiResult, App, Problem, access::Caller};
 use crate::{
     catalog::{
-        failed::{self, FailedRecord},
+        failed::FailedRecord,
         history::{self, Version},
         show::{self, ShowResult},
     },
@@ -22,7 +22,7 @@ pub async fn record(
     caller: Caller,
     Path(id): Path<String>,
 ) -> ApiResult<Json<ShowResult>> {
-    let id = own_record(&app, &caller, &id)?;
+    let id = own_record(&app, &caller, &id).await?;
     find(app, "record", id.to_string()).await
 }
 
@@ -40,7 +40,7 @@ pub async fn history(
     Path(id): Path<String>,
     Query(between): Query<Between>,
 ) -> ApiResult<Json<Vec<Version>>> {
-    let id = own_record(&app, &caller, &id)?;
+    let id = own_record(&app, &caller, &id).await?;
     let mut versions = versions(&app, id).await?;
     match (between.from, between.to) {
         (None, None) => {}
@@ -61,9 +61,11 @@ pub async fn purge_history(
     Path(id): Path<String>,
 ) -> ApiResult<Json<Vec<Version>>> {
     caller.may(Permission::Run)?;
-    let id = own_record(&app, &caller, &id)?;
+    let id = own_record(&app, &caller, &id).await?;
     versions(&app, id.clone()).await?;
-    let id = app.blocking(move |_, store| history::purge(id.as_str(), store)).await?;
+    let id = app
+        .blocking(move |site, store| history::purge(id.as_str(), &caller.acting_on(site), store))
+        .await?;
     Ok(Json(versions(&app, id).await?))
 }
 
@@ -75,15 +77,17 @@ async fn versions(app: &App, id: RecordId) -> ApiResult<Vec<Version>> {
     versions.await?.ok_or(missing)
 }
 
-/// The id of a record whose source is the caller's to read.
-fn own_record(app: &App, caller: &Caller, id: &str) -> ApiResult<RecordId> {
+/// The id of a record in one of the caller's sources, of which no other owner brought a version.
+async fn own_record(app: &App, caller: &Caller, id: &str) -> ApiResult<RecordId> {
     let id: RecordId = id.parse().map_err(Problem::bad_request)?;
-    let site = app.service.site();
-    let loads_it = |pipe: &String| {
-        let source = site.pipe_settings(pipe).ok().and_then(|(name, pipe)| pipe.source_of(&name));
-        source.as_deref() == Some(id.source())
-    };
-    if !caller.own_pipes().is_some_and(|own| own.iter().any(loads_it)) {
+    let access = &caller.access;
+    if access.owns_source(id.source()) {
+        return Ok(id);
+    }
+    let is_own = access.loads_source(id.source())
+        && (versions(app, id.clone()).await?.iter())
+            .all(|version| access.owns_records(id.source(), &version.pipe));
+    if !is_own {
         caller.needs_whole_site()?;
     }
     Ok(id)
@@ -131,7 +135,7 @@ pub async fn failed(
     Path(pipe): Path<String>,
 ) -> ApiResult<Json<Vec<FailedRecord>>> {
     let failed = app.blocking(move |site, store| {
-        failed::failed_records(site, &caller.pipe(Permission::Read, &pipe, site)?, store)
+        caller.access.failed_records(site, &caller.pipe(Permission::Read, &pipe, site)?, store)
     });
     Ok(Json(failed.await?))
 }

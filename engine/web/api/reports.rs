@@ -123,7 +123,8 @@ pub async fn day(
     let day = day.ok_or(Problem::bad_request("write the day as 2026-03-31"))?;
     let response = app.blocking(move |site, store| {
         let pipe = caller.pipe(Permission::Read, &pipe, site)?;
-        let runs = deliveries::runs_of_day(site, &pipe, day, store)?;
+        let mut runs = deliveries::runs_of_day(site, &pipe, day, store)?;
+        runs.retain(|run| caller.access.owns_run(run));
         if params.format == Format::Csv {
             return csv(site, &runs, &format!("{pipe}-{day}"), store);
         }

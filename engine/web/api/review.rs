@@ -96,7 +96,7 @@ pub async fn decide(
         if dry_run || !proposal.is_new {
             return Ok((StatusCode::OK, Json(proposal)));
         }
-        decisions::save(&proposal.decision, site, store)?;
+        decisions::save(&proposal.decision, &caller.acting_on(site), store)?;
         Ok((StatusCode::CREATED, Json(proposal)))
     });
     Ok(decided.await?)
@@ -112,7 +112,8 @@ pub async fn withdraw(
     let withdrawn = app.blocking(move |site, store| {
         let saved = decisions::list(site, store)?.into_iter().find(|saved| saved.decision.id == id);
         let saved = saved.ok_or(Problem::not_found(format!("no decision has the id {id:?}")))?;
-        decisions::withdraw(&saved.decision, site, store).map(|()| saved.decision)
+        decisions::withdraw(&saved.decision, &caller.acting_on(site), store)
+            .map(|()| saved.decision)
     });
     Ok(Json(withdrawn.await?))
 }

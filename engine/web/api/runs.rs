@@ -11,11 +11,15 @@ use axum::{
 };
 use serde::{Deserialize, de::DeserializeOwned};
 
-use super::{ApiResult, App, Problem, access::Caller};
+use super::{
+    ApiResult, App, Problem,
+    access::{Caller, forbidden},
+};
 use crate::{
     catalog::report::{self, Report},
     model::{LastStage, Moment, Run, RunId, RunOptions, RunType},
     run::{self, Observer, queue},
+    service::schedule_warning,
     site::{Permission, Site},
 };
 
@@ -49,7 +53,7 @@ pub async fn history(
         };
         let mut runs = Vec::new();
         for pipe in pipes {
-            runs.extend(report::history(Some(&pipe), limit, store)?);
+            runs.extend(caller.access.runs(&pipe, limit, store)?);
         }
         runs.sort_by_key(|run| Reverse(run.id));
         runs.truncate(limit as usize);
@@ -60,7 +64,7 @@ pub async fn history(
 
 pub async fn queue(State(app): State<App>, caller: Caller) -> ApiResult<Json<Vec<Run>>> {
     let runs = app.blocking(move |_, store| {
-        let own = queue::waiting(store)?.into_iter().filter(|run| caller.sees(&run.pipe));
+        let own = queue::waiting(store)?.into_iter().filter(|run| caller.access.owns_run(run));
         own.map(|run| run::current_status(run, store)).collect()
     });
     Ok(Json(runs.await?))
@@ -121,10 +125,18 @@ pub async fn start(
             !params.failed_only || run_type == RunType::NoHarvest,
             Problem::bad_request("`failed_only` is for the type no_harvest")
         );
+        if run_type == RunType::DeleteSource || params.run_type == Some(RunType::DeleteAndReload) {
+            let source = pipe.source()?;
+            let cause = format!("the source {source} has another owner too");
+            ensure!(caller.access.owns_source(source), forbidden(cause));
+        }
         if run_type == RunType::DeleteSource {
             let source = pipe.source()?;
-            let cause =
-                format!("this removes every record of the source; add \"confirm\": \"{source}\"");
+            let schedule = schedule_warning(site, source).map(|text| format!(". {text}"));
+            let cause = format!(
+                "this removes every record of the source; add \"confirm\": \"{source}\"{}",
+                schedule.unwrap_or_default()
+            );
             ensure!(params.confirm.as_deref() == Some(&**source), Problem::bad_request(cause));
         }
         let options = RunOptions {
@@ -139,7 +151,7 @@ pub async fn start(
             failed_only: params.failed_only,
             ..RunOptions::default()
         };
-        queue::enqueue(site, &pipe, options, store)
+        queue::enqueue(&caller.acting_on(site), &pipe, options, store)
     });
     queued(&app, run.await?)
 }
@@ -168,7 +180,7 @@ pub async fn resume(
     let more = RunOptions { allow_deletions, allow_changes, skip_files, ..RunOptions::default() };
     let run = app.blocking(move |site, store| {
         caller.run(Permission::Run, id, store)?;
-        queue::resume(site, id, &more, store)
+        queue::resume(&caller.acting_on(site), id, &more, store)
     });
     queued(&app, run.await?)
 }
@@ -193,7 +205,7 @@ pub async fn undo(
         caller.pipe(Permission::Run, &pipe.name, site)?;
         match dry_run {
             true => Ok(run::dry_run(site, &pipe, options, &Observer::default())?.0),
-            false => queue::enqueue(site, &pipe, options, store),
+            false => queue::enqueue(&caller.acting_on(site), &pipe, options, store),
         }
     });
     if dry_run { Ok((StatusCode::OK, Json(run.await?))) } else { queued(&app, run.await?) }
@@ -218,8 +230,8 @@ async fn stop(
     id: RunId,
     how: impl FnOnce(&Site) -> Result<Run> + Send + 'static,
 ) -> RunResponse {
+    let site = caller.acting_on(&app.service.site());
     let before = app.blocking(move |_, store| caller.run(Permission::Run, id, store)).await?;
-    let site = app.service.site();
     let stopping = tokio::task::spawn_blocking(move || how(&site));
     Ok(match tokio::time::timeout(STOP_TIMEOUT, stopping).await {
         Ok(stopped) => (StatusCode::OK, Json(stopped.map_err(anyhow::Error::from)??)),

@@ -10,7 +10,10 @@ use serde_json::{Value, json};
 
 use super::{ApiResult, App, Problem, access::Caller};
 use crate::{
-    catalog::status::{self, PipeStatus, SourceStatus},
+    catalog::{
+        access::Access,
+        status::{self, PipeStatus, SourceStatus},
+    },
     service,
     site::Site,
     store::Counter,
@@ -34,8 +37,8 @@ pub struct ScheduledPipe {
     pub next_run: Option<Timestamp>,
 }
 
-pub fn of_site(site: &Site, store: &mut Store) -> Result<Status> {
-    let status::Status { pipes, sources } = status::status(site, store)?;
+pub fn of_site(access: &Access, site: &Site, store: &mut Store) -> Result<Status> {
+    let status::Status { pipes, sources } = access.status(site, store)?;
     let pipes = pipes.into_iter().map(|status| {
         let Ok((name, settings)) = site.pipe_settings(&status.pipe) else {
             return Ok(ScheduledPipe { status, schedule: None, next_run: None });
@@ -52,13 +55,7 @@ pub fn of_site(site: &Site, store: &mut Store) -> Result<Status> {
 }
 
 pub async fn status(State(app): State<App>, caller: Caller) -> ApiResult<Json<Status>> {
-    let mut status = app.blocking(of_site).await?;
-    status.pipes.retain(|pipe| caller.sees(&pipe.status.pipe));
-    if caller.own_pipes().is_some() {
-        status.sources.iter_mut().for_each(|source| source.pipes.retain(|pipe| caller.sees(pipe)));
-        status.sources.retain(|source| !source.pipes.is_empty());
-    }
-    Ok(Json(status))
+    Ok(Json(app.blocking(move |site, store| of_site(&caller.access, site, store)).await?))
 }
 
 /// Needs no token, and so tells no more than it must.

@@ -81,7 +81,7 @@ pub async fn submit(
         let pipe = site.pipe(&pipe)?;
         ensure!(pipe.settings.enabled, Mistake::new(format!("pipe {} is disabled", pipe.name)));
         let sent = Submission { name: &name, is_deletion_list: deletions, body: &body };
-        submission::submit(site, &pipe, &sent, store)
+        submission::submit(&caller.acting_on(site), &pipe, &sent, store)
     });
     let id = run.await?.id;
     app.service.wake_workers();

@@ -8,10 +8,11 @@ use maud::{Markup, html};
 
 use super::{
     reply::not_found,
-    sessions::{COOKIE, Sessions},
+    sessions::{COOKIE, SignIns},
 };
 use crate::{
-    model::{PipeName, Run, SourceCode},
+    catalog::access::Access,
+    model::{Owner, PipeName, Run, SourceCode},
     service::Service,
     site::{Role, Site},
     store::Store,
@@ -41,7 +42,8 @@ pub struct RequestContext<'a> {
     pub service: &'a Service,
     pub site: &'a Site,
     pub store: &'a mut Store,
-    pub sessions: &'a Sessions,
+    pub sign_ins: &'a SignIns,
+    pub access: &'a Access,
     pub user: &'a CurrentUser,
     pub request: &'a Request,
 }
@@ -51,9 +53,8 @@ impl CurrentUser {
         self.role >= Some(role)
     }
 
-    pub fn owns(&self, owner: Option<&str>) -> bool {
-        let folded = |name: &str| name.trim().to_lowercase();
-        self.owner.as_deref().is_none_or(|own| Some(folded(own)) == owner.map(folded))
+    pub fn owner(&self) -> Option<Owner> {
+        self.owner.as_deref().map(Owner::new)
     }
 
     pub fn token(&self) -> Markup {
@@ -125,43 +126,28 @@ impl<'a> RequestContext<'a> {
             .ok_or_else(|| not_found(format!("there is no such {name}")))?)
     }
 
-    /// A pipe that is broken or gone has no known owner, so only users without an `owner` may use
-    /// it.
-    pub fn owns_pipe(&self, name: &str) -> bool {
-        self.user.owner.is_none()
-            || self
-                .site
-                .pipe_settings(name)
-                .is_ok_and(|(_, pipe)| self.user.owns(pipe.owner.as_deref()))
-    }
-
-    /// To act on a whole source, the user must own all of its pipes.
-    pub fn owns_source(&self, source: &SourceCode) -> bool {
-        self.user.owner.is_none() || {
-            let pipes = self.site.pipes_of(source);
-            !pipes.is_empty() && pipes.iter().all(|(_, pipe)| self.user.owns(pipe.owner.as_deref()))
-        }
-    }
-
     /// The pipe in the path. Another owner's is answered as if it were not there.
     pub fn pipe(&self) -> Result<PipeName> {
         self.own_pipe(self.path_param("pipe")?)
     }
 
     pub fn own_pipe(&self, name: PipeName) -> Result<PipeName> {
-        match self.site.pipe_names().iter().any(|known| **known == *name) && self.owns_pipe(&name) {
+        match self.site.pipe_names().iter().any(|known| **known == *name)
+            && self.access.owns_pipe(&name)
+        {
             true => Ok(name),
             false => Err(not_found("there is no such pipe").into()),
         }
     }
 
     pub fn run(&mut self) -> Result<Run> {
-        let run = self.store.run(self.path_param("run")?)?.filter(|run| self.owns_pipe(&run.pipe));
+        let run = self.store.run(self.path_param("run")?)?.filter(|run| self.access.owns_run(run));
         Ok(run.ok_or_else(|| not_found("there is no such run"))?)
     }
 
     pub fn source(&self) -> Result<SourceCode> {
-        let source = Some(self.path_param("source")?).filter(|source| self.owns_source(source));
+        let source = Some(self.path_param::<SourceCode>("source")?)
+            .filter(|source| self.access.owns_source(source));
         Ok(source.ok_or_else(|| not_found("there is no such source"))?)
     }
 }

@@ -17,7 +17,8 @@ use crate::{
         SourceCode, yaml::Node,
     },
     run::{self, Observer},
-    site::{Pipe, Site},
+    service::schedule_warning,
+    site::{Ownership, Pipe, Site},
 };
 
 /// A run stops at its next checkpoint. The request waits this long for that, then redirects to the
@@ -75,7 +76,7 @@ pub fn retry(context: &mut RequestContext) -> Result<Reply> {
 pub fn delete_source(context: &mut RequestContext) -> Result<Reply> {
     let source = context.source()?;
     ensure!(
-        context.site.pipes_of(&source).is_empty(),
+        Ownership::read(context.site, context.store)?.pipes_of(&source).next().is_none(),
         conflict("the source has a pipe; delete it from that pipe's page")
     );
     confirm_source(context, &source)?;
@@ -84,8 +85,8 @@ pub fn delete_source(context: &mut RequestContext) -> Result<Reply> {
 
 pub fn confirm_source(context: &RequestContext, source: &SourceCode) -> Result<()> {
     ensure!(
-        context.owns_source(source),
-        forbidden(format!("another owner's pipe loads the source {source} too"))
+        context.access.owns_source(source),
+        forbidden(format!("the source {source} has another owner too"))
     );
     let mistake =
         Mistake::new("this was not confirmed").fix(format!("type the source's code, {source}"));
@@ -99,7 +100,9 @@ pub fn confirm(context: &RequestContext) -> Result<()> {
 }
 
 pub fn resume(context: &mut RequestContext) -> Result<Reply> {
-    let id = context.run()?.id;
+    let Run { id, pipe, run_type, .. } = context.run()?;
+    let may_use_pipe = run_type == RunType::DeleteSource || context.access.owns_pipe(&pipe);
+    ensure!(may_use_pipe, conflict(format!("you no longer have a pipe called {pipe}")));
     let more = RunOptions {
         allow_deletions: !context.field("allow_deletions").is_empty(),
         allow_changes: !context.field("allow_changes").is_empty(),
@@ -130,7 +133,7 @@ fn stop(
     id: RunId,
     how: fn(&Site, RunId) -> Result<Run>,
 ) -> Result<Reply> {
-    let (site, (tell, told)) = (Site::open(&context.site.root)?, mpsc::channel());
+    let (site, (tell, told)) = (context.site.clone(), mpsc::channel());
     thread::spawn(move || tell.send(how(&site, id)).is_ok());
     match told.recv_timeout(STOP_TIMEOUT) {
         Ok(stopped) => stopped.map(|_| to_run(id)),
@@ -257,7 +260,9 @@ pub fn maintenance(pipe: &Pipe, context: &RequestContext) -> Markup {
             ),
         ),
     ];
-    let source = pipe.source.as_ref().filter(|source| context.owns_source(source));
+    let source = pipe.source.as_ref().filter(|source| context.access.owns_source(source));
+    let schedule = source.and_then(|source| schedule_warning(context.site, source));
+    let schedule = schedule.map(|text| format!(" {text}")).unwrap_or_default();
     html! {
         h2 #maintenance { "Maintenance" }
         ul.card.tasks {
@@ -266,7 +271,7 @@ pub fn maintenance(pipe: &Pipe, context: &RequestContext) -> Markup {
                     li {
                         p { strong { (label) } " " code.muted { (run_type) } br; (about) }
                         @match warning.zip(source) {
-                            Some((warning, source)) => (confirm_with_source_code(label, warning, &action, run_type, source, context.user)),
+                            Some((warning, source)) => (confirm_with_source_code(label, &format!("{warning}{}", if run_type == RunType::DeleteSource { schedule.as_str() } else { "" }), &action, run_type, source, context.user)),
                             None => (context.user.button(label, "", &action, &[("type", &run_type.to_string())])),
                         }
                     }

@@ -21,7 +21,7 @@ const BYTES_SHOWN: usize = 4000;
 
 pub fn list(context: &mut RequestContext) -> Result<Reply> {
     let (name, page) = (context.pipe()?, context.page_number());
-    let records = failed::failed_records(context.site, &name, context.store)?;
+    let records = context.access.failed_records(context.site, &name, context.store)?;
     let mut formats = Vec::from_iter(records.iter().map(|record| record.format.to_string()));
     formats.sort();
     formats.dedup();
@@ -83,7 +83,7 @@ fn entry(record: &FailedRecord) -> Markup {
 
 pub fn download(context: &mut RequestContext) -> Result<Reply> {
     let (name, format) = (context.pipe()?, context.field("format"));
-    let mut records = failed::failed_records(context.site, &name, context.store)?;
+    let mut records = context.access.failed_records(context.site, &name, context.store)?;
     records.retain(|record| format.is_empty() || record.format.to_string() == format);
     ensure!(!records.is_empty(), not_found("there are no such failed records"));
     let ending = match records[0].format {

@@ -18,7 +18,7 @@ use crate::{
 /// Newest first. It is empty if another owner's pipe brought any of the versions.
 pub fn section(id: &RecordId, context: &mut RequestContext) -> Result<Markup> {
     let versions = history::history(id.as_str(), context.store)?;
-    if !versions.iter().all(|version| context.owns_pipe(&version.pipe)) {
+    if !versions.iter().all(|version| context.access.owns_records(id.source(), &version.pipe)) {
         return Ok(html! {});
     }
     let chosen = ["from", "to"].map(|name| context.field(name).parse().ok());
@@ -92,7 +92,9 @@ pub fn purge(context: &mut RequestContext) -> Result<Reply> {
     control::confirm(context)?;
     let id = context.field("id").to_owned();
     let versions = history::history(&id, context.store).map_err(not_found)?;
-    let is_own = versions.iter().all(|version| context.owns_pipe(&version.pipe));
+    let is_own = versions
+        .iter()
+        .all(|version| context.access.owns_records(version.id.source(), &version.pipe));
     ensure!(is_own, not_found("there is no such record"));
-    Ok(Reply::Redirect(record_address(history::purge(&id, context.store)?)))
+    Ok(Reply::Redirect(record_address(history::purge(&id, context.site, context.store)?)))
 }

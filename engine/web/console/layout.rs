@@ -10,7 +10,7 @@ use super::{
     context::CurrentUser,
     markup::{Severity, notice},
 };
-use crate::model::Fingerprint;
+use crate::{model::Fingerprint, site::Role};
 
 /// Each file's address, type and content.
 pub const ASSETS: [(&str, &str, &str); 3] = [
@@ -37,6 +37,7 @@ pub enum Section {
     Review,
     Overlap,
     Rules,
+    Audit,
 }
 
 /// Selects the success message after a form. An enum, as free text in the URL could be forged.
@@ -49,6 +50,7 @@ pub enum FormResult {
     Overruled,
     OverrideWaits,
     Withdrawn,
+    Transferred,
 }
 
 pub struct Page {
@@ -67,6 +69,10 @@ pub struct Layout {
 }
 
 impl Section {
+    fn role(self) -> Role {
+        if self == Self::Audit { Role::Administrator } else { Role::Viewer }
+    }
+
     fn link(self) -> (&'static str, &'static str) {
         match self {
             Self::Pipes => ("/", "Pipes"),
@@ -75,6 +81,7 @@ impl Section {
             Self::Review => ("/review", "Review"),
             Self::Overlap => ("/overlap", "Overlap"),
             Self::Rules => ("/rules", "Try rules"),
+            Self::Audit => ("/audit", "Audit log"),
         }
     }
 }
@@ -88,6 +95,7 @@ impl FormResult {
             Self::Overruled => "The override is saved, and a run was queued to apply it.",
             Self::OverrideWaits => "The override is saved. The next run applies it.",
             Self::Withdrawn => "The decision is withdrawn. A run regroups its records.",
+            Self::Transferred => "The source is transferred.",
         }
     }
 }
@@ -154,7 +162,7 @@ impl Layout {
         let CurrentUser { name, role, owner, .. } = &self.user;
         html! {
             nav aria-label="Main" {
-                @for section in Section::VARIANTS {
+                @for section in Section::VARIANTS.iter().filter(|section| self.user.is(section.role())) {
                     @let (address, label) = section.link();
                     a href=(address) aria-current=[(current == Some(*section)).then_some("page")] { (label) }
                 }

@@ -3,6 +3,7 @@
 //! Every request passes through [`answer`], which alone checks the session, the role and the form's
 //! token. The pages are plain functions, listed in [`routes::ROUTES`].
 
+mod audit;
 mod chart;
 mod context;
 mod control;
@@ -26,6 +27,7 @@ mod search;
 mod sessions;
 mod sign_in;
 mod sources;
+mod transfer;
 mod undo;
 
 use std::{net::SocketAddr, sync::Arc};
@@ -46,10 +48,15 @@ use self::{
     layout::{ASSETS, Layout},
     reply::{HttpError, Reply, forbidden, not_found},
     routes::{HttpMethod, ROUTES, Route},
-    sessions::Sessions,
+    sessions::SignIns,
 };
 use super::{App, access_control};
-use crate::site::Role;
+use crate::{
+    catalog::access::{Access, Scope},
+    model::{Actor, Interface},
+    site::{Role, Site},
+    store::Store,
+};
 
 const MAX_FORM_BYTES: usize = 1 << 20;
 
@@ -63,15 +70,21 @@ const HEADERS: [(HeaderName, &str); 3] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
+/// Writes now what the first requests would otherwise have to, perhaps waiting behind a run.
+pub fn prepare(site: &Site, store: &mut Store) -> Result<()> {
+    site.end_outdated_sessions(store)?;
+    sessions::shared_form_token(store).map(drop)
+}
+
 pub fn routes() -> Router<App> {
-    let (mut router, sessions) = (Router::new(), Arc::new(Sessions::default()));
+    let (mut router, sign_ins) = (Router::new(), Arc::new(SignIns::default()));
     for (path, kind, content) in ASSETS {
         let headers =
             [(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "max-age=31536000, immutable")];
         router = router.route(path, get((headers, content)));
     }
     for route in ROUTES {
-        let sessions = sessions.clone();
+        let sign_ins = sign_ins.clone();
         let method =
             if route.method == HttpMethod::Post { MethodFilter::POST } else { MethodFilter::GET };
         let handler = move |State(app),
@@ -85,7 +98,7 @@ pub fn routes() -> Router<App> {
             answer(
                 route,
                 app,
-                sessions,
+                sign_ins,
                 peer,
                 Request { uri, headers, path_params, fields: Vec::new() },
                 body,
@@ -102,15 +115,18 @@ pub fn routes() -> Router<App> {
 async fn answer(
     route: &'static Route,
     app: App,
-    sessions: Arc<Sessions>,
+    sign_ins: Arc<SignIns>,
     peer: SocketAddr,
     mut request: Request,
     body: Body,
 ) -> Response {
     let mut layout = Layout::default();
     let reply = async {
-        layout.user = identify(&app, &sessions, peer, &request)?;
-        let user = layout.user.clone();
+        let is_local = access_control::is_local(peer.ip(), &request.headers);
+        let cookie = request.cookie().to_owned();
+        let (user, shared_token) =
+            app.blocking(move |site, store| identify(&cookie, is_local, site, store)).await?;
+        layout.user = user.clone();
         if let Some(role) = route.role {
             if user.role.is_none() {
                 let next = request.uri.path_and_query().filter(|_| route.method == HttpMethod::Get);
@@ -124,7 +140,9 @@ async fn answer(
         request.fields = fields(route.method, &request.uri, body).await?;
         if route.method == HttpMethod::Post {
             let token = request.all("token").next().unwrap_or_default();
-            let is_own = bool::from(token.as_bytes().ct_eq(user.form_token.as_bytes()));
+            let is = |known: &str| bool::from(token.as_bytes().ct_eq(known.as_bytes()));
+            // A sign-in page may have stayed open while its user signed in at another.
+            let is_own = is(&user.form_token) || route.role.is_none() && is(&shared_token);
             ensure!(
                 is_own,
                 forbidden("this form is out of date; go back, load its page again, and repeat it")
@@ -133,11 +151,16 @@ async fn answer(
         layout.done = request.all("done").find_map(|done| done.parse().ok());
         let service = app.service.clone();
         app.blocking(move |site, store| {
+            let owner = user.owner();
+            let access =
+                Access::of(owner.clone().map_or(Scope::WholeSite, Scope::Owner), site, store)?;
+            let actor = Actor { name: user.name.clone(), via: Interface::Console, owner };
             (route.handler)(&mut RequestContext {
                 service: &service,
-                site,
+                site: &site.acting_as(actor),
                 store,
-                sessions: &sessions,
+                sign_ins: &sign_ins,
+                access: &access,
                 user: &user,
                 request: &request,
             })
@@ -148,24 +171,22 @@ async fn answer(
     (HEADERS, reply.into_response(&layout)).into_response()
 }
 
+/// Also gives the token of forms that are shown without a session.
 fn identify(
-    app: &App,
-    sessions: &Sessions,
-    peer: SocketAddr,
-    request: &Request,
-) -> Result<CurrentUser> {
-    let site = app.service.site();
-    if let Some(user) = sessions.current_user(request.cookie(), &site) {
-        return Ok(user);
-    }
+    cookie: &str,
+    is_local: bool,
+    site: &Site,
+    store: &mut Store,
+) -> Result<(CurrentUser, String)> {
+    let shared_token = sessions::shared_form_token(store)?;
     // `access_control::check_request` has run already, but `users` may have been emptied since.
-    let is_open =
-        site.settings.users.is_empty() && access_control::is_local(peer.ip(), &request.headers);
-    Ok(CurrentUser {
+    let is_open = site.settings.users.is_empty() && is_local;
+    let visitor = || CurrentUser {
         role: is_open.then_some(Role::Administrator),
-        form_token: sessions.shared_form_token()?,
+        form_token: shared_token.clone(),
         ..CurrentUser::default()
-    })
+    };
+    Ok((sessions::current_user(cookie, site, store)?.unwrap_or_else(visitor), shared_token))
 }
 
 async fn fields(method: HttpMethod, uri: &Uri, body: Body) -> Result<Vec<(String, String)>> {

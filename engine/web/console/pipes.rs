@@ -12,10 +12,7 @@ use super::{
     reply::{Reply, not_found},
 };
 use crate::{
-    catalog::{
-        report::history,
-        status::{self, PipeStatus, SourceStatus},
-    },
+    catalog::status::{PipeStatus, SourceStatus},
     model::{Counts, Run, RunType},
     service::next_scheduled_run,
     site::{Role, Site},
@@ -64,8 +61,7 @@ fn can_start(pipe: &PipeStatus, user: &CurrentUser) -> bool {
 }
 
 pub fn list(context: &mut RequestContext) -> Result<Reply> {
-    let (user, mut status) = (context.user, status::status(context.site, context.store)?);
-    status.pipes.retain(|pipe| user.owns(pipe.owner.as_deref()));
+    let (user, mut status) = (context.user, context.access.status(context.site, context.store)?);
     let severity = |pipe: &PipeStatus| state(pipe, &status.sources).0;
     status.pipes.sort_by_key(severity);
     let mut rows = Vec::new();
@@ -74,7 +70,7 @@ pub fn list(context: &mut RequestContext) -> Result<Reply> {
             .pipe
             .parse()
             .ok()
-            .map(|name| history(Some(&name), chart::RUNS as u32, context.store));
+            .map(|name| context.access.runs(&name, chart::RUNS as u32, context.store));
         rows.push(row(
             pipe,
             &runs.transpose()?.unwrap_or_default(),
@@ -86,12 +82,10 @@ pub fn list(context: &mut RequestContext) -> Result<Reply> {
     let need_attention =
         status.pipes.iter().filter(|pipe| severity(pipe) <= Severity::Warning).count();
     let busy = status.pipes.iter().filter(|pipe| severity(pipe) == Severity::Busy).count();
-    let own = status.sources.iter().filter(|source| {
-        user.owner.is_none()
-            || status.pipes.iter().any(|pipe| pipe.source.as_ref() == Some(&source.source))
-    });
-    let (live, failed) =
-        own.fold((0, 0), |sum, source| (sum.0 + source.live, sum.1 + source.failed));
+    let (live, failed) = status
+        .sources
+        .iter()
+        .fold((0, 0), |sum, source| (sum.0 + source.live, sum.1 + source.failed));
     let define = html! { @if user.is(Role::Administrator) { a.button.primary href="/define" { "Define a pipe" } } };
     let main = html! {
         (heading(&[], "Pipes", "Each pipe brings one source's records into the catalog. Those that need attention come first.", define))
@@ -174,14 +168,17 @@ const NOT_IN_A_NAME: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHAN
 
 pub fn one(context: &mut RequestContext) -> Result<Reply> {
     let (name, user, page) = (context.pipe()?, context.user, context.page_number());
-    let status = status::status(context.site, context.store)?;
+    let status = context.access.status(context.site, context.store)?;
     let pipe = status
         .pipes
         .iter()
         .find(|pipe| pipe.pipe == *name)
         .ok_or_else(|| not_found("there is no such pipe"))?;
-    let runs =
-        history(Some(&name), (page * RUNS_PER_PAGE + 1).max(chart::RUNS) as u32, context.store)?;
+    let runs = context.access.runs(
+        &name,
+        (page * RUNS_PER_PAGE + 1).max(chart::RUNS) as u32,
+        context.store,
+    )?;
     let (severity, state) = state(pipe, &status.sources);
     let source = source_of(pipe, &status.sources);
     let link = |page: usize| format!("/pipes/{name}?page={page}");
@@ -236,7 +233,7 @@ fn facts(pipe: &PipeStatus, source: Option<&SourceStatus>, context: &RequestCont
                 dt { "Source " (source.source) }
                 dd {
                     @let live = counted(source.live, "live record");
-                    @if context.owns_source(&source.source) { a href={ "/sources/" (source.source) } { (live) } } @else { (live) }
+                    @if context.access.owns_source(&source.source) { a href={ "/sources/" (source.source) } { (live) } } @else { (live) }
                 }
             }
             div { dt { "Failures" } dd { a href={ "/pipes/" (pipe.pipe) "/failed" } { (counted(source.failed + refused, "failed record")) } } }

@@ -39,7 +39,10 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
     };
     let id = context.field("id").to_owned();
     let mut former = show::former_members(&id, context.store)?;
-    former.retain(|record| record.state == RecordState::Live || context.owns_pipe(&record.pipe));
+    former.retain(|record| {
+        record.state == RecordState::Live
+            || context.access.owns_records(record.id.source(), &record.pipe)
+    });
     let main = html! {
         @if !former.is_empty() {
             (notice(Severity::Quiet, html! {
@@ -102,7 +105,7 @@ fn take_out_link(level: Level, id: &RecordId, context: &mut RequestContext) -> R
 
 fn record(view: &RecordView, context: &mut RequestContext) -> Result<Markup> {
     // Every user may see live records; only the owner may see suppressed or deleted ones.
-    let is_own = context.owns_pipe(&view.pipe);
+    let is_own = context.access.owns_records(view.id.source(), &view.pipe);
     ensure!(is_own || view.state == RecordState::Live, not_found("there is no such record"));
     let id = view.id.as_str();
     let actions = html! {

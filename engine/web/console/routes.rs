@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::{
-    context::RequestContext, control, define, explain, failed, headings, history, overlap, pipes,
-    records, reply::Reply, review, rules, runs, search, sign_in, sources, undo,
+    audit, context::RequestContext, control, define, explain, failed, headings, history, overlap,
+    pipes, records, reply::Reply, review, rules, runs, search, sign_in, sources, transfer, undo,
 };
 use crate::site::Role::{self, Administrator, Operator, Viewer};
 
@@ -65,6 +65,8 @@ pub const ROUTES: &[Route] = &[
     get("/sources/{source}/headings", Viewer, headings::show),
     get("/sources/{source}/headings.csv", Viewer, headings::download),
     post("/sources/{source}/delete", Operator, control::delete_source),
+    post("/sources/{source}/transfer", Administrator, transfer::transfer),
+    get("/audit", Administrator, audit::show),
     get("/catalog", Viewer, search::search),
     get("/record", Viewer, records::show),
     get("/overlap", Viewer, overlap::show),

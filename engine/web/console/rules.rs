@@ -31,9 +31,10 @@ pub fn try_rules(context: &mut RequestContext) -> Result<Reply> {
         .pipe_names()
         .into_iter()
         .filter_map(|name| context.site.pipe_settings(&name).ok());
-    let pipes = Vec::from_iter(settings.filter(|(_, pipe)| {
-        pipe.normalization.is_some() && context.user.owns(pipe.owner.as_deref())
-    }));
+    let pipes = Vec::from_iter(
+        settings
+            .filter(|(name, pipe)| pipe.normalization.is_some() && context.access.owns_pipe(name)),
+    );
     let (chosen, id, pasted) = (
         context.field("pipe"),
         context.field("id"),
@@ -107,7 +108,7 @@ fn tried(context: &mut RequestContext, id: &str, pasted: &str) -> Result<Preview
         let stored = context
             .store
             .record(&RecordId::new(source, id.strip_prefix(&format!("{source}.")).unwrap_or(id)))?;
-        let is_own = stored.is_some_and(|record| context.owns_pipe(&record.pipe));
+        let is_own = stored.is_some_and(|record| context.access.owns_records(source, &record.pipe));
         ensure!(is_own, not_found(format!("the pipe {name} has no record {id:?}")));
         Selection { file: None, ids: vec![id.to_owned()], limit: 1 }
     } else {

@@ -62,6 +62,7 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
             (findings(&report))
             (files(&report, context))
             (field_changes(&detail.fields))
+            (super::audit::of_run(run.id, context)?)
         }
     };
     Ok(Page::new(title, Section::Pipes, main).live(run_severity(run) == Severity::Busy).into())
@@ -283,7 +284,12 @@ pub fn harvested_file(context: &mut RequestContext) -> Result<Reply> {
         .files
         .get(context.path_param::<usize>("file")?)
         .ok_or_else(|| not_found("there is no such file"))?;
+    // A run also loads the deliveries that its source's other pipes left waiting.
+    let harvest = context.store.run(file.harvested_by)?;
+    let is_own =
+        harvest.map_or(context.access.is_whole_site(), |run| context.access.owns_run(&run));
     let path = report::kept_file(context.site, file)
+        .filter(|_| is_own)
         .ok_or_else(|| not_found("the file is no longer kept"))?;
     Ok(Reply::file(file.name.clone(), File::open(path)?))
 }

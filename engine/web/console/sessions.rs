@@ -1,18 +1,21 @@
-//! Who is signed in. Sessions live in memory, so a restart signs everyone out.
+//! Who is signed in. Sessions are kept in the catalog, so they outlast a restart and work on every
+//! machine that shares it.
 
 use std::{
     collections::HashMap,
-    sync::{Mutex, MutexGuard, OnceLock, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
 
 use anyhow::{Result, anyhow};
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use jiff::Timestamp;
 
 use super::context::CurrentUser;
 use crate::{
-    model::Fingerprint,
-    site::{HashedPassword, Site},
+    model::{Fingerprint, digest},
+    site::Site,
+    store::{Setting, Store},
 };
 
 pub const COOKIE: &str = "bibpipe_session";
@@ -21,21 +24,12 @@ const LIFETIME: Duration = Duration::from_hours(12);
 const MAX_TRIES: u32 = 5;
 const TRIES_WINDOW: Duration = Duration::from_mins(1);
 
-struct Session {
-    name: String,
-    /// A changed password ends the session.
-    password: HashedPassword,
-    form_token: String,
-    began: Instant,
-}
-
+/// Checks passwords, and limits how often.
 #[derive(Default)]
-pub struct Sessions {
-    open: Mutex<HashMap<String, Session>>,
+pub struct SignIns {
     tries: Mutex<HashMap<i64, (Instant, u32)>>,
     /// Argon2 takes 19 MB a time, so passwords are checked one by one.
     checking: Mutex<()>,
-    shared_form_token: OnceLock<String>,
 }
 
 pub enum SignInResult {
@@ -56,28 +50,41 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Sessions {
-    /// For forms shown without a session: signing in, and a site that has no users.
-    pub fn shared_form_token(&self) -> Result<String> {
-        let fresh = random_token()?;
-        Ok(self.shared_form_token.get_or_init(|| fresh).clone())
+/// For forms shown without a session: signing in, and a site that has no users.
+pub fn shared_form_token(store: &mut Store) -> Result<String> {
+    if let Some(token) = store.setting(Setting::FormToken)? {
+        return Ok(token);
     }
+    store.write(|store| {
+        let token = store.setting(Setting::FormToken)?.map_or_else(random_token, Ok)?;
+        store.set_setting(Setting::FormToken, &token).map(|()| token)
+    })
+}
 
-    /// The role and owner come from the current settings, so a change of `users` needs no new
-    /// session.
-    pub fn current_user(&self, cookie: &str, site: &Site) -> Option<CurrentUser> {
-        let open = locked(&self.open);
-        let session = open.get(cookie).filter(|session| session.began.elapsed() < LIFETIME)?;
-        let user = site.settings.users.get(&session.name)?;
-        (user.password == session.password).then(|| CurrentUser {
-            name: Some(session.name.clone()),
-            role: Some(user.role),
-            owner: user.owner.clone(),
-            form_token: session.form_token.clone(),
-        })
-    }
+/// The role and owner come from the current settings, so a change of them needs no new session.
+pub fn current_user(cookie: &str, site: &Site, store: &mut Store) -> Result<Option<CurrentUser>> {
+    site.end_outdated_sessions(store)?;
+    let Some(login) = store.session(&digest(cookie))? else { return Ok(None) };
+    Ok(site.user_of(&login).map(|user| CurrentUser {
+        name: Some(login.0),
+        role: Some(user.role),
+        owner: user.owner.clone(),
+        form_token: digest(&format!("form {cookie}")),
+    }))
+}
 
-    pub fn begin(&self, name: &str, password: &str, site: &Site) -> Result<SignInResult> {
+pub fn end(cookie: &str, store: &mut Store) -> Result<()> {
+    store.end_session(&digest(cookie))
+}
+
+impl SignIns {
+    pub fn begin(
+        &self,
+        name: &str,
+        password: &str,
+        site: &Site,
+        store: &mut Store,
+    ) -> Result<SignInResult> {
         let users = &site.settings.users;
         let name = name.trim();
         let key = Fingerprint::of(name.to_lowercase()).0;
@@ -94,21 +101,9 @@ impl Sessions {
         };
         let Some((name, user)) = found.filter(|_| is_right) else { return Ok(SignInResult::Wrong) };
         locked(&self.tries).remove(&key);
-        let cookie = random_token()?;
-        let session = Session {
-            name: name.clone(),
-            password: user.password.clone(),
-            form_token: random_token()?,
-            began: Instant::now(),
-        };
-        let mut open = locked(&self.open);
-        open.retain(|_, session| session.began.elapsed() < LIFETIME);
-        open.insert(cookie.clone(), session);
+        let (cookie, login) = (random_token()?, (name.clone(), digest(user.password.as_str())));
+        store.begin_session(&digest(&cookie), &login, Timestamp::now() + LIFETIME)?;
         Ok(SignInResult::SignedIn(cookie))
-    }
-
-    pub fn end(&self, cookie: &str) {
-        locked(&self.open).remove(cookie);
     }
 
     fn may_try(&self, name: i64) -> bool {

@@ -9,7 +9,7 @@ use super::{
     layout::Page,
     markup::{Severity, notice},
     reply::Reply,
-    sessions::{COOKIE, SignInResult},
+    sessions::{self, COOKIE, SignInResult},
 };
 
 pub fn form(context: &mut RequestContext) -> Result<Reply> {
@@ -20,10 +20,11 @@ pub fn form(context: &mut RequestContext) -> Result<Reply> {
 }
 
 pub fn sign_in(context: &mut RequestContext) -> Result<Reply> {
-    let (status, problem) = match context.sessions.begin(
+    let (status, problem) = match context.sign_ins.begin(
         context.field("name"),
         context.raw_field("password").unwrap_or_default(),
         context.site,
+        context.store,
     )? {
         SignInResult::SignedIn(value) => {
             return Ok(with_cookie(context, &value, destination(context)));
@@ -37,7 +38,7 @@ pub fn sign_in(context: &mut RequestContext) -> Result<Reply> {
 }
 
 pub fn sign_out(context: &mut RequestContext) -> Result<Reply> {
-    context.sessions.end(context.request.cookie());
+    sessions::end(context.request.cookie(), context.store)?;
     Ok(with_cookie(context, "; Max-Age=0", "/sign-in".into()))
 }
 

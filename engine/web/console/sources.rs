@@ -11,12 +11,13 @@ use super::{
     markup::*,
     records::state_badge,
     reply::{Reply, not_found},
+    transfer,
 };
 use crate::{
     catalog::{
         headings::is_controlled,
         source_records::{CountKind, ListedRecord, source_records},
-        status::{self, SourceStatus},
+        status::SourceStatus,
     },
     model::{RecordKey, RunType},
     site::{Role, Site},
@@ -57,8 +58,8 @@ fn meaning(count: CountKind) -> &'static str {
 }
 
 pub fn list(context: &mut RequestContext) -> Result<Reply> {
-    let mut sources = status::status(context.site, context.store)?.sources;
-    sources.retain(|source| context.owns_source(&source.source));
+    let mut sources = context.access.status(context.site, context.store)?.sources;
+    sources.retain(|source| context.access.owns_source(&source.source));
     let headings = [
         "Source",
         "Harvest",
@@ -78,6 +79,7 @@ pub fn list(context: &mut RequestContext) -> Result<Reply> {
         "What each source has sent, and what became of it. Each count leads to its records.";
     let main = html! {
         (heading(&[], "Sources", about, html! {}))
+        (transfer::notices(sources.iter().map(|source| &source.source), context)?)
         #sources data-live {
             @if sources.is_empty() {
                 (empty("No sources yet", "A source appears here as soon as it has a pipe."))
@@ -124,7 +126,7 @@ fn row(source: &SourceStatus, site: &Site) -> Markup {
 
 pub fn records(context: &mut RequestContext) -> Result<Reply> {
     let code = context.source()?;
-    let sources = status::status(context.site, context.store)?.sources;
+    let sources = context.access.status(context.site, context.store)?.sources;
     let source = sources
         .iter()
         .find(|source| source.source == code)
@@ -157,6 +159,7 @@ pub fn records(context: &mut RequestContext) -> Result<Reply> {
     };
     let main = html! {
         (heading(&[("/sources", "Sources")], &*code, about, actions))
+        (transfer::notices([&code], context)?)
         nav.tabs aria-label="Counts" {
             @for count in CountKind::VARIANTS {
                 a href=(link(*count)) aria-current=[(*count == shown).then_some("page")] { (humanize(count)) " " small { (number(total(source, *count))) } }

@@ -6,9 +6,9 @@ use maud::html;
 
 use super::{ensure_idle, saved_text};
 use crate::{
-    model::{Mistake, PipeName, RunOptions, RunStatus, SourceCode},
+    model::{Mistake, RunOptions, RunStatus},
     run::{self, Observer},
-    site::Pipe,
+    site::{AuditEvent, Ownership, Pipe},
     web::console::{
         context::RequestContext,
         control,
@@ -18,15 +18,9 @@ use crate::{
     },
 };
 
-/// The pipe's source, unless another pipe loads it too.
-fn own_source(context: &RequestContext, name: &PipeName) -> Option<SourceCode> {
-    let source = context.site.pipe_settings(name).ok()?.1.source_of(name)?;
-    (context.site.pipes_of(&source).len() == 1).then_some(source)
-}
-
 pub fn ask(context: &mut RequestContext) -> Result<Reply> {
     let name = context.pipe()?;
-    let source = own_source(context, &name);
+    let source = Ownership::update(context.site, context.store)?.source_of_its_own(&name).cloned();
     let counts = context.store.record_counts()?.into_iter();
     let records = counts
         .filter(|count| Some(&count.source) == source.as_ref() && count.state.is_present())
@@ -51,7 +45,7 @@ pub fn ask(context: &mut RequestContext) -> Result<Reply> {
                         }
                         .field.if-deleting { (control::code_field("confirm", source, false)) }
                     } @else {
-                        p.muted { "They can't be deleted with it, because the pipe has no source, shares it with another pipe, or has invalid YAML." }
+                        p.muted { "They can't be deleted with it, because the pipe has no source, shares it with another pipe or owner, or has invalid YAML." }
                     }
                 }
                 .actions { button.danger { "Delete the pipe" } a.button href=(pipe) { "Cancel" } }
@@ -63,13 +57,16 @@ pub fn ask(context: &mut RequestContext) -> Result<Reply> {
 
 pub fn delete(context: &mut RequestContext) -> Result<Reply> {
     let name = context.pipe()?;
-    let source_to_delete = match (context.field("records"), own_source(context, &name)) {
+    let ownership = Ownership::update(context.site, context.store)?;
+    let source_to_delete = match (context.field("records"), ownership.source_of_its_own(&name)) {
         ("keep", _) => None,
         ("delete", Some(source)) => {
-            control::confirm_source(context, &source).map(|()| Some(source))?
+            control::confirm_source(context, source).map(|()| Some(source))?
         }
         ("delete", None) => {
-            bail!(conflict("the pipe has no source, or shares it with another pipe"))
+            bail!(conflict(
+                "the pipe has no source, shares it with another pipe or owner, or has invalid YAML"
+            ))
         }
         _ => bail!(Mistake::new("choose whether to keep or delete the pipe's records")),
     };
@@ -89,13 +86,16 @@ pub fn delete(context: &mut RequestContext) -> Result<Reply> {
         RunStatus::Suspended,
         RunStatus::Interrupted,
     ])? {
-        if waiting.pipe == name {
+        if waiting.pipe == name && context.access.owns_run(&waiting) {
             run::terminate(context.site, waiting.id, &Observer::default())?;
         }
     }
     context.site.remove_pipe(&text)?;
+    let owner = ownership.pipe(&name).and_then(|pipe| pipe.owner.as_ref());
+    context.site.audit(AuditEvent::PipeDeleted(&name, owner), context.store)?;
     if let Some(source) = source_to_delete {
-        control::queue(context, &Pipe::without_file(&name, &source)?, RunOptions::default())?;
+        control::queue(context, &Pipe::without_file(&name, source)?, RunOptions::default())?;
     }
+    Ownership::update(context.site, context.store)?;
     Ok(Reply::Redirect(format!("/?done={}", FormResult::Deleted)))
 }

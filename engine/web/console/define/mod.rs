@@ -18,10 +18,9 @@ use super::{
     reply::{Reply, conflict, forbidden, status_of},
 };
 use crate::{
-    catalog::status::stored_sources,
     model::{Fingerprint, PipeName, RunStatus},
     run,
-    site::{Pipe, PipeText},
+    site::{AuditEvent, Pipe, PipeText},
 };
 
 const LINES_SHOWN: usize = 25;
@@ -83,33 +82,8 @@ fn ensure_idle(context: &mut RequestContext, name: &PipeName) -> Result<()> {
 
 /// An administrator of one owner can't give a pipe to another owner, or use another's settings or
 /// records.
-fn ensure_own(context: &mut RequestContext, pipe: &Pipe) -> Result<()> {
-    let Some(owner) = &context.user.owner else { return Ok(()) };
-    let settings = &pipe.settings;
-    ensure!(
-        context.user.owns(settings.owner.as_deref()),
-        forbidden(format!("your pipes must have the owner {owner}"))
-    );
-    if let Some(base) = &settings.extends {
-        ensure!(
-            context.owns_pipe(base),
-            forbidden(format!("the pipe {} belongs to another owner", base.value))
-        );
-    }
-    let before = context
-        .site
-        .pipe_settings(&pipe.name)
-        .ok()
-        .and_then(|(name, saved)| saved.source_of(&name));
-    if let Some(source) = pipe.source.as_ref().filter(|source| before.as_ref() != Some(source)) {
-        let is_free = context.site.pipes_of(source).is_empty()
-            && !stored_sources(context.store)?.contains(source);
-        ensure!(
-            is_free || context.owns_source(source),
-            forbidden(format!("the source {source} belongs to another owner"))
-        );
-    }
-    Ok(())
+fn ensure_own(context: &RequestContext, pipe: &Pipe) -> Result<()> {
+    context.access.objection_to(pipe).map_or(Ok(()), |why| Err(forbidden(why).into()))
 }
 
 /// Checks the text, then tests its connection or saves it, as the button that was pressed says.
@@ -124,7 +98,9 @@ fn test_or_save(
         return Ok(Err(test_connection(context, &pipe)));
     }
     ensure_idle(context, name)?;
+    let is_new = context.site.pipe_file(name).is_err();
     context.site.save_pipe(text)?;
+    context.site.audit(AuditEvent::PipeSaved { pipe: &pipe, is_new }, context.store)?;
     Ok(Ok(Reply::Redirect(format!("/pipes/{name}?done={}", FormResult::Saved))))
 }
 

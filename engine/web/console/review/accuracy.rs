@@ -69,7 +69,7 @@ fn carry_out(task: Task, context: &mut RequestContext) -> Result<Markup> {
     if let Task::Tune | Task::SaveProfile = task {
         let mut found = tune::tune(file, &sources, context.site, context.store)?;
         if task == Task::SaveProfile {
-            found.write_profile(None, context.site)?;
+            found.write_profile(None, context.site, context.store)?;
         }
         return Ok(tuning(&found, context));
     }

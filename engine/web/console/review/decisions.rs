@@ -32,7 +32,7 @@ pub(super) const APPLY: &str = "Apply the decisions now";
 fn own_pipe(ids: &[String], context: &mut RequestContext) -> Result<Option<PipeName>> {
     for id in ids.iter().filter_map(|id| id.parse().ok()) {
         if let Some(record) = context.store.record(&id)?
-            && context.owns_pipe(&record.pipe)
+            && context.access.owns_records(record.id.source(), &record.pipe)
         {
             return Ok(Some(record.pipe));
         }
@@ -159,8 +159,10 @@ pub fn save(context: &mut RequestContext) -> Result<Reply> {
 /// Queues a run that applies the decisions. Any pipe can do that, but a record's own comes first.
 fn regroup(ids: &[String], context: &mut RequestContext) -> Result<Option<RunId>> {
     let own = own_pipe(ids, context)?.map(|name| name.to_string());
-    let others = context.site.pipe_names().into_iter().filter(|name| context.owns_pipe(name));
-    let pipe = own.into_iter().chain(others).find_map(|name| context.site.pipe(&name).ok());
+    let names = own.into_iter().chain(context.site.pipe_names());
+    let pipe = names
+        .filter(|name| context.access.owns_pipe(name))
+        .find_map(|name| context.site.pipe(&name).ok());
     let pipe = pipe.filter(|_| context.site.matching().is_ok());
     pipe.map(|pipe| control::queue(context, &pipe, control::regroup_options())).transpose()
 }
