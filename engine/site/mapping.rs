@@ -33,6 +33,7 @@ pub struct Mapping {
     pub record_id: Option<Rule>,
     pub suppress_when: Option<Condition>,
     leader_deletes: bool,
+    delete_when: Option<Condition>,
     /// Gives the id from a row of a deletion list.
     pub listed_id: Rule,
     pub duplicates: Option<Duplicates>,
@@ -60,10 +61,12 @@ pub fn read_settings(rules: &RuleSet) -> ReadSettings {
 }
 
 impl Mapping {
-    /// Whether a delivered record is a deletion, by its leader or by the set's `delete_when`.
+    /// Whether a delivered record is a deletion, by its leader or by either `delete_when`.
     pub fn deletes(&self, subject: RuleInput) -> bool {
         let by_leader = matches!(subject.record, SourceRecord::Marc(marc) if marc.is_deleted());
-        (by_leader && self.leader_deletes) || self.rules.deletes(subject)
+        (by_leader && self.leader_deletes)
+            || self.rules.deletes(subject)
+            || self.delete_when.as_ref().is_some_and(|it| it.holds(subject, None))
     }
 
     /// Whether the source hides the record, or the pipe's or its holdings set's `suppress_when`
@@ -103,6 +106,10 @@ impl Mapping {
             settings.record_id.as_ref().and_then(|node| mistakes.keep(rules.rule(node, files)));
         let suppress_when = settings.suppress_when.as_ref();
         let condition = suppress_when.and_then(|node| mistakes.keep(rules.condition(node, files)));
+        let delete_when = settings
+            .delete_when
+            .as_ref()
+            .and_then(|node| mistakes.keep(Condition::before_mapping(node, rules.reads(), files)));
 
         let facts = PipeInfo {
             name: pipe.to_string(),
@@ -172,6 +179,7 @@ impl Mapping {
             record_id,
             suppress_when: condition,
             leader_deletes: settings.deletions.by_leader,
+            delete_when,
             listed_id,
             duplicates,
             updates,

@@ -65,6 +65,8 @@ pub struct PipeSettings {
     pub force_frbr: bool,
     /// A condition: such a record is stored, and kept out of the catalog.
     pub suppress_when: Option<Node>,
+    /// A condition on the source record: such a record deletes the one with its id.
+    pub delete_when: Option<Node>,
     #[serde(default)]
     pub deletions: Deletions,
     pub duplicates: Option<Duplicates>,

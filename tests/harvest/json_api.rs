@@ -72,6 +72,26 @@ fn each_way_of_paging_brings_all_records() {
 }
 
 #[test]
+fn the_pipe_s_condition_deletes() {
+    let web = Web::start(|asked| match asked.time {
+        1 => json_reply(json!([{"id": "a", "title": "Silt"}, {"id": "b", "title": "Mud"}])),
+        _ => json_reply(json!([{"id": "a", "gone": true}])),
+    });
+    let pipe = Pipe::new("");
+    pipe.write(
+        "normalization-rules/own.yaml",
+        "reads: json\nrecord_id: id\nfields: {display.title: title}",
+    );
+    pipe.set(
+        &format!("method: json_api\nurl: {}", web.url),
+        "normalization: own\ndelete_when: {gone: true}",
+    );
+    pipe.reads(2);
+    assert_eq!(pipe.counts(&[])["deleted"], 1);
+    assert_eq!(pipe.catalog(), ["b Mud"]);
+}
+
+#[test]
 fn wrong_paths_are_named_with_a_likely_fix() {
     let web = Web::start(|asked| match asked.path() {
         "/deeper" => json_reply(json!({"result": {"facets": [], "docs": from(0)}})),

@@ -60,9 +60,12 @@ const PIPE_KEYS: [(FormSection, &[&str]); 5] = [
 ];
 
 /// The rest of `harvest` is under "More settings".
-const MAIN_HARVEST_KEYS: [&str; 15] = [
+const MAIN_HARVEST_KEYS: [&str; 18] = [
     "method",
     "server",
+    "url",
+    "query",
+    "next",
     "username",
     "password",
     "directory",
@@ -124,7 +127,9 @@ impl Field {
             ("normalization", _) => InputKind::Set("normalization-rules"),
             ("enrichment", _) => InputKind::Set("enrichment"),
             ("holdings", _) => InputKind::Set(crate::holdings::FOLDER),
-            ("password" | "passphrase" | "access_key", _) => InputKind::Secret,
+            ("password" | "passphrase" | "access_key" | "token" | "client_secret", _) => {
+                InputKind::Secret
+            }
             (_, choices) if !choices.is_empty() => InputKind::Choice(choices),
             _ if is("boolean") => InputKind::Choice(vec!["true".into(), "false".into()]),
             _ if is("array") => InputKind::List,
