@@ -164,6 +164,8 @@ fn dates_in_the_address_bring_each_day_s_file_in_order() {
     pipe.reads(1);
     pipe.reads(0);
     assert_eq!(pipe.catalog(), ["1 From 1 days ago"]);
+    pipe.set(&settings(&web, "url: HOST/{date}/renamed.mrc"), "");
+    pipe.warns("no file was found");
 }
 
 #[test]

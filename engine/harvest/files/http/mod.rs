@@ -7,6 +7,7 @@ mod survey;
 
 use std::{collections::HashSet, time::Duration};
 
+use folder::WebFolder;
 use jiff::{Timestamp, civil::Time, tz::Offset};
 use schemars::JsonSchema;
 use survey::{Address, AddressKind, MAX_ADDRESSES, Survey};
@@ -21,7 +22,7 @@ use crate::{
         template::{Placeholder, Template},
         web_client::WebClient,
     },
-    model::{LedgerEntry, Mistake, Secret, Stop},
+    model::{LedgerEntry, Mistake, Secret, Stop, Warning},
     net::{Monitor, Unmonitored},
 };
 
@@ -111,15 +112,15 @@ impl Http {
         Ok(addresses)
     }
 
-    fn files(
+    fn find_files(
         &self,
         request: &Request,
         monitor: &mut dyn Monitor,
-    ) -> Result<FileHarvester, HarvestError> {
+    ) -> Result<WebFolder, HarvestError> {
         let harvest = &self.harvest;
         let ledger = ledger(harvest, request).map(|entry| (entry.name.as_str(), entry)).collect();
         let survey = Survey { harvest, client: self.client.clone(), ledger, monitor };
-        FileHarvester::new(harvest, survey.find_files(self.addresses(request)?)?, Duration::ZERO)
+        Ok(survey.find_files(self.addresses(request)?)?)
     }
 }
 
@@ -129,12 +130,18 @@ impl Harvester for Http {
         request: &Request,
         receiver: &mut dyn Receiver,
     ) -> Result<Finished, HarvestError> {
-        let mut files = self.files(request, &mut Progress(receiver))?;
+        let folder = self.find_files(request, &mut Progress(receiver))?;
+        // The vendor may have renamed its files, and the days must not pass by unnoticed.
+        let is_empty = folder.files.is_empty();
+        if is_empty && !request.ledger.is_empty() {
+            receiver.warn(Warning::new("no file was found", self.harvest.address()));
+        }
+        let mut files = FileHarvester::new(&self.harvest, folder, Duration::ZERO)?;
         let mut finished = files.harvest(request, receiver)?;
         let (has_dates, has_since) = (self.uses(Placeholder::Date), self.uses(Placeholder::Since));
         let start = Start::new(&self.harvest.settings, request, DEFAULT_OVERLAP);
         let has_missed_changes =
-            start.leaves_gap || (has_since && !finished.passed_over.is_empty());
+            start.leaves_gap || is_empty || (has_since && !finished.passed_over.is_empty());
         if (has_dates || has_since) && !has_missed_changes {
             finished.position = Some(position_at(self.now));
         }
@@ -151,6 +158,7 @@ impl Harvester for Http {
     }
 
     fn preview(&mut self, request: &Request) -> Result<Vec<String>, HarvestError> {
-        self.files(request, &mut Unmonitored)?.preview(request)
+        let folder = self.find_files(request, &mut Unmonitored)?;
+        FileHarvester::new(&self.harvest, folder, Duration::ZERO)?.preview(request)
     }
 }

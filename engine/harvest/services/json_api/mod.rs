@@ -53,6 +53,8 @@ pub const METHOD: MethodSpec = MethodSpec {
 
 /// Pages in a row with a new link and no records, as servers send that filter after paging.
 const MAX_EMPTY_PAGES: u32 = 1000;
+/// By default, Elasticsearch and OpenSearch neither list nor count any further.
+const SEARCH_ENGINE_LIMIT: u64 = 10_000;
 
 #[derive(Clone)]
 struct JsonApi {
@@ -200,7 +202,10 @@ impl JsonApi {
             Paging::Link(None) => link_header(response),
         };
         let Some(link) = link else { return Ok(None) };
-        let is_link = link.contains('?') || link.contains("://") || link.starts_with('/');
+        let is_link = link.contains('?')
+            || link.contains("://")
+            || link.starts_with('/')
+            || link.ends_with(".json");
         let page = response.url.as_ref().unwrap_or(url);
         let mut next = resolve_link(page, &link).filter(|_| is_link).ok_or_else(|| {
             NetError::Failed("`next` is not a link; for a cursor, add `cursor_parameter`".into())
@@ -230,9 +235,17 @@ impl JsonApi {
         {
             return PageOutcome::TokenRejected(format!("asked for page {}, {cause}", pages + 1));
         }
-        tally.end_list(Some(cause), state, sink);
+        end_list(Some(cause), state, sink);
         PageOutcome::Empty
     }
+}
+
+fn end_list(mut doubt: Option<String>, state: &mut Checkpoint<Cursor>, sink: &mut dyn WarningSink) {
+    let mut tally = state.cursor.tally;
+    if tally.distinct == SEARCH_ENGINE_LIMIT && tally.announced <= Some(SEARCH_ENGINE_LIMIT) {
+        (tally.announced, doubt) = (None, Some("that is where many servers stop".into()));
+    }
+    tally.end_list(doubt, state, sink);
 }
 
 impl PagedApi for JsonApi {
@@ -310,7 +323,7 @@ impl PagedApi for JsonApi {
                     "a page was lost, and the server can't repeat one".into(),
                 ));
             }
-            tally.end_list(doubt, state, sink);
+            end_list(doubt, state, sink);
         }
         Ok(match new {
             0 => PageOutcome::Empty,
