@@ -123,6 +123,9 @@ fn fields_of(source: &PackedSource, store: &mut Store) -> Result<Fields> {
             let lines = text.lines().filter_map(|line| line.strip_prefix('=')?.split_once("  "));
             fields.extend(lines.map(|(tag, content)| (tag.to_owned(), content.to_owned())));
         }
+        Ok(SourceRecord::Pica(pica)) => {
+            fields.extend(pica.fields.iter().map(|field| (field.name(), field.content())));
+        }
         Ok(SourceRecord::Tree(root)) => add_leaves(&root, "", &mut fields),
         Ok(SourceRecord::Rows(rows)) => {
             for row in rows {

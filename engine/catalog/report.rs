@@ -44,7 +44,8 @@ impl Report {
         spreadsheet::write_row(&mut csv, ["run", "file", "about", "kind", "count", "examples"])?;
         for file in &self.detail.files {
             if let Some(damage) = &file.damage {
-                self.row(&mut csv, [&file.name, "damage", damage, "1", ""])?;
+                let kind = if file.unsupported { "unsupported" } else { "damage" };
+                self.row(&mut csv, [&file.name, kind, damage, "1", ""])?;
             }
             self.count_rows(&mut csv, &file.name, file.counts)?;
             for (about, findings) in

@@ -55,8 +55,8 @@ pub fn run(site: &Site, given: &str) -> Result<Vec<TestResult>, Mistakes> {
         return Ok(check(name, set.tests(), &set, |raw, warnings| normalize(&set, raw, warnings)));
     }
     let set = HoldingsSet::load(&located(name, holdings::FOLDER), files)?;
-    let marc = RuleSet::load(&located("marc21", rules::FOLDER), files)?;
-    Ok(check(&format!("{HOLDINGS}{name}"), set.tests(), &marc, |raw, warnings| {
+    let reader = RuleSet::load(&located(&set.reads().to_string(), rules::FOLDER), files)?;
+    Ok(check(&format!("{HOLDINGS}{name}"), set.tests(), &reader, |raw, warnings| {
         let record = &formats::parse(raw, warnings)?;
         let input = RuleInput { record, raw: Some(raw), pipe: &test_pipe(), source_id: "1" };
         Ok(set.test_result(input, warnings))
@@ -137,7 +137,7 @@ fn raw_record(set: &RuleSet, text: &str) -> Result<RawRecord, String> {
         Reads::Marc21 | Reads::Unimarc if text.trim_start().starts_with('=') => {
             FormatChoice::Named(Format::Mrk)
         }
-        Reads::Marc21 | Reads::Unimarc => FormatChoice::Auto,
+        Reads::Marc21 | Reads::Unimarc | Reads::Pica => FormatChoice::Auto,
     };
     let settings = ReadSettings { format, ..read_settings(set) };
     let mut pieces = Vec::new();

@@ -139,6 +139,7 @@ fn view(record: StoredRecord, store: &mut Store) -> Result<RecordView> {
         let raw = source.raw(&unpacker)?;
         original = Some(match formats::parse(&raw, &mut Default::default()) {
             Ok(SourceRecord::Marc(marc)) => formats::write_mrk(&marc),
+            Ok(SourceRecord::Pica(pica)) => pica.to_string(),
             _ => String::from_utf8_lossy(&formats::write_records(&[raw])).into_owned(),
         });
         if let Ok(SourceRecord::Marc(marc)) = source_record(source, result.as_ref(), &unpacker) {

@@ -91,7 +91,8 @@ fn print_report(Report { run, detail }: &Report, site: &Site) -> Result<()> {
         let kept = kept.iter().map(|path| {
             format!("kept as {}", path.strip_prefix(&site.root).unwrap_or(path).display())
         });
-        (file.damage.iter().map(|damage| format!("damaged: {damage}")))
+        let fault = if file.unsupported { "unsupported" } else { "damaged" };
+        (file.damage.iter().map(|damage| format!("{fault}: {damage}")))
             .chain(finding_lines("failed", &file.failed))
             .chain(finding_lines("skipped", &file.skipped))
             .chain(finding_lines("warning", &file.warnings))

@@ -1,4 +1,4 @@
-//! Opens gzip, tar and zip, in any nesting, by content alone.
+//! Opens compressed files, tar and zip, in any nesting, by content alone.
 
 use std::{
     cell::Cell,
@@ -8,11 +8,11 @@ use std::{
     path::Path,
 };
 
-use flate2::bufread::GzDecoder;
 use zip::ZipArchive;
 
 use super::{
     ReadSettings,
+    compression::Compression,
     emitter::Emitter,
     input::Input,
     limits::{self, UnpackLimit},
@@ -20,7 +20,6 @@ use super::{
     table,
 };
 
-const GZIP: &[u8] = b"\x1F\x8B";
 const TAR_BLOCK: usize = 512;
 const TAR_HEADER_BYTES: u64 = 1 << 20;
 
@@ -30,8 +29,7 @@ const NAME_TOO_LONG: &str = "a member's name or header is over the limit on its 
 pub type Splitter = fn(&mut Input<'_>, &ReadSettings, &mut Emitter<'_>) -> ReadResult;
 
 pub fn open(path: &Path) -> Result<File, DamagedFile> {
-    File::open(path)
-        .map_err(|error| DamagedFile { member: None, cause: format!("can't be opened: {error}") })
+    File::open(path).map_err(|error| DamagedFile::new(None, format!("can't be opened: {error}")))
 }
 
 pub fn walk(
@@ -44,7 +42,10 @@ pub fn walk(
     let result = walk_file(file, settings, splitter, &mut emitter);
     match emitter.flush().and(result) {
         Ok(()) | Err(ReadStop::Cancelled) => Ok(()),
-        Err(ReadStop::Damaged(cause)) => Err(DamagedFile { member: emitter.member(), cause }),
+        Err(ReadStop::Damaged(cause)) => Err(DamagedFile::new(emitter.member(), cause)),
+        Err(ReadStop::Unsupported(cause)) => {
+            Err(DamagedFile { is_unsupported: true, ..DamagedFile::new(emitter.member(), cause) })
+        }
     }
 }
 
@@ -83,8 +84,8 @@ impl ArchiveReader<'_> {
     fn stream(self, reader: &mut dyn Read, emitter: &mut Emitter<'_>) -> ReadResult {
         let mut input = Input::new(reader);
         let start = input.peek(TAR_BLOCK)?;
-        if start.starts_with(GZIP) {
-            let mut text = self.unpack_limit.unpacked(Gunzip(Some(GzDecoder::new(input))));
+        if let Some(compression) = Compression::of(start) {
+            let mut text = self.unpack_limit.unpacked(compression.unpack(input)?);
             self.inner()?.stream(&mut text, emitter)?;
             // The checksum comes last.
             io::copy(&mut text, &mut io::sink())?;
@@ -151,7 +152,7 @@ impl ArchiveReader<'_> {
             );
         }
         if archive.index_for_name("mimetype").and(archive.index_for_name("content.xml")).is_some() {
-            return damaged("is an OpenDocument file; save it as xlsx or CSV");
+            return Err(ReadStop::Unsupported("is an OpenDocument file; save it as xlsx or CSV"));
         }
         let mut members = Members::default();
         for index in 0..archive.len() {
@@ -240,24 +241,6 @@ fn is_tar(start: &[u8]) -> bool {
     let stated = header.cksum().ok();
     header.set_cksum();
     stated == header.cksum().ok()
-}
-
-/// Reads every member of a gzip file, and lets zeros follow the last.
-struct Gunzip<'a>(Option<GzDecoder<Input<'a>>>);
-
-impl Read for Gunzip<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while let Some(member) = &mut self.0 {
-            let count = member.read(buffer)?;
-            if count > 0 || buffer.is_empty() {
-                return Ok(count);
-            }
-            let is_last = member.get_mut().skip(|byte| byte == 0)?.is_none();
-            self.0 =
-                self.0.take().filter(|_| !is_last).map(|done| GzDecoder::new(done.into_inner()));
-        }
-        Ok(0)
-    }
 }
 
 /// Fails when more is read than `left` allows.

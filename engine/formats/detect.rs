@@ -8,22 +8,12 @@ use super::{
     archive::Splitter,
     emitter::Emitter,
     input::{BYTE_ORDER_MARK, Input},
-    outcome::{ReadResult, damaged, excerpt},
+    outcome::{ReadResult, ReadStop, damaged, excerpt},
     registry::{self, Syntax},
+    unsupported,
 };
 
 const SAMPLE: usize = 16 << 10;
-
-/// Files that people send by mistake, by their first bytes.
-const UNSUPPORTED_FILE_TYPES: [(&[u8], &str); 7] = [
-    (b"%PDF-", "is a PDF document, not records"),
-    (b"BZh9", "is packed with bzip2; unpack it, or pack it with gzip or zip"),
-    (b"\xFD7zXZ", "is packed with xz; unpack it, or pack it with gzip or zip"),
-    (b"\x28\xB5\x2F\xFD", "is packed with zstd; unpack it, or pack it with gzip or zip"),
-    (b"7z\xBC\xAF", "is packed with 7-Zip; unpack it, or pack it with gzip or zip"),
-    (b"Rar!\x1A", "is packed with RAR; unpack it, or pack it with gzip or zip"),
-    (b"\xD0\xCF\x11\xE0", "is an old or password-protected Office file; save it as xlsx or CSV"),
-];
 
 pub fn split(
     input: &mut Input<'_>,
@@ -41,10 +31,8 @@ pub fn after_byte_order_mark(
     splitter: Splitter,
 ) -> ReadResult {
     let start = input.peek(8)?;
-    if let Some((_, cause)) =
-        UNSUPPORTED_FILE_TYPES.iter().find(|(magic, _)| start.starts_with(magic))
-    {
-        return damaged(*cause);
+    if let Some(cause) = unsupported::file_type(start) {
+        return Err(ReadStop::Unsupported(cause));
     }
     let marked = Encoding::for_bom(start).map(|(encoding, _)| encoding);
     let wide = settings.encoding.and_then(|encoding| encoding.wide());
@@ -72,7 +60,12 @@ fn split_by_syntax(
     if sample.len() < SAMPLE && sample.trim_ascii().is_empty() {
         return emitter.warn("the file is empty", "");
     }
-    let syntax = match (chosen, Syntax::detect(sample.trim_ascii_start())) {
+    let found = Syntax::detect(sample.trim_ascii_start());
+    if let Some(cause) = unsupported::records(sample.trim_ascii_start(), found.is_some(), settings)
+    {
+        return Err(ReadStop::Unsupported(cause));
+    }
+    let syntax = match (chosen, found) {
         (Some(chosen), Some(found)) if chosen.name != found.name => {
             return damaged(format!(
                 "holds {}, but the pipe's `format` asks for {}; change or remove `format`",

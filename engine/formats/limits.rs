@@ -13,7 +13,7 @@ use crate::{
 pub const RECORD_BYTES: usize = 32 << 20;
 /// What a record may become in memory, where each element or value takes some 100 bytes.
 pub const PARSED_BYTES: usize = 150 << 20;
-/// Fields and subfields of a MARC record.
+/// Fields and subfields of a MARC or PICA record.
 const MARC_PARTS: usize = 1_000_000;
 /// Cells of a row. This is Excel's own limit.
 pub const COLUMNS: usize = 16_384;
@@ -25,6 +25,8 @@ pub const MEMBER_NAME_BYTES: usize = 4_096;
 pub const DEPTH: usize = 100;
 /// Layers of compression and archives. A tar.gz has two.
 pub const LAYERS: usize = 6;
+/// The memory that unpacking xz or zstd may take. Their strongest presets need no more.
+pub const DICTIONARY_BYTES: usize = 128 << 20;
 /// How many times its own size a file may unpack to, once it is past `FREE_BYTES`.
 const RATIO: u64 = 400;
 const FREE_BYTES: u64 = 128 << 20;
@@ -37,7 +39,7 @@ pub fn too_deep() -> String {
     format!("nested deeper than the limit of {DEPTH} levels")
 }
 
-/// For the forms of MARC in which a field or subfield can be as short as its mark.
+/// For the forms of MARC and PICA in which a field or subfield can be as short as its mark.
 pub fn check_marc_parts(bytes: &[u8], marks: &[u8]) -> Result<(), Reason> {
     let count = || bytes.iter().filter(|byte| marks.contains(byte)).count();
     if bytes.len() > MARC_PARTS && count() > MARC_PARTS {
@@ -84,6 +86,10 @@ pub fn parsed_bytes(record: &SourceRecord) -> usize {
     match record {
         // Unlike the others, MARC is about as large as it was in its file.
         SourceRecord::Marc(marc) => marc.text_length(),
+        SourceRecord::Pica(pica) => {
+            let subfields = pica.fields.iter().flat_map(|field| &field.subfields);
+            subfields.map(|(_, value)| text_bytes(value)).sum()
+        }
         SourceRecord::Tree(root) => tree_bytes(root),
         SourceRecord::Rows(rows) => {
             rows.iter().map(|row| cells_bytes(&row.header) + cells_bytes(&row.cells)).sum()

@@ -7,6 +7,7 @@
 mod aleph;
 mod archive;
 mod builder;
+mod compression;
 mod detect;
 mod emitter;
 mod encoding;
@@ -20,11 +21,13 @@ mod mrk;
 mod nfc;
 mod outcome;
 mod packed;
+mod pica;
 mod registry;
 mod settings;
 mod table;
 #[cfg(test)]
 mod tests;
+mod unsupported;
 mod warc;
 mod write_back;
 mod xml;
@@ -102,6 +105,7 @@ fn parse_by_format(raw: &RawRecord, warnings: &mut Warnings) -> Result<SourceRec
             holdings::merge_into_bib(parse(raw, warnings)?, warnings).map(SourceRecord::Marc)
         }
         Parser::MarcWithHoldings(parse) => parse(raw, warnings).map(SourceRecord::Marc),
+        Parser::Pica(parse) => parse(raw, warnings).map(SourceRecord::Pica),
         Parser::Tree(parse) => parse(raw, warnings).map(SourceRecord::Tree),
         Parser::Rows(parse) => parse(raw, warnings).map(SourceRecord::Rows),
     }

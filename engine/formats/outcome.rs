@@ -52,6 +52,14 @@ pub enum ReadItem {
 pub struct DamagedFile {
     pub member: Option<Arc<str>>,
     pub cause: String,
+    /// It is of a kind that bibpipe recognizes and doesn't read, so it may well be intact.
+    pub is_unsupported: bool,
+}
+
+impl DamagedFile {
+    pub fn new(member: Option<Arc<str>>, cause: impl Into<String>) -> Self {
+        Self { member, cause: cause.into(), is_unsupported: false }
+    }
 }
 
 impl fmt::Display for DamagedFile {
@@ -69,6 +77,7 @@ pub enum ReadStop {
     /// The caller asked to stop.
     Cancelled,
     Damaged(String),
+    Unsupported(&'static str),
 }
 
 pub type ReadResult<T = ()> = Result<T, ReadStop>;

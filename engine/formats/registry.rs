@@ -3,10 +3,10 @@
 use memchr::memmem;
 use strum::VariantNames;
 
-use super::{aleph, archive::Splitter, iso2709, json, mrk, table, warc, xml};
+use super::{aleph, archive::Splitter, iso2709, json, mrk, pica, table, warc, xml};
 use crate::{
     model::{Reason, Warnings},
-    record::{Element, Format, MarcRecord, RawRecord, Row},
+    record::{Element, Format, MarcRecord, PicaRecord, RawRecord, Row},
 };
 
 /// One row for each format, in the order in which detection tries them.
@@ -56,6 +56,18 @@ static FORMATS: [FormatSpec; Format::VARIANTS.len()] = [
         syntax: JSON,
         parser: Parser::Tree(json::parse_tree),
         file_layout: FileLayout::Sequence { terminator: None, separator: b"\n" },
+    },
+    FormatSpec {
+        format: Format::PicaXml,
+        syntax: XML,
+        parser: Parser::Pica(xml::parse_pica),
+        file_layout: FileLayout::XmlDocument,
+    },
+    FormatSpec {
+        format: Format::Pica,
+        syntax: Syntax { name: "PICA+", detect: pica::starts_records, split: pica::split },
+        parser: Parser::Pica(pica::parse),
+        file_layout: FileLayout::Sequence { terminator: Some(b'\n'), separator: b"\n" },
     },
     FormatSpec {
         format: Format::Marc,
@@ -135,6 +147,7 @@ pub enum Parser {
     },
     /// MARC in which each record contains its own holdings.
     MarcWithHoldings(Parse<MarcRecord>),
+    Pica(Parse<PicaRecord>),
     Tree(Parse<Element>),
     Rows(Parse<Vec<Row>>),
 }

@@ -106,6 +106,8 @@ pub struct ReadSettings {
     pub expected_columns: Vec<String>,
     /// False for UNIMARC and the like, where leader/09 doesn't tell the encoding.
     pub marc21: bool,
+    /// Whether the rules read XML or JSON as elements, even that of a format such as PICA XML.
+    pub reads_elements: bool,
     /// Whether a holdings record with an id of its own stays apart from the bib that it follows.
     pub separate_holdings: bool,
 }

@@ -58,7 +58,11 @@ impl HoldingsSet {
         separate: &[&HoldingsRecord],
         warnings: &mut Warnings,
     ) -> Assembled {
-        let SourceRecord::Marc(marc) = input.record else { return Assembled::default() };
+        let marc = match input.record {
+            SourceRecord::Marc(marc) => marc,
+            SourceRecord::Pica(pica) => return self.assemble_pica(pica, input, warnings),
+            _ => return Assembled::default(),
+        };
         let mut readings = Vec::new();
         self.read(input, 0, &mut readings, warnings);
         for (number, HoldingsRecord { id, raw, record }) in separate.iter().enumerate() {
@@ -71,12 +75,20 @@ impl HoldingsSet {
                     .for_each(|reading| reading.holding_ids.insert(0, id.clone()));
             }
         }
-        let mut slots = Slots::default();
-        let counts = slots.fill(&mut readings);
-        let shown = slots.all.into_iter().filter(|slot| !slot.is_suppressed);
-        let holdings = shown.map(|slot| slot.finish(&input.pipe.source)).collect();
+        let (holdings, counts) = holdings_of(&mut readings, &input.pipe.source);
         Assembled { holdings, counts, marc: with_holdings(marc, &readings, separate) }
     }
+}
+
+/// The published holdings, and the counts of the first record's.
+pub(super) fn holdings_of(
+    readings: &mut [Reading],
+    source: &str,
+) -> (Vec<Holding>, HoldingsCounts) {
+    let mut slots = Slots::default();
+    let counts = slots.fill(readings);
+    let shown = slots.all.into_iter().filter(|slot| !slot.is_suppressed);
+    (shown.map(|slot| slot.finish(source)).collect(), counts)
 }
 
 fn with_holdings(

@@ -1,4 +1,4 @@
-//! Holdings sets: which MARC fields are a library's holdings and items, and what they say.
+//! Holdings sets: which MARC or PICA fields are a library's holdings and items, and what they say.
 //!
 //! `settings` is what people write, and `set` its compiled form. `read` runs the rules on each
 //! field, `assemble` puts the results together into holdings, and `publish` writes those into the
@@ -6,6 +6,7 @@
 
 mod assemble;
 mod examples;
+mod pica;
 mod publish;
 mod read;
 mod set;

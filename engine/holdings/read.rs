@@ -45,14 +45,10 @@ impl HoldingsSet {
                 continue;
             }
             let mut reading = Reading {
-                layout,
                 record,
                 position,
-                field,
-                holding_ids: Vec::new(),
-                holding: Holding::default(),
-                item: Item::default(),
                 is_suppressed: layout.suppress_when.as_ref().is_some_and(|it| reader.holds(it)),
+                ..Reading::new(layout, field)
             };
             for (key, rule) in &layout.rules {
                 reading.fill(*key, reader.values(rule, key.into()).map(str::to_owned));
@@ -65,7 +61,7 @@ impl HoldingsSet {
         warnings.0.append(&mut reader.into_warnings().0);
     }
 
-    fn name_codes(&self, reading: &mut Reading, warnings: &mut Warnings) {
+    pub(super) fn name_codes(&self, reading: &mut Reading, warnings: &mut Warnings) {
         let Reading { holding, item, .. } = reading;
         let table = |key| self.names.get(&key);
         let mut unknown = |key: FieldKey, code: &str| {
@@ -104,8 +100,21 @@ impl HoldingsSet {
     }
 }
 
-impl Reading<'_> {
-    fn fill(&mut self, key: FieldKey, mut values: impl Iterator<Item = String>) {
+impl<'a> Reading<'a> {
+    pub fn new(layout: &'a FieldLayout, field: Field<'a>) -> Self {
+        Self {
+            layout,
+            record: 0,
+            position: 0,
+            field,
+            holding_ids: Vec::new(),
+            holding: Holding::default(),
+            item: Item::default(),
+            is_suppressed: false,
+        }
+    }
+
+    pub fn fill(&mut self, key: FieldKey, mut values: impl Iterator<Item = String>) {
         let Self { holding, item, layout, .. } = self;
         let is_item = layout.kind == FieldKind::Item;
         match key {

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::{
     examples,
+    pica::Levels,
     settings::{FieldKey, FieldSettings, MergedSettings, read_tag},
 };
 use crate::{
@@ -19,6 +20,8 @@ use crate::{
 
 pub struct HoldingsSet {
     pub(super) fields: BTreeMap<Tag, FieldLayout>,
+    /// Only a set for PICA has these, and it has no `fields`.
+    pub(super) levels: Option<Levels>,
     pub(super) tags: FieldTags,
     pub(super) names: BTreeMap<FieldKey, Table>,
     suppress_when: Option<Condition>,
@@ -67,7 +70,19 @@ impl HoldingsSet {
             let layout = mistakes.keep(FieldLayout::compile(settings, place, &mut compiler));
             fields.extend(layout.map(|layout| (*tag, layout)));
         }
-        if set.fields.is_empty() {
+        let is_pica = !set.level_1.is_empty() || !set.level_2.is_empty();
+        let mut level = |kind, settings| {
+            mistakes.keep(FieldLayout::of_kind(kind, settings, &mut FieldCompiler::for_pica(files)))
+        };
+        let levels =
+            level(FieldKind::Holding, &set.level_1).zip(level(FieldKind::Item, &set.level_2));
+        let levels = levels.filter(|_| is_pica).map(|(library, copy)| Levels { library, copy });
+        let reads = if is_pica { Reads::Pica } else { Reads::Marc21 };
+        if let Some((place, _)) = set.fields.values().next().filter(|_| is_pica) {
+            let mistake = place.mistake("`fields` is for MARC, but this set has PICA's levels");
+            mistakes.add(mistake.fix("put its rules under `level_1` or `level_2`"));
+        }
+        if set.fields.is_empty() && !is_pica {
             let mistake =
                 name.place.mistake(format!("the holdings set {} has no fields", name.value));
             mistakes.add(mistake.fix("give it `extends` or `fields`"));
@@ -76,16 +91,17 @@ impl HoldingsSet {
             |(key, node): (&FieldKey, &Node)| Some((*key, mistakes.keep(table(node, files))?));
         let names = set.names.iter().filter_map(table).collect();
         let [suppress_when, suggest_when] = [set.suppress_when, set.suggest_when]
-            .map(|node| mistakes.keep(Condition::before_mapping(&node?, Reads::Marc21, files)));
+            .map(|node| mistakes.keep(Condition::before_mapping(&node?, reads, files)));
         let [holdings_id, bib_link, bib_number, fallback_id] =
             [set.holdings_id, set.bib_link, set.bib_number, set.fallback_id]
-                .map(|node| mistakes.keep(Rule::before_mapping(&node?, Reads::Marc21, files)));
+                .map(|node| mistakes.keep(Rule::before_mapping(&node?, reads, files)));
         let known = examples::field_names();
         for test in &set.tests {
             mistakes.keep(test.validate(&test.place, Some(&known)));
         }
         mistakes.or(Self {
             fields,
+            levels,
             tags: compiler.finish(),
             names,
             suppress_when,
@@ -97,6 +113,11 @@ impl HoldingsSet {
             joins_bib: set.joins_bib,
             tests: set.tests,
         })
+    }
+
+    /// `Marc21` stands for any MARC.
+    pub fn reads(&self) -> Reads {
+        if self.levels.is_some() { Reads::Pica } else { Reads::Marc21 }
     }
 
     pub fn tests(&self) -> &[Located<Example>] {
@@ -163,8 +184,16 @@ impl FieldLayout {
             let mistake = place.mistake("the set doesn't say what this field is");
             return Err(mistake.fix("add `is: item`, `is: holding`, or `like` with another tag"));
         };
+        Self::of_kind(kind.read()?, settings, compiler)
+    }
+
+    fn of_kind(
+        kind: FieldKind,
+        settings: &FieldSettings,
+        compiler: &mut FieldCompiler,
+    ) -> Result<Self, Mistake> {
         let mut layout = Self {
-            kind: kind.read()?,
+            kind,
             filter: None,
             suppress_when: None,
             rules: Vec::new(),

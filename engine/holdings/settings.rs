@@ -21,7 +21,7 @@ use crate::{
 /// The site's folder of holdings sets.
 pub const FOLDER: &str = "normalization-rules/holdings";
 
-/// Where a library system keeps holdings and items in its MARC records.
+/// Where a library system keeps holdings and items in its MARC or PICA records.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct HoldingsSettings {
@@ -39,6 +39,12 @@ pub struct HoldingsSettings {
     /// inherited one; a key or a tag that is left empty is removed.
     #[schemars(with = "Option<BTreeMap<String, Option<BTreeMap<FieldKey, serde_json::Value>>>>")]
     fields: Option<Node>,
+    /// For PICA, in place of `fields`: the rules that read a library's fields, such as 101@.
+    #[schemars(with = "Option<BTreeMap<FieldKey, serde_json::Value>>")]
+    level_1: Option<Node>,
+    /// For PICA: the rules that read one copy's fields, such as 209A.
+    #[schemars(with = "Option<BTreeMap<FieldKey, serde_json::Value>>")]
+    level_2: Option<Node>,
     /// For `library`, `location`, `type` or `status`, the table that gives its codes their names.
     #[schemars(with = "Option<BTreeMap<String, serde_json::Value>>")]
     names: Option<Node>,
@@ -113,6 +119,8 @@ pub type FieldSettings = BTreeMap<FieldKey, Node>;
 #[derive(Default)]
 pub struct MergedSettings {
     pub fields: BTreeMap<Tag, (Place, FieldSettings)>,
+    pub level_1: FieldSettings,
+    pub level_2: FieldSettings,
     pub names: BTreeMap<FieldKey, Node>,
     pub suppress_when: Option<Node>,
     pub holdings_id: Option<Node>,
@@ -162,6 +170,15 @@ impl MergedSettings {
         if let Some(names) = &settings.names {
             let known = ["library", "location", "type", "status"];
             mistakes.keep(merge(names, &known, &mut self.names));
+        }
+        if let Some(level) = &settings.level_1 {
+            let known = ["library", "library_name", "where", "suppress_when"];
+            mistakes.keep(merge(level, &known, &mut self.level_1));
+        }
+        if let Some(level) = &settings.level_2 {
+            let for_marc = ["is", "like", "keep", "captions", "label"];
+            let known = FieldKey::VARIANTS.iter().copied().filter(|key| !for_marc.contains(key));
+            mistakes.keep(merge(level, &Vec::from_iter(known), &mut self.level_2));
         }
         for (tag, field) in settings.fields.as_ref().map_or(Ok(&[][..]), Node::entries)? {
             mistakes.keep(self.merge_field(tag, field));

@@ -45,6 +45,9 @@ pub struct FileReport {
     #[serde(default, skip_serializing_if = "HoldingsCounts::is_empty")]
     pub holdings: HoldingsCounts,
     pub damage: Option<String>,
+    /// `damage` names a kind of file that bibpipe doesn't read.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unsupported: bool,
     pub failed: Findings,
     pub skipped: Findings,
     pub warnings: Findings,

@@ -41,6 +41,18 @@ impl Element {
         found.map(|(_, value)| value.as_str())
     }
 
+    /// Renames the element and those inside it, wherever `new_name` gives a name.
+    pub fn rename<'a>(&mut self, new_name: &impl Fn(&str) -> Option<&'a str>) {
+        if let Some(name) = new_name(&self.name) {
+            self.name = name.into();
+        }
+        for content in &mut self.content {
+            if let Content::Element(child) = content {
+                child.rename(new_name);
+            }
+        }
+    }
+
     /// Appends all the text inside the element, in order.
     pub fn write_text(&self, text: &mut String) {
         for content in &self.content {

@@ -7,6 +7,7 @@ pub mod fold;
 mod holdings;
 pub mod identifiers;
 mod marc;
+mod pica;
 mod pnx;
 mod raw;
 mod row;
@@ -15,6 +16,7 @@ pub use blanks::{is_blank, trim_blanks};
 pub use element::{Content, Element};
 pub use holdings::{Availability, HOLDINGS_TAGS, Holding, Item, ItemStatus};
 pub use marc::{Field, MarcRecord, SUBFIELD_MARK, Tag};
+pub use pica::{PicaField, PicaLevel, PicaLibrary, PicaRecord, PicaTag};
 pub use pnx::{Pnx, SECTIONS};
 pub use raw::{Envelope, Format, RawRecord};
 pub use row::{Row, is_rounded_number};
@@ -23,6 +25,7 @@ pub use row::{Row, is_rounded_number};
 #[derive(Clone, Debug, PartialEq)]
 pub enum SourceRecord {
     Marc(MarcRecord),
+    Pica(PicaRecord),
     /// XML, JSON or an HTML page.
     Tree(Element),
     /// A table's row, followed by any rows joined to it.

@@ -47,6 +47,10 @@ pub enum Format {
     Xlsx,
     /// A web archive, in which each HTML page is a record.
     Warc,
+    /// PICA+, plain or normalized.
+    Pica,
+    /// PICA XML, or the DNB's PicaPlus-xml, bare or inside OAI-PMH or SRU responses.
+    PicaXml,
 }
 
 /// What OAI-PMH, or another service, said about a record. Stored as JSON.

@@ -2,7 +2,7 @@
 
 use super::{
     condition::Test,
-    paths::{Codes, Path, TagFilter, code_bit},
+    paths::{Codes, Part, Path, TagFilter, code_bit},
     steps::Step,
 };
 use crate::model::Place;
@@ -53,6 +53,11 @@ pub struct JoinOptions {
 impl JoinOptions {
     pub fn between(&self) -> &str {
         self.join.as_deref().unwrap_or(" ")
+    }
+
+    /// The subfields that are read of those that a path names.
+    pub fn codes(&self, part: Part) -> Codes {
+        part.codes() & !self.except | self.punctuation_of
     }
 
     /// Appends a subfield to those before it.

@@ -71,6 +71,11 @@ impl<'a> FieldCompiler<'a> {
         Self(compiler)
     }
 
+    /// For rules that read all the fields of one PICA level, where a reader has no current field.
+    pub fn for_pica(files: &'a dyn SiteFiles) -> Self {
+        Self(Compiler::new(Reads::Pica, ReadableFields::None, files))
+    }
+
     /// Has a [`FieldReader`] stop at the fields with this tag.
     pub fn visit(&mut self, tag: Tag) {
         self.0.tags.insert(tag);

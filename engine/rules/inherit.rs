@@ -21,6 +21,7 @@ pub struct MergedSettings {
     pub delete_when: Option<Node>,
     pub record_id: Option<Node>,
     pub combine_rows: bool,
+    pub element_names: Option<Node>,
     pub copy_sections: Vec<Located<String>>,
     pub required: Vec<Located<String>>,
     pub expected: Vec<Located<String>>,
@@ -60,9 +61,9 @@ impl MergedSettings {
     fn take(&mut self, settings: SetSettings) -> Result<(), Mistakes> {
         let mut mistakes = Mistakes::default();
         if let Some(reads) = settings.reads {
-            if let Some(inherited) =
-                self.reads.filter(|inherited| inherited.is_marc() != reads.is_marc())
-            {
+            if let Some(inherited) = self.reads.filter(|it| {
+                (it.is_marc(), it.has_subfields()) != (reads.is_marc(), reads.has_subfields())
+            }) {
                 mistakes.add(reads.place.mistake(format!(
                     "this set reads {}, but is joined to one that reads {inherited}",
                     reads.value
@@ -78,6 +79,7 @@ impl MergedSettings {
             settings.copy_sections.unwrap_or(std::mem::take(&mut self.copy_sections));
         self.required = settings.required.unwrap_or(std::mem::take(&mut self.required));
         self.expected = settings.expected.unwrap_or(std::mem::take(&mut self.expected));
+        self.element_names = settings.element_names.or(self.element_names.take());
         self.edits.extend(settings.edits);
         self.tests = settings.tests;
         for (rules, replaces) in [(settings.fields, true), (settings.add_to, false)] {

@@ -15,6 +15,7 @@ mod files;
 mod inherit;
 mod mapper;
 mod paths;
+mod properties;
 mod reads;
 mod rule;
 mod rule_settings;

@@ -9,6 +9,8 @@ use serde::Deserialize;
 pub enum Reads {
     Marc21,
     Unimarc,
+    /// PICA+, in any of its forms.
+    Pica,
     Xml,
     Json,
     Html,
@@ -19,5 +21,9 @@ pub enum Reads {
 impl Reads {
     pub fn is_marc(self) -> bool {
         matches!(self, Self::Marc21 | Self::Unimarc)
+    }
+
+    pub fn has_subfields(self) -> bool {
+        self.is_marc() || self == Self::Pica
     }
 }

@@ -11,6 +11,7 @@ use super::{
     reads::Reads,
     rule::{Condition, Rule},
     subject::{PipeInfo, RuleInput},
+    table::Table,
     values::Values,
 };
 use crate::{
@@ -29,6 +30,7 @@ pub struct RuleSet {
     combine_rows: bool,
     copy_sections: Vec<String>,
     edits: Edits,
+    element_names: Option<Table>,
     /// Sorted, with each field's rule at the same position in `blocks`.
     names: Vec<String>,
     blocks: Vec<Block>,
@@ -80,6 +82,9 @@ impl RuleSet {
             mistakes.add(second.place.mistake("a set that reads json takes one `record_path`"));
         }
         let edits = mistakes.keep(Edits::compile(&set.edits, reads, files)).unwrap_or_default();
+        let element_names = set
+            .element_names
+            .and_then(|table| mistakes.keep(Table::load(&table, None, None, files)));
         let copy_sections = set
             .copy_sections
             .iter()
@@ -117,6 +122,7 @@ impl RuleSet {
             combine_rows: set.combine_rows,
             copy_sections,
             edits,
+            element_names,
             names,
             blocks,
             order,
@@ -191,13 +197,16 @@ impl RuleSet {
         Condition::compile(node, Compiler::new(self.reads, ReadableFields::Finished(known), files))
     }
 
-    /// Makes the set's MARC edits, and says whether the record changed.
+    /// Makes the set's MARC edits or renames its elements, and says whether the MARC changed.
     pub fn edit(
         &self,
         record: &mut SourceRecord,
         pipe: &PipeInfo,
         warnings: &mut Warnings,
     ) -> bool {
+        if let (SourceRecord::Tree(root), Some(names)) = (&mut *record, &self.element_names) {
+            root.rename(&|name| names.first(name).filter(|name| !name.is_empty()));
+        }
         self.edits.apply(record, pipe, warnings)
     }
 
@@ -278,9 +287,11 @@ impl RuleSet {
     pub fn check_kind(&self, record: &SourceRecord) -> Result<(), String> {
         let (found, sets) = match (record, self.reads) {
             (SourceRecord::Marc(_), Reads::Marc21 | Reads::Unimarc)
+            | (SourceRecord::Pica(_), Reads::Pica)
             | (SourceRecord::Tree(_), Reads::Xml | Reads::Json | Reads::Html)
             | (SourceRecord::Rows(_), Reads::Table) => return Ok(()),
             (SourceRecord::Marc(_), _) => ("a MARC record", "marc21 or unimarc"),
+            (SourceRecord::Pica(_), _) => ("a PICA record", "pica"),
             (SourceRecord::Tree(_), _) => ("XML, JSON or HTML", "dublin_core, mods or html"),
             (SourceRecord::Rows(_), _) => ("a table's row", "kbart"),
         };

@@ -34,6 +34,9 @@ pub struct SetSettings {
     /// The rule that gives a record's id, unless the pipe has its own.
     #[schemars(with = "Option<AnyRule>")]
     pub record_id: Option<Node>,
+    /// A table of new names for XML elements or JSON keys, which all rules then use.
+    #[schemars(with = "Option<serde_json::Value>")]
+    pub element_names: Option<Node>,
     /// Whether rows of a table that have the same id make one record.
     pub combine_rows: Option<bool>,
     /// Sections of a PNX source record whose fields are copied, except those that have rules.

@@ -1,4 +1,4 @@
-//! Mapping tables: a YAML or CSV file in `tables/`, or a few pairs written in the rule.
+//! Mapping tables: a YAML, CSV or properties file in `tables/`, or a few pairs written in the rule.
 
 use std::borrow::Cow;
 
@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::{
     files::FOLDER,
+    properties::{self, Fallbacks},
     sheet::Sheet,
     text::{VALUE_SEPARATOR, composed},
 };
@@ -14,11 +15,16 @@ use crate::model::{
     yaml::{Node, Value},
 };
 
+const PROPERTIES: &str = ".properties";
+
 #[derive(Default)]
 pub struct Table {
     /// Keys are in lower case. A key's values are separated by [`VALUE_SEPARATOR`].
     entries: HashMap<String, String>,
     longest_key: usize,
+    /// The keys of a properties file as written, as SolrMarc tells `a` from `A`.
+    exact: HashMap<String, String>,
+    pub(super) fallbacks: Fallbacks,
 }
 
 /// A table's file, named with or without its extension.
@@ -35,10 +41,10 @@ pub fn find_table(
         .collect();
     // Built-in tables are YAML, so a site's own CSV of the same name comes first.
     named.sort_by_key(|file| {
-        [".csv", ".tsv", ".txt", ".yaml"]
+        [".csv", ".tsv", ".txt", PROPERTIES, ".yaml"]
             .iter()
             .position(|ending| file.to_lowercase().ends_with(ending))
-            .unwrap_or(4)
+            .unwrap_or(usize::MAX)
     });
     let found =
         named.first().map(|file| files.read(&format!("{folder}/{file}"))).transpose()?.flatten();
@@ -78,25 +84,42 @@ impl Table {
         column: Option<&Located<String>>,
         files: &dyn SiteFiles,
     ) -> Result<Self, Mistake> {
+        let no_columns = || match key.or(column) {
+            Some(column) => Err(column.place.mistake("only a CSV table has columns")),
+            None => Ok(()),
+        };
         let pairs = match &node.value {
             Value::Map(_) => node.clone(),
             _ => {
                 let file = find_table(&format!("{FOLDER}/tables"), &node.read()?, files)?;
+                if file.name.to_lowercase().ends_with(PROPERTIES) {
+                    return no_columns().and_then(|()| Self::from_properties(&file));
+                }
                 if !file.name.contains(".yaml") && !file.name.ends_with(".yml") {
                     return Self::from_sheet(&file, key, column);
                 }
                 file.yaml()?
             }
         };
-        if let Some(column) = key.or(column) {
-            return Err(column.place.mistake("only a CSV table has columns"));
-        }
+        no_columns()?;
         let mut table = Self::default();
         for (key, values) in pairs.entries()? {
             table.add(&composed(key), "");
             for value in values.items() {
                 table.add(&composed(key), value.text()?);
             }
+        }
+        Ok(table)
+    }
+
+    /// Of a key that is listed twice, the last counts.
+    fn from_properties(file: &SiteFile) -> Result<Self, Mistake> {
+        let (pairs, fallbacks) = properties::read(file)?;
+        let mut table = Self { fallbacks, ..Self::default() };
+        for (key, values) in pairs {
+            table.entries.remove(lower(&key).as_ref());
+            table.add(&key, &values);
+            table.exact.insert(key, values);
         }
         Ok(table)
     }
@@ -138,7 +161,8 @@ impl Table {
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.entries.get(lower(key).as_ref()).map(String::as_str)
+        let any_case = || self.entries.get(lower(key).as_ref());
+        self.exact.get(key.trim()).or_else(any_case).map(String::as_str)
     }
 
     /// The first of a key's values.

@@ -29,6 +29,7 @@ pub fn control(
         {
             (draft.is_authority, draft.links.answers) = (true, topics_of_authority(marc));
         }
+        draft.is_authority |= matches!(&draft.record, SourceRecord::Pica(it) if it.is_authority());
     }
     control_headings(drafts, &mappings, lookups).unwrap_or_else(|error| {
         let bibs = drafts.iter_mut().zip(&mappings).filter(|(_, it)| !it.authorities.is_empty());

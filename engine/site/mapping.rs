@@ -56,6 +56,7 @@ pub fn read_settings(rules: &RuleSet) -> ReadSettings {
         set_record_paths,
         columns: rules.columns(),
         marc21: rules.is_marc21(),
+        reads_elements: matches!(rules.reads(), Reads::Xml | Reads::Json),
         ..ReadSettings::default()
     }
 }
@@ -131,12 +132,18 @@ impl Mapping {
         expected_columns.sort();
         expected_columns.dedup();
         mistakes.keep(check_table_settings(&rules, normalization, settings));
-        if let Some(name) = settings.holdings.as_ref().filter(|_| !rules.reads().is_marc()) {
-            let (set, reads) = (&normalization.value, rules.reads());
-            let cause =
-                format!("holdings are read from MARC, but the rule set {set} reads {reads}");
-            mistakes.add(name.place.mistake(cause).fix("remove `holdings`"));
-        }
+        let holdings = match (&settings.holdings, holdings) {
+            (Some(name), Some(set)) => {
+                mistakes.keep(check_holdings(name, &set, normalization, rules.reads()));
+                Some(set)
+            }
+            // Unlike MARC, PICA has one place for copies, so the pipe needn't say where they are.
+            (None, _) if rules.reads() == Reads::Pica => {
+                let name = Located { value: "pica".into(), place: normalization.place.clone() };
+                mistakes.keep(HoldingsSet::load(&name, files))
+            }
+            _ => None,
+        };
         if let Some(first) = settings.authorities.first().filter(|_| !rules.is_marc21()) {
             let (set, reads) = (&normalization.value, rules.reads());
             let cause = format!("only MARC 21 headings are controlled, but {set} reads {reads}");
@@ -210,4 +217,19 @@ fn check_table_settings(
         return Err(name.place.mistake(cause).fix(fix));
     }
     Ok(())
+}
+
+fn check_holdings(
+    name: &Located<String>,
+    holdings: &HoldingsSet,
+    rule_set: &str,
+    reads: Reads,
+) -> Result<(), Mistake> {
+    let (fits, kind) = match holdings.reads() {
+        Reads::Pica => (reads == Reads::Pica, "PICA"),
+        _ => (reads.is_marc(), "MARC"),
+    };
+    let cause =
+        format!("these holdings are read from {kind}, but the rule set {rule_set} reads {reads}");
+    if fits { Ok(()) } else { Err(name.place.mistake(cause).fix("remove `holdings`")) }
 }

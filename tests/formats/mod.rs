@@ -1,6 +1,9 @@
 //! Files of each format through a whole run, and back out through the MARC exports.
 
 mod limits;
+mod onix;
+mod packing;
+mod pica;
 mod real_files;
 mod record_elements;
 
@@ -28,6 +31,15 @@ fn loaded(file: impl AsRef<[u8]>, more: &str) -> Site {
     site.pipe("north", more);
     site.write("in/north/delivery", file);
     assert_eq!(site.run("north")["failed"], 0);
+    site
+}
+
+/// A site with this one file waiting, for a pipe with this rule set.
+fn with_set(set: &str, file: impl AsRef<[u8]>) -> Site {
+    let site = Site::new();
+    let harvest = "harvest: {method: copy, directory: in/north, settle: 0s}";
+    site.write("pipes/north.yaml", format!("{harvest}\nnormalization: {set}"));
+    site.write("in/north/delivery", file);
     site
 }
 
@@ -116,7 +128,9 @@ fn ids_to_delete_on_one_line_are_refused_and_not_cut_to_the_first() {
 #[test]
 fn a_pipe_may_name_any_format_and_a_misspelled_one_gets_a_suggestion() {
     let site = Site::new();
-    for name in "auto marc marcxml marc_json mrk aleph scsbxml xml json warc MARCXML".split(' ') {
+    for name in "auto marc marcxml marc_json mrk aleph scsbxml xml json warc pica pica_xml MARCXML"
+        .split(' ')
+    {
         site.pipe("north", &format!("format: {name}"));
         site.line("validate").exits(0);
     }

@@ -6,6 +6,7 @@ mod enrichment;
 mod imports;
 pub mod manual;
 mod service;
+mod solrmarc;
 mod tools;
 
 use serde_json::Value;

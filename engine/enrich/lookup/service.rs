@@ -98,6 +98,7 @@ impl Service {
                 record_path: settings.record_path,
                 columns,
                 marc21: reads != Reads::Unimarc,
+                reads_elements: matches!(reads, Reads::Xml | Reads::Json),
                 ..ReadSettings::default()
             },
             matching,

@@ -61,7 +61,7 @@ pub fn read_id_list(
             Err(_) if may_be_heading => {}
             Err(reason) => {
                 let cause = format!("row {} of the list: {reason}", position.number);
-                damage = Some(DamagedFile { member: position.member, cause });
+                damage = Some(DamagedFile::new(position.member, cause));
                 return ControlFlow::Break(());
             }
         }

@@ -39,6 +39,14 @@ fn aleph() -> Vec<Sample> {
     vec![(file.into(), marc21())]
 }
 
+fn pica() -> Vec<Sample> {
+    let plain = "003@ $01\n021A $aCafé $$5$Ax\n\n101@ $a2\n203@/01 $03\n\nSET: 2\n003@ ƒ02\n";
+    let normalized = "1 \x1E003@ \x1F01\x1E028C/01 \x1FaCafé\x1E\n003@ \x1F02\x1E\x1D";
+    let xml = "<record><datafield tag='028C' occurrence='01'><subfield code='a'>Café</subfield></datafield></record>";
+    let ppxml = "<record><owner><copy><tag id='203@' occ='1'><subf id='0'>3</subf></tag></copy></owner></record>";
+    [plain, normalized, xml, ppxml].map(|file| (file.into(), marc21())).into()
+}
+
 fn markup() -> Vec<Sample> {
     let dublin_core = "<dc><dc:title a='b'>Café &amp; <![CDATA[<tea>]]></dc:title><!-- c --></dc>";
     let deleted = "<record><header status='deleted'><identifier>3</identifier></header></record>";
@@ -83,12 +91,21 @@ fn web_archives() -> Vec<Sample> {
 }
 
 pub fn samples() -> Vec<Sample> {
-    [iso2709(), marc8(), mnemonic(), aleph(), markup(), json(), tables(), web_archives()].concat()
+    let marc = [iso2709(), marc8(), mnemonic(), aleph()].concat();
+    [marc, pica(), markup(), json(), tables(), web_archives()].concat()
 }
 
 fn check(file: &[u8], settings: &ReadSettings) {
     let loaded = load_with(file, settings);
     write_records(&loaded.failed);
+    for record in &loaded.records {
+        let SourceRecord::Pica(pica) = record else { continue };
+        let libraries = pica.libraries();
+        let parts = libraries.iter().flat_map(|it| it.copies.iter().chain([&it.own]));
+        let below_title = pica.fields.iter().filter(|field| !field.name().starts_with('0'));
+        assert_eq!(parts.map(|part| part.fields.len()).sum::<usize>(), below_title.count());
+        assert!(pica.fields.iter().flat_map(|it| &it.subfields).all(|(_, value)| is_nfc(value)));
+    }
     for record in loaded.marc() {
         for field in record.fields() {
             assert!(field.subfields().all(|(_, value)| is_nfc(value)));
@@ -141,6 +158,20 @@ fn of_mnemonic_text() {
 #[test]
 fn of_aleph_sequential() {
     fuzz(&aleph());
+}
+
+#[test]
+fn of_pica() {
+    fuzz(&pica());
+}
+
+#[test]
+fn of_bzip2_xz_and_zstd() {
+    let mut bzip2 = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    bzip2.write_all(&book("a")).unwrap();
+    let xz = include_bytes!("../../../tests/formats/record.mrk.xz").to_vec();
+    let files = [bzip2.finish().unwrap(), xz, zstd::encode_all(&book("a")[..], 1).unwrap()];
+    fuzz(&files.map(|file| (file, marc21())));
 }
 
 #[test]

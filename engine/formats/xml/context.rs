@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::{
     marcxml::is_field,
-    oai_record,
+    oai_record, pica,
     record_paths::RecordPaths,
     scan::{Markup, MarkupKind, Nesting, local},
 };
@@ -210,7 +210,10 @@ impl<'a> XmlContext<'a> {
         mut envelope: Option<Envelope>,
         outer: &[Markup<'_>],
     ) -> RawRecord {
-        let format = self.settings.format.named().unwrap_or_else(|| format_of(bytes));
+        let format = self.settings.format.named().unwrap_or_else(|| match format_of(bytes) {
+            Format::PicaXml if self.settings.reads_elements => Format::Xml,
+            found => found,
+        });
         if format == Format::Xml && !bytes.is_empty() {
             let mut all: Namespaces =
                 self.open.iter().flat_map(|open| open.namespaces.clone()).collect();
@@ -290,6 +293,7 @@ fn format_of(record: &[u8]) -> Format {
     for (index, tag) in Markup::tags(record).take(24).enumerate() {
         match tag.local_name() {
             b"bibRecord" if index == 0 => return Format::Scsbxml,
+            _ if depth <= 2 && pica::is_field(tag) => return Format::PicaXml,
             name if is_field(name) && depth <= 2 => return Format::Marcxml,
             _ => {
                 depth += i32::from(tag.kind == MarkupKind::Start)

@@ -4,6 +4,7 @@ mod context;
 mod fast_path;
 mod marcxml;
 mod oai_record;
+mod pica;
 mod record_paths;
 mod scan;
 mod scsb;
@@ -13,6 +14,7 @@ mod tree;
 mod write;
 
 pub use marcxml::parse_marcxml;
+pub use pica::parse_pica;
 pub use scan::{Markup, MarkupKind, starts_markup};
 pub use scsb::parse_scsb;
 pub use split::split;

@@ -191,6 +191,7 @@ impl<'a> Compiler<'a> {
         }
         let for_marc = subfield_keys(settings)
             .into_iter()
+            .filter(|_| !self.reads.has_subfields())
             .chain([("original_script", settings.original_script.is_some())]);
         match (for_marc.filter(|(_, is_set)| *is_set).map(|(key, _)| key).next(), &settings.from) {
             (Some(key), Some(from)) if !self.reads.is_marc() => Err(from

@@ -7,7 +7,9 @@ use crate::{
     model::{Mistake, Place, yaml::Node},
     rules::{
         files::BUILT_IN_MARK,
-        paths::{Column, MarcPath, MarcPaths, Metadata, Part, Path, SECTIONS, Script, TreePath},
+        paths::{
+            Column, MarcPath, MarcPaths, Metadata, Part, Path, PicaPath, SECTIONS, Script, TreePath,
+        },
         reads::Reads,
     },
 };
@@ -17,7 +19,7 @@ const PLAIN_TEXT_HINT: &str = "a MARC path looks like 245$a; for a fixed text, w
                      for a column, the rule set needs `reads: table`";
 
 impl Compiler<'_> {
-    /// MARC paths next to each other become one, which reads them in the record's order.
+    /// MARC or PICA paths next to each other become one, which reads them in the record's order.
     pub(super) fn paths(
         &mut self,
         node: &Node,
@@ -29,6 +31,7 @@ impl Compiler<'_> {
                 (Path::Marc(next), Some(Path::Marc(last))) => {
                     next.paths.into_iter().for_each(|path| last.push(path))
                 }
+                (Path::Pica(next), Some(Path::Pica(last))) => last.extend(next),
                 (path, _) => paths.push(path),
             }
         }
@@ -74,6 +77,13 @@ impl Compiler<'_> {
                     paths.add_tags_to(&mut self.tags);
                     Ok(Path::Marc(paths))
                 }
+            },
+            Reads::Pica => match PicaPath::parse_part(text) {
+                Some(part) if self.within => part.map(Path::Within).map_err(wrong),
+                Some(_) => Err(place
+                    .mistake(format!("{text:?} needs a field to look at"))
+                    .fix("use it in `where` or inside `for_each`, or start with a tag, as in 021A$a")),
+                None => PicaPath::parse(text).map(|path| Path::Pica(vec![path])).map_err(wrong),
             },
             Reads::Xml | Reads::Json | Reads::Html => TreePath::parse(text).map(Path::Tree).map_err(wrong),
             Reads::Table => {

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     model::{Place, Warnings},
-    record::{Element, Field, Pnx, Row},
+    record::{Element, Field, PicaField, Pnx, Row},
 };
 
 /// The current field, element or row, which `where` tests and paths inside `for_each` read.
@@ -25,6 +25,7 @@ use crate::{
 pub enum Scope<'a> {
     Record,
     Field(&'a IndexedField<'a>),
+    PicaField(&'a PicaField),
     Element(&'a Element),
     Row(&'a Row),
 }

@@ -121,6 +121,13 @@ impl<'a> Mapper<'a> {
                     marc.visit(paths, |field, part| visit(self, Scope::Field(field), part));
                 }
             }
+            (Path::Pica(paths), _, SourceRecord::Pica(record)) => {
+                for field in &record.fields {
+                    for path in paths.iter().filter(|path| path.matches(field)) {
+                        visit(self, Scope::PicaField(field), path.part);
+                    }
+                }
+            }
             (Path::Within(part), ..) => visit(self, scope, *part),
             (Path::Tree(tree), _, SourceRecord::Tree(root)) => {
                 let start = match scope {
@@ -149,6 +156,10 @@ impl<'a> Mapper<'a> {
             (Path::Marc(_) | Path::Within(_), Scope::Field(field)) => {
                 self.field_values(field, part, join_options, take)
             }
+            (Path::Pica(_) | Path::Within(_), Scope::PicaField(field)) => match part {
+                Part::Tag => take(self, field.tag.as_str()),
+                _ => self.subfield_values(&field.subfields, None, part, join_options, take),
+            },
             (Path::Tree(tree), Scope::Element(element)) => match &tree.attribute {
                 Some(name) => take(self, element.attribute(name).unwrap_or_default().trim()),
                 None => self.with_text(|mapper, text| {
@@ -191,24 +202,32 @@ impl<'a> Mapper<'a> {
             }
             (Part::Whole, None) if indexed.codes == 0 => take(self, field.text),
             (Part::Whole | Part::Subfields(..), _) => {
-                self.subfield_values(indexed, part, join_options, take)
+                if let Some(marc) =
+                    self.marc.filter(|_| indexed.codes & join_options.codes(part) != 0)
+                {
+                    self.subfield_values(
+                        marc.subfields(indexed),
+                        Some(field),
+                        part,
+                        join_options,
+                        take,
+                    )
+                }
             }
         }
     }
 
-    fn subfield_values(
+    /// `field` is the MARC field that the subfields are from, which some steps look at.
+    fn subfield_values<S: AsRef<str>>(
         &mut self,
-        indexed: &'a IndexedField<'a>,
+        mut subfields: &[(u8, S)],
+        field: Option<Field>,
         part: Part,
         join_options: &JoinOptions,
         take: &mut impl FnMut(&mut Self, &str),
     ) {
-        let codes = part.codes() & !join_options.except | join_options.punctuation_of;
-        let Some(marc) = self.marc.filter(|_| indexed.codes & codes != 0) else {
-            return;
-        };
-        let mut subfields = marc.subfields(indexed);
-        let first_of = |subfields: &[(u8, &str)], codes| {
+        let codes = join_options.codes(part);
+        let first_of = |subfields: &[(u8, S)], codes| {
             subfields
                 .iter()
                 .position(|(code, _)| code_bit(*code) & codes != 0)
@@ -217,13 +236,13 @@ impl<'a> Mapper<'a> {
         if join_options.start_at != 0 {
             subfields = &subfields[first_of(subfields, join_options.start_at)..];
         }
-        if join_options.stop_at & indexed.codes != 0 {
+        if join_options.stop_at != 0 {
             subfields = &subfields[..first_of(subfields, join_options.stop_at)];
         }
         let chosen = subfields.iter().filter(|(code, _)| code_bit(*code) & codes != 0).map(
-            |&(code, value)| match part {
-                Part::Subfields(_, Some(positions)) => (code, positions.of(value)),
-                _ => (code, trim_blanks(value)),
+            |(code, value)| match part {
+                Part::Subfields(_, Some(positions)) => (*code, positions.of(value.as_ref())),
+                _ => (*code, trim_blanks(value.as_ref())),
             },
         );
         let is_separate = join_options.is_separate(part.codes());
@@ -232,7 +251,7 @@ impl<'a> Mapper<'a> {
         }
         self.with_text(|mapper, joined| {
             for (code, value) in chosen {
-                mapper.each(value, &join_options.each, indexed.field, |mapper, value| {
+                mapper.each(value, &join_options.each, field, |mapper, value| {
                     if is_separate {
                         return take(mapper, value);
                     }
@@ -248,7 +267,7 @@ impl<'a> Mapper<'a> {
         &mut self,
         value: &str,
         steps: &[Step],
-        field: Field,
+        field: Option<Field>,
         mut take: impl FnMut(&mut Self, &str),
     ) {
         if steps.is_empty() {
@@ -258,7 +277,7 @@ impl<'a> Mapper<'a> {
             return;
         }
         let mark = self.values.len();
-        self.start("subfield", value, steps, Some(field));
+        self.start("subfield", value, steps, field);
         let made = mark..self.values.len();
         self.revisit(made.clone(), take);
         self.values.remove(made);

@@ -3,12 +3,14 @@
 mod column;
 mod marc;
 mod marc_index;
+mod pica;
 mod tag_set;
 mod tree;
 
 pub use column::Column;
 pub use marc::{Codes, MarcPath, MarcPaths, Part, Positions, Script, code_bit, read_codes};
 pub use marc_index::{IndexedField, MarcIndex, TagFilter};
+pub use pica::PicaPath;
 pub use tag_set::TagSet;
 pub use tree::{TreePath, element_text};
 
@@ -23,7 +25,9 @@ pub const SECTIONS: [&str; record::SECTIONS.len() + 1] = {
 
 pub enum Path {
     Marc(MarcPaths),
-    /// A part of the current MARC field, as in `$a` or `ind2`.
+    /// Paths that are read together, so that their values come in the record's order.
+    Pica(Vec<PicaPath>),
+    /// A part of the current MARC or PICA field, as in `$a` or `ind2`.
     Within(Part),
     Tree(TreePath),
     Column(Column),
@@ -41,6 +45,7 @@ impl Path {
     pub fn is_coded(&self) -> bool {
         match self {
             Self::Marc(marc) => marc.paths.iter().all(|path| path.part.is_coded()),
+            Self::Pica(paths) => paths.iter().all(|path| path.part.is_coded()),
             Self::Within(part) => part.is_coded(),
             _ => false,
         }

@@ -94,12 +94,20 @@ fn lookup(argument: &Argument) -> Result<Action, Mistake> {
         .fix("keep one of the two"));
     }
     let table = Table::load(&table, key.as_ref(), column.as_ref(), argument.files)?;
-    if table.has_no_values() && default.is_none() && !keep_others {
+    if table.has_no_values() && table.fallbacks.is_empty() && default.is_none() && !keep_others {
         return Err(Mistake::new("this table gives no values")
             .fix("put codes in its first column and their values in the second"));
     }
+    // What the rule says of a missing value counts before what the table's file does.
+    let (default, keep_others) = match (default, keep_others) {
+        (None, false) => (table.fallbacks.default.clone(), table.fallbacks.keep_others),
+        own => own,
+    };
     action(move |value, out| {
         let found = if by_start { table.by_start(value) } else { table.get(value) };
+        if found.is_none() && table.fallbacks.write_matches(value, out) {
+            return StepResult::Several;
+        }
         match found.or(default.as_deref()) {
             Some(values) => {
                 out.push_str(values);

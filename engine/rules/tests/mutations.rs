@@ -68,6 +68,28 @@ fn of_marc_paths() {
 }
 
 #[test]
+fn of_pica_paths() {
+    let tag = crate::record::PicaTag::parse(b"021A").unwrap();
+    let subfields = vec![(b'a', "Réed".into()), (b'A', "河".into())];
+    let fields = vec![crate::record::PicaField { tag, occurrence: 0, subfields }];
+    let record = SourceRecord::Pica(crate::record::PicaRecord { fields });
+    fuzz("pica", "021A$a$A 021A.a 02../*$a-d 021A/00-09$A/0-1 $a/1- tag", "021A", RULES, &record);
+}
+
+#[test]
+fn of_properties_files() {
+    let map = "# c\na\\ b = é|\\\n \\u00e9\npattern_0 = (a)=>$1\n__DEFAULT: x\n";
+    fuzzing::fuzz(1_500, |random| {
+        let mut bytes = map.as_bytes().to_vec();
+        fuzzing::damage(&mut bytes, &[b"\\", b"\\u", b"=", b"\n", b"\r", b"\xE9", b"("], random);
+        let file = SiteFile { name: "map.properties".into(), bytes };
+        if let Err(mistake) = crate::rules::properties::read(&file) {
+            assert!(mistake.to_string().starts_with("map.properties:"), "{mistake}");
+        }
+    });
+}
+
+#[test]
 fn of_tree_paths() {
     let element = |name: &str, content| Element {
         name: name.into(),

@@ -88,6 +88,7 @@ impl Manifest {
             counts: Counts::default(),
             holdings: Default::default(),
             damage: None,
+            unsupported: false,
             failed: Findings::default(),
             skipped: Findings::default(),
             warnings: Findings::default(),

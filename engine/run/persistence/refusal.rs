@@ -6,6 +6,8 @@ use crate::model::{Run, RunDetail, RunStatus, RunType};
 pub enum Refusal {
     #[error("{file} is damaged: {damage}")]
     Damaged { file: String, damage: String },
+    #[error("{file} can't be loaded: {cause}")]
+    Unsupported { file: String, cause: String },
     #[error("{file} holds more than {most} records, which is the pipe's max_records_per_file")]
     TooManyRecords { file: String, most: u64 },
     #[error("all {records} records of {file} failed")]
@@ -50,7 +52,9 @@ impl Refusal {
             )
         };
         (run.status, run.next_steps) = match self {
-            Self::Damaged { file, .. } => (RunStatus::StoppedError, vec![replace, skip(file), fix]),
+            Self::Damaged { file, .. } | Self::Unsupported { file, .. } => {
+                (RunStatus::StoppedError, vec![replace, skip(file), fix])
+            }
             Self::TooManyRecords { file, .. } => {
                 let split = format!("Have it replaced by smaller files, then: {again}");
                 (RunStatus::ThresholdExceeded, vec![split, skip(file), fix])

@@ -16,7 +16,7 @@ use super::entry::{Action, Entry, Payload};
 use crate::model::{Fingerprint, Warning};
 
 /// Raise it when a frame's contents change, so that an older spool is prepared again.
-const LAYOUT: &str = "spool 4";
+const LAYOUT: &str = "spool 5";
 /// A frame starts with the length and the checksum of its head, and then of its payloads.
 const PREFIX: usize = 32;
 
@@ -31,6 +31,7 @@ pub enum Frame {
     FileEnd {
         file: usize,
         damage: Option<String>,
+        is_unsupported: bool,
         warnings: Vec<Warning>,
     },
 }

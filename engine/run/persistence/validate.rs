@@ -84,14 +84,14 @@ impl Validator<'_> {
                         number += 1;
                     }
                 }
-                Frame::FileEnd { file, damage, mut warnings } => {
+                Frame::FileEnd { file, damage, is_unsupported, mut warnings } => {
                     if let (Some(listed), false) =
                         (listed.take(), std::mem::take(&mut list_matches))
                     {
                         warnings.push(self.list_matches_nothing(&listed, store)?);
                     }
                     warnings.iter().for_each(|warning| files[file].warnings.warn(warning));
-                    files[file].damage = damage;
+                    (files[file].damage, files[file].unsupported) = (damage, is_unsupported);
                 }
             }
         }
@@ -160,7 +160,10 @@ impl Validator<'_> {
         counts: Counts,
         tally: &Tally,
     ) -> Option<Refusal> {
-        for FileReport { name, counts, damage, .. } in files {
+        for FileReport { name, counts, damage, unsupported, .. } in files {
+            if let Some(cause) = damage.clone().filter(|_| *unsupported) {
+                return Some(Refusal::Unsupported { file: name.clone(), cause });
+            }
             if let Some(damage) = damage {
                 return Some(Refusal::Damaged { file: name.clone(), damage: damage.clone() });
             }

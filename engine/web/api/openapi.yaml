@@ -644,6 +644,7 @@ components:
                     type: object
                     properties: {holdings: *count, items: *count, suppressed_holdings: *count, suppressed_items: *count}
                   damage: *maybeText
+                  unsupported: {type: boolean, description: Whether `damage` names a kind of file that bibpipe does not read}
                   failed: *findings
                   skipped: *findings
                   warnings: *findings

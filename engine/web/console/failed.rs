@@ -88,11 +88,12 @@ pub fn download(context: &mut RequestContext) -> Result<Reply> {
     ensure!(!records.is_empty(), not_found("there are no such failed records"));
     let ending = match records[0].format {
         Format::Marc => "mrc",
-        Format::Marcxml | Format::Scsbxml | Format::Xml => "xml",
+        Format::Marcxml | Format::Scsbxml | Format::Xml | Format::PicaXml => "xml",
         Format::MarcJson | Format::Json => "json",
         Format::Mrk => "mrk",
         Format::Aleph => "seq",
         Format::Csv | Format::Xlsx => "csv",
+        Format::Pica => "pp",
         Format::Warc => "warc",
     };
     Ok(Reply::Download {

@@ -253,7 +253,7 @@ fn files(Report { run, detail }: &Report, context: &RequestContext) -> Markup {
                     @if report::kept_file(context.site, file).is_some() {
                         a href={ "/runs/" (run.id) "/files/" (at) } { (file.name) }
                     } @else { (file.name) }
-                    @if let Some(damage) = &file.damage { p.cause { "Damaged: " (damage) } }
+                    @if let Some(damage) = &file.damage { p.cause { (if file.unsupported { "Unsupported: " } else { "Damaged: " }) (damage) } }
                 }
                 @for (label, (_, count)) in headings[1..].iter().zip(file.counts.named()) { (count_cell(label, count)) }
             }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::restore::{Restoration, each_restoration};
 use crate::{
-    formats::{self, ListRow, Position, ReadItem, ReadSettings},
+    formats::{self, DamagedFile, ListRow, Position, ReadItem, ReadSettings},
     model::{Reason, SourceCode, Warning},
     record::RawRecord,
     site::Mapping,
@@ -49,7 +49,7 @@ pub enum Incoming {
 
 #[derive(Default)]
 pub struct PartEnd {
-    pub damage: Option<String>,
+    pub damage: Option<DamagedFile>,
     pub warnings: Vec<Warning>,
 }
 
@@ -162,9 +162,7 @@ impl<'a> Chunker<'a> {
             }
         };
         self.flush();
-        Ok(self
-            .is_open
-            .then(|| PartEnd { damage: damage.map(|damage| damage.to_string()), warnings }))
+        Ok(self.is_open.then(|| PartEnd { damage, warnings }))
     }
 
     fn stored_records(&mut self, source: &SourceCode, store: &mut Store) -> Result<()> {

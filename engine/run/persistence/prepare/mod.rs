@@ -159,7 +159,10 @@ pub fn prepare(input: Input, store: &mut Store, monitor: &RunMonitor) -> Result<
                 }
                 Next::End(file, PartEnd { damage, warnings }) => {
                     ordered.end_file();
-                    writer.write(&Frame::FileEnd { file, damage, warnings }, &[])?;
+                    let is_unsupported = damage.as_ref().is_some_and(|it| it.is_unsupported);
+                    let damage = damage.map(|damage| damage.to_string());
+                    writer
+                        .write(&Frame::FileEnd { file, damage, is_unsupported, warnings }, &[])?;
                     done.end_part();
                     estimate(file + 1, 0, done.records)
                 }
