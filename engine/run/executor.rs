@@ -65,6 +65,8 @@ pub fn execute(job: Job, store: &mut Store, observer: &Observer) -> Result<Run> 
         release_error: None,
     };
     let result = stages.run(matching);
+    let released = dedup_frbr::end_turn(store);
+    let result = result.and_then(|()| Ok(released?));
     store.listen_to_waits(WaitListener::default());
     drop(monitor);
     record_ending(result, site, pipe, report, store)

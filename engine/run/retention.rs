@@ -1,4 +1,4 @@
-//! Keeps the history and the run folders from growing without end.
+//! Keeps the history, the change feed and the run folders from growing without end.
 
 use std::{fs, time::Duration};
 
@@ -35,6 +35,7 @@ pub fn tidy(site: &Site, ended: &Run, store: &mut Store) -> Result<()> {
         forget_repeat(site, ended, store)?;
     }
     prune_history(site, store)?;
+    store.compact_feed()?;
     expire_files(site, store)
 }
 

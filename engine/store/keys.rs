@@ -54,9 +54,14 @@ pub enum Counter<'a> {
     Dictionary,
     Failure,
     Feed,
+    /// The ids that the feed has been given, and how many of them it had when last compacted.
+    FeedIds,
+    FeedIdsCompacted,
     /// The deliveries that a source has accepted.
     Generation(&'a SourceCode),
     Group(Level),
+    /// How often a level's key index has been written.
+    KeyIndex(Level),
     Notice,
     PastGroup,
     PastVersion,
@@ -73,8 +78,11 @@ impl fmt::Display for Counter<'_> {
             Self::Dictionary => f.write_str("dictionary"),
             Self::Failure => f.write_str("failure"),
             Self::Feed => f.write_str("feed"),
+            Self::FeedIds => f.write_str("feed ids"),
+            Self::FeedIdsCompacted => f.write_str("feed ids compacted"),
             Self::Generation(source) => write!(f, "generation {source}"),
             Self::Group(level) => write!(f, "{level}_group"),
+            Self::KeyIndex(level) => write!(f, "{level} key index"),
             Self::Notice => f.write_str("notice"),
             Self::PastGroup => f.write_str("past group"),
             Self::PastVersion => f.write_str("past version"),
@@ -94,6 +102,8 @@ pub enum LockName {
     Pipe(PipeName),
     /// Shared by those who apply a batch, and exclusive for the one who groups.
     Groups,
+    /// Held by the one run that groups in several steps, or changes the profile or overrides.
+    Regrouping,
     SearchIndex,
     Output(Name),
     Notifications,
@@ -106,6 +116,7 @@ impl LockName {
             Self::Source(source) => format!("source-{source}"),
             Self::Pipe(pipe) => format!("pipe-{pipe}"),
             Self::Groups => "groups".into(),
+            Self::Regrouping => "regrouping".into(),
             Self::SearchIndex => "task-search".into(),
             Self::Output(name) => format!("task-output_{:x}", Fingerprint::of(&**name).0),
             Self::Notifications => "task-service_notifications".into(),
@@ -119,6 +130,7 @@ impl LockName {
             Self::Source(source) => format!("another run of source {source}"),
             Self::Pipe(pipe) => format!("another run of pipe {pipe}"),
             Self::Groups => "another run to finish storing or grouping records".into(),
+            Self::Regrouping => "another run to finish regrouping the catalog".into(),
             Self::SearchIndex => "another process to update the search index".into(),
             Self::Output(name) => format!("another process to publish to {name}"),
             Self::Notifications => "another process to send notifications".into(),

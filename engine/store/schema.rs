@@ -98,6 +98,7 @@ diesel::table! {
         kind -> Integer,
         at -> BigInt,
         ids -> Binary,
+        fingerprint -> Nullable<BigInt>,
     }
 }
 

@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::{
     model::Stage,
     run::context::{RunContext, RunReport},
-    store::{LockMode, LockName, Store},
+    store::Store,
 };
 
 /// Queues the records once, however often the run is resumed.
@@ -13,15 +13,17 @@ pub fn queue_forced(context: RunContext, report: &mut RunReport, store: &mut Sto
     let (options, settings) = (&report.run.options, &context.pipe.settings);
     let dedup = options.force_dedup || settings.force_dedup;
     let frbr = options.force_frbr || settings.force_frbr;
-    if !dedup && !frbr || report.is_done(Stage::Persistence) {
+    if !dedup && !frbr {
+        return Ok(());
+    }
+    super::wait_for_turn(store, context.monitor)?;
+    if report.is_done(Stage::Persistence) {
         return Ok(());
     }
     let mut sources = Vec::from_iter(store.record_counts()?.into_iter().map(|count| count.source));
     sources.dedup();
     sources.retain(|source| report.run.source.as_ref().is_none_or(|own| own == source));
-    store.locked(&LockName::Groups, LockMode::Shared, &|| Ok(context.monitor.check()?), |store| {
-        report.commit_stage(Stage::Persistence, store, |store| {
-            sources.iter().try_for_each(|source| store.requeue_source(source, dedup, frbr))
-        })
+    report.commit_stage(Stage::Persistence, store, |store| {
+        sources.iter().try_for_each(|source| store.requeue_source(source, dedup, frbr))
     })
 }

@@ -1,6 +1,7 @@
 //! The part of the key index that a run has read, with its changes.
 
 use anyhow::Result;
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::{
@@ -9,20 +10,22 @@ use crate::{
     store::{KeyEntry, Shard, Store},
 };
 
-#[derive(Clone, Default)]
-struct Loaded {
-    entries: Vec<KeyEntry>,
-    is_changed: bool,
-}
+/// Bounds the memory that whole shards take.
+const SHARDS_AT_ONCE: usize = if cfg!(test) { 3 } else { 512 };
 
 pub struct KeyIndex {
-    level: Level,
-    shards: Vec<Option<Loaded>>,
+    pub(super) level: Level,
+    shards: Vec<Option<Vec<KeyEntry>>>,
     /// For each shard, a bit for each key that several records have. Most keys are one record's
     /// alone, and this tells so without a search through memory that no cache holds.
     shared: Vec<u64>,
-    /// Whether this replaces the stored index, so that unchanged records' keys must be added too.
+    /// Keys that are one record's alone find nothing, and are left out to save memory.
+    has_lone_keys: bool,
+    /// Whether this starts empty, so that unchanged records' keys must be added too.
     pub(super) is_rebuilding: bool,
+    /// The changes that are not saved yet, sorted.
+    added: Vec<KeyEntry>,
+    removed: Vec<KeyEntry>,
 }
 
 impl KeyIndex {
@@ -31,13 +34,20 @@ impl KeyIndex {
             level,
             shards: vec![None; Shard::COUNT],
             shared: vec![0; Shard::COUNT],
+            has_lone_keys: true,
             is_rebuilding: false,
+            added: Vec::new(),
+            removed: Vec::new(),
         }
     }
 
+    pub(super) fn of_shared_keys(level: Level) -> Self {
+        Self { has_lone_keys: false, ..Self::stored(level) }
+    }
+
+    /// For a trial of another profile. It is never saved.
     pub(super) fn empty(level: Level) -> Self {
-        let shard = Loaded { entries: Vec::new(), is_changed: true };
-        Self { shards: vec![Some(shard); Shard::COUNT], is_rebuilding: true, ..Self::stored(level) }
+        Self { is_rebuilding: true, ..Self::of_shared_keys(level) }
     }
 
     pub fn load(
@@ -45,23 +55,67 @@ impl KeyIndex {
         store: &mut Store,
         keys: impl IntoIterator<Item = MatchKey>,
     ) -> Result<()> {
+        self.load_shards(store, keys.into_iter().map(|key| Shard::of(key.0)))
+    }
+
+    pub(super) fn load_all(&mut self, store: &mut Store) -> Result<()> {
+        self.load_shards(store, (0..Shard::COUNT).map(Shard))
+    }
+
+    fn load_shards(
+        &mut self,
+        store: &mut Store,
+        shards: impl Iterator<Item = Shard>,
+    ) -> Result<()> {
         let mut missing = Vec::new();
-        for shard in keys.into_iter().map(|key| Shard::of(key.0)) {
+        for shard in shards {
             self.shards[shard.0].get_or_insert_with(|| {
                 missing.push(shard);
-                Loaded::default()
+                Vec::new()
             });
         }
-        for (shard, entries) in store.shards(self.level, &missing)? {
-            self.shared[shard.0] = shared_bits(&entries);
-            self.shards[shard.0] = Some(Loaded { entries, is_changed: false });
+        missing.sort_unstable();
+        for shards in missing.chunks(SHARDS_AT_ONCE) {
+            let shards = self.read(store, shards)?;
+            self.keep(shards);
         }
         Ok(())
     }
 
+    /// Each of the shards as it is stored.
+    fn read(&self, store: &mut Store, shards: &[Shard]) -> Result<Vec<(Shard, Vec<KeyEntry>)>> {
+        let stored =
+            if self.is_rebuilding { Vec::new() } else { store.shards(self.level, shards)? };
+        let mut stored = HashMap::from_iter(stored);
+        Ok(shards.iter().map(|&shard| (shard, stored.remove(&shard).unwrap_or_default())).collect())
+    }
+
+    fn keep(&mut self, shards: Vec<(Shard, Vec<KeyEntry>)>) {
+        let kept = shards.into_par_iter().with_min_len(32).map(|(shard, entries)| {
+            let entries = if self.has_lone_keys { entries } else { without_lone_keys(&entries) };
+            (shard, shared_bits(&entries), entries)
+        });
+        for (shard, bits, entries) in kept.collect::<Vec<_>>() {
+            (self.shared[shard.0], self.shards[shard.0]) = (bits, Some(entries));
+        }
+    }
+
+    fn entries(&self, key: u64) -> &[KeyEntry] {
+        self.shards[Shard::of(key).0].as_deref().unwrap_or_default()
+    }
+
     /// The records that have a key, which must have been loaded.
     pub fn block(&self, key: MatchKey) -> &[KeyEntry] {
-        self.shards[Shard::of(key.0).0].as_ref().map_or(&[], |shard| block(&shard.entries, key.0))
+        block(self.entries(key.0), key.0)
+    }
+
+    /// The loaded blocks whose records are compared with each other.
+    pub(super) fn usable_blocks(&self, matching: &Matching) -> impl Iterator<Item = &[KeyEntry]> {
+        let blocks = self.shards.iter().flatten().flat_map(|it| it.chunk_by(|a, b| a.key == b.key));
+        blocks.filter(|block| match matching.key_kind(self.level, MatchKey(block[0].key)) {
+            KeyKind::Match { limit } => (2..=limit).contains(&block.len()),
+            KeyKind::Family { .. } => false,
+        })
     }
 
     /// The key's block, if several records have it.
@@ -73,9 +127,7 @@ impl KeyIndex {
     /// The families that exist among a record's possible ones, which must have been loaded.
     pub fn families(&self, matching: &Matching, keys: &[FamilyKey]) -> Families {
         let exists = |key: &FamilyKey| {
-            let shard = self.shards[Shard::of(key.0).0].as_ref();
-            let kind = matching.key_kind(self.level, MatchKey(key.0));
-            shard.is_some_and(|shard| is_family(&shard.entries, *key, kind))
+            is_family(self.entries(key.0), *key, matching.key_kind(self.level, MatchKey(key.0)))
         };
         keys.iter().copied().filter(exists).collect()
     }
@@ -112,85 +164,100 @@ impl KeyIndex {
     ) -> Result<Vec<RecordKey>> {
         added.par_sort_unstable();
         removed.par_sort_unstable();
-        self.load(store, added.iter().chain(&removed).map(|entry| MatchKey(entry.key)))?;
-        let shards = self.shards.par_iter_mut().zip(&mut self.shared).enumerate();
-        let crossed = shards.flat_map_iter(|(at, (shard, shared))| {
-            let Some(shard) = shard else { return Vec::new() };
-            let crossed =
-                shard.change(within(&added, Shard(at)), within(&removed, Shard(at)), &kind);
-            *shared = shared_bits(&shard.entries);
-            crossed
-        });
-        Ok(crossed.collect())
+        (self.added, self.removed) = (added, removed);
+        let mut crossed = Vec::new();
+        for shards in self.changed_shards().chunks(SHARDS_AT_ONCE) {
+            let changed = self.read(store, shards)?.into_par_iter().map(|(shard, before)| {
+                let change = self.change_of(shard);
+                let after = change.applied_to(&before);
+                (change.crossed(&before, &after, &kind), (shard, after))
+            });
+            let (records, shards): (Vec<_>, Vec<_>) = changed.unzip();
+            crossed.extend(records.into_iter().flatten());
+            self.keep(shards);
+        }
+        Ok(crossed)
     }
 
+    /// The shards are read again, as their lone keys were not kept.
     pub(super) fn save(&mut self, store: &mut Store) -> Result<()> {
-        let mut changed = Vec::new();
-        for (at, shard) in self.shards.iter_mut().enumerate() {
-            if let Some(shard) = shard
-                && std::mem::take(&mut shard.is_changed)
-            {
-                changed.push((Shard(at), &shard.entries[..]));
-            }
+        for shards in self.changed_shards().chunks(SHARDS_AT_ONCE) {
+            let mut shards = self.read(store, shards)?;
+            shards.par_iter_mut().for_each(|(shard, entries)| {
+                *entries = self.change_of(*shard).applied_to(entries);
+            });
+            let shards = Vec::from_iter(shards.iter().map(|(shard, it)| (*shard, &it[..])));
+            store.replace_shards(self.level, &shards)?;
         }
-        self.is_rebuilding = false;
-        store.replace_shards(self.level, &changed)
+        (self.added, self.removed) = Default::default();
+        Ok(())
     }
 
-    /// How many shards of the stored index differ from these.
-    pub(super) fn count_differences(&self, store: &mut Store) -> Result<usize> {
-        let mut differences = 0;
-        let all: Vec<Shard> = (0..Shard::COUNT).map(Shard).collect();
-        for shards in all.chunks(1024) {
-            let mut stored: foldhash::HashMap<_, _> =
-                store.shards(self.level, shards)?.into_iter().collect();
-            let ours =
-                |shard: &Shard| self.shards[shard.0].as_ref().map_or(&[][..], |s| &s.entries);
-            let differs = |shard: &&Shard| stored.remove(*shard).unwrap_or_default() != ours(shard);
-            differences += shards.iter().filter(differs).count();
+    fn changed_shards(&self) -> Vec<Shard> {
+        let mut is_changed = vec![false; Shard::COUNT];
+        for entry in self.added.iter().chain(&self.removed) {
+            is_changed[Shard::of(entry.key).0] = true;
         }
-        Ok(differences)
+        (0..Shard::COUNT).filter(|&at| is_changed[at]).map(Shard).collect()
+    }
+
+    fn change_of(&self, shard: Shard) -> ShardChange<'_> {
+        ShardChange { added: within(&self.added, shard), removed: within(&self.removed, shard) }
     }
 }
 
-impl Loaded {
-    fn change(
-        &mut self,
-        added: &[KeyEntry],
-        removed: &[KeyEntry],
+#[derive(Clone, Copy)]
+struct ShardChange<'a> {
+    added: &'a [KeyEntry],
+    removed: &'a [KeyEntry],
+}
+
+impl ShardChange<'_> {
+    fn applied_to(self, before: &[KeyEntry]) -> Vec<KeyEntry> {
+        let mut after = Vec::with_capacity(before.len() + self.added.len());
+        after.extend(before.iter().filter(|entry| self.removed.binary_search(entry).is_err()));
+        after.extend(self.added);
+        after.sort();
+        after
+    }
+
+    fn crossed(
+        self,
+        before: &[KeyEntry],
+        after: &[KeyEntry],
         kind: impl Fn(MatchKey) -> KeyKind,
     ) -> Vec<RecordKey> {
-        if added.is_empty() && removed.is_empty() {
-            return Vec::new();
-        }
-        let mut entries = Vec::with_capacity(self.entries.len() + added.len());
-        entries.extend(self.entries.iter().filter(|entry| removed.binary_search(entry).is_err()));
-        entries.extend(added);
-        entries.sort();
-        let before = std::mem::replace(&mut self.entries, entries);
-        self.is_changed = true;
         let mut crossed = Vec::new();
         // A block with no record from before has only changed ones, which are matched anyway.
-        for old in before.chunk_by(|a, b| a.key == b.key) {
-            let KeyKind::Match { limit } = kind(MatchKey(old[0].key)) else { continue };
-            if old.len() + added.len() > limit {
-                let new = block(&self.entries, old[0].key);
-                if (old.len() > limit) != (new.len() > limit) {
-                    crossed.extend(new.iter().map(|entry| entry.record));
-                }
-            }
-        }
-        for changes in [added, removed].into_iter().filter(|_| !before.is_empty()) {
+        for changes in [self.added, self.removed].into_iter().filter(|_| !before.is_empty()) {
             for related in changes.chunk_by(|a, b| FamilyKey(a.key).is_related_to(b.key)) {
-                let (key, kind) = (FamilyKey(related[0].key), kind(MatchKey(related[0].key)));
-                if is_family(&before, key, kind) != is_family(&self.entries, key, kind) {
-                    let near = near_family(&self.entries, key).iter();
-                    crossed.extend(near.map(|entry| entry.record));
+                let key = FamilyKey(related[0].key);
+                match kind(MatchKey(key.0)) {
+                    KeyKind::Match { limit } => {
+                        for same in related.chunk_by(|a, b| a.key == b.key) {
+                            let [old, new] = [before, after].map(|it| block(it, same[0].key));
+                            if (old.len() > limit) != (new.len() > limit) {
+                                crossed.extend(new.iter().map(|entry| entry.record));
+                            }
+                        }
+                    }
+                    kind if is_family(before, key, kind) != is_family(after, key, kind) => {
+                        crossed.extend(near_family(after, key).iter().map(|entry| entry.record));
+                    }
+                    KeyKind::Family { .. } => {}
                 }
             }
         }
         crossed
     }
+}
+
+/// A family takes at least two entries, as a block does.
+fn without_lone_keys(entries: &[KeyEntry]) -> Vec<KeyEntry> {
+    let runs = entries.chunk_by(|a, b| FamilyKey(a.key).range().contains(&b.key));
+    let mut kept = Vec::from_iter(runs.filter(|run| run.len() > 1).flatten().copied());
+    kept.shrink_to_fit();
+    kept
 }
 
 /// A family's entries, and by rare chance some others.
@@ -239,7 +306,7 @@ fn boundary(entries: &[KeyEntry], near: usize, is_before: impl Fn(&KeyEntry) -> 
     low + entries[low..high].partition_point(is_before)
 }
 
-fn within(entries: &[KeyEntry], shard: Shard) -> &[KeyEntry] {
+pub(super) fn within(entries: &[KeyEntry], shard: Shard) -> &[KeyEntry] {
     let from_first = &entries[entries.partition_point(|entry| Shard::of(entry.key) < shard)..];
     &from_first[..from_first.partition_point(|entry| Shard::of(entry.key) == shard)]
 }

@@ -10,7 +10,11 @@ use std::{
 
 use fastrand::Rng;
 
-use super::{Level, group, verify};
+use super::{
+    Level, end_turn, is_settled, run as group,
+    steps::{Next, Steps},
+    verify,
+};
 use crate::{
     matching::{MatchVector, Matching},
     model::{DedupId, Mistake, RecordId, RecordKey, SiteFile, SiteFiles, SourceCode},
@@ -129,6 +133,7 @@ impl Catalog {
         store
             .change_records(&Vec::from_iter((1..=RECORDS).map(new)), crate::model::RunId(1))
             .unwrap();
+        store.take_record_keys(RECORDS as usize).unwrap();
         Self { store, live: BTreeMap::new() }
     }
 
@@ -317,4 +322,29 @@ fn verify_finds_a_record_out_of_place() {
         faults[0].starts_with("dedup: a rebuild has") && faults[0].contains(id(key).as_str()),
         "{faults:?}"
     );
+}
+
+#[test]
+fn a_small_run_between_the_steps_of_a_long_one_does_only_its_own_work() {
+    let (store, _folder) = testing::sqlite();
+    let (mut small, mut random) = (Catalog::new(store), Rng::with_seed(2));
+    let (matching, monitor) =
+        (Matching::load(None, &Settings::default()).unwrap(), RunMonitor::default());
+    small.apply(&(1..=RECORDS).map(|key| (key, random_version(&mut random))).collect());
+    let long = &mut small.store.another().unwrap();
+    for level in Level::BOTH {
+        let (mut steps, mut turns) = (Steps::new(&matching, level, None, &monitor), 0);
+        while matches!(steps.step(long).unwrap(), Next::Step) {
+            let backlog = long.backlog(level).unwrap();
+            small.apply(&[(random.i64(1..=RECORDS), random_version(&mut random))].into());
+            small.group(&matching, &[level], None);
+            assert_eq!(long.backlog(level).unwrap(), backlog);
+            turns += 1;
+        }
+        assert!(turns > 1 && !long.has_backlog(level).unwrap());
+    }
+    end_turn(long).unwrap();
+    small.group(&matching, &Level::BOTH, None);
+    assert!(Level::BOTH.iter().all(|&level| is_settled(long, &matching, level).unwrap()));
+    assert_eq!(verify(long, &matching).unwrap(), [""; 0]);
 }

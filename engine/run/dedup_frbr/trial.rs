@@ -60,7 +60,7 @@ fn cluster(
     records: &[RecordKey],
 ) -> Result<Clusters> {
     let (mut index, records) = match has_current_profile(store, matching, level)? {
-        true => (KeyIndex::stored(level), records.to_vec()),
+        true => (KeyIndex::of_shared_keys(level), records.to_vec()),
         false => (KeyIndex::empty(level), store.vector_keys(None)?),
     };
     let mut widening = Widening::new(store, matching, level, &mut index, &[]);

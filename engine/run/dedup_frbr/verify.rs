@@ -3,14 +3,23 @@
 use anyhow::Result;
 use foldhash::HashSet;
 
-use super::{GroupingReport, index::KeyIndex, is_current, widening::Widening};
+use super::{
+    GroupingReport,
+    batches::Batches,
+    fresh_keys::FreshKeys,
+    index::KeyIndex,
+    is_current,
+    widening::{Clusters, Widening},
+};
 use crate::{matching::Matching, model::Level, store::Store};
 
 const FAULTS_NAMED: usize = 20;
 
 /// False after deletions, or a change of profile or overrides, until a run reaches the level.
 pub fn is_settled(store: &mut Store, matching: &Matching, level: Level) -> Result<bool> {
-    let is_behind = store.has_departures(level)? || !store.requeued(level)?.is_empty();
+    let is_behind = store.has_departures(level)?
+        || store.has_backlog(level)?
+        || !store.requeued(level)?.is_empty();
     Ok(!is_behind && is_current(store, matching, level)?)
 }
 
@@ -30,14 +39,40 @@ pub fn verify(store: &mut Store, matching: &Matching) -> Result<Vec<String>> {
 }
 
 fn verify_level(store: &mut Store, matching: &Matching, level: Level) -> Result<Vec<String>> {
-    let all = store.vector_keys(None)?;
-    let mut index = KeyIndex::empty(level);
-    let mut widening = Widening::new(store, matching, level, &mut index, &[]);
-    widening.add_changes(&[], &all, &|_| Ok(()))?;
-    let rebuilt = widening.cluster(&|_| Ok(()), &mut GroupingReport::new(level))?;
+    let mut keys = FreshKeys::new(store, matching, level, &[], &|_| Ok(()))?;
+    let records = std::mem::take(&mut keys.records);
+    let shards = keys.count_differences(store)?;
+    if shards > 0 {
+        // The groups are rebuilt through the stored index, so they can't be compared.
+        return Ok(vec![format!("{shards} rows of the key index differ from a rebuild's")]);
+    }
+    let mut index = KeyIndex::of_shared_keys(level);
+    let mut batches = Batches::new(records, &mut index, matching, store)?;
+    let (mut faults, mut misplaced, mut placed) = (Vec::new(), 0, 0);
+    while let batch @ [_, ..] = &batches.next_batch()[..] {
+        let mut widening = Widening::new(store, matching, level, &mut index, &[]);
+        widening.add_changes(&[], batch, &|_| Ok(()))?;
+        let mut rebuilt = widening.cluster(&|_| Ok(()), &mut GroupingReport::new(level))?;
+        let Clusters { members, sets, .. } = &mut rebuilt;
+        let is_first = Vec::from_iter(members.iter().map(|member| batches.reach(member.key)));
+        sets.retain(|set| is_first[set[0]]);
+        placed += sets.iter().flatten().filter(|&&at| members[at].old.is_some()).count() as u64;
+        let wrong = wrong_groups(&rebuilt, level);
+        misplaced += wrong.len();
+        faults.extend(wrong.into_iter().take(FAULTS_NAMED - faults.len()));
+    }
+    if misplaced > FAULTS_NAMED {
+        faults.push(format!("{} more groups differ from a rebuild's", misplaced - FAULTS_NAMED));
+    }
+    match store.count_memberships(level)?.saturating_sub(placed) {
+        0 => {}
+        strays => faults.push(format!("{strays} records are in groups though they take no part")),
+    }
+    Ok(faults)
+}
 
-    let mut faults = Vec::new();
-    let mut numbers = HashSet::default();
+fn wrong_groups(rebuilt: &Clusters, level: Level) -> Vec<String> {
+    let (mut faults, mut numbers) = (Vec::new(), HashSet::default());
     for set in &rebuilt.sets {
         let members = || set.iter().map(|&at| &rebuilt.members[at]);
         let is_shared = rebuilt.is_shared(set);
@@ -59,18 +94,5 @@ fn verify_level(store: &mut Store, matching: &Matching, level: Level) -> Result<
             ));
         }
     }
-    if faults.len() > FAULTS_NAMED {
-        let more = faults.split_off(FAULTS_NAMED).len();
-        faults.push(format!("{more} more groups differ from a rebuild's"));
-    }
-    let placed = rebuilt.members.iter().filter(|member| member.old.is_some()).count() as u64;
-    match store.count_memberships(level)?.saturating_sub(placed) {
-        0 => {}
-        strays => faults.push(format!("{strays} records are in groups though they take no part")),
-    }
-    match index.count_differences(store)? {
-        0 => {}
-        shards => faults.push(format!("{shards} rows of the key index differ from a rebuild's")),
-    }
-    Ok(faults)
+    faults
 }

@@ -13,6 +13,7 @@ use crate::{
 const SHARD_BITS: u32 = if cfg!(test) { 3 } else { 15 };
 /// An entry is stored as its key, then the last bytes of its record's number.
 const RECORD_BYTES: usize = 5;
+const ENTRY_BYTES: usize = 8 + RECORD_BYTES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct KeyEntry {
@@ -59,7 +60,7 @@ impl Store {
         for_numbers!(match_keys::shard, shards.iter().map(|shard| shard.row(level)), among => {
             let rows: Vec<(i64, Vec<u8>)> = db!(self, conn => match_keys::table.filter(among).load(conn))?;
             let shard = |row: i64| Shard(row as usize % Shard::COUNT);
-            found.extend(rows.iter().map(|(row, bytes)| (shard(*row), decode(bytes))))
+            found.extend(rows.iter().map(|(row, bytes)| (shard(*row), KeyEntry::all_from(bytes))))
         });
         Ok(found)
     }
@@ -79,21 +80,25 @@ impl Store {
     }
 }
 
-fn encode(entries: &[KeyEntry]) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(entries.len() * (8 + RECORD_BYTES));
-    for entry in entries {
-        bytes.extend_from_slice(&entry.key.to_be_bytes());
-        bytes.extend_from_slice(&entry.record.0.to_be_bytes()[8 - RECORD_BYTES..]);
+impl KeyEntry {
+    pub fn to_bytes(self) -> [u8; ENTRY_BYTES] {
+        let mut bytes = [0; ENTRY_BYTES];
+        bytes[..8].copy_from_slice(&self.key.to_be_bytes());
+        bytes[8..].copy_from_slice(&self.record.0.to_be_bytes()[8 - RECORD_BYTES..]);
+        bytes
     }
-    bytes
+
+    pub fn all_from(bytes: &[u8]) -> Vec<Self> {
+        let entries = bytes.as_chunks::<ENTRY_BYTES>().0.iter().map(|entry| {
+            let (mut key, mut record) = ([0; 8], [0; 8]);
+            key.copy_from_slice(&entry[..8]);
+            record[8 - RECORD_BYTES..].copy_from_slice(&entry[8..]);
+            Self { key: u64::from_be_bytes(key), record: RecordKey(i64::from_be_bytes(record)) }
+        });
+        entries.collect()
+    }
 }
 
-fn decode(bytes: &[u8]) -> Vec<KeyEntry> {
-    let entries = bytes.as_chunks::<{ 8 + RECORD_BYTES }>().0.iter().map(|entry| {
-        let (mut key, mut record) = ([0; 8], [0; 8]);
-        key.copy_from_slice(&entry[..8]);
-        record[8 - RECORD_BYTES..].copy_from_slice(&entry[8..]);
-        KeyEntry { key: u64::from_be_bytes(key), record: RecordKey(i64::from_be_bytes(record)) }
-    });
-    entries.collect()
+fn encode(entries: &[KeyEntry]) -> Vec<u8> {
+    Vec::from_iter(entries.iter().map(|entry| entry.to_bytes())).into_flattened()
 }

@@ -58,3 +58,5 @@ diesel::table! {
         members -> Binary,
     }
 }
+
+diesel::allow_tables_to_appear_in_same_query!(match_queue, match_vectors);

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{
     StoredVector, numbers,
-    schema::{match_changes as changes, match_queue as queue},
+    schema::{match_changes as changes, match_queue as queue, match_vectors as vectors},
 };
 use crate::{
     model::{Level, RecordKey, SourceCode},
@@ -45,6 +45,11 @@ impl<'a> NewChange<'a> {
     ) -> Self {
         Self { level: level as i32, key: key.0, source, previous: previous.map(|v| &v.vector[..]) }
     }
+}
+
+/// A level's backlog is kept in its queue's table, under this number.
+fn backlog_of(level: Level) -> i32 {
+    (Level::BOTH.len() + level as usize) as i32
 }
 
 impl Store {
@@ -127,8 +132,47 @@ impl Store {
 
     /// Has the next run that reaches `level` match these records again.
     pub fn requeue(&mut self, level: Level, keys: &[RecordKey]) -> Result<()> {
+        self.add_to_queue(level as i32, keys)
+    }
+
+    pub fn requeued(&mut self, level: Level) -> Result<Vec<RecordKey>> {
+        self.queued(level as i32)
+    }
+
+    /// As `requeue`, for more records than one step can take.
+    pub fn add_to_backlog(&mut self, level: Level, keys: &[RecordKey]) -> Result<()> {
+        self.add_to_queue(backlog_of(level), keys)
+    }
+
+    pub fn backlog(&mut self, level: Level) -> Result<Vec<RecordKey>> {
+        self.queued(backlog_of(level))
+    }
+
+    pub fn has_backlog(&mut self, level: Level) -> Result<bool> {
+        let query = queue::table.filter(queue::level.eq(backlog_of(level)));
+        Ok(db!(self, conn => diesel::select(diesel::dsl::exists(query)).get_result(conn))?)
+    }
+
+    pub fn remove_from_backlog(&mut self, level: Level, keys: &[RecordKey]) -> Result<()> {
+        let backlog = queue::table.filter(queue::level.eq(backlog_of(level)));
+        for_numbers!(queue::key, numbers(keys), among => {
+            db!(self, conn => diesel::delete(backlog.filter(among)).execute(conn))?
+        });
+        Ok(())
+    }
+
+    pub fn requeue_source(&mut self, source: &SourceCode, dedup: bool, frbr: bool) -> Result<()> {
+        let keys = self.vector_keys(Some(source))?;
+        let forced = Level::BOTH.into_iter().zip([dedup, frbr]).filter(|(_, is_forced)| *is_forced);
+        for (level, _) in forced {
+            self.add_to_backlog(level, &keys)?;
+        }
+        Ok(())
+    }
+
+    fn add_to_queue(&mut self, number: i32, keys: &[RecordKey]) -> Result<()> {
         for keys in keys.chunks(ROWS_AT_ONCE) {
-            let row = |key| (queue::level.eq(level as i32), queue::key.eq(key));
+            let row = |key| (queue::level.eq(number), queue::key.eq(key));
             let rows: Vec<_> = numbers(keys).map(row).collect();
             db!(self, conn => {
                 diesel::insert_into(queue::table).values(&rows).on_conflict_do_nothing().execute(conn)
@@ -137,18 +181,8 @@ impl Store {
         Ok(())
     }
 
-    pub fn requeue_source(&mut self, source: &SourceCode, dedup: bool, frbr: bool) -> Result<()> {
-        for (level, _) in
-            Level::BOTH.into_iter().zip([dedup, frbr]).filter(|(_, is_forced)| *is_forced)
-        {
-            let keys = self.vector_keys(Some(source))?;
-            self.requeue(level, &keys)?;
-        }
-        Ok(())
-    }
-
-    pub fn requeued(&mut self, level: Level) -> Result<Vec<RecordKey>> {
-        let query = queue::table.filter(queue::level.eq(level as i32)).select(queue::key);
+    fn queued(&mut self, number: i32) -> Result<Vec<RecordKey>> {
+        let query = queue::table.filter(queue::level.eq(number)).select(queue::key);
         Ok(db!(self, conn => query.load(conn))?.into_iter().map(RecordKey).collect())
     }
 
@@ -164,7 +198,16 @@ impl Store {
             let own = changes::level.eq(level as i32).and(changes::source.eq(&**source));
             let count: i64 =
                 db!(self, conn => changes::table.filter(own).count().get_result(conn))?;
-            Ok(count.unsigned_abs())
+            if !self.has_backlog(level)? {
+                return Ok(count.unsigned_abs());
+            }
+            // The slash is the character after the dot.
+            let own =
+                vectors::id.gt(format!("{source}.")).and(vectors::id.lt(format!("{source}/")));
+            let backlog = queue::table.filter(queue::level.eq(backlog_of(level)));
+            let backlog = backlog.inner_join(vectors::table.on(vectors::key.eq(queue::key)));
+            let more: i64 = db!(self, conn => backlog.filter(own).count().get_result(conn))?;
+            Ok(count.max(more).unsigned_abs())
         };
         Ok(Waiting { dedup: count(Level::Dedup)?, frbr: count(Level::Frbr)? })
     }

@@ -1,0 +1,66 @@
+//! Divides many records into batches to match again, each of which takes little time and memory.
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::index::KeyIndex;
+use crate::{
+    matching::Matching,
+    model::{Level, RecordKey},
+    store::{Store, batch_size},
+};
+
+/// About a second's work, which is how long other runs wait for their turn.
+const RECORDS_IN_A_BATCH: usize = if cfg!(test) { 8 } else { 32_768 };
+
+pub(super) struct Batches {
+    order: std::vec::IntoIter<RecordKey>,
+    /// By record key. A batch reaches records of later ones, which then need no turn.
+    is_reached: Vec<bool>,
+}
+
+impl Batches {
+    /// The order depends on the index alone, so a resumed run makes the same batches.
+    pub fn new(
+        mut records: Vec<RecordKey>,
+        index: &mut KeyIndex,
+        matching: &Matching,
+        store: &mut Store,
+    ) -> Result<Self> {
+        records.par_sort_unstable();
+        let end = records.last().map_or(0, |last| last.0 as usize + 1);
+        // Records that have the same candidates go together, so that those are read once.
+        if index.level == Level::Dedup && records.len() > batch_size(RECORDS_IN_A_BATCH) {
+            index.load_all(store)?;
+            let mut largest_block = vec![0; end];
+            for block in index.usable_blocks(matching) {
+                let rank = (block.len() as u64) << 48 | block[0].key >> 16;
+                for entry in block {
+                    if let Some(largest) = largest_block.get_mut(entry.record.0 as usize) {
+                        *largest = rank.max(*largest);
+                    }
+                }
+            }
+            records.par_sort_unstable_by_key(|key| (largest_block[key.0 as usize], *key));
+        }
+        Ok(Self { order: records.into_iter(), is_reached: vec![false; end] })
+    }
+
+    /// Sorted, and empty at the end.
+    pub fn next_batch(&mut self) -> Vec<RecordKey> {
+        let waiting = self.order.by_ref().filter(|key| !self.is_reached[key.0 as usize]);
+        let mut batch = Vec::from_iter(waiting.take(batch_size(RECORDS_IN_A_BATCH)));
+        batch.sort_unstable();
+        batch
+    }
+
+    /// At most so many records are in later batches.
+    pub fn remaining(&self) -> usize {
+        self.order.len()
+    }
+
+    /// Whether it is one of the records, and reached for the first time.
+    pub fn reach(&mut self, key: RecordKey) -> bool {
+        self.is_reached.get_mut(key.0 as usize).is_some_and(|was| !std::mem::replace(was, true))
+    }
+}

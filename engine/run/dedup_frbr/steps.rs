@@ -1,0 +1,237 @@
+//! Groups one level in steps. Each is one transaction, and other runs get their turn between two.
+//!
+//! A run first takes in its own changes. Where those are too many for a step, or the profile has
+//! changed, it makes the key index again and puts every record in the *backlog*, which is then
+//! matched batch by batch. Only the holder of [`LockName::Regrouping`] does such long work, or
+//! changes the basis, so a small run neither inherits the backlog nor pulls the rules from under it.
+
+use anyhow::Result;
+
+use super::{
+    GroupingReport,
+    basis::Basis,
+    batches::Batches,
+    fresh_keys::FreshKeys,
+    index::KeyIndex,
+    keys_of,
+    numbering::Numbering,
+    review_queue::QueueUpdate,
+    widening::{Clusters, Widening},
+};
+use crate::{
+    matching::Matching,
+    model::{Level, RecordKey, SourceCode},
+    run::RunMonitor,
+    store::{Counter, CrashPoint, LockMode, LockName, Store, batch_size},
+};
+
+/// Bounds a step's memory. Changed records are not divided among steps, since a group whose
+/// members changed in different steps would part and lose its id.
+const NEW_RECORDS_IN_A_STEP: usize = if cfg!(test) { 5 } else { 250_000 };
+/// Changes to more than one in so many records are cheaper to take in by matching them all.
+const SHARE_FOR_A_NEW_INDEX: usize = if cfg!(test) { 2 } else { 8 };
+
+pub(super) enum Next {
+    Step,
+    /// The step was not made, and needs [`LockName::Regrouping`].
+    WaitForTurn,
+    End,
+}
+
+pub(super) struct Steps<'a> {
+    matching: &'a Matching,
+    level: Level,
+    source: Option<&'a SourceCode>,
+    monitor: &'a RunMonitor,
+    basis: Basis,
+    index: KeyIndex,
+    /// The stored index that `index` was read from.
+    index_version: i64,
+    /// Set once the run's own changes are in.
+    backlog: Option<Batches>,
+    done: usize,
+    pub report: GroupingReport,
+}
+
+impl<'a> Steps<'a> {
+    pub fn new(
+        matching: &'a Matching,
+        level: Level,
+        source: Option<&'a SourceCode>,
+        monitor: &'a RunMonitor,
+    ) -> Self {
+        Self {
+            matching,
+            level,
+            source,
+            monitor,
+            basis: Basis::of(matching, level),
+            index: KeyIndex::of_shared_keys(level),
+            index_version: 0,
+            backlog: None,
+            done: 0,
+            report: GroupingReport::new(level),
+        }
+    }
+
+    /// The caller holds [`LockName::Groups`].
+    pub fn step(&mut self, store: &mut Store) -> Result<Next> {
+        let version = store.counter(Counter::KeyIndex(self.level))?;
+        if std::mem::replace(&mut self.index_version, version) != version {
+            self.index = KeyIndex::of_shared_keys(self.level);
+        }
+        if let Some(backlog) = self.backlog.take() {
+            return self.match_backlog(backlog, store);
+        }
+        let next = self.take_in_changes(store)?;
+        if matches!(next, Next::End) && store.has_backlog(self.level)? && has_turn(store)? {
+            let records = store.backlog(self.level)?;
+            self.backlog = Some(Batches::new(records, &mut self.index, self.matching, store)?);
+            return Ok(Next::Step);
+        }
+        Ok(next)
+    }
+
+    fn take_in_changes(&mut self, store: &mut Store) -> Result<Next> {
+        let level = self.level;
+        let (mut new, mut known) = (Vec::new(), Vec::new());
+        for change in store.changes(level, self.source)? {
+            if change.is_new { new.push(change.key) } else { known.push(change.key) }
+        }
+        let mut unchanged = store.requeued(level)?;
+        let old = Basis::stored(store, level)?.filter(|old| *old != self.basis);
+        if new.is_empty() && known.is_empty() && unchanged.is_empty() && old.is_none() {
+            return Ok(Next::End);
+        }
+        let (changes, most) = (new.len() + known.len(), batch_size(NEW_RECORDS_IN_A_STEP));
+        if (old.is_some() || changes.max(unchanged.len()) > most) && !has_turn(store)? {
+            return Ok(Next::WaitForTurn);
+        }
+        let is_new_profile = old.as_ref().is_some_and(|old| old.profile != self.basis.profile);
+        self.report.is_under_new_profile |= is_new_profile;
+        let is_large = changes > most
+            && changes * SHARE_FOR_A_NEW_INDEX > store.counter(Counter::Record)? as usize;
+        if is_new_profile || is_large {
+            return self.make_index(sorted(new, &known), store).map(|()| Next::End);
+        }
+        let postponed =
+            if unchanged.len() > most { std::mem::take(&mut unchanged) } else { vec![] };
+        if let Some(old) = &old {
+            unchanged.extend(keys_of(store, self.basis.overruled_since(old))?);
+        }
+        let later = new.len().saturating_sub(most);
+        new.truncate(most);
+        let changed = sorted(new, &known);
+        let step = Step { changed: &changed, known: &known, unchanged: &unchanged, later };
+        let (_, numbering, review_queue) = self.cluster(step, &changed, store)?;
+        self.commit(store, |steps, store| {
+            steps.index.save(store)?;
+            steps.index_version = store.take_numbers(Counter::KeyIndex(level), 1)?;
+            numbering.save(store, &mut steps.report)?;
+            review_queue.save(store)?;
+            store.dequeue(level, &changed)?;
+            store.add_to_backlog(level, &postponed)?;
+            steps.basis.save(store, level)
+        })?;
+        Ok(if later > 0 { Next::Step } else { Next::End })
+    }
+
+    fn make_index(&mut self, changed: Vec<RecordKey>, store: &mut Store) -> Result<()> {
+        let (matching, level, monitor) = (self.matching, self.level, self.monitor);
+        let progress = |_| {
+            monitor.progress(0, changed.len() as u64);
+            Ok(monitor.check()?)
+        };
+        let mut keys =
+            store.read(|store| FreshKeys::new(store, matching, level, &changed, &progress))?;
+        // Those that are gone may still have pairs for review.
+        let records = sorted(std::mem::take(&mut keys.records), &changed);
+        self.index = KeyIndex::of_shared_keys(level);
+        self.commit(store, |steps, store| {
+            keys.save(store)?;
+            steps.index_version = store.take_numbers(Counter::KeyIndex(level), 1)?;
+            store.dequeue(level, &changed)?;
+            store.add_to_backlog(level, &records)?;
+            steps.basis.save(store, level)
+        })
+    }
+
+    fn match_backlog(&mut self, mut backlog: Batches, store: &mut Store) -> Result<Next> {
+        let (level, batch) = (self.level, backlog.next_batch());
+        if batch.is_empty() {
+            return Ok(Next::End);
+        }
+        let step = Step { changed: &[], known: &[], unchanged: &batch, later: backlog.remaining() };
+        let (clusters, numbering, review_queue) = self.cluster(step, &batch, store)?;
+        let mut reached = sorted(clusters.members.iter().map(|it| it.key).collect(), &batch);
+        reached.retain(|&key| backlog.reach(key));
+        self.commit(store, |steps, store| {
+            numbering.save(store, &mut steps.report)?;
+            review_queue.save(store)?;
+            store.remove_from_backlog(level, &reached)
+        })?;
+        let next = if backlog.remaining() > 0 { Next::Step } else { Next::End };
+        self.backlog = Some(backlog);
+        Ok(next)
+    }
+
+    /// `perhaps_gone` are records whose pairs for review go too if they are not reached.
+    fn cluster(
+        &mut self,
+        Step { changed, known, unchanged, later }: Step,
+        perhaps_gone: &[RecordKey],
+        store: &mut Store,
+    ) -> Result<(Clusters, Numbering, QueueUpdate)> {
+        let Self { matching, level, monitor, done, .. } = *self;
+        let size = changed.len() + unchanged.len();
+        self.done += size;
+        let progress = |reached: usize| {
+            monitor.progress((done + size.min(reached)) as u64, (done + size + later) as u64);
+            Ok(monitor.check()?)
+        };
+        store.read(|store| {
+            let mut widening = Widening::new(store, matching, level, &mut self.index, changed);
+            widening.add_changes(known, unchanged, &progress)?;
+            let clusters = widening.cluster(&progress, &mut self.report)?;
+            let review_queue = match level {
+                Level::Dedup => QueueUpdate::new(&clusters, perhaps_gone, matching, store)?,
+                Level::Frbr => QueueUpdate::default(),
+            };
+            let numbering = Numbering::new(level, &clusters, store)?;
+            Ok((clusters, numbering, review_queue))
+        })
+    }
+
+    fn commit(
+        &mut self,
+        store: &mut Store,
+        work: impl FnOnce(&mut Self, &mut Store) -> Result<()>,
+    ) -> Result<()> {
+        store.write(|store| work(self, store))?;
+        CrashPoint::GroupsStored.pass();
+        tracing::debug!(done = self.done, "groups committed");
+        Ok(())
+    }
+}
+
+/// The records that a step starts from.
+struct Step<'a> {
+    /// Sorted.
+    changed: &'a [RecordKey],
+    /// Those of the changed that have keys in the index.
+    known: &'a [RecordKey],
+    unchanged: &'a [RecordKey],
+    /// How many are left for later steps.
+    later: usize,
+}
+
+fn has_turn(store: &mut Store) -> Result<bool> {
+    store.try_lock(&LockName::Regrouping, LockMode::Exclusive)
+}
+
+fn sorted(mut keys: Vec<RecordKey>, more: &[RecordKey]) -> Vec<RecordKey> {
+    keys.extend(more);
+    keys.sort();
+    keys.dedup();
+    keys
+}
