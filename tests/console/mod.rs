@@ -14,6 +14,7 @@ mod search;
 mod sessions;
 mod tour;
 mod undo;
+mod walk;
 
 use std::{
     fs,
