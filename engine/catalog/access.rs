@@ -3,9 +3,13 @@
 
 use anyhow::Result;
 
-use super::{failed::FailedRecord, status::Status};
+use super::{
+    attention,
+    failed::FailedRecord,
+    status::{PipeStatus, Status},
+};
 use crate::{
-    model::{Owner, PipeName, Run, RunId},
+    model::{AttentionKind, Owner, PipeName, Run, RunId},
     run,
     site::{Ownership, Pipe, Site},
     store::Store,
@@ -127,7 +131,11 @@ impl Access {
             let page = store.runs_before(pipe, before, wanted)?;
             let Some(last) = page.last() else { break };
             before = last.id;
+            let is_all = (page.len() as i64) < wanted;
             runs.extend(page.into_iter().filter(|run| self.owns_run(run)));
+            if is_all {
+                break;
+            }
         }
         runs.into_iter().take(limit as usize).map(|run| run::current_status(run, store)).collect()
     }
@@ -143,6 +151,27 @@ impl Access {
         Ok(records)
     }
 
+    fn limit_attention(
+        &self,
+        name: &PipeName,
+        pipe: &mut PipeStatus,
+        site: &Site,
+        store: &mut Store,
+    ) -> Result<()> {
+        if pipe.failed > 0 && !pipe.source.as_ref().is_some_and(|source| self.owns_source(source)) {
+            pipe.failed = self.failed_records(site, name, store)?.len() as u64;
+        }
+        for open in std::mem::take(&mut pipe.attention) {
+            let own = match open.run {
+                Some(run) => store.run(run)?.is_some_and(|run| self.owns_run(&run)).then_some(open),
+                None if open.kind == AttentionKind::FailedRecords => attention::of_failures(pipe),
+                None => Some(open),
+            };
+            pipe.attention.extend(own);
+        }
+        Ok(())
+    }
+
     /// The site's status, without what is someone else's.
     pub fn status(&self, site: &Site, store: &mut Store) -> Result<Status> {
         let mut status = super::status::status(site, store)?;
@@ -152,6 +181,7 @@ impl Access {
         status.pipes.retain(|pipe| self.owns_pipe(&pipe.pipe));
         for pipe in &mut status.pipes {
             let Ok(name) = pipe.pipe.parse() else { continue };
+            self.limit_attention(&name, pipe, site, store)?;
             if pipe.last_run.take_if(|run| !self.owns_run(run)).is_some() {
                 (pipe.last_run, pipe.progress) = (self.runs(&name, 1, store)?.pop(), None);
             }

@@ -1,6 +1,7 @@
 //! Queries that the command line, API and console share: status, reports, records, explanations.
 
 pub mod access;
+pub mod attention;
 pub mod check;
 pub mod deliveries;
 pub mod evaluate;

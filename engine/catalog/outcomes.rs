@@ -18,6 +18,7 @@ pub fn each_outcome(
     store: &mut Store,
     mut visit: impl FnMut(OutcomeRow) -> Result<()>,
 ) -> Result<()> {
+    let run = store.follow_run(run)?;
     store.known_run(run)?;
     let files = store.run_detail(run)?.files;
     let is_wanted = |name: &str| {

@@ -27,8 +27,11 @@ pub fn history(pipe: Option<&PipeName>, limit: u32, store: &mut Store) -> Result
 }
 
 pub fn report(id: RunId, store: &mut Store) -> Result<Report> {
+    let id = store.follow_run(id)?;
     let run = run::current_status(store.known_run(id)?, store)?;
-    Ok(Report { run, detail: store.run_detail(id)? })
+    let mut detail = store.run_detail(id)?;
+    detail.limit_to_stored(&run);
+    Ok(Report { run, detail })
 }
 
 /// Where a harvested file is, for as long as it is kept.
@@ -47,14 +50,21 @@ impl Report {
                 let kind = if file.unsupported { "unsupported" } else { "damage" };
                 self.row(&mut csv, [&file.name, kind, damage, "1", ""])?;
             }
-            self.count_rows(&mut csv, &file.name, file.counts)?;
+            self.count_rows(&mut csv, &file.name, "count", file.counts)?;
             for (about, findings) in
                 [("failed", &file.failed), ("skipped", &file.skipped), ("warning", &file.warnings)]
             {
                 self.finding_rows(&mut csv, &file.name, about, findings)?;
             }
         }
-        self.count_rows(&mut csv, "", self.run.counts)?;
+        let totals = [
+            ("count", Some(self.run.counts)),
+            ("would have", self.run.would_have),
+            ("still to store", self.run.still_to_store),
+        ];
+        for (about, counts) in totals {
+            counts.map(|counts| self.count_rows(&mut csv, "", about, counts)).transpose()?;
+        }
         self.finding_rows(&mut csv, "", "warning", &self.detail.warnings)?;
         self.finding_rows(&mut csv, "", "large change", &self.detail.harmed)?;
         for (name, field) in &self.detail.fields.0 {
@@ -74,9 +84,9 @@ impl Report {
         )?)
     }
 
-    fn count_rows(&self, csv: &mut Vec<u8>, file: &str, counts: Counts) -> Result<()> {
+    fn count_rows(&self, csv: &mut Vec<u8>, file: &str, about: &str, counts: Counts) -> Result<()> {
         counts.named().iter().try_for_each(|(kind, count)| {
-            self.row(csv, [file, "count", kind, &count.to_string(), ""])
+            self.row(csv, [file, about, kind, &count.to_string(), ""])
         })
     }
 

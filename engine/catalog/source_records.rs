@@ -17,7 +17,7 @@ pub enum CountKind {
     Suppressed,
     Deleted,
     Ingested,
-    /// Ingested, and not live.
+    /// Suppressed or deleted.
     Difference,
     OlderRules,
     AwaitingDedup,
@@ -42,11 +42,11 @@ pub fn source_records(
     use RecordState::{Authority, Deleted, Holdings, Live, Suppressed};
     let mut rules = Vec::new();
     let counted = match count {
-        CountKind::Live => Counted::InStates(&[Live]),
+        CountKind::Live => Counted::InStates(&[Live, Authority]),
         CountKind::Suppressed => Counted::InStates(&[Suppressed]),
         CountKind::Deleted => Counted::InStates(&[Deleted]),
         CountKind::Ingested => Counted::InStates(&[Live, Suppressed, Deleted, Holdings, Authority]),
-        CountKind::Difference => Counted::InStates(&[Suppressed, Deleted, Holdings, Authority]),
+        CountKind::Difference => Counted::InStates(&[Suppressed, Deleted]),
         CountKind::AwaitingDedup => Counted::Awaiting(Level::Dedup),
         CountKind::AwaitingFrbr => Counted::Awaiting(Level::Frbr),
         CountKind::OlderRules => {

@@ -2,8 +2,16 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 
-use super::{Context, Exit, named, output};
-use crate::{catalog::failed, disk, record::Format};
+use super::{Context, Exit, confirm::confirm, named, output};
+use crate::{
+    catalog::{
+        access::Access,
+        failed::{self, Dismissal},
+    },
+    disk,
+    record::Format,
+    store::FailureId,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,9 +22,21 @@ pub struct Args {
     /// Only the records of this format, where a pipe takes several
     #[arg(long, value_parser = named::<Format>)]
     format: Option<Format>,
+    /// Drop the records with these numbers for good
+    #[arg(long, value_name = "NUMBER", num_args = 1.., conflicts_with_all = ["output", "format"])]
+    dismiss: Vec<i64>,
+    /// Drop them all for good
+    #[arg(long, conflicts_with_all = ["output", "format", "dismiss"])]
+    dismiss_all: bool,
+    /// Don't ask before --dismiss-all
+    #[arg(long, requires = "dismiss_all")]
+    yes: bool,
 }
 
 pub fn failed(args: Args, context: &Context) -> Result<Exit> {
+    if args.dismiss_all || !args.dismiss.is_empty() {
+        return dismiss(args, context);
+    }
     let site = context.site()?;
     let mut records = failed::failed_records(&site, &args.pipe, &mut site.store()?)?;
     records.retain(|record| args.format.is_none_or(|format| format == record.format));
@@ -28,18 +48,49 @@ pub fn failed(args: Args, context: &Context) -> Result<Exit> {
         let rows = records.iter().map(|record| {
             let detail = record.detail.clone();
             let run = format!("{}{}", record.run, if record.refused { " (refused)" } else { "" });
-            [run, detail.file, detail.position, detail.id.unwrap_or("-".into()), detail.reason]
+            let number = record.number.map_or("-".into(), |number| number.0.to_string());
+            [
+                number,
+                run,
+                detail.file,
+                detail.position,
+                detail.id.unwrap_or("-".into()),
+                detail.reason,
+            ]
         });
-        output::table(["RUN", "FILE", "POSITION", "ID", "REASON"], rows)?;
+        output::table(["NUMBER", "RUN", "FILE", "POSITION", "ID", "REASON"], rows)?;
     }
     if let Some(file) = args.output.filter(|_| !records.is_empty()) {
         let count = output::counted(records.len() as u64, "record");
+        let next_step = match records.iter().any(|record| record.refused) {
+            true => {
+                "Their delivery was refused, so its good records are not loaded either: fix these in the whole file, and deliver that again"
+            }
+            false => "Fix them, and deliver the file to the pipe",
+        };
         disk::write_bytes(&file, failed::as_file(records)?)
             .with_context(|| format!("{} can't be written", file.display()))?;
-        output::note(format!(
-            "Wrote {count} to {}. Fix them, and deliver the file to the pipe.",
-            file.display()
-        ));
+        output::note(format!("Wrote {count} to {}. {next_step}.", file.display()));
     }
+    Ok(Exit::Done)
+}
+
+fn dismiss(args: Args, context: &Context) -> Result<Exit> {
+    let site = context.site()?;
+    if args.dismiss_all && !args.yes {
+        confirm(&format!("this drops every failed record of {} for good", args.pipe), &args.pipe)?;
+    }
+    let which = match args.dismiss_all {
+        true => Dismissal::All,
+        false => Dismissal::Numbers(args.dismiss.into_iter().map(FailureId).collect()),
+    };
+    let count =
+        failed::dismiss(&site, &args.pipe, which, &Access::whole_site(), &mut site.store()?)?;
+    match context.json {
+        true => output::json(&serde_json::json!({"dismissed": count})),
+        false => {
+            output::print_line(format!("Dismissed {}.", output::counted(count, "failed record")))
+        }
+    }?;
     Ok(Exit::Done)
 }

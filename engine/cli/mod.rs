@@ -104,9 +104,11 @@ enum Command {
     Resume(resume::Args),
     /// Cancel a run permanently
     Terminate(stop::Args),
+    /// Stop showing a run's error or warning in the status
+    Dismiss(stop::Args),
     /// Take a run back: restore what it added, changed or deleted
     Undo(undo::Args),
-    /// List a pipe's failed records, or write them to a file for fixing
+    /// List a pipe's failed records, write them to a file for fixing, or dismiss them
     Failed(failed::Args),
     /// Retry a pipe's failed records with the current rules
     Retry(retry::Args),
@@ -200,6 +202,7 @@ impl Command {
             Self::Suspend(args) => stop::suspend(args, context),
             Self::Resume(args) => resume::resume(args, context),
             Self::Terminate(args) => stop::terminate(args, context),
+            Self::Dismiss(args) => stop::dismiss(args, context),
             Self::Undo(args) => undo::undo(args, context),
             Self::History(args) => history::history(args, context),
             Self::Recover(args) => recover::recover(args, context),

@@ -50,7 +50,7 @@ impl Terminal {
         let bar = ProgressBar::no_length().with_prefix(name.to_owned());
         *current_bar() = Some(bar.clone());
         let (shown, current_style) = (bar.clone(), Mutex::new(None));
-        let show = move |Progress { activity, done, total }| {
+        let show = move |Progress { activity, done, total, .. }| {
             let mut current_style = current_style.lock().unwrap_or_else(PoisonError::into_inner);
             let before = current_style.replace((activity, total > 0));
             if before != *current_style {

@@ -13,7 +13,7 @@ use crate::{
         outcomes::{OutcomeRow, each_outcome},
         report::{self, Report},
     },
-    model::RunId,
+    model::{RunId, StageState},
     site::Site,
 };
 
@@ -69,7 +69,10 @@ fn records(args: &Args, site: &Site, context: &Context) -> Result<Exit> {
 
 fn print_report(Report { run, detail }: &Report, site: &Site) -> Result<()> {
     let indented = |line: String| print_line(format!("  {line}"));
-    let stages = run.stages.iter().map(|stage| format!("{} {:.1} s", stage.name, stage.seconds));
+    let stages = run.stages.iter().map(|stage| match run.stage_state(stage.name) {
+        StageState::Done | StageState::Waiting => format!("{} {:.1} s", stage.name, stage.seconds),
+        state => format!("{} {:.1} s ({state})", stage.name, stage.seconds),
+    });
     print_line(summary::headline(run))?;
     indented(format!(
         "started {}: {}",
@@ -77,9 +80,9 @@ fn print_report(Report { run, detail }: &Report, site: &Site) -> Result<()> {
         Vec::from_iter(stages).join(", ")
     ))?;
     indented(summary::counts_line(run.counts))?;
-    detail
-        .lines()
+    run.delivery_note()
         .into_iter()
+        .chain(detail.lines())
         .chain(finding_lines("large change", &detail.harmed))
         .chain(finding_lines("warning", &detail.warnings))
         .try_for_each(indented)?;
@@ -100,6 +103,6 @@ fn print_report(Report { run, detail }: &Report, site: &Site) -> Result<()> {
             .try_for_each(indented)?;
     }
     let labels =
-        if run.status.is_refusal() { ["now:     ", "would be:"] } else { ["was:   ", "became:"] };
+        if run.would_have.is_some() { ["now:     ", "would be:"] } else { ["was:   ", "became:"] };
     print_field_changes(&detail.fields, labels)
 }

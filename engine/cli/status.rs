@@ -3,11 +3,13 @@ use anyhow::Result;
 use super::{
     Context, Exit,
     output::{self, counted, number, print_line, time},
-    summary,
 };
 use crate::{
-    catalog::status::{self, PipeStatus, SourceStatus},
-    model::RunStatus,
+    catalog::{
+        attention::Attention,
+        status::{self, PipeStatus, SourceStatus, Status},
+    },
+    model::AttentionKind,
 };
 
 pub fn status(context: &Context) -> Result<Exit> {
@@ -34,13 +36,7 @@ pub fn status(context: &Context) -> Result<Exit> {
         "OLDER RULES",
     ];
     output::table(header, status.sources.iter().map(source_row))?;
-    let advice = Vec::from_iter(
-        status
-            .pipes
-            .iter()
-            .flat_map(pipe_advice)
-            .chain(status.sources.iter().flat_map(source_advice)),
-    );
+    let advice = advice(&status);
     if !advice.is_empty() {
         print_line(format!("\n{}", advice.join("\n")))?;
     }
@@ -48,19 +44,26 @@ pub fn status(context: &Context) -> Result<Exit> {
 }
 
 fn pipe_row(pipe: &PipeStatus) -> [String; 6] {
-    let state = match (&pipe.last_run, pipe.progress) {
-        _ if !pipe.mistakes.is_empty() => "error in its YAML".into(),
-        (_, Some(progress)) if progress.total > 0 => {
-            format!("running: {} {}%", progress.activity, progress.done * 100 / progress.total)
+    let worst = pipe.attention.first().filter(|_| pipe.progress.is_none());
+    let state = match (worst, &pipe.last_run, pipe.progress) {
+        (Some(attention), ..) => attention.kind.label().into(),
+        (.., Some(progress)) if progress.total > 0 => {
+            let about = if progress.estimated { "about " } else { "" };
+            format!(
+                "running: {} {about}{}%",
+                progress.activity,
+                progress.done * 100 / progress.total
+            )
         }
-        (_, Some(progress)) => format!("running: {}", progress.activity),
-        (Some(run), None) => run.status.to_string(),
-        (None, None) => "never run".into(),
+        (.., Some(progress)) => format!("running: {}", progress.activity),
+        (_, Some(run), _) => run.status.to_string(),
+        (_, None, _) => "never run".into(),
     };
+    let run = worst.and_then(|worst| worst.run).or(pipe.last_run.as_ref().map(|run| run.id));
     [
         pipe.pipe.clone(),
         pipe.source.as_deref().unwrap_or("-").to_owned(),
-        pipe.last_run.as_ref().map(|run| run.id.to_string()).unwrap_or_default(),
+        run.map(|run| run.to_string()).unwrap_or_default(),
         if pipe.enabled || !pipe.mistakes.is_empty() {
             state
         } else {
@@ -85,51 +88,35 @@ fn source_row(source: &SourceStatus) -> [String; 9] {
     ]
 }
 
-fn pipe_advice(pipe: &PipeStatus) -> Vec<String> {
-    let mut lines = Vec::from_iter(pipe.mistakes.iter().map(|mistake| format!("error: {mistake}")));
-    match &pipe.last_run {
-        Some(run) if matches!(run.status, RunStatus::Interrupted | RunStatus::Suspended) => {
-            lines.push(format!(
-                "{}: run {} is {}. To continue: bibpipe resume {1}",
-                run.pipe, run.id, run.status
-            ));
+/// An error in the matching concerns every pipe, and is told once.
+fn advice(status: &Status) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (position, pipe) in status.pipes.iter().enumerate() {
+        for Attention { kind, text, next_steps, .. } in &pipe.attention {
+            lines.push(match kind {
+                AttentionKind::InvalidMatching if position > 0 => continue,
+                AttentionKind::InvalidPipe | AttentionKind::InvalidMatching => {
+                    format!("error: {text}")
+                }
+                _ if kind.is_error() => format!("error: {}: {text}", pipe.pipe),
+                _ => format!("warning: {}: {text}", pipe.pipe),
+            });
+            lines.extend(next_steps.iter().map(|step| format!("  {step}")));
         }
-        Some(run) => lines.extend(summary::ending_lines(run)),
-        None => {}
     }
+    lines.extend(status.sources.iter().flat_map(source_advice));
     lines
 }
 
-fn source_advice(status: &SourceStatus) -> Vec<String> {
+fn source_advice(status: &SourceStatus) -> Option<String> {
     let source = &status.source;
-    let Some(pipe) = status.pipes.first() else {
-        return vec![format!(
+    if status.pipes.is_empty() {
+        return Some(format!(
             "{source}: no pipe loads this source. To remove it: bibpipe run {source} --type delete_source"
-        )];
-    };
-    let waiting = status.awaiting_dedup.max(status.awaiting_frbr);
-    let advice = [
-        (status.failed, format!("failed. To see why: bibpipe failed {pipe}")),
-        (
-            status.waiting_holdings,
-            "of holdings waiting for a bib that the source doesn't have".into(),
-        ),
-        (
-            status.older_rules,
-            format!(
-                "normalized with older rules. To renormalize: bibpipe run {pipe} --type no_harvest"
-            ),
-        ),
-        (
-            waiting,
-            format!(
-                "waiting for dedup or FRBR. To group now: bibpipe run {pipe} --type dedup_frbr --last-stage frbr"
-            ),
-        ),
-    ];
-    advice
-        .into_iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, text)| format!("{source}: {} {text}", counted(count, "record")))
-        .collect()
+        ));
+    }
+    (status.waiting_holdings > 0).then(|| {
+        let count = counted(status.waiting_holdings, "record");
+        format!("{source}: {count} of holdings waiting for a bib that the source doesn't have")
+    })
 }

@@ -1,4 +1,4 @@
-//! `suspend` and `terminate`. Both wait until the run has stopped.
+//! `suspend` and `terminate`, which wait until the run has stopped, and `dismiss`.
 
 use anyhow::Result;
 
@@ -26,7 +26,23 @@ pub fn terminate(args: Args, context: &Context) -> Result<Exit> {
     )
 }
 
+pub fn dismiss(args: Args, context: &Context) -> Result<Exit> {
+    let site = context.site()?;
+    let run = run::alerts::dismiss(&site, args.run, &mut site.store()?)?;
+    match context.json {
+        true => output::json(&run),
+        false => output::print_line(format!("Run {} no longer needs attention.", run.id)),
+    }?;
+    Ok(Exit::Done)
+}
+
 fn print_run(run: &Run, context: &Context) -> Result<Exit> {
-    if context.json { output::json(run) } else { output::print_line(summary::headline(run)) }?;
+    if context.json {
+        output::json(run)?;
+    } else {
+        output::print_line(summary::headline(run))?;
+        let lines = run.delivery_note().into_iter().chain(run.next_steps.iter().cloned());
+        lines.map(|line| format!("  {line}")).try_for_each(output::print_line)?;
+    }
     Ok(Exit::Done)
 }

@@ -80,8 +80,6 @@ struct DryRun<'a> {
 }
 
 pub fn print_run(run: &Run, detail: &RunDetail, context: &Context) -> Result<Exit> {
-    let is_refused = !detail.files.is_empty() && run.status.is_refusal()
-        || detail.files.iter().any(|file| file.damage.is_some());
     let is_dry_run = run.id == RunId(0);
     if context.json && is_dry_run {
         // It leaves no report to ask for.
@@ -93,14 +91,12 @@ pub fn print_run(run: &Run, detail: &RunDetail, context: &Context) -> Result<Exi
         if run.run_type != RunType::DedupFrbr
             && (run.status == RunStatus::Completed || run.counts != Counts::default())
         {
-            let aside = match run.status {
-                _ if is_refused => " (not stored: the delivery was refused)",
-                RunStatus::Suspended | RunStatus::StoppedError => " (once the run is finished)",
-                _ => "",
-            };
-            print_line(format!("  {}{aside}", counts_line(run.counts)))?;
+            print_line(format!("  {}", counts_line(run.counts)))?;
         }
-        detail.lines().iter().try_for_each(|line| print_line(format!("  {line}")))?;
+        run.delivery_note()
+            .into_iter()
+            .chain(detail.lines())
+            .try_for_each(|line| print_line(format!("  {line}")))?;
         if is_dry_run {
             print_field_changes(&detail.fields, ["now:     ", "would be:"])?;
         }

@@ -34,6 +34,7 @@ pub enum AuditAction {
     Resume,
     Suspend,
     Terminate,
+    Dismiss,
     DefinePipe,
     EditPipe,
     DeletePipe,

@@ -2,6 +2,7 @@
 
 use std::ops::AddAssign;
 
+use indicatif::HumanCount;
 use serde::{Deserialize, Serialize};
 
 /// What became of one record that was read.
@@ -18,7 +19,7 @@ pub enum Outcome {
     Failed,
 }
 
-/// `read` is the sum of the outcomes, as [`Counts::count`] is the only way that either grows.
+/// `read` is the sum of the outcomes, which every method keeps true.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counts {
     pub read: u64,
@@ -51,6 +52,47 @@ impl Counts {
     /// How many records were changed in any way.
     pub fn changed(&self) -> u64 {
         self.added + self.updated + self.deleted + self.suppressed + self.removed
+    }
+
+    /// As in `added 50, removed 1,000`.
+    pub fn changes_text(&self) -> String {
+        let changes = [
+            ("added", self.added),
+            ("updated", self.updated),
+            ("deleted", self.deleted),
+            ("suppressed", self.suppressed),
+            ("removed", self.removed),
+        ];
+        let made = changes.into_iter().filter(|(_, count)| *count > 0);
+        Vec::from_iter(made.map(|(name, count)| format!("{name} {}", HumanCount(count)))).join(", ")
+    }
+
+    /// The counts of the same records when their delivery is refused.
+    pub fn refused(self) -> Self {
+        let Self { read, failed, .. } = self;
+        Self { read, failed, skipped: read - failed, ..Self::default() }
+    }
+
+    /// Takes as much of each wanted count out of these as they have, and gives what was taken.
+    pub fn take_up_to(&mut self, wanted: Self) -> Self {
+        let take = |own: &mut u64, wanted: u64| {
+            let taken = wanted.min(*own);
+            *own -= taken;
+            taken
+        };
+        let outcomes = [
+            take(&mut self.added, wanted.added),
+            take(&mut self.updated, wanted.updated),
+            take(&mut self.unchanged, wanted.unchanged),
+            take(&mut self.deleted, wanted.deleted),
+            take(&mut self.suppressed, wanted.suppressed),
+            take(&mut self.skipped, wanted.skipped),
+            take(&mut self.failed, wanted.failed),
+        ];
+        let [added, updated, unchanged, deleted, suppressed, skipped, failed] = outcomes;
+        let read = take(&mut self.read, outcomes.iter().sum());
+        let removed = take(&mut self.removed, wanted.removed);
+        Self { read, added, updated, unchanged, deleted, suppressed, skipped, failed, removed }
     }
 
     /// Every count with its name, in the order of reports.

@@ -1,5 +1,6 @@
 //! The words that every other folder shares: ids, counts, warnings and located mistakes.
 
+mod attention;
 mod audit;
 mod counts;
 mod field_changes;
@@ -23,11 +24,13 @@ mod run_detail;
 mod secret;
 mod site_files;
 pub mod spreadsheet;
+mod stages;
 mod stop;
 mod topic;
 mod warning;
 pub mod yaml;
 
+pub use attention::{AttentionKind, RunWarning};
 pub use audit::{Actor, AuditAction, AuditEntry, Interface};
 pub use counts::{Counts, Outcome};
 pub use field_changes::{ChangeKind, FIELD_EXAMPLES, FieldChanges, FieldExample};
@@ -49,6 +52,7 @@ pub use run::{LastStage, Priority, Run, RunOptions, RunStatus, RunType, Stage};
 pub use run_detail::{FileReport, Findings, RunDetail};
 pub use secret::Secret;
 pub use site_files::{SiteFile, SiteFiles};
+pub use stages::{StageState, StageTime};
 pub use stop::Stop;
 pub use topic::{RecordLinks, Topic};
 pub use warning::{Warning, Warnings};

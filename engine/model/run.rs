@@ -1,10 +1,11 @@
 //! A run: what was asked for, and how it stands. Stored as JSON, so new fields need defaults.
 
+use indicatif::HumanCount;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Counts, PipeName, RunId, SourceCode};
+use super::{Counts, PipeName, RunId, RunWarning, SourceCode, StageTime};
 
 /// Defines a set of named values, written in snake case everywhere.
 macro_rules! named_values {
@@ -89,9 +90,13 @@ named_values!(RunStatus {
 });
 
 impl RunStatus {
-    /// The run waits for a person to decide on its delivery, and its counts are what it would do.
-    pub fn is_refusal(self) -> bool {
-        matches!(self, Self::ThresholdExceeded | Self::DeletionsHeld | Self::ChangesHeld)
+    /// The run waits for a person to allow its delivery.
+    pub fn is_held(self) -> bool {
+        matches!(self, Self::DeletionsHeld | Self::ChangesHeld)
+    }
+
+    pub fn is_error(self) -> bool {
+        matches!(self, Self::StoppedHarvestError | Self::StoppedError)
     }
 }
 
@@ -140,12 +145,6 @@ pub struct RunOptions {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct StageTime {
-    pub name: Stage,
-    pub seconds: f64,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
     /// 0 in a dry run.
     #[serde(rename = "run")]
@@ -154,7 +153,14 @@ pub struct Run {
     #[serde(rename = "type")]
     pub run_type: RunType,
     pub status: RunStatus,
+    /// What has happened. The records of a refused delivery count as failed or skipped.
     pub counts: Counts,
+    /// What its refused or held delivery would have done.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub would_have: Option<Counts>,
+    /// What is left of a delivery that it has begun to store.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub still_to_store: Option<Counts>,
     pub stages: Vec<StageTime>,
     pub source: Option<SourceCode>,
     pub priority: Priority,
@@ -177,6 +183,8 @@ pub struct Run {
     /// What it did to much of its source, where no `hold_when` stopped it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub large_change: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub warning: Option<RunWarning>,
     #[serde(skip)]
     pub options: RunOptions,
     /// The stages that a run which is resumed needn't do again.
@@ -191,17 +199,29 @@ impl Run {
             && self.counts == Counts::default()
     }
 
-    pub fn seconds(&self) -> f64 {
-        self.stages.iter().fold(0.0, |sum, stage| sum + stage.seconds)
+    /// Moves what has just been stored from `still_to_store` to `counts`.
+    pub fn credit(&mut self, stored: Counts) {
+        if let Some(left) = &mut self.still_to_store {
+            self.counts += left.take_up_to(stored);
+        }
     }
 
-    pub fn add_time(&mut self, name: Stage, seconds: f64) {
-        if !self.stages.iter().any(|stage| stage.name == name) {
-            self.stages.push(StageTime { name, seconds: 0.0 });
-            self.stages.sort_by_key(|stage| stage.name);
-        }
-        for stage in self.stages.iter_mut().filter(|stage| stage.name == name) {
-            stage.seconds = ((stage.seconds + seconds) * 1000.0).round() / 1000.0;
-        }
+    /// What its counts don't tell about its delivery, in a sentence.
+    pub fn delivery_note(&self) -> Option<String> {
+        Some(match (self.would_have, self.still_to_store) {
+            (Some(counts), _) => {
+                let rest = (counts.changed() > 0)
+                    .then(|| format!(" It would have {}.", counts.changes_text()));
+                format!("Nothing of the delivery was loaded.{}", rest.unwrap_or_default())
+            }
+            (_, Some(left)) => format!(
+                "The counts are of what is stored so far, with {} more to come.",
+                HumanCount(left.read + left.removed)
+            ),
+            _ if self.status == RunStatus::Terminated && self.counts.changed() > 0 => {
+                "It had begun to store its delivery, so all of that went into the catalog.".into()
+            }
+            _ => return None,
+        })
     }
 }

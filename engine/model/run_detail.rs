@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use indicatif::HumanCount;
 use serde::{Deserialize, Serialize};
 
-use super::{Counts, FieldChanges, HoldingsCounts, RecordId, RunId, Warning};
+use super::{Counts, FieldChanges, HoldingsCounts, RecordId, Run, RunId, Warning};
 
 const MAX_EXAMPLES: usize = 3;
 /// Kinds beyond this many are counted together, so a report stays small whatever comes.
@@ -126,6 +126,24 @@ impl Findings {
 }
 
 impl RunDetail {
+    /// Files are stored with the counts of their validation. This leaves those that came true.
+    pub fn limit_to_stored(&mut self, run: &Run) {
+        if run.would_have.is_some() {
+            let refused = self.files.last().map(|file| file.harvested_by);
+            for file in self.files.iter_mut().filter(|file| Some(file.harvested_by) == refused) {
+                let count = file.counts.refused().skipped - file.counts.skipped;
+                file.counts = file.counts.refused();
+                if count > 0 {
+                    file.skipped.of_kind("not loaded, as its delivery was refused").count += count;
+                }
+            }
+        } else if run.still_to_store.is_some() {
+            // Files are stored in order.
+            let mut stored = run.counts;
+            self.files.iter_mut().for_each(|file| file.counts = stored.take_up_to(file.counts));
+        }
+    }
+
     /// What followed the loading: holdings, dependent records and grouping.
     pub fn lines(&self) -> Vec<String> {
         let (mut lines, mut counts) = (Vec::new(), HoldingsCounts::default());

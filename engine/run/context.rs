@@ -33,6 +33,13 @@ impl RunReport {
         self.run.stages_done.contains(&stage)
     }
 
+    /// Reads its counts again, which each stored batch adds to in the catalog.
+    pub fn reload_counts(&mut self, store: &mut Store) -> Result<()> {
+        let stored = store.known_run(self.run.id)?;
+        (self.run.counts, self.run.still_to_store) = (stored.counts, stored.still_to_store);
+        Ok(())
+    }
+
     pub fn save(&self, store: &mut Store) -> Result<()> {
         match store.run(self.run.id)? {
             // A refusal shows before its run has ended, so it may have been resumed already.

@@ -6,11 +6,12 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::{
-    Observer, RunMonitor,
+    Observer, RunMonitor, alerts,
     delivery::Delivery,
     ending::EarlyEnd,
     monitor, persistence, queue,
     start::{claim, lock_of},
+    undo,
 };
 use crate::{
     model::{Mistake, Run, RunId, RunStatus, Stop},
@@ -45,6 +46,7 @@ fn ask(site: &Site, id: RunId, stop: Stop, store: &mut Store) -> Result<Run> {
 
 pub fn suspend(site: &Site, id: RunId) -> Result<Run> {
     let mut store = site.store()?;
+    let id = store.follow_run(id)?;
     let before = store.known_run(id)?.status;
     if !matches!(
         before,
@@ -63,6 +65,7 @@ pub fn suspend(site: &Site, id: RunId) -> Result<Run> {
 /// Ends a run for good. A delivery that it has begun to apply is finished first.
 pub fn terminate(site: &Site, id: RunId, observer: &Observer) -> Result<Run> {
     let mut store = site.store()?;
+    let id = store.follow_run(id)?;
     let before = store.known_run(id)?.status;
     queue::leave(id, Stop::Terminate, &mut store)?;
     let run = ask(site, id, Stop::Terminate, &mut store)?;
@@ -83,14 +86,12 @@ pub fn terminate(site: &Site, id: RunId, observer: &Observer) -> Result<Run> {
         persistence::resume_applying(source, site, &monitor, &mut store)
             .map_err(EarlyEnd::into_error)?;
     }
-    let run = Run {
-        status: RunStatus::Terminated,
-        finished: Some(Timestamp::now()),
-        next_steps: Vec::new(),
-        ..store.known_run(id)?
-    };
+    let mut run = store.known_run(id)?;
+    (run.status, run.finished) = (RunStatus::Terminated, Some(Timestamp::now()));
+    run.next_steps = Vec::from_iter(undo::suggestion(&run));
     store.write(|store| {
         persistence::drop_deliveries(site, &run, store)?;
+        alerts::run_ended(&run, store)?;
         site.audit(AuditEvent::Terminated(&run), store)?;
         store.save_run(&run)
     })?;

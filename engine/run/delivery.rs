@@ -1,6 +1,9 @@
 //! A delivery: what one run brought, from the start of its harvest until it is applied.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -73,8 +76,9 @@ pub enum DeliveryState {
     /// Kept for `resume` of the run that refused it, or that refused one before it.
     Refused {
         by: RunId,
-        #[serde(rename = "swept")]
-        removed: u64,
+        /// Its records that failed, but for open failures that it tried again.
+        #[serde(default)]
+        failed: u64,
     },
     /// Past the point of no return: it is finished before anything else touches the source.
     Applying {
@@ -198,12 +202,14 @@ pub struct Backlog {
     pub files: u64,
 }
 
-pub fn backlog(source: &SourceCode, store: &mut Store) -> Result<Backlog> {
-    let mut backlog = Backlog::default();
-    for delivery in store.deliveries::<Delivery>(source)? {
+/// Of the sources that have one.
+pub fn backlogs(store: &mut Store) -> Result<BTreeMap<SourceCode, Backlog>> {
+    let mut all: BTreeMap<SourceCode, Backlog> = BTreeMap::new();
+    for delivery in store.all_deliveries::<Delivery>()? {
         let files = delivery.files(store)?.len() as u64;
+        let backlog = all.entry(delivery.source).or_default();
         backlog.deliveries += u64::from(files > 0);
         backlog.files += files;
     }
-    Ok(backlog)
+    Ok(all)
 }

@@ -126,14 +126,14 @@ fn simulate(context: RunContext, run: &mut Run, detail: &mut RunDetail) -> Resul
         let mut harvester = pipe.harvest()?.open()?;
         delivery.harvest = harvester.harvest(&earlier.request(&files), &mut receiver)?;
         manifest.add_files(&delivery, delivery.in_order(receiver.files), folder.path());
-        run.add_time(Stage::Harvest, start.elapsed().as_secs_f64());
+        run.add_time(Stage::Harvest, start.elapsed().as_secs_f64(), true);
     }
     let start = Instant::now();
     let (delivery, manifest) = (&delivery, &manifest);
     let candidate = Candidate { delivery, manifest, folder: folder.path(), mode: Mode::DryRun };
     let verdict =
         prepare_and_validate(context, candidate, &mut detail.warnings, &mut store)?.verdict;
-    run.add_time(Stage::Persistence, start.elapsed().as_secs_f64());
+    run.add_time(Stage::Persistence, start.elapsed().as_secs_f64(), verdict.refusal.is_none());
     (run.counts, detail.files) = (verdict.counts, verdict.files);
     (detail.fields, detail.harmed) = (verdict.fields, verdict.harmed);
     run.large_change = verdict.large_change;

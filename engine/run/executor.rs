@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::{
-    Observer, RunMonitor,
+    Observer, RunMonitor, alerts,
     context::{RunContext, RunReport},
     dedup_frbr,
     delivery::{Delivery, DeliveryKind},
@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     matching::Matching,
-    model::{LastStage, Level, Run, RunStatus, RunType, Stage, Stop, Warning},
+    model::{LastStage, Level, Run, RunStatus, Stage, Stop, Warning},
     site::{Pipe, Site},
     store::{CrashPoint, Store, WaitListener},
 };
@@ -113,9 +113,11 @@ impl Stages<'_> {
     ) -> Result<T, EarlyEnd> {
         let _span = tracing::info_span!("stage", %stage).entered();
         let start = Instant::now();
+        self.report.run.add_time(stage, 0.0, false);
         let result = work(self.context, self.report, self.store);
+        let is_refused = stage == Stage::Persistence && self.report.run.would_have.is_some();
         let seconds = start.elapsed().as_secs_f64();
-        self.report.run.add_time(stage, seconds);
+        self.report.run.add_time(stage, seconds, result.is_ok() && !is_refused);
         tracing::debug!(milliseconds = start.elapsed().as_millis(), "stage ended");
         result
     }
@@ -129,7 +131,7 @@ impl Stages<'_> {
             })?;
             // Giving a delivery up changes the stored report.
             self.report.detail = self.store.run_detail(self.report.run.id)?;
-            self.report.run.counts = self.store.known_run(self.report.run.id)?.counts;
+            self.report.reload_counts(self.store)?;
             applied.into_iter().for_each(|applied| self.release(&applied));
         }
         persistence::follow_changes(self.context, self.store)?;
@@ -168,7 +170,6 @@ impl Stages<'_> {
         if kind.is_harvested() && !self.last_stage.includes(Stage::Persistence) {
             return Ok(());
         }
-        self.report.run.add_time(Stage::Persistence, 0.0);
         while let Some(next) = persistence::next_waiting(&self.report.run, self.store)? {
             let applied = self.stage(Stage::Persistence, |context, report, store| {
                 persistence::persist(next, context, report, store)
@@ -209,6 +210,10 @@ impl Stages<'_> {
         for (stage, level) in [(Stage::Dedup, Level::Dedup), (Stage::Frbr, Level::Frbr)] {
             if self.last_stage.includes(stage) {
                 self.context.monitor.check()?;
+                // So that others see which stages are done. A poll that found nothing is over too soon.
+                if self.has_stored_records || !self.report.run.options.quiet {
+                    self.store.write(|store| self.report.save(store))?;
+                }
                 let grouped = self.stage(stage, |context, report, store| {
                     let source = report.run.source.as_ref();
                     Ok(dedup_frbr::run(store, matching, level, source, context.monitor)?)
@@ -257,6 +262,8 @@ fn record_ending(
     mut report: RunReport,
     store: &mut Store,
 ) -> Result<Run> {
+    // If this fails, the counts are made up when the delivery is stored to its end.
+    let _ = report.reload_counts(store);
     let run = &mut report.run;
     match &result {
         Ok(()) => run.status = RunStatus::Completed,
@@ -267,9 +274,7 @@ fn record_ending(
         run.options.served &= monitor::requested(&site.run_folder(run.id)).is_none();
     }
     run.undone_by = store.run(run.id).ok().flatten().and_then(|stored| stored.undone_by);
-    if run.large_change.is_some() && run.undone_by.is_none() && run.run_type != RunType::NoHarvest {
-        run.next_steps.push(undo::next_step(run.id));
-    }
+    run.next_steps.extend(undo::suggestion(run));
     run.finished = Some(Timestamp::now());
     tracing::debug!(status = %run.status, read = run.counts.read, "run ended");
     let saved = store.write(|store| {
@@ -282,6 +287,7 @@ fn record_ending(
         if report.run.status == RunStatus::Terminated {
             persistence::drop_deliveries(site, &report.run, store)?;
         }
+        alerts::run_ended(&report.run, store)?;
         if !pipe.settings.notify.is_empty() {
             notices::run_ended(&report.run, store)?;
         }

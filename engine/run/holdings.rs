@@ -28,7 +28,7 @@ fn control_fields(input: RuleInput, tag: &[u8; 3]) -> Vec<String> {
 
 /// The topics under which a bib finds its holdings records, or a holdings record is found.
 fn topics(draft: &Draft, origin: Origin) -> Vec<Topic> {
-    let (input, set) = (input(draft, origin), origin.1.holdings.as_ref());
+    let (input, set) = (input(draft, origin), origin.1.holdings.as_deref());
     let mut numbers = match set {
         _ if draft.is_holdings => match set.and_then(HoldingsSet::bib_link) {
             Some(rule) => rule.values(input),

@@ -4,6 +4,7 @@
 //! stages. Each stage commits its progress with its work, so a run can be killed anywhere and
 //! resumed.
 
+pub mod alerts;
 pub mod authorities;
 mod context;
 mod control;
@@ -20,6 +21,7 @@ mod monitor;
 pub mod notices;
 mod persistence;
 pub mod queue;
+mod refused;
 mod renames;
 mod retention;
 mod start;
@@ -28,9 +30,10 @@ pub mod undo;
 mod unfinished;
 
 pub use control::{current_status, suspend, terminate};
-pub use delivery::{Backlog, backlog, files_folder};
+pub use delivery::{Backlog, backlogs, files_folder};
 pub use dry_run::{dry_run, preview_harvest};
 pub use lookups::SiteLookups;
 pub use monitor::{Activity, Observer, Progress, RunMonitor, current_wait};
 pub use persistence::{OutcomeRow, Outcomes, identify, refused_failures};
+pub use refused::{RefusedDelivery, refused_deliveries};
 pub use start::{Busy, recover, resume, run, with_source_locked};

@@ -44,6 +44,9 @@ pub struct Progress {
     pub done: u64,
     /// 0 when it is not known.
     pub total: u64,
+    /// The total is a guess, from the share of the files' bytes that has been read.
+    #[serde(default)]
+    pub estimated: bool,
 }
 
 /// The caller's side of a run: a flag that suspends it, and somewhere to show its progress.
@@ -125,7 +128,8 @@ impl RunMonitor {
 
     pub fn progress(&self, done: u64, total: u64) {
         let mut state = self.state();
-        let progress = Progress { activity: state.activity, done, total };
+        let estimated = state.activity == Activity::Preparing && total > 0;
+        let progress = Progress { activity: state.activity, done, total, estimated };
         if let Some(show) = &self.observer.show {
             show(progress);
         }

@@ -108,14 +108,15 @@ pub(super) fn run_ended(run: &Run, store: &mut Store) -> Result<()> {
     NotificationState::update(&run.pipe, now, store, |state| {
         let is_news = match run.status {
             RunStatus::Completed => {
-                state.trouble_told = None;
+                let warning = run.warning.as_ref().map(|warning| warning.text.clone());
+                let is_new = state.is_new_trouble(&warning) || !run.options.quiet;
                 if run.counts.read > 0 && run.run_type.harvests() {
                     (state.heard, state.silence_told) = (Some(now), Duration::ZERO);
                 }
-                run.counts.read > 0
+                run.counts.read > 0 || warning.is_some() && is_new
             }
             RunStatus::Suspended | RunStatus::Terminated => false,
-            _ => state.is_new_trouble(&run.cause) || !run.options.quiet,
+            _ => state.is_new_trouble(&run.cause) || !run.options.quiet || run.warning.is_some(),
         };
         Vec::from_iter(is_news.then(|| News::RunEnded(Box::new(EndedRun::of(run)))))
     })

@@ -9,11 +9,11 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
 use super::{
-    Observer, current_status,
+    Observer, alerts, current_status,
     delivery::Delivery,
     ending,
     executor::{Job, execute},
-    kept_files, notices, retention,
+    kept_files, notices, refused_deliveries, retention,
     start::{claim, lock_of, new_run, pipe_of},
     unfinished::{TakenUp, add_options, check_resumable, reopen, take_up, unfinished_like},
 };
@@ -92,6 +92,7 @@ pub(super) fn add(site: &Site, pipe: &Pipe, mut run: Run, store: &mut Store) -> 
 
 /// Queues a stopped run, to continue as `resume` would.
 pub fn resume(site: &Site, id: RunId, more: &RunOptions, store: &mut Store) -> Result<Run> {
+    let id = store.follow_run(id)?;
     pipe_of(site, &store.known_run(id)?)?;
     store.write(|store| {
         let mut run = current_status(store.known_run(id)?, store)?;
@@ -117,6 +118,12 @@ pub fn ahead_of_schedule(pipe: &PipeName, store: &mut Store) -> Result<Option<Ru
         }
     }
     Ok(None)
+}
+
+/// The held run that a scheduled run of the pipe would replace, and so must wait for.
+pub fn held_ahead_of(pipe: &Pipe, store: &mut Store) -> Result<Option<RunId>> {
+    let held = refused_deliveries(store)?.into_iter().find(|it| it.pauses_schedule_of(pipe));
+    Ok(held.map(|held| held.run.id))
 }
 
 /// Keeps workers from a run that none has at present.
@@ -181,7 +188,7 @@ fn begin(id: RunId, store: &mut Store) -> Result<Option<ClaimedRun>> {
     if run.options.quiet && !has_begun(&run, store)? {
         // Since this poll was queued, a run before it has stopped. The next turn takes that up.
         if unfinished_like(&run, store)?.is_some_and(|other| other.id != id) {
-            return store.forget_run(id).map(|()| None);
+            return store.forget_run(&run).map(|()| None);
         }
     }
     let is_takeover = run.status == RunStatus::Interrupted;
@@ -199,7 +206,11 @@ fn begin(id: RunId, store: &mut Store) -> Result<Option<ClaimedRun>> {
 fn stop(mut run: Run, cause: &str, store: &mut Store) -> Result<Run> {
     ending::mark_stopped(&mut run, RunStatus::StoppedError, cause);
     run.finished = Some(Timestamp::now());
-    store.write(|store| store.save_run(&run).and_then(|()| notices::run_ended(&run, store)))?;
+    store.write(|store| {
+        store.save_run(&run)?;
+        alerts::run_ended(&run, store)?;
+        notices::run_ended(&run, store)
+    })?;
     Ok(run)
 }
 
@@ -225,6 +236,11 @@ impl ClaimedRun {
     fn execute(self, site: &Site, store: &mut Store, observer: &Observer) -> Result<Run> {
         let (pipe, matching) = (&pipe_of(site, &self.run)?, &site.matching()?);
         let Self { run, was_refused, .. } = self;
+        // Since this poll was queued, a run before it has been held.
+        if run.options.quiet && !has_begun(&run, store)? && held_ahead_of(pipe, store)?.is_some() {
+            store.write(|store| store.forget_run(&run))?;
+            return Ok(Run { status: RunStatus::Completed, ..run });
+        }
         execute(Job { site, pipe, matching, run, was_refused }, store, observer)
     }
 }

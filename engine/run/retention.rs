@@ -11,7 +11,7 @@ use super::{
     queue::UNFINISHED,
 };
 use crate::{
-    model::{Run, Stop},
+    model::{AttentionKind, Run, Stop},
     site::Site,
     store::{CrashPoint, HistoryState, Store, batch_size},
 };
@@ -51,12 +51,18 @@ fn forget_repeat(site: &Site, ended: &Run, store: &mut Store) -> Result<()> {
     let changed_nothing = previous.replaced_by.is_some() || previous.counts.read == 0;
     let repeats =
         previous.is_empty_poll() && ended.is_empty_poll() || same_trouble && changed_nothing;
+    // The warning, and the files that it points to, must stay.
+    let has_lost_records = [&previous.warning, &ended.warning]
+        .into_iter()
+        .flatten()
+        .any(|warning| warning.kind == AttentionKind::NeverLoaded);
     if repeats
+        && !has_lost_records
         && store.loads_of(previous.id)?.is_empty()
         && store.delivery::<Delivery>(previous.id)?.is_none()
     {
         let _ = fs::remove_dir_all(site.run_folder(previous.id));
-        store.write(|store| store.forget_run(previous.id))?;
+        store.write(|store| store.forget_run(&previous))?;
     }
     Ok(())
 }

@@ -90,6 +90,8 @@ pub fn new_run(pipe: &Pipe, options: RunOptions) -> Result<Run, Mistake> {
         run_type,
         status: RunStatus::Queued,
         counts: Counts::default(),
+        would_have: None,
+        still_to_store: None,
         stages: Vec::new(),
         source: pipe.source.clone().filter(|_| run_type != RunType::DedupFrbr),
         priority: pipe.settings.priority,
@@ -101,6 +103,7 @@ pub fn new_run(pipe: &Pipe, options: RunOptions) -> Result<Run, Mistake> {
         undoes: options.undoes,
         undone_by: None,
         large_change: None,
+        warning: None,
         options,
         stages_done: Vec::new(),
     })
@@ -116,9 +119,13 @@ pub fn run(site: &Site, pipe: &Pipe, options: RunOptions, observer: &Observer) -
     let mut runs = Vec::new();
     let mut next = match unfinished::take_up(&fresh, &mut store)? {
         None => fresh,
-        Some(TakenUp { run, follow_up }) => {
+        Some(TakenUp { mut run, follow_up }) => {
             site.audit(AuditEvent::Started(&run), &mut store)?;
-            let ended = runs.push_mut(execute(job(run), &mut store, observer)?);
+            // A refused run may have been resumed, and suspended before a worker took it.
+            let was_refused =
+                run.would_have.is_some() && store.write(|store| reopen(&mut run, store))?;
+            let job = Job { was_refused, ..job(run) };
+            let ended = runs.push_mut(execute(job, &mut store, observer)?);
             match (ended.status, follow_up) {
                 (RunStatus::Terminated, _) => fresh,
                 (RunStatus::Completed, Some(follow_up)) => follow_up,
@@ -146,6 +153,7 @@ pub fn run(site: &Site, pipe: &Pipe, options: RunOptions, observer: &Observer) -
 /// were kept, under today's settings.
 pub fn resume(site: &Site, id: RunId, more: &RunOptions, observer: &Observer) -> Result<Run> {
     let mut store = site.store()?;
+    let id = store.follow_run(id)?;
     let run = store.known_run(id)?;
     let pipe = pipe_of(site, &run)?;
     let matching = site.matching()?;

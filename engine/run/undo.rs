@@ -108,6 +108,13 @@ pub(super) fn record_undo(undo: RunId, target: RunId, store: &mut Store) -> Resu
     Ok(())
 }
 
-pub(super) fn next_step(run: RunId) -> String {
+/// For a run that changed much, or was terminated too late to keep its delivery out.
+pub(super) fn suggestion(run: &Run) -> Option<String> {
+    let was_too_late = run.status == RunStatus::Terminated && run.counts.changed() > 0;
+    let can_be_undone = run.undone_by.is_none() && run.run_type != RunType::NoHarvest;
+    (can_be_undone && (was_too_late || run.large_change.is_some())).then(|| next_step(run.id))
+}
+
+fn next_step(run: RunId) -> String {
     format!("If that was not meant, take it back: bibpipe undo {run}")
 }

@@ -108,13 +108,13 @@ pub fn reopen(run: &mut Run, store: &mut Store) -> Result<bool> {
     let mut was_refused = false;
     let deliveries = run.source.as_ref().map(|source| store.deliveries::<Delivery>(source));
     for mut delivery in deliveries.transpose()?.unwrap_or_default() {
-        if let DeliveryState::Refused { by, removed } = delivery.state
+        if let DeliveryState::Refused { by, .. } = delivery.state
             && by == run.id
         {
             was_refused = true;
             detail.files.retain(|file| file.harvested_by != delivery.run);
-            run.counts =
-                Counts { removed: run.counts.removed.saturating_sub(removed), ..Counts::default() };
+            run.counts = Counts { removed: run.counts.removed, ..Counts::default() };
+            run.would_have = None;
             detail.files.iter().for_each(|file| run.counts += file.counts);
             if detail.files.is_empty() {
                 detail.fields = FieldChanges::default();

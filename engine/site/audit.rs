@@ -20,6 +20,10 @@ pub enum AuditEvent<'a> {
     Resumed(&'a Run, &'a RunOptions),
     Suspended(&'a Run),
     Terminated(&'a Run),
+    /// Its error or warning.
+    Dismissed(&'a Run),
+    /// With their number, and the pipe's owner.
+    DismissedFailures(&'a PipeName, u64, Option<&'a Owner>),
     PipeSaved {
         pipe: &'a Pipe,
         is_new: bool,
@@ -47,6 +51,13 @@ impl AuditEvent<'_> {
             Self::Suspended(run) => (Action::Suspend, format!("suspended a run of {}", run.pipe)),
             Self::Terminated(run) => {
                 (Action::Terminate, format!("terminated a run of {}", run.pipe))
+            }
+            Self::Dismissed(run) => (
+                Action::Dismiss,
+                format!("dismissed the error or warning of a run of {}", run.pipe),
+            ),
+            Self::DismissedFailures(pipe, count, _) => {
+                (Action::Dismiss, format!("dismissed {count} of the failed records of {pipe}"))
             }
             Self::PipeSaved { pipe, is_new: true } => {
                 (Action::DefinePipe, format!("defined the pipe {}", pipe.name))
@@ -110,11 +121,13 @@ impl Site {
         let Some(actor) = &self.actor else { return Ok(()) };
         // The owner whose administrators may read the entry.
         let (pipe, run, owner) = match event {
-            Started(run) | Resumed(run, _) | Suspended(run) | Terminated(run) => {
+            Started(run) | Resumed(run, _) | Suspended(run) | Terminated(run) | Dismissed(run) => {
                 (Some(&run.pipe), Some(run.id), owner_of_run(run, store)?)
             }
             PipeSaved { pipe, .. } => (Some(&pipe.name), None, pipe.owner()),
-            PipeDeleted(pipe, owner) => (Some(pipe), None, owner.cloned()),
+            PipeDeleted(pipe, owner) | DismissedFailures(pipe, _, owner) => {
+                (Some(pipe), None, owner.cloned())
+            }
             Transferred { .. } | Decided(_) | Withdrew(_) | Purged(_) | Tuned(_) => {
                 (None, None, actor.owner.clone())
             }

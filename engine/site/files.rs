@@ -1,9 +1,10 @@
 //! Reads a site's own files, falling back on the built-in ones.
 
-use std::{cell::Cell, fs, io, path::PathBuf};
+use std::{cell::Cell, fs, io, path::PathBuf, sync::Arc};
 
 use include_dir::{Dir, include_dir};
 
+use super::compiled::CompiledSets;
 use crate::{
     model::{Fingerprint, Mistake, Place, SiteFile, SiteFiles},
     rules::BUILT_IN_MARK,
@@ -16,13 +17,14 @@ static BUILT_IN: [(&str, Dir<'_>); 2] = [
 
 /// Remembers what was read through it, which is how a change of rules is noticed.
 pub struct Files {
-    root: PathBuf,
+    pub(super) root: PathBuf,
     pub(super) read: Cell<Fingerprint>,
+    pub(super) sets: Option<Arc<CompiledSets>>,
 }
 
 impl Files {
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into(), read: Cell::default() }
+        Self { root: root.into(), read: Cell::default(), sets: None }
     }
 
     /// Covers every file read so far.

@@ -26,8 +26,8 @@ pub struct Mapping {
     pub facts: PipeInfo,
     pub read: ReadSettings,
     pub rules: Arc<RuleSet>,
-    pub enrichment: Option<EnrichmentSet>,
-    pub holdings: Option<HoldingsSet>,
+    pub enrichment: Option<Arc<EnrichmentSet>>,
+    pub holdings: Option<Arc<HoldingsSet>>,
     pub authorities: Vec<SourceCode>,
     /// The pipe's own rule. Without one, the OAI identifier comes before the set's rule.
     pub record_id: Option<Rule>,
@@ -92,9 +92,10 @@ impl Mapping {
         files: &Files,
     ) -> Result<Self, Mistakes> {
         let mut mistakes = Mistakes::default();
-        let enrichment = settings.enrichment.as_ref().map(|name| EnrichmentSet::load(name, files));
+        let enrichment =
+            settings.enrichment.as_ref().map(|name| compiled::enrichment_set(name, files));
         let enrichment = enrichment.and_then(|set| mistakes.keep(set));
-        let holdings = settings.holdings.as_ref().map(|name| HoldingsSet::load(name, files));
+        let holdings = settings.holdings.as_ref().map(|name| compiled::holdings_set(name, files));
         let holdings = holdings.and_then(|set| mistakes.keep(set));
         let first_column = Node::from_text("1", normalization.place.clone());
         let listed_id = settings.deletions.record_id.as_ref().unwrap_or(&first_column);

@@ -17,6 +17,7 @@ mod report_folder;
 mod schedule;
 mod service_settings;
 mod site_settings;
+mod snapshot;
 mod used_catalog;
 mod users;
 mod warnings;
@@ -55,6 +56,7 @@ pub struct Site {
     pub settings: SiteSettings,
     /// Who the audit log names for what is done through this value.
     actor: Option<Actor>,
+    snapshot: Option<Arc<snapshot::Snapshot>>,
 }
 
 impl Site {
@@ -76,11 +78,12 @@ impl Site {
             Some(file) => file.yaml()?.read()?,
             None => SiteSettings::default(),
         };
-        Ok(Self { root, settings, actor: None })
+        Ok(Self { root, settings, actor: None, snapshot: None })
     }
 
     pub fn files(&self) -> Files {
-        Files::new(&self.root)
+        let sets = self.snapshot.as_ref().map(|snapshot| snapshot.sets.clone());
+        Files { sets, ..Files::new(&self.root) }
     }
 
     pub fn database(&self) -> Result<Database, Mistake> {

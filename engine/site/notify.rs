@@ -44,6 +44,9 @@ pub enum Event {
     Report,
     /// The same for all of a day's deliveries, after midnight.
     DailyReport,
+    /// A reload found nothing, or a refused file was replaced with its good records never loaded.
+    /// Those who get `stopped` get this too.
+    Warning,
 }
 
 fn default_events() -> Vec<Event> {
@@ -102,7 +105,8 @@ pub enum MailTls {
 impl Notify {
     pub fn wants(&self, event: Event) -> bool {
         self.on.contains(&event)
-            || event == Event::LargeChange && self.on.contains(&Event::Stopped)
+            || matches!(event, Event::LargeChange | Event::Warning)
+                && self.on.contains(&Event::Stopped)
             || event == Event::Silence && self.silent_for.is_some()
     }
 

@@ -102,6 +102,9 @@ impl Site {
 
     /// A pipe's settings, with those that it inherits, before any rule is compiled.
     pub fn pipe_settings(&self, name: &str) -> Result<(PipeName, PipeSettings), Mistake> {
+        if let Some(read) = self.snapshot.as_ref().and_then(|snapshot| snapshot.pipes.get(name)) {
+            return read.clone();
+        }
         let (name, file) = self.pipe_file(name)?;
         let settings = self.inherited(&name, &file)?.read()?;
         Ok((name, settings))
@@ -161,6 +164,9 @@ impl Site {
 
     /// The readable pipes of a source, with their settings.
     pub fn pipes_of(&self, source: &SourceCode) -> Vec<(PipeName, PipeSettings)> {
+        if let Some(snapshot) = &self.snapshot {
+            return snapshot.pipes_of(source);
+        }
         // Only a file that mentions the source can name it, which spares parsing all the others.
         let mentions =
             |file: SiteFile| encoding_rs::UTF_8.decode(&file.bytes).0.contains(&**source);
@@ -187,6 +193,9 @@ impl Site {
     }
 
     pub fn pipe_file(&self, given: &str) -> Result<(PipeName, SiteFile), Mistake> {
+        if self.snapshot.as_ref().is_some_and(|snapshot| snapshot.pipes.contains_key(given)) {
+            return self.listed_file(given);
+        }
         // The shell completes a pipe's path more readily than its name.
         let name = given.trim_start_matches("./").trim_start_matches("pipes/");
         let name = name.trim_end_matches(".yaml").trim_end_matches(".yml");

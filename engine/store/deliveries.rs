@@ -22,6 +22,12 @@ impl Store {
         from_json(db!(self, conn => query.select(deliveries::detail).load(conn))?)
     }
 
+    /// Those of every source, oldest first.
+    pub fn all_deliveries<T: DeserializeOwned>(&mut self) -> Result<Vec<T>> {
+        let query = deliveries::table.order(deliveries::run).select(deliveries::detail);
+        from_json(db!(self, conn => query.load(conn))?)
+    }
+
     pub fn delivery<T: DeserializeOwned>(&mut self, run: RunId) -> Result<Option<T>> {
         let query = deliveries::table.find(run.0).select(deliveries::detail);
         Ok(from_json(db!(self, conn => query.load(conn))?)?.pop())

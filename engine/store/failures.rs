@@ -44,6 +44,13 @@ pub struct Failure {
     pub raw: RawRecord,
 }
 
+/// How many open failures a pipe has brought to a source.
+pub struct FailureCount {
+    pub source: SourceCode,
+    pub pipe: PipeName,
+    pub total: u64,
+}
+
 /// A source has one open failure for each id, and one for each content that has no id.
 fn subject(failure: &Failure) -> String {
     failure.detail.id.as_deref().map_or_else(|| subject_of_content(&failure.raw), subject_of_id)
@@ -109,6 +116,26 @@ impl Store {
     pub fn count_failures(&mut self, source: &str) -> Result<u64> {
         let query = failures::table.filter(failures::source.eq(source)).count();
         Ok(u64::try_from(db!(self, conn => query.get_result::<i64>(conn))?)?)
+    }
+
+    pub fn failure_counts(&mut self) -> Result<Vec<FailureCount>> {
+        let query = failures::table.group_by((failures::source, failures::pipe));
+        let query = query.select((failures::source, failures::pipe, diesel::dsl::count_star()));
+        let rows: Vec<(String, String, i64)> = db!(self, conn => query.load(conn))?;
+        let count = |(source, pipe, total): (String, String, i64)| -> Result<_, String> {
+            let total = total.unsigned_abs();
+            Ok(FailureCount { source: source.parse()?, pipe: pipe.parse()?, total })
+        };
+        rows.into_iter().map(count).collect::<Result<_, _>>().map_err(anyhow::Error::msg)
+    }
+
+    /// Whether any open failure of the source came in one of these runs.
+    pub fn has_failures_from(&mut self, source: &str, runs: &[RunId]) -> Result<bool> {
+        let query = failures::table
+            .filter(failures::source.eq(source))
+            .filter(failures::run.eq_any(Vec::from_iter(runs.iter().map(|run| run.0))))
+            .select(failures::id);
+        Ok(db!(self, conn => query.first::<i64>(conn)).optional()?.is_some())
     }
 
     /// Whether this content, with no id, is an open failure.

@@ -45,6 +45,17 @@ impl Store {
         Ok(entries.collect())
     }
 
+    /// The name of the newest file that a pipe has taken.
+    pub fn newest_file(&mut self, source: &SourceCode, pipe: &PipeName) -> Result<Option<String>> {
+        let query = ledger::table
+            .filter(ledger::source.eq(&**source))
+            .filter(ledger::pipe.eq(&**pipe))
+            // The two databases sort nulls to opposite ends.
+            .order((ledger::modified.is_null(), ledger::modified.desc(), ledger::name.desc()))
+            .select(ledger::name);
+        Ok(db!(self, conn => query.first(conn)).optional()?)
+    }
+
     /// Each entry replaces any earlier one of its name.
     pub fn add_to_ledger(
         &mut self,

@@ -32,6 +32,7 @@ macro_rules! insert_all {
     };
 }
 
+mod alerts;
 mod audit_log;
 mod claims;
 mod codec;
@@ -73,7 +74,8 @@ use connection::Connection;
 pub use connection::{Database, Store};
 pub use contents::{PackedResult, PackedSource};
 pub use counted::Counted;
-pub use failures::{Failure, FailureDetail, FailureId, FailureKind};
+pub use counts::RecordCount;
+pub use failures::{Failure, FailureCount, FailureDetail, FailureId, FailureKind};
 pub use feed::{FeedKind, FeedPosition};
 #[cfg(test)]
 pub use groups::Placement;

@@ -4,7 +4,11 @@ use anyhow::Result;
 use diesel::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Counter, Store, deliveries::from_json, schema::runs};
+use super::{
+    Counter, Store,
+    deliveries::from_json,
+    schema::{dropped_runs, runs},
+};
 use crate::model::{Mistake, PipeName, Run, RunDetail, RunId, RunOptions, RunStatus, Stage};
 
 /// A run's JSON, with the parts that are the executor's own and that users aren't shown.
@@ -16,11 +20,27 @@ struct StoredRun {
     stages_done: Vec<Stage>,
 }
 
-fn read_runs(rows: Vec<String>) -> Result<Vec<Run>> {
+/// How many run numbers back a dropped run's number still leads on.
+const DROPPED_RUNS_KEPT: i64 = 1_000_000;
+
+pub(super) fn read_runs(rows: Vec<String>) -> Result<Vec<Run>> {
     let stored = from_json::<StoredRun>(rows)?.into_iter();
     Ok(stored
         .map(|StoredRun { run, options, stages_done }| Run { options, stages_done, ..run })
+        .map(upgraded)
         .collect())
+}
+
+/// The first release counted a refused delivery as if it were loaded, and marked no stage as done.
+fn upgraded(mut run: Run) -> Run {
+    let is_refused = run.status.is_held() || run.status == RunStatus::ThresholdExceeded;
+    if is_refused && run.would_have.is_none() {
+        (run.would_have, run.counts) = (Some(run.counts), run.counts.refused());
+    }
+    if run.status == RunStatus::Completed {
+        run.stages.iter_mut().for_each(|stage| stage.done = true);
+    }
+    run
 }
 
 impl Store {
@@ -57,9 +77,27 @@ impl Store {
         Ok(())
     }
 
-    pub fn forget_run(&mut self, id: RunId) -> Result<()> {
-        db!(self, conn => diesel::delete(runs::table.find(id.0)).execute(conn))?;
-        Ok(())
+    /// Drops a run from the history. Call it inside a transaction.
+    pub fn forget_run(&mut self, run: &Run) -> Result<()> {
+        let row = (dropped_runs::id.eq(run.id.0), dropped_runs::pipe.eq(&*run.pipe));
+        let old = dropped_runs::table.filter(dropped_runs::id.lt(run.id.0 - DROPPED_RUNS_KEPT));
+        db!(self, conn => {
+            diesel::delete(runs::table.find(run.id.0)).execute(conn)?;
+            diesel::delete(old).execute(conn)?;
+            diesel::insert_into(dropped_runs::table).values(&row).on_conflict_do_nothing().execute(conn)?;
+        });
+        self.close_alerts(run.id).map(drop)
+    }
+
+    /// The run that stands for one that the history has dropped. Any other number is given back.
+    pub fn follow_run(&mut self, id: RunId) -> Result<RunId> {
+        let dropped = dropped_runs::table.find(id.0).select(dropped_runs::pipe);
+        let Some(pipe) = db!(self, conn => dropped.first::<String>(conn)).optional()? else {
+            return Ok(id);
+        };
+        let later = runs::table.filter(runs::pipe.eq(&pipe)).filter(runs::id.ge(id.0));
+        let later = later.order(runs::id).select(runs::id);
+        Ok(db!(self, conn => later.first::<i64>(conn)).optional()?.map_or(id, RunId))
     }
 
     pub fn run(&mut self, id: RunId) -> Result<Option<Run>> {

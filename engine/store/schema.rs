@@ -187,3 +187,19 @@ diesel::table! {
         detail -> Text,
     }
 }
+
+diesel::table! {
+    alerts (run, kind) {
+        run -> BigInt,
+        kind -> Text,
+    }
+}
+
+diesel::allow_tables_to_appear_in_same_query!(alerts, runs);
+
+diesel::table! {
+    dropped_runs (id) {
+        id -> BigInt,
+        pipe -> Text,
+    }
+}

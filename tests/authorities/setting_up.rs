@@ -28,7 +28,10 @@ fn a_wrong_source_stops_the_pipe_with_its_line_and_a_fix() {
 fn authority_records_are_counted_and_exported_only_as_such() {
     let site = with_findings();
     let source = site.line("status --json").exits(0).json()["sources"][0].take();
-    assert_eq!([&source["live"], &source["authority_records"], &source["ingested"]], [0, 3, 3]);
+    assert_eq!(
+        ["live", "authority_records", "ingested", "difference"].map(|name| &source[name]),
+        [3, 3, 3, 0]
+    );
     assert_eq!(site.line("export --merged").exits(0).json_lines().len(), 3);
     assert_eq!(site.line("export --source lc").exits(0).json_lines()[0]["id"], "lc.n1");
     site.line("show lc.s1").exits(0).says("authority");

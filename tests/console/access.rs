@@ -21,6 +21,7 @@ const ALLOWED: [(&str, &str); 3] = [
         "operator",
         "post /pipes/{pipe}/run post /pipes/{pipe}/retry post /runs/{run}/suspend post /runs/{run}/resume
          post /runs/{run}/terminate post /sources/{source}/delete post /review/apply
+         post /runs/{run}/dismiss post /pipes/{pipe}/failed/dismiss
          get /runs/{run}/undo post /runs/{run}/undo",
     ),
     (

@@ -1,14 +1,18 @@
 //! The console, through HTTP and through a real browser.
 
 mod access;
+mod attention;
 mod audit;
 mod browser;
-mod client;
+pub mod client;
+mod counts;
 mod defining;
 mod headings;
 mod inert;
+mod model;
 mod owners;
 mod pages;
+mod readings;
 mod review;
 mod search;
 mod sessions;

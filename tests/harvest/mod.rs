@@ -17,6 +17,7 @@ mod s3;
 mod servers;
 mod settings;
 mod sru;
+mod stopping;
 mod web_faults;
 
 use std::{

@@ -89,7 +89,7 @@ fn pyftpdlib_with_mlsd() {
 }
 
 /// Gives the server, and settings for it that lack the login and the host key.
-fn openssh(pipe: &Pipe, port: u16, more: &str) -> (Running, String) {
+pub(super) fn openssh(pipe: &Pipe, port: u16, more: &str) -> (Running, String) {
     let site = pipe.path("");
     for (name, kind) in [("host_ed", "ed25519"), ("host_rsa", "rsa -b 2048")] {
         run(&site, &format!("ssh-keygen -q -t {kind} -f {name} -N "));
@@ -244,10 +244,8 @@ impl Drop for Password {
     }
 }
 
-#[test]
-#[ignore = "needs SeaweedFS"]
-fn seaweedfs_as_s3() {
-    let (pipe, port) = (Pipe::new(""), free_port());
+/// Its one account has the key `AKIA1` and [`SECRET`].
+pub(super) fn seaweedfs(pipe: &Pipe, port: u16) -> Running {
     let credentials = serde_json::json!([{"accessKey": "AKIA1", "secretKey": SECRET}]);
     let identity =
         serde_json::json!({"name": "t", "credentials": credentials, "actions": ["Admin"]});
@@ -263,8 +261,14 @@ fn seaweedfs_as_s3() {
     ]);
     let ports = "master.port master.port.grpc volume.port volume.port.grpc filer.port filer.port.grpc s3.port.grpc";
     command.args(ports.split(' ').map(|name| format!("-{name}={}", free_port())));
-    let _server = Running::start(&mut command, port, &pipe.path("log"));
+    Running::start(&mut command, port, &pipe.path("log"))
+}
 
+#[test]
+#[ignore = "needs SeaweedFS"]
+fn seaweedfs_as_s3() {
+    let (pipe, port) = (Pipe::new(""), free_port());
+    let _server = seaweedfs(&pipe, port);
     let url = format!("http://127.0.0.1:{port}");
     let bucket = Bucket::new(url.parse().unwrap(), UrlStyle::Path, "exports", "us-east-1").unwrap();
     let (key, hour) = (Credentials::new("AKIA1", SECRET), Duration::from_hours(1));

@@ -16,7 +16,7 @@ fn held_before_apply() -> (Site, File, Child) {
     lock.lock().unwrap();
     site.write("in/north/2.mrk", books(2..5));
     let run = site.command(&["run", "north", "--json"]).stdout(Stdio::piped()).spawn().unwrap();
-    wait_until(|| site.line("runs --json").json_lines()[0]["counts"]["added"] == 3);
+    wait_until(|| site.line("runs --json").json_lines()[0]["still_to_store"]["added"] == 3);
     (site, lock, run)
 }
 

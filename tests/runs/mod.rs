@@ -17,7 +17,7 @@ mod refusals;
 pub mod released;
 mod renames;
 mod reports;
-mod scenario;
+pub mod scenario;
 mod settings;
 mod stages;
 mod starter;

@@ -43,6 +43,14 @@ fn a_run_and_what_it_loaded_can_be_read_as_the_description_says() {
     ] {
         assert!(metrics.lines().any(|known| known == line), "{line} in {metrics}");
     }
+
+    let dismiss = |body| server.post("/api/pipes/north/failed/dismiss", body);
+    dismiss("{}").refuses(400, "either");
+    let route = "/api/pipes/{pipe}/failed/dismiss";
+    assert_eq!(
+        conforming(&server, "post", route, dismiss(r#"{"numbers": [1]}"#), 200)["dismissed"],
+        1
+    );
 }
 
 #[test]

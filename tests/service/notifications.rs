@@ -21,7 +21,7 @@ fn a_stop_is_reported_once_though_the_webhook_is_down_and_the_service_restarts()
     let calls = hook.wait_for_json(2);
     assert_eq!([&calls[0]["event"], &calls[1]["event"]], ["stopped", "failed_records"]);
     assert_eq!(calls[0]["text"], "north: run 1 stopped (threshold_exceeded)");
-    assert!(calls[0]["details"].to_string().contains("For its number: bibpipe runs north"));
+    assert!(calls[0]["details"].to_string().contains("Nothing of the delivery was loaded"));
     assert_eq!(calls[1]["runs"][0]["counts"]["failed"], 1);
 }
 
@@ -140,4 +140,19 @@ fn a_file_that_is_refused_by_every_run_leaves_the_partner_one_report() {
     server.stop();
     assert!(site.path("out/a.mrc.run0.csv").exists());
     assert_eq!(site.path("out").read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn a_reload_that_finds_nothing_is_reported() {
+    let (site, hook) = (Site::new(), StandIn::webhook());
+    hook.get_ready();
+    site.pipe("north", &format!("notify: {{webhook: 'http://{}'}}", hook.address));
+    site.line("run north --type delete_and_reload").exits(0);
+    let server = Server::start(&site);
+    let told = hook.wait_for_json(1).remove(0);
+    assert_eq!(told["event"], "warning");
+    let status = || server.get("/api/status").is(200)["pipes"][0]["attention"].take();
+    assert_eq!(told["details"][0], status()[0]["text"]);
+    server.post("/api/runs/1/dismiss", "").is(200);
+    assert!(status()[0].is_null());
 }

@@ -12,7 +12,7 @@ use super::{
     winners::Winners,
 };
 use crate::{
-    model::{Outcome, RecordId, RecordKey},
+    model::{Counts, Outcome, RecordId, RecordKey, Run},
     run::{
         Activity, RunMonitor,
         delivery::{Delivery, DeliveryKind, DeliveryState},
@@ -59,6 +59,18 @@ fn commit(
     })
 }
 
+/// Changes the run that accepted a delivery, which may not be the one that is storing it.
+pub fn update_run(
+    delivery: &Delivery,
+    store: &mut Store,
+    change: impl FnOnce(&mut Run),
+) -> Result<()> {
+    let id = delivery.accepted.map_or(delivery.run, |accepted| accepted.by);
+    let Some(mut run) = store.run(id)? else { return Ok(()) };
+    change(&mut run);
+    store.save_run(&run)
+}
+
 /// Stores records that were normalized again apart from any spool. Their failures stay as they are.
 pub fn store_renormalized(
     records: Vec<(Entry, Payload)>,
@@ -92,6 +104,7 @@ impl Apply<'_> {
                 commit(store, self.monitor, |store| {
                     self.records(&items, delivery, store)?;
                     self.failures(&items, delivery, store)?;
+                    update_run(delivery, store, |run| run.credit(self.counts(&items)))?;
                     delivery.save(store)
                 })?;
                 CrashPoint::BatchStored.pass();
@@ -101,6 +114,15 @@ impl Apply<'_> {
             }
             reader.join().ok().context("the reader ended without its result")?
         })
+    }
+
+    fn counts(&self, items: &[Item]) -> Counts {
+        let mut counts = Counts::default();
+        for Item { number, entry, .. } in items {
+            counts.count(entry.outcome(self.winners.is_superseded(*number)));
+            (0..entry.joined).for_each(|_| counts.count(Outcome::Skipped));
+        }
+        counts
     }
 
     fn records(&self, items: &[Item], delivery: &Delivery, store: &mut Store) -> Result<()> {
@@ -224,6 +246,11 @@ impl Apply<'_> {
                     result: None,
                 });
                 store.change_records(&Vec::from_iter(changes), run)?;
+                let removed =
+                    going.iter().filter(|record| record.state.is_present()).count() as u64;
+                update_run(delivery, store, |run| {
+                    run.credit(Counts { removed, ..Counts::default() })
+                })?;
                 store.leave_groups(&Vec::from_iter(live.map(|record| record.key)))
             })?;
             CrashPoint::RemovalsStored.pass();

@@ -23,6 +23,8 @@ use crate::{
     store::Store,
 };
 
+pub const EMPTY_RELOAD: &str = "the source offers nothing, so the reload changed nothing";
+
 /// A delivery that is neither accepted nor refused yet.
 #[derive(Clone, Copy)]
 pub struct Candidate<'a> {
@@ -115,7 +117,6 @@ fn warn_of_files(delivery: &Delivery, manifest: &Manifest, warnings: &mut Findin
         warnings.warn(&Warning::new(kind, name));
     }
     if delivery.kind == DeliveryKind::Reload && manifest.parts.is_empty() {
-        warnings
-            .warn(&Warning::new("the source offers nothing, so the reload changed nothing", ""));
+        warnings.warn(&Warning::new(EMPTY_RELOAD, ""));
     }
 }

@@ -3,9 +3,14 @@
 use anyhow::Result;
 use foldhash::HashSet;
 
-use super::{apply::Apply, manifest::Manifest, spool::Spool, winners::Winners};
+use super::{
+    apply::{Apply, update_run},
+    manifest::Manifest,
+    spool::Spool,
+    winners::Winners,
+};
 use crate::{
-    model::{Fingerprint, LedgerEntry, PipeName, RecordKey, RunId},
+    model::{Fingerprint, LedgerEntry, PipeName, RecordKey, RunId, Stage},
     run::{
         RunMonitor,
         delivery::{Delivery, DeliveryKind},
@@ -95,6 +100,10 @@ fn close(delivery: &Delivery, manifest: &Manifest, store: &mut Store) -> Result<
             detail: LoadDetail { source, files, added_keys, new_content, forgotten },
         })?;
     }
+    update_run(delivery, store, |run| {
+        run.counts += run.still_to_store.take().unwrap_or_default();
+        run.add_time(Stage::Persistence, 0.0, true);
+    })?;
     if let Some(target) = delivery.undoes {
         undo::record_undo(*run, target, store)?;
     }

@@ -11,63 +11,66 @@ use crate::{
     store::{Counter, Store},
 };
 
-/// Keeps a delivery for `resume`, along with its pipe's later ones, which build on it.
-pub fn refuse(
-    site: &Site,
-    delivery: &mut Delivery,
-    by: RunId,
-    removed: u64,
+/// The source's other deliveries that this one makes old, by being refused or accepted.
+pub fn replaced_by(
+    delivery: &Delivery,
+    manifest: &Manifest,
+    is_refused: bool,
     store: &mut Store,
-) -> Result<()> {
-    for mut other in store.deliveries::<Delivery>(&delivery.source)? {
-        let is_apart = delivery.is_submitted() && !other.is_submitted();
-        if other.pipe != delivery.pipe || other.run == delivery.run || is_apart {
-            continue;
+) -> Result<Vec<Delivery>> {
+    let brings_files = !manifest.taken.is_empty() || !manifest.skipped.is_empty();
+    let is_replaced = |other: &Delivery| match delivery.kind {
+        _ if is_refused => {
+            shares_refusal(delivery, other)
+                && other.kind == delivery.kind
+                && matches!(other.state, DeliveryState::Refused { .. })
         }
-        if other.waits_for_any_run() && delivery.kind.is_harvested() {
-            other.state = DeliveryState::Refused { by, removed: 0 };
+        DeliveryKind::Removal => true,
+        DeliveryKind::Retry | DeliveryKind::Undo => false,
+        DeliveryKind::Renormalization => {
+            matches!(other.kind, DeliveryKind::Renormalization | DeliveryKind::Retry)
+        }
+        DeliveryKind::Changes | DeliveryKind::Reload => {
+            // A submission takes the place of no harvest.
+            let is_same_stream = other.pipe == delivery.pipe && !delivery.is_submitted()
+                || other.origin == delivery.origin;
+            brings_files
+                && is_same_stream
+                && other.kind.is_harvested()
+                && !other.waits_for_any_run()
+        }
+    };
+    let mut others = store.deliveries::<Delivery>(&delivery.source)?;
+    others.retain(|other| other.run != delivery.run && is_replaced(other));
+    Ok(others)
+}
+
+/// A refusal concerns the deliveries of its own pipe, and a submission's only the submissions.
+fn shares_refusal(refused: &Delivery, other: &Delivery) -> bool {
+    other.pipe == refused.pipe && (other.is_submitted() || !refused.is_submitted())
+}
+
+/// Keeps a delivery for `resume`, along with its pipe's later ones, which build on it.
+pub fn refuse(delivery: &mut Delivery, by: RunId, failed: u64, store: &mut Store) -> Result<()> {
+    for mut other in store.deliveries::<Delivery>(&delivery.source)? {
+        let builds_on_it = delivery.kind.is_harvested() && other.waits_for_any_run();
+        if other.run != delivery.run && builds_on_it && shares_refusal(delivery, &other) {
+            other.state = DeliveryState::Refused { by, failed: 0 };
             other.save(store)?;
-        } else if other.kind == delivery.kind
-            && matches!(other.state, DeliveryState::Refused { .. })
-        {
-            abandon(site, &other, by, store)?;
         }
     }
-    delivery.state = DeliveryState::Refused { by, removed };
+    delivery.state = DeliveryState::Refused { by, failed };
     delivery.save(store)
 }
 
-/// Passes the point of no return, and ends the deliveries that this one makes old.
+/// Passes the point of no return.
 pub fn accept(
-    site: &Site,
     delivery: &mut Delivery,
     basis: Fingerprint,
     manifest: &Manifest,
     by: RunId,
     store: &mut Store,
 ) -> Result<()> {
-    let brings_files = !manifest.taken.is_empty() || !manifest.skipped.is_empty();
-    for other in store.deliveries::<Delivery>(&delivery.source)? {
-        // A submission takes the place of no harvest.
-        let is_same_stream = other.pipe == delivery.pipe && !delivery.is_submitted()
-            || other.origin == delivery.origin;
-        let is_outdated = match delivery.kind {
-            DeliveryKind::Removal => true,
-            DeliveryKind::Retry | DeliveryKind::Undo => false,
-            DeliveryKind::Renormalization => {
-                matches!(other.kind, DeliveryKind::Renormalization | DeliveryKind::Retry)
-            }
-            DeliveryKind::Changes | DeliveryKind::Reload => {
-                brings_files
-                    && is_same_stream
-                    && other.kind.is_harvested()
-                    && !other.waits_for_any_run()
-            }
-        };
-        if is_outdated && other.run != delivery.run {
-            abandon(site, &other, by, store)?;
-        }
-    }
     if !manifest.parts.is_empty() {
         store.next_generation(&delivery.source)?;
     }

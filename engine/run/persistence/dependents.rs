@@ -18,7 +18,6 @@ use super::{
     prepare::{Mappings, renormalize},
 };
 use crate::{
-    enrich::EnrichmentSet,
     model::{Fingerprint, Mistakes, Outcome, RecordKey, SourceCode, Topic, Warning},
     run::{
         Activity,
@@ -62,7 +61,7 @@ fn change_followers(store: &mut Store, change: impl FnOnce(&mut Followers)) -> R
 /// prepared.
 pub fn follow_changes(RunContext { site, pipe, .. }: RunContext, store: &mut Store) -> Result<()> {
     let (Some(source), Some(mapping)) = (&pipe.source, &pipe.mapping) else { return Ok(()) };
-    let sources = mapping.enrichment.iter().flat_map(EnrichmentSet::sources);
+    let sources = mapping.enrichment.iter().flat_map(|set| set.sources());
     let mut looks_up = BTreeSet::from_iter(sources.cloned());
     looks_up.extend(site.pipes_of(source).iter().flat_map(|(_, pipe)| pipe.authority_sources()));
     let known = followers(store)?.remove(source);

@@ -94,7 +94,7 @@ fn give_up(mut delivery: Delivery, store: &mut Store) -> Result<()> {
         let id = delivery.accepted.map_or(delivery.run, |accepted| accepted.by);
         let mut report = RunReport { run: store.known_run(id)?, detail: store.run_detail(id)? };
         report.detail.files.retain(|file| file.harvested_by != delivery.run);
-        report.run.counts = Counts::default();
+        (report.run.counts, report.run.still_to_store) = (Counts::default(), None);
         report.detail.files.iter().for_each(|file| report.run.counts += file.counts);
         let kind = "part of a delivery was stored before its files or its pipe were lost; \
                     those records stay, and count as unchanged when it is loaded again";

@@ -122,16 +122,16 @@ impl Manifest {
     }
 }
 
-/// The failures in a pipe's refused deliveries, which the catalog knows nothing of.
+/// The failures in some pipes' refused deliveries, which the catalog knows nothing of.
 pub fn refused_failures(
     site: &Site,
     source: &SourceCode,
-    pipe: &PipeName,
+    is_wanted: impl Fn(&PipeName) -> bool,
     store: &mut Store,
 ) -> Result<Vec<Failure>> {
     let mut failures = Vec::new();
     for delivery in store.deliveries::<Delivery>(source)? {
-        if delivery.pipe != *pipe || !matches!(delivery.state, DeliveryState::Refused { .. }) {
+        if !is_wanted(&delivery.pipe) || !matches!(delivery.state, DeliveryState::Refused { .. }) {
             continue;
         }
         // One that only waits behind a refused delivery has not been prepared.
@@ -143,6 +143,7 @@ pub fn refused_failures(
             if let Frame::Chunk { file, entries } = frame {
                 let name = names.get(file).map_or("", String::as_str);
                 let loaded = entries.iter().zip(reader.payloads()?);
+                let loaded = loaded.filter(|(entry, _)| !entry.is_retried());
                 failures.extend(loaded.filter_map(|(entry, payload)| {
                     apply::failure(entry, &payload, name, &delivery)
                 }));

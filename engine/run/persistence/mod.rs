@@ -16,6 +16,7 @@ mod entry;
 mod harm;
 mod interrupted;
 mod manifest;
+mod never_loaded;
 mod outcomes;
 mod partner_reports;
 mod prepare;
@@ -25,8 +26,8 @@ mod validate;
 mod winners;
 
 use anyhow::{Context, Result};
-use candidate::Validated;
 pub use candidate::{Candidate, prepare_and_validate};
+use candidate::{EMPTY_RELOAD, Validated};
 pub use complete::Applied;
 pub use decide::{abandon, drop_deliveries};
 pub use dependents::{dependent_sources, follow_changes, update_dependents};
@@ -44,7 +45,7 @@ use super::{
     kept_files::FolderIndex,
 };
 use crate::{
-    model::{Mistakes, PipeName, Run},
+    model::{AttentionKind, Counts, Mistakes, PipeName, Run, RunWarning, Warning},
     site::Pipe,
     store::{CrashPoint, Store},
 };
@@ -92,8 +93,23 @@ pub fn persist(
         FolderIndex { delivery: delivery.clone(), files: delivery.files(store)? }.write(folder)?;
     }
     CrashPoint::Validated.pass();
+    let replaced = decide::replaced_by(&delivery, manifest, is_refused, store)?;
+    let lost = never_loaded::warning(&replaced, manifest, &winners, site, store)?;
     report.commit(store, |RunReport { run, detail }, store| {
-        run.counts += verdict.counts;
+        if is_refused {
+            run.counts += verdict.counts.refused();
+            run.would_have = Some(verdict.counts);
+        } else {
+            run.still_to_store = Some(verdict.counts).filter(|counts| *counts != Counts::default());
+        }
+        if let Some(text) = lost.filter(|_| delivery.kind.is_harvested()) {
+            detail.warnings.warn(&Warning::new(text.clone(), ""));
+            run.warning = Some(RunWarning { kind: AttentionKind::NeverLoaded, text });
+        } else if delivery.kind == DeliveryKind::Reload && manifest.parts.is_empty() {
+            let text = EMPTY_RELOAD.to_owned();
+            run.warning = Some(RunWarning { kind: AttentionKind::EmptyReload, text });
+        }
+        replaced.iter().try_for_each(|old| decide::abandon(site, old, run.id, store))?;
         if !is_refused || detail.files.is_empty() {
             detail.fields.merge(verdict.fields);
         }
@@ -103,16 +119,18 @@ pub fn persist(
         match &verdict.refusal {
             Some(refusal) => {
                 refusal.describe(run, detail, delivery.is_submitted());
-                decide::refuse(site, &mut delivery, run.id, verdict.counts.removed, store)
+                decide::refuse(&mut delivery, run.id, verdict.new_failures, store)
             }
-            None => decide::accept(site, &mut delivery, basis, manifest, run.id, store),
+            None => decide::accept(&mut delivery, basis, manifest, run.id, store),
         }
     })?;
     CrashPoint::Decided.pass();
     if is_refused {
         return Err(EarlyEnd::Refused);
     }
-    Ok(complete::apply_and_close(delivery, manifest, &winners, site, monitor, store)?)
+    let applied = complete::apply_and_close(delivery, manifest, &winners, site, monitor, store)?;
+    report.reload_counts(store)?;
+    Ok(applied)
 }
 
 /// A delivery keeps to the settings of its own pipe, or to the running one's if that is gone.

@@ -66,7 +66,9 @@ impl Refusal {
                 RunStatus::ThresholdExceeded,
                 vec![
                     see,
-                    format!("Have them fixed at the source, then: {again}"),
+                    format!(
+                        "Have them fixed, and the whole delivery sent again with its good records, then: {again}"
+                    ),
                     format!(
                         "Or fix the rules or raise error_threshold, and validate the same delivery again: bibpipe resume {id}"
                     ),

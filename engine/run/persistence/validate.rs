@@ -24,6 +24,8 @@ const MOST_THAT_MAY_ALL_FAIL: u64 = 10;
 #[derive(Default)]
 pub struct Verdict {
     pub counts: Counts,
+    /// Those of its failures that are not open already.
+    pub new_failures: u64,
     pub files: Vec<FileReport>,
     pub fields: FieldChanges,
     /// The live records that it would harm, where those are many.
@@ -106,6 +108,7 @@ impl Validator<'_> {
         counts.removed += self.winners.placeholders.len() as u64;
         let mut verdict =
             Verdict { counts, files, fields: tally.fields, refusal, ..Verdict::default() };
+        verdict.new_failures = counts.failed - tally.failed_again;
         // An undo has been confirmed, with its counts.
         if verdict.refusal.is_none() && self.delivery.kind != DeliveryKind::Undo {
             self.check_harm(&tally.harm, &mut verdict, store)?;

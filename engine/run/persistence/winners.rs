@@ -109,8 +109,13 @@ impl Winners {
             RecordState::Holdings => self.has_bibs && !self.has_holdings,
             _ => self.has_holdings && !self.has_bibs,
         };
-        let id = hash(record.id.source_id());
         let is_spared = is_other_kind && record.pipe != *pipe;
-        !(is_spared || self.winners.contains_key(&id) || self.others.contains(&id))
+        !(is_spared || self.mentions(record.id.source_id()))
+    }
+
+    /// Whether the delivery has anything to say of this id, if only that it failed.
+    pub fn mentions(&self, id: &str) -> bool {
+        let id = hash(id);
+        self.winners.contains_key(&id) || self.others.contains(&id)
     }
 }

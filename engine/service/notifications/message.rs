@@ -43,6 +43,7 @@ pub fn event_for(notify: &Notify, notice: &Notice) -> Option<Event> {
                 (Event::Report, deliveries::has_loaded_or_refused(run)),
                 (Event::Stopped, !is_completed),
                 (Event::LargeChange, run.large_change.is_some()),
+                (Event::Warning, run.warning.is_some()),
                 (Event::FailedRecords, is_completed && run.counts.failed > 0),
             ]
         }
@@ -130,6 +131,9 @@ impl Message {
             (RunStatus::Completed, _) if let Some(change) = &run.large_change => {
                 format!("{pipe}: run {id} completed, and {change}")
             }
+            (RunStatus::Completed, _) if let Some(warning) = &run.warning => {
+                format!("{pipe}: run {id} completed, with a warning: {}", warning.kind.label())
+            }
             (RunStatus::Completed, 0) => format!("{pipe}: run {id} completed"),
             (RunStatus::Completed, failed) => {
                 format!(
@@ -140,6 +144,8 @@ impl Message {
             (status, _) => format!("{pipe}: run {id} stopped ({status})"),
         };
         self.details.extend(run.cause.clone());
+        self.details.extend(run.delivery_note());
+        self.details.extend(run.warning.as_ref().map(|warning| warning.text.clone()));
         for harmed in &store.run_detail(*id)?.harmed.0 {
             self.details.push(format!(
                 "{} {}, such as {}",
@@ -158,11 +164,6 @@ impl Message {
         if self.event != Event::Report {
             self.details.extend(run.next_steps.iter().cloned());
             self.details.push(format!("For the whole report: bibpipe report {id}"));
-            if run.options.quiet && run.status != RunStatus::Completed {
-                self.details.push(format!(
-                    "A later scheduled run may replace this one. For its number: bibpipe runs {pipe}"
-                ));
-            }
         }
         self.runs.push(run.clone());
         Ok(())

@@ -147,6 +147,11 @@ fn queue_if_due(
         notices::not_started(&name, mistakes.to_string(), now, store)?;
     }
     let pipe = pipe?;
+    if let Some(held) = queue::held_ahead_of(&pipe, store)? {
+        return Err(Mistake::new(format!("run {held} is held"))
+            .fix("allow or terminate it")
+            .into());
+    }
     store.write(|store| {
         // Another service, or a person, may have come first.
         if LastScheduled::of(&name, store)? != last

@@ -1,5 +1,7 @@
 //! What waits for dedup or FRBR: changed records, and unchanged ones to match again.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use diesel::prelude::*;
 use serde::Serialize;
@@ -191,6 +193,20 @@ impl Store {
         let query =
             changes::table.filter(changes::level.eq(level as i32).and(changes::source.is_null()));
         Ok(db!(self, conn => diesel::select(diesel::dsl::exists(query)).get_result(conn))?)
+    }
+
+    /// Of the sources that have any.
+    pub fn waiting_by_source(&mut self) -> Result<BTreeMap<String, Waiting>> {
+        let query = changes::table.group_by((changes::level, changes::source));
+        let query = query.select((changes::level, changes::source, diesel::dsl::count_star()));
+        let rows: Vec<(i32, Option<String>, i64)> = db!(self, conn => query.load(conn))?;
+        let mut all: BTreeMap<String, Waiting> = BTreeMap::new();
+        for (level, source, count) in rows {
+            let Some(source) = source else { continue };
+            let Waiting { dedup, frbr } = all.entry(source).or_default();
+            *(if level == Level::Dedup as i32 { dedup } else { frbr }) = count.unsigned_abs();
+        }
+        Ok(all)
     }
 
     pub fn waiting(&mut self, source: &SourceCode) -> Result<Waiting> {

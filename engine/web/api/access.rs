@@ -157,6 +157,7 @@ impl Caller {
 
     pub fn run(&self, permission: Permission, id: RunId, store: &mut Store) -> Result<Run> {
         self.may(permission)?;
+        let id = store.follow_run(id)?;
         let run = store.run(id)?.filter(|run| self.access.owns_run(run));
         Ok(run.ok_or_else(|| Problem::not_found(format!("there is no run {id}")))?)
     }

@@ -77,8 +77,11 @@ fn page(site: &Site, store: &mut Store) -> Result<String> {
     add_sources(&mut page, &status.sources);
     add_pipes(&mut page, &status.pipes);
     let mut last_runs = Vec::new();
-    for pipe in status.pipes.iter().filter_map(|pipe| pipe.status.pipe.parse().ok()) {
-        let recent = report::history(Some(&pipe), RECENT_RUNS, store)?;
+    for last in status.pipes.into_iter().filter_map(|pipe| pipe.status.last_run) {
+        let recent = match UNFINISHED.contains(&last.status) {
+            true => report::history(Some(&last.pipe), RECENT_RUNS, store)?,
+            false => vec![last],
+        };
         last_runs.extend(recent.into_iter().find(|run| !UNFINISHED.contains(&run.status)));
     }
     add_last_runs(&mut page, &last_runs);
@@ -109,11 +112,20 @@ fn add_sources(page: &mut MetricsText, sources: &[SourceStatus]) {
 }
 
 fn add_pipes(page: &mut MetricsText, pipes: &[ScheduledPipe]) {
+    let reasons = pipes.iter().flat_map(|ScheduledPipe { status, .. }| {
+        status.attention.chunk_by(|a, b| a.kind == b.kind).map(|same| {
+            (labels(&[("pipe", &status.pipe), ("kind", &same[0].kind.to_string())]), same.len())
+        })
+    });
+    page.gauge("pipe_attention", "What needs attention about the pipe, by kind.", reasons);
     let mut gauge = |name, help, value: fn(&ScheduledPipe) -> Option<i64>| {
         let sample =
             |pipe: &ScheduledPipe| Some((labels(&[("pipe", &pipe.status.pipe)]), value(pipe)?));
         page.gauge(name, help, pipes.iter().filter_map(sample));
     };
+    gauge("pipe_needs_attention", "Whether anything about the pipe needs attention.", |pipe| {
+        Some((!pipe.status.attention.is_empty()).into())
+    });
     gauge("pipe_valid", "Whether the pipe's YAML is valid.", |pipe| {
         Some(pipe.status.mistakes.is_empty().into())
     });

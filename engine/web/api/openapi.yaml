@@ -105,6 +105,14 @@ paths:
       responses: &queued
         "202": {description: It is queued., content: {application/json: {schema: *run}}}
         default: *problem
+  /api/runs/{run}/dismiss:
+    post:
+      operationId: dismissRun
+      summary: Stop showing a run's error or warning in its pipe's `attention`
+      parameters: [*runId]
+      responses:
+        "200": {description: The run., content: {application/json: {schema: *run}}}
+        default: *problem
   /api/runs/{run}/undo:
     post:
       operationId: undoRun
@@ -185,6 +193,23 @@ paths:
         "200":
           description: The failed records that are not resolved yet.
           content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/FailedRecord"}}}}
+        default: *problem
+  /api/pipes/{pipe}/failed/dismiss:
+    post:
+      operationId: dismissFailed
+      summary: Drop failed records for good, by their numbers or all at once
+      parameters: [*pipe]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties: {numbers: {type: array, items: {type: integer}}, all: {type: boolean}}
+      responses:
+        "200":
+          description: How many were dropped.
+          content: {application/json: {schema: {type: object, required: [dismissed], properties: {dismissed: {type: integer}}}}}
         default: *problem
   /api/records/{id}:
     get:
@@ -334,7 +359,7 @@ paths:
                     time: {type: string, format: date-time}
                     user: {type: [string, "null"], description: "The console user, the token or the system account."}
                     via: {type: string, enum: [command_line, api, console]}
-                    action: {type: string, enum: [run, submit, undo, resume, suspend, terminate, define_pipe, edit_pipe, delete_pipe, transfer, decide, withdraw, purge, tune]}
+                    action: {type: string, enum: [run, submit, undo, resume, suspend, terminate, dismiss, define_pipe, edit_pipe, delete_pipe, transfer, decide, withdraw, purge, tune]}
                     pipe: {type: [string, "null"]}
                     run: {type: [integer, "null"]}
                     text: {type: string}
@@ -572,12 +597,14 @@ components:
           enum: [queued, running, interrupted, suspended, completed, threshold_exceeded, deletions_held, changes_held,
                  stopped_harvest_error, stopped_error, terminated]
         counts: &counts {$ref: "#/components/schemas/Counts"}
+        would_have: {allOf: [*counts], description: What its refused or held delivery would have done.}
+        still_to_store: {allOf: [*counts], description: What is left of a delivery that it has begun to store.}
         stages:
           type: array
           items:
             type: object
             required: [name, seconds]
-            properties: {name: {type: string, enum: [harvest, persistence, dedup, frbr]}, seconds: {type: number}}
+            properties: {name: {type: string, enum: [harvest, persistence, dedup, frbr]}, seconds: {type: number}, done: {type: boolean}}
         source: &maybeText {type: [string, "null"]}
         priority: {type: string, enum: [low, medium, high, critical]}
         started: {type: string, format: date-time}
@@ -587,6 +614,7 @@ components:
         undoes: {type: integer, description: The run that this one takes back.}
         undone_by: {type: integer}
         large_change: {type: string, description: What it did to much of its source.}
+        warning: {type: object, required: [kind, text], properties: {kind: *text, text: *text}}
     Version:
       type: object
       required: [version, id, state, pipe, run, file, time, purged, changes]
@@ -692,15 +720,30 @@ components:
           type: array
           items:
             type: object
-            required: [pipe, source, type, enabled, mistakes, last_run, progress, last_success, schedule, next_run]
+            required: [pipe, source, type, enabled, attention, mistakes, last_run, progress, last_success, schedule, next_run]
             properties:
               pipe: *text
               source: *maybeText
               type: *type
               enabled: {type: boolean}
+              attention:
+                type: array
+                description: What needs a person, the most serious first. Empty when all is well.
+                items:
+                  type: object
+                  required: [kind, run, text]
+                  properties:
+                    kind:
+                      type: string
+                      enum: [invalid_pipe, invalid_matching, refused, stopped, held, suspended, interrupted, never_loaded,
+                             large_change, empty_reload, failed_records, older_rules, ungrouped]
+                    run: {type: [integer, "null"]}
+                    text: *text
+              paused_by: {type: [integer, "null"], description: The suspended or held run that its schedule waits for.}
+              failed: *count
               mistakes: *texts
               last_run: {anyOf: [*run, {type: "null"}]}
-              progress: {type: [object, "null"], properties: {activity: *text, done: *count, total: *count}}
+              progress: {type: [object, "null"], properties: {activity: *text, done: *count, total: *count, estimated: {type: boolean}}}
               last_success: *maybeTime
               schedule: *maybeText
               next_run: *maybeTime
@@ -723,7 +766,7 @@ components:
     FailedRecord:
       type: object
       required: [run, file, position, id, reason, refused]
-      properties: {run: {type: integer}, file: *text, position: *text, id: *maybeText, reason: *text, refused: {type: boolean}}
+      properties: {number: {type: [integer, "null"]}, run: {type: integer}, file: *text, position: *text, id: *maybeText, reason: *text, refused: {type: boolean}}
     Pnx:
       type: object
       description: Sections, each with its fields, each with its values.

@@ -2,19 +2,22 @@
 
 use axum::{
     Json,
+    body::Bytes,
     extract::{Path, Query, State},
 };
 use serde::Deserialize;
+use serde_json::{Value, json};
 
-use super::{ApiResult, App, Problem, access::Caller};
+use super::{ApiResult, App, Problem, access::Caller, runs::options};
 use crate::{
     catalog::{
-        failed::FailedRecord,
+        failed::{self, Dismissal, FailedRecord},
         history::{self, Version},
         show::{self, ShowResult},
     },
     model::{DedupId, RecordId, WorkId},
     site::Permission,
+    store::FailureId,
 };
 
 pub async fn record(
@@ -138,4 +141,30 @@ pub async fn failed(
         caller.access.failed_records(site, &caller.pipe(Permission::Read, &pipe, site)?, store)
     });
     Ok(Json(failed.await?))
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct DismissRequest {
+    numbers: Vec<FailureId>,
+    all: bool,
+}
+
+pub async fn dismiss_failed(
+    State(app): State<App>,
+    caller: Caller,
+    Path(pipe): Path<String>,
+    body: Bytes,
+) -> ApiResult<Json<Value>> {
+    let DismissRequest { numbers, all } = options(&body)?;
+    let count = app.blocking(move |site, store| {
+        let pipe = caller.pipe(Permission::Run, &pipe, site)?;
+        let which = match (all, numbers.is_empty()) {
+            (true, true) => Dismissal::All,
+            (false, false) => Dismissal::Numbers(numbers),
+            _ => return Err(Problem::bad_request("give either `numbers` or `all`").into()),
+        };
+        failed::dismiss(&caller.acting_on(site), &pipe, which, &caller.access, store)
+    });
+    Ok(Json(json!({"dismissed": count.await?})))
 }

@@ -83,7 +83,7 @@ pub async fn report(
 }
 
 /// An empty body means no options, and `curl -d` needn't name the type.
-fn options<T: DeserializeOwned>(body: &[u8]) -> ApiResult<T> {
+pub(super) fn options<T: DeserializeOwned>(body: &[u8]) -> ApiResult<T> {
     serde_json::from_slice(if body.trim_ascii().is_empty() { b"{}" } else { body })
         .map_err(|error| Problem::bad_request(format!("invalid JSON body: {error}")))
 }
@@ -209,6 +209,18 @@ pub async fn undo(
         }
     });
     if dry_run { Ok((StatusCode::OK, Json(run.await?))) } else { queued(&app, run.await?) }
+}
+
+pub async fn dismiss(
+    State(app): State<App>,
+    caller: Caller,
+    Path(id): Path<RunId>,
+) -> ApiResult<Json<Run>> {
+    let run = app.blocking(move |site, store| {
+        caller.run(Permission::Run, id, store)?;
+        run::alerts::dismiss(&caller.acting_on(site), id, store)
+    });
+    Ok(Json(run.await?))
 }
 
 pub async fn suspend(State(app): State<App>, caller: Caller, Path(id): Path<RunId>) -> RunResponse {

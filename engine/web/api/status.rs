@@ -40,15 +40,12 @@ pub struct ScheduledPipe {
 pub fn of_site(access: &Access, site: &Site, store: &mut Store) -> Result<Status> {
     let status::Status { pipes, sources } = access.status(site, store)?;
     let pipes = pipes.into_iter().map(|status| {
-        let Ok((name, settings)) = site.pipe_settings(&status.pipe) else {
+        let (Ok(name), Some(settings)) = (status.pipe.parse(), &status.settings) else {
             return Ok(ScheduledPipe { status, schedule: None, next_run: None });
         };
-        let next_run = service::next_scheduled_run(site, &name, &settings, store)?;
-        Ok(ScheduledPipe {
-            status,
-            schedule: settings.schedule.map(|times| times.to_string()),
-            next_run,
-        })
+        let next_run = service::next_scheduled_run(site, &name, settings, store)?;
+        let schedule = settings.schedule.as_ref().map(ToString::to_string);
+        Ok(ScheduledPipe { status, schedule, next_run })
     });
     let pipes = pipes.collect::<Result<_>>()?;
     Ok(Status { scheduler_enabled: site.settings.scheduler.enabled, pipes, sources })

@@ -141,7 +141,8 @@ impl<'a> RequestContext<'a> {
     }
 
     pub fn run(&mut self) -> Result<Run> {
-        let run = self.store.run(self.path_param("run")?)?.filter(|run| self.access.owns_run(run));
+        let id = self.store.follow_run(self.path_param("run")?)?;
+        let run = self.store.run(id)?.filter(|run| self.access.owns_run(run));
         Ok(run.ok_or_else(|| not_found("there is no such run"))?)
     }
 

@@ -128,6 +128,11 @@ pub fn terminate(context: &mut RequestContext) -> Result<Reply> {
     stop(context, id, |site, id| run::terminate(site, id, &Observer::default()))
 }
 
+pub fn dismiss(context: &mut RequestContext) -> Result<Reply> {
+    let id = context.run()?.id;
+    run::alerts::dismiss(context.site, id, context.store).map(|_| to_run(id))
+}
+
 fn stop(
     context: &RequestContext,
     id: RunId,

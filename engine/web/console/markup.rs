@@ -167,7 +167,9 @@ pub fn run_severity(run: &Run) -> Severity {
     match run.status {
         RunStatus::Queued | RunStatus::Running => Severity::Busy,
         RunStatus::Completed if run.undone_by.is_some() => Severity::Quiet,
-        RunStatus::Completed if run.counts.failed > 0 || run.large_change.is_some() => {
+        RunStatus::Completed
+            if run.counts.failed > 0 || run.large_change.is_some() || run.warning.is_some() =>
+        {
             Severity::Warning
         }
         RunStatus::Completed => Severity::Good,
@@ -182,15 +184,11 @@ pub fn run_severity(run: &Run) -> Severity {
     }
 }
 
-/// A refused run changed nothing: its counts are what it would have done.
-pub fn is_refused(run: &Run) -> bool {
-    run.status.is_refusal()
-}
-
 pub fn run_state(run: &Run) -> String {
     match run.status {
         RunStatus::Completed if run.undone_by.is_some() => "Undone".into(),
         RunStatus::Completed if run.large_change.is_some() => "Completed, large change".into(),
+        RunStatus::Completed if run.warning.is_some() => "Completed, with a warning".into(),
         RunStatus::Completed if run.counts.failed > 0 => {
             format!("Completed, {} failed", number(run.counts.failed))
         }

@@ -3,6 +3,7 @@
 //! Every request passes through [`answer`], which alone checks the session, the role and the form's
 //! token. The pages are plain functions, listed in [`routes::ROUTES`].
 
+mod attention;
 mod audit;
 mod chart;
 mod context;
@@ -27,6 +28,7 @@ mod search;
 mod sessions;
 mod sign_in;
 mod sources;
+mod stages;
 mod transfer;
 mod undo;
 

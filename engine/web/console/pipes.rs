@@ -4,6 +4,7 @@ use anyhow::Result;
 use maud::{Markup, html};
 
 use super::{
+    attention::{self, is_busy, state},
     chart,
     context::{CurrentUser, RequestContext},
     control,
@@ -13,57 +14,42 @@ use super::{
 };
 use crate::{
     catalog::status::{PipeStatus, SourceStatus},
-    model::{Counts, Run, RunType},
+    model::{AttentionKind, Run, RunType},
     service::next_scheduled_run,
     site::{Role, Site},
 };
 
 const RUNS_PER_PAGE: usize = 10;
 
-/// A pipe's state in a word or two. Unresolved failed records count even after a later run went
-/// well.
-fn state(pipe: &PipeStatus, sources: &[SourceStatus]) -> (Severity, String) {
-    let failed = source_of(pipe, sources).map_or(0, |source| source.failed);
-    match &pipe.last_run {
-        _ if !pipe.mistakes.is_empty() => (Severity::Bad, "Error in its YAML".into()),
-        None => (Severity::Quiet, "Never run".into()),
-        Some(run) if run_severity(run) == Severity::Good && failed > 0 => {
-            (Severity::Warning, counted(failed, "failed record"))
-        }
-        Some(run) => (run_severity(run), run_state(run)),
-    }
-}
-
 fn source_of<'a>(pipe: &PipeStatus, sources: &'a [SourceStatus]) -> Option<&'a SourceStatus> {
     sources.iter().find(|source| pipe.source.as_ref() == Some(&source.source))
 }
 
 fn next_run(pipe: &PipeStatus, context: &mut RequestContext) -> Result<Markup> {
-    let settings = context.site.pipe_settings(&pipe.pipe).ok().filter(|_| pipe.mistakes.is_empty());
-    let next = settings
-        .map(|(name, settings)| next_scheduled_run(context.site, &name, &settings, context.store));
+    let settings = pipe.settings.as_ref().filter(|_| pipe.mistakes.is_empty());
+    let next = (pipe.pipe.parse().ok().zip(settings))
+        .map(|(name, settings)| next_scheduled_run(context.site, &name, settings, context.store));
     Ok(html! {
-        @match next.transpose()?.flatten() {
-            Some(next) => (time(next, context.site)),
-            None if pipe.enabled || !pipe.mistakes.is_empty() => span.muted { "Not scheduled" },
-            None => span.muted { "Disabled" },
+        @match (next.transpose()?.flatten(), pipe.paused_by) {
+            (Some(_), Some(run)) => a href={ "/runs/" (run) } { "Waits for run " (run) },
+            (Some(next), None) => (time(next, context.site)),
+            _ if pipe.enabled || !pipe.mistakes.is_empty() => span.muted { "Not scheduled" },
+            _ => span.muted { "Disabled" },
         }
     })
 }
 
 /// A `delete_source` pipe is started only from its own page, which asks for confirmation.
 fn can_start(pipe: &PipeStatus, user: &CurrentUser) -> bool {
-    let is_busy = pipe.last_run.as_ref().is_some_and(|run| run_severity(run) == Severity::Busy);
     user.is(Role::Operator)
         && pipe.mistakes.is_empty()
-        && !is_busy
+        && !is_busy(pipe)
         && pipe.run_type != RunType::DeleteSource
 }
 
 pub fn list(context: &mut RequestContext) -> Result<Reply> {
     let (user, mut status) = (context.user, context.access.status(context.site, context.store)?);
-    let severity = |pipe: &PipeStatus| state(pipe, &status.sources).0;
-    status.pipes.sort_by_key(severity);
+    status.pipes.sort_by_cached_key(|pipe| state(pipe).0);
     let mut rows = Vec::new();
     for pipe in &status.pipes {
         let runs = pipe
@@ -75,13 +61,11 @@ pub fn list(context: &mut RequestContext) -> Result<Reply> {
             pipe,
             &runs.transpose()?.unwrap_or_default(),
             &next_run(pipe, context)?,
-            &status.sources,
             context,
         ));
     }
-    let need_attention =
-        status.pipes.iter().filter(|pipe| severity(pipe) <= Severity::Warning).count();
-    let busy = status.pipes.iter().filter(|pipe| severity(pipe) == Severity::Busy).count();
+    let need_attention = status.pipes.iter().filter(|pipe| !pipe.attention.is_empty()).count();
+    let busy = status.pipes.iter().filter(|pipe| is_busy(pipe)).count();
     let (live, failed) = status
         .sources
         .iter()
@@ -91,6 +75,7 @@ pub fn list(context: &mut RequestContext) -> Result<Reply> {
         (heading(&[], "Pipes", "Each pipe brings one source's records into the catalog. Those that need attention come first.", define))
         #pipes data-live {
             (invalid_settings_notice(context))
+            @if let Some(any) = status.pipes.first() { (attention::notices(any, |kind| kind == AttentionKind::InvalidMatching)) }
             @if rows.is_empty() {
                 (empty("No pipes yet", "A pipe says where a source's records are, and which rules map them. An administrator defines one here, or as a file in the site's pipes folder."))
             } @else {
@@ -119,18 +104,10 @@ fn invalid_settings_notice(context: &RequestContext) -> Markup {
     }
 }
 
-fn row(
-    pipe: &PipeStatus,
-    runs: &[Run],
-    next_run: &Markup,
-    sources: &[SourceStatus],
-    context: &RequestContext,
-) -> Markup {
+fn row(pipe: &PipeStatus, runs: &[Run], next_run: &Markup, context: &RequestContext) -> Markup {
     let user = context.user;
-    let (severity, state) = state(pipe, sources);
     let address =
         format!("/pipes/{}", percent_encoding::utf8_percent_encode(&pipe.pipe, NOT_IN_A_NAME));
-    let cause = pipe.mistakes.first().or(pipe.last_run.as_ref().and_then(|run| run.cause.as_ref()));
     html! {
         li {
             .name {
@@ -138,8 +115,8 @@ fn row(
                 p.muted { (pipe.description.as_ref().or(pipe.harvest.as_ref()).map_or("", String::as_str)) }
             }
             .state {
-                (badge(severity, state))
-                @if let Some(progress) = pipe.progress { (super::runs::progress_bar(progress)) }
+                (attention::badges(pipe))
+                @if let Some(progress) = pipe.progress { (super::stages::progress_bar(progress)) }
             }
             dl.when {
                 dt { "Last" }
@@ -158,7 +135,7 @@ fn row(
                     }
                 }
             }
-            @if let Some(cause) = cause { p.cause.(severity) { (sentence(cause)) } }
+            (attention::lines(pipe))
         }
     }
 }
@@ -179,7 +156,6 @@ pub fn one(context: &mut RequestContext) -> Result<Reply> {
         (page * RUNS_PER_PAGE + 1).max(chart::RUNS) as u32,
         context.store,
     )?;
-    let (severity, state) = state(pipe, &status.sources);
     let source = source_of(pipe, &status.sources);
     let link = |page: usize| format!("/pipes/{name}?page={page}");
     let actions = html! {
@@ -193,14 +169,10 @@ pub fn one(context: &mut RequestContext) -> Result<Reply> {
     };
     let main = html! {
         (heading(&[("/", "Pipes")], &pipe.pipe, pipe.description.as_deref().unwrap_or_default(), actions))
-        #pipe data-live data-announce=(state) {
-            @if !pipe.mistakes.is_empty() {
-                (notice(Severity::Bad, html! { @for mistake in &pipe.mistakes { p { (sentence(mistake)) } } }))
-            } @else if let Some(Run { id, cause: Some(cause), .. }) = &pipe.last_run {
-                (notice(severity, html! { p { (sentence(cause)) } p { a href={ "/runs/" (id) } { "See run " (id) " for next steps" } } }))
-            }
+        #pipe data-live data-announce=(state(pipe).1) {
+            (attention::notices(pipe, |_| true))
             dl.card.facts {
-                div { dt { "State" } dd { (badge(severity, &state)) } }
+                div { dt { "State" } dd { (attention::badges(pipe)) } }
                 div { dt { "Next run" } dd { (next_run(pipe, context)?) } }
                 (facts(pipe, source, context))
             }
@@ -214,15 +186,13 @@ pub fn one(context: &mut RequestContext) -> Result<Reply> {
         }
         @if user.is(Role::Operator) && let Ok(pipe) = context.site.pipe(&name) { (control::maintenance(&pipe, context)) }
     };
-    Ok(Page::new(&pipe.pipe, Section::Pipes, main).live(severity == Severity::Busy).into())
+    Ok(Page::new(&pipe.pipe, Section::Pipes, main).live(is_busy(pipe)).into())
 }
 
 fn facts(pipe: &PipeStatus, source: Option<&SourceStatus>, context: &RequestContext) -> Markup {
-    let settings = context.site.pipe_settings(&pipe.pipe).ok().map(|(_, settings)| settings);
-    let schedule = settings.as_ref().and_then(|it| Some(it.schedule.as_ref()?.to_string()));
-    let rules = settings.and_then(|it| Some(it.normalization?.value));
-    let refused =
-        pipe.last_run.as_ref().filter(|run| is_refused(run)).map_or(0, |run| run.counts.failed);
+    let settings = pipe.settings.as_ref();
+    let schedule = settings.and_then(|it| Some(it.schedule.as_ref()?.to_string()));
+    let rules = settings.and_then(|it| it.normalization.as_deref().cloned());
     html! {
         div { dt { "Last success" } dd { @match pipe.last_success { Some(at) => (time(at, context.site)), None => span.muted { "None" } } } }
         @for (label, text) in [("Schedule", &schedule), ("Owner", &pipe.owner), ("Harvest", &pipe.harvest), ("Harvested up to", &pipe.harvest_position), ("Rules", &rules)] {
@@ -236,7 +206,10 @@ fn facts(pipe: &PipeStatus, source: Option<&SourceStatus>, context: &RequestCont
                     @if context.access.owns_source(&source.source) { a href={ "/sources/" (source.source) } { (live) } } @else { (live) }
                 }
             }
-            div { dt { "Failures" } dd { a href={ "/pipes/" (pipe.pipe) "/failed" } { (counted(source.failed + refused, "failed record")) } } }
+            div {
+                dt { "Failures" }
+                dd { @if pipe.failed == 0 { span.muted { "None" } } @else { a href={ "/pipes/" (pipe.pipe) "/failed" } { (counted(pipe.failed, "failed record")) } } }
+            }
             @if source.awaiting_ingest.files > 0 {
                 div { dt { "Awaiting ingest" } dd { (counted(source.awaiting_ingest.files, "file")) } }
             }
@@ -251,8 +224,8 @@ fn history_table(runs: &[Run], context: &RequestContext) -> Markup {
     ];
     let rows = html! {
         @for run in runs {
-            @let stored = if is_refused(run) { Counts::default() } else { run.counts };
-            @let counts = [run.counts.read, stored.added, stored.updated, stored.deleted + stored.removed, run.counts.failed];
+            @let own = run.counts;
+            @let counts = [own.read, own.added, own.updated, own.deleted + own.removed, own.failed];
             tr {
                 th scope="row" { a href={ "/runs/" (run.id) } { "Run " (run.id) } }
                 td { (run_badge(run)) }

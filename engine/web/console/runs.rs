@@ -4,7 +4,6 @@ use std::fs::File;
 
 use anyhow::Result;
 use maud::{Markup, html};
-use strum::VariantArray;
 
 use super::{
     context::RequestContext,
@@ -12,11 +11,17 @@ use super::{
     layout::{Page, Section},
     markup::*,
     reply::{Reply, not_found},
+    stages::stages,
 };
 use crate::{
-    catalog::report::{self, Report},
-    model::{Counts, FieldChanges, Findings, Run, RunStatus, RunType, Stage},
-    run::{Activity, Progress, current_wait},
+    catalog::{
+        attention::open_alerts,
+        failed::has_listed_failures,
+        report::{self, Report},
+        status::status,
+    },
+    model::{Counts, FieldChanges, Findings, RunId, RunStatus, RunType},
+    run::{Progress, current_wait},
     site::Role,
 };
 
@@ -29,6 +34,12 @@ fn report_of(context: &mut RequestContext) -> Result<Report> {
 pub fn show(context: &mut RequestContext) -> Result<Reply> {
     let report = report_of(context)?;
     let Report { run, detail } = &report;
+    if context.path_param::<RunId>("run")? != run.id {
+        return Ok(control::to_run(run.id));
+    }
+    let can_be_dismissed = open_alerts(context.store)?.iter().any(|(open, _)| open.id == run.id);
+    let has_failures = has_listed_failures(&report, context.store)?;
+    let is_pausing = pauses_schedule(&report, context)?;
     let progress = Progress::read(&context.site.run_folder(run.id))
         .filter(|_| run.status == RunStatus::Running);
     let wait =
@@ -39,7 +50,12 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
     let about =
         html! { (run_kind(run)) " run of " (&*run.pipe) ", " (time(run.started, context.site)) };
     let actions = html! {
-        #controls .actions data-live { @if context.user.is(Role::Operator) { (control::run_controls(run, context.user)) } }
+        #controls .actions data-live {
+            @if context.user.is(Role::Operator) {
+                @if can_be_dismissed { (context.user.button("Dismiss", "", &format!("/runs/{}/dismiss", run.id), &[])) }
+                (control::run_controls(run, context.user))
+            }
+        }
     };
     let mut trail = vec![("/", "Pipes")];
     if context.own_pipe(run.pipe.clone()).is_ok() {
@@ -48,7 +64,7 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
     let has_counts = run.status == RunStatus::Completed || run.counts != Counts::default();
     let main = html! {
         (heading(&trail, html! { (title) " " span #status data-live data-announce=(state) { (run_badge(run)) } }, about, actions))
-        #ending data-live { (ending(&report, context)) }
+        #ending data-live { (ending(&report, is_pausing, context)) }
         #stages data-live {
             (stages(run, progress))
             @if let Some(wait) = wait { p role="status" { (capitalized(&wait)) } }
@@ -59,9 +75,9 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
             }
             @let lines = detail.lines();
             @if !lines.is_empty() { ul.lines { @for line in &lines { li { (capitalized(line)) } } } }
-            (findings(&report))
+            (findings(&report, has_failures))
             (files(&report, context))
-            (field_changes(&detail.fields))
+            (field_changes(&detail.fields, run.would_have.is_none() && run.still_to_store.is_none()))
             (super::audit::of_run(run.id, context)?)
         }
     };
@@ -78,7 +94,7 @@ pub fn figures(counts: Counts) -> Markup {
     }
 }
 
-pub fn field_changes(FieldChanges(fields): &FieldChanges) -> Markup {
+pub fn field_changes(FieldChanges(fields): &FieldChanges, is_stored: bool) -> Markup {
     let values = |values: &[String]| html! { @if values.is_empty() { span.muted { "nothing" } } @else { bdi { (values.join("; ")) } } };
     let rows = html! {
         @for (name, field) in fields {
@@ -98,25 +114,35 @@ pub fn field_changes(FieldChanges(fields): &FieldChanges) -> Markup {
     };
     html! {
         @if !fields.is_empty() {
-            h2 { "Fields of the updated records" }
+            h2 { @if is_stored { "Fields of the updated records" } @else { "Fields that it would change" } }
             (table("Changed fields", &["Field", "#Gained", "#Lost", "#Altered", "Before and after"], rows))
         }
     }
 }
 
-fn ending(report: &Report, context: &RequestContext) -> Markup {
-    let run = &report.run;
-    let is_refused =
-        is_refused(run) || report.detail.files.iter().any(|file| file.damage.is_some());
+fn pauses_schedule(Report { run, .. }: &Report, context: &mut RequestContext) -> Result<bool> {
+    let may_pause = run.status == RunStatus::Suspended || run.status.is_held();
+    Ok(may_pause
+        && status(context.site, context.store)?.pipes.iter().any(|it| it.paused_by == Some(run.id)))
+}
+
+fn ending(report: &Report, is_pausing: bool, context: &RequestContext) -> Markup {
+    let (run, note) = (&report.run, report.run.delivery_note());
     html! {
         @if let Some(cause) = &run.cause {
             (notice(run_severity(run), html! {
                 p { strong { (sentence(cause)) } }
-                @if is_refused { p { "The delivery was refused, so the catalog is as it was. The counts are what it would have done." } }
+                @if let Some(note) = &note { p { (note) } }
                 @if !run.next_steps.is_empty() { ul { @for line in &run.next_steps { li { (next_step(line, report)) } } } }
                 @if context.user.is(Role::Operator) { (control::resume_options(report, context.user)) }
             }))
+        } @else if let Some(note) = &note {
+            (notice(run_severity(run), note))
         }
+        @if is_pausing {
+            (notice(Severity::Warning, "The schedule is paused. It waits until this run is resumed or terminated."))
+        }
+        @if let Some(warning) = &run.warning { (notice(Severity::Warning, html! { p { strong { (sentence(&warning.text)) } } })) }
         @if let Some(change) = run.large_change.as_ref().filter(|_| run.undone_by.is_none()) {
             (notice(Severity::Warning, html! {
                 p { strong { (sentence(change)) } }
@@ -157,53 +183,7 @@ fn next_step(advice: &str, Report { run, detail }: &Report) -> Markup {
     html! { (with_code(advice)) ": " (step) }
 }
 
-pub fn progress_bar(progress: Progress) -> Markup {
-    let known = (progress.total > 0).then_some(progress);
-    html! { progress aria-label=(humanize(progress.activity)) value=[known.map(|it| it.done)] max=[known.map(|it| it.total)] {} }
-}
-
-fn stages(run: &Run, progress: Option<Progress>) -> Markup {
-    let stage_of = |progress: &Progress| match progress.activity {
-        Activity::Harvesting => Stage::Harvest,
-        Activity::Preparing | Activity::Storing | Activity::Removing => Stage::Persistence,
-        Activity::Dedup => Stage::Dedup,
-        Activity::Frbr => Stage::Frbr,
-    };
-    let amount = |progress: Progress, count: u64| match progress.activity {
-        Activity::Harvesting => indicatif::DecimalBytes(count).to_string(),
-        _ => number(count),
-    };
-    html! {
-        ol.stages aria-label="Stages" {
-            @for stage in Stage::VARIANTS {
-                @let current = progress.filter(|progress| stage_of(progress) == *stage);
-                @let timed = run.stages.iter().find(|time| time.name == *stage);
-                @let is_done = run.stages_done.contains(stage) || timed.is_some() && run.status == RunStatus::Completed;
-                @let is_not_needed = *stage == Stage::Harvest && !run.run_type.harvests();
-                @let severity = if current.is_some() { Severity::Busy } else if is_not_needed { Severity::Quiet } else if is_done { Severity::Good } else if timed.is_some() { run_severity(run) } else { Severity::Quiet };
-                li.(severity) aria-current=[current.map(|_| "step")] {
-                    strong { (humanize(stage)) }
-                    @if let Some(progress) = current {
-                        span {
-                            (humanize(progress.activity))
-                            @if progress.done > 0 { ": " (amount(progress, progress.done)) }
-                            @if progress.done > 0 && progress.total > 0 { " of " (amount(progress, progress.total)) }
-                        }
-                        (progress_bar(progress))
-                    } @else if is_not_needed {
-                        span { "Not needed" }
-                    } @else if let Some(time) = timed {
-                        span { (if is_done { "Done in " } else { "Stopped after " }) (duration(time.seconds)) }
-                    } @else {
-                        span { (if is_done { "Done" } else if run_severity(run) == Severity::Busy { "Waiting" } else { "Not run" }) }
-                    }
-                }
-            }
-        }
-    }
-}
-
-pub fn findings(Report { run, detail }: &Report) -> Markup {
+pub fn findings(Report { run, detail }: &Report, has_listed_failures: bool) -> Markup {
     let kinds: [(Severity, &str, Findings); 4] = [
         (Severity::Warning, "Large change", detail.harmed.clone()),
         (Severity::Bad, "Failed", detail.total(|file| &file.failed)),
@@ -226,7 +206,7 @@ pub fn findings(Report { run, detail }: &Report) -> Markup {
         @if kinds.iter().any(|(.., findings)| !findings.0.is_empty()) {
             .subheading {
                 h2 { "Findings" }
-                @if run.counts.failed > 0 { a href={ "/pipes/" (run.pipe) "/failed" } { "See the failed records" } }
+                @if has_listed_failures { a href={ "/pipes/" (run.pipe) "/failed" } { "See the failed records" } }
             }
             (table("Findings", &["Kind", "What", "#Times", "Examples"], rows))
         }

@@ -17,7 +17,7 @@ use crate::{
     catalog::{
         headings::is_controlled,
         source_records::{CountKind, ListedRecord, source_records},
-        status::SourceStatus,
+        status::{PipeStatus, SourceStatus, Status},
     },
     model::{RecordKey, RunType},
     site::{Role, Site},
@@ -40,14 +40,14 @@ fn total(source: &SourceStatus, count: CountKind) -> u64 {
 
 fn meaning(count: CountKind) -> &'static str {
     match count {
-        CountKind::Live => "records that are in the catalog.",
+        CountKind::Live => "records that are in the catalog, as titles or as authority records.",
         CountKind::Suppressed => "records that are stored, and kept out of the catalog.",
         CountKind::Deleted => "records that the source has deleted, or that a reload removed.",
         CountKind::Ingested => {
-            "live, suppressed, deleted, holdings and authority records. With the failed ones, they are all that was harvested."
+            "live, suppressed, deleted and holdings records. With the failed ones, they are all that was harvested."
         }
         CountKind::Difference => {
-            "records that were harvested and are not live: the suppressed, deleted, holdings and authority records here, and the failed ones."
+            "suppressed and deleted records. With the failed ones, they are all that was harvested and is not in use."
         }
         CountKind::OlderRules => {
             "records that were mapped under earlier rules. Renormalizing brings them up to date."
@@ -58,7 +58,7 @@ fn meaning(count: CountKind) -> &'static str {
 }
 
 pub fn list(context: &mut RequestContext) -> Result<Reply> {
-    let mut sources = context.access.status(context.site, context.store)?.sources;
+    let Status { pipes, mut sources } = context.access.status(context.site, context.store)?;
     sources.retain(|source| context.access.owns_source(&source.source));
     let headings = [
         "Source",
@@ -84,26 +84,40 @@ pub fn list(context: &mut RequestContext) -> Result<Reply> {
             @if sources.is_empty() {
                 (empty("No sources yet", "A source appears here as soon as it has a pipe."))
             } @else {
-                (table("Sources", &headings, html! { @for source in &sources { (row(source, context.site)) } }))
-                p.footnote { "Under a source is the time of its last successful run. Harvested is ingested plus failed. Ingested is live, suppressed, deleted, holdings and authority records. Difference is harvested minus live." }
+                (table("Sources", &headings, html! { @for source in &sources { (row(source, &pipes, context.site)) } }))
+                p.footnote { "Under a source is the time of its last successful run. Harvested is ingested plus failed. Ingested is live, suppressed, deleted and holdings records. Difference is suppressed, deleted and failed." }
             }
         }
     };
     Ok(Page::new("Sources", Section::Sources, main).live(false).into())
 }
 
-fn row(source: &SourceStatus, site: &Site) -> Markup {
+/// The source's pipes that list failed records.
+fn failing<'a>(source: &SourceStatus, pipes: &'a [PipeStatus]) -> Vec<&'a PipeStatus> {
+    Vec::from_iter(pipes.iter().filter(|pipe| pipe.failed > 0 && source.pipes.contains(&pipe.pipe)))
+}
+
+fn row(source: &SourceStatus, pipes: &[PipeStatus], site: &Site) -> Markup {
     let own = format!("/sources/{}", source.source);
     let cell = |label: &str, count: u64, address: &str| match count {
         0 => count_cell(label, 0),
         _ => html! { td.count data-label=(label) { a href=(address) { (number(count)) } } },
     };
+    // With several pipes, the source's page offers each.
+    let waiting = match &source.pipes[..] {
+        [only] => format!("/pipes/{only}"),
+        _ => own.clone(),
+    };
+    let failed = match failing(source, pipes)[..] {
+        [only] => format!("/pipes/{}/failed", only.pipe),
+        _ => own.clone(),
+    };
     let listed =
         |count| cell(&humanize(count), total(source, count), &format!("{own}?show={count}"));
-    // With several pipes, the source's page offers each.
-    let of_pipe = |page: &str| match &source.pipes[..] {
-        [only] => format!("/pipes/{only}{page}"),
-        _ => own.clone(),
+    // These counts take in the failed records, which may be all that there is to list.
+    let with_failed = |label: &str, count: u64, list: CountKind| match count == source.failed {
+        true => cell(label, count, &failed),
+        false => cell(label, count, &format!("{own}?show={list}")),
     };
     html! {
         tr {
@@ -116,17 +130,19 @@ fn row(source: &SourceStatus, site: &Site) -> Markup {
                 @else if source.harvest_enabled { (badge(Severity::Good, "On")) }
                 @else { (badge(Severity::Quiet, "Off")) }
             }
-            (cell("Harvested", source.harvested, &format!("{own}?show={}", CountKind::Ingested)))
-            (cell("Files waiting", source.awaiting_ingest.files, &of_pipe("")))
-            (cell("Failed", source.failed, &of_pipe("/failed")))
-            @for count in [CountKind::Ingested, CountKind::Live, CountKind::Suppressed, CountKind::Deleted, CountKind::Difference, CountKind::OlderRules, CountKind::AwaitingDedup, CountKind::AwaitingFrbr] { (listed(count)) }
+            (with_failed("Harvested", source.harvested, CountKind::Ingested))
+            (cell("Files waiting", source.awaiting_ingest.files, &waiting))
+            (cell("Failed", source.failed, &failed))
+            @for count in [CountKind::Ingested, CountKind::Live, CountKind::Suppressed, CountKind::Deleted] { (listed(count)) }
+            (with_failed("Difference", source.difference, CountKind::Difference))
+            @for count in [CountKind::OlderRules, CountKind::AwaitingDedup, CountKind::AwaitingFrbr] { (listed(count)) }
         }
     }
 }
 
 pub fn records(context: &mut RequestContext) -> Result<Reply> {
     let code = context.source()?;
-    let sources = context.access.status(context.site, context.store)?.sources;
+    let Status { pipes, sources } = context.access.status(context.site, context.store)?;
     let source = sources
         .iter()
         .find(|source| source.source == code)
@@ -161,12 +177,12 @@ pub fn records(context: &mut RequestContext) -> Result<Reply> {
         (heading(&[("/sources", "Sources")], &*code, about, actions))
         (transfer::notices([&code], context)?)
         nav.tabs aria-label="Counts" {
-            @for count in CountKind::VARIANTS {
+            @for count in CountKind::VARIANTS.iter().filter(|count| **count != CountKind::Difference || shown == **count) {
                 a href=(link(*count)) aria-current=[(*count == shown).then_some("page")] { (humanize(count)) " " small { (number(total(source, *count))) } }
             }
-            @for pipe in &source.pipes {
-                a href={ "/pipes/" (pipe) "/failed" } {
-                    "Failed " @if source.pipes.len() > 1 { "in " (pipe) } @else { small { (number(source.failed)) } }
+            @for pipe in failing(source, &pipes) {
+                a href={ "/pipes/" (pipe.pipe) "/failed" } {
+                    "Failed " @if source.pipes.len() > 1 { "in " (pipe.pipe) " " } small { (number(pipe.failed)) }
                 }
             }
         }

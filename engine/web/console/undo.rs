@@ -48,8 +48,8 @@ pub fn ask(context: &mut RequestContext) -> Result<Reply> {
             Some(report) => {
                 h2 { "What the undo would do" }
                 (runs::figures(report.run.counts))
-                (runs::findings(report))
-                (runs::field_changes(&report.detail.fields))
+                (runs::findings(report, false))
+                (runs::field_changes(&report.detail.fields, false))
             }
             None => {
                 h2 { "What the run did" }
