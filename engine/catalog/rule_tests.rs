@@ -157,6 +157,9 @@ fn raw_record(set: &RuleSet, text: &str) -> Result<RawRecord, String> {
         }
     })?;
     let mut pieces = pieces.into_iter();
+    if set.components().is_some() {
+        return Ok(pieces.next_back().ok_or("it is empty")??);
+    }
     let mut first = pieces.next().ok_or("it is empty")??;
     for next in pieces {
         if !(set.combines_rows() && formats::join_rows(&mut first, &next?)) {

@@ -108,13 +108,16 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn warn(&mut self, kind: &'static str, example: impl Into<String>) -> ReadResult {
-        let example = example.into();
+        self.pass_on(Warning::new(kind, example))
+    }
+
+    pub fn pass_on(&mut self, Warning { kind, example }: Warning) -> ReadResult {
         let example = match &self.member {
             Some(member) if example.is_empty() => member.to_string(),
             Some(member) => format!("{member}: {example}"),
             None => example,
         };
-        self.emit(ReadItem::Warning(Warning::new(kind, example)))
+        self.emit(ReadItem::Warning(Warning { kind, example }))
     }
 
     pub fn flush(&mut self) -> ReadResult {

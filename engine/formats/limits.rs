@@ -23,6 +23,8 @@ pub const WARNINGS: usize = 100;
 pub const MEMBER_NAME_BYTES: usize = 4_096;
 /// Levels of XML elements or JSON values.
 pub const DEPTH: usize = 100;
+/// Components of one finding aid.
+pub const COMPONENTS: usize = 200_000;
 /// Layers of compression and archives. A tar.gz has two.
 pub const LAYERS: usize = 6;
 /// The memory that unpacking xz or zstd may take. Their strongest presets need no more.
@@ -37,6 +39,14 @@ pub fn record_too_long(offset: u64) -> String {
 
 pub fn too_deep() -> String {
     format!("nested deeper than the limit of {DEPTH} levels")
+}
+
+/// Each component repeats parts of its ancestors, so a small finding aid could become huge.
+pub fn check_repeated_bytes(repeated: usize, size: usize) -> Result<(), Reason> {
+    if repeated as u64 <= FREE_BYTES.max(size as u64 * RATIO) {
+        return Ok(());
+    }
+    Err(format!("what its components inherit is over the limit of {RATIO} times its size").into())
 }
 
 /// For the forms of MARC and PICA in which a field or subfield can be as short as its mark.

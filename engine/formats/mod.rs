@@ -42,7 +42,7 @@ pub use limits::{DEPTH as MAX_DEPTH, cells_bytes, parsed_bytes};
 pub use mrk::write_mrk;
 pub use outcome::{DamagedFile, Position, ReadItem};
 pub use packed::{pack_marc, pack_patch, unpack_edited, unpack_marc};
-pub use settings::{FormatChoice, ReadSettings};
+pub use settings::{FindingAidSettings, FormatChoice, ReadSettings};
 pub use table::{ListRow, join_rows, read_id_list};
 pub use write_back::write_records;
 pub use xml::{Markup, MarkupKind, write_marcxml};

@@ -1,6 +1,6 @@
 //! What a pipe says about its files.
 
-use std::{borrow::Cow, fmt};
+use std::{borrow::Cow, fmt, sync::Arc};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use strum::VariantNames;
 
 use super::TextEncoding;
-use crate::record::Format;
+use crate::record::{Format, RawRecord, SourceRecord};
 
 const AUTO: &str = "auto";
 
@@ -100,6 +100,8 @@ pub struct ReadSettings {
     pub record_path: Option<String>,
     /// The XML elements that the rule set names as records. `record_path` overrides them.
     pub set_record_paths: Vec<String>,
+    /// Set where each record is a finding aid, to be split into its components.
+    pub finding_aids: Option<FindingAidSettings>,
     /// The columns that the rules read. They are used to find the header row below any title lines.
     pub columns: Vec<String>,
     /// The columns that cause a warning if the header lacks them.
@@ -110,6 +112,22 @@ pub struct ReadSettings {
     pub reads_elements: bool,
     /// Whether a holdings record with an id of its own stays apart from the bib that it follows.
     pub separate_holdings: bool,
+}
+
+type IdRule = dyn Fn(&SourceRecord, &RawRecord) -> Option<String> + Send + Sync;
+
+#[derive(Clone)]
+pub struct FindingAidSettings {
+    /// The elements that a component takes from its nearest ancestor, if it has none of its own.
+    pub inherit: Vec<String>,
+    /// Gives the collection's id, with which the ids of its components start.
+    pub collection_id: Arc<IdRule>,
+}
+
+impl fmt::Debug for FindingAidSettings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FindingAidSettings").field("inherit", &self.inherit).finish_non_exhaustive()
+    }
 }
 
 impl ReadSettings {

@@ -58,6 +58,8 @@ impl Element {
         for content in &self.content {
             match content {
                 Content::Text(part) => text.push_str(part),
+                // The line break of EAD and TEI.
+                Content::Element(element) if element.name == "lb" => text.push(' '),
                 Content::Element(element) => element.write_text(text),
             }
         }

@@ -18,7 +18,7 @@ pub use holdings::{Availability, HOLDINGS_TAGS, Holding, Item, ItemStatus};
 pub use marc::{Field, MarcRecord, SUBFIELD_MARK, Tag};
 pub use pica::{PicaField, PicaLevel, PicaLibrary, PicaRecord, PicaTag};
 pub use pnx::{Pnx, SECTIONS};
-pub use raw::{Envelope, Format, RawRecord};
+pub use raw::{ComponentId, Envelope, Format, RawRecord};
 pub use row::{Row, is_rounded_number};
 
 /// A parsed source record. All of its text is in NFC.

@@ -65,6 +65,14 @@ pub struct Envelope {
     pub suppressed: bool,
     /// What the bytes need from their file: a table's header row, or XML namespaces in scope.
     pub context: Option<String>,
+    /// Set for a component of a finding aid. The other fields then describe the whole.
+    pub component: Option<ComponentId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ComponentId {
+    pub own: String,
+    pub collection: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,6 +87,10 @@ pub struct RawRecord {
 }
 
 impl RawRecord {
+    pub fn component(&self) -> Option<&ComponentId> {
+        self.envelope.as_ref()?.component.as_ref()
+    }
+
     /// Covers everything but the datestamp, which servers may update when nothing has changed. It
     /// is stored.
     pub fn fingerprint(&self) -> Fingerprint {

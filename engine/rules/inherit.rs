@@ -7,7 +7,7 @@ use super::{
     files::{FOLDER, find_set},
     paths::SECTIONS,
     reads::Reads,
-    settings::SetSettings,
+    settings::{ComponentSettings, SetSettings},
 };
 use crate::model::{
     Located, Mistake, Mistakes, SiteFiles,
@@ -20,6 +20,7 @@ pub struct MergedSettings {
     pub record_paths: Vec<Located<String>>,
     pub delete_when: Option<Node>,
     pub record_id: Option<Node>,
+    pub components: Option<ComponentSettings>,
     pub combine_rows: bool,
     pub element_names: Option<Node>,
     pub copy_sections: Vec<Located<String>>,
@@ -74,6 +75,7 @@ impl MergedSettings {
         self.record_paths = settings.record_path.unwrap_or(std::mem::take(&mut self.record_paths));
         self.delete_when = settings.delete_when.or(self.delete_when.take());
         self.record_id = settings.record_id.or(self.record_id.take());
+        self.components = settings.components.or(self.components.take());
         self.combine_rows = settings.combine_rows.unwrap_or(self.combine_rows);
         self.copy_sections =
             settings.copy_sections.unwrap_or(std::mem::take(&mut self.copy_sections));

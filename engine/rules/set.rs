@@ -1,5 +1,7 @@
 //! A compiled rule set.
 
+use std::sync::Arc;
+
 use super::{
     block::{Block, Body},
     compile::{Compiler, ReadableFields},
@@ -10,6 +12,7 @@ use super::{
     paths::{SECTIONS, TagSet, element_text},
     reads::Reads,
     rule::{Condition, Rule},
+    settings::ComponentSettings,
     subject::{PipeInfo, RuleInput},
     table::Table,
     values::Values,
@@ -26,7 +29,8 @@ pub struct RuleSet {
     reads: Reads,
     record_paths: Vec<String>,
     delete_when: Option<Condition>,
-    record_id: Option<Rule>,
+    record_id: Option<Arc<Rule>>,
+    components: Option<ComponentSettings>,
     combine_rows: bool,
     copy_sections: Vec<String>,
     edits: Edits,
@@ -118,7 +122,8 @@ impl RuleSet {
             reads,
             record_paths: set.record_paths.into_iter().map(|path| path.value).collect(),
             delete_when,
-            record_id,
+            record_id: record_id.map(Arc::new),
+            components: set.components,
             combine_rows: set.combine_rows,
             copy_sections,
             edits,
@@ -146,7 +151,16 @@ impl RuleSet {
     }
 
     pub fn record_id(&self) -> Option<&Rule> {
-        self.record_id.as_ref()
+        self.record_id.as_deref()
+    }
+
+    pub fn shared_record_id(&self) -> Option<Arc<Rule>> {
+        self.record_id.clone()
+    }
+
+    /// Set where records are finding aids, to be split into their components.
+    pub fn components(&self) -> Option<&ComponentSettings> {
+        self.components.as_ref()
     }
 
     /// The table columns that the set reads, by which a header can be found.

@@ -37,6 +37,8 @@ pub struct SetSettings {
     /// A table of new names for XML elements or JSON keys, which all rules then use.
     #[schemars(with = "Option<serde_json::Value>")]
     pub element_names: Option<Node>,
+    /// Makes a record of each component of an EAD finding aid, as well as of its collection.
+    pub components: Option<ComponentSettings>,
     /// Whether rows of a table that have the same id make one record.
     pub combine_rows: Option<bool>,
     /// Sections of a PNX source record whose fields are copied, except those that have rules.
@@ -64,4 +66,14 @@ pub struct SetSettings {
     /// Records, each with the values that it must give. `bibpipe test` runs them.
     #[serde(default)]
     pub tests: Vec<Located<Example>>,
+}
+
+/// What the components of a finding aid take from the levels above them.
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ComponentSettings {
+    /// Elements that a component takes from its nearest ancestor, if it has none of its own.
+    #[serde(default)]
+    #[schemars(with = "Option<Texts>")]
+    pub inherit: Vec<String>,
 }

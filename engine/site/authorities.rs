@@ -4,7 +4,8 @@ use super::{PipeSettings, Site};
 use crate::model::{Located, Mistake, SourceCode};
 
 /// Built-in sets under which no MARC 21 authority record can be loaded, or is meant to be.
-const OTHER_SETS: [&str; 7] = ["dublin_core", "html", "kbart", "marc21", "mods", "pnx", "unimarc"];
+const OTHER_SETS: [&str; 10] =
+    ["datacite", "dublin_core", "ead", "html", "kbart", "lido", "marc21", "mods", "pnx", "unimarc"];
 
 impl PipeSettings {
     pub fn authority_sources(&self) -> Vec<SourceCode> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Files, PipeSettings, compiled};
+use super::{Files, PipeSettings, compiled, finding_aids};
 use crate::intake::{Duplicates, Updates};
 use crate::{
     enrich::EnrichmentSet,
@@ -30,7 +30,7 @@ pub struct Mapping {
     pub holdings: Option<Arc<HoldingsSet>>,
     pub authorities: Vec<SourceCode>,
     /// The pipe's own rule. Without one, the OAI identifier comes before the set's rule.
-    pub record_id: Option<Rule>,
+    pub record_id: Option<Arc<Rule>>,
     pub suppress_when: Option<Condition>,
     leader_deletes: bool,
     delete_when: Option<Condition>,
@@ -54,6 +54,7 @@ pub fn read_settings(rules: &RuleSet) -> ReadSettings {
     ReadSettings {
         record_path,
         set_record_paths,
+        finding_aids: finding_aids::settings(rules, None, PipeInfo::default()),
         columns: rules.columns(),
         marc21: rules.is_marc21(),
         reads_elements: matches!(rules.reads(), Reads::Xml | Reads::Json),
@@ -168,7 +169,10 @@ impl Mapping {
             fingerprint =
                 fingerprint.and(serde_json::json!([CONTROL.to_string(), authorities]).to_string());
         }
-        let of_set = read_settings(&rules);
+        let record_path = settings.record_path.as_deref();
+        mistakes.keep(finding_aids::check_record_path(&rules, normalization, record_path));
+        let (of_set, record_id) = (read_settings(&rules), record_id.map(Arc::new));
+        let finding_aids = finding_aids::settings(&rules, record_id.clone(), facts.clone());
         mistakes.or(Self {
             facts,
             read: ReadSettings {
@@ -178,6 +182,7 @@ impl Mapping {
                 columns,
                 expected_columns,
                 separate_holdings: holdings.as_ref().is_some_and(|set| !set.joins_bib),
+                finding_aids,
                 ..of_set
             },
             rules,

@@ -5,6 +5,7 @@ mod authorities;
 mod compiled;
 mod extends;
 mod files;
+mod finding_aids;
 mod limits;
 mod mapping;
 mod notify;

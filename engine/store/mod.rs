@@ -91,7 +91,7 @@ pub use listing::Listing;
 pub use loads::{HistoryState, Load, LoadDetail};
 pub use locks::LockMode;
 pub use notices::NoticeId;
-pub use records::{Hashes, RecordChange, RecordState, StoredRecord};
+pub use records::{ComponentOf, Hashes, RecordChange, RecordState, StoredRecord};
 pub use sessions::Login;
 pub use test_hooks::{CrashPoint, batch_size};
 pub use waits::WaitListener;

@@ -66,7 +66,8 @@ pub struct StoredRecord {
     /// The pipe that delivered it, and the folder or set that it came from.
     pub pipe: PipeName,
     pub origin: Fingerprint,
-    /// Its OAI identifier where that is not its id, as a deletion may bring nothing else.
+    /// Its OAI identifier where that is not its id, as a deletion may bring nothing else. For a
+    /// component, the finding aid that it came in: see [`ComponentOf`].
     pub envelope_id: Option<String>,
     /// Its 005 or datestamp, as the digits `yyyymmddhhmmssf`.
     pub stamp: Option<i64>,
@@ -77,6 +78,23 @@ pub struct StoredRecord {
     pub file: Option<u32>,
     /// When its content or state last changed, in seconds since 1970.
     pub changed: i64,
+}
+
+/// The id of a component's collection, which is stored as its `envelope_id`.
+#[derive(Clone, Copy)]
+pub struct ComponentOf<'a>(pub &'a str);
+
+impl<'a> ComponentOf<'a> {
+    /// It is stored. No OAI identifier has a space.
+    const PREFIX: &'static str = "component of ";
+
+    pub fn read(envelope_id: Option<&'a str>) -> Option<Self> {
+        envelope_id?.strip_prefix(Self::PREFIX).map(Self)
+    }
+
+    pub fn envelope_id(self) -> String {
+        format!("{}{}", Self::PREFIX, self.0)
+    }
 }
 
 /// A record's next version. Contents that are `None` stay as they are.

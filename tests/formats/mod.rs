@@ -1,5 +1,7 @@
 //! Files of each format through a whole run, and back out through the MARC exports.
 
+mod archives_and_museums;
+mod finding_aids;
 mod limits;
 mod onix;
 mod packing;

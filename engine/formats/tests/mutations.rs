@@ -70,6 +70,21 @@ fn markup() -> Vec<Sample> {
     ]
 }
 
+fn finding_aids() -> Vec<Sample> {
+    let ead = "<ead xmlns:x='urn:x'><eadheader><eadid>m</eadid></eadheader><archdesc level='a\"b'>\
+               <did><unittitle>Café</unittitle></did><descgrp><userestrict>No</userestrict></descgrp>\
+               <dsc><c01 id='s'><did><unitid>1</unitid></did><c02/><c02/></c01><c id='s'/></dsc>\
+               </archdesc></ead>";
+    let collection_id = std::sync::Arc::new(|_: &SourceRecord, _: &RawRecord| Some("m".into()));
+    let finding_aids = FindingAidSettings { inherit: vec!["userestrict".into()], collection_id };
+    let settings = ReadSettings {
+        set_record_paths: vec!["ead".into()],
+        finding_aids: Some(finding_aids),
+        ..ReadSettings::default()
+    };
+    vec![(ead.into(), settings.clone()), (oai_page(&oai_record("1", ead)).into(), settings)]
+}
+
 fn json() -> Vec<Sample> {
     let marc = r#"{"leader":"00000nam a2200000 a 4500","fields":[{"001":"a"},{"245":{"ind1":"1","ind2":" ","subfields":[{"a":"Café \""}]}}]}"#;
     let plain = r#"[{"id":1,"tags":["a",{"b":null}]},{"id":2.5}]"#;
@@ -177,6 +192,13 @@ fn of_bzip2_xz_and_zstd() {
 #[test]
 fn of_xml() {
     fuzz(&markup());
+}
+
+#[test]
+fn of_finding_aids() {
+    let samples = finding_aids();
+    assert_eq!(load_with(&samples[0].0, &samples[0].1).clean().records.len(), 5);
+    fuzz(&samples);
 }
 
 #[test]

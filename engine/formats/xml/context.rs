@@ -61,6 +61,11 @@ impl<'a> XmlContext<'a> {
         }
     }
 
+    /// Whether the pipe or its rule set says which elements are records.
+    pub fn has_paths(&self) -> bool {
+        !self.paths.is_empty()
+    }
+
     /// The name of the innermost open element.
     pub fn parent(&self) -> Option<&[u8]> {
         self.open.last().map(|open| open.name.as_slice())

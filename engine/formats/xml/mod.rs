@@ -2,6 +2,7 @@
 
 mod context;
 mod fast_path;
+mod finding_aid;
 mod marcxml;
 mod oai_record;
 mod pica;

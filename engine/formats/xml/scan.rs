@@ -119,6 +119,13 @@ pub fn local(name: &[u8]) -> &[u8] {
     name.rsplit(|byte| *byte == b':').next().unwrap_or(name)
 }
 
+/// How many start tags have this name, those in comments included.
+pub fn count_starts(bytes: &[u8], name: &[u8]) -> usize {
+    let start = [b"<", name].concat();
+    let found = memmem::find_iter(bytes, &start);
+    found.filter(|at| bytes.get(at + start.len()).is_some_and(ends_name)).count()
+}
+
 fn ends_name(byte: &u8) -> bool {
     matches!(byte, b'>' | b'/' | ..=b' ')
 }

@@ -2,10 +2,13 @@
 
 use super::{
     context::{Role, XmlContext},
-    scan::{CHILD_LOOK_AHEAD, EndFinder, Markup, MarkupKind, Nesting, RecordEnd, local},
+    finding_aid,
+    scan::{
+        CHILD_LOOK_AHEAD, EndFinder, Markup, MarkupKind, Nesting, RecordEnd, count_starts, local,
+    },
 };
 use crate::formats::{
-    ReadSettings,
+    FindingAidSettings, ReadSettings,
     emitter::Emitter,
     input::Input,
     outcome::{ReadResult, ReadStop, damaged, excerpt},
@@ -16,6 +19,7 @@ const MAX_UNCLOSED_SEARCH_BYTES: usize = 1 << 30;
 
 struct Splitter<'a> {
     context: XmlContext<'a>,
+    finding_aids: Option<&'a FindingAidSettings>,
     finder: EndFinder,
     /// A record was left open, so from then on its name never nests.
     is_flat: bool,
@@ -30,6 +34,7 @@ pub fn split(
     let context = XmlContext::new(settings);
     let mut splitter = Splitter {
         context,
+        finding_aids: settings.finding_aids.as_ref(),
         finder: EndFinder::new(b"record"),
         is_flat: false,
         unclosed_search_bytes: 0,
@@ -152,10 +157,41 @@ impl Splitter<'_> {
             let is_open = matches!(ending, RecordEnd::Unclosed(_)) && role != Role::Envelope;
             is_open.then(|| format!("bad XML: <{}> is never closed", excerpt(self.finder.name())))
         });
+        if error.is_none() && self.context.has_paths() {
+            warn_of_further_records(&raw.bytes, bytes, offset, emitter)?;
+        }
         input.advance(length);
-        match error {
-            Some(reason) => emitter.broken(raw, offset, reason),
-            None => emitter.record(raw, offset),
+        match (error, self.finding_aids) {
+            (Some(reason), _) => emitter.broken(raw, offset, reason),
+            (None, Some(settings)) if !raw.envelope.as_ref().is_some_and(|it| it.deleted) => {
+                finding_aid::emit(raw, offset, settings, emitter)
+            }
+            (None, _) => emitter.record(raw, offset),
         }
     }
+}
+
+/// Warns of elements with the record's name that are inside it, or beside it in its envelope.
+fn warn_of_further_records(
+    record: &[u8],
+    enveloped: &[u8],
+    offset: u64,
+    emitter: &mut Emitter<'_>,
+) -> ReadResult {
+    let Some(name) = Markup::next_tag(record, 0).map(|root| root.name()) else { return Ok(()) };
+    let example = |count: usize| format!("{count} more <{}> at byte {offset}", excerpt(name));
+    let own = count_starts(record, name);
+    if own > 1 {
+        let kind = "nested elements with the record's name were read as part of it, not as \
+                    records; for a finding aid's components, use `normalization: ead`";
+        emitter.warn(kind, example(own - 1))?;
+    }
+    if enveloped.len() > record.len() && local(name) != b"record" {
+        let beside = count_starts(enveloped, name).saturating_sub(own);
+        if beside > 0 {
+            let kind = "an OAI-PMH record holds several records, and only the first was read";
+            emitter.warn(kind, example(beside))?;
+        }
+    }
+    Ok(())
 }

@@ -200,13 +200,21 @@ impl Apply<'_> {
         store.add_failures(&delivery.source, &failed)
     }
 
-    /// Deletes replaced placeholders and what a reload left out, or removes all that a source has.
-    /// Safe to do twice.
+    /// Deletes replaced placeholders, dropped components and what a reload left out, or removes all
+    /// that a source has. Safe to do twice.
     pub fn removals(&self, delivery: &Delivery, store: &mut Store) -> Result<()> {
         let replaced = Vec::from_iter(self.winners.placeholders.iter().map(String::as_str));
         let replaced = store.records_by_id(&delivery.source, &replaced)?;
         let present = replaced.iter().filter(|record| record.state.is_present());
         self.remove(present, RecordState::Deleted, delivery, store)?;
+
+        let dropped = self.winners.dropped_components(&delivery.source, store)?;
+        if !dropped.is_empty() {
+            // A retry must not bring them back.
+            let ids = Vec::from_iter(dropped.iter().map(|record| record.id.source_id()));
+            store.write(|store| store.close_failures_of(&delivery.source, &ids))?;
+            self.remove(dropped.iter(), RecordState::Deleted, delivery, store)?;
+        }
 
         let state = match delivery.kind {
             DeliveryKind::Reload => RecordState::Deleted,

@@ -36,6 +36,8 @@ pub struct Entry {
     pub fields: Vec<FieldChange>,
     /// It is much briefer than the stored version.
     pub is_shrunk: bool,
+    /// It is, or deletes, a finding aid's collection. The entries after it are all its components.
+    pub replaces_components: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -16,7 +16,7 @@ use super::entry::{Action, Entry, Payload};
 use crate::model::{Fingerprint, Warning};
 
 /// Raise it when a frame's contents change, so that an older spool is prepared again.
-const LAYOUT: &str = "spool 5";
+const LAYOUT: &str = "spool 6";
 /// A frame starts with the length and the checksum of its head, and then of its payloads.
 const PREFIX: usize = 32;
 

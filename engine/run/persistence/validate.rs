@@ -105,6 +105,15 @@ impl Validator<'_> {
         if self.delivery.kind == DeliveryKind::Reload && refusal.is_none() {
             refusal = self.check_removals(&mut counts, &mut tally, store)?;
         }
+        // A reload has counted these among the records that it leaves out.
+        if self.delivery.kind != DeliveryKind::Reload && refusal.is_none() {
+            for record in self.winners.dropped_components(&self.delivery.source, store)? {
+                counts.removed += 1;
+                if record.state.is_guarded() {
+                    tally.harm.add(Harm::Deleted, record.id.source_id());
+                }
+            }
+        }
         counts.removed += self.winners.placeholders.len() as u64;
         let mut verdict =
             Verdict { counts, files, fields: tally.fields, refusal, ..Verdict::default() };

@@ -1,6 +1,6 @@
 //! Settles which version wins where a delivery holds an id more than once.
 
-use std::collections::{BTreeSet, hash_map::Entry as Slot};
+use std::collections::{BTreeMap, BTreeSet, hash_map::Entry as Slot};
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
@@ -11,8 +11,8 @@ use super::{
     spool::{Frame, Spool},
 };
 use crate::{
-    model::PipeName,
-    store::{RecordState, StoredRecord},
+    model::{PipeName, SourceCode},
+    store::{ComponentOf, RecordState, Store, StoredRecord},
 };
 
 /// An id's hash. At this width no two ids share one, and a million fit in little memory.
@@ -34,6 +34,10 @@ pub struct Winners {
     contested: HashSet<IdHash>,
     /// The ids of stored records that go because others have taken their items.
     pub placeholders: BTreeSet<String>,
+    /// For each finding aid that is delivered or deleted, the components of its winning version.
+    finding_aids: BTreeMap<String, Vec<(u64, IdHash)>>,
+    /// The last collection lost to a newer version, and its components lose with it.
+    is_in_older_version: bool,
     pub entries: u64,
     has_bibs: bool,
     has_holdings: bool,
@@ -54,6 +58,43 @@ impl Winners {
     fn add(&mut self, entry: &Entry) {
         let number = self.entries;
         self.entries += 1;
+        let collection = ComponentOf::read(entry.envelope_id.as_deref());
+        match collection.filter(|_| matches!(entry.provenance, Provenance::File(_))) {
+            Some(_) if self.is_in_older_version => {
+                self.superseded.insert(number);
+            }
+            Some(ComponentOf(collection)) => {
+                self.add_version(number, entry);
+                if let Some(components) = self.finding_aids.get_mut(collection) {
+                    components.extend(entry.id.as_deref().map(|id| (number, hash(id))));
+                }
+            }
+            None => {
+                self.add_version(number, entry);
+                self.is_in_older_version = entry.replaces_components && self.is_superseded(number);
+                if entry.replaces_components
+                    && !self.is_in_older_version
+                    && let (Action::Keep { .. } | Action::Delete, Some(id)) =
+                        (&entry.action, &entry.id)
+                {
+                    self.start_finding_aid(id);
+                }
+            }
+        }
+    }
+
+    /// Supersedes the components of any version that came earlier in the delivery.
+    fn start_finding_aid(&mut self, id: &str) {
+        let earlier = self.finding_aids.insert(id.to_owned(), Vec::new());
+        for (number, id) in earlier.unwrap_or_default() {
+            self.superseded.insert(number);
+            if self.winners.get(&id).is_some_and(|(winner, _)| *winner == number) {
+                self.winners.remove(&id);
+            }
+        }
+    }
+
+    fn add_version(&mut self, number: u64, entry: &Entry) {
         if let Action::Keep { state, .. } = entry.action {
             self.has_holdings |= state == RecordState::Holdings;
             self.has_bibs |= state != RecordState::Holdings;
@@ -109,7 +150,11 @@ impl Winners {
             RecordState::Holdings => self.has_bibs && !self.has_holdings,
             _ => self.has_holdings && !self.has_bibs,
         };
-        let is_spared = is_other_kind && record.pipe != *pipe;
+        let is_of_failed_finding_aid = ComponentOf::read(record.envelope_id.as_deref())
+            .is_some_and(|ComponentOf(id)| {
+                self.others.contains(&hash(id)) && !self.finding_aids.contains_key(id)
+            });
+        let is_spared = (is_other_kind && record.pipe != *pipe) || is_of_failed_finding_aid;
         !(is_spared || self.mentions(record.id.source_id()))
     }
 
@@ -117,5 +162,21 @@ impl Winners {
     pub fn mentions(&self, id: &str) -> bool {
         let id = hash(id);
         self.winners.contains_key(&id) || self.others.contains(&id)
+    }
+
+    /// The stored components that the delivery's finding aids no longer have.
+    pub fn dropped_components(
+        &self,
+        source: &SourceCode,
+        store: &mut Store,
+    ) -> Result<Vec<StoredRecord>> {
+        let mut dropped = Vec::new();
+        for collection in self.finding_aids.keys() {
+            let envelope_id = ComponentOf(collection).envelope_id();
+            let stored = store.records_by_envelope(source, &[&envelope_id])?.into_iter();
+            let present = stored.filter(|record| record.state.is_present());
+            dropped.extend(present.filter(|record| !self.mentions(record.id.source_id())));
+        }
+        Ok(dropped)
     }
 }

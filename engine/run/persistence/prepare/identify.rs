@@ -14,7 +14,7 @@ use crate::{
     rules::RuleInput,
     run::persistence::entry::{Action, Provenance, Retried},
     site::Mapping,
-    store::{FailureKind, Store, StoredRecord, Unpacker},
+    store::{ComponentOf, FailureKind, Store, StoredRecord, Unpacker},
 };
 
 /// Parses, edits and identifies. Only a record that is to be kept comes with a draft.
@@ -24,10 +24,12 @@ pub fn identify(
     unpacker: &Unpacker,
 ) -> Result<(Prepared, Option<Draft>)> {
     let mut protected = None;
+    let has_finding_aids = mappings.own.read.finding_aids.is_some();
     let mut record = match incoming {
         Incoming::Delivered { raw, position, joined } => {
             let mut record = Prepared::new(Provenance::File(position), raw);
             record.entry.joined = joined;
+            record.entry.replaces_components = has_finding_aids && record.raw.component().is_none();
             record
         }
         Incoming::Broken { raw, position, reason } => {
@@ -39,6 +41,7 @@ pub fn identify(
         Incoming::Listed(ListRow { row, position, may_be_heading }) => {
             let mut record = Prepared::new(Provenance::File(position), no_content());
             record.entry.action = Action::Delete;
+            record.entry.replaces_components = has_finding_aids;
             record.may_be_heading = may_be_heading;
             let cells = row.cells.join(", ");
             let row = SourceRecord::Rows(vec![row]);
@@ -105,6 +108,11 @@ fn no_content() -> RawRecord {
 
 /// An envelope can name a record whose content is missing or unreadable.
 fn name_by_envelope(record: &mut Prepared, mappings: &Mappings) {
+    if let Some(component) = record.raw.component() {
+        record.entry.id = identity::checked_id(&component.own).ok();
+        record.entry.envelope_id = Some(ComponentOf(&component.collection).envelope_id());
+        return;
+    }
     let identifier = identity::oai_identifier(&record.raw);
     match mappings.of(&record.entry).record_id {
         Some(_) => record.entry.envelope_id = identifier,

@@ -31,6 +31,9 @@ pub fn record_id(
     record: &SourceRecord,
     raw: &RawRecord,
 ) -> Result<String, Reason> {
+    if let Some(component) = raw.component() {
+        return checked_id(&component.own);
+    }
     let subject = RuleInput { record, raw: Some(raw), pipe: &mapping.facts, source_id: "" };
     if let SourceRecord::Marc(marc) = record
         && marc.is_holdings()
@@ -54,7 +57,7 @@ pub fn record_id(
 fn holdings_number(mapping: &Mapping, marc: &MarcRecord, input: RuleInput) -> String {
     let rule = match &mapping.holdings {
         Some(set) => set.holdings_id(),
-        None => mapping.record_id.as_ref().or(mapping.rules.record_id()),
+        None => mapping.record_id.as_deref().or(mapping.rules.record_id()),
     };
     let control = |tag| marc.control(Tag::of(tag)).map(str::trim).filter(|text| !text.is_empty());
     rule.and_then(|rule| rule.first(input)).or(control(b"001").map(str::to_owned)).unwrap_or_else(

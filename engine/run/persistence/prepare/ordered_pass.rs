@@ -15,7 +15,7 @@ use crate::{
     model::Fingerprint,
     record::RawRecord,
     run::persistence::entry::{Action, Entry, Provenance},
-    store::Store,
+    store::{ComponentOf, Store},
 };
 
 /// Each further row has the title normalized again, so their number is bounded.
@@ -44,7 +44,9 @@ impl OrderedPass {
         if matches!(entry.action, Action::Keep { .. }) {
             self.kept.extend(entry.id.as_deref().map(Fingerprint::of));
         }
-        if let (Some(identifier), Some(id)) = (&entry.envelope_id, &entry.id) {
+        if let (Some(identifier), Some(id)) = (&entry.envelope_id, &entry.id)
+            && ComponentOf::read(Some(identifier)).is_none()
+        {
             self.ids.insert(identifier.clone(), id.clone());
         }
     }

@@ -42,6 +42,7 @@ impl Prepared {
             holdings: HoldingsCounts::default(),
             fields: Vec::new(),
             is_shrunk: false,
+            replaces_components: false,
         };
         Self {
             entry,
