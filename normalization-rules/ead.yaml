@@ -87,7 +87,7 @@ fields:
     when: {any: [{archdesc/@audience: internal}, {ancestors/ancestor/@audience: internal}, [ancestors/ancestor/@id, {"*/@audience": internal}]]}
 
   display.type: {value: archival_material}
-  display.level: {first_of: ["*/@otherlevel", "*/@level"], then: [lowercase]}
+  display.level: {first_of: ["*/@otherlevel", "*/@level"], then: [lowercase, {drop: otherlevel}]}
   display.title:
     first_of:
       - {<<: *title, for_each: "*/did"}
