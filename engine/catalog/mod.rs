@@ -3,6 +3,7 @@
 pub mod access;
 pub mod attention;
 pub mod check;
+pub mod connection;
 pub mod deliveries;
 pub mod evaluate;
 pub mod explain;
@@ -11,6 +12,7 @@ pub mod headings;
 pub mod history;
 pub mod outcomes;
 pub mod overlap;
+pub mod pipe_change;
 pub mod preview;
 pub mod query;
 pub mod report;

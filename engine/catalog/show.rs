@@ -11,7 +11,7 @@ use crate::{
     matching::Matching,
     model::{DedupId, Level, PipeName, RecordId, RecordKey, RunId, WorkId},
     publish::{CatalogRecord, Title, source_record},
-    record::{Format, Holding, Pnx, SourceRecord},
+    record::{Format, Holding, Pnx, RawRecord, SourceRecord},
     store::{GroupNumber, RecordState, Store, StoredRecord},
 };
 
@@ -129,6 +129,15 @@ pub(super) fn not_found(id: &str, store: &mut Store) -> Result<anyhow::Error> {
     ))
 }
 
+/// MARC in MarcEdit's notation, plain PICA, and anything else as it was delivered.
+pub fn original_text(raw: &RawRecord) -> String {
+    match formats::parse(raw, &mut Default::default()) {
+        Ok(SourceRecord::Marc(marc)) => formats::write_mrk(&marc),
+        Ok(SourceRecord::Pica(pica)) => pica.to_string(),
+        _ => String::from_utf8_lossy(&formats::write_records(std::slice::from_ref(raw))).into(),
+    }
+}
+
 fn view(record: StoredRecord, store: &mut Store) -> Result<RecordView> {
     let key = record.key;
     let (source, result) =
@@ -136,12 +145,7 @@ fn view(record: StoredRecord, store: &mut Store) -> Result<RecordView> {
     let unpacker = store.unpacker()?;
     let (mut original, mut edited) = (None, None);
     if let Some(source) = &source {
-        let raw = source.raw(&unpacker)?;
-        original = Some(match formats::parse(&raw, &mut Default::default()) {
-            Ok(SourceRecord::Marc(marc)) => formats::write_mrk(&marc),
-            Ok(SourceRecord::Pica(pica)) => pica.to_string(),
-            _ => String::from_utf8_lossy(&formats::write_records(&[raw])).into_owned(),
-        });
+        original = Some(original_text(&source.raw(&unpacker)?));
         if let Ok(SourceRecord::Marc(marc)) = source_record(source, result.as_ref(), &unpacker) {
             edited =
                 Some(formats::write_mrk(&marc)).filter(|edited| Some(edited) != original.as_ref());

@@ -144,9 +144,11 @@ fn show_trace(trace: &[TraceLine], pnx: &Pnx) -> Result<()> {
         } else {
             format!("{name}: {}", quoted(pnx.get(name)))
         })?;
-        for rule in field.chunk_by(|a, b| a.rule == b.rule) {
-            print_line(format!("  {}", rule[0].rule))?;
+        for rule in field.chunk_by(|a, b| a.is_of_same_rule(b)) {
+            print_line(format!("  {}  {}", rule[0].rule, rule[0].text).trim_end())?;
+            rule[0].conditions.iter().try_for_each(|it| print_line(format!("    {it}")))?;
             for line in rule {
+                line.source_field.iter().try_for_each(|it| print_line(format!("    {it}")))?;
                 let outcome = line.note.map_or_else(
                     || quoted(line.values.iter().map(String::as_str)),
                     |note| format!("({note})"),

@@ -1,20 +1,22 @@
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use serde::Serialize;
 
 use super::{Context, Exit, output, report_error};
 use crate::{
+    catalog::connection::{self, ConnectionTest},
     model::Mistakes,
     publish::{Crosswalks, Output},
-    run,
     site::Site,
 };
+
+const CHOICES_SHOWN: usize = 30;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The pipes to check, by default all
     #[arg(value_name = "PIPE")]
     pipes: Vec<String>,
-    /// Also log in to each source, and list what a run would harvest
+    /// Also log in to each source, list what a run would harvest, and try its first records
     #[arg(long)]
     connect: bool,
 }
@@ -24,7 +26,8 @@ struct Validated<'a> {
     pipe: &'a str,
     ok: bool,
     errors: Vec<String>,
-    would_take: Vec<String>,
+    #[serde(flatten)]
+    test: ConnectionTest,
 }
 
 pub fn validate(args: Args, context: &Context) -> Result<Exit> {
@@ -44,23 +47,25 @@ pub fn validate(args: Args, context: &Context) -> Result<Exit> {
     // Pipes that share a rule set share its mistakes, which are reported once.
     let mut reported = Mistakes::default();
     for name in if args.pipes.is_empty() { site.pipe_names() } else { args.pipes } {
-        let (would_take, error) = match check(&site, &name, args.connect) {
-            Ok(lines) => (lines, None),
-            Err(error) => (Vec::new(), Some(error)),
+        let (test, error) = match check(&site, &name, args.connect) {
+            Ok(test) if test.problems.is_empty() => (test, None),
+            Ok(test) => {
+                let problems = Vec::from_iter(test.problems.iter().map(|it| it.text.as_str()));
+                let error = anyhow!(problems.join("\n"));
+                (test, Some(error))
+            }
+            Err(error) => (ConnectionTest::default(), Some(error)),
         };
+        test.warnings.iter().for_each(|it| output::note(format!("warning: {name}: {it}")));
         let errors = error
             .iter()
             .flat_map(|error| Vec::from_iter(format!("{error:#}").lines().map(str::to_owned)));
-        let result =
-            Validated { pipe: &name, ok: error.is_none(), errors: errors.collect(), would_take };
+        let result = Validated { pipe: &name, ok: error.is_none(), errors: errors.collect(), test };
         if context.json {
             output::json(&result)?;
         } else {
             output::print_line(format!("{name}: {}", if result.ok { "ok" } else { "not ok" }))?;
-            result
-                .would_take
-                .iter()
-                .try_for_each(|line| output::print_line(format!("  {line}")))?;
+            show_test(&result.test)?;
         }
         match error.map(|error| error.downcast::<Mistakes>()) {
             Some(Ok(mut mistakes)) => {
@@ -75,10 +80,37 @@ pub fn validate(args: Args, context: &Context) -> Result<Exit> {
     Ok(exit)
 }
 
-fn check(site: &Site, name: &str, connect: bool) -> Result<Vec<String>> {
+fn check(site: &Site, name: &str, connect: bool) -> Result<ConnectionTest> {
     let pipe = site.pipe(name)?;
     site.warnings(&pipe)
         .iter()
         .for_each(|warning| output::note(format!("warning: {name}: {warning}")));
-    if connect { run::preview_harvest(site, &pipe) } else { Ok(Vec::new()) }
+    if connect {
+        return connection::test(site, &pipe);
+    }
+    for mistake in site.unusable_passwords(&pipe).0 {
+        output::note(format!("warning: {mistake}"));
+    }
+    Ok(ConnectionTest::default())
+}
+
+fn show_test(test: &ConnectionTest) -> Result<()> {
+    let mut lines = test.would_take.clone();
+    for record in &test.first_records {
+        let id = record.id.as_ref().map_or("a record", |id| id.as_str());
+        let about = record.reason.as_ref().or(record.title.as_ref());
+        let about = about.map(|about| format!(": {about}")).unwrap_or_default();
+        lines.push(format!("{id} would be {}{about}", record.state));
+    }
+    for choices in test.choices.iter().filter(|choices| !choices.offered.is_empty()) {
+        let values = choices.offered.iter().take(CHOICES_SHOWN).map(|it| it.value.as_str());
+        let more =
+            if choices.offered.len() > CHOICES_SHOWN { ", and more (see --json)" } else { "" };
+        lines.push(format!(
+            "choices for {}: {}{more}",
+            choices.key,
+            Vec::from_iter(values).join(", ")
+        ));
+    }
+    lines.iter().try_for_each(|line| output::print_line(format!("  {line}")))
 }

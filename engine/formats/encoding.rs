@@ -30,7 +30,7 @@ const ENCODING_HINT: &str = "if the file is in a code page such as latin-1 or wi
                       name it in the pipe's `encoding`";
 
 impl TextEncoding {
-    pub(super) const UTF_8: Self = Self(Charset::Standard(UTF_8));
+    pub const UTF_8: Self = Self(Charset::Standard(UTF_8));
     pub(super) const LATIN_1: Self = Self(Charset::Standard(WINDOWS_1252));
     pub(super) const MARC_8: Self = Self(Charset::Library(UpperSet::Ansel));
 

@@ -95,6 +95,15 @@ impl Harvest {
         absolute(one) == absolute(other)
     }
 
+    /// Whether loaded files are deleted from the source, or moved.
+    pub fn removes_files(&self) -> bool {
+        self.settings.delete_after_copy || self.settings.move_to.is_some()
+    }
+
+    pub fn is_dublin_core(&self) -> bool {
+        self.settings.method == Method::Oai && self.metadata_format() == "oai_dc"
+    }
+
     pub fn reads_local_folder(&self, path: &Path) -> bool {
         self.settings.method == Method::Copy
             && self.is_same_folder(self.written("directory"), &path.to_string_lossy())

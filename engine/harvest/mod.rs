@@ -3,6 +3,7 @@
 //! Every method implements [`Harvester`]. Nothing here knows the store or the rules: what was
 //! harvested before comes in with the [`Request`], and what is fetched goes to the [`Receiver`].
 
+mod choices;
 mod config;
 mod delivery;
 mod files;
@@ -18,6 +19,7 @@ mod web_client;
 
 use std::path::Path;
 
+pub use choices::Choices;
 pub use config::Harvest;
 pub use delivery::{Finished, HarvestError, Harvested, Harvester, Kind, Receiver, Request};
 pub use files::{Destination, Uploader};

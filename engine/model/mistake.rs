@@ -61,6 +61,10 @@ impl Mistake {
 
     /// `unknown step "isbn31"; did you mean "isbn13"?`, or the choices when none is close.
     pub fn unknown<'a>(what: &str, given: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        // What follows the colon is a value, and may be a password.
+        if let Some((key, _)) = given.split_once([':', '=']).filter(|_| what == "key") {
+            return Self::new(format!("expected a colon and a space after {key:?}"));
+        }
         let known: Vec<&str> = known.into_iter().collect();
         let mistake = Self::new(format!("unknown {what} {given:?}"));
         match names::closest(given, &known) {

@@ -50,7 +50,7 @@ pub use reason::Reason;
 pub use remark::{PartnerOutcome, Remark};
 pub use run::{LastStage, Priority, Run, RunOptions, RunStatus, RunType, Stage};
 pub use run_detail::{FileReport, Findings, RunDetail};
-pub use secret::Secret;
+pub use secret::{PASSWORD_KEYS, SECRETS_FOLDER, Secret};
 pub use site_files::{SiteFile, SiteFiles};
 pub use stages::{StageState, StageTime};
 pub use stop::Stop;

@@ -5,7 +5,17 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Located, Mistake};
+use super::{Located, Mistake, Place};
+
+/// The keys of `harvest` whose values the console stores apart from the pipe, and never shows.
+pub const PASSWORD_KEYS: [&str; 5] =
+    ["password", "passphrase", "access_key", "token", "client_secret"];
+
+/// Where in a site they are stored.
+pub const SECRETS_FOLDER: &str = "var/secrets";
+
+/// Starts the name in a `${…}` that refers to one of them.
+const STORED: &str = "stored:";
 
 /// A setting as written. It has no `Display` and no `Serialize`, so it can't slip into a report.
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -31,8 +41,29 @@ impl Secret {
         names.filter_map(|(name, _)| std::env::var(name).ok()).collect()
     }
 
-    pub fn place(&self) -> &super::Place {
+    pub fn place(&self) -> &Place {
         &self.0.place
+    }
+
+    /// What to write for a value, so that nothing in it is taken for a variable.
+    pub fn escaped(value: &str) -> String {
+        value.replace("${", "$${")
+    }
+
+    /// The value that is written in clear, if there is one and it has no variable.
+    pub fn literal(written: &str) -> Option<String> {
+        let secret = Self(Located { value: written.into(), place: Place::whole("") });
+        secret.fill(|_| None).ok().filter(|value| !value.is_empty())
+    }
+
+    pub fn stored_reference(id: &str) -> String {
+        format!("${{{STORED}{id}}}")
+    }
+
+    /// The id in `${stored:ID}`, which is safe as a file's name.
+    pub fn stored_id(written: &str) -> Option<&str> {
+        let id = written.strip_prefix("${")?.strip_prefix(STORED)?.strip_suffix('}')?;
+        (!id.is_empty() && id.chars().all(|c| c.is_ascii_alphanumeric())).then_some(id)
     }
 
     fn fill(&self, variable: impl Fn(&str) -> Option<String>) -> Result<String, Mistake> {
@@ -49,6 +80,12 @@ impl Secret {
                 let mistake = self.place().mistake("a ${ is never closed");
                 return Err(mistake.fix("write ${NAME} for a variable, or $${ for a plain ${"));
             };
+            // One that may be used here was filled in when the pipe was read.
+            if name.starts_with(STORED) {
+                let cause = "the stored password is missing or unreadable, or was typed for \
+                             another server or owner";
+                return Err(self.place().mistake(cause).fix("type it again in the console"));
+            }
             filled.push_str(&variable(name).ok_or_else(|| {
                 self.place()
                     .mistake(format!("the environment variable {name} is not set"))
@@ -69,7 +106,6 @@ impl fmt::Debug for Secret {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Place;
 
     fn fill(text: &str) -> Result<String, String> {
         Secret(Located { value: text.into(), place: Place::whole("a.yaml") })

@@ -5,7 +5,7 @@ use super::{
     paths::{Codes, Part, Path, TagFilter, code_bit},
     steps::Step,
 };
-use crate::model::Place;
+use crate::model::{Place, yaml::Node};
 
 #[repr(C)]
 pub struct Block {
@@ -19,6 +19,8 @@ pub struct Block {
     pub take: Option<Take>,
     pub joined_by: Option<String>,
     pub warns: bool,
+    /// For traces.
+    pub written: Option<Box<Node>>,
 }
 
 pub enum Body {
@@ -144,6 +146,7 @@ impl Block {
             take: None,
             joined_by: None,
             warns: true,
+            written: None,
         }
     }
 }

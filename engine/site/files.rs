@@ -18,13 +18,15 @@ static BUILT_IN: [(&str, Dir<'_>); 2] = [
 /// Remembers what was read through it, which is how a change of rules is noticed.
 pub struct Files {
     pub(super) root: PathBuf,
+    /// Read in the place of the file of its name.
+    pub(super) unsaved: Option<Arc<SiteFile>>,
     pub(super) read: Cell<Fingerprint>,
     pub(super) sets: Option<Arc<CompiledSets>>,
 }
 
 impl Files {
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into(), read: Cell::default(), sets: None }
+        Self { root: root.into(), read: Cell::default(), sets: None, unsaved: None }
     }
 
     /// Covers every file read so far.
@@ -48,6 +50,9 @@ impl SiteFiles for Files {
     fn read(&self, path: &str) -> Result<Option<SiteFile>, Mistake> {
         let other_spelling = path.strip_suffix(".yaml").map(|stem| format!("{stem}.yml"));
         for name in [Some(path), other_spelling.as_deref()].into_iter().flatten() {
+            if let Some(file) = self.unsaved.as_ref().filter(|file| *file.name == *name) {
+                return Ok(Some(self.note(name, file.bytes.clone())));
+            }
             match fs::read(self.root.join(name)) {
                 Ok(bytes) => return Ok(Some(self.note(name, bytes))),
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}

@@ -11,8 +11,10 @@ mod mapping;
 mod notify;
 mod output_settings;
 mod ownership;
+mod passwords;
 mod pipe;
 mod pipe_editing;
+mod pipe_saving;
 mod pipe_settings;
 mod report_folder;
 mod schedule;
@@ -46,7 +48,7 @@ pub use users::{HashedPassword, Role, User};
 
 use crate::{
     matching::Matching,
-    model::{Actor, Mistake, Mistakes, RunId, SiteFiles},
+    model::{Actor, Mistake, Mistakes, RunId, SiteFile, SiteFiles},
     store::Database,
 };
 
@@ -58,6 +60,7 @@ pub struct Site {
     /// Who the audit log names for what is done through this value.
     actor: Option<Actor>,
     snapshot: Option<Arc<snapshot::Snapshot>>,
+    unsaved: Option<Arc<SiteFile>>,
 }
 
 impl Site {
@@ -79,12 +82,17 @@ impl Site {
             Some(file) => file.yaml()?.read()?,
             None => SiteSettings::default(),
         };
-        Ok(Self { root, settings, actor: None, snapshot: None })
+        Ok(Self { root, settings, actor: None, snapshot: None, unsaved: None })
+    }
+
+    /// The site as it would be once a pipe's text is saved.
+    pub fn with_unsaved(&self, pipe: &PipeText) -> Self {
+        Self { unsaved: Some(Arc::new(pipe.file())), snapshot: None, ..self.clone() }
     }
 
     pub fn files(&self) -> Files {
         let sets = self.snapshot.as_ref().map(|snapshot| snapshot.sets.clone());
-        Files { sets, ..Files::new(&self.root) }
+        Files { sets, unsaved: self.unsaved.clone(), ..Files::new(&self.root) }
     }
 
     pub fn database(&self) -> Result<Database, Mistake> {

@@ -134,7 +134,8 @@ impl Site {
         let source = settings.source_of(&name);
         let mut mistakes = Mistakes::default();
         let harvest = settings.harvest.as_ref().and_then(|harvest| {
-            let harvest = Harvest::load(harvest, &self.root, &settings.deletions.files);
+            let (harvest, _) = self.with_passwords(settings.owner.as_deref(), harvest);
+            let harvest = Harvest::load(&harvest, &self.root, &settings.deletions.files);
             Some(mistakes.keep(harvest)?.for_holdings(settings.holdings.is_some()))
         });
         let mapping =
@@ -209,11 +210,16 @@ impl Site {
     fn listed_file(&self, name: &str) -> Result<(PipeName, SiteFile), Mistake> {
         let unknown = || Mistake::unknown("pipe", name, []);
         let path = format!("pipes/{name}.yaml");
-        let name = name.parse().map_err(|why| Place::whole(path.as_str()).mistake(why))?;
+        let name = name.parse().map_err(|_| {
+            let valid = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            Place::whole(path.as_str())
+                .mistake("a pipe's name can have only letters, digits and underscores, up to 100")
+                .fix(format!("rename the file to {valid:.100}.yaml"))
+        })?;
         Ok((name, self.files().read(&path)?.ok_or_else(unknown)?))
     }
 
-    fn inherited(&self, name: &PipeName, file: &SiteFile) -> Result<Node, Mistake> {
+    pub(super) fn inherited(&self, name: &PipeName, file: &SiteFile) -> Result<Node, Mistake> {
         extends::inherit(file.yaml()?, &self.files(), &mut vec![name.to_string()])
     }
 

@@ -107,6 +107,8 @@ pub enum LockName {
     SearchIndex,
     Output(Name),
     Notifications,
+    /// Held while the console compares a pipe's file with an edit, and replaces it.
+    PipeFiles,
 }
 
 impl LockName {
@@ -120,6 +122,7 @@ impl LockName {
             Self::SearchIndex => "task-search".into(),
             Self::Output(name) => format!("task-output_{:x}", Fingerprint::of(&**name).0),
             Self::Notifications => "task-service_notifications".into(),
+            Self::PipeFiles => "task-pipe_files".into(),
         }
     }
 
@@ -134,6 +137,7 @@ impl LockName {
             Self::SearchIndex => "another process to update the search index".into(),
             Self::Output(name) => format!("another process to publish to {name}"),
             Self::Notifications => "another process to send notifications".into(),
+            Self::PipeFiles => "another pipe to be saved".into(),
         }
     }
 }

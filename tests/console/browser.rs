@@ -94,6 +94,24 @@ impl Browser {
         text.ok().and_then(|text| text.as_str().map(str::to_owned)).unwrap_or_default()
     }
 
+    /// Makes the window a small phone's, whose text is set to twice the usual size.
+    pub fn use_phone_with_large_text(&self) {
+        let screen = json!({"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": false});
+        let text = json!({"fontSizes": {"standard": 32, "fixed": 26}});
+        for (cmd, params) in
+            [("Emulation.setDeviceMetricsOverride", screen), ("Page.setFontSizes", text)]
+        {
+            self.ask("/goog/cdp/execute", json!({"cmd": cmd, "params": params})).unwrap();
+        }
+    }
+
+    /// By how many pixels the page is wider than the window.
+    pub fn overflow(&self) -> Value {
+        let script =
+            "const page = document.documentElement; return page.scrollWidth - page.clientWidth";
+        self.ask("/execute/sync", json!({"script": script, "args": []})).unwrap()
+    }
+
     /// Never reloads, so a change must come from the page itself.
     #[track_caller]
     pub fn sees(&self, text: &str) {

@@ -170,6 +170,12 @@ impl Answer {
         self
     }
 
+    /// The ids of the form's fields that are marked as wrong, from the top.
+    pub fn marked(&self) -> Vec<String> {
+        let field = Regex::new("aria-describedby=\"([^\"]*)-hint\" aria-invalid").unwrap();
+        field.captures_iter(&self.body).map(|found| found[1].to_owned()).collect()
+    }
+
     pub fn header(&self, name: &str) -> &str {
         self.headers.get(name).map_or("", |value| value.to_str().unwrap())
     }

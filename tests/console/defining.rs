@@ -58,13 +58,14 @@ fn the_form_writes_plain_yaml_with_only_the_method_s_keys() {
     let written = "description: \"Maps : sheet #1\"\nharvest:\n  method: copy\n  directory: in\n  files: [\"*.mrk\", \"*.xml\"]\nnormalization: marc21\nschedule: 30 4 * * *\n";
     assert_eq!(read(&site, "pipes/maps.yaml"), written);
     define("Maps", "in", "save").is(409).says("already");
-    client.get("/").omits("Not scheduled").says(":30</time>");
+    client.get("/").omits("Not scheduled").says(":30 UTC</time>");
 }
 
 #[test]
 fn editing_keeps_comments_and_all_that_was_not_changed() {
     let site = Site::new();
     site.write("pipes/north.yaml", COMMENTED);
+    site.write("in/north/1.mrk", "");
     let server = Server::start(&site);
     let client = server.visitor();
     let version = client.get("/pipes/north/edit").says("Edit this one as text").hidden("version");

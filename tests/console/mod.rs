@@ -7,16 +7,20 @@ mod browser;
 pub mod client;
 mod counts;
 mod defining;
+mod details;
 mod headings;
 mod inert;
+pub mod large_catalog;
 mod model;
 mod owners;
 mod pages;
 mod readings;
 mod review;
+mod saving;
 mod search;
 mod sessions;
 mod tour;
+mod trying_rules;
 mod undo;
 mod walk;
 
@@ -29,7 +33,7 @@ use std::{
 };
 
 use argon2::{Algorithm, Argon2, Params, PasswordHasher, Version};
-use client::{Client, Server};
+pub use client::{Answer as Page, Client, Server};
 
 use crate::support::Site;
 
@@ -67,7 +71,7 @@ fn two_owners() -> Site {
 }
 
 /// Each user is a name and further settings. The hash is a cheap one, for an unoptimized build.
-fn set_users(site: &Site, users: &[(&str, &str)]) {
+pub fn set_users(site: &Site, users: &[(&str, &str)]) {
     let cheap =
         Argon2::new(Algorithm::Argon2id, Version::V0x13, Params::new(8, 1, 1, None).unwrap());
     let hash = cheap.hash_password_with_salt(PASSWORD.as_bytes(), b"sixteen of bytes").unwrap();

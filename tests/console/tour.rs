@@ -70,5 +70,11 @@ fn define_test_run_retry_search_explain_and_split() {
     browser.sees("Not merged");
     browser.sees("Another printing (by ann)");
     assert!(site.export().iter().all(|record| record["dedup_id"].is_null()));
+
+    browser.use_phone_with_large_text();
+    for page in "/ /runs/2 /pipes/north /define /rules?pipe=north /record?id=north.1".split(' ') {
+        browser.open(&format!("{}{page}", server.url));
+        assert_eq!(browser.overflow(), 0, "{page}");
+    }
     assert_eq!(browser.complaints(), [] as [serde_json::Value; 0]);
 }

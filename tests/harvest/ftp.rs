@@ -31,10 +31,10 @@ fn files_come_once_whatever_their_names() {
     fs::write(&latin1, marc("2", "Two")).unwrap();
     set_age(&latin1, 3);
     pipe.call(&["validate", "p", "--connect"]).exits(0).says("[new] maps/a b.mrc");
-    assert_eq!(ftp.log.count("RETR"), 0);
+    assert_eq!(ftp.log.count("RETR"), 1);
     pipe.reads(42);
     pipe.reads(0);
-    assert_eq!(ftp.log.count("RETR"), 4);
+    assert_eq!(ftp.log.count("RETR"), 5);
     pipe.stores_no_secret();
 }
 

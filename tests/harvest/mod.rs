@@ -1,6 +1,7 @@
 //! Each harvesting method, against local servers.
 
 mod certificates;
+mod connection;
 mod copy;
 mod ftp;
 mod http;
@@ -18,6 +19,7 @@ mod servers;
 mod settings;
 mod sru;
 mod stopping;
+mod stored_passwords;
 mod web_faults;
 
 use std::{

@@ -38,7 +38,7 @@ fn the_next_run_starts_at_the_first_pages_date() {
     pipe.reads(12);
     assert_eq!(
         web.log.with("metadataPrefix"),
-        ["GET /oai?verb=ListRecords&metadataPrefix=marc21"; 3]
+        ["GET /oai?verb=ListRecords&metadataPrefix=marc21"; 4]
     );
     assert_eq!(web.log.with("Token=4")[0], "GET /oai?verb=ListRecords&resumptionToken=4");
     let counts = pipe.counts(&[]);

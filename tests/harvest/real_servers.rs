@@ -109,6 +109,22 @@ pub(super) fn openssh(pipe: &Pipe, port: u16, more: &str) -> (Running, String) {
 
 #[test]
 #[ignore = "needs OpenSSH"]
+fn sftp_is_tested_in_the_console() {
+    let (pipe, port) = (Pipe::new(""), free_port());
+    let site = pipe.path("");
+    run(&site, "ssh-keygen -q -a 1 -t ed25519 -f client -N open-sesame");
+    pipe.deliver("out/a.mrc", 3, many("a", 2));
+    let (_server, harvest) = openssh(&pipe, port, "");
+    let (user, key) = (run(&site, "id -un"), run(&site, "ssh-keygen -l -f host_ed.pub"));
+    let harvest = format!(
+        "{harvest}\nusername: {user}\nprivate_key: client\npassphrase: open-sesame\nhost_key: {}",
+        key.split(' ').nth(1).unwrap()
+    );
+    super::connection::is_tested(&pipe, &harvest, "Atlas a0", ("passphrase", "guess"));
+}
+
+#[test]
+#[ignore = "needs OpenSSH"]
 fn openssh_with_keys() {
     let (pipe, port) = (Pipe::new(""), free_port());
     let site = pipe.path("");

@@ -29,7 +29,7 @@ fn records(site: &Site) -> Vec<u64> {
 
 #[test]
 #[ignore = "needs the shared data"]
-fn month_by_month_or_all_at_once_gives_the_same_records() {
+fn month_by_month_or_all_at_once_gives_the_same_records_and_the_console_shows_them() {
     let (monthly, at_once) = (site(), site());
     let run = |site: &Site| counts(site, "run gpo --last-stage persistence");
     monthly.write(
@@ -55,4 +55,6 @@ fn month_by_month_or_all_at_once_gives_the_same_records() {
     assert_eq!(deleted, 28);
     assert_eq!(run(&at_once)["failed"], 0);
     assert!(records(&monthly) == records(&at_once));
+    // Loading these records again for the console would take as long as all of the above.
+    crate::console::large_catalog::check_pages(&monthly);
 }

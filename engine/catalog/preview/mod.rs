@@ -1,13 +1,19 @@
 //! Maps records with the current rules, without storing them.
 
 mod difference;
+mod first_file;
+mod pasted;
 mod samples;
+
+use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
 
 pub use self::{
     difference::{PreviewDiff, difference},
+    first_file::{FirstFile, first_file},
+    pasted::of_pasted,
     samples::Selection,
 };
 use crate::{
@@ -70,6 +76,9 @@ pub struct Preview {
     pub suggested_holdings: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<Vec<TraceLine>>,
+    /// With a trace, the record as it was delivered; MARC in MarcEdit's notation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub original: Option<String>,
 }
 
 pub fn preview(site: &Site, pipe: &Pipe, wanted: &Selection, traces: bool) -> Result<Vec<Preview>> {
@@ -78,6 +87,24 @@ pub fn preview(site: &Site, pipe: &Pipe, wanted: &Selection, traces: bool) -> Re
     let sets = if pipe.settings.holdings.is_none() { holdings_sets(site) } else { Vec::new() };
     samples::gather(site, pipe, wanted, &mut store, &mut |mapping, samples, _| {
         previews.extend(preview_samples(mapping, samples, &lookups, &sets, traces));
+        Ok(())
+    })?;
+    Ok(previews)
+}
+
+/// The first records of a harvested file, which messages call `name`.
+pub fn of_file(
+    site: &Site,
+    pipe: &Pipe,
+    path: &Path,
+    name: &str,
+    limit: usize,
+) -> Result<Vec<Preview>> {
+    let mut store = site.store()?;
+    let (lookups, mut previews) = (SiteLookups::new(&site.root, &mut store)?, Vec::new());
+    let mapping = pipe.mapping()?;
+    samples::from_file(path, name, mapping, &[], limit, &mut store, &mut |mapping, samples, _| {
+        previews.extend(preview_samples(mapping, samples, &lookups, &[], false));
         Ok(())
     })?;
     Ok(previews)
@@ -118,6 +145,7 @@ fn preview_samples(
             headings: Vec::new(),
             suggested_holdings: None,
             trace: None,
+            original: traces.then(|| super::show::original_text(&sample.raw)),
         };
         match read(mapping, &mut sample, &mut preview.warnings) {
             Ok(Some(draft)) => {
@@ -228,7 +256,7 @@ fn changed_by(rule: &str, action: &'static str, before: &Pnx, after: &Pnx) -> Ve
         rule: rule.into(),
         action,
         values: after.get(field).map(str::to_owned).collect(),
-        note: None,
+        ..TraceLine::default()
     };
     before.changes(after).into_iter().map(|(name, _)| line(name)).collect()
 }

@@ -8,11 +8,10 @@ use std::{
 
 use anyhow::{Result, anyhow, bail};
 
-use super::{Sample, read};
+use super::{FirstFile, Sample, first_file, read};
 use crate::{
     formats::{self, ReadItem},
-    harvest::{HarvestError, Harvested, Kind, Receiver, Request},
-    model::{Mistake, PipeName, Stop, Warning, Warnings},
+    model::{Mistake, PipeName, Warnings},
     record::SourceRecord,
     site::{Mapping, Pipe, Site},
     store::{Store, StoredRecord},
@@ -74,16 +73,13 @@ pub fn gather(
         return Ok(());
     }
     let folder = tempfile::tempdir()?;
-    let first = harvest_first_file(pipe, folder.path())?;
-    from_file(
-        &folder.path().join(first.file),
-        &first.name,
-        pipe.mapping()?,
-        &[],
-        wanted.limit,
-        store,
-        sink,
-    )
+    let FirstFile::Whole { path, name } = first_file(pipe, folder.path(), u64::MAX)? else {
+        bail!(
+            "the pipe {0} has no stored records, and none to harvest; name a file, as in `bibpipe preview {0} records.mrc`",
+            pipe.name
+        );
+    };
+    from_file(&path, &name, pipe.mapping()?, &[], wanted.limit, store, sink)
 }
 
 struct StoredSamples<'a> {
@@ -128,7 +124,7 @@ impl StoredSamples<'_> {
     }
 }
 
-fn from_file(
+pub fn from_file(
     file: &Path,
     name: &str,
     mapping: &Mapping,
@@ -196,52 +192,4 @@ fn from_file(
         bail!("{name} holds no {}", if ids.is_empty() { "records" } else { "record with that id" });
     }
     sink(mapping, samples, store)
-}
-
-/// Stops the harvest at its first file or page of records.
-struct FirstFileOnly(Option<Harvested>);
-
-impl Receiver for FirstFileOnly {
-    fn received(&mut self, item: Harvested, _: Option<String>) -> Result<(), HarvestError> {
-        if item.kind == Kind::Records {
-            self.0 = Some(item);
-            return Err(Stop::Terminate.into());
-        }
-        Ok(())
-    }
-
-    fn restart(&mut self) -> Result<()> {
-        Ok(())
-    }
-
-    fn warn(&mut self, _: Warning) {}
-
-    fn progress(&mut self, _: u64, _: Option<u64>) -> Result<(), Stop> {
-        Ok(())
-    }
-}
-
-fn harvest_first_file(pipe: &Pipe, folder: &Path) -> Result<Harvested> {
-    let request = Request {
-        folder,
-        ledger: &[],
-        skipped: &[],
-        position: None,
-        from: None,
-        everything: false,
-        done: &[],
-        checkpoint: None,
-    };
-    let mut first = FirstFileOnly(None);
-    let outcome =
-        pipe.harvest()?.open().and_then(|mut harvester| harvester.harvest(&request, &mut first));
-    match (first.0, outcome) {
-        (Some(item), _) => Ok(item),
-        (None, Err(HarvestError::Mistake(mistake))) => Err(mistake.into()),
-        (None, Err(error)) => Err(error.into()),
-        (None, Ok(_)) => bail!(
-            "the pipe {0} has no stored records, and none to harvest; name a file, as in `bibpipe preview {0} records.mrc`",
-            pipe.name
-        ),
-    }
 }

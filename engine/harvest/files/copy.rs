@@ -17,6 +17,7 @@ use super::{
 use crate::{
     disk::sync_folder_of,
     harvest::method::{FOLDER_KEYS, MethodSpec, SELECTION_KEYS},
+    model::SECRETS_FOLDER,
     net::AttemptError,
 };
 
@@ -79,6 +80,11 @@ impl Folder for LocalFolder {
             )),
             _ => failed("list the directory", path)(error),
         })?;
+        let secrets = self.site.join(SECRETS_FOLDER).canonicalize().ok();
+        if secrets.is_some() && self.locate(path).canonicalize().ok() == secrets {
+            let cause = format!("the directory {path} holds passwords, and can't be harvested");
+            return Err(AttemptError::permanent(cause));
+        }
         let own_files = self.site.join("var").canonicalize().ok();
         let mut listed = Vec::new();
         for entry in entries {

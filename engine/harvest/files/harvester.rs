@@ -46,7 +46,7 @@ impl FileHarvester {
     }
 
     pub(super) fn removes_files(&self) -> bool {
-        self.harvest.settings.delete_after_copy || self.move_to.is_some()
+        self.harvest.removes_files()
     }
 
     /// Runs an operation at the source, reconnecting before each retry.

@@ -88,6 +88,29 @@ impl Node {
         }
     }
 
+    /// The content on one line, for people to read.
+    pub fn one_line(&self) -> String {
+        match &self.value {
+            Value::Empty => "~".into(),
+            Value::Text(text)
+                if text.trim() != &**text
+                    || !text.starts_with(|c: char| c.is_alphanumeric() || "$./…".contains(c))
+                    || text.contains([',', '#', '[', ']', '{', '}', '\n'])
+                    || text.contains(": ") =>
+            {
+                format!("'{}'", text.replace('\'', "''"))
+            }
+            Value::Text(text) => text.to_string(),
+            Value::List(items) => {
+                format!("[{}]", Vec::from_iter(items.iter().map(Self::one_line)).join(", "))
+            }
+            Value::Map(entries) => {
+                let entry = |(key, node): &Entry| format!("{}: {}", key.value, node.one_line());
+                format!("{{{}}}", Vec::from_iter(entries.iter().map(entry)).join(", "))
+            }
+        }
+    }
+
     /// The content without layout or comments, for fingerprints.
     pub fn to_json(&self) -> serde_json::Value {
         match &self.value {

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, ScanError, StrInput};
 
 use super::{Entry, Node, Value};
-use crate::model::{Located, Mistake, Place};
+use crate::model::{Located, Mistake, PASSWORD_KEYS, Place, names};
 
 const MAX_DEPTH: usize = 64;
 /// Aliases count each time that they are used, so a small file can't unfold into a huge one.
@@ -100,6 +100,11 @@ impl<'a> Tree<'a> {
             Event::Scalar(text, ScalarStyle::Plain, ..) if is_in_curly_quotes(&text) => {
                 let mistake = place.mistake("a value is in curly quotes, as word processors type");
                 return Err(mistake.fix("use straight ones, or put those around it to keep these"));
+            }
+            // As a key, or as the end of the value above, it would be quoted in messages.
+            Event::Scalar(text, ScalarStyle::Plain, ..) if has_unspaced_password(&text) => {
+                let mistake = place.mistake("a password here or just below is not read as one");
+                return Err(mistake.fix("put a space after its colon, and check its indentation"));
             }
             Event::Scalar(text, _, anchor, _) => (Value::Text(text.as_ref().into()), anchor),
             Event::SequenceStart(anchor, _) => (self.list(depth)?, anchor),
@@ -233,6 +238,18 @@ impl<'a> Tree<'a> {
         };
         place.mistake(format!("this is not valid YAML ({info})")).fix(fix)
     }
+}
+
+/// As in `password:Hunter2`.
+fn has_unspaced_password(text: &str) -> bool {
+    let is_secret =
+        |key: &str| names::find(key, &PASSWORD_KEYS).is_some() || names::same(key, "secret");
+    let is_typo = |word: &str| {
+        word.split_once(':').is_some_and(|(key, value)| {
+            !value.is_empty() && key.starts_with(char::is_alphabetic) && is_secret(key)
+        })
+    };
+    text.contains(':') && text.split_whitespace().any(is_typo)
 }
 
 fn is_in_curly_quotes(text: &str) -> bool {

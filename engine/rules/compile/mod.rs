@@ -94,6 +94,7 @@ impl<'a> Compiler<'a> {
             take: settings.take.as_ref().map(take).transpose()?,
             joined_by: settings.joined_by.map(|text| text.value),
             warns: settings.warn.unwrap_or(true),
+            written: Some(Box::new(node.clone())),
         })
     }
 

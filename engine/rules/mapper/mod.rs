@@ -1,11 +1,11 @@
 //! Runs compiled rules on one record.
 
 mod read;
+mod trace;
 
 use std::ops::Range;
 
-use serde::Serialize;
-
+pub use self::trace::TraceLine;
 use super::{
     block::{Block, Body, Take},
     condition::Test,
@@ -16,9 +16,11 @@ use super::{
     values::Values,
 };
 use crate::{
-    model::{Place, Warnings},
+    model::Warnings,
     record::{Element, Field, PicaField, Pnx, Row},
 };
+
+const DOES_NOT_HOLD: &str = "the condition does not hold";
 
 /// The current field, element or row, which `where` tests and paths inside `for_each` read.
 #[derive(Clone, Copy)]
@@ -28,19 +30,6 @@ pub enum Scope<'a> {
     PicaField(&'a PicaField),
     Element(&'a Element),
     Row(&'a Row),
-}
-
-/// One line of a trace: what one rule or step did while computing a field.
-#[derive(Debug, Serialize)]
-pub struct TraceLine {
-    pub field: String,
-    /// The file and line of the rule.
-    pub rule: String,
-    /// `read`, `value`, `when`, `merge` or a step's name.
-    pub action: &'static str,
-    pub values: Vec<String>,
-    /// Why a value was rejected or a rule was skipped.
-    pub note: Option<&'static str>,
 }
 
 pub struct Mapper<'a> {
@@ -56,7 +45,8 @@ pub struct Mapper<'a> {
     pub warnings: Warnings,
     pub trace: Option<Vec<TraceLine>>,
     warns: bool,
-    place: Option<&'a Place>,
+    /// While tracing, the rule that is running, after those that it is part of.
+    open_rules: Vec<&'a Block>,
     spare: Vec<String>,
 }
 
@@ -73,7 +63,7 @@ impl<'a> Mapper<'a> {
             warnings: Warnings::default(),
             trace: None,
             warns: true,
-            place: None,
+            open_rules: Vec::new(),
             spare: Vec::new(),
         }
     }
@@ -93,11 +83,14 @@ impl<'a> Mapper<'a> {
         {
             return;
         }
-        let outer = (self.warns, self.place.replace(&block.place));
+        let outer = (self.warns, self.open_rules.len());
+        if self.trace.is_some() {
+            self.open_rules.push(block);
+        }
         self.warns &= block.warns;
         let mark = self.values.len();
         if block.when.as_ref().is_some_and(|when| !self.holds(when, scope)) {
-            self.note("when", [], Some("the condition does not hold"));
+            self.note("when", [], Some(DOES_NOT_HOLD));
         } else if let Some(selection) = &block.for_each {
             self.occurrences(selection, scope, |mapper, occurrence| mapper.body(block, occurrence));
         } else {
@@ -110,7 +103,8 @@ impl<'a> Mapper<'a> {
             }
             None => {}
         }
-        (self.warns, self.place) = outer;
+        self.warns = outer.0;
+        self.open_rules.truncate(outer.1);
     }
 
     fn may_have(&self, path: &Path) -> bool {
@@ -275,32 +269,6 @@ impl<'a> Mapper<'a> {
         if self.warns {
             self.warnings.add(format!("{}: {}: {why}", self.field, step.label), value);
         }
-    }
-
-    #[inline]
-    fn note<'v>(
-        &mut self,
-        action: &'static str,
-        values: impl IntoIterator<Item = &'v str>,
-        note: Option<&'static str>,
-    ) {
-        if self.trace.is_some() {
-            self.write_note(action, &mut values.into_iter(), note);
-        }
-    }
-
-    #[cold]
-    fn write_note(
-        &mut self,
-        action: &'static str,
-        values: &mut dyn Iterator<Item = &str>,
-        note: Option<&'static str>,
-    ) {
-        let rule =
-            self.place.map(|place| format!("{}:{}", place.file, place.line)).unwrap_or_default();
-        let values = values.filter(|value| !value.is_empty()).map(str::to_owned).collect();
-        let line = TraceLine { field: self.field.into(), rule, action, values, note };
-        self.trace.get_or_insert_default().push(line);
     }
 
     /// Runs `work` with an empty string from a pool, to avoid allocating.

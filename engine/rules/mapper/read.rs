@@ -34,6 +34,8 @@ impl<'a> Mapper<'a> {
             self.find(path, scope, |mapper, occurrence, _| {
                 if selection.filter.as_ref().is_none_or(|filter| mapper.holds(filter, occurrence)) {
                     visit(mapper, occurrence);
+                } else {
+                    mapper.note_skipped(occurrence);
                 }
             });
         }
@@ -54,12 +56,13 @@ impl<'a> Mapper<'a> {
             self.find(path, scope, |mapper, occurrence, part| {
                 if selection.filter.as_ref().is_some_and(|filter| !mapper.holds(filter, occurrence))
                 {
-                    return;
+                    return mapper.note_skipped(occurrence);
                 }
                 mapper.values_at(path, occurrence, part, join_options, &mut |mapper, value| {
                     // Blanks and fill characters say that a position was not coded.
                     if !value.bytes().all(|byte| byte == b' ' || byte == b'|') {
-                        mapper.start("read", value, steps, occurrence.field());
+                        mapper.note_read(value, path, occurrence);
+                        mapper.pass(value, steps, occurrence.field());
                     }
                 });
             });

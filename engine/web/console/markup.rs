@@ -69,7 +69,7 @@ pub fn sentence(text: &str) -> Markup {
 pub fn time(time: Timestamp, site: &Site) -> Markup {
     let zoned = time.to_zoned_datetime(site.settings.scheduler.zone());
     html! {
-        time datetime=(time.strftime("%FT%TZ")) title=(zoned.strftime("%F %T %Z")) { (zoned.strftime("%-d %b %Y, %H:%M")) }
+        time datetime=(time.strftime("%FT%TZ")) title=(zoned.strftime("%F %T %Z")) { (zoned.strftime("%-d %b %Y, %H:%M %Z")) }
     }
 }
 
@@ -156,11 +156,11 @@ pub fn pager(previous: Option<String>, position: impl Render, next: Option<Strin
 
 pub fn numbered_pager(page: usize, pages: usize, address: impl Fn(&str) -> String) -> Markup {
     let link = |page: usize| (1..=pages).contains(&page).then(|| address(&page.to_string()));
-    pager(
-        link((page - 1).min(pages)),
-        format!("Page {page} of {}", number(pages as u64)),
-        link(page + 1),
-    )
+    if page > pages.max(1) {
+        let last = address(&pages.max(1).to_string());
+        return html! { p.pager { "This is past the end of the list." a.button href=(last) { "Go to the last page" } } };
+    }
+    pager(link(page - 1), format!("Page {page} of {}", number(pages as u64)), link(page + 1))
 }
 
 pub fn run_severity(run: &Run) -> Severity {

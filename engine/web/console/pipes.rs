@@ -144,6 +144,9 @@ fn row(pipe: &PipeStatus, runs: &[Run], next_run: &Markup, context: &RequestCont
 const NOT_IN_A_NAME: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC.remove(b'_');
 
 pub fn one(context: &mut RequestContext) -> Result<Reply> {
+    if let Some(page) = super::define::misnamed::page(context) {
+        return Ok(page.into());
+    }
     let (name, user, page) = (context.pipe()?, context.user, context.page_number());
     let status = context.access.status(context.site, context.store)?;
     let pipe = status

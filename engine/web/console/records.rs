@@ -33,7 +33,7 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
         show::find(context.field("id"), &context.site.matching_without_overrides()?, context.store)
             .map_err(not_found)?;
     let (title, main) = match &found {
-        ShowResult::Record(view) => (title_of(&view.pnx).to_owned(), record(view, context)?),
+        ShowResult::Record(view) => (record_title(view), record(view, context)?),
         ShowResult::Group(title) => (title_of(&title.pnx).to_owned(), group(title, context)?),
         ShowResult::Work(view) => (format!("Work {}", view.work_id), work(view, context)?),
     };
@@ -60,6 +60,16 @@ pub fn title_of(pnx: &Pnx) -> &str {
     pnx.first("display.title").unwrap_or("(No title)")
 }
 
+/// A deleted record has no PNX to take a title from, and nor has a holdings record.
+fn record_title(view: &RecordView) -> String {
+    match view.pnx.first("display.title") {
+        None if view.state != RecordState::Live => {
+            format!("{} record {}", humanize(view.state), view.id)
+        }
+        _ => title_of(&view.pnx).to_owned(),
+    }
+}
+
 /// What tells one edition from another.
 pub fn imprint(pnx: &Pnx) -> String {
     let fields = [
@@ -84,9 +94,9 @@ pub fn state_badge(state: RecordState) -> Markup {
     badge(severity, humanize(state))
 }
 
-fn title_heading(pnx: &Pnx, actions: Markup) -> Markup {
+fn title_heading(title: &str, pnx: &Pnx, actions: Markup) -> Markup {
     let about = html! { bdi { (pnx.first("display.creator").unwrap_or_default()) } };
-    heading(TRAIL, html! { bdi.title { (title_of(pnx)) } }, about, actions)
+    heading(TRAIL, html! { bdi.title { (title) } }, about, actions)
 }
 
 fn why_link(a: &str, b: &str) -> Markup {
@@ -113,7 +123,7 @@ fn record(view: &RecordView, context: &mut RequestContext) -> Result<Markup> {
         @if is_own && view.state.is_present() { a.button href=(address("/rules", [("pipe", &*view.pipe), ("id", id)])) { "Trace its rules" } }
     };
     Ok(html! {
-        (title_heading(&view.pnx, actions))
+        (title_heading(&record_title(view), &view.pnx, actions))
         dl.card.facts {
             div { dt { "Record" } dd { span.id { (id) } " " (state_badge(view.state)) } }
             div { dt { "Changed" } dd { (time(view.changed, context.site)) @if is_own { ", " a href={ "/runs/" (view.run) } { "run " (view.run) } } } }
@@ -209,7 +219,7 @@ fn group(title: &Title, context: &mut RequestContext) -> Result<Markup> {
     };
     let work = html! { @if let Some(work) = title.work_id { a.button href=(record_address(work)) { "All editions" } } };
     Ok(html! {
-        (title_heading(&title.pnx, work))
+        (title_heading(title_of(&title.pnx), &title.pnx, work))
         h2 { (counted(members.len() as u64, "record")) " merged as " span.id { (title.id) } }
         (table("Members", &["Record", "Title", "Edition", "Match", "Action"], rows))
         (holdings(&title.holdings))
@@ -235,7 +245,7 @@ fn work(WorkView { work_id, titles }: &WorkView, context: &mut RequestContext) -
         }
     };
     Ok(html! {
-        (title_heading(&first.pnx, html! {}))
+        (title_heading(title_of(&first.pnx), &first.pnx, html! {}))
         h2 { (counted(titles.len() as u64, "edition")) " of work " (work_id) }
         (table("Editions", &["Title", "Edition", "Records", "Match", "Action"], rows))
         (numbered_pager(page, titles.len().div_ceil(TITLES_PER_PAGE), |page| format!("{}&page={page}", record_address(work_id))))

@@ -1,7 +1,5 @@
 //! Tries a pipe's rules on one pasted or stored record, and shows how each field came about.
 
-use std::fs;
-
 use anyhow::{Result, ensure};
 use axum::http::StatusCode;
 use maud::{Markup, html};
@@ -95,27 +93,24 @@ pub fn try_rules(context: &mut RequestContext) -> Result<Reply> {
     Ok(Page::new("Try rules", Section::Rules, main).status(status).into())
 }
 
-/// Always names a file or an id, as with neither the preview would contact the source.
+/// Always names an id, as without one the preview would contact the source.
 fn tried(context: &mut RequestContext, id: &str, pasted: &str) -> Result<Preview> {
     let name = context.own_pipe(context.field("pipe").parse().map_err(not_found)?)?;
-    let (pipe, folder) = (context.site.pipe(&name)?, tempfile::tempdir()?);
-    let wanted = if pasted.trim().is_empty() {
-        ensure!(
-            !id.is_empty(),
-            Mistake::new(format!("the pipe {name} has no stored records")).fix("paste one")
-        );
-        let source = pipe.source()?;
-        let stored = context
-            .store
-            .record(&RecordId::new(source, id.strip_prefix(&format!("{source}.")).unwrap_or(id)))?;
-        let is_own = stored.is_some_and(|record| context.access.owns_records(source, &record.pipe));
-        ensure!(is_own, not_found(format!("the pipe {name} has no record {id:?}")));
-        Selection { file: None, ids: vec![id.to_owned()], limit: 1 }
-    } else {
-        let file = folder.path().join("the pasted text");
-        fs::write(&file, pasted)?;
-        Selection { file: Some(file), ids: Vec::new(), limit: 1 }
-    };
+    let pipe = context.site.pipe(&name)?;
+    if !pasted.trim().is_empty() {
+        return preview::of_pasted(context.site, pipe, pasted);
+    }
+    ensure!(
+        !id.is_empty(),
+        Mistake::new(format!("the pipe {name} has no stored records")).fix("paste one")
+    );
+    let source = pipe.source()?;
+    let stored = context
+        .store
+        .record(&RecordId::new(source, id.strip_prefix(&format!("{source}.")).unwrap_or(id)))?;
+    let is_own = stored.is_some_and(|record| context.access.owns_records(source, &record.pipe));
+    ensure!(is_own, not_found(format!("the pipe {name} has no record {id:?}")));
+    let wanted = Selection { file: None, ids: vec![id.to_owned()], limit: 1 };
     Ok(preview::preview(context.site, &pipe, &wanted, true)?
         .pop()
         .ok_or_else(|| not_found("there is no record to try"))?)
@@ -156,10 +151,20 @@ fn result(preview: &Preview) -> Markup {
         @if let Some(set) = &preview.suggested_holdings {
             (notice(Severity::Quiet, html! { p { "This record has holdings. To publish them, give the pipe " code { "holdings: " (set) } "." } }))
         }
-        @if !given.is_empty() { p.muted { "Open a field to see each rule and step behind it." } .card.traces { @for name in &given { (field(name)) } } }
-        @if !others.is_empty() {
-            h2 { "Empty and temporary fields" }
-            .card.traces { @for name in others { (field(name)) } }
+        .side-by-side.traced {
+            section {
+                @if !given.is_empty() {
+                    h2 { "PNX " small.muted { "Open a field to see each rule and step behind it." } }
+                    .card.traces { @for name in &given { (field(name)) } }
+                }
+                @if !others.is_empty() {
+                    h2 { "Empty and temporary fields" }
+                    .card.traces { @for name in others { (field(name)) } }
+                }
+            }
+            @if let Some(original) = &preview.original {
+                section.original role="region" aria-label="Source record" tabindex="0" { h2 { "Source record" } (source_text(original)) }
+            }
         }
         (super::holdings::holdings(&preview.holdings))
         (headings::of_record(&preview.headings))
@@ -172,10 +177,15 @@ fn field<'a>(name: &str, values: impl Iterator<Item = &'a str>, trace: &[&TraceL
         details {
             summary { code { (name) } span.values { @for value in values { span { (pnx_value(value)) } } } }
             @if trace.is_empty() { p.rule { "Filled in by bibpipe itself." } }
-            @for rule in trace.chunk_by(|a, b| a.rule == b.rule) {
-                p.rule { (rule[0].rule) }
+            @for rule in trace.chunk_by(|a, b| a.is_of_same_rule(b)) {
+                .rule {
+                    @if !rule[0].text.is_empty() { code { (rule[0].text) } }
+                    @for condition in &rule[0].conditions { code { (condition) } }
+                    span { (rule[0].rule) }
+                }
                 dl {
                     @for line in rule {
+                        @if let Some(field) = &line.source_field { dt { "field" } dd.values { bdi.fixed { (field) } } }
                         dt { (line.action) }
                         dd.values {
                             @if let Some(note) = line.note { em { (note) } }

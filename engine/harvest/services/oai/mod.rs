@@ -1,5 +1,6 @@
 //! The `oai` method: OAI-PMH 2.0's ListRecords, for each set in turn.
 
+mod choices;
 mod page;
 mod repository;
 

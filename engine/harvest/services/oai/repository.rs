@@ -9,7 +9,7 @@ use crate::{
     net::{AttemptError, HttpClient, HttpRequest, Monitor, base_url, with_query},
 };
 
-/// ListSets is read only this far, as it is only used in a message.
+/// ListSets is read only this far, as it is only used for messages and choices.
 const MAX_PAGES_OF_SETS: usize = 50;
 
 #[derive(Clone)]
@@ -138,6 +138,11 @@ impl Repository {
 
     /// `None` if the complete list can't be fetched.
     pub fn sets(&self, monitor: &mut dyn Monitor) -> Option<Vec<String>> {
+        Some(self.named_sets(monitor)?.into_iter().map(|(set, _)| set).collect())
+    }
+
+    /// The same, each with its name.
+    pub fn named_sets(&self, monitor: &mut dyn Monitor) -> Option<Vec<(String, String)>> {
         let repository = self.without_retries();
         let mut response = repository.request("ListSets", &[], monitor).ok()?;
         let mut sets = Vec::new();
@@ -145,7 +150,11 @@ impl Repository {
             if response.error().is_some_and(|(code, _)| code != "noSetHierarchy") {
                 break;
             }
-            sets.extend(response.values("setSpec"));
+            let (specs, mut names) = (response.values("setSpec"), response.values("setName"));
+            if names.len() != specs.len() {
+                names = vec![String::new(); specs.len()];
+            }
+            sets.extend(specs.into_iter().zip(names));
             let Some(token) = response.token() else { return Some(sets) };
             response = repository.resume_list("ListSets", &token, monitor).ok()?;
         }

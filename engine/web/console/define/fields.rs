@@ -2,18 +2,19 @@
 
 use std::sync::LazyLock;
 
-use maud::{Markup, html};
 use serde_json::Value as Json;
 
 use crate::{
     harvest,
     model::{
-        SiteFiles, names,
+        PASSWORD_KEYS, Secret, names,
         yaml::{Node, Value},
     },
     site::PipeSettings,
-    web::console::markup::{humanize, sentence, with_code},
+    web::console::markup::humanize,
 };
+
+pub const METHOD: &str = "harvest.method";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FormSection {
@@ -26,9 +27,10 @@ pub enum FormSection {
     MoreRuns,
 }
 
-enum InputKind {
+#[derive(PartialEq)]
+pub enum InputKind {
     Line,
-    /// Hidden while it is typed, unless it names a variable.
+    /// Stored apart from the pipe and never shown, unless it names a variable.
     Secret,
     /// One on each line.
     List,
@@ -39,16 +41,17 @@ enum InputKind {
     Nested,
 }
 
+#[derive(PartialEq)]
 pub struct Field {
     pub part: FormSection,
     pub block: Option<&'static str>,
     pub key: String,
-    hint: String,
+    pub hint: String,
     /// The label of the drop-down option that leaves the key out.
-    unset: String,
-    kind: InputKind,
+    pub unset: String,
+    pub kind: InputKind,
     /// The harvest methods that use it. Empty means all.
-    methods: Vec<String>,
+    pub methods: Vec<String>,
 }
 
 const PIPE_KEYS: [(FormSection, &[&str]); 5] = [
@@ -120,6 +123,15 @@ fn unquoted(text: &str) -> &str {
     text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text)
 }
 
+/// What to write for a typed password. Only a whole `${NAME}` is taken for a variable.
+pub fn written_password(typed: &str) -> String {
+    let name = typed.trim().strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
+    match name.is_some_and(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')) {
+        true => typed.trim().to_owned(),
+        false => Secret::escaped(typed),
+    }
+}
+
 impl Field {
     fn new(part: FormSection, block: Option<&'static str>, key: &str, schema: &Json) -> Self {
         let is = |kind: &str| schema["type"] == kind || schema["type"][0] == kind;
@@ -127,22 +139,24 @@ impl Field {
             ("normalization", _) => InputKind::Set("normalization-rules"),
             ("enrichment", _) => InputKind::Set("enrichment"),
             ("holdings", _) => InputKind::Set(crate::holdings::FOLDER),
-            ("password" | "passphrase" | "access_key" | "token" | "client_secret", _) => {
-                InputKind::Secret
-            }
+            (key, _) if PASSWORD_KEYS.contains(&key) => InputKind::Secret,
             (_, choices) if !choices.is_empty() => InputKind::Choice(choices),
             _ if is("boolean") => InputKind::Choice(vec!["true".into(), "false".into()]),
             _ if is("array") => InputKind::List,
             _ if is("object") => InputKind::Nested,
             _ => InputKind::Line,
         };
-        // Two settings need more said of them than an editor's tooltip does.
+        // These need more said of them than an editor's tooltip does.
         let hint = match key {
             "method" => "`copy` reads a folder of this machine, and `oai` is OAI-PMH.".to_owned(),
             "schedule" => {
                 "Cron, as in `30 4 * * *` for 4:30 each night, or an interval, as in `every 2h`."
                     .to_owned()
             }
+            "password" => "It is stored apart from the pipe's file, and never shown. Or write \
+                           `${NAME}` to take it from the environment. For S3 and Sierra it is the \
+                           key's secret."
+                .to_owned(),
             _ => schema["description"].as_str().unwrap_or_default().replace('"', "`"),
         };
         let unset = match &schema["default"] {
@@ -152,6 +166,10 @@ impl Field {
             _ => "Default".to_owned(),
         };
         Self { part, block, key: key.to_owned(), hint, unset, kind, methods: Vec::new() }
+    }
+
+    pub fn named(name: &str) -> Option<&'static Self> {
+        FIELDS.iter().find(|field| field.name() == name)
     }
 
     pub fn label(&self) -> String {
@@ -210,46 +228,6 @@ impl Field {
             (InputKind::List, [only]) => (*only).into(),
             _ if self.key == "schedule" => unquoted(typed).into(),
             _ => typed.trim().into(),
-        }
-    }
-
-    pub fn render(
-        &self,
-        value: Option<&str>,
-        problem: Option<&str>,
-        method: &str,
-        files: &dyn SiteFiles,
-    ) -> Markup {
-        let name = self.name();
-        let (hint, invalid) = (format!("{name}-hint"), problem.map(|_| "true"));
-        let select = |choices: &[String], value: &str| {
-            html! {
-                select id=(name) name=(name) aria-describedby=(hint) aria-invalid=[invalid] {
-                    option value="" { (self.unset) }
-                    @for choice in choices { option selected[choice == value] { (choice) } }
-                    @if !value.is_empty() && !choices.iter().any(|choice| choice == value) { option selected { (value) } }
-                }
-            }
-        };
-        html! {
-            @if value.is_some() || !matches!(self.kind, InputKind::Nested) {
-                .field data-methods=[(!self.methods.is_empty()).then(|| self.methods.join(" "))] hidden[!self.applies_to(method)] {
-                    label for=(name) { (self.label()) }
-                    @match (&self.kind, value) {
-                        (_, None) => input id=(name) value="Edit this one as text" aria-describedby=(hint) disabled;,
-                        (InputKind::Choice(choices), Some(value)) => (select(choices, value)),
-                        (InputKind::Set(folder), Some(value)) => (select(&files.yaml_names(folder), value)),
-                        (InputKind::List, Some(value)) => textarea id=(name) name=(name) rows=(value.lines().count().max(1)) aria-describedby=(hint) aria-invalid=[invalid] { (value) },
-                        (InputKind::Secret, Some(value)) if !value.starts_with("${") => input id=(name) name=(name) value=(value) type="password" autocomplete="new-password" aria-describedby=(hint) aria-invalid=[invalid];,
-                        (_, Some(value)) => input id=(name) name=(name) value=(value) autocomplete="off" aria-describedby=(hint) aria-invalid=[invalid];,
-                    }
-                    p.hint id=(hint) {
-                        @if let Some(problem) = problem { span.cause { (sentence(problem)) } }
-                        (with_code(&self.hint))
-                        @if matches!(self.kind, InputKind::List) { " Put each on its own line." }
-                    }
-                }
-            }
         }
     }
 }

@@ -3,7 +3,13 @@
 use anyhow::Result;
 use maud::html;
 
-use super::{FormFeedback, buttons, saved_text, test_or_save, text_if_unchanged, version};
+use super::{
+    feedback::FormFeedback,
+    problems::Editor,
+    saved_text,
+    submission::{Outcome, Submission, one_save_at_a_time},
+    version,
+};
 use crate::{
     model::PipeName,
     web::console::{
@@ -22,20 +28,26 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
         .pipe(&name)
         .err()
         .map(|mistakes| FormFeedback::error(&mistakes.into()).message);
-    let outcome = FormFeedback { message: message.unwrap_or_default(), ..FormFeedback::none() };
-    Ok(page(context, &name, &version(&text), &text.text(), outcome))
+    let outcome = FormFeedback { message: message.unwrap_or_default(), ..FormFeedback::default() };
+    Ok(page(context, &name, &version(&text), &text.without_passwords().text(), outcome))
 }
 
 pub fn submit(context: &mut RequestContext) -> Result<Reply> {
-    let (name, typed) = (context.pipe()?, context.raw_field("yaml").unwrap_or_default());
-    let done = text_if_unchanged(context, &name)
-        .and_then(|text| test_or_save(context, &name, &text.replaced(typed)?));
-    let outcome = match done {
-        Ok(Ok(reply)) => return Ok(reply),
-        Ok(Err(outcome)) => outcome,
-        Err(error) => FormFeedback::error(&error),
-    };
-    Ok(page(context, &name, context.field("version"), typed, outcome))
+    one_save_at_a_time(context, |context| {
+        let (name, typed) = (context.pipe()?, context.raw_field("yaml").unwrap_or_default());
+        let submission = saved_text(context, &name).and_then(|saved| {
+            let text = saved.clone().replaced(typed)?;
+            Submission::of_change(context, Editor::Text, &name, text, saved)
+        });
+        let (text, outcome) = match submission {
+            Ok(submission) => (submission.text.text(), submission.carry_out(context)),
+            Err(error) => (typed.to_owned(), Outcome::NotSaved(FormFeedback::error(&error))),
+        };
+        Ok(match outcome {
+            Outcome::Saved(reply) => reply,
+            Outcome::NotSaved(it) => page(context, &name, context.field("version"), &text, it),
+        })
+    })
 }
 
 fn page(
@@ -48,7 +60,7 @@ fn page(
     let title = format!("Edit {name} as text");
     let main = html! {
         .narrow {
-            (heading(&[("/", "Pipes"), (&format!("/pipes/{name}"), name)], &title, "The file is checked before it is saved.", html! {}))
+            (heading(&[("/", "Pipes"), (&format!("/pipes/{name}"), name)], &title, "The file is checked before it is saved. A password is stored apart from it.", html! {}))
             (outcome.message)
             form method="post" {
                 (context.user.token())
@@ -60,7 +72,7 @@ fn page(
                         textarea #yaml .code name="yaml" rows=(text.lines().count().clamp(12, 36) + 4) spellcheck="false" wrap="off" { "\n" (text) }
                     }
                 }
-                (buttons())
+                (outcome.buttons())
             }
         }
     };

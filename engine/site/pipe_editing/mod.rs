@@ -1,17 +1,17 @@
 //! Changes single settings of a pipe's file, and leaves the rest, comments included, as written.
 
-use std::{fs, ops::Range};
+mod flow;
+mod list;
+#[cfg(test)]
+mod tests;
 
-use anyhow::{Context, Result};
+use std::ops::Range;
+
 use serde_json::Value as Json;
 
-use super::Site;
-use crate::{
-    disk,
-    model::{
-        Mistake, PipeName, Place, SiteFile, names,
-        yaml::{Node, Value},
-    },
+use crate::model::{
+    Mistake, PipeName, Place, SiteFile, names,
+    yaml::{Node, Value},
 };
 
 /// Each edit reads the whole text again, so the size is bounded.
@@ -19,6 +19,7 @@ const MAX_BYTES: usize = 64 * 1024;
 const MAX_HASH_SIGNS_IN_A_VALUE: usize = 8;
 
 /// A pipe's YAML, which needn't have been saved yet.
+#[derive(Clone)]
 pub struct PipeText {
     /// From the site, as in `pipes/north.yaml`.
     path: String,
@@ -59,6 +60,12 @@ impl PipeText {
     /// Gives a key, at the top or in a block such as `harvest`, a new value. `null` removes it.
     pub fn set(&mut self, block: Option<&str>, key: &str, value: &Json) -> Result<(), Mistake> {
         let before = self.file().yaml()?;
+        let old = block.map_or(Some(&before), |block| before.get(block)).and_then(|it| it.get(key));
+        // A list stays one, even if a single item is left.
+        let value = &match (value, old.map(|old| &old.value)) {
+            (Json::String(_), Some(Value::List(_))) => Json::Array(vec![value.clone()]),
+            _ => value.clone(),
+        };
         let mut expected = before.to_json();
         match block {
             Some(block) => {
@@ -97,14 +104,11 @@ impl PipeText {
         };
         let mut inner = root.get(block).map_or(Json::Null, Node::to_json);
         put(&mut inner, key, value.clone());
-        let has_own_lines = |(span, node): &(Range<usize>, &Node)| {
-            matches!(node.value, Value::Map(_))
-                && lines
-                    .get(span.start)
-                    .is_some_and(|line| !line.split(" #").take(1).any(|line| line.contains('{')))
-        };
-        match entry(&lines, root, whole.clone(), block).filter(has_own_lines) {
-            Some((span, node)) if !inner.is_null() => put_lines(&mut lines, node, span, key, value),
+        match root.get(block).filter(|node| node.entries().is_ok_and(|it| !it.is_empty())) {
+            Some(node) if !inner.is_null() => {
+                let span = entry(&lines, root, whole.clone(), block).map_or(whole, |it| it.0);
+                put_lines(&mut lines, node, span, key, value)
+            }
             _ => put_lines(&mut lines, root, whole, block, &inner),
         }?;
         Some(lines)
@@ -128,9 +132,12 @@ fn put(map: &mut Json, key: &str, value: Json) {
     *map = if entries.is_empty() { Json::Null } else { entries.into() };
 }
 
-/// Where the lines end, less the comments and blank lines that lead up to whatever follows.
+/// Where the lines end, less the comments, blank lines and `---` that lead up to whatever follows.
 fn filled_end(lines: &[String], within: Range<usize>) -> Option<usize> {
-    let is_filled = |line: &String| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+    let is_filled = |line: &String| {
+        let uncommented = line.split('#').next().unwrap_or_default().trim_end();
+        !matches!(uncommented, "" | "---" | "...")
+    };
     Some(within.start + lines.get(within)?.iter().rposition(is_filled)? + 1)
 }
 
@@ -155,6 +162,10 @@ fn put_lines(
     key: &str,
     value: &Json,
 ) -> Option<()> {
+    if flow::is_in_braces(lines, map) {
+        *lines = flow::put(lines, map, key, value)?;
+        return Some(());
+    }
     let entries = map.entries().ok()?;
     let indent = " ".repeat(entries.first().map_or(0, |(name, _)| name.place.column - 1));
     let own = entries.iter().find(|(name, _)| names::same(name, key));
@@ -162,6 +173,12 @@ fn put_lines(
         Some(_) => entry(lines, map, within, key)?.0,
         None => filled_end(lines, within.clone()).map_or(within.end..within.end, |end| end..end),
     };
+    if let (Some((_, old)), Json::Array(values)) = (own, value)
+        && let Some(new) = list::rewritten(lines, span.clone(), old, values)
+    {
+        lines.splice(span, new);
+        return Some(());
+    }
     let key = own.map_or(key, |(name, _)| &name.value);
     let mut new = match value {
         Json::Null => Vec::new(),
@@ -220,105 +237,4 @@ fn scalar(text: &str) -> String {
 
 fn quoted(text: &str) -> String {
     Json::from(text).to_string()
-}
-
-impl Site {
-    /// Replaces the file in one step, so that the scheduler never reads half of it.
-    pub fn save_pipe(&self, pipe: &PipeText) -> Result<()> {
-        let path = self.root.join(&pipe.path);
-        fs::create_dir_all(path.parent().unwrap_or(&self.root))
-            .and_then(|()| disk::write_bytes(&path, pipe.text()))
-            .with_context(|| format!("{} can't be written", pipe.path))
-    }
-
-    pub fn remove_pipe(&self, pipe: &PipeText) -> Result<()> {
-        fs::remove_file(self.root.join(&pipe.path))
-            .with_context(|| format!("{} can't be removed", pipe.path))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    fn text(yaml: &str) -> PipeText {
-        PipeText::of(&SiteFile { name: "p.yaml".into(), bytes: yaml.into() }).unwrap()
-    }
-
-    #[track_caller]
-    fn check(before: &str, path: &str, value: Json, after: &str) {
-        let (block, key) =
-            path.split_once('.').map_or((None, path), |(block, key)| (Some(block), key));
-        let mut pipe = text(before);
-        pipe.set(block, key, &value).unwrap();
-        assert_eq!(pipe.text(), after);
-    }
-
-    #[test]
-    fn only_the_setting_changes() {
-        check(
-            "# Top\nOwner: a   # who\n\n# Next\nb: c",
-            "owner",
-            json!("x: y"),
-            "# Top\nOwner: \"x: y\"   # who\n\n# Next\nb: c\n",
-        );
-        check("\u{feff}a: 'x # y' # z\r\n", "a", json!("${PIN}"), "a: ${PIN} # z\r\n");
-        check("a: b\rc: d\r", "c", json!("e"), "a: b\nc: e\n");
-        check("a: b # why\nc: d\n", "a", Json::Null, "# why\nc: d\n");
-        check(
-            "a:\n  - x # first\n  # between\n  - y\nc: d\n",
-            "a",
-            json!(["*.gz"]),
-            "# first\n# between\na: [\"*.gz\"]\nc: d\n",
-        );
-        check("a: >\n  one # two\n  three\n", "a", json!("four"), "a: four\n");
-        check("# Only this\n", "h.method", json!("oai"), "# Only this\nh:\n  method: oai\n");
-        check(
-            "h:\n    a: b\n# Rules\nn: m\n",
-            "h.c",
-            json!("d"),
-            "h:\n    a: b\n    c: d\n# Rules\nn: m\n",
-        );
-        check(
-            "h: {a: b, c: [d]} # from\nn: m\n",
-            "h.a",
-            json!("e"),
-            "h: # from\n  a: e\n  c: [\"d\"]\nn: m\n",
-        );
-        check("h:\n  a: b\nn: m\n", "h.a", Json::Null, "n: m\n");
-    }
-
-    #[test]
-    fn an_edit_that_would_change_more_is_refused() {
-        for yaml in ["{a: b, c: d}", "a: &same b\nc: *same\n"] {
-            let mut pipe = text(yaml);
-            let mistake = pipe.set(None, "a", &json!("x")).unwrap_err();
-            assert!(mistake.cause.contains("laid out like this"), "{mistake}");
-            assert_eq!(pipe.text().trim_end(), yaml.trim_end());
-        }
-    }
-
-    #[test]
-    fn any_text_is_read_back_as_typed_and_no_comment_is_lost() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let characters: Vec<char> = "ab #:-'\"\\{}[],*&!|>%@~\n\té".chars().collect();
-        let mut pipe =
-            text("# one\na: x # two\nh: # three\n  # four\n  b: y # five\nc: z\n# six\n");
-        for _ in 0..300 {
-            let (block, key) =
-                [(None, "a"), (None, "c"), (Some("h"), "b"), (Some("h"), "d")][random.usize(..4)];
-            let typed: String = (0..random.usize(..6))
-                .map(|_| characters[random.usize(..characters.len())])
-                .collect();
-            let value = if typed.is_empty() { Json::Null } else { typed.into() };
-            pipe.set(block, key, &value).unwrap();
-            let read = pipe.file().yaml().unwrap().to_json();
-            assert_eq!(block.map_or(&read, |block| &read[block])[key], value);
-        }
-        for comment in ["one", "two", "three", "four", "five", "six"] {
-            assert!(pipe.text().contains(&format!("# {comment}")), "{}", pipe.text());
-        }
-    }
 }
