@@ -5,6 +5,7 @@
 
 mod authority;
 mod catalog;
+mod checks;
 mod cli;
 mod disk;
 mod enrich;

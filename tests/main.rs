@@ -5,6 +5,7 @@ mod console;
 mod formats;
 mod harvest;
 mod holdings;
+mod inspect;
 mod matching;
 mod partners;
 mod publish;

@@ -1,4 +1,4 @@
-//! Looks through the stored source records, by any path and condition.
+//! Looks through source records, stored or in files, by any path and condition.
 
 use std::ops::ControlFlow;
 
@@ -7,12 +7,13 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::status::stored_sources;
+use super::{inspect::Input, query_file::FileQuery, status::stored_sources};
 use crate::{
     formats,
-    model::{Mistake, Mistakes, Place, RecordId, SourceCode, Warnings, yaml::Node},
+    model::{Mistake, Mistakes, Place, SourceCode, Warnings, yaml::Node},
     publish::source_record,
-    rules::{Condition, PipeInfo, Rule, RuleInput},
+    record::Pnx,
+    rules::{Condition, PipeInfo, Reads, Rule, RuleInput},
     site::Site,
     store::Store,
 };
@@ -31,7 +32,8 @@ pub struct Query {
 }
 
 pub struct MatchingRecord {
-    pub id: RecordId,
+    /// In a file, a record with no id is known by its place.
+    pub id: String,
     /// The values at each path.
     pub values: Vec<Vec<String>>,
 }
@@ -46,8 +48,28 @@ pub struct ValueCount {
 struct SourceQuery {
     source: SourceCode,
     facts: PipeInfo,
-    rules: Vec<Rule>,
+    rules: CompiledRules,
+}
+
+/// A query's paths and conditions, for one kind of record.
+pub(super) struct CompiledRules {
+    paths: Vec<Rule>,
     conditions: Vec<Condition>,
+}
+
+enum Records<'a> {
+    Stored(Vec<SourceQuery>, Box<Store>),
+    Files(Box<FileQuery<'a>>),
+}
+
+impl CompiledRules {
+    /// The values at each path, if the record meets the conditions.
+    pub fn values(&self, subject: RuleInput, pnx: &Pnx) -> Option<Vec<Vec<String>>> {
+        let values =
+            |rule: &Rule| rule.values_with(subject, Some(pnx), "", &mut Warnings::default());
+        let is_match = self.conditions.iter().all(|condition| condition.holds(subject, Some(pnx)));
+        is_match.then(|| self.paths.iter().map(values).collect())
+    }
 }
 
 /// A query that is ready to run.
@@ -55,8 +77,7 @@ pub struct CompiledQuery<'a> {
     pub query: &'a Query,
     /// The sources that the query doesn't fit, each with the reason.
     pub left_out: Vec<(SourceCode, Mistakes)>,
-    sources: Vec<SourceQuery>,
-    store: Store,
+    records: Records<'a>,
 }
 
 impl CompiledQuery<'_> {
@@ -65,11 +86,13 @@ impl CompiledQuery<'_> {
         &mut self,
         mut take: impl FnMut(MatchingRecord) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
-        for compiled in &self.sources {
+        let (sources, store) = match &mut self.records {
+            Records::Stored(sources, store) => (sources, store),
+            Records::Files(files) => return files.each_match(take),
+        };
+        for compiled in sources {
             let mut after = String::new();
-            while let Some(matches) =
-                compiled.next_page(&mut after, self.query.edited, &mut self.store)?
-            {
+            while let Some(matches) = compiled.next_page(&mut after, self.query.edited, store)? {
                 for found in matches {
                     if take(found)?.is_break() {
                         return Ok(());
@@ -78,6 +101,11 @@ impl CompiledQuery<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The records of the files that could not be read.
+    pub fn unreadable(&self) -> u64 {
+        if let Records::Files(files) = &self.records { files.unreadable } else { 0 }
     }
 
     /// For each path, its values with the number of records that have each, commonest first.
@@ -106,6 +134,15 @@ impl CompiledQuery<'_> {
 }
 
 impl Query {
+    pub fn compile_for_files<'a>(
+        &'a self,
+        site: &'a Site,
+        input: Input,
+    ) -> Result<CompiledQuery<'a>> {
+        let records = Records::Files(Box::new(FileQuery::new(self, site, input)?));
+        Ok(CompiledQuery { query: self, left_out: Vec::new(), records })
+    }
+
     pub fn compile(&self, site: &Site) -> Result<CompiledQuery<'_>> {
         let mut store = site.store()?;
         let mut sources = stored_sources(&mut store)?;
@@ -127,18 +164,18 @@ impl Query {
         sources.retain(|source| {
             self.sources.is_empty() || self.sources.iter().any(|name| **source == **name)
         });
-        let mut search =
-            CompiledQuery { query: self, left_out: Vec::new(), sources: Vec::new(), store };
+        let (mut fitting, mut left_out) = (Vec::new(), Vec::new());
         for source in sources {
             match self.compile_for(source.clone(), site) {
-                Ok(compiled) => search.sources.push(compiled),
-                Err(mistakes) => search.left_out.push((source, mistakes)),
+                Ok(compiled) => fitting.push(compiled),
+                Err(mistakes) => left_out.push((source, mistakes)),
             }
         }
-        let must_all_fit = search.sources.is_empty() || !self.sources.is_empty();
-        match search.left_out.first() {
+        let must_all_fit = fitting.is_empty() || !self.sources.is_empty();
+        let records = Records::Stored(fitting, Box::new(store));
+        match left_out.first() {
             Some((_, mistakes)) if must_all_fit => Err(mistakes.clone().into()),
-            _ => Ok(search),
+            _ => Ok(CompiledQuery { query: self, left_out, records }),
         }
     }
 
@@ -154,8 +191,13 @@ impl Query {
             .into());
         };
         let pipe = site.pipe(&name)?;
-        let (mapping, files) = (pipe.mapping()?, site.files());
-        let reads = mapping.rules.reads();
+        let mapping = pipe.mapping()?;
+        let rules = self.rules(mapping.rules.reads(), site)?;
+        Ok(SourceQuery { source, facts: mapping.facts.clone(), rules })
+    }
+
+    pub(super) fn rules(&self, reads: Reads, site: &Site) -> Result<CompiledRules, Mistakes> {
+        let files = site.files();
         let rule = |text: &String| match text.trim_start().starts_with(['{', '[']) {
             true => Rule::after_mapping(&Node::parse("the rule", text.as_bytes())?, reads, &files),
             false => {
@@ -165,10 +207,8 @@ impl Query {
         let condition = |text: &String| {
             Condition::after_mapping(&Node::parse("--when", text.as_bytes())?, reads, &files)
         };
-        Ok(SourceQuery {
-            source,
-            facts: mapping.facts.clone(),
-            rules: self.paths.iter().map(rule).collect::<Result<_, _>>()?,
+        Ok(CompiledRules {
+            paths: self.paths.iter().map(rule).collect::<Result<_, _>>()?,
             conditions: self.conditions.iter().map(condition).collect::<Result<_, _>>()?,
         })
     }
@@ -206,15 +246,8 @@ impl SourceQuery {
                 pipe: &self.facts,
                 source_id: id.source_id(),
             };
-            if !self.conditions.iter().all(|condition| condition.holds(subject, Some(&pnx))) {
-                return Ok(None);
-            }
-            let values = self
-                .rules
-                .iter()
-                .map(|rule| rule.values_with(subject, Some(&pnx), "", &mut Warnings::default()))
-                .collect();
-            Ok(Some(MatchingRecord { id, values }))
+            let values = self.rules.values(subject, &pnx);
+            Ok(values.map(|values| MatchingRecord { id: id.to_string(), values }))
         });
         matches.filter_map(Result::transpose).collect::<Result<_>>().map(Some)
     }

@@ -10,6 +10,7 @@ use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::Recursiv
 use serde_json::{Value, json};
 
 use crate::{
+    checks::CheckSettings,
     disk,
     enrich::EnrichmentSettings,
     holdings::HoldingsSettings,
@@ -27,6 +28,7 @@ pub fn write(site: &Path) -> Result<Vec<PathBuf>> {
         ("rules", schema::<SetSettings>()),
         ("enrichment", schema::<EnrichmentSettings>()),
         ("holdings", schema::<HoldingsSettings>()),
+        ("checks", schema::<CheckSettings>()),
         ("output-mapping", schema::<OutputMappingSettings>()),
         ("crosswalk", schema::<CrosswalkSettings>()),
         ("matching", schema::<ProfileFile>()),

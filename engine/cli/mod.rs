@@ -13,6 +13,7 @@ mod field_changes;
 mod headings;
 mod history;
 mod init;
+mod inspect;
 mod log;
 mod move_catalog;
 mod output;
@@ -112,11 +113,13 @@ enum Command {
     Failed(failed::Args),
     /// Retry a pipe's failed records with the current rules
     Retry(retry::Args),
+    /// Show what a file, a delivery or a source holds, and what is wrong with it
+    Inspect(inspect::Args),
     /// Show the PNX that the current rules would produce, without storing it
     Preview(preview::Args),
     /// Run the rule sets' own tests
     Test(test::Args),
-    /// Find stored source records by any field, or count a field's values
+    /// Find source records, stored or in a file, by any field, or count a field's values
     Query(query::Args),
     /// Write JSON Schemas of the YAML files into the site, for editors
     Schema,
@@ -181,6 +184,10 @@ impl Context {
         Ok(Site::open(&self.site)?.acting_as(actor))
     }
 
+    fn site_if_any(&self) -> Result<Site, Mistake> {
+        Site::open_if_any(&self.site)
+    }
+
     fn log_for(&self, command: &Command) -> Log {
         match command {
             _ if self.verbose => Log::Lines { level: Level::DEBUG, is_json: self.json },
@@ -208,6 +215,7 @@ impl Command {
             Self::Recover(args) => recover::recover(args, context),
             Self::Failed(args) => failed::failed(args, context),
             Self::Retry(args) => retry::retry(args, context),
+            Self::Inspect(args) => inspect::inspect(args, context),
             Self::Preview(args) => preview::preview(args, context),
             Self::Test(args) => test::test(args, context),
             Self::Query(args) => query::query(args, context),

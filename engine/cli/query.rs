@@ -1,18 +1,25 @@
-use std::ops::ControlFlow;
+use std::{
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::{
     Context, Exit,
+    inspect::ReadArgs,
     output::{self, counted, number, print_line},
 };
-use crate::catalog::query::{CompiledQuery, Query};
+use crate::{
+    catalog::query::{CompiledQuery, Query},
+    model::Mistake,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Paths such as '072$2' or display.type, or rules in YAML. Quote them, or the shell expands
-    /// the $
+    /// the $. A file's name before them is taken as --file
     #[arg(value_name = "PATH")]
     paths: Vec<String>,
     /// Only records that meet this condition, as in '{LDR/06: e}'. May be repeated
@@ -21,6 +28,9 @@ pub struct Args {
     /// Only this source. May be repeated
     #[arg(long)]
     source: Vec<String>,
+    /// Read this file, not the stored records. It needs no site or pipe. May be repeated
+    #[arg(long)]
+    file: Vec<PathBuf>,
     /// Give each value with the number of records that have it; with no path, count the records
     #[arg(long)]
     count: bool,
@@ -30,10 +40,26 @@ pub struct Args {
     /// Stop after this many records or values
     #[arg(long, value_name = "N")]
     limit: Option<std::num::NonZeroUsize>,
+    #[command(flatten)]
+    read: ReadArgs,
 }
 
-pub fn query(args: Args, context: &Context) -> Result<Exit> {
-    let site = context.site()?;
+pub fn query(mut args: Args, context: &Context) -> Result<Exit> {
+    // A column may have a file's name, but hardly with an ending or a folder.
+    let is_file = |text: &&String| text.contains(['.', '/']) && Path::new(text).is_file();
+    let named = args.paths.iter().take_while(is_file).count();
+    args.file.extend(args.paths.drain(..named).map(PathBuf::from));
+    let (site, input) = if args.file.is_empty() {
+        let fix = "name a file, or choose stored records with --source";
+        ensure!(
+            !args.read.is_given(),
+            Mistake::new("these options are for reading a file").fix(fix)
+        );
+        (context.site()?, None)
+    } else {
+        ensure!(args.source.is_empty(), Mistake::new("name a file or --source, not both"));
+        args.read.open(&args.file, context).map(|(site, input)| (site, Some(input)))?
+    };
     let limit = args.limit.map_or(usize::MAX, usize::from);
     let mut query = Query {
         sources: args.source,
@@ -43,19 +69,28 @@ pub fn query(args: Args, context: &Context) -> Result<Exit> {
     };
     let has_no_path = query.paths.is_empty();
     query.paths.extend((has_no_path && !args.count).then(|| "display.title".into()));
-    let search = query.compile(&site)?;
+    let mut search = match input {
+        Some(input) => query.compile_for_files(&site, input),
+        None => query.compile(&site),
+    }?;
     for (source, mistakes) in &search.left_out {
         output::note(format!("The source {source} is left out: {mistakes}"));
     }
     match (args.count, has_no_path) {
-        (true, true) => count_records(search, context.json)?,
-        (true, false) => count_values(search, limit, context.json)?,
-        (false, _) => list(search, limit, has_no_path, context.json)?,
+        (true, true) => count_records(&mut search, context.json)?,
+        (true, false) => count_values(&mut search, limit, context.json)?,
+        (false, _) => list(&mut search, limit, has_no_path, context.json)?,
+    }
+    if let count @ 1.. = search.unreadable() {
+        output::note(format!(
+            "{} can't be read; `bibpipe inspect` tells why",
+            counted(count, "record")
+        ));
     }
     Ok(Exit::Done)
 }
 
-fn count_records(mut search: CompiledQuery, as_json: bool) -> Result<()> {
+fn count_records(search: &mut CompiledQuery, as_json: bool) -> Result<()> {
     let mut records = 0;
     search.each_match(|_| {
         records += 1;
@@ -68,7 +103,7 @@ fn count_records(mut search: CompiledQuery, as_json: bool) -> Result<()> {
     }
 }
 
-fn count_values(mut search: CompiledQuery, limit: usize, as_json: bool) -> Result<()> {
+fn count_values(search: &mut CompiledQuery, limit: usize, as_json: bool) -> Result<()> {
     for (path, counts) in search.query.paths.iter().zip(search.value_counts()?) {
         let mut shown = counts.iter().take(limit);
         if as_json {
@@ -85,7 +120,7 @@ fn count_values(mut search: CompiledQuery, limit: usize, as_json: bool) -> Resul
 }
 
 /// One line for each record, with tabs between the paths.
-fn list(mut search: CompiledQuery, limit: usize, lists_empty: bool, as_json: bool) -> Result<()> {
+fn list(search: &mut CompiledQuery, limit: usize, lists_empty: bool, as_json: bool) -> Result<()> {
     let (query, mut listed) = (search.query, 0);
     search.each_match(|found| {
         if !lists_empty && query.conditions.is_empty() && found.values.iter().all(Vec::is_empty) {

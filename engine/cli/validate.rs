@@ -37,6 +37,9 @@ pub fn validate(args: Args, context: &Context) -> Result<Exit> {
     if let Err(mistakes) = Crosswalks::load(&site.files()) {
         exit = report_error(&mistakes.into());
     }
+    if let Err(mistakes) = site.check_table() {
+        exit = report_error(&mistakes.into());
+    }
     // Loading an output would report those errors again.
     let is_good = exit == Exit::Done;
     for output in site.settings.outputs.keys().filter(|_| is_good) {

@@ -24,6 +24,7 @@ mod packed;
 mod pica;
 mod registry;
 mod settings;
+mod survey;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -43,6 +44,7 @@ pub use mrk::write_mrk;
 pub use outcome::{DamagedFile, Position, ReadItem};
 pub use packed::{pack_marc, pack_patch, unpack_edited, unpack_marc};
 pub use settings::{FindingAidSettings, FormatChoice, ReadSettings};
+pub use survey::{Opening, encoding_of, parse_each};
 pub use table::{ListRow, join_rows, read_id_list};
 pub use write_back::write_records;
 pub use xml::{Markup, MarkupKind, write_marcxml};

@@ -188,7 +188,7 @@ fn standard_number(field: Field<'_>) -> Option<String> {
     let (scheme, number) = match field.indicators?[0] {
         b'0' => ("isrc".to_owned(), number()),
         // A UPC, an ISMN and an EAN are one series of thirteen digits.
-        b'1'..=b'3' => ("ean".to_owned(), ean(&number())?),
+        b'1'..=b'3' => ("ean".to_owned(), normal::ean(&number()).ok()?),
         b'7' => {
             let scheme = field.subfield('2')?.trim().trim_end_matches('.').to_lowercase();
             let text = text.to_lowercase();
@@ -199,16 +199,4 @@ fn standard_number(field: Field<'_>) -> Option<String> {
         _ => ("unspecified".to_owned(), letters_and_digits(text)),
     };
     has_number(&number).then(|| format!("{number} ({scheme})"))
-}
-
-fn ean(number: &str) -> Option<String> {
-    let number = number.trim_start_matches("ISMN");
-    let ean = match number.strip_prefix('M') {
-        Some(digits) => format!("9790{digits}"),
-        None if number.len() == 12 => format!("0{number}"),
-        None => number.to_owned(),
-    };
-    let digits = ean.chars().map(|c| c.to_digit(10)).collect::<Option<Vec<u32>>>()?;
-    let sum = || digits.iter().zip([1, 3].iter().cycle()).map(|(digit, weight)| digit * weight);
-    (digits.len() == 13 && sum().sum::<u32>() % 10 == 0).then_some(ean)
 }

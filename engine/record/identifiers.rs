@@ -65,6 +65,20 @@ pub fn oclc(text: &str) -> Identifier {
     Err("an OCLC number has only digits")
 }
 
+/// A UPC, an ISMN and an EAN are one series: `M230671187` gives `9790230671187`.
+pub fn ean(number: &str) -> Identifier {
+    let number = number.trim_start_matches("ISMN");
+    let ean = match number.strip_prefix('M') {
+        Some(digits) => format!("9790{digits}"),
+        None if number.len() == 12 => format!("0{number}"),
+        None => number.to_owned(),
+    };
+    if ean.len() != 13 || !ean.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err("a UPC has 12 digits, and an EAN or an ISMN 13");
+    }
+    if ean.ends_with(check_modulo_10(&ean[..12])) { Ok(ean) } else { Err(WRONG_CHECK_DIGIT) }
+}
+
 fn without_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     let (start, rest) = text.split_at_checked(prefix.len())?;
     start.eq_ignore_ascii_case(prefix).then_some(rest)

@@ -127,6 +127,10 @@ impl MarcRecord {
         self.entries.iter().map(|entry| self.view(entry))
     }
 
+    pub fn tags(&self) -> impl Iterator<Item = Tag> {
+        self.entries.iter().map(|entry| entry.tag)
+    }
+
     /// The field at a position among [`MarcRecord::fields`].
     pub fn field(&self, position: usize) -> Option<Field<'_>> {
         self.entries.get(position).map(|entry| self.view(entry))

@@ -25,6 +25,7 @@ mod shapes;
 mod sheet;
 mod steps;
 mod subject;
+mod subset;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -47,6 +48,7 @@ pub use settings::SetSettings;
 pub use sheet::Sheet;
 pub use steps::{browse_call_number, browse_heading, trim_punctuation};
 pub use subject::{PipeInfo, RuleInput};
+pub use subset::FieldSubset;
 pub use table::{Table, find_table};
 pub use text::write_part;
 

@@ -36,13 +36,15 @@ pub struct RuleSet {
     edits: Edits,
     element_names: Option<Table>,
     /// Sorted, with each field's rule at the same position in `blocks`.
-    names: Vec<String>,
-    blocks: Vec<Block>,
+    pub(super) names: Vec<String>,
+    pub(super) blocks: Vec<Block>,
     /// Positions of the fields, each after those that it reads.
-    order: Vec<usize>,
+    pub(super) order: Vec<usize>,
+    /// For each field, the fields that it reads.
+    pub(super) needs: Vec<Vec<usize>>,
     required: Vec<String>,
     expected: Vec<String>,
-    tags: TagSet,
+    pub(super) tags: TagSet,
     columns: Vec<String>,
     expected_columns: Vec<String>,
     tests: Vec<Located<Example>>,
@@ -131,6 +133,7 @@ impl RuleSet {
             names,
             blocks,
             order,
+            needs,
             required,
             expected,
             tags,
@@ -211,6 +214,11 @@ impl RuleSet {
         Condition::compile(node, Compiler::new(self.reads, ReadableFields::Finished(known), files))
     }
 
+    /// Whether [`RuleSet::edit`] may change a record.
+    pub fn has_edits(&self) -> bool {
+        !self.edits.is_empty() || self.element_names.is_some()
+    }
+
     /// Makes the set's MARC edits or renames its elements, and says whether the MARC changed.
     pub fn edit(
         &self,
@@ -280,7 +288,7 @@ impl RuleSet {
         }
     }
 
-    fn copy(&self, root: &Element, pnx: &mut Pnx) {
+    pub(super) fn copy(&self, root: &Element, pnx: &mut Pnx) {
         let mut copied = std::collections::BTreeMap::<String, Vec<String>>::new();
         for section in root.children().filter(|section| self.copy_sections.contains(&section.name))
         {

@@ -195,6 +195,16 @@ pub fn harvest_settings(run: &Run, pipe: &Pipe) -> Fingerprint {
     Fingerprint::of(serde_json::json!([written, lists, run.options.from]).to_string())
 }
 
+/// The files that a pipe has harvested and not loaded, each with the run that keeps it.
+pub fn waiting_files(pipe: &Pipe, store: &mut Store) -> Result<Vec<(RunId, Harvested)>> {
+    let mut waiting = Vec::new();
+    for delivery in store.deliveries::<Delivery>(pipe.source()?)? {
+        let files = delivery.files(store)?.into_iter().filter(|file| !delivery.skips(file));
+        waiting.extend(files.filter(|_| delivery.pipe == pipe.name).map(|it| (delivery.run, it)));
+    }
+    Ok(waiting)
+}
+
 /// What a source has harvested and not yet loaded.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
 pub struct Backlog {

@@ -47,6 +47,11 @@ pub(super) fn sync_up_to(path: &Path, top: &Path) -> Result<()> {
         .with_context(|| format!("{} can't be written", path.display()))
 }
 
+/// The files that a run harvested, once it has begun to load them or was given them.
+pub fn harvested_by(site: &Site, run: RunId) -> Vec<Harvested> {
+    FolderIndex::read(&site.run_folder(run)).map(|index| index.files).unwrap_or_default()
+}
+
 impl FolderIndex {
     pub fn read(run_folder: &Path) -> Option<Self> {
         serde_json::from_slice(&fs::read(run_folder.join(INDEX_FILE)).ok()?).ok()

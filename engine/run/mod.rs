@@ -30,7 +30,7 @@ pub mod undo;
 mod unfinished;
 
 pub use control::{current_status, suspend, terminate};
-pub use delivery::{Backlog, backlogs, files_folder};
+pub use delivery::{Backlog, backlogs, files_folder, waiting_files};
 pub use dry_run::{dry_run, preview_harvest};
 pub use lookups::SiteLookups;
 pub use monitor::{Activity, Observer, Progress, RunMonitor, current_wait};

@@ -11,6 +11,7 @@ use std::{
 
 use super::Files;
 use crate::{
+    checks::CheckTable,
     enrich::EnrichmentSet,
     holdings::HoldingsSet,
     matching::Matching,
@@ -112,6 +113,7 @@ pub struct CompiledSets {
     rules: Memo<RuleSet>,
     enrichment: Memo<EnrichmentSet>,
     holdings: Memo<HoldingsSet>,
+    checks: Memo<CheckTable>,
 }
 
 /// By the set's name and the files' fingerprint before it: the set, and the fingerprint after it.
@@ -165,6 +167,14 @@ pub fn enrichment_set(name: &Located<String>, files: &Files) -> Compiled<Enrichm
 
 pub fn holdings_set(name: &Located<String>, files: &Files) -> Compiled<HoldingsSet> {
     shared(name, files, |sets| &sets.holdings, |name| HoldingsSet::load(name, files).map(Arc::new))
+}
+
+pub fn check_table(name: &Located<String>, files: &Files) -> Compiled<CheckTable> {
+    static CACHE: Cache<(), CheckTable> = Cache::new();
+    let compile = |name: &Located<String>| {
+        CACHE.get((name.value.as_str(), ()), files, |files| CheckTable::load(name, files))
+    };
+    shared(name, files, |sets| &sets.checks, compile)
 }
 
 pub fn matching(settings: Option<&Node>, files: &Files) -> Compiled<Matching> {

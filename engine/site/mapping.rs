@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::{Files, PipeSettings, compiled, finding_aids};
 use crate::intake::{Duplicates, Updates};
 use crate::{
-    enrich::EnrichmentSet,
+    checks::{DEFAULT_TABLE, PipeCheckSettings, PipeChecks},
+    enrich::{Draft, EnrichmentSet},
     formats::ReadSettings,
     holdings::HoldingsSet,
     model::{
@@ -34,6 +35,7 @@ pub struct Mapping {
     pub suppress_when: Option<Condition>,
     leader_deletes: bool,
     delete_when: Option<Condition>,
+    pub checks: Option<PipeChecks>,
     /// Gives the id from a row of a deletion list.
     pub listed_id: Rule,
     pub duplicates: Option<Duplicates>,
@@ -85,6 +87,13 @@ impl Mapping {
                 .is_some_and(|condition| condition.holds(subject, Some(pnx)))
     }
 
+    /// Gives the record the warnings, or the failure, that the pipe's `checks` ask for.
+    pub fn check(&self, draft: &mut Draft) {
+        if let Some(checks) = self.checks.as_ref().filter(|_| draft.failure.is_none()) {
+            draft.failure = checks.apply(&draft.record, &mut draft.warnings);
+        }
+    }
+
     pub(super) fn compile(
         pipe: &PipeName,
         source: &SourceCode,
@@ -126,6 +135,9 @@ impl Mapping {
         let updates =
             updates.and_then(|own| mistakes.keep(Updates::compile(own, &rules, &facts, files)));
 
+        let checks = settings.checks.as_ref();
+        let checks = checks.and_then(|own| mistakes.keep(compile_checks(own, &rules, files)));
+
         let mut columns = rules.columns();
         columns.extend(record_id.iter().flat_map(Rule::columns));
         let id_rule = record_id.as_ref().or(rules.record_id());
@@ -165,6 +177,9 @@ impl Mapping {
             // The first release's records don't remember what they looked up.
             fingerprint = fingerprint.and("with dependencies");
         }
+        if let Some(checks) = &settings.checks {
+            fingerprint = fingerprint.and(serde_json::json!(checks.choices()).to_string());
+        }
         if !authorities.is_empty() {
             fingerprint =
                 fingerprint.and(serde_json::json!([CONTROL.to_string(), authorities]).to_string());
@@ -193,6 +208,7 @@ impl Mapping {
             suppress_when: condition,
             leader_deletes: settings.deletions.by_leader,
             delete_when,
+            checks,
             listed_id,
             duplicates,
             updates,
@@ -201,6 +217,21 @@ impl Mapping {
             fingerprint,
         })
     }
+}
+
+fn compile_checks(
+    settings: &Located<PipeCheckSettings>,
+    rules: &RuleSet,
+    files: &Files,
+) -> Result<PipeChecks, Mistakes> {
+    let place = &settings.place;
+    if !rules.is_marc21() {
+        let fix = "for other records, list `required` and `expected` fields in the rule set";
+        return Err(place.mistake("`checks` needs MARC 21 records").fix(fix).into());
+    }
+    let default = Located { value: DEFAULT_TABLE.into(), place: place.clone() };
+    let table = compiled::check_table(settings.table.as_ref().unwrap_or(&default), files)?;
+    PipeChecks::compile(settings, table)
 }
 
 /// Refuses settings under which every row of a table would fail.

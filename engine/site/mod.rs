@@ -6,6 +6,7 @@ mod compiled;
 mod extends;
 mod files;
 mod finding_aids;
+mod inspecting;
 mod limits;
 mod mapping;
 mod notify;
@@ -82,7 +83,11 @@ impl Site {
             Some(file) => file.yaml()?.read()?,
             None => SiteSettings::default(),
         };
-        Ok(Self { root, settings, actor: None, snapshot: None, unsaved: None })
+        Ok(Self::at(root, settings))
+    }
+
+    fn at(root: PathBuf, settings: SiteSettings) -> Self {
+        Self { root, settings, actor: None, snapshot: None, unsaved: None }
     }
 
     /// The site as it would be once a pipe's text is saved.

@@ -8,6 +8,7 @@ use super::{
     limits::{HoldWhen, Percent},
 };
 use crate::{
+    checks::PipeCheckSettings,
     formats::{FormatChoice, TextEncoding},
     intake::{Duplicates, UpdateSettings},
     model::{LastStage, Located, PipeName, Priority, RunType, SourceCode, yaml::Node},
@@ -67,6 +68,7 @@ pub struct PipeSettings {
     pub suppress_when: Option<Node>,
     /// A condition on the source record: such a record deletes the one with its id.
     pub delete_when: Option<Node>,
+    pub checks: Option<Located<PipeCheckSettings>>,
     #[serde(default)]
     pub deletions: Deletions,
     pub duplicates: Option<Duplicates>,

@@ -7,6 +7,7 @@ mod connections;
 mod console;
 mod oai;
 mod server;
+mod upload;
 
 pub use app::App;
 use axum::{Router, middleware::from_fn_with_state};

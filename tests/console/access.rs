@@ -14,6 +14,7 @@ const ALLOWED: [(&str, &str); 3] = [
          get /runs/{run}/report.csv get /runs/{run}/files/{file} get /sources get /sources/{source}
          get /catalog get /record get /explain get /rules post /rules post /sign-out
          get /review get /review/decisions get /review/accuracy post /review/accuracy get /review/sample.csv
+         get /inspect post /inspect get /runs/{run}/inspect get /sources/{source}/inspect
          get /overlap get /overlap/list get /overlap/list.csv
          get /sources/{source}/headings get /sources/{source}/headings.csv",
     ),
@@ -22,6 +23,7 @@ const ALLOWED: [(&str, &str); 3] = [
         "post /pipes/{pipe}/run post /pipes/{pipe}/retry post /runs/{run}/suspend post /runs/{run}/resume
          post /runs/{run}/terminate post /sources/{source}/delete post /review/apply
          post /runs/{run}/dismiss post /pipes/{pipe}/failed/dismiss
+         post /inspect/submit
          get /runs/{run}/undo post /runs/{run}/undo",
     ),
     (

@@ -115,6 +115,16 @@ impl Client<'_> {
         )
     }
 
+    /// Posts a form that has one file.
+    pub fn upload(&self, path: &str, name: &str, content: &str) -> Answer {
+        let part = "--part\r\ncontent-disposition: form-data; name=";
+        let form = format!(
+            "{part}\"token\"\r\n\r\n{}\r\n{part}\"file\"; filename=\"{name}\"\r\n\r\n{content}\r\n--part--\r\n",
+            self.token
+        );
+        self.send("POST", path, form)
+    }
+
     /// Posts a form that starts a run, and gives the run's page once it says `ending`.
     #[track_caller]
     pub fn run(&self, path: &str, fields: &[(&str, &str)], ending: &str) -> Answer {
@@ -133,14 +143,13 @@ impl Client<'_> {
         for (name, value) in &self.headers {
             request = request.header(*name, value);
         }
+        let kind = match body.starts_with("--part") {
+            true => "multipart/form-data; boundary=part",
+            false => "application/x-www-form-urlencoded",
+        };
         let sent = match method {
             "GET" => agent().run(request.body(()).unwrap()),
-            _ => agent().run(
-                request
-                    .header("content-type", "application/x-www-form-urlencoded")
-                    .body(body)
-                    .unwrap(),
-            ),
+            _ => agent().run(request.header("content-type", kind).body(body).unwrap()),
         };
         let (head, mut body) = sent.unwrap().into_parts();
         Answer {

@@ -10,6 +10,7 @@ mod defining;
 mod details;
 mod headings;
 mod inert;
+mod inspect;
 pub mod large_catalog;
 mod model;
 mod owners;

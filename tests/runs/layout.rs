@@ -18,7 +18,7 @@ const ROWS: [&[&str]; 13] = [
     &["store", "harvest"],
     &["net"],
     &["disk"],
-    &["authority", "enrich", "holdings", "matching", "intake"],
+    &["authority", "checks", "enrich", "holdings", "matching", "intake"],
     &["rules", "formats"],
     &["record"],
     &["model"],

@@ -5,6 +5,7 @@ mod api;
 mod database;
 mod description;
 mod headings;
+mod inspect;
 mod notifications;
 mod queue;
 mod review;

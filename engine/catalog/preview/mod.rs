@@ -159,6 +159,7 @@ fn preview_samples(
         previews.push(preview);
     }
     let origins = Vec::from_iter(kept.iter().map(|(_, raw)| (raw, mapping)));
+    drafts.iter_mut().for_each(|draft| mapping.check(draft));
     holdings::gather(&mut drafts, &origins, lookups);
     let mut controls = authorities::control(&mut drafts, &origins, lookups);
     enrichment.iter().for_each(|set| set.before_mapping(&mut drafts, facts, lookups));

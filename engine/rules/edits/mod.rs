@@ -61,6 +61,10 @@ enum Action {
 }
 
 impl Edits {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Says whether the record changed.
     pub fn apply(
         &self,

@@ -4,6 +4,7 @@ mod access;
 mod accuracy;
 mod audit;
 mod headings;
+mod inspect;
 mod metrics;
 mod overlap;
 mod problem;
@@ -60,6 +61,9 @@ pub fn routes() -> Router<App> {
         .route("/api/sources/{source}/headings", get(headings::headings))
         .route("/api/sources/{source}/transfer", post(transfer::transfer))
         .route("/api/audit", get(audit::log))
+        .route("/api/inspect", post(inspect::file))
+        .route("/api/runs/{run}/inspect", get(inspect::run))
+        .route("/api/sources/{source}/inspect", get(inspect::source))
         .route("/api/overlap", get(overlap::overlap))
         .route("/api/review", get(review::queue))
         .route("/api/review/sample", get(accuracy::sample))

@@ -364,6 +364,42 @@ paths:
                     run: {type: [integer, "null"]}
                     text: {type: string}
         default: *problem
+  /api/inspect:
+    post:
+      operationId: inspectFile
+      summary: What the posted file holds, and what is wrong with it. Nothing is stored
+      parameters:
+        - {name: name, in: query, description: What messages call the file., schema: {type: string}}
+        - {name: pipe, in: query, description: Read it as this pipe does., schema: {type: string}}
+        - {name: normalization, in: query, description: "Without `pipe`, the rule set.", schema: {type: string}}
+        - {name: encoding, in: query, description: "Without `pipe`, a code page.", schema: {type: string}}
+        - {name: record_path, in: query, description: "Without `pipe`, the record element.", schema: {type: string}}
+        - &common_values {name: values, in: query, description: How many of each field's common values., schema: {type: integer, minimum: 0, default: 5}}
+        - *format
+      requestBody:
+        required: true
+        description: A file of records in any format, compressed or not.
+        content: {application/octet-stream: {schema: {type: string, format: binary}}}
+      responses: &inspection
+        "200":
+          description: The counts and the problems.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Inspection"}}
+            text/csv: {schema: {type: string}}
+        "422": {description: Not one record can be read., content: {application/json: {schema: {$ref: "#/components/schemas/Problem"}}}}
+        default: *problem
+  /api/runs/{run}/inspect:
+    get:
+      operationId: inspectRun
+      summary: The same of a run's files, whether they wait, were refused or are loaded
+      parameters: [{name: run, in: path, required: true, schema: {type: integer}}, *common_values, *format]
+      responses: *inspection
+  /api/sources/{source}/inspect:
+    get:
+      operationId: inspectSource
+      summary: The same of a source's stored records
+      parameters: [{name: source, in: path, required: true, schema: {type: string}}, *common_values, *format]
+      responses: *inspection
   /api/works/{id}:
     get:
       operationId: getWork
@@ -763,6 +799,54 @@ components:
               waiting_holdings: *count
               awaiting_dedup: *count
               awaiting_frbr: *count
+    Inspection:
+      type: object
+      required: [records, unreadable, deletions, with_problems, formats, encodings, types, languages, decades, ids, fields, problems, catalog]
+      properties:
+        records: *count
+        unreadable: *count
+        deletions: *count
+        with_problems: *count
+        formats: &value_counts {type: array, items: {type: object, required: [value, records], properties: {value: *text, records: *count}}}
+        encodings: *value_counts
+        normalization: {type: [string, "null"]}
+        record_path: {type: [string, "null"]}
+        types: *value_counts
+        languages: *value_counts
+        decades: *value_counts
+        ids:
+          type: array
+          description: The fields that could be the id, the best first.
+          items: {type: object, required: [path, missing, repeated, example], properties: {path: *text, missing: *count, repeated: *count, example: *text}}
+        fields:
+          type: object
+          description: By tag or path.
+          additionalProperties:
+            type: object
+            required: [records, occurrences, distinct, values]
+            properties:
+              name: *text
+              records: *count
+              occurrences: *count
+              distinct: {type: [integer, "null"], description: Null if there are too many values to keep. Their counts may then be too low.}
+              values: *value_counts
+        fields_left_out: {type: boolean}
+        problems:
+          type: array
+          items:
+            type: object
+            required: [kind, path, text, records, count, examples]
+            properties:
+              kind: *text
+              path: {type: [string, "null"]}
+              text: *text
+              records: *count
+              count: *count
+              examples: {type: array, items: {type: object, required: [id, value], properties: {id: *text, value: *text}}}
+        catalog:
+          type: [object, "null"]
+          description: Null if there is nothing to compare with, or the token is not for the whole site.
+          properties: {compared: *count, found: *count, sources: *value_counts, same_id: {type: [integer, "null"]}}
     FailedRecord:
       type: object
       required: [run, file, position, id, reason, refused]

@@ -13,6 +13,7 @@ use serde_json::json;
 use crate::{
     model::{Mistake, Mistakes},
     run::{Busy, submission::TooManyWaiting},
+    web::upload::UploadError,
 };
 
 pub type ApiResult<T> = Result<T, Problem>;
@@ -55,6 +56,15 @@ impl From<anyhow::Error> for Problem {
                     "internal error; see the service's log",
                 )
             }
+        }
+    }
+}
+
+impl From<UploadError> for Problem {
+    fn from(error: UploadError) -> Self {
+        match error {
+            UploadError::Refused(status, cause) => Self::new(status, cause),
+            UploadError::Storage(error) => error.into(),
         }
     }
 }

@@ -1,7 +1,6 @@
 //! Loads posted records through a pipe, and returns each record's outcome.
 
 use std::{
-    fs::{self, File},
     io::{Seek, Write},
     time::{Duration, Instant},
 };
@@ -14,7 +13,6 @@ use axum::{
     http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use futures_util::StreamExt;
 use serde::Deserialize;
 use tokio::task::block_in_place;
 
@@ -26,7 +24,7 @@ use crate::{
         submission::{self, Submission},
     },
     site::{Permission, Site},
-    web::connections::{self, BODY_TIMEOUT, READ_TIMEOUT},
+    web::upload,
 };
 
 const CANT_BE_KEPT: &str = "the submission can't be kept";
@@ -69,18 +67,15 @@ pub async fn submit(
             "`name` takes 1 to {MAX_NAME_LENGTH} printable characters"
         )));
     }
-    if headers
-        .get(header::CONTENT_TYPE)
-        .is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"))
-    {
-        let cause = "send the file itself as the body, not a form: curl --data-binary @FILE";
-        return Err(Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, cause));
-    }
-    let body = receive(body, &headers, &site).await?;
+    // A file with no name can't be left behind by a kill.
+    let create = || tempfile::tempfile_in(upload::scratch_folder(&site)?).context(CANT_BE_KEPT);
+    let mut file = block_in_place(create)?;
+    receive_file(body, &headers, &mut file, &site).await?;
+    file.rewind().context(CANT_BE_KEPT)?;
     let run = app.blocking(move |site, store| {
         let pipe = site.pipe(&pipe)?;
         ensure!(pipe.settings.enabled, Mistake::new(format!("pipe {} is disabled", pipe.name)));
-        let sent = Submission { name: &name, is_deletion_list: deletions, body: &body };
+        let sent = Submission { name: &name, is_deletion_list: deletions, body: &file };
         submission::submit(&caller.acting_on(site), &pipe, &sent, store)
     });
     let id = run.await?.id;
@@ -101,44 +96,25 @@ pub async fn submit(
         .into_response())
 }
 
-/// Streams the body to a file with no name, which a kill can't leave behind.
-async fn receive(body: Body, headers: &HeaderMap, site: &Site) -> ApiResult<File> {
-    let megabytes = site.settings.max_submission_mb;
-    let check_size = |bytes: u64| match bytes > u64::from(megabytes) << 20 {
-        true => Err(Problem::new(
-            StatusCode::PAYLOAD_TOO_LARGE,
-            format!(
-                "the body is over {megabytes} MB (`max_submission_mb`); send it in parts, or compress it with gzip"
-            ),
-        )),
-        false => Ok(()),
-    };
-    let stated = headers.get(header::CONTENT_LENGTH);
-    check_size(stated.and_then(|length| length.to_str().ok()?.parse().ok()).unwrap_or(0))?;
-    let folder = site.runs_folder();
-    let create = || fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder));
-    let mut file = block_in_place(create).context(CANT_BE_KEPT)?;
-    let (mut parts, mut size) = (body.into_data_stream(), 0);
-    while let Some(part) = parts.next().await {
-        let part = part.map_err(unreadable)?;
-        size += part.len() as u64;
-        check_size(size)?;
-        block_in_place(|| file.write_all(&part)).context(CANT_BE_KEPT)?;
+/// Streams a body that is one file.
+pub async fn receive_file(
+    body: Body,
+    headers: &HeaderMap,
+    file: &mut impl Write,
+    site: &Site,
+) -> ApiResult<()> {
+    if headers
+        .get(header::CONTENT_TYPE)
+        .is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"))
+    {
+        let cause = "send the file itself as the body, not a form: curl --data-binary @FILE";
+        return Err(Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, cause));
     }
-    if size == 0 {
-        return Err(Problem::bad_request("the body is empty; send the records in it"));
+    upload::check_size(upload::stated_size(headers), site)?;
+    match upload::receive(body.into_data_stream(), file, site).await? {
+        0 => Err(Problem::bad_request("the body is empty; send the records in it")),
+        _ => Ok(()),
     }
-    file.rewind().context(CANT_BE_KEPT)?;
-    Ok(file)
-}
-
-fn unreadable(error: axum::Error) -> Problem {
-    if !connections::is_timeout(error) {
-        return Problem::bad_request("the upload was cut off");
-    }
-    let (seconds, minutes) = (READ_TIMEOUT.as_secs(), BODY_TIMEOUT.as_secs() / 60);
-    let cause = format!("the upload stalled for {seconds} seconds, or took over {minutes} minutes");
-    Problem::new(StatusCode::REQUEST_TIMEOUT, cause)
 }
 
 /// Any service on the catalog may be the one that works on the run.

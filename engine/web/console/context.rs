@@ -7,6 +7,7 @@ use axum::http::{HeaderMap, Uri, header};
 use maud::{Markup, html};
 
 use super::{
+    form_data::SentFile,
     reply::not_found,
     sessions::{COOKIE, SignIns},
 };
@@ -36,6 +37,7 @@ pub struct Request {
     pub path_params: Vec<(String, String)>,
     /// A posted form's fields, else the query's.
     pub fields: Vec<(String, String)>,
+    pub file: Option<SentFile>,
 }
 
 pub struct RequestContext<'a> {

@@ -36,6 +36,7 @@ pub enum Section {
     Catalog,
     Review,
     Overlap,
+    Inspect,
     Rules,
     Audit,
 }
@@ -80,6 +81,7 @@ impl Section {
             Self::Catalog => ("/catalog", "Catalog"),
             Self::Review => ("/review", "Review"),
             Self::Overlap => ("/overlap", "Overlap"),
+            Self::Inspect => ("/inspect", "Inspect"),
             Self::Rules => ("/rules", "Try rules"),
             Self::Audit => ("/audit", "Audit log"),
         }

@@ -11,9 +11,11 @@ mod control;
 mod define;
 mod explain;
 mod failed;
+mod form_data;
 mod headings;
 mod history;
 mod holdings;
+mod inspect;
 mod layout;
 mod markup;
 mod overlap;
@@ -102,7 +104,7 @@ pub fn routes() -> Router<App> {
                 app,
                 sign_ins,
                 peer,
-                Request { uri, headers, path_params, fields: Vec::new() },
+                Request { uri, headers, path_params, fields: Vec::new(), file: None },
                 body,
             )
         };
@@ -139,7 +141,10 @@ async fn answer(
             }
             ensure!(user.is(role), forbidden(format!("only an {role} may do this")));
         }
-        request.fields = fields(route.method, &request.uri, body).await?;
+        match form_data::boundary(&request).filter(|_| route.takes_file) {
+            Some(mark) => form_data::read(&mut request, mark, body, &app.service.site()).await?,
+            None => request.fields = fields(route.method, &request.uri, body).await?,
+        }
         if route.method == HttpMethod::Post {
             let token = request.all("token").next().unwrap_or_default();
             let is = |known: &str| bool::from(token.as_bytes().ct_eq(known.as_bytes()));

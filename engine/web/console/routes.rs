@@ -3,8 +3,9 @@
 use anyhow::Result;
 
 use super::{
-    audit, context::RequestContext, control, define, explain, failed, headings, history, overlap,
-    pipes, records, reply::Reply, review, rules, runs, search, sign_in, sources, transfer, undo,
+    audit, context::RequestContext, control, define, explain, failed, headings, history, inspect,
+    overlap, pipes, records, reply::Reply, review, rules, runs, search, sign_in, sources, transfer,
+    undo,
 };
 use crate::site::Role::{self, Administrator, Operator, Viewer};
 
@@ -22,12 +23,14 @@ pub struct Route {
     /// `None` if the route needs no sign-in.
     pub role: Option<Role>,
     pub handler: Handler,
+    /// Whether its form may bring a file.
+    pub takes_file: bool,
 }
 
 type Handler = fn(&mut RequestContext) -> Result<Reply>;
 
 const fn get(path: &'static str, role: Role, handler: Handler) -> Route {
-    Route { method: HttpMethod::Get, path, role: Some(role), handler }
+    Route { method: HttpMethod::Get, path, role: Some(role), handler, takes_file: false }
 }
 
 const fn post(path: &'static str, role: Role, handler: Handler) -> Route {
@@ -86,6 +89,11 @@ pub const ROUTES: &[Route] = &[
     get("/review/accuracy", Viewer, review::accuracy::show),
     post("/review/accuracy", Viewer, review::accuracy::measure),
     get("/review/sample.csv", Viewer, review::accuracy::download_sample),
+    get("/inspect", Viewer, inspect::show),
+    Route { takes_file: true, ..post("/inspect", Viewer, inspect::upload) },
+    post("/inspect/submit", Operator, inspect::submit),
+    get("/runs/{run}/inspect", Viewer, inspect::run),
+    get("/sources/{source}/inspect", Viewer, inspect::source),
     get("/rules", Viewer, rules::try_rules),
     post("/rules", Viewer, rules::try_rules),
 ];

@@ -116,7 +116,7 @@ fn tried(context: &mut RequestContext, id: &str, pasted: &str) -> Result<Preview
         .ok_or_else(|| not_found("there is no record to try"))?)
 }
 
-fn result(preview: &Preview) -> Markup {
+pub fn result(preview: &Preview) -> Markup {
     let severity = match preview.state {
         PreviewState::Live | PreviewState::Authority => Severity::Good,
         PreviewState::Suppressed | PreviewState::Holdings | PreviewState::Deleted => {

@@ -21,7 +21,7 @@ use crate::{
         status::status,
     },
     model::{Counts, FieldChanges, Findings, RunId, RunStatus, RunType},
-    run::{Progress, current_wait},
+    run::{Progress, current_wait, files_folder},
     site::Role,
 };
 
@@ -49,7 +49,10 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
         .map_or_else(|| run_state(run), |progress| format!("Running: {}", progress.activity));
     let about =
         html! { (run_kind(run)) " run of " (&*run.pipe) ", " (time(run.started, context.site)) };
+    let has_files =
+        run.run_type.harvests() && files_folder(&context.site.run_folder(run.id)).is_dir();
     let actions = html! {
+        @if has_files { a.button href={ "/runs/" (run.id) "/inspect" } { "Inspect the files" } }
         #controls .actions data-live {
             @if context.user.is(Role::Operator) {
                 @if can_be_dismissed { (context.user.button("Dismiss", "", &format!("/runs/{}/dismiss", run.id), &[])) }

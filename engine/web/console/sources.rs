@@ -168,6 +168,7 @@ pub fn records(context: &mut RequestContext) -> Result<Reply> {
         @for (at, pipe) in source.pipes.iter().enumerate() { @if at > 0 { ", " } a href={ "/pipes/" (pipe) } { (pipe) } }
     };
     let actions = html! {
+        @if !source.pipes.is_empty() { a.button href={ "/sources/" (code) "/inspect" } { "Inspect" } }
         @if is_controlled(context.site, &code) { a.button href={ "/sources/" (code) "/headings" } { "Headings" } }
         @if source.pipes.is_empty() && context.user.is(Role::Operator) {
             (control::confirm_with_source_code("Delete the records", "All the source's records will be removed from the catalog.", &format!("/sources/{code}/delete"), RunType::DeleteSource, &code, context.user))

@@ -98,6 +98,7 @@ impl Normalizer<'_> {
         let Mapping { enrichment, facts, .. } = self.mappings.own;
         let origins =
             Vec::from_iter(pending.iter().map(|item| (&chunk[item.position].raw, item.mapping)));
+        pending.iter().zip(drafts.iter_mut()).for_each(|(item, draft)| item.mapping.check(draft));
         holdings::gather(drafts, &origins, &self.lookups);
         let controls = authorities::control(drafts, &origins, &self.lookups);
         if let Some(enrichment) = enrichment {
