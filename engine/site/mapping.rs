@@ -154,7 +154,7 @@ impl Mapping {
             // Unlike MARC, PICA has one place for copies, so the pipe needn't say where they are.
             (None, _) if rules.reads() == Reads::Pica => {
                 let name = Located { value: "pica".into(), place: normalization.place.clone() };
-                mistakes.keep(HoldingsSet::load(&name, files))
+                mistakes.keep(compiled::holdings_set(&name, files))
             }
             _ => None,
         };
