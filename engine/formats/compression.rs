@@ -100,7 +100,7 @@ fn xz_error(error: XzError) -> io::Error {
         XzError::DictionaryTooLarge(_) => {
             format!("its xz dictionary is over the limit of {} MB", limits::DICTIONARY_BYTES >> 20)
         }
-        XzError::UnsupportedCheckType(_) => {
+        XzError::UnsupportedCheckType(_) | XzError::Sha256NotSupported => {
             "its xz checksum is not CRC32 or CRC64; pack it without --check".into()
         }
         other => format!("the xz data is corrupt ({other})"),
