@@ -27,7 +27,9 @@ pub fn completions(args: Args) -> Result<Exit> {
                 call.get_subcommands().filter(|command| command.get_arguments().next().is_some())
             {
                 let mut options = Vec::new();
-                Man::new(command.clone()).render_options_section(&mut options)?;
+                // The options for every command are listed once, but a command may refer to them.
+                let common = call.get_arguments().map(|option| option.clone().hide(true));
+                Man::new(command.clone().args(common)).render_options_section(&mut options)?;
                 let heading = format!(".SH \"BIBPIPE {}\"", command.get_name().to_uppercase());
                 text.extend(String::from_utf8(options)?.replace(".SH OPTIONS", &heading).bytes());
             }
