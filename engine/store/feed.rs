@@ -144,8 +144,10 @@ mod tests {
     use super::*;
     use crate::store::testing;
 
-    /// For each position, its fingerprint and all that a reader would learn from there.
-    fn views(store: &mut Store) -> Vec<(Option<Fingerprint>, BTreeSet<(i32, i64)>)> {
+    /// A position's fingerprint, and the kinds and ids that a reader would learn from there.
+    type View = (Option<Fingerprint>, BTreeSet<(i32, i64)>);
+
+    fn views(store: &mut Store) -> Vec<View> {
         let positions = (0..=store.feed_end().unwrap().0).map(FeedPosition);
         let view = |position| {
             let entries = store.feed_after(position, i64::MAX).unwrap().into_iter();

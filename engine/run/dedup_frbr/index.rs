@@ -194,7 +194,7 @@ impl KeyIndex {
     }
 
     fn changed_shards(&self) -> Vec<Shard> {
-        let mut is_changed = vec![false; Shard::COUNT];
+        let mut is_changed = [false; Shard::COUNT];
         for entry in self.added.iter().chain(&self.removed) {
             is_changed[Shard::of(entry.key).0] = true;
         }

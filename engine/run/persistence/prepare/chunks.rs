@@ -162,7 +162,7 @@ impl<'a> Chunker<'a> {
             }
         };
         self.flush();
-        Ok(self.is_open.then(|| PartEnd { damage, warnings }))
+        Ok(self.is_open.then_some(PartEnd { damage, warnings }))
     }
 
     fn stored_records(&mut self, source: &SourceCode, store: &mut Store) -> Result<()> {
