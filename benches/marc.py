@@ -65,7 +65,7 @@ def cipher(seed):
     return bytes.maketrans(plain.encode(), (letters + letters.upper() + digits).encode())
 
 
-def multiplied(records, copies):
+def multiplied(records: list[bytes], copies: int) -> Iterator[bytes]:
     """Yields each copy of the records as one file's bytes.
 
     Within a copy, duplicates and editions are related as in the input. Between copies the ids,
