@@ -188,6 +188,10 @@ impl Access {
             if store.last_completed_run(&name)?.is_some_and(|run| !self.owns_run(&run)) {
                 (pipe.last_success, pipe.harvest_position) = (None, None);
             }
+            // The position may name a file that the pipe harvested for an earlier owner.
+            if !pipe.source.as_ref().is_some_and(|source| self.owns_records(source, &name)) {
+                pipe.harvest_position = None;
+            }
         }
         status.sources.retain(|source| self.loads_source(&source.source));
         for source in &mut status.sources {

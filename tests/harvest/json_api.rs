@@ -132,7 +132,7 @@ fn a_list_that_ends_short_lets_no_reload_remove_records() {
 
 #[test]
 fn a_list_of_just_ten_thousand_is_doubted() {
-    let items = Vec::from_iter((0..10_000).map(|id| json!({"id": id})));
+    let items = json_records(0..10_000);
     let web = Web::start(move |_| json_reply(json!({"items": items, "total": 10_000})));
     let pipe = pipe(&web, "url: HOST/list\ntotal: total");
     pipe.call(&["validate", "p", "--connect"]).exits(0).says("that is where many servers stop");

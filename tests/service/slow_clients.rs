@@ -74,7 +74,8 @@ fn a_stalled_upload_waits_on_disk_and_leaves_nothing() {
     eventually("the upload to be in a file", || is_on_disk().then_some(()));
     drop(upload);
     eventually("the file to be closed", || (!is_on_disk()).then_some(()));
-    assert_eq!(fs::read_dir(site.path("var/runs")).unwrap().count(), 0);
+    assert_eq!(fs::read_dir(site.path("var/uploads")).unwrap().count(), 0);
+    assert!(!site.path("var/runs").exists());
 }
 
 #[test]
