@@ -105,7 +105,12 @@ fields:
     join: ", "
   display.relation:
     - {from: addata.seriestitle, then: [{label: Series}]}
-    - {for_each: relatedIdentifiers/relatedIdentifier, where: ., parts: {C: {from: "@relationType", then: *words}, V: .}}
+    - for_each: relatedIdentifiers/relatedIdentifier
+      where: .
+      parts:
+        C: {from: "@relationType", then: *words}
+        # A bare number means nothing without its kind.
+        V: {merge: [{from: "@relatedIdentifierType", when: {.: {matches: '^[\dXx -]+$'}}}, .]}
     - {for_each: relatedItems/relatedItem, where: [titles/title, {not: *host}], parts: {C: {from: "@relationType", then: *words}, V: titles/title}}
 
   links.linktorsrc:
@@ -219,3 +224,15 @@ tests:
         </rightsList>
       </resource>
     expect: {display.type: other, display.oa: [], display.rights: [CC BY, Embargoed]}
+  - name: a related number says what kind it is
+    record: |
+      <resource>
+        <identifier identifierType="DOI">10.5072/silt</identifier>
+        <titles><title>Silt</title></titles>
+        <relatedIdentifiers>
+          <relatedIdentifier relatedIdentifierType="PMID" relationType="IsCitedBy">1234567</relatedIdentifier>
+          <relatedIdentifier relatedIdentifierType="DOI" relationType="HasPart">10.5072/silt.1</relatedIdentifier>
+        </relatedIdentifiers>
+      </resource>
+    expect:
+      display.relation: [$$CIs cited by$$VPMID 1234567, $$CHas part$$V10.5072/silt.1]

@@ -104,8 +104,11 @@ fields:
   display.format:
     - for_each: "*/did/physdesc"
       where: *public
-      from: .
-      join: " "
+      first_of:
+        # ArchivesSpace writes only these elements, in any order and without punctuation.
+        - merge: [extent, {from: physfacet, joined_by: " : "}, {from: dimensions, joined_by: " ; "}]
+          when: [extent, {"@altrender": [whole, part]}]
+        - {from: ., join: " "}
     - for_each: "*/did//physdescstructured"
       where: *public
       merge: [quantity, unittype, {from: [physfacet, dimensions], joined_by: " ; "}]
@@ -294,3 +297,15 @@ tests:
       display.format: 40 maps
       display.language: ger
       display.subject: Rivers -- Maps
+  - name: an extent from ArchivesSpace comes first, and one in prose stays as it is
+    record: |
+      <ead>
+        <eadheader><eadid>ms9</eadid></eadheader>
+        <archdesc level="collection"><did>
+          <unittitle>Views</unittitle>
+          <physdesc altrender="part"><dimensions>9 x 12 cm</dimensions><physfacet>glass</physfacet><extent>8 negatives</extent><extent>(1 box)</extent></physdesc>
+          <physdesc><extent>2</extent> albums of <dimensions>30 cm</dimensions></physdesc>
+        </did></archdesc>
+      </ead>
+    expect:
+      display.format: ["8 negatives (1 box) : glass ; 9 x 12 cm", 2 albums of 30 cm]

@@ -38,6 +38,7 @@ define:
   - &current {"@type": {not: {matches: '(?i)former|lido01019'}}}
   - &repositories descriptiveMetadata/objectIdentificationWrap/repositoryWrap/repositorySet
   - &subjects descriptiveMetadata/objectRelationWrap/subjectWrap/subjectSet
+  - &notation {conceptID/@source: {contains: iconclass}, term: {matches: '^\d'}}
   - &work_types descriptiveMetadata/objectClassificationWrap/objectWorkTypeWrap/objectWorkType
   - &related descriptiveMetadata/objectRelationWrap/relatedWorksWrap/relatedWorkSet
   - &related_work {first_of: [displayRelatedWork, relatedWork/displayObject, {from: relatedWork/object/objectNote, where: {not: "@type"}}], take: first}
@@ -111,14 +112,22 @@ fields:
     for_each: *subjects
     first_of:
       - displaySubject
-      - - {for_each: subject/subjectConcept, all_of: [*term]}
+      - - for_each: subject/subjectConcept
+          # Where the term is only Iconclass's notation, its words follow as a search term.
+          first_of:
+            - {<<: *term, when: {not: *notation}}
+            - {from: term, then: [{drop: {matches: '^\d'}}], take: first}
+            - *term
         - {for_each: subject/subjectActor, all_of: [*actor]}
         - {for_each: subject/subjectPlace, all_of: [*place]}
         - [subject/subjectEvent/displayEvent, subject/subjectObject/displayObject]
   display.coverage:
     for_each: *events
     where: *making
-    all_of: [{for_each: eventPlace, all_of: [*place]}, {for_each: [culture, periodName], all_of: [*term]}]
+    all_of:
+      # Some museums list here where the maker was born and died.
+      - {for_each: eventPlace, where: {"@type": {not: {matches: '(?i)birth|death|geburt|sterbe'}}}, all_of: [*place]}
+      - {for_each: [culture, periodName], all_of: [*term]}
   display.classification:
     for_each: descriptiveMetadata/objectClassificationWrap/classificationWrap/classification
     where: {"@type": {not: {starts_with: europeana}}}
@@ -265,3 +274,27 @@ tests:
       delivery.delcategory: Physical Item
       links.backlink: $$Uhttps://museum.example/
       dedup.link: []
+  - name: a subject in Iconclass is shown in words, and a maker's birthplace is not the object's
+    record: |
+      <lido>
+        <lidoRecID>heron/9</lidoRecID>
+        <descriptiveMetadata>
+          <eventWrap>
+            <eventSet><event>
+              <eventType><term>production</term></eventType>
+              <eventPlace type="Birth place"><displayPlace>Leeds</displayPlace></eventPlace>
+              <eventPlace><displayPlace>York</displayPlace></eventPlace>
+            </event></eventSet>
+          </eventWrap>
+          <objectRelationWrap><subjectWrap><subjectSet><subject>
+            <subjectConcept>
+              <conceptID source="Iconclass">25H213</conceptID>
+              <term>25H213</term><term addedSearchTerm="yes">river</term><term addedSearchTerm="yes">nature</term>
+            </subjectConcept>
+            <subjectConcept><term>1920s</term><term addedSearchTerm="yes">twenties</term></subjectConcept>
+          </subject></subjectSet></subjectWrap></objectRelationWrap>
+        </descriptiveMetadata>
+      </lido>
+    expect:
+      display.coverage: York
+      display.subject: [river, 1920s]

@@ -120,7 +120,7 @@ fields:
   # List 26: 01 and 02 are Dewey, 03 LC's classes, 04 its headings, 10 BISAC, 12 BIC, 20 keywords, 93 Thema.
   display.subject:
     for_each: *subjects
-    where: {SubjectSchemeIdentifier: {not: ["01", "02", "03", "20", B2]}}
+    where: {SubjectSchemeIdentifier: &no_heading {not: ["01", "02", "03", "20", B2]}, MainSubjectSchemeIdentifier: *no_heading}
     from: SubjectHeadingText
   display.lcsh: {for_each: *subjects, where: {any: {SubjectSchemeIdentifier: "04", MainSubjectSchemeIdentifier: "04"}}, from: SubjectHeadingText}
   display.keyword: {for_each: *subjects, where: {SubjectSchemeIdentifier: "20"}, from: SubjectHeadingText, then: [{split: ";"}]}
@@ -183,8 +183,8 @@ fields:
           by_start: true
           default: Physical Item
 
-  enrichment.classificationddc: {for_each: *subjects, where: {SubjectSchemeIdentifier: ["01", "02"]}, from: SubjectCode, take: first}
-  enrichment.classificationlcc: {for_each: *subjects, where: {SubjectSchemeIdentifier: "03"}, from: SubjectCode, take: first}
+  enrichment.classificationddc: {for_each: *subjects, where: {any: {SubjectSchemeIdentifier: ["01", "02"], MainSubjectSchemeIdentifier: ["01", "02"]}}, from: SubjectCode, take: first}
+  enrichment.classificationlcc: {for_each: *subjects, where: {any: {SubjectSchemeIdentifier: "03", MainSubjectSchemeIdentifier: "03"}}, from: SubjectCode, take: first}
 
   # A title page names the imprint, so that comes first.
   addata.pub:
@@ -335,3 +335,14 @@ tests:
   - name: an update of prices alone doesn't replace the description
     record: <Product><RecordReference>heron.7</RecordReference><NotificationType>04</NotificationType><ProductSupply/></Product>
     fails: whole_record
+  - name: the main subject of ONIX 2.1 may be a class number
+    record: |
+      <Product>
+        <RecordReference>heron.9</RecordReference><NotificationType>03</NotificationType><ProductForm>BB</ProductForm>
+        <Title><TitleType>01</TitleType><TitleText>Silt</TitleText></Title>
+        <MainSubject><MainSubjectSchemeIdentifier>01</MainSubjectSchemeIdentifier><SubjectCode>551.483</SubjectCode><SubjectHeadingText>551.483</SubjectHeadingText></MainSubject>
+        <MainSubject><MainSubjectSchemeIdentifier>04</MainSubjectSchemeIdentifier><SubjectHeadingText>Rivers</SubjectHeadingText></MainSubject>
+      </Product>
+    expect:
+      enrichment.classificationddc: "551.483"
+      display.subject: Rivers
