@@ -1,6 +1,6 @@
 //! Looks through source records, stored or in files, by any path and condition.
 
-use std::ops::ControlFlow;
+use std::{ops::ControlFlow, sync::Arc};
 
 use anyhow::{Result, anyhow};
 use foldhash::HashMap;
@@ -13,7 +13,7 @@ use crate::{
     model::{Mistake, Mistakes, Place, SourceCode, Warnings, yaml::Node},
     publish::source_record,
     record::Pnx,
-    rules::{Condition, PipeInfo, Reads, Rule, RuleInput},
+    rules::{Condition, PipeInfo, Reads, Rule, RuleInput, RuleSet},
     site::Site,
     store::Store,
 };
@@ -48,6 +48,7 @@ pub struct ValueCount {
 struct SourceQuery {
     source: SourceCode,
     facts: PipeInfo,
+    set: Arc<RuleSet>,
     rules: CompiledRules,
 }
 
@@ -193,7 +194,7 @@ impl Query {
         let pipe = site.pipe(&name)?;
         let mapping = pipe.mapping()?;
         let rules = self.rules(mapping.rules.reads(), site)?;
-        Ok(SourceQuery { source, facts: mapping.facts.clone(), rules })
+        Ok(SourceQuery { source, facts: mapping.facts.clone(), set: mapping.rules.clone(), rules })
     }
 
     pub(super) fn rules(&self, reads: Reads, site: &Site) -> Result<CompiledRules, Mistakes> {
@@ -235,11 +236,12 @@ impl SourceQuery {
         });
         let matches = stored.map(|(source, result, id)| {
             let (raw, pnx) = (source.raw(&unpacker)?, result.pnx(&unpacker)?);
-            let record = match edited {
+            let mut record = match edited {
                 true => source_record(source, Some(result), &unpacker)?,
                 false => formats::parse(&raw, &mut Warnings::default())
                     .map_err(|cause| anyhow!("{id} can't be read: {cause}"))?,
             };
+            self.set.rename_elements(&mut record);
             let subject = RuleInput {
                 record: &record,
                 raw: Some(&raw),

@@ -80,6 +80,8 @@ impl<'a> FileQuery<'a> {
             pnx = mapping.rules.normalize(subject, ignored).unwrap_or_default();
             if self.edited {
                 record = edited;
+            } else {
+                mapping.rules.rename_elements(&mut record);
             }
         }
         let source_id = id.as_deref().unwrap_or_default();

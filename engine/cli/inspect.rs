@@ -161,7 +161,9 @@ fn show_summary(found: &Inspection) -> Result<()> {
         let text = format!("{}, as in {}: {}", id.path, shortened(&id.example, 50), id.text());
         line(if at == 0 { "Id" } else { "  or" }, &text)?;
     }
-    if found.ids.is_empty() && found.readable() > found.deletions {
+    if found.makes_ids {
+        line("Id", "the rule set makes one for each component")?;
+    } else if found.ids.is_empty() && found.readable() > found.deletions {
         line("Id", "no field tells the records apart")?;
     }
     let Some(catalog) = &found.catalog else { return Ok(()) };

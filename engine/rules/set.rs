@@ -226,10 +226,15 @@ impl RuleSet {
         pipe: &PipeInfo,
         warnings: &mut Warnings,
     ) -> bool {
-        if let (SourceRecord::Tree(root), Some(names)) = (&mut *record, &self.element_names) {
+        self.rename_elements(record);
+        self.edits.apply(record, pipe, warnings)
+    }
+
+    /// Gives elements the names that paths use, such as ONIX's reference names for its short tags.
+    pub fn rename_elements(&self, record: &mut SourceRecord) {
+        if let (SourceRecord::Tree(root), Some(names)) = (record, &self.element_names) {
             root.rename(&|name| names.first(name).filter(|name| !name.is_empty()));
         }
-        self.edits.apply(record, pipe, warnings)
     }
 
     /// The record's PNX, or why it fails.

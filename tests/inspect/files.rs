@@ -53,7 +53,7 @@ fn other_formats_are_recognized() {
     for (content, records, set, field, id) in [
         (dc, 1, json!("dublin_core"), "title/@xml:lang", "identifier"),
         (unimarc, 1, json!("unimarc"), "200$a", "001"),
-        (onix, 1, json!("onix"), "a002", "a001"),
+        (onix, 1, json!("onix"), "NotificationType", "RecordReference"),
         (crossref, 2, json!("crossref"), "title", "DOI"),
         (pica, 1, json!("pica"), "028C/01$a", "003@$0"),
         (kbart, 2, json!("kbart"), "title_id", ""),
@@ -123,4 +123,30 @@ fn query_takes_a_file() {
     let found =
         site.line("query a.csv Shelf --count --json").exits(0).says("1 record can't be read");
     assert_eq!(found.json(), json!({"path": "Shelf", "value": "top", "records": 2}));
+}
+
+#[test]
+fn short_tags_are_queried_by_their_reference_names() {
+    let site = Site::new();
+    let onix = "<ONIXmessage><product><a001>p1</a001><a002>03</a002>\
+        <title><b202>01</b202><b203>Rivers</b203></title><b003>2001</b003></product></ONIXmessage>";
+    site.write(
+        "pipes/north.yaml",
+        "harvest: {method: copy, directory: in, settle: 0s}\nnormalization: onix",
+    );
+    site.write("in/a.xml", onix);
+    site.run("north");
+    for line in ["query in/a.xml Title/TitleText", "query Title/TitleText --source north"] {
+        site.line(line).exits(0).says("p1\tRivers");
+    }
+}
+
+#[test]
+fn a_finding_aid_needs_no_field_for_an_id() {
+    let ead = "<ead><eadheader><eadid>ms7</eadid></eadheader><archdesc level='collection'>\
+        <did><unittitle>Reed papers</unittitle></did>\
+        <dsc><c01><did><unittitle>Letters</unittitle></did></c01></dsc></archdesc></ead>";
+    let found = inspected("a.xml", ead);
+    assert_eq!((&found["records"], &found["makes_ids"]), (&json!(2), &json!(true)));
+    assert_eq!(found["ids"], json!([]));
 }

@@ -75,7 +75,7 @@ impl<'a> Examiner<'a> {
         }
         let parsed =
             broken.clone().map_or_else(|| formats::parse_each(raw, &mut found.repairs), Err);
-        let records = match parsed {
+        let mut records = match parsed {
             Ok(records) => records,
             Err(reason) => return Examined { unreadable: Some(reason), ..found },
         };
@@ -101,6 +101,9 @@ impl<'a> Examiner<'a> {
                 found.pnx = fields.map(input);
                 found.vector = self.makes_vectors.then(|| MatchVector::of(&found.pnx));
             }
+        }
+        if let Some(mapping) = &self.reading.mapping {
+            records.iter_mut().for_each(|record| mapping.rules.rename_elements(record));
         }
         let with_problems = |record: SourceRecord| match (&record, self.table) {
             (SourceRecord::Marc(marc), Some(table)) => {

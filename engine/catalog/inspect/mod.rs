@@ -86,6 +86,9 @@ impl Inspection {
         }
         found.add_fields(&counters, values, reading.reads);
         found.note_wide_encoding(&input.origin);
+        if mapping.is_some_and(|mapping| mapping.rules.components().is_some()) {
+            (found.makes_ids, found.ids) = (true, Vec::new());
+        }
         Ok(Self {
             normalization: reading.normalization.clone(),
             record_path: reading.settings.record_path.clone(),

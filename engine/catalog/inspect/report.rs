@@ -24,6 +24,8 @@ pub struct Inspection {
     pub decades: Vec<ValueCount>,
     /// The best first.
     pub ids: Vec<IdCandidate>,
+    /// The rule set makes the ids, as for a finding aid's components, so no field needs to be one.
+    pub makes_ids: bool,
     #[serde(serialize_with = "by_path")]
     pub fields: Vec<FieldReport>,
     /// Some paths were too many or too deep to be counted.

@@ -814,6 +814,7 @@ components:
         types: *value_counts
         languages: *value_counts
         decades: *value_counts
+        makes_ids: {type: boolean, description: "The rule set makes the ids, as for a finding aid's components."}
         ids:
           type: array
           description: The fields that could be the id, the best first.

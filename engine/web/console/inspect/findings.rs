@@ -46,7 +46,8 @@ pub fn findings(found: &Inspection) -> Markup {
             @if let Some(catalog) = &found.catalog { (chart("Sources that have these titles", &commonest(&catalog.sources), catalog.compared)) }
         }
         h2 { "Fields that could be the id" }
-        @if found.ids.is_empty() { p.muted { "No field tells the records apart." } } @else {
+        @if found.makes_ids { p.muted { "None is needed: the rule set makes an id for each component." } }
+        @else if found.ids.is_empty() { p.muted { "No field tells the records apart." } } @else {
             (table("Ids", &["Field", "Example", "How well"], html! {
                 @for id in &found.ids { tr { th scope="row" { code { (id.path) } } td.prose { bdi { (id.example) } } td { (capitalized(&id.text())) } } }
             }))
