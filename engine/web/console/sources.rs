@@ -82,7 +82,7 @@ pub fn list(context: &mut RequestContext) -> Result<Reply> {
         (transfer::notices(sources.iter().map(|source| &source.source), context)?)
         #sources data-live {
             @if sources.is_empty() {
-                (empty("No sources yet", "A source appears here as soon as it has a pipe."))
+                (empty("No sources yet", "A source appears here once it has a pipe, unless another owner shares it."))
             } @else {
                 (table("Sources", &headings, html! { @for source in &sources { (row(source, &pipes, context.site)) } }))
                 p.footnote { "Under a source is the time of its last successful run. Harvested is ingested plus failed. Ingested is live, suppressed, deleted and holdings records. Difference is suppressed, deleted and failed." }

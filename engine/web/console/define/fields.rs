@@ -175,6 +175,8 @@ impl Field {
     pub fn label(&self) -> String {
         match (self.block, self.key.as_str()) {
             (_, "tls") => "TLS".into(),
+            (_, "url") => "URL".into(),
+            (_, "token_url") => "Token URL".into(),
             (Some("hold_when"), harm) => format!("Hold when {harm}"),
             (_, key) => humanize(key),
         }

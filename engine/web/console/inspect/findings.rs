@@ -95,7 +95,7 @@ fn chart(title: &str, counts: &[ValueCount], whole: u64) -> Markup {
             section.card {
                 h3 { (title) }
                 dl { @for count in counts {
-                    dt { bdi { (count.value) } }
+                    dt { bdi { @for piece in count.value.split_inclusive('_') { (piece) @if piece.ends_with('_') { wbr; } } } }
                     dd { (bar(count.records, largest)) }
                     dd.count title=(percent(count.records, whole)) { (number(count.records)) }
                 } }
