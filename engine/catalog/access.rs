@@ -185,7 +185,7 @@ impl Access {
             if pipe.last_run.take_if(|run| !self.owns_run(run)).is_some() {
                 (pipe.last_run, pipe.progress) = (self.runs(&name, 1, store)?.pop(), None);
             }
-            if store.last_completed_run(&name)?.is_some_and(|run| !self.owns_run(&run)) {
+            if store.last_success(&name, pipe.run_type)?.is_some_and(|run| !self.owns_run(&run)) {
                 (pipe.last_success, pipe.harvest_position) = (None, None);
             }
             // The position may name a file that the pipe harvested for an earlier owner.

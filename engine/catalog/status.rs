@@ -210,8 +210,10 @@ fn add_history(
         status.last_run = Some(last);
     }
     status.last_success = match &status.last_run {
-        Some(last) if last.status == RunStatus::Completed => last.finished,
-        Some(_) => store.last_completed_run(&name)?.and_then(|run| run.finished),
+        Some(last) if last.status == RunStatus::Completed && last.run_type.harvests() => {
+            last.finished
+        }
+        Some(_) => store.last_success(&name, status.run_type)?.and_then(|run| run.finished),
         None => None,
     };
     Ok(())

@@ -169,7 +169,8 @@ fn show_summary(found: &Inspection) -> Result<()> {
     let Some(catalog) = &found.catalog else { return Ok(()) };
     let (share, titles) =
         (percent(catalog.found, catalog.compared), counted(catalog.compared, "title"));
-    line("Catalog", &format!("has {} of {titles} ({share})", number(catalog.found)))?;
+    let has = if catalog.is_of_other_sources { "has in other sources" } else { "has" };
+    line("Catalog", &format!("{has} {} of {titles} ({share})", number(catalog.found)))?;
     line("  in", &list(&catalog.sources, LISTED))?;
     let same_id =
         catalog.same_id.map(|count| format!("the pipe's source has {} of the ids", number(count)));

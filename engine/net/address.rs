@@ -30,7 +30,8 @@ pub fn with_query(url: &Url, arguments: &[(&str, &str)]) -> Url {
 
 /// Without a scheme, it is HTTPS.
 pub fn web_address(text: &str) -> Option<Url> {
-    let has_scheme = text.split('?').next().is_some_and(|start| start.contains("://"));
+    // One slash is enough, so that a mistyped `htp:/x` isn't taken for a host.
+    let has_scheme = text.split('?').next().is_some_and(|start| start.contains(":/"));
     let url = Url::parse(&format!("{}{}", if has_scheme { "" } else { "https://" }, text.trim()));
     url.ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }

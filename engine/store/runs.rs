@@ -9,7 +9,9 @@ use super::{
     deliveries::from_json,
     schema::{dropped_runs, runs},
 };
-use crate::model::{Mistake, PipeName, Run, RunDetail, RunId, RunOptions, RunStatus, Stage};
+use crate::model::{
+    Mistake, PipeName, Run, RunDetail, RunId, RunOptions, RunStatus, RunType, Stage,
+};
 
 /// A run's JSON, with the parts that are the executor's own and that users aren't shown.
 #[derive(Serialize, Deserialize)]
@@ -140,12 +142,23 @@ impl Store {
         read_runs(db!(self, conn => query.select(runs::report).load(conn))?)
     }
 
-    pub fn last_completed_run(&mut self, pipe: &PipeName) -> Result<Option<Run>> {
-        let query = runs::table
-            .filter(runs::status.eq(RunStatus::Completed.to_string()))
-            .filter(runs::pipe.eq(&**pipe))
-            .order(runs::id.desc())
-            .limit(1);
-        Ok(read_runs(db!(self, conn => query.select(runs::report).load(conn))?)?.pop())
+    /// The last completed run that harvested, or was of the pipe's own type. Maintenance is left
+    /// out, as it ends well however stale the source is.
+    pub fn last_success(&mut self, pipe: &PipeName, own_type: RunType) -> Result<Option<Run>> {
+        let mut before = i64::MAX;
+        loop {
+            let query = runs::table
+                .filter(runs::status.eq(RunStatus::Completed.to_string()))
+                .filter(runs::pipe.eq(&**pipe))
+                .filter(runs::id.lt(before))
+                .order(runs::id.desc())
+                .limit(1);
+            match read_runs(db!(self, conn => query.select(runs::report).load(conn))?)?.pop() {
+                Some(run) if !run.run_type.harvests() && run.run_type != own_type => {
+                    before = run.id.0;
+                }
+                found => return Ok(found),
+            }
+        }
     }
 }

@@ -18,8 +18,11 @@ fn maintenance_hides_no_refusal_error_or_suspension(site: Site) {
     assert_eq!(attention(&site, &client), NOTHING);
 
     site.write("in/north/2.mrk", books(10..14) + &failing(0..1));
+    let last_success = || site.line("status --json").json()["pipes"][0]["last_success"].clone();
+    let first_load = last_success();
     site.line("run north").exits(1);
     maintain(&client);
+    assert!(first_load.is_string() && last_success() == first_load);
     assert_eq!(attention(&site, &client), ["refused 2", "failed_records"]);
     site.line("status").says("delivery refused").says("bibpipe resume 2");
     client.run("/runs/2/terminate", &[("confirm", "yes")], "Terminated");

@@ -27,3 +27,15 @@ fn a_held_delivery_is_allowed_and_then_undone() {
     client.get("/record?id=north.1").says("Purged").omits("Lake atlas");
     client.get("/define").says(r#"name="hold_when.deleted""#);
 }
+
+#[test]
+fn a_new_pipe_is_offered_only_the_holds_that_the_site_lacks() {
+    let site = Site::new();
+    site.write("bibpipe.yaml", "hold_when: {deleted: 5}");
+    let page = Server::start(&site).visitor().get("/define").is(200).body;
+    let is_filled = |harm: &str| {
+        let name = format!("name=\"hold_when.{harm}\"");
+        page.split('<').find(|tag| tag.contains(&name)).unwrap().contains("value=\"25\"")
+    };
+    assert_eq!(["deleted", "shrunk", "older"].map(is_filled), [false, true, true]);
+}

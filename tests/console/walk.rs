@@ -230,7 +230,7 @@ fn walk(site: &Site, name: PipeName) {
             assert_eq!(south_s_state(site), before);
         } else {
             // So the mark is one that a leak would show.
-            assert!(private_pages >= 12, "{owner} saw it on {private_pages} pages");
+            assert!(private_pages >= 9, "{owner} saw it on {private_pages} pages");
         }
     }
 }

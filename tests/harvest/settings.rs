@@ -31,6 +31,7 @@ fn mistakes_give_their_line_and_a_fix() {
         ),
         ("method: http", 2, "the http method needs `url`"),
         ("method: http\nurl: ftp://a.example/a.mrc", 3, "`url` is not a web address"),
+        ("method: http\nurl: htp:/a.example/a.mrc", 3, "`url` is not a web address"),
         ("method: http\nurl: a.example/{YYYYMMDD}.mrc", 3, "write {date} or {since}"),
         ("method: http\nurl: a.example/{date:yyyyMMdd}.mrc", 3, "write {date:%Y%m%d}"),
         ("method: http\nurl: a.example\nmove_to: done", 4, "it is for copy, ftp, sftp, s3"),

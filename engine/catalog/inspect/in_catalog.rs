@@ -52,7 +52,11 @@ impl<'a> CatalogSearch<'a> {
             own_source,
             target: has_target.then_some(mapping.facts.source.as_str()),
             by_source: BTreeMap::new(),
-            found: InCatalog { same_id: has_target.then_some(0), ..InCatalog::default() },
+            found: InCatalog {
+                same_id: has_target.then_some(0),
+                is_of_other_sources: own_source.is_some(),
+                ..InCatalog::default()
+            },
         }))
     }
 

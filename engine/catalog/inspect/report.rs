@@ -92,6 +92,9 @@ pub struct InCatalog {
     pub sources: Vec<ValueCount>,
     /// With a pipe, the records whose id its source has already.
     pub same_id: Option<u64>,
+    /// A stored source is looked for in the other sources only.
+    #[serde(skip)]
+    pub is_of_other_sources: bool,
 }
 
 fn by_path<S: Serializer>(fields: &[FieldReport], serializer: S) -> Result<S::Ok, S::Error> {

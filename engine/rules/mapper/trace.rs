@@ -112,7 +112,10 @@ impl Mapper<'_> {
         let written = self.open_rules.iter().filter_map(|rule| rule.written.as_deref());
         let line = TraceLine {
             field: self.field.into(),
-            rule: rule.map(|it| format!("{}:{}", it.place.file, it.place.line)).unwrap_or_default(),
+            rule: rule.map_or_else(String::new, |it| match it.place.line {
+                0 => it.place.to_string(),
+                line => format!("{}:{line}", it.place.file),
+            }),
             text: rule.and_then(|it| it.written.as_deref()).map(rule_text).unwrap_or_default(),
             conditions: written.flat_map(conditions).collect(),
             action,

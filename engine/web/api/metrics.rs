@@ -129,9 +129,11 @@ fn add_pipes(page: &mut MetricsText, pipes: &[ScheduledPipe]) {
     gauge("pipe_valid", "Whether the pipe's YAML is valid.", |pipe| {
         Some(pipe.status.mistakes.is_empty().into())
     });
-    gauge("pipe_last_success_timestamp_seconds", "When its last completed run ended.", |pipe| {
-        Some(pipe.status.last_success?.as_second())
-    });
+    gauge(
+        "pipe_last_success_timestamp_seconds",
+        "When it last completed a run, maintenance aside.",
+        |pipe| Some(pipe.status.last_success?.as_second()),
+    );
     gauge(
         "pipe_next_run_timestamp_seconds",
         "When it is due. In the past if it is held up.",

@@ -17,6 +17,7 @@ use crate::{
     catalog::{
         attention::open_alerts,
         failed::has_listed_failures,
+        inspect::Input,
         report::{self, Report},
         status::status,
     },
@@ -49,8 +50,9 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
         .map_or_else(|| run_state(run), |progress| format!("Running: {}", progress.activity));
     let about =
         html! { (run_kind(run)) " run of " (&*run.pipe) ", " (time(run.started, context.site)) };
-    let has_files =
-        run.run_type.harvests() && files_folder(&context.site.run_folder(run.id)).is_dir();
+    let has_files = run.run_type.harvests()
+        && files_folder(&context.site.run_folder(run.id)).is_dir()
+        && Input::run(context.site, run.id, context.store).is_ok();
     let actions = html! {
         @if has_files { a.button href={ "/runs/" (run.id) "/inspect" } { "Inspect the files" } }
         #controls .actions data-live {

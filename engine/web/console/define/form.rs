@@ -30,12 +30,18 @@ const NO_NAME: &str = "new_pipe";
 
 pub fn show(context: &mut RequestContext) -> Result<Reply> {
     if !context.has_path_param("pipe") {
+        // The site's own limits must not be overridden unasked.
+        let limits = context.site.settings.hold_when;
+        let holds =
+            [("deleted", limits.deleted), ("shrunk", limits.shrunk), ("older", limits.older)];
+        let holds = holds.into_iter().filter(|(_, of_site)| of_site.is_none());
+        let holds = serde_json::Map::from_iter(holds.map(|(key, _)| (key.to_owned(), 25.into())));
         let defaults = serde_json::json!({
             "owner": context.user.owner.as_deref().unwrap_or_default(),
             "harvest": {"method": "copy"},
             "normalization": "marc21",
             "enrichment": "standard",
-            "hold_when": {"deleted": 25, "shrunk": 25, "older": 25},
+            "hold_when": holds,
         });
         let defaults = Node::parse("", defaults.to_string().as_bytes())?;
         return Ok(page(

@@ -31,6 +31,7 @@ pub fn findings(found: &Inspection) -> Markup {
         ("Unreadable", found.unreadable),
     ];
     figures.push(match &found.catalog {
+        Some(catalog) if catalog.is_of_other_sources => ("In other sources too", catalog.found),
         Some(catalog) => ("In the catalog already", catalog.found),
         None => ("Marked as deleted", found.deletions),
     });
