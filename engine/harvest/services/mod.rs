@@ -7,7 +7,6 @@ pub mod oai;
 mod paged;
 mod pending_page;
 pub mod polaris;
-mod polaris_items;
 pub mod sierra;
 mod sierra_items;
 pub mod sru;

@@ -1,36 +1,34 @@
 //! The `polaris` method: the bibs and items of the Polaris API's synchronization calls.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
+mod items;
+mod papi;
+
 use foldhash::HashSet;
+use items::add_item;
 use jiff::{
     Timestamp,
     civil::DateTime,
     tz::{self, TimeZone},
 };
-use ring::hmac;
+use papi::Papi;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-use url::Url;
+use serde_json::Value;
 
 use super::{
     envelope::OaiPageBuilder,
     paged::{Checkpoint, PageOutcome, Paged, PagedApi, WarningSink},
-    polaris_items::add_item,
 };
 use crate::{
     harvest::{
         config::Harvest,
         delivery::HarvestError,
         method::{CONNECTION_KEYS, HTTP_KEYS, MethodSpec, PAGING_KEYS},
-        settings::reveal,
     },
     model::{Located, Mistake, Secret, Warning},
-    net::{AttemptError, HttpClient, HttpRequest, HttpResponse, base_url, encode, with_query},
+    net::base_url,
 };
 
-/// The version, language, application and organization that Polaris documents.
-const DEFAULT_PATH: &str = "/PAPIService/REST/protected/v1/1033/100/1";
 const MAX_PAGE_SIZE: u16 = 100;
 const MAX_IDS_PER_CALL: usize = 50;
 
@@ -73,16 +71,10 @@ impl PolarisSettings {
 
 #[derive(Clone)]
 pub struct Polaris {
-    client: HttpClient,
-    base: Url,
-    name: String,
-    access_id: String,
-    access_key: String,
-    staff_login: String,
+    papi: Papi,
     /// Polaris reads a query's dates as its own local time.
     time_zone: TimeZone,
     page_size: u16,
-    session: Option<Session>,
     highest_id: Option<u64>,
     keeps_deleted_records: bool,
     takes_items: bool,
@@ -90,14 +82,6 @@ pub struct Polaris {
     fetched: HashSet<u64>,
     /// The same for the items of those bibs.
     fetched_items: HashSet<u64>,
-}
-
-#[derive(Clone)]
-struct Session {
-    token: String,
-    secret: String,
-    /// The server's time at the login.
-    began: Timestamp,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -181,12 +165,6 @@ fn add_bib(builder: &mut OaiPageBuilder, row: &Value) {
     builder.add(&written_id(row), changed.as_deref(), is_suppressed, record.as_bytes());
 }
 
-/// PAPI requires SHA-1.
-fn signature(key: &str, method: &str, url: &str, date: &str, secret: &str) -> String {
-    let key = hmac::Key::new(hmac::HMAC_SHA1_FOR_LEGACY_USE_ONLY, key.as_bytes());
-    BASE64_STANDARD.encode(hmac::sign(&key, [method, url, date, secret].concat().as_bytes()))
-}
-
 /// From `/Date(1736848800000-0600)/`, whose milliseconds count from the epoch in UTC.
 fn parse_papi_time(written: &str) -> Option<Timestamp> {
     let milliseconds = written.strip_prefix("/Date(")?.split(['+', '-', ')']).next()?;
@@ -203,130 +181,20 @@ fn marcxml(written: &str) -> &str {
 impl Polaris {
     pub fn new(harvest: &Harvest) -> Result<Self, Mistake> {
         let (settings, own) = (&harvest.settings, harvest.own_settings::<PolarisSettings>()?);
-        let mut base = base_url(settings.server()?)?;
-        let path = base.path().trim_end_matches('/').to_owned();
-        let is_start =
-            DEFAULT_PATH.to_lowercase().starts_with(&format!("{}/", path.to_lowercase()));
-        base.set_path(if is_start { DEFAULT_PATH } else { &path });
-        let (account, password) = harvest.login()?.unwrap_or_default();
-        let (domain, username) = account.split_once('\\').unwrap_or(("", &account));
-        let domain = reveal(&own.domain)?.unwrap_or_else(|| domain.into());
-        let access_key = reveal(&own.access_key)?.unwrap_or_default();
-        let mut client = harvest.http_client(None)?;
-        client.secrets.add(&password);
-        client.secrets.add(&access_key);
-        let staff_login = json!({"Domain": domain, "Username": username, "Password": password});
         Ok(Self {
-            client,
-            base,
-            name: harvest.server(),
-            access_id: reveal(&own.access_id)?.unwrap_or_default(),
-            access_key,
-            staff_login: staff_login.to_string(),
+            papi: Papi::new(harvest, &own)?,
             // The zone furthest behind asks for too much rather than too little.
             time_zone: own.time_zone()?.unwrap_or(TimeZone::fixed(tz::offset(-12))),
             page_size: settings
                 .page_size
                 .as_ref()
                 .map_or(MAX_PAGE_SIZE, |it| it.min(MAX_PAGE_SIZE)),
-            session: None,
             highest_id: None,
             keeps_deleted_records: own.keeps_deleted_records.unwrap_or(true),
             takes_items: harvest.takes_items,
             fetched: HashSet::default(),
             fetched_items: HashSet::default(),
         })
-    }
-
-    fn url(&self, below: &str) -> Url {
-        let mut url = self.base.clone();
-        url.set_path(&format!("{}/{below}", self.base.path()));
-        url
-    }
-
-    fn send(&self, call: HttpRequest, secret: &str) -> Result<HttpResponse, AttemptError> {
-        let date = Timestamp::now().strftime("%a, %d %b %Y %H:%M:%S GMT").to_string();
-        let (method, url) = (call.method.as_str(), call.url.as_str());
-        let signature = signature(&self.access_key, method, url, &date, secret);
-        let call = call
-            .header("accept", "application/json")
-            .header("polarisdate", date)
-            .header("authorization", format!("PWS {}:{signature}", self.access_id));
-        self.client.try_once(&call)
-    }
-
-    /// Only a negative code is an error: success gives 0, or the number of rows.
-    fn read(&self, response: &HttpResponse, action: &str) -> Result<Value, AttemptError> {
-        if response.status == 401 {
-            return Err(AttemptError::permanent(
-                "Polaris refused the call's signature (HTTP 401); \
-                 check `access_id`, `access_key`, `server` and this machine's clock",
-            ));
-        } else if !response.status.is_success() {
-            return Err(self.client.error_for(response));
-        }
-        // The response is not quoted, as part of a token may be in it.
-        let json: Value = serde_json::from_slice(&response.body).unwrap_or_default();
-        match json["PAPIErrorCode"].as_i64() {
-            Some(0..) => Ok(json),
-            Some(code) => {
-                let quoted = self.client.secrets.quote(json["ErrorMessage"].as_str().unwrap_or(""));
-                Err(AttemptError::permanent(format!(
-                    "Polaris refused {action} (error {code}: {quoted})"
-                )))
-            }
-            None => Err(AttemptError::Transient(format!(
-                "the response to {action} is cut off, or not from the Polaris API"
-            ))),
-        }
-    }
-
-    fn log_in(&mut self) -> Result<Session, AttemptError> {
-        let url = self.url("authenticator/staff");
-        let response =
-            self.send(HttpRequest::post(url, "application/json", self.staff_login.as_bytes()), "")?;
-        let json = self.read(&response, "the login with `domain`, `username` and `password`")?;
-        let (Some(token), Some(secret)) =
-            (json["AccessToken"].as_str(), json["AccessSecret"].as_str())
-        else {
-            return Err(AttemptError::permanent(
-                "Polaris gave no token; check `username` and `password`",
-            ));
-        };
-        self.client.secrets.add(token);
-        self.client.secrets.add(secret);
-        let began = response.date().unwrap_or_else(Timestamp::now);
-        Ok(self
-            .session
-            .insert(Session { token: token.into(), secret: secret.into(), began })
-            .clone())
-    }
-
-    /// A session that has expired is renewed once.
-    fn get(&mut self, call: &str, arguments: &[(&str, &str)]) -> Result<Value, AttemptError> {
-        let is_fresh = self.session.is_none();
-        let session = self.session.clone().map_or_else(|| self.log_in(), Ok)?;
-        let url = self.url(&format!("{}/synch/{call}", encode(&session.token)));
-        // With plain colons and commas the address is the same, and so is its signature, decoded or not.
-        let mut url = with_query(&url, arguments);
-        let query = url.query().map(|query| query.replace("%3A", ":").replace("%2C", ","));
-        url.set_query(query.as_deref());
-        let response = self.send(HttpRequest::get(url), &session.secret)?;
-        if response.status == 401 && !is_fresh {
-            self.session = None;
-            return self.get(call, arguments);
-        }
-        self.read(&response, &format!("the call {call}"))
-    }
-
-    fn request(
-        &mut self,
-        call: &str,
-        arguments: &[(&str, &str)],
-        sink: &mut dyn WarningSink,
-    ) -> Result<Value, HarvestError> {
-        let (retry_policy, name) = (self.client.retry_policy, self.name.clone());
-        Ok(retry_policy.retry(&name, sink, |_| self.get(call, arguments))?)
     }
 
     fn add_bibs_by_id(
@@ -337,7 +205,8 @@ impl Polaris {
     ) -> Result<(), HarvestError> {
         let missing = ids.iter().filter(|id| !self.fetched.contains(id));
         for ids in Vec::from_iter(missing.map(u64::to_string)).chunks(MAX_IDS_PER_CALL) {
-            let response = self.request("bibs/MARCXML", &[("bibids", &ids.join(","))], sink)?;
+            let response =
+                self.papi.request("bibs/MARCXML", &[("bibids", &ids.join(","))], sink)?;
             self.add_bibs(rows_of(&response, "GetBibsByIDRows"), true, builder, sink)?;
         }
         Ok(())
@@ -371,7 +240,7 @@ impl Polaris {
         sink: &mut dyn WarningSink,
     ) -> Result<Vec<u64>, HarvestError> {
         sink.check_stop()?;
-        let response = self.request(call, &[], sink)?;
+        let response = self.papi.request(call, &[], sink)?;
         let rows = rows_of(&response, "ItemGetRows");
         rows.iter().for_each(|row| add_item(builder, row));
         Ok(rows.iter().filter_map(item_id).collect())
@@ -395,7 +264,7 @@ impl Polaris {
         sink: &mut dyn WarningSink,
     ) -> Result<bool, HarvestError> {
         if self.highest_id.is_none() {
-            match self.request("bibs/maxid", &[], sink) {
+            match self.papi.request("bibs/maxid", &[], sink) {
                 Err(HarvestError::Failed(cause)) => {
                     let kind = "Polaris did not give its highest id, so the list may be incomplete";
                     sink.warn(Warning::new(kind, cause));
@@ -429,15 +298,17 @@ impl PagedApi for Polaris {
         let (last_id, page_size) = (asked_from.to_string(), self.page_size.to_string());
         let mut arguments = vec![("lastid", last_id.as_str()), ("nrecs", &page_size)];
         arguments.extend(dates.iter().filter_map(|name| Some((*name, since.as_deref()?))));
-        let response = self.request(call, &arguments, sink).map_err(|error| match error {
-            HarvestError::Failed(cause) if list.is_of_deletions() && self.session.is_some() => {
+        let response = self.papi.request(call, &arguments, sink).map_err(|error| match error {
+            HarvestError::Failed(cause)
+                if list.is_of_deletions() && self.papi.logged_in_at().is_some() =>
+            {
                 let advice =
                     "if the library keeps no deleted records, set `keeps_deleted_records: false`";
                 HarvestError::Failed(format!("{cause}; {advice}"))
             }
             other => other,
         })?;
-        state.started = state.started.or(self.session.as_ref().map(|session| session.began));
+        state.started = state.started.or(self.papi.logged_in_at());
 
         let (mut builder, rows) = (OaiPageBuilder::default(), rows_of(&response, rows));
         let ids = Vec::from_iter(rows.iter().filter_map(if list.is_of_items() {
@@ -465,7 +336,7 @@ impl PagedApi for Polaris {
         } else if !rows.is_empty() {
             return Err(HarvestError::Failed(format!(
                 "gave up on {}: the list makes no progress, with no {} after id {asked_from}",
-                self.name,
+                self.papi.name,
                 if list.is_of_items() { "item" } else { "bib" }
             )));
         } else if since.is_none() && self.has_ids_after(past_page, &mut state.gaps, sink)? {
@@ -481,21 +352,5 @@ impl PagedApi for Polaris {
             List::Bibs | List::Updates => "",
             List::ItemUpdates => "items",
         }))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn calls_are_signed_as_papi_describes() {
-        let sign = |method, below: &str, secret| {
-            let url = format!("https://polaris.example.org{DEFAULT_PATH}/{below}");
-            signature("example-key", method, &url, "Tue, 14 Jan 2025 10:00:00 GMT", secret)
-        };
-        assert_eq!(sign("POST", "authenticator/staff", ""), "mHuH73mJqjiv9+ebN/sFqvO7w1o=");
-        let paged = "TOK/synch/bibs/MARCXML/paged?lastid=0&nrecs=100";
-        assert_eq!(sign("GET", paged, "SEC"), "MEgQR5af2QQtJ8fUCpULSyNN9Jc=");
     }
 }

@@ -2,11 +2,13 @@
 
 use serde_json::Value;
 
-use super::{
-    envelope::OaiPageBuilder,
-    item_record::{ItemRecord, text},
+use crate::{
+    harvest::services::{
+        envelope::OaiPageBuilder,
+        item_record::{ItemRecord, text},
+    },
+    record::Tag,
 };
-use crate::record::Tag;
 
 const SUBFIELDS: [(char, &str); 10] = [
     ('a', "LocationName"),
