@@ -3,7 +3,7 @@
 use anyhow::Result;
 use diesel::prelude::*;
 
-use super::{RecordState, Store, StoredRecord, groups::match_changes, schema::records};
+use super::{RecordState, Store, StoredRecord, schema::records};
 use crate::model::{Fingerprint, Level, RecordKey, SourceCode};
 
 pub enum Counted<'a> {
@@ -29,14 +29,7 @@ impl Store {
                 (&[Live, Suppressed, Holdings, Authority], rules)
             }
             Counted::Awaiting(level) => {
-                let page = match_changes::table
-                    .filter(
-                        match_changes::level.eq(level as i32).and(match_changes::key.gt(after.0)),
-                    )
-                    .filter(match_changes::source.eq(&**source))
-                    .order(match_changes::key)
-                    .select(match_changes::key);
-                let keys = db!(self, conn => page.limit(limit).load(conn))?;
+                let keys = self.waiting_keys(source, level, after, limit)?;
                 return self.in_order(keys);
             }
         };

@@ -141,3 +141,29 @@ fn failed_records_are_dismissed_one_by_one_or_all_at_once() {
     site.line("failed north --dismiss-all --yes").exits(0);
     assert_eq!((left(), attention(&site, &client)), (0, Vec::new()));
 }
+
+fn a_regrouping_that_stopped_leaves_its_records_waiting(site: Site) {
+    let site = north(site, "");
+    assert!(killed_at(&site, "run north --force-dedup --force-frbr", "groups_stored:1"));
+    site.line("terminate 2").exits(0);
+    let waiting = || site.line("status --json").json()["sources"][0]["awaiting_frbr"].clone();
+    assert_eq!(waiting(), 10);
+    let server = Server::start(&site);
+    let client = server.visitor();
+    assert_eq!(attention(&site, &client), ["ungrouped"]);
+    let listed = client.get("/sources/north?show=awaiting_frbr").is(200).body;
+    assert_eq!(listed.matches("<a class=\"id\"").count(), 10);
+    client.run("/pipes/north/run", &[("type", "dedup_frbr")], "Completed");
+    assert_eq!(waiting(), 0);
+}
+
+#[test]
+fn a_stopped_regrouping_is_counted_on_sqlite() {
+    a_regrouping_that_stopped_leaves_its_records_waiting(Site::new());
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_stopped_regrouping_is_counted_on_postgres() {
+    a_regrouping_that_stopped_leaves_its_records_waiting(Site::on_postgres());
+}

@@ -29,7 +29,6 @@ pub use memberships::Placement;
 pub use memberships::{GroupNumber, Membership};
 pub use past::members_hash;
 pub use review_queue::{QueueFilter, QueueOrder, QueuedPair};
-pub(super) use schema::match_changes;
 pub use vectors::{StoredVector, VectorChange};
 
 use crate::model::RecordKey;

@@ -1,6 +1,6 @@
 //! What waits for dedup or FRBR: changed records, and unchanged ones to match again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use diesel::prelude::*;
@@ -52,6 +52,17 @@ impl<'a> NewChange<'a> {
 /// A level's backlog is kept in its queue's table, under this number.
 fn backlog_of(level: Level) -> i32 {
     (Level::BOTH.len() + level as usize) as i32
+}
+
+/// The part of a level's backlog that is one source's. The slash is the character after the dot.
+macro_rules! backlog_in {
+    ($source:expr, $level:expr) => {
+        queue::table
+            .filter(queue::level.eq(backlog_of($level)))
+            .inner_join(vectors::table.on(vectors::key.eq(queue::key)))
+            .filter(vectors::id.gt(format!("{}.", $source)))
+            .filter(vectors::id.lt(format!("{}/", $source)))
+    };
 }
 
 impl Store {
@@ -195,8 +206,13 @@ impl Store {
         Ok(db!(self, conn => diesel::select(diesel::dsl::exists(query)).get_result(conn))?)
     }
 
-    /// Of the sources that have any.
+    /// As `waiting`, for all sources. Without a backlog, that takes one query.
     pub fn waiting_by_source(&mut self) -> Result<BTreeMap<String, Waiting>> {
+        if self.has_backlog(Level::Dedup)? || self.has_backlog(Level::Frbr)? {
+            let sources =
+                BTreeSet::from_iter(self.record_counts()?.into_iter().map(|it| it.source));
+            return sources.iter().map(|it| Ok((it.to_string(), self.waiting(it)?))).collect();
+        }
         let query = changes::table.group_by((changes::level, changes::source));
         let query = query.select((changes::level, changes::source, diesel::dsl::count_star()));
         let rows: Vec<(i32, Option<String>, i64)> = db!(self, conn => query.load(conn))?;
@@ -209,6 +225,24 @@ impl Store {
         Ok(all)
     }
 
+    /// A page of the records that `waiting` counts, in order.
+    pub(in crate::store) fn waiting_keys(
+        &mut self,
+        source: &SourceCode,
+        level: Level,
+        after: RecordKey,
+        limit: i64,
+    ) -> Result<Vec<i64>> {
+        let own = changes::level.eq(level as i32).and(changes::source.eq(&**source));
+        let changed = changes::table.filter(own).filter(changes::key.gt(after.0));
+        let changed = changed.order(changes::key).select(changes::key).limit(limit);
+        let backlog = backlog_in!(source, level).filter(queue::key.gt(after.0));
+        let backlog = backlog.order(queue::key).select(queue::key).limit(limit);
+        let mut keys = BTreeSet::from_iter(db!(self, conn => changed.load::<i64>(conn))?);
+        keys.extend(db!(self, conn => backlog.load::<i64>(conn))?);
+        Ok(keys.into_iter().take(usize::try_from(limit)?).collect())
+    }
+
     pub fn waiting(&mut self, source: &SourceCode) -> Result<Waiting> {
         let mut count = |level: Level| -> Result<u64> {
             let own = changes::level.eq(level as i32).and(changes::source.eq(&**source));
@@ -217,12 +251,8 @@ impl Store {
             if !self.has_backlog(level)? {
                 return Ok(count.unsigned_abs());
             }
-            // The slash is the character after the dot.
-            let own =
-                vectors::id.gt(format!("{source}.")).and(vectors::id.lt(format!("{source}/")));
-            let backlog = queue::table.filter(queue::level.eq(backlog_of(level)));
-            let backlog = backlog.inner_join(vectors::table.on(vectors::key.eq(queue::key)));
-            let more: i64 = db!(self, conn => backlog.filter(own).count().get_result(conn))?;
+            let backlog = backlog_in!(source, level).count();
+            let more: i64 = db!(self, conn => backlog.get_result(conn))?;
             Ok(count.max(more).unsigned_abs())
         };
         Ok(Waiting { dedup: count(Level::Dedup)?, frbr: count(Level::Frbr)? })
