@@ -181,17 +181,7 @@ impl Query {
     }
 
     fn compile_for(&self, source: SourceCode, site: &Site) -> Result<SourceQuery, Mistakes> {
-        let Some((name, _)) = site
-            .pipes_of(&source)
-            .into_iter()
-            .find(|(_, settings)| settings.normalization.is_some())
-        else {
-            return Err(Mistake::new(format!(
-                "no pipe says what kind of records the source {source} has"
-            ))
-            .into());
-        };
-        let pipe = site.pipe(&name)?;
+        let pipe = site.pipe_with_rules(&source)?;
         let mapping = pipe.mapping()?;
         let rules = self.rules(mapping.rules.reads(), site)?;
         Ok(SourceQuery { source, facts: mapping.facts.clone(), set: mapping.rules.clone(), rules })

@@ -37,7 +37,7 @@ pub struct RuleSet {
     element_names: Option<Table>,
     /// Sorted, with each field's rule at the same position in `blocks`.
     pub(super) names: Vec<String>,
-    pub(super) blocks: Vec<Block>,
+    blocks: Vec<Block>,
     /// Positions of the fields, each after those that it reads.
     pub(super) order: Vec<usize>,
     /// For each field, the fields that it reads.
@@ -214,9 +214,9 @@ impl RuleSet {
         Condition::compile(node, Compiler::new(self.reads, ReadableFields::Finished(known), files))
     }
 
-    /// Whether [`RuleSet::edit`] may change a record.
+    /// Whether the set has any MARC edits.
     pub fn has_edits(&self) -> bool {
-        !self.edits.is_empty() || self.element_names.is_some()
+        !self.edits.is_empty()
     }
 
     /// Makes the set's MARC edits or renames its elements, and says whether the MARC changed.
@@ -260,15 +260,8 @@ impl RuleSet {
         let index = subject.index(&self.tags);
         let mut mapper = Mapper::new(subject, index.as_ref());
         mapper.values = Values::with_capacity(256, 8192);
-        mapper.made = vec![0..0; self.names.len()];
         mapper.trace = trace.take();
-        for &position in &self.order {
-            let mark = mapper.values.len();
-            mapper.field = &self.names[position];
-            mapper.run(&self.blocks[position], Scope::Record);
-            mapper.values.finish(mark);
-            mapper.made[position] = mark..mapper.values.len();
-        }
+        self.make_fields(&self.order, &mut mapper);
         *trace = mapper.trace.take();
         warnings.0.append(&mut mapper.warnings.0);
 
@@ -290,6 +283,18 @@ impl RuleSet {
                 Err(format!("{}, which the rule set {} requires", missing(name), self.name))
             }
             None => Ok(pnx),
+        }
+    }
+
+    /// Runs the rules of the fields at these positions.
+    pub(super) fn make_fields<'a>(&'a self, order: &[usize], mapper: &mut Mapper<'a>) {
+        mapper.made = vec![0..0; self.names.len()];
+        for &position in order {
+            let mark = mapper.values.len();
+            mapper.field = &self.names[position];
+            mapper.run(&self.blocks[position], Scope::Record);
+            mapper.values.finish(mark);
+            mapper.made[position] = mark..mapper.values.len();
         }
     }
 

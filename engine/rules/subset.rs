@@ -1,11 +1,6 @@
 //! Makes only some of a set's fields, which is much quicker than making them all.
 
-use super::{
-    mapper::{Mapper, Scope},
-    set::RuleSet,
-    subject::RuleInput,
-    values::Values,
-};
+use super::{mapper::Mapper, set::RuleSet, subject::RuleInput, values::Values};
 use crate::record::{Pnx, SourceRecord};
 
 pub struct FieldSubset<'a> {
@@ -39,14 +34,7 @@ impl FieldSubset<'_> {
         let index = subject.index(&set.tags);
         let mut mapper = Mapper::new(subject, index.as_ref());
         mapper.values = Values::with_capacity(64, 1024);
-        mapper.made = vec![0..0; set.names.len()];
-        for &field in &self.order {
-            let mark = mapper.values.len();
-            mapper.field = &set.names[field];
-            mapper.run(&set.blocks[field], Scope::Record);
-            mapper.values.finish(mark);
-            mapper.made[field] = mark..mapper.values.len();
-        }
+        set.make_fields(&self.order, &mut mapper);
         for &field in self.wanted.iter().filter(|field| !mapper.made[**field].is_empty()) {
             pnx.set(&set.names[field], mapper.values.range(mapper.made[field].clone()));
         }

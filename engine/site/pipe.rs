@@ -163,6 +163,16 @@ impl Site {
         Ok(pipe)
     }
 
+    /// The first of a source's pipes that has rules, and so says what kind of records it has.
+    pub fn pipe_with_rules(&self, source: &SourceCode) -> Result<Pipe, Mistakes> {
+        let mut pipes = self.pipes_of(source).into_iter();
+        let Some((name, _)) = pipes.find(|(_, settings)| settings.normalization.is_some()) else {
+            let cause = format!("no pipe says what kind of records the source {source} has");
+            return Err(Mistake::new(cause).into());
+        };
+        self.pipe(&name)
+    }
+
     /// The readable pipes of a source, with their settings.
     pub fn pipes_of(&self, source: &SourceCode) -> Vec<(PipeName, PipeSettings)> {
         if let Some(snapshot) = &self.snapshot {

@@ -80,6 +80,9 @@ impl<'a> Examiner<'a> {
             Err(reason) => return Examined { unreadable: Some(reason), ..found },
         };
         found.encoding = formats::encoding_of(raw);
+        if let Some(mapping) = &self.reading.mapping {
+            records.iter_mut().for_each(|record| mapping.rules.rename_elements(record));
+        }
         if let (Some(mapping), Some(fields), Some(delivered)) =
             (&self.reading.mapping, &self.fields, records.first())
         {
@@ -101,9 +104,6 @@ impl<'a> Examiner<'a> {
                 found.pnx = fields.map(input);
                 found.vector = self.makes_vectors.then(|| MatchVector::of(&found.pnx));
             }
-        }
-        if let Some(mapping) = &self.reading.mapping {
-            records.iter_mut().for_each(|record| mapping.rules.rename_elements(record));
         }
         let with_problems = |record: SourceRecord| match (&record, self.table) {
             (SourceRecord::Marc(marc), Some(table)) => {

@@ -97,12 +97,8 @@ impl Input {
     /// A source's stored records, as they were delivered.
     pub fn source(site: &Site, name: &str, store: &mut Store) -> Result<Self> {
         let source = chosen_sources(&[name.to_owned()], site, store)?.remove(0);
-        let mut pipes = site.pipes_of(&source).into_iter();
-        let Some((pipe, _)) = pipes.find(|(_, settings)| settings.normalization.is_some()) else {
-            let cause = format!("no pipe says what kind of records the source {source} has");
-            return Err(Mistake::new(cause).into());
-        };
-        Ok(Self { origin: Origin::Source(source), reading: Reading::of_pipe(site.pipe(&pipe)?)? })
+        let reading = Reading::of_pipe(site.pipe_with_rules(&source)?)?;
+        Ok(Self { origin: Origin::Source(source), reading })
     }
 
     /// What a pipe has harvested and not loaded, refused deliveries included.
