@@ -25,6 +25,13 @@ pub enum Scope {
     Pipes(Vec<String>),
 }
 
+/// The part of a pipe that would take what is another owner's.
+pub enum Contested {
+    Name,
+    Owner,
+    Source,
+}
+
 pub struct Access {
     scope: Scope,
     ownership: Ownership,
@@ -101,7 +108,7 @@ impl Access {
     }
 
     /// Why a pipe may not be saved like this, if it would take what is another owner's.
-    pub fn objection_to(&self, pipe: &Pipe) -> Option<String> {
+    pub fn objection_to(&self, pipe: &Pipe) -> Option<(Contested, String)> {
         let Scope::Owner(own) = &self.scope else { return None };
         let saved = self.ownership.pipe(&pipe.name);
         let is_name_taken = saved.is_none()
@@ -113,13 +120,14 @@ impl Access {
                 && self.ownership.owners_of(source).any(|owner| owner.as_ref() != Some(own))
         });
         if pipe.owner().as_ref() != Some(own) {
-            Some(format!("your pipes must have the owner {own}"))
+            Some((Contested::Owner, format!("your pipes must have the owner {own}")))
         } else if is_name_taken {
-            Some(format!("the name {} belongs to another owner; choose another", pipe.name))
+            let why = format!("the name {} belongs to another owner; choose another", pipe.name);
+            Some((Contested::Name, why))
         } else if let Some(base) = base {
-            Some(format!("the pipe {} belongs to another owner", base.value))
+            Some((Contested::Owner, format!("the pipe {} belongs to another owner", base.value)))
         } else {
-            source.map(|source| format!("the source {source} belongs to another owner"))
+            Some((Contested::Source, format!("the source {} belongs to another owner", source?)))
         }
     }
 

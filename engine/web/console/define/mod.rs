@@ -12,14 +12,11 @@ pub mod text;
 
 use anyhow::{Result, ensure};
 
-use super::{
-    context::RequestContext,
-    reply::{conflict, forbidden},
-};
+use super::{context::RequestContext, reply::conflict};
 use crate::{
     model::{Fingerprint, PipeName, RunStatus},
     run,
-    site::{Pipe, PipeText},
+    site::PipeText,
 };
 
 fn saved_text(context: &RequestContext, name: &PipeName) -> Result<PipeText> {
@@ -41,10 +38,4 @@ fn ensure_idle(context: &mut RequestContext, name: &PipeName) -> Result<()> {
         ensure!(run.pipe != *name || run.status != RunStatus::Running, conflict(why));
     }
     Ok(())
-}
-
-/// An administrator of one owner can't give a pipe to another owner, or use another's settings or
-/// records.
-fn ensure_own(context: &RequestContext, pipe: &Pipe) -> Result<()> {
-    context.access.objection_to(pipe).map_or(Ok(()), |why| Err(forbidden(why).into()))
 }

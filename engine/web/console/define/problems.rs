@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::fields::{FIELDS, Field, METHOD};
 use crate::{
-    catalog::connection::Problem,
+    catalog::{access::Contested, connection::Problem},
     model::{
         Mistake, Place,
         yaml::{Node, Value},
@@ -39,14 +39,13 @@ impl Editor {
             .unwrap_or_else(|| FieldError { inputs: Vec::new(), text: mistake.to_string() })
     }
 
-    /// An objection to taking what is another owner's starts with what that is.
-    pub fn locate_objection(self, why: String, text: &PipeText) -> FieldError {
-        let key = match why.split(' ').nth(1) {
-            Some("name") if self == Self::Form => {
+    pub fn locate_objection(self, about: Contested, why: String, text: &PipeText) -> FieldError {
+        let key = match about {
+            Contested::Name if self == Self::Form => {
                 return FieldError { inputs: vec![Input::Name], text: why };
             }
-            Some("source") => "source",
-            _ => "owner",
+            Contested::Source => "source",
+            Contested::Name | Contested::Owner => "owner",
         };
         self.locate_problem(Problem::new(why, &[key]), text)
     }

@@ -5,7 +5,7 @@ use axum::http::StatusCode;
 use serde_json::Value as Json;
 
 use super::{
-    ensure_idle, ensure_own,
+    ensure_idle,
     feedback::FormFeedback,
     problems::{Editor, FieldError, Input},
     version,
@@ -96,8 +96,8 @@ impl Submission {
         let (pipe, checked) = self.compile(site);
         let mut may_connect = !is_save(context) && !self.has_harvest_problem();
         if let Some(pipe) = &pipe {
-            if let Err(error) = ensure_own(context, pipe) {
-                self.problems.push(self.editor.locate_objection(error.to_string(), &checked));
+            if let Some((about, why)) = context.access.objection_to(pipe) {
+                self.problems.push(self.editor.locate_objection(about, why, &checked));
                 (self.refusal, may_connect) = (StatusCode::FORBIDDEN, false);
             } else {
                 let passwords = site.unusable_passwords(pipe);
