@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     harvest::{Harvested, Kind},
-    model::{Run, RunOptions, RunType},
+    model::{Mistake, Run, RunOptions, RunType},
     site::{AuditEvent, Pipe, Site},
     store::Store,
 };
@@ -34,6 +34,7 @@ pub struct Submission<'a> {
 
 /// Keeps a submission safe on disk, and queues the run that will load it.
 pub fn submit(site: &Site, pipe: &Pipe, sent: &Submission, store: &mut Store) -> Result<Run> {
+    ensure!(pipe.settings.enabled, Mistake::new(format!("pipe {} is disabled", pipe.name)));
     // A pipe that only takes submissions needs rules, and no `harvest`.
     let mut run =
         new_run(pipe, RunOptions { run_type: Some(RunType::NoHarvest), ..RunOptions::default() })?;

@@ -28,12 +28,14 @@ pub fn serve(service: &Service, address: SocketAddr) -> Result<()> {
     let site = service.site();
     access_control::check_address(address, &site.settings)?;
     api::check_tokens(&site)?;
-    check_offered_sources(&site, &mut site.store()?);
-    Ownership::update(&site, &mut site.store()?)?;
-    console::prepare(&site, &mut site.store()?)?;
+    let mut store = site.store()?;
+    check_offered_sources(&site, &mut store);
+    Ownership::update(&site, &mut store)?;
+    console::prepare(&site, &mut store)?;
     if let Some(oai) = &site.settings.oai {
-        Offers::settle(oai, &mut site.store()?)?;
+        Offers::settle(oai, &mut store)?;
     }
+    drop(store);
     let listener = TcpListener::bind(address)
         .with_context(|| format!("{address} can't be listened on; choose another with --listen"))?;
     listener.set_nonblocking(true)?;

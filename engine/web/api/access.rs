@@ -13,7 +13,7 @@ use subtle::ConstantTimeEq;
 use super::{ApiResult, App, Problem};
 use crate::{
     catalog::access::{Access, Scope},
-    model::{Actor, Interface, Mistake, Mistakes, PipeName, Run, RunId},
+    model::{Actor, Interface, Mistake, Mistakes, PipeName, Run, RunId, SourceCode},
     site::{Permission, Site, Token},
     store::Store,
     web::access_control,
@@ -130,6 +130,12 @@ impl Caller {
             None => Ok(()),
             Some(_) => Err(forbidden("this needs a token for the whole site".into())),
         }
+    }
+
+    /// Whether a source, and each pipe that loads it, is the caller's.
+    pub fn has_whole_source(&self, source: &SourceCode, site: &Site) -> bool {
+        self.access.owns_source(source)
+            && site.pipes_of(source).iter().all(|(pipe, _)| self.access.owns_pipe(pipe))
     }
 
     pub fn may(&self, permission: Permission) -> ApiResult<()> {

@@ -35,8 +35,7 @@ pub async fn headings(
     let response = app.blocking(move |site, store| {
         let unknown = || Problem::not_found("there is no such source with `authorities`");
         let source: SourceCode = source.parse().map_err(|_| unknown())?;
-        let is_own = caller.access.owns_source(&source)
-            && site.pipes_of(&source).iter().all(|(pipe, _)| caller.access.owns_pipe(pipe));
+        let is_own = caller.has_whole_source(&source, site);
         ensure!(is_own && is_controlled(site, &source), unknown());
         let filter = Filter { status, kind, vocabulary };
         let mut report = HeadingReport::of(site, &source, &filter, store)?;

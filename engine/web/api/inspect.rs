@@ -92,10 +92,8 @@ pub async fn source(
     let response = app.blocking(move |site, store| {
         let unknown = || Problem::not_found("there is no such source");
         let source: SourceCode = source.parse().map_err(|_| unknown())?;
-        let pipes = site.pipes_of(&source);
-        let is_own = caller.access.owns_source(&source)
-            && pipes.iter().all(|(pipe, _)| caller.access.owns_pipe(pipe));
-        ensure!(!pipes.is_empty() && is_own, unknown());
+        let has_pipe = !site.pipes_of(&source).is_empty();
+        ensure!(has_pipe && caller.has_whole_source(&source, site), unknown());
         answer(&Input::source(site, &source, store)?, params, &caller, site, store)
     });
     Ok(response.await?)

@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use axum::{
     Json,
     body::Body,
@@ -18,7 +18,7 @@ use tokio::task::block_in_place;
 
 use super::{ApiResult, App, Problem, access::Caller, reports::RunOutcomes};
 use crate::{
-    model::{Mistake, Run, RunId, RunStatus},
+    model::{Run, RunId, RunStatus},
     run::{
         queue,
         submission::{self, Submission},
@@ -74,7 +74,6 @@ pub async fn submit(
     file.rewind().context(CANT_BE_KEPT)?;
     let run = app.blocking(move |site, store| {
         let pipe = site.pipe(&pipe)?;
-        ensure!(pipe.settings.enabled, Mistake::new(format!("pipe {} is disabled", pipe.name)));
         let sent = Submission { name: &name, is_deletion_list: deletions, body: &file };
         submission::submit(&caller.acting_on(site), &pipe, &sent, store)
     });

@@ -194,11 +194,11 @@ pub fn run_controls(run: &Run, user: &CurrentUser) -> Markup {
     let action = |verb: &str| format!("/runs/{}/{verb}", run.id);
     let is_active = matches!(run.status, RunStatus::Queued | RunStatus::Running);
     // A held run is only held again, unless its settings have changed.
-    let is_held = matches!(run.status, RunStatus::DeletionsHeld | RunStatus::ChangesHeld);
+    let resume_style = if run.status.is_held() { "" } else { "primary" };
     let warning = "This cancels the run permanently, and discards what it harvested. A delivery that is being stored is finished first.";
     html! {
         @if is_active { (user.button("Suspend", "", &action("suspend"), &[])) }
-        @if can_resume(run) { (user.button("Resume", if is_held { "" } else { "primary" }, &action("resume"), &[])) }
+        @if can_resume(run) { (user.button("Resume", resume_style, &action("resume"), &[])) }
         @if may_offer_undo(run) { a.button href=(action("undo")) { "Undo…" } }
         @if is_active || can_resume(run) {
             (confirm_button("Terminate", warning, user.button("Terminate the run", "danger", &action("terminate"), &[("confirm", "yes")])))

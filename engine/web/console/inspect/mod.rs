@@ -162,7 +162,6 @@ fn through_pipe(upload: &Upload, pipe: &Pipe, context: &RequestContext) -> Resul
 pub fn submit(context: &mut RequestContext) -> Result<Reply> {
     let upload = Upload::find(context.field("upload"), context.site, context.user)?;
     let pipe = chosen_pipe(context)?.ok_or_else(|| Mistake::new("no pipe was chosen"))?;
-    ensure!(pipe.settings.enabled, Mistake::new(format!("pipe {} is disabled", pipe.name)));
     let body = &File::open(&upload.path)?;
     let sent = Submission { name: &upload.name, is_deletion_list: false, body };
     let run = submission::submit(context.site, &pipe, &sent, context.store).map_err(|error| {
