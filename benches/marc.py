@@ -75,18 +75,25 @@ def multiplied(records: list[bytes], copies: int) -> Iterator[bytes]:
     titles = (r[start:end] for r in records for tag, start, end in entries(r) if tag == b"245")
     counts = collections.Counter(word.lower() for title in titles for word in WORD.findall(title))
     common = {word for word, _ in counts.most_common(COMMON_WORDS)}
-    plans = [plan(record, common) for record in records]
+    whole, start = b"".join(records), 0
+    mask, ids, isbns = bytearray(len(whole)), [], []
+    for record in records:
+        id_at, spans, own_isbns = plan(record, common)
+        ids.append(start + id_at)
+        isbns += [slice(start + span.start, start + span.stop) for span in own_isbns]
+        for span in spans:
+            mask[start + span.start : start + span.stop] = b"\xff" * (span.stop - span.start)
+        start += len(record)
+    # As large numbers, whole files are combined far sooner than span by span.
+    varying = int.from_bytes(mask)
+    staying = int.from_bytes(whole) & ~varying
     for copy in range(copies):
-        table, file = cipher(copy), bytearray()
-        for record, (id_at, spans, isbns) in zip(records, plans):
-            varied = bytearray(record)
-            varied[id_at : id_at + 3] = b"%03d" % copy
-            for span in spans:
-                varied[span] = record[span].translate(table)
-            for span in isbns:
-                isbn = record[span]
-                varied[span] = with_check_digit(isbn[:-10] + isbn[-10:].translate(table))
-            file += varied
+        table = cipher(copy)
+        file = bytearray((int.from_bytes(whole.translate(table)) & varying | staying).to_bytes(len(whole)))
+        for at in ids:
+            file[at : at + 3] = b"%03d" % copy
+        for span in isbns:
+            file[span] = with_check_digit(whole[span][:-10] + whole[span][-10:].translate(table))
         yield file
 
 

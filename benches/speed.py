@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times bibpipe beside yaz-marcdump and Catmandu, on any MARC 21 files in UTF-8.
 
-    benches/speed.py FOLDER_OF_MARC [--million] [--postgres URL]
+    benches/speed.py FOLDER_OF_MARC [--postgres URL]
 
 Needs yaz and GNU time. Catmandu (libcatmandu-marc-perl) is timed if it is installed.
 """
@@ -131,38 +131,11 @@ def catmandu(records, work, yaz):
     show(f"Catmandu, 30 fields (scaled x {scale:.0f})", whole, yaz, "yaz")
 
 
-def million(new_site, small_files, records, work, times):
-    copies = max(1, round(1_000_000 / len(records)))
-    files = [work / f"copy-{copy}.mrc" for copy in range(copies)]
-    for file, content in zip(files, marc.multiplied(records, copies)):
-        file.write_bytes(content)
-    count, sites = copies * len(records), {}
-
-    def load(name, files, count):
-        sites[name] = new_site(files, name=name)
-        return sites[name].run("added", count)
-
-    def load_small():
-        return median(3, lambda: load("small", small_files, len(records)))
-
-    timings = in_turns(times, lambda: load("large", files, count), load_small)
-    show(f"first load of {count:,}", *timings, f"{len(records):,}")
-    small, large = sites["small"], sites["large"]
-    large.show_size(sum(file.stat().st_size for file in files))
-    varied = list(marc.read(files[:1]))
-    timings = in_turns(times, lambda: large.change_records(varied), lambda: small.change_records(records))
-    show(f"{CHANGED_RECORDS:,} changed into {count:,}", *timings, f"into {len(records):,}")
-    empty = new_site([])
-    for case, ask in [("nothing new", lambda site: site.run("read", 0)), ("status", lambda site: site.bibpipe("status"))]:
-        show(f"{case} at {count:,}", *in_turns(21, lambda: ask(large), lambda: ask(empty)), "an empty catalog")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=pathlib.Path, help="holds .mrc or .mrc.gz files")
     parser.add_argument("--binary", default=pathlib.Path(__file__).parents[1] / "target/release/bibpipe")
     parser.add_argument("--times", type=int, default=3, help="rounds of each case; the median counts")
-    parser.add_argument("--million", action="store_true", help="also load a million varied records")
     parser.add_argument("--postgres", metavar="URL", help="also load into this empty database, once")
     arguments = parser.parse_args()
     files, times = sorted(arguments.folder.glob("*.mrc*")), arguments.times
@@ -174,8 +147,8 @@ def main():
         unpacked.write_bytes(b"".join(records))
         print(f"{count:,} records, {unpacked.stat().st_size / 1e6:.0f} MB, {os.cpu_count()} cores")
 
-        def new_site(files, database=None, name="site"):
-            return Site(arguments.binary, work / name, files, database)
+        def new_site(files, database=None):
+            return Site(arguments.binary, work / "site", files, database)
 
         convert, sites = ["yaz-marcdump", "-o", "marcxml", unpacked], []
 
@@ -195,6 +168,9 @@ def main():
             catmandu(records, work, bare)
         show("first load", *in_turns(times, first_load, yaz), "yaz")
         sites[-1].show_size(unpacked.stat().st_size)
+        for case, command in [("search index", ["search", "--rebuild"]), ("Solr export", ["export", "--format", "solr"])]:
+            line = [arguments.binary, *command, "--site", sites[-1].folder]
+            show(case, *in_turns(times, lambda: timed(line, stdout=subprocess.DEVNULL), yaz), "yaz")
         show("no_harvest, every record changing", *in_turns(times, renormalize, yaz), "yaz")
         show(f"{CHANGED_RECORDS:,} changed records", median(times, lambda: sites[-1].change_records(records)))
 
@@ -205,8 +181,6 @@ def main():
         if arguments.postgres:
             timings = in_turns(1, lambda: first_load(database=arguments.postgres), first_load)
             show("first load into PostgreSQL", *timings, "SQLite")
-        if arguments.million:
-            million(new_site, files, records, work, times)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,8 @@ install -D "$binary" $files/bin/bibpipe
 strip $files/bin/bibpipe
 install -D -m 644 -t $files/lib/systemd/system deploy/bibpipe.service
 install -D -m 644 -t $files/share/doc/bibpipe README.md LICENSE
-cp -r --no-preserve=mode docs $files/share/doc/bibpipe/
+# The manual links to the built-in sets and the example pipes.
+cp -r --no-preserve=mode docs enrichment normalization-rules pipes $files/share/doc/bibpipe/
 
 generate() {
     mkdir -p "$(dirname "$files/share/$2")"

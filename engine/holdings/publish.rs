@@ -105,6 +105,7 @@ impl HoldingsSet {
             }
             changes.push((position, field.tag, field.indicators, text));
         }
+        drop(reader);
         let SourceRecord::Marc(marc) = record else { return Vec::new() };
         for (position, tag, indicators, text) in &changes {
             marc.replace(*position, Field { tag: *tag, indicators: *indicators, text });

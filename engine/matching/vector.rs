@@ -73,16 +73,21 @@ pub struct MatchVector(pub Vec<u8>);
 
 impl MatchVector {
     pub fn of(pnx: &Pnx) -> Self {
-        let mut text = String::with_capacity(512);
+        let mut text = String::with_capacity(1024);
         for (section, codes) in &*CODES {
             for (field, values) in pnx.section(section) {
                 match codes.get(field) {
                     Some(&code) => text.push(code),
                     None => text.extend([*section, ".", field]),
                 }
-                for value in values.take(MAX_VALUES) {
-                    text.push(VALUE_MARK);
-                    text.push_str(&value[..value.floor_char_boundary(MAX_VALUE_BYTES)]);
+                // A value takes two bytes at least, so a short field is within both limits.
+                if values.as_stored().len() <= MAX_VALUES * 2 {
+                    text.push_str(values.as_stored());
+                } else {
+                    for value in values.take(MAX_VALUES) {
+                        text.push(VALUE_MARK);
+                        text.push_str(&value[..value.floor_char_boundary(MAX_VALUE_BYTES)]);
+                    }
                 }
                 text.push(FIELD_END);
             }

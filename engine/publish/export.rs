@@ -1,6 +1,9 @@
 //! Writes the catalog as it is at one moment: all of it in order of id, or what has changed.
 
-use std::{io::Write, sync::atomic::AtomicBool};
+use std::{
+    io::{BufWriter, Write},
+    sync::atomic::AtomicBool,
+};
 
 use anyhow::Result;
 use foldhash::HashSet;
@@ -11,7 +14,6 @@ use serde_json::json;
 use super::{
     CatalogRecord, OutputMapping, Since, Title, TitleView,
     change_feed::{ChangedIds, Changes, FeedReader},
-    mapping::Document,
     marc_export::{MarcOptions, MarcWriter},
     pnx_xml::write_pnx,
 };
@@ -23,6 +25,7 @@ use crate::{
 };
 
 const XML_DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
+const BUFFER_BYTES: usize = 256 << 10;
 const PAGE_SIZE: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -101,6 +104,7 @@ pub struct ExportProblems {
 
 impl Export {
     pub fn write(&self, store: &mut Store, out: &mut dyn Write) -> Result<ExportProblems> {
+        let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
         let (opening, closing) = self.header_and_footer()?;
         let between: &[u8] = if self.format == ExportFormat::Solr { b",\n" } else { b"" };
         let (mut problems, mut is_first) = (ExportProblems::default(), true);
@@ -120,10 +124,13 @@ impl Export {
             for id in &self.mapping.removals(gone, store)? {
                 written.push(self.deletion(id)?);
             }
-            if !written.is_empty() && !std::mem::take(&mut is_first) {
-                out.write_all(between)?;
+            for bytes in written {
+                if !std::mem::take(&mut is_first) {
+                    out.write_all(between)?;
+                }
+                out.write_all(&bytes)?;
             }
-            Ok(out.write_all(&written.join(between))?)
+            Ok(())
         };
         store.read(|store| match self.since {
             Some(since) => self.changes(since, store, &mut page),
@@ -242,15 +249,11 @@ impl Export {
     fn as_solr(&self, lines: &[Line], store: &mut Store) -> Result<Vec<Vec<u8>>> {
         let views = Vec::from_iter(lines.iter().map(Line::view));
         let documents = self.mapping.documents(&views, store)?;
-        let write = |(_, document): &(_, Document)| {
-            let json = serde_json::to_vec(document)?;
-            Ok(if self.since.is_some() {
-                [b"\"add\":{\"doc\":", &json[..], b"}"].concat()
-            } else {
-                json
-            })
+        let write = |(_, json): (_, Vec<u8>)| match self.since {
+            Some(_) => [b"\"add\":{\"doc\":", &json[..], b"}"].concat(),
+            None => json,
         };
-        documents.par_iter().map(write).collect()
+        Ok(documents.into_iter().map(write).collect())
     }
 
     /// Each format's own way to say that a record has gone.

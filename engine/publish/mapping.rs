@@ -4,18 +4,17 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::Result;
 use foldhash::HashSet;
-use rayon::prelude::*;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serializer, ser::SerializeMap};
 use serde_json::{Map, Value};
 
-use super::{Crosswalks, TitleView, marc::indexed_records};
+use super::{Crosswalks, TitleView, marc::with_indexed_records};
 use crate::{
     formats,
     model::{Located, Mistake, Mistakes, RecordId, SiteFiles, Warnings, yaml::Node},
     record::{MarcRecord, SourceRecord},
     rules::{
-        PipeInfo, Reads, Rule, RuleInput, find_set,
+        IndexedRecord, PipeInfo, Reads, Rule, RuleInput, RuleRunner, find_set,
         schema::{FieldRules, Texts},
     },
     store::{RecordState, Store},
@@ -73,7 +72,9 @@ pub struct OutputMapping {
     crosswalks: Crosswalks,
 }
 
-pub type Document = Map<String, Value>;
+type Document = Map<String, Value>;
+/// A document's id, and its JSON.
+pub type JsonDocument<'a> = (&'a str, Vec<u8>);
 
 impl OutputMapping {
     pub fn load(name: &Located<String>, files: &dyn SiteFiles) -> Result<Self, Mistakes> {
@@ -159,50 +160,68 @@ impl OutputMapping {
         &self,
         titles: &[TitleView<'a>],
         store: &mut Store,
-    ) -> Result<Vec<(&'a str, Document)>> {
+    ) -> Result<Vec<JsonDocument<'a>>> {
         let is_split = |title: &TitleView| self.has_members() && title.members.len() > 1;
         let members = titles.iter().filter(|title| is_split(title)).flat_map(|it| &it.members);
         let members = Vec::from_iter(members.map(|member| member.alone()));
         let mut of_members = self.one_each(&members, store)?.into_iter();
         let mut all = Vec::with_capacity(titles.len() + members.len());
-        for (title, mut document) in titles.iter().zip(self.one_each(titles, store)?) {
+        for (title, mut json) in titles.iter().zip(self.one_each(titles, store)?) {
             if is_split(title) {
-                let mut own = Vec::from_iter(of_members.by_ref().take(title.members.len()));
-                link(title, &mut document, &mut own);
-                all.extend(title.members.iter().map(|member| member.id.as_str()).zip(own));
+                let own = of_members.by_ref().take(title.members.len());
+                let own = own.map(|json| serde_json::from_slice(&json));
+                let mut own: Vec<Document> = own.collect::<Result<_, _>>()?;
+                let mut merged = serde_json::from_slice(&json)?;
+                link(title, &mut merged, &mut own);
+                for (member, document) in title.members.iter().zip(own) {
+                    all.push((member.id.as_str(), serde_json::to_vec(&document)?));
+                }
+                json = serde_json::to_vec(&merged)?;
             }
-            all.push((title.id, document));
+            all.push((title.id, json));
         }
         Ok(all)
     }
 
-    fn one_each(&self, titles: &[TitleView], store: &mut Store) -> Result<Vec<Document>> {
-        let records = indexed_records(titles, &self.crosswalks, store)?;
-        Ok(titles.par_iter().zip(records).map(|(title, marc)| self.document(title, marc)).collect())
+    fn one_each(&self, titles: &[TitleView], store: &mut Store) -> Result<Vec<Vec<u8>>> {
+        let document = |title: &TitleView, marc| self.document(title, marc);
+        with_indexed_records(titles, &self.crosswalks, store, document)?.into_iter().collect()
     }
 
     fn document(
         &self,
         &TitleView { id, pnx, .. }: &TitleView,
         marc: Option<MarcRecord>,
-    ) -> Document {
-        let mut document = Document::from_iter([("id".into(), id.into())]);
+    ) -> Result<Vec<u8>> {
+        let mut json =
+            Vec::with_capacity(marc.as_ref().map_or(0, |it| it.text_length() * 6) + 2048);
+        let mut serializer = serde_json::Serializer::new(&mut json);
+        let mut document = serializer.serialize_map(None)?;
+        document.serialize_entry("id", id)?;
+        let marcxml = self.marcxml.as_ref().zip(marc.as_ref()).map(|(name, marc)| {
+            let mut xml = Vec::with_capacity(marc.text_length() * 4);
+            formats::write_marcxml(marc, &mut xml, &mut Warnings::default());
+            (name, xml)
+        });
         let record = marc.map_or(SourceRecord::Rows(Vec::new()), SourceRecord::Marc);
-        let (pipe, mut warnings) = (PipeInfo::default(), Warnings::default());
+        let pipe = PipeInfo::default();
         let subject = RuleInput { record: &record, raw: None, pipe: &pipe, source_id: id };
+        let indexed = IndexedRecord::whole(subject);
+        let mut runner = RuleRunner::new(&indexed, pnx);
         for Field { name, rule, is_single } in &self.fields {
-            let mut values = rule.values_with(subject, Some(pnx), name, &mut warnings);
-            if !values.is_empty() {
-                let value = if *is_single { values.swap_remove(0).into() } else { values.into() };
-                document.insert(name.clone(), value);
+            let values = Vec::from_iter(runner.values(rule));
+            match values.first() {
+                None => {}
+                Some(_) if marcxml.as_ref().is_some_and(|(taken, _)| *taken == name) => {}
+                Some(first) if *is_single => document.serialize_entry(name, first)?,
+                Some(_) => document.serialize_entry(name, &values)?,
             }
         }
-        if let (Some(name), SourceRecord::Marc(marc)) = (&self.marcxml, &record) {
-            let mut xml = Vec::new();
-            formats::write_marcxml(marc, &mut xml, &mut warnings);
-            document.insert(name.clone(), String::from_utf8_lossy(&xml).into());
+        if let Some((name, xml)) = marcxml {
+            document.serialize_entry(name, str::from_utf8(&xml)?)?;
         }
-        document
+        document.end()?;
+        Ok(json)
     }
 }
 

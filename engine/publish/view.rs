@@ -10,7 +10,7 @@ use crate::{
     matching::{Matching, set_work_fields},
     model::{DedupId, RecordId, RecordKey, Warnings, WorkId},
     record::{Holding, Pnx, SourceRecord},
-    store::{PackedResult, PackedSource, RecordState, Store, StoredRecord, Unpacker},
+    store::{Packed, PackedResult, PackedSource, RecordState, Store, StoredRecord, Unpacker},
 };
 
 #[derive(Clone, Debug, Serialize)]
@@ -88,30 +88,35 @@ impl CatalogRecord {
     ) -> Result<Vec<Self>> {
         let live = Vec::from_iter(records.iter().filter(|record| states.contains(&record.state)));
         let keys = Vec::from_iter(live.iter().map(|record| record.key));
-        let (mut pnx, placements) = (store.pnx(&keys)?, store.placements(&keys)?);
-        let mut loaded = Vec::with_capacity(live.len());
-        for StoredRecord { key, id, .. } in live {
-            let placement = placements.get(key);
-            let pnx = pnx.remove(key).with_context(|| {
-                format!("the catalog has lost the PNX of {id}; run `bibpipe check`")
-            })?;
-            let mut record = Self {
-                key: *key,
-                id: id.clone(),
-                source: id.source().to_owned(),
-                source_id: id.source_id().to_owned(),
-                dedup_id: placement.and_then(|placement| placement.dedup),
-                work_id: placement.and_then(|placement| placement.work),
-                work_is_grouped: placement.is_some_and(|placement| placement.work_is_grouped),
-                holdings: pnx.holdings().with_context(|| format!("{id} has damaged holdings"))?,
-                pnx,
-            };
-            if let Some(work) = record.work_id {
-                set_work_fields(&mut record.pnx, work, record.work_is_grouped);
-            }
-            loaded.push(record);
-        }
-        Ok(loaded)
+        let (results, placements) = (store.results(&keys)?, store.placements(&keys)?);
+        let unpacker = store.unpacker()?;
+        // A page's worth stays on this thread, and so doesn't wait behind a run's work.
+        let loaded =
+            live.into_par_iter().with_min_len(128).map(|StoredRecord { key, id, .. }| {
+                let placement = placements.get(key);
+                let result = results.get(key).with_context(|| {
+                    format!("the catalog has lost the PNX of {id}; run `bibpipe check`")
+                })?;
+                let pnx = result.pnx(&unpacker)?;
+                let mut record = Self {
+                    key: *key,
+                    id: id.clone(),
+                    source: id.source().to_owned(),
+                    source_id: id.source_id().to_owned(),
+                    dedup_id: placement.and_then(|placement| placement.dedup),
+                    work_id: placement.and_then(|placement| placement.work),
+                    work_is_grouped: placement.is_some_and(|placement| placement.work_is_grouped),
+                    holdings: pnx
+                        .holdings()
+                        .with_context(|| format!("{id} has damaged holdings"))?,
+                    pnx,
+                };
+                if let Some(work) = record.work_id {
+                    set_work_fields(&mut record.pnx, work, record.work_is_grouped);
+                }
+                Ok(record)
+            });
+        loaded.collect()
     }
 
     /// In order of id.
@@ -195,6 +200,14 @@ pub fn source_record(
     result: Option<&PackedResult>,
     unpacker: &Unpacker,
 ) -> Result<SourceRecord> {
+    edited_record(source, result.and_then(|result| result.edited.as_ref()), unpacker)
+}
+
+pub(super) fn edited_record(
+    source: &PackedSource,
+    edited: Option<&Packed>,
+    unpacker: &Unpacker,
+) -> Result<SourceRecord> {
     let unedited = || {
         let record = match &source.protected {
             Some(marc) => formats::unpack_marc(&unpacker.unpack(marc)?).map(SourceRecord::Marc),
@@ -202,7 +215,7 @@ pub fn source_record(
         };
         record.map_err(anyhow::Error::msg)
     };
-    match result.and_then(|result| result.edited.as_ref()) {
+    match edited {
         Some(marc) => {
             formats::unpack_edited(&unpacker.unpack(marc)?, unedited).map(SourceRecord::Marc)
         }

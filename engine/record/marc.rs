@@ -57,7 +57,12 @@ pub struct Field<'a> {
 
 impl<'a> Field<'a> {
     pub fn subfields(&self) -> impl Iterator<Item = (char, &'a str)> + use<'a> {
-        self.text.split(SUBFIELD_MARK).skip(1).filter_map(|subfield| {
+        let text = self.text;
+        let mut marks = memchr::memchr_iter(SUBFIELD_MARK as u8, text.as_bytes()).peekable();
+        let subfields = std::iter::from_fn(move || {
+            Some(&text[marks.next()? + 1..marks.peek().copied().unwrap_or(text.len())])
+        });
+        subfields.filter_map(|subfield| {
             let mut rest = subfield.chars();
             Some((rest.next()?, rest.as_str()))
         })

@@ -35,24 +35,50 @@ pub struct Pnx {
     text: String,
     /// Where each field starts in `text`.
     starts: Vec<usize>,
+    /// A byte made from each field's name, which is quicker to search than the names.
+    name_hashes: Vec<u8>,
 }
 
-pub type Values<'a> = std::iter::Skip<std::str::Split<'a, char>>;
+/// A field's values, each behind `VALUE_MARK`.
+#[derive(Clone, Debug)]
+pub struct Values<'a>(&'a str);
+
+impl<'a> Values<'a> {
+    /// The values that are left, each behind U+001F.
+    pub fn as_stored(&self) -> &'a str {
+        self.0
+    }
+}
+
+impl<'a> Iterator for Values<'a> {
+    type Item = &'a str;
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a str> {
+        let (rest, value) = (self.0.get(1..)?, &mut self.0);
+        let end = memchr::memchr(VALUE_MARK as u8, rest.as_bytes()).unwrap_or(rest.len());
+        *value = &rest[end..];
+        Some(&rest[..end])
+    }
+}
 
 impl Pnx {
     pub fn with_capacity(fields: usize, bytes: usize) -> Self {
-        Self { text: String::with_capacity(bytes), starts: Vec::with_capacity(fields) }
+        let (starts, name_hashes) = (Vec::with_capacity(fields), Vec::with_capacity(fields));
+        Self { text: String::with_capacity(bytes), starts, name_hashes }
     }
 
     /// The inverse of [`Pnx::as_stored`].
     pub fn from_stored(text: String) -> Self {
         let ends = memchr::memchr_iter(FIELD_END as u8, text.as_bytes());
-        let mut starts: Vec<usize> = std::iter::once(0).chain(ends.map(|end| end + 1)).collect();
+        let mut starts = Vec::with_capacity(128);
+        starts.extend(std::iter::once(0).chain(ends.map(|end| end + 1)));
         starts.pop();
         if text.starts_with(HOLDINGS_MARK) && !starts.is_empty() {
             starts.remove(0);
         }
-        Self { text, starts }
+        let name_hashes = starts.iter().map(|&start| name_hash(name_of(&text[start..]))).collect();
+        Self { text, starts, name_hashes }
     }
 
     pub fn as_stored(&self) -> &str {
@@ -87,8 +113,9 @@ impl Pnx {
     }
 
     pub fn get(&self, name: &str) -> Values<'_> {
-        let field = self.position(name).map_or("", |at| self.field_at(self.starts[at]));
-        field.split(VALUE_MARK).skip(1)
+        let candidates = memchr::memchr_iter(name_hash(name), &self.name_hashes);
+        let mut found = candidates.filter_map(|at| self.field(at).strip_prefix(name));
+        Values(found.find(|values| values.starts_with(VALUE_MARK)).unwrap_or_default())
     }
 
     pub fn first(&self, name: &str) -> Option<&str> {
@@ -97,38 +124,37 @@ impl Pnx {
 
     /// Every field that has values, sorted by name.
     pub fn fields(&self) -> impl Iterator<Item = (&str, Values<'_>)> {
-        self.starts
-            .iter()
-            .map(|&start| (self.name_at(start), self.field_at(start).split(VALUE_MARK).skip(1)))
+        (0..self.starts.len()).map(|at| self.name_and_values(at))
     }
 
     /// The fields that differ in a later version of the record, sorted by name.
     pub fn changes<'a>(&'a self, later: &'a Self) -> Vec<(&'a str, ChangeKind)> {
-        let texts = |pnx: &'a Self| {
-            pnx.starts.iter().map(|&start| (pnx.name_at(start), pnx.field_at(start))).peekable()
-        };
+        let texts = |pnx: &'a Self| (0..pnx.starts.len()).map(|at| pnx.field(at)).peekable();
         let (mut old, mut changes) = (texts(self), Vec::new());
-        for (name, text) in texts(later) {
-            while let Some((lost, _)) = old.next_if(|(other, _)| *other < name) {
-                changes.push((lost, ChangeKind::Lost));
+        for text in texts(later) {
+            if old.next_if_eq(&text).is_some() {
+                continue;
             }
-            match old.next_if(|(other, _)| *other == name) {
+            let name = name_of(text);
+            while let Some(lost) = old.next_if(|other| name_of(other) < name) {
+                changes.push((name_of(lost), ChangeKind::Lost));
+            }
+            match old.next_if(|other| name_of(other) == name) {
                 None => changes.push((name, ChangeKind::Gained)),
-                Some((_, before)) if before != text => changes.push((name, ChangeKind::Altered)),
+                Some(before) if before != text => changes.push((name, ChangeKind::Altered)),
                 Some(_) => {}
             }
         }
-        changes.extend(old.map(|(name, _)| (name, ChangeKind::Lost)));
+        changes.extend(old.map(|lost| (name_of(lost), ChangeKind::Lost)));
         changes
     }
 
     /// A section's fields, named without the section.
     pub fn section<'a>(&'a self, section: &'a str) -> impl Iterator<Item = (&'a str, Values<'a>)> {
         let first = self.starts.partition_point(|&start| self.name_at(start) < section);
-        let names = self.starts[first..].iter().map(|&start| (start, self.name_at(start)));
-        names.map_while(move |(start, name)| {
-            let field = name.strip_prefix(section)?.strip_prefix('.')?;
-            Some((field, self.field_at(start).split(VALUE_MARK).skip(1)))
+        (first..self.starts.len()).map_while(move |at| {
+            let (name, values) = self.name_and_values(at);
+            Some((name.strip_prefix(section)?.strip_prefix('.')?, values))
         })
     }
 
@@ -147,6 +173,7 @@ impl Pnx {
         if self.starts.last().is_none_or(|&last| self.name_at(last) < name) {
             if write_field(&mut self.text, name, values) {
                 self.starts.push(end);
+                self.name_hashes.push(name_hash(name));
             }
             return;
         }
@@ -162,7 +189,33 @@ impl Pnx {
         for start in &mut self.starts[old.end..] {
             *start = *start + field.len() - (to - from);
         }
-        self.starts.splice(old, written.then_some(from));
+        self.starts.splice(old.clone(), written.then_some(from));
+        self.name_hashes.splice(old, written.then(|| name_hash(name)));
+    }
+
+    /// Quicker than setting each field. They come in order of name, and no value is empty.
+    pub fn from_sorted<'a, V: Iterator<Item = &'a str>>(
+        fields: impl Iterator<Item = (&'a str, V)> + Clone,
+        bytes: usize,
+    ) -> Self {
+        let (mut pnx, mut marks) = (Self::with_capacity(128, bytes), 0);
+        for (name, values) in fields.clone() {
+            pnx.starts.push(pnx.text.len());
+            pnx.name_hashes.push(name_hash(name));
+            pnx.text.push_str(name);
+            for value in values {
+                pnx.text.push(VALUE_MARK);
+                pnx.text.push_str(value);
+                marks += 1;
+            }
+            pnx.text.push(FIELD_END);
+        }
+        let count = |mark: char| memchr::memchr_iter(mark as u8, pnx.text.as_bytes()).count();
+        if count(VALUE_MARK) != marks || count(FIELD_END) != pnx.starts.len() {
+            pnx = Self::default();
+            fields.for_each(|(name, values)| pnx.set(name, values));
+        }
+        pnx
     }
 
     /// Adds the values that the field doesn't have yet.
@@ -178,14 +231,33 @@ impl Pnx {
         self.starts.binary_search_by(|&start| self.name_at(start).cmp(name))
     }
 
-    fn field_at(&self, start: usize) -> &str {
-        self.text[start..].split(FIELD_END).next().unwrap_or("")
+    /// Its name and values.
+    fn field(&self, at: usize) -> &str {
+        let next = self.starts.get(at + 1).copied().unwrap_or(self.text.len());
+        self.text.get(self.starts[at]..next - 1).unwrap_or_default()
+    }
+
+    fn name_and_values(&self, at: usize) -> (&str, Values<'_>) {
+        let field = self.field(at);
+        let (name, values) = field.split_at(name_of(field).len());
+        (name, Values(values))
     }
 
     fn name_at(&self, start: usize) -> &str {
-        let rest = &self.text[start..];
-        &rest[..rest.bytes().position(|byte| byte == VALUE_MARK as u8).unwrap_or(0)]
+        name_of(&self.text[start..])
     }
+}
+
+/// The name that a field's text starts with.
+fn name_of(text: &str) -> &str {
+    &text[..memchr::memchr(VALUE_MARK as u8, text.as_bytes()).unwrap_or(0)]
+}
+
+fn name_hash(name: &str) -> u8 {
+    let ends = name.as_bytes().first_chunk().zip(name.as_bytes().last_chunk());
+    let (first, last) =
+        ends.map_or((0, 0), |(a, b)| (u32::from_le_bytes(*a), u32::from_le_bytes(*b)));
+    ((first ^ last.rotate_left(13) ^ name.len() as u32).wrapping_mul(0x9E37_79B1) >> 24) as u8
 }
 
 /// Writes nothing, and returns false, if all the values are empty.
@@ -274,6 +346,8 @@ mod tests {
     fn a_value_cannot_forge_a_field() {
         let mut pnx = Pnx::default();
         pnx.set("display.title", ["a\u{1E}control.recordid\u{1F}b"]);
+        let field = ("display.title", ["a\u{1E}control.recordid\u{1F}b"].into_iter());
+        assert_eq!(Pnx::from_sorted([field].into_iter(), 0), pnx);
         let json = serde_json::to_string(&pnx).unwrap();
         assert_eq!(json, r#"{"display":{"title":["a control.recordid b"]}}"#);
     }

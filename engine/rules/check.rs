@@ -11,7 +11,7 @@ use crate::model::{
 /// Text comparisons ignore letter case. A pattern is case-sensitive unless it says otherwise.
 pub enum Check {
     NotBlank,
-    Text(TextPosition, Vec<String>),
+    Text(TextPosition, Texts),
     Matches(Vec<Regex>),
     Length(usize),
     AtLeast(f64),
@@ -25,6 +25,31 @@ pub enum TextPosition {
     Start,
     End,
     Anywhere,
+}
+
+/// In lower case.
+pub struct Texts {
+    all: Vec<String>,
+    /// For each byte, the lengths of the texts that start with it in either case, as bits. That
+    /// rules out most values at a glance.
+    lengths: Box<[u8; 256]>,
+    has_empty: bool,
+}
+
+impl FromIterator<String> for Texts {
+    fn from_iter<I: IntoIterator<Item = String>>(texts: I) -> Self {
+        let (all, mut lengths) = (Vec::from_iter(texts), Box::new([0; 256]));
+        for text in &all {
+            for first in text.bytes().take(1).flat_map(|byte| [byte, byte.to_ascii_uppercase()]) {
+                lengths[usize::from(first)] |= length_bit(text.len());
+            }
+        }
+        Self { has_empty: all.iter().any(String::is_empty), all, lengths }
+    }
+}
+
+fn length_bit(length: usize) -> u8 {
+    1 << length.min(7)
 }
 
 pub const CHECKS: [&str; 9] = [
@@ -80,16 +105,27 @@ impl Check {
     /// In an indicator or a fixed position, cataloguers write a blank in several ways.
     pub fn normalize_blanks(&mut self) {
         if let Self::Text(_, texts) = self {
-            for text in texts {
-                *text = match text.as_str() {
-                    "blank" | "" => " ".into(),
-                    _ => text.replace(['#', '\\', '_', '^'], " "),
-                };
-            }
+            let normalized = texts.all.iter().map(|text| match text.as_str() {
+                "blank" | "" => " ".into(),
+                _ => text.replace(['#', '\\', '_', '^'], " "),
+            });
+            *texts = normalized.collect();
         }
     }
 
+    #[inline]
     pub fn passes(&self, value: &str) -> bool {
+        match (self, value.as_bytes()) {
+            (Self::NotBlank, [b'!'..=b'~', ..]) => true,
+            // A code or an indicator.
+            (Self::Text(TextPosition::Whole, texts), [byte]) => {
+                texts.lengths[usize::from(*byte)] & length_bit(1) != 0
+            }
+            _ => self.passes_in_full(value),
+        }
+    }
+
+    fn passes_in_full(&self, value: &str) -> bool {
         let number = || value.trim().parse::<f64>().ok();
         match self {
             Self::NotBlank => !value.trim().is_empty(),
@@ -105,20 +141,25 @@ impl Check {
 }
 
 impl TextPosition {
-    fn finds(self, value: &str, texts: &[String]) -> bool {
-        let value = value.as_bytes();
-        texts.iter().map(String::as_bytes).any(|text| {
-            let Some(last) = value.len().checked_sub(text.len()) else {
-                return false;
-            };
-            let is_at = |at: usize| value[at..at + text.len()].eq_ignore_ascii_case(text);
-            match self {
-                Self::Whole => last == 0 && is_at(0),
-                Self::Start => is_at(0),
-                Self::End => is_at(last),
-                Self::Anywhere => (0..=last).any(is_at),
+    fn finds(self, value: &str, texts: &Texts) -> bool {
+        let (value, all) = (value.as_bytes(), || texts.all.iter().map(String::as_bytes));
+        let lengths_at = |at: usize| value.get(at).map_or(0, |&b| texts.lengths[usize::from(b)]);
+        let is_at = |at: usize, text: &[u8]| {
+            let own = &value[at..];
+            own.len() >= text.len()
+                && text.iter().zip(own).all(|(a, b)| *a == b.to_ascii_lowercase())
+        };
+        let starts_at = |at: usize| lengths_at(at) != 0 && all().any(|text| is_at(at, text));
+        match self {
+            Self::Whole if value.is_empty() => texts.has_empty,
+            Self::Whole => {
+                lengths_at(0) & length_bit(value.len()) != 0
+                    && all().any(|text| text.len() == value.len() && is_at(0, text))
             }
-        })
+            Self::Start => texts.has_empty || starts_at(0),
+            Self::End => all().any(|text| is_at(value.len().saturating_sub(text.len()), text)),
+            Self::Anywhere => texts.has_empty || (0..value.len()).any(starts_at),
+        }
     }
 }
 
@@ -130,4 +171,32 @@ pub fn pattern(node: &Node) -> Result<Regex, Mistake> {
             "put a backslash before a special character to match it literally, as in \\( or \\[",
         )
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn texts_are_found_as_by_comparing_in_lower_case() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut text = |most| {
+            String::from_iter(
+                (0..random.usize(..=most)).map(|_| ['a', 'A', 'b', 'É'][random.usize(..4)]),
+            )
+        };
+        type Model = fn(&str, &str) -> bool;
+        let models: [(TextPosition, Model); 4] = [
+            (TextPosition::Whole, |value, text| value == text),
+            (TextPosition::Start, |value, text| value.starts_with(text)),
+            (TextPosition::End, |value, text| value.ends_with(text)),
+            (TextPosition::Anywhere, |value, text| value.contains(text)),
+        ];
+        for (position, model) in models.into_iter().cycle().take(20_000) {
+            let (value, texts) = (text(5), [text(2), text(9)].map(|it| it.to_lowercase()));
+            let expected = texts.iter().any(|text| model(&value.to_lowercase(), text));
+            let check = Check::Text(position, texts.iter().cloned().collect());
+            assert_eq!(check.passes(&value), expected, "{value:?} and {texts:?}");
+        }
+    }
 }

@@ -100,6 +100,17 @@ pub struct IndexedRecord<'a> {
     index: Option<MarcIndex<'a>>,
 }
 
+impl<'a> IndexedRecord<'a> {
+    /// For any rules.
+    pub fn whole(input: RuleInput<'a>) -> Self {
+        FieldTags(TagSet::all()).index(input)
+    }
+
+    pub(super) fn mapper(&'a self) -> Mapper<'a> {
+        Mapper::new(self.input, self.index.as_ref())
+    }
+}
+
 impl FieldTags {
     pub fn index<'a>(&self, input: RuleInput<'a>) -> IndexedRecord<'a> {
         IndexedRecord { input, index: input.index(&self.0) }
@@ -116,8 +127,7 @@ pub struct FieldReader<'a> {
 impl<'a> FieldReader<'a> {
     pub fn new(record: &'a IndexedRecord<'a>) -> Self {
         let fields = record.index.as_ref().map_or(&[][..], MarcIndex::fields).iter();
-        let mapper = Mapper::new(record.input, record.index.as_ref());
-        Self { mapper, fields, current: Scope::Record }
+        Self { mapper: record.mapper(), fields, current: Scope::Record }
     }
 
     /// Moves to the next field, and gives it with its position in the record.
@@ -140,7 +150,7 @@ impl<'a> FieldReader<'a> {
         self.mapper.values.since(0)
     }
 
-    pub fn into_warnings(self) -> Warnings {
-        self.mapper.warnings
+    pub fn into_warnings(mut self) -> Warnings {
+        std::mem::take(&mut self.mapper.warnings)
     }
 }

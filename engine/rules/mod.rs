@@ -35,14 +35,14 @@ mod values;
 pub use edits::NewField;
 pub use example::Example;
 pub use field_rules::{
-    FieldCompiler, FieldCondition, FieldReader, FieldRule, FieldTags, Subfields,
+    FieldCompiler, FieldCondition, FieldReader, FieldRule, FieldTags, IndexedRecord, Subfields,
 };
 pub use field_selector::{FieldPath, FieldSelector, SubfieldCodes};
 pub use files::{BUILT_IN_MARK, FOLDER, find_set};
 pub use inherit::field_name;
 pub use mapper::TraceLine;
 pub use reads::Reads;
-pub use rule::{Condition, Rule};
+pub use rule::{Condition, Rule, RuleRunner};
 pub use set::RuleSet;
 pub use settings::SetSettings;
 pub use sheet::Sheet;

@@ -4,10 +4,12 @@ use super::{
     block::Block,
     compile::{Compiler, ReadableFields},
     condition::Test,
+    field_rules::IndexedRecord,
     mapper::{Mapper, Scope},
     paths::TagSet,
     reads::Reads,
     subject::RuleInput,
+    values::Values,
 };
 use crate::{
     model::{Mistakes, SiteFiles, Warnings, yaml::Node},
@@ -84,6 +86,25 @@ impl Rule {
         mapper.values.finish(0);
         warnings.0.append(&mut mapper.warnings.0);
         mapper.values.since(0).map(str::to_owned).collect()
+    }
+}
+
+/// Runs many rules on one record and its PNX, which is quicker than running each alone.
+pub struct RuleRunner<'a>(Mapper<'a>);
+
+impl<'a> RuleRunner<'a> {
+    /// `record` is from [`IndexedRecord::whole`].
+    pub fn new(record: &'a IndexedRecord<'a>, pnx: &'a Pnx) -> Self {
+        let mut mapper = record.mapper();
+        (mapper.pnx, mapper.values) = (Some(pnx), Values::with_capacity(64, 8192));
+        Self(mapper)
+    }
+
+    pub fn values(&mut self, rule: &'a Rule) -> impl Iterator<Item = &str> {
+        self.0.values.truncate(0);
+        self.0.run(&rule.block, Scope::Record);
+        self.0.values.finish(0);
+        self.0.values.since(0)
     }
 }
 

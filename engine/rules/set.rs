@@ -265,13 +265,10 @@ impl RuleSet {
         *trace = mapper.trace.take();
         warnings.0.append(&mut mapper.warnings.0);
 
-        let mut pnx =
-            Pnx::with_capacity(self.names.len(), mapper.values.bytes() + self.names.len() * 16);
-        for (name, made) in self.names.iter().zip(&mapper.made) {
-            if !made.is_empty() && !name.starts_with("temp.") {
-                pnx.set(name, mapper.values.range(made.clone()));
-            }
-        }
+        let made = self.names.iter().zip(&mapper.made);
+        let made = made.filter(|(name, made)| !made.is_empty() && !name.starts_with("temp."));
+        let fields = made.map(|(name, made)| (name.as_str(), mapper.values.range(made.clone())));
+        let mut pnx = Pnx::from_sorted(fields, mapper.values.bytes() + self.names.len() * 16);
         if let SourceRecord::Tree(root) = subject.record {
             self.copy(root, &mut pnx);
         }

@@ -162,7 +162,8 @@ impl Table {
 
     pub fn get(&self, key: &str) -> Option<&str> {
         let any_case = || self.entries.get(lower(key).as_ref());
-        self.exact.get(key.trim()).or_else(any_case).map(String::as_str)
+        let exact = if self.exact.is_empty() { None } else { self.exact.get(key.trim()) };
+        exact.or_else(any_case).map(String::as_str)
     }
 
     /// The first of a key's values.

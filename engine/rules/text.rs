@@ -12,7 +12,7 @@ pub fn composed(text: &str) -> String {
 pub fn write_part(text: &mut String, code: char, value: &str) {
     text.push_str("$$");
     text.push(code);
-    if !value.contains('$') {
+    if memchr::memchr(b'$', value.as_bytes()).is_none() {
         return text.push_str(value);
     }
     let mut rest = value.chars().peekable();

@@ -3,6 +3,7 @@
 mod audit;
 mod authorities;
 mod compiled;
+mod connections;
 mod extends;
 mod files;
 mod finding_aids;
@@ -79,10 +80,11 @@ impl Site {
         {
             return Err(not_a_site("it has no pipes folder"));
         }
-        let settings = match file {
+        let settings: SiteSettings = match file {
             Some(file) => file.yaml()?.read()?,
             None => SiteSettings::default(),
         };
+        settings.connections()?;
         Ok(Self::at(root, settings))
     }
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{
     MailSettings, OaiSettings, OutputSettings, SchedulerSettings, Token, User, limits::HoldWhen,
 };
-use crate::model::{Name, Secret, yaml::Node};
+use crate::model::{Located, Name, Secret, yaml::Node};
 
 /// Settings for the whole site. All are optional.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -16,6 +16,9 @@ use crate::model::{Name, Secret, yaml::Node};
 pub struct SiteSettings {
     /// A `postgres://` URL, or the path of a SQLite file. `BIBPIPE_DATABASE` overrides it.
     pub database: Option<Secret>,
+    /// The most connections that one bibpipe process opens to PostgreSQL.
+    #[schemars(with = "Option<u16>")]
+    pub max_connections: Option<Located<u16>>,
     /// The profile that decides which records are duplicates, and which are one work.
     #[schemars(with = "Option<crate::matching::MatchingSettings>")]
     pub matching: Option<Node>,
@@ -42,6 +45,7 @@ impl Default for SiteSettings {
     fn default() -> Self {
         Self {
             database: None,
+            max_connections: None,
             matching: None,
             keep_files_days: 30,
             keep_history_days: 90,

@@ -12,15 +12,15 @@ use crate::{
 
 impl Site {
     pub fn store(&self) -> Result<Store> {
-        let database = self.database()?;
+        let (database, limit) = (self.database()?, self.settings.connections()?.limit);
         let marks = self.marks_folder(&database);
         let mut names = fs::read_dir(&marks).into_iter().flatten().flatten();
         if !names.any(|mark| mark.file_name().to_string_lossy().starts_with("source-")) {
-            return Store::open(&database);
+            return Store::open_within(&database, limit);
         }
         let is_missing = matches!(&database, Database::Sqlite(file) if !file.exists());
         if !is_missing {
-            let mut store = Store::open(&database)?;
+            let mut store = Store::open_within(&database, limit)?;
             if store.counter(Counter::Run)? > 0 || !marks.join(USED).exists() {
                 return Ok(store);
             }

@@ -11,7 +11,10 @@ use diesel::{
 };
 use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
 
-use super::{CrashPoint, LockMode, LockName, Unpacker, WaitListener, locks::HeldLocks};
+use super::{
+    ConnectionLimit, CrashPoint, LockMode, LockName, Unpacker, WaitListener,
+    connection_limit::Permit, locks::HeldLocks,
+};
 
 const SQLITE_MIGRATIONS: EmbeddedMigrations = embed_migrations!("migrations/sqlite");
 const POSTGRES_MIGRATIONS: EmbeddedMigrations = embed_migrations!("migrations/postgres");
@@ -34,13 +37,34 @@ pub struct Store {
     pub(super) locks: HeldLocks,
     pub(super) unpacker: Unpacker,
     pub(super) waits: WaitListener,
-    in_transaction: bool,
+    transaction: Transaction,
+    limit: ConnectionLimit,
+    /// Last, so that the connection is closed first.
+    _permit: Option<Permit>,
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Transaction {
+    None,
+    /// It reads, or it is the one that writes.
+    Open,
+    /// It writes rows that no other can, and has not had its turn for the rest.
+    SideBySide,
+}
+
+/// One writer at a time is what makes the feed's positions become visible in order.
+const TAKE_TURN: &str = "SELECT pg_advisory_xact_lock(hashtext(current_schema()), 0)";
+const OTHER_WRITER: &str = "another writer of the catalog";
 
 impl Store {
     /// Opens a catalog, creating it or bringing it up to date as needed.
     pub fn open(database: &Database) -> Result<Self> {
-        let mut store = Self::connect(database)?;
+        Self::open_within(database, ConnectionLimit::default())
+    }
+
+    /// The limit counts on PostgreSQL only.
+    pub fn open_within(database: &Database, limit: ConnectionLimit) -> Result<Self> {
+        let mut store = Self::connect(database, limit)?;
         if store.lacks_migrations()? {
             tracing::debug!("creating or upgrading the catalog");
             store.lock_waiting(&LockName::Migration, LockMode::Exclusive, &|| Ok(()))?;
@@ -59,10 +83,19 @@ impl Store {
 
     /// A second connection to the same catalog, for another thread.
     pub fn another(&self) -> Result<Self> {
-        Ok(Self { waits: self.wait_listener(), ..Self::connect(&self.database)? })
+        Ok(Self { waits: self.wait_listener(), ..Self::connect(&self.database, self.limit)? })
     }
 
-    fn connect(database: &Database) -> Result<Self> {
+    /// How many threads, each with `another` store, should share a run's work.
+    pub fn threads(&self) -> usize {
+        self.limit.threads
+    }
+
+    fn connect(database: &Database, limit: ConnectionLimit) -> Result<Self> {
+        let (limit, _permit) = match database {
+            Database::Sqlite(_) => (ConnectionLimit::default(), None),
+            Database::Postgres(_) => (limit, Some(limit.permit()?)),
+        };
         let connection = match database {
             Database::Sqlite(path) => Connection::Sqlite(
                 sqlite(path).with_context(|| format!("{} can't be opened", path.display()))?,
@@ -75,7 +108,9 @@ impl Store {
             locks: HeldLocks::default(),
             unpacker: Unpacker::default(),
             waits: WaitListener::default(),
-            in_transaction: false,
+            transaction: Transaction::None,
+            limit,
+            _permit,
         })
     }
 
@@ -100,19 +135,41 @@ impl Store {
 
     /// Does `work` wholly or not at all. Inside another transaction, it is part of that one.
     pub fn write<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        // One writer at a time is what makes the feed's positions become visible in order.
-        let begin = match self.connection {
-            Connection::Sqlite(_) => "BEGIN IMMEDIATE",
-            Connection::Postgres(_) => {
-                "BEGIN; SELECT pg_advisory_xact_lock(hashtext(current_schema()), 0)"
+        match (self.transaction, &self.connection) {
+            (Transaction::Open, _) => return work(self),
+            (Transaction::SideBySide, _) => {
+                let waits = self.wait_listener();
+                waits.during(OTHER_WRITER, || db!(self, conn => conn.batch_execute(TAKE_TURN)))?;
+                self.transaction = Transaction::Open;
+                return work(self);
             }
-        };
-        if self.in_transaction {
-            return work(self);
+            (Transaction::None, Connection::Sqlite(_)) => {
+                self.wait_listener().during(OTHER_WRITER, || self.begin("BEGIN IMMEDIATE"))?;
+            }
+            (Transaction::None, Connection::Postgres(_)) => {
+                let begin = format!("BEGIN; {TAKE_TURN}");
+                self.wait_listener().during(OTHER_WRITER, || self.begin(&begin))?;
+            }
         }
-        let waits = self.wait_listener();
-        waits.during("another writer of the catalog", || self.begin(begin))?;
         self.finish(work)
+    }
+
+    /// As `write`, but on PostgreSQL `work` runs beside other writers until it calls `write`. Up to
+    /// there it must change only rows of a source whose lock it holds. The numbers that it needs are
+    /// taken by `reserve`, and are lost there if it fails.
+    pub fn write_side_by_side<N, T>(
+        &mut self,
+        reserve: impl FnOnce(&mut Self) -> Result<N>,
+        work: impl FnOnce(&mut Self, N) -> Result<T>,
+    ) -> Result<T> {
+        if matches!(self.connection, Connection::Sqlite(_)) || self.transaction != Transaction::None
+        {
+            return self.write(|store| reserve(store).and_then(|numbers| work(store, numbers)));
+        }
+        let numbers = self.write(reserve)?;
+        self.begin("BEGIN")?;
+        self.transaction = Transaction::SideBySide;
+        self.finish(|store| work(store, numbers))
     }
 
     /// Lets `work` see the catalog as it is now, whatever others write meanwhile.
@@ -121,7 +178,7 @@ impl Store {
             Connection::Sqlite(_) => "BEGIN",
             Connection::Postgres(_) => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
         };
-        if self.in_transaction {
+        if self.transaction != Transaction::None {
             return work(self);
         }
         self.begin(begin)?;
@@ -130,7 +187,7 @@ impl Store {
 
     fn begin(&mut self, sql: &str) -> Result<()> {
         db!(self, conn => Transactions::begin_transaction_sql(conn, sql))?;
-        self.in_transaction = true;
+        self.transaction = Transaction::Open;
         Ok(())
     }
 
@@ -140,7 +197,7 @@ impl Store {
             db!(self, conn => Transactions::commit_transaction(conn))?;
             Ok(value)
         });
-        self.in_transaction = false;
+        self.transaction = Transaction::None;
         if result.is_err() {
             // SQLite has already rolled back after a full disk, and the first error says more.
             let _ = db!(self, conn => Transactions::rollback_transaction(conn));

@@ -118,6 +118,19 @@ impl Store {
         Ok(results)
     }
 
+    /// As `results`, without the PNX.
+    pub fn edits(&mut self, keys: &[RecordKey]) -> Result<HashMap<RecordKey, Option<Packed>>> {
+        let mut edits = HashMap::default();
+        for keys in keys.chunks(KEYS_AT_ONCE) {
+            let query = record_results::table.filter(record_results::key.eq_any(numbers(keys)));
+            let query = query.select((record_results::key, record_results::edited));
+            let rows = db!(self, conn => query.load::<(i64, Option<Vec<u8>>)>(conn))?;
+            edits
+                .extend(rows.into_iter().map(|(key, edited)| (RecordKey(key), edited.map(Packed))));
+        }
+        Ok(edits)
+    }
+
     pub fn pnx(&mut self, keys: &[RecordKey]) -> Result<HashMap<RecordKey, Pnx>> {
         let results = self.results(keys)?;
         let unpacker = self.unpacker()?;

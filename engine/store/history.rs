@@ -38,6 +38,9 @@ impl VersionDetail {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct VersionNumber(i64);
+
 pub struct RecordVersion {
     pub detail: VersionDetail,
     /// The delivery that replaced it. The current version has none.
@@ -57,8 +60,18 @@ struct Row {
 }
 
 impl Store {
+    /// Enough for a batch of so many records. They only have to grow, so some may go unused.
+    pub fn take_version_numbers(&mut self, count: usize) -> Result<VersionNumber> {
+        self.take_numbers(Counter::PastVersion, count).map(VersionNumber)
+    }
+
     /// Keeps the versions that a batch is about to replace. A new normalization is no new version.
-    pub(super) fn keep_versions(&mut self, changes: &[RecordChange], by: RunId) -> Result<()> {
+    pub(super) fn keep_versions(
+        &mut self,
+        changes: &[RecordChange],
+        by: RunId,
+        first: VersionNumber,
+    ) -> Result<()> {
         let replaced = changes.iter().filter_map(|change| {
             let (before, after) = (change.before?, &change.after);
             let loses_source = change.source.is_some() || after.state == RecordState::Removed;
@@ -73,8 +86,7 @@ impl Store {
         }
         let losing = replaced.iter().filter(|(_, loses_source)| *loses_source);
         let sources = self.sources(&Vec::from_iter(losing.map(|(before, _)| before.key)))?;
-        let ids = self.take_numbers(Counter::PastVersion, replaced.len())?..;
-        let rows = replaced.iter().zip(ids).map(|((before, _), id)| {
+        let rows = replaced.iter().zip(first.0..).map(|((before, _), id)| {
             Ok(Row {
                 id,
                 key: before.key.0,

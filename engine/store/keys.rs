@@ -62,6 +62,10 @@ pub enum Counter<'a> {
     Group(Level),
     /// How often a level's key index has been written.
     KeyIndex(Level),
+    /// How often its shards have been split.
+    KeyIndexSplits(Level),
+    /// How many toggles it has been given since they were last folded in.
+    KeyIndexToggles(Level),
     Notice,
     PastGroup,
     PastVersion,
@@ -83,6 +87,8 @@ impl fmt::Display for Counter<'_> {
             Self::Generation(source) => write!(f, "generation {source}"),
             Self::Group(level) => write!(f, "{level}_group"),
             Self::KeyIndex(level) => write!(f, "{level} key index"),
+            Self::KeyIndexSplits(level) => write!(f, "{level} key index splits"),
+            Self::KeyIndexToggles(level) => write!(f, "{level} key index toggles"),
             Self::Notice => f.write_str("notice"),
             Self::PastGroup => f.write_str("past group"),
             Self::PastVersion => f.write_str("past version"),

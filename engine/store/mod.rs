@@ -1,7 +1,7 @@
 //! The catalog's database. All SQL is here, written once for SQLite and PostgreSQL.
 //!
 //! A [`Store`] is one connection; each thread opens its own. Changes are made inside
-//! [`Store::write`], which lets one writer in at a time.
+//! [`Store::write`], which lets one writer in at a time, or [`Store::write_side_by_side`].
 
 /// Runs one diesel expression on whichever database the store has.
 macro_rules! db {
@@ -20,8 +20,10 @@ macro_rules! insert_all {
         match &mut $store.connection {
             _ if $rows.is_empty() => Ok(()),
             $crate::store::Connection::Sqlite(conn) => {
-                $rows.chunks($crate::store::ROWS_AT_ONCE).try_for_each(|rows| {
-                    diesel::insert_into($table).values(rows).execute(conn).map(drop)
+                struct ThisInsert;
+                $rows.iter().try_for_each(|row| {
+                    let insert = diesel::insert_into($table).values(row);
+                    $crate::store::reused::execute::<ThisInsert>(insert, "", conn)
                 })
             }
             $crate::store::Connection::Postgres(conn) => {
@@ -37,6 +39,7 @@ mod audit_log;
 mod claims;
 mod codec;
 mod connection;
+mod connection_limit;
 mod contents;
 mod counted;
 mod counts;
@@ -57,6 +60,7 @@ mod lookup_cache;
 mod notices;
 mod pipe_names;
 mod records;
+mod reused;
 mod runs;
 mod schema;
 mod sessions;
@@ -66,12 +70,14 @@ mod test_hooks;
 pub mod testing;
 mod transfer;
 mod waits;
+mod wal;
 
 pub use audit_log::AuditFilter;
 pub use claims::Claim;
 pub use codec::{Packed, Packer, Packing, Unpacker};
 use connection::Connection;
 pub use connection::{Database, Store};
+pub use connection_limit::ConnectionLimit;
 pub use contents::{PackedResult, PackedSource};
 pub use counted::Counted;
 pub use counts::RecordCount;
@@ -80,10 +86,10 @@ pub use feed::{FeedKind, FeedPosition};
 #[cfg(test)]
 pub use groups::Placement;
 pub use groups::{
-    GroupNumber, KeyEntry, Membership, QueueFilter, QueueOrder, QueuedPair, Shard, StoredVector,
-    VectorChange, members_hash,
+    GroupNumber, KeyEntry, Membership, QueueFilter, QueueOrder, QueuedPair, SHARDS_AT_ONCE, Shard,
+    Sharding, StoredVector, VectorChange, members_hash,
 };
-pub use history::{RecordVersion, VersionDetail};
+pub use history::{RecordVersion, VersionDetail, VersionNumber};
 pub use identifiers::IdentifierEntry;
 pub use keys::{Counter, LockName, Setting};
 pub use ledger::HarvestMemory;

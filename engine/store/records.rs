@@ -5,8 +5,8 @@ use diesel::{prelude::*, upsert::excluded};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Counter, FeedKind, KEYS_AT_ONCE, PackedResult, PackedSource, ROWS_AT_ONCE, Store,
-    contents::numbers, counts::Tally, schema::records,
+    Connection, Counter, FeedKind, KEYS_AT_ONCE, PackedResult, PackedSource, ROWS_AT_ONCE, Store,
+    VersionNumber, contents::numbers, counts::Tally, reused, schema::records,
 };
 use crate::model::{Fingerprint, PipeName, RecordId, RecordKey, RunId, SourceCode};
 
@@ -259,16 +259,44 @@ impl Store {
 
     /// Writes a batch, with its history, totals and feed entries. No record may be in it twice.
     pub fn change_records(&mut self, changes: &[RecordChange<'_>], by: RunId) -> Result<()> {
-        self.keep_versions(changes, by)?;
-        let mut tally = Tally::default();
-        let (mut new, mut known) = (Vec::new(), Vec::new());
+        let first_version = self.take_version_numbers(changes.len())?;
+        self.change_contents(changes, by, first_version)?;
+        self.change_rows(changes)
+    }
+
+    /// The bulk of `change_records`, which can be written side by side.
+    pub fn change_contents(
+        &mut self,
+        changes: &[RecordChange<'_>],
+        by: RunId,
+        first_version: VersionNumber,
+    ) -> Result<()> {
+        self.keep_versions(changes, by, first_version)?;
         let (mut sources, mut old_sources) = (Vec::new(), Vec::new());
         let (mut results, mut old_results) = (Vec::new(), Vec::new());
+        for RecordChange { before, after, source, result } in changes {
+            sources.extend(source.map(|source| (after.key, source)));
+            results.extend(result.map(|result| (after.key, result)));
+            if before.is_some() && (source.is_some() || after.state == RecordState::Removed) {
+                old_sources.push(after.key);
+            }
+            if before.is_some() && (result.is_some() || !after.state.is_present()) {
+                old_results.push(after.key);
+            }
+        }
+        self.delete_sources(&old_sources)?;
+        self.insert_sources(&sources)?;
+        self.delete_results(&old_results)?;
+        self.insert_results(&results)
+    }
+
+    /// The rest of `change_records`, which needs the writer's turn.
+    pub fn change_rows(&mut self, changes: &[RecordChange<'_>]) -> Result<()> {
+        let mut tally = Tally::default();
+        let (mut new, mut known) = (Vec::new(), Vec::new());
         let (mut altered, mut gone) = (Vec::new(), Vec::new());
         for RecordChange { before, after, source, result } in changes {
             tally.add(after, 1);
-            sources.extend(source.map(|source| (after.key, source)));
-            results.extend(result.map(|result| (after.key, result)));
             if source.is_some()
                 || result.is_some()
                 || before.is_none_or(|old| old.state != after.state)
@@ -282,19 +310,9 @@ impl Store {
             tally.add(before, -1);
             known.push(Row::of(after));
             gone.extend((!after.state.is_present()).then_some(after.key));
-            if source.is_some() || after.state == RecordState::Removed {
-                old_sources.push(after.key);
-            }
-            if result.is_some() || !after.state.is_present() {
-                old_results.push(after.key);
-            }
         }
         insert_all!(self, records::table, new)?;
         self.update_rows(&known)?;
-        self.delete_sources(&old_sources)?;
-        self.insert_sources(&sources)?;
-        self.delete_results(&old_results)?;
-        self.insert_results(&results)?;
         self.remove_links(&gone)?;
         self.add_to_counts(tally)?;
         self.feed(FeedKind::Record, &altered)
@@ -302,27 +320,37 @@ impl Store {
 
     fn update_rows(&mut self, rows: &[Row]) -> Result<()> {
         use super::schema::records::dsl::*;
-        for rows in rows.chunks(ROWS_AT_ONCE) {
-            db!(self, conn => diesel::insert_into(records)
-                .values(rows)
-                .on_conflict(key)
-                .do_update()
-                .set((
-                    state.eq(excluded(state)),
-                    pipe.eq(excluded(pipe)),
-                    origin.eq(excluded(origin)),
-                    envelope_id.eq(excluded(envelope_id)),
-                    stamp.eq(excluded(stamp)),
-                    source_hash.eq(excluded(source_hash)),
-                    content_hash.eq(excluded(content_hash)),
-                    match_hash.eq(excluded(match_hash)),
-                    rules_hash.eq(excluded(rules_hash)),
-                    run.eq(excluded(run)),
-                    changed.eq(excluded(changed)),
-                    file.eq(excluded(file)),
-                ))
-                .execute(conn))?;
+        macro_rules! update {
+            ($first:ident $(, $column:ident)*) => {
+                match &mut self.connection {
+                    Connection::Sqlite(conn) => rows.iter().try_for_each(|row| {
+                        let ending = concat!(
+                            " ON CONFLICT (key) DO UPDATE SET ",
+                            stringify!($first = excluded.$first $(, $column = excluded.$column)*)
+                        );
+                        reused::execute::<Row>(diesel::insert_into(records).values(row), ending, conn)
+                    }),
+                    Connection::Postgres(conn) => rows.chunks(ROWS_AT_ONCE).try_for_each(|rows| {
+                        let upsert = diesel::insert_into(records).values(rows).on_conflict(key);
+                        let all = ($first.eq(excluded($first)) $(, $column.eq(excluded($column)))*);
+                        upsert.do_update().set(all).execute(conn).map(drop)
+                    }),
+                }
+            };
         }
-        Ok(())
+        Ok(update!(
+            state,
+            pipe,
+            origin,
+            envelope_id,
+            stamp,
+            source_hash,
+            content_hash,
+            match_hash,
+            rules_hash,
+            run,
+            changed,
+            file
+        )?)
     }
 }

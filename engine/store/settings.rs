@@ -40,6 +40,13 @@ impl Store {
         Ok(last - count + 1)
     }
 
+    pub(super) fn set_counter(&mut self, counter: Counter, value: i64) -> Result<()> {
+        self.take_numbers(counter, 0)?;
+        let row = diesel::update(counters::table.find(counter.to_string()));
+        db!(self, conn => row.set(counters::value.eq(value)).execute(conn))?;
+        Ok(())
+    }
+
     /// The last number taken, or 0.
     pub fn counter(&mut self, counter: Counter) -> Result<i64> {
         let counter = &counter.to_string();

@@ -11,9 +11,6 @@ use crate::{
     store::{Counter, Store},
 };
 
-/// Requests beyond this many wait their turn.
-const MAX_CONNECTIONS: usize = 12;
-
 #[derive(Clone)]
 pub struct App {
     pub service: Service,
@@ -22,8 +19,9 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(service: Service) -> Self {
-        Self { service, idle: Arc::default(), permits: Arc::new(Semaphore::new(MAX_CONNECTIONS)) }
+    pub fn new(service: Service) -> Result<Self> {
+        let requests = service.site().settings.connections()?.requests;
+        Ok(Self { service, idle: Arc::default(), permits: Arc::new(Semaphore::new(requests)) })
     }
 
     /// Does work that may block, with the site's current settings and a store of its own.

@@ -61,7 +61,7 @@ fn check_offered_sources(site: &Site, store: &mut Store) {
 }
 
 async fn answer(listener: TcpListener, service: &Service) -> Result<()> {
-    let routes = router(App::new(service.clone())).layer(from_fn(log_request));
+    let routes = router(App::new(service.clone())?).layer(from_fn(log_request));
     let mut connections = Connections::new(routes);
     let listener = tokio::net::TcpListener::from_std(listener)?;
     tokio::select! {

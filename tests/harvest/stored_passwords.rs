@@ -174,3 +174,12 @@ fn a_typo_beside_a_password_does_not_show_it() {
         assert!(!said.contains("Hunter2"), "{said}");
     }
 }
+
+#[test]
+fn a_word_like_a_password_is_text_in_other_places() {
+    let pipe = Pipe::new("");
+    let harvest = "{method: oai, server: 'https://a.example/oai', metadata_format: marcxml, set: secret:files}";
+    let text = format!("description: Has token:abc\nnormalization: marc21\nharvest: {harvest}\n");
+    pipe.write("pipes/p.yaml", text);
+    pipe.call(&["validate"]).exits(0);
+}

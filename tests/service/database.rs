@@ -2,9 +2,9 @@
 
 use std::{thread, time::Duration};
 
-use diesel::{Connection, PgConnection, connection::SimpleConnection};
+use diesel::{connection::SimpleConnection, prelude::*, sql_types::BigInt};
 
-use super::{books, server::Server, stand_ins::StandIn};
+use super::{books, eventually, server::Server, stand_ins::StandIn};
 use crate::support::{Site, empty_postgres};
 
 fn site_on(url: &str) -> Site {
@@ -74,4 +74,75 @@ fn a_nul_in_an_address_is_the_callers_mistake() {
     ] {
         assert!(server.get(address).status < 500, "{address}");
     }
+}
+
+#[derive(QueryableByName)]
+struct Count {
+    #[diesel(sql_type = BigInt)]
+    count: i64,
+}
+
+fn count(connection: &mut PgConnection, rows: &str) -> i64 {
+    let query = diesel::sql_query(format!("SELECT count(*) FROM {rows}"));
+    query.get_result::<Count>(connection).unwrap().count
+}
+
+#[test]
+fn too_few_connections_are_a_mistake() {
+    let site = Site::new();
+    site.write("bibpipe.yaml", "max_connections: 20");
+    site.line("status").exits(2).says("bibpipe.yaml:1:").says("at least 21 connections");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_busy_service_stays_within_max_connections() {
+    let name = format!("capped_{}", fastrand::u64(..));
+    let site = Site::new();
+    let url = format!("{}&application_name={name}", empty_postgres());
+    site.write("bibpipe.yaml", format!("database: {url}\nmax_connections: 21"));
+    for pipe in ["north", "south", "east"] {
+        site.pipe(pipe, "");
+        site.write(&format!("in/{pipe}/a.mrk"), books(0..1500));
+    }
+    let server = Server::start(&site);
+    let mut watcher = PgConnection::establish(&empty_postgres()).unwrap();
+    let (own, mut most) = (format!("pg_stat_activity WHERE application_name = '{name}'"), 0);
+    thread::scope(|scope| {
+        let (server, runs) = (&server, ["north", "south", "east"].map(|pipe| server.queue(pipe)));
+        let wait = |run| scope.spawn(move || server.wait_for(run, "completed"));
+        let waiting = Vec::from_iter(runs.into_iter().cycle().take(15).map(wait));
+        while waiting.iter().any(|thread| !thread.is_finished()) {
+            most = most.max(count(&mut watcher, &own));
+            thread::sleep(Duration::from_millis(10));
+        }
+    });
+    assert!((9..=21).contains(&most), "{most}");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_source_stores_while_another_is_held_up_in_its_batch() {
+    let url = empty_postgres();
+    let site = site_on(&url);
+    for pipe in ["north", "south"] {
+        site.pipe(pipe, "");
+        site.write(&format!("in/{pipe}/a.mrk"), books(0..3));
+    }
+    site.run("north");
+    site.write("in/north/b.mrk", books(0..3).replace("=245  10$a", "=245  10$aNew "));
+    let [mut holder, mut watcher] = [(); 2].map(|()| PgConnection::establish(&url).unwrap());
+    holder.batch_execute("BEGIN; SELECT 1 FROM record_sources FOR UPDATE").unwrap();
+    thread::scope(|scope| {
+        // Dropped on a failure too, which lets the runs end.
+        let holder = holder;
+        let north = scope.spawn(|| site.run("north"));
+        let waiting = "pg_locks WHERE locktype = 'tuple' AND relation = 'record_sources'::regclass";
+        eventually("north to wait", || (count(&mut watcher, waiting) > 0).then_some(()));
+        let south = scope.spawn(|| site.run("south"));
+        eventually("south's records", || (count(&mut watcher, "records") == 6).then_some(()));
+        drop(holder);
+        assert_eq!([&north.join().unwrap()["updated"], &south.join().unwrap()["added"]], [3, 3]);
+    });
+    site.line("check").exits(0);
 }

@@ -12,49 +12,61 @@ const MARC_NAMESPACE: &str = "http://www.loc.gov/MARC21/slim";
 
 /// Appends one `<record>`, which declares its namespace, so that it can stand anywhere.
 pub fn write_marcxml(record: &MarcRecord, out: &mut Vec<u8>, warnings: &mut Warnings) {
-    let mut put = |markup: &str, text: &str| {
-        out.extend(markup.as_bytes());
-        push_escaped(out, text, warnings);
-    };
+    // A macro, as a closure would not be inlined, and markup is most of what is written.
+    macro_rules! put {
+        ($markup:expr, $text:expr) => {{
+            out.extend_from_slice($markup.as_bytes());
+            push_escaped(out, $text, warnings);
+        }};
+    }
     let leader = record.leader();
-    put("<record xmlns=\"", MARC_NAMESPACE);
+    put!("<record xmlns=\"", MARC_NAMESPACE);
     // The length and the base address mean nothing in XML, but its schema asks for digits.
     let digits = |given| if is_number(given) { given } else { "00000" };
-    put("\">\n  <leader>", digits(&leader[..5]));
-    put("", &leader[5..9]);
-    put("a22", digits(&leader[12..17]));
-    put("", &leader[17..20]);
-    put(if leader.ends_with("450 ") { "450 " } else { "4500" }, "");
-    put("</leader>\n", "");
+    put!("\">\n  <leader>", digits(&leader[..5]));
+    put!("", &leader[5..9]);
+    put!("a22", digits(&leader[12..17]));
+    put!("", &leader[17..20]);
+    put!(if leader.ends_with("450 ") { "450 " } else { "4500" }, "");
+    put!("</leader>\n", "");
     for field in record.fields() {
         let Some([first, second]) = field.indicators else {
-            put("  <controlfield tag=\"", field.tag.as_str());
-            put("\">", field.text);
-            put("</controlfield>\n", "");
+            put!("  <controlfield tag=\"", field.tag.as_str());
+            put!("\">", field.text);
+            put!("</controlfield>\n", "");
             continue;
         };
-        put("  <datafield tag=\"", field.tag.as_str());
-        put("\" ind1=\"", char::from(first).encode_utf8(&mut [0; 4]));
-        put("\" ind2=\"", char::from(second).encode_utf8(&mut [0; 4]));
-        put("\">\n", "");
+        put!("  <datafield tag=\"", field.tag.as_str());
+        put!("\" ind1=\"", char::from(first).encode_utf8(&mut [0; 4]));
+        put!("\" ind2=\"", char::from(second).encode_utf8(&mut [0; 4]));
+        put!("\">\n", "");
         for (code, value) in field.subfields() {
-            put("    <subfield code=\"", code.encode_utf8(&mut [0; 4]));
-            put("\">", value);
-            put("</subfield>\n", "");
+            put!("    <subfield code=\"", code.encode_utf8(&mut [0; 4]));
+            put!("\">", value);
+            put!("</subfield>\n", "");
         }
-        put("  </datafield>\n", "");
+        put!("  </datafield>\n", "");
     }
-    put("</record>\n", "");
+    put!("</record>\n", "");
 }
 
 fn is_number(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+#[inline]
 fn push_escaped(out: &mut Vec<u8>, text: &str, warnings: &mut Warnings) {
-    if !text.bytes().any(|byte| matches!(byte, ..b' ' | b'&' | b'<' | b'>' | b'"' | 0xEF)) {
-        return out.extend(text.as_bytes());
+    let is_special = |byte: u8| {
+        (byte < b' ') | (byte == b'&') | (byte | 2 == b'>') | (byte == b'"') | (byte == 0xEF)
+    };
+    // With no early exit, the compiler can vectorize the loop. `| 2` turns `<` into `>`.
+    match text.bytes().fold(false, |found, byte| found | is_special(byte)) {
+        true => push_each_escaped(out, text, warnings),
+        false => out.extend_from_slice(text.as_bytes()),
     }
+}
+
+fn push_each_escaped(out: &mut Vec<u8>, text: &str, warnings: &mut Warnings) {
     for character in text.chars() {
         match character {
             '&' => out.extend(b"&amp;"),

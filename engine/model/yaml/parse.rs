@@ -12,6 +12,8 @@ const MAX_DEPTH: usize = 64;
 /// Aliases count each time that they are used, so a small file can't unfold into a huge one.
 const MAX_VALUES: usize = 2_000_000;
 
+const SETTINGS_WITH_A_LOGIN: [&str; 5] = ["harvest", "mail", "partner_reports", "run_files", "tokens"];
+
 impl Node {
     pub fn parse(file: impl Into<Arc<str>>, bytes: &[u8]) -> Result<Self, Mistake> {
         let file = file.into();
@@ -28,6 +30,7 @@ impl Node {
             anchors: HashMap::default(),
             values: 0,
             deepest: 0,
+            keys: Vec::new(),
         };
         tree.document()
     }
@@ -46,6 +49,8 @@ struct Tree<'a> {
     anchors: HashMap<usize, Anchor>,
     values: usize,
     deepest: usize,
+    /// The keys that lead to the value being read.
+    keys: Vec<Arc<str>>,
 }
 
 impl<'a> Tree<'a> {
@@ -102,7 +107,7 @@ impl<'a> Tree<'a> {
                 return Err(mistake.fix("use straight ones, or put those around it to keep these"));
             }
             // As a key, or as the end of the value above, it would be quoted in messages.
-            Event::Scalar(text, ScalarStyle::Plain, ..) if has_unspaced_password(&text) => {
+            Event::Scalar(text, ScalarStyle::Plain, ..) if self.hides_password(&text) => {
                 let mistake = place.mistake("a password here or just below is not read as one");
                 return Err(mistake.fix("put a space after its colon, and check its indentation"));
             }
@@ -163,7 +168,9 @@ impl<'a> Tree<'a> {
                 return Err(key.expected("a key"));
             };
             let (event, place) = self.next()?;
+            self.keys.push(name.clone());
             let mut node = self.node(event, place, depth + 1)?;
+            self.keys.pop();
             if matches!(node.value, Value::Empty) {
                 node.place = key.place.clone();
                 if !entries.is_empty() && self.has_no_colon(&name, &key.place) {
@@ -187,6 +194,18 @@ impl<'a> Tree<'a> {
         merged.retain(|(key, _)| lines.insert(key.value.clone(), 0).is_none());
         entries.append(&mut merged);
         Ok(Value::Map(entries.into()))
+    }
+
+    /// As in `password:Hunter2`, among settings that have a password. Elsewhere, or as the start of
+    /// a value, such a word is ordinary text.
+    fn hides_password(&self, text: &str) -> bool {
+        let has_login = |key: &str| names::find(key, &SETTINGS_WITH_A_LOGIN).is_some();
+        let first_word = match &self.keys[..] {
+            [.., own] if has_login(own) => 0,
+            [.., outer, own] if has_login(outer) && !names::same(own, "query") => 1,
+            _ => return false,
+        };
+        text.split_whitespace().skip(first_word).any(is_unspaced_password)
     }
 
     /// YAML reads `{name: Reed, Alma}` as two keys, and would cut the name short without a sign.
@@ -240,16 +259,11 @@ impl<'a> Tree<'a> {
     }
 }
 
-/// As in `password:Hunter2`.
-fn has_unspaced_password(text: &str) -> bool {
-    let is_secret =
-        |key: &str| names::find(key, &PASSWORD_KEYS).is_some() || names::same(key, "secret");
-    let is_typo = |word: &str| {
-        word.split_once(':').is_some_and(|(key, value)| {
-            !value.is_empty() && key.starts_with(char::is_alphabetic) && is_secret(key)
-        })
-    };
-    text.contains(':') && text.split_whitespace().any(is_typo)
+fn is_unspaced_password(word: &str) -> bool {
+    word.split_once(':').is_some_and(|(key, value)| {
+        let is_secret = names::find(key, &PASSWORD_KEYS).is_some() || names::same(key, "secret");
+        !value.is_empty() && key.starts_with(char::is_alphabetic) && is_secret
+    })
 }
 
 fn is_in_curly_quotes(text: &str) -> bool {

@@ -11,10 +11,7 @@ pub use self::{
     crosswalk::{CrosswalkSettings, Crosswalks},
     holdings::remove_items,
 };
-use super::{
-    source_record,
-    view::{Member, TitleView},
-};
+use super::view::{Member, TitleView, edited_record};
 use crate::{
     record::{Field, MarcRecord, Pnx, SUBFIELD_MARK, SourceRecord, Tag},
     store::Store,
@@ -48,8 +45,11 @@ impl Subfields {
     fn add<V: AsRef<str>>(&mut self, code: char, values: impl IntoIterator<Item = V>) -> &mut Self {
         for value in values.into_iter().filter(|value| !value.as_ref().is_empty()) {
             self.0.extend([SUBFIELD_MARK, code]);
-            let characters = value.as_ref().chars();
-            self.0.extend(characters.map(|c| if c.is_ascii_control() { ' ' } else { c }));
+            let value = value.as_ref();
+            match value.bytes().any(|byte| byte.is_ascii_control()) {
+                true => self.0.push_str(&value.replace(|c: char| c.is_ascii_control(), " ")),
+                false => self.0.push_str(value),
+            }
         }
         self
     }
@@ -79,18 +79,17 @@ fn with_sources<T: Send>(
 ) -> Result<Vec<T>> {
     let members = titles.iter().flat_map(|title| &title.members);
     let keys = Vec::from_iter(members.map(|member| member.key));
-    let (sources, results) =
-        store.read(|store| Ok((store.sources(&keys)?, store.results(&keys)?)))?;
+    let (sources, edits) = store.read(|store| Ok((store.sources(&keys)?, store.edits(&keys)?)))?;
     let unpacker = store.unpacker()?;
     let stored = |member: &Member| {
         // It was deleted since its title was read, so the change feed lists it again.
-        let Some(result) = results.get(&member.key) else {
+        let Some(edited) = edits.get(&member.key) else {
             return Ok(SourceRecord::Rows(Vec::new()));
         };
         let source = sources.get(&member.key).with_context(|| {
             format!("the catalog has lost the source of {}; run `bibpipe check`", member.id)
         })?;
-        source_record(source, Some(result), &unpacker)
+        edited_record(source, edited.as_ref(), &unpacker)
     };
     let made = titles
         .par_iter()
@@ -117,11 +116,12 @@ pub fn title_records(
 
 /// The same for a search engine, which gets a converted record only if that has copies to show.
 /// Otherwise it says no more than the PNX.
-pub fn indexed_records(
+pub fn with_indexed_records<T: Send>(
     titles: &[TitleView],
     crosswalks: &Crosswalks,
     store: &mut Store,
-) -> Result<Vec<Option<MarcRecord>>> {
+    make: impl Fn(&TitleView, Option<MarcRecord>) -> T + Sync,
+) -> Result<Vec<T>> {
     with_sources(titles, store, |title, sources| {
         let members = || title.members.iter().zip(&sources);
         let is_marc21 = |(member, source): (&Member, &SourceRecord)| {
@@ -132,7 +132,7 @@ pub fn indexed_records(
                 || matches!(source, SourceRecord::Marc(marc) if marc.tagged(holdings::LOCATION).next().is_some())
         };
         let is_wanted = members().take(1).any(is_marc21) || members().any(has_copies);
-        is_wanted.then(|| title_record(title, sources, crosswalks))
+        make(title, is_wanted.then(|| title_record(title, sources, crosswalks)))
     })
 }
 
@@ -153,7 +153,8 @@ fn merge(members: &[(&Member, &MarcRecord)]) -> MarcRecord {
     let Some(((member, preferred), others)) = members.split_first() else {
         return MarcRecord::new(b"");
     };
-    let mut merged = MarcRecord::new(preferred.leader().as_bytes());
+    let (fields, bytes) = (preferred.fields().len() + 8, preferred.text_length() + 256);
+    let mut merged = MarcRecord::with_capacity(preferred.leader().as_bytes(), fields, bytes);
     let is_replaced = holdings::is_replaced(member);
     let described = preferred.fields().filter(|field| !is_replaced(field.tag));
     let (before, after): (Vec<_>, Vec<_>) =

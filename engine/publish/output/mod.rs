@@ -19,6 +19,7 @@ use super::{
     OutputMapping, Title,
     change_feed::{Bookmark, ChangedIds, Changes, Destination, FeedReader, TitleIds},
     mapping::DEFAULT_MAPPING,
+    mapping::JsonDocument,
 };
 use crate::{
     matching::Matching,
@@ -35,8 +36,6 @@ const MAX_REJECTED: usize = 100;
 const BYTES_PER_REQUEST: usize = 4 << 20;
 const TOO_LARGE: &str = "its document is too large for the engine (HTTP 413)";
 
-/// A title's id, and its document as JSON.
-type JsonDocument<'a> = (&'a str, Vec<u8>);
 /// The ids of documents that an engine would not take, with its reasons.
 type Rejections = Vec<(String, String)>;
 
@@ -198,9 +197,7 @@ impl Output {
         let Some(mapping) = &self.mapping else {
             return titles.par_iter().map(|it| Ok((&*it.id, serde_json::to_vec(it)?))).collect();
         };
-        let documents =
-            mapping.documents(&Vec::from_iter(titles.iter().map(Title::view)), store)?;
-        documents.par_iter().map(|(id, it)| Ok((*id, serde_json::to_vec(it)?))).collect()
+        mapping.documents(&Vec::from_iter(titles.iter().map(Title::view)), store)
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the index holds of a title.
 
 use anyhow::Result;
-use foldhash::HashSet;
+use foldhash::{HashSet, HashSetExt};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use tantivy::{
@@ -15,7 +15,7 @@ use tantivy::{
 use super::{
     Facet,
     keys::{keys_of, year},
-    stems::indexed_stems,
+    stems::add_indexed_stems,
     words::{has_other_spellings, indexed_spellings, tokenized},
 };
 use crate::{
@@ -171,7 +171,7 @@ impl Fields {
     }
 
     pub fn document(&self, title: &Title) -> Result<TantivyDocument> {
-        let (mut document, pnx) = (TantivyDocument::new(), &title.pnx);
+        let (mut document, pnx) = (TantivyDocument::with_capacity(4096), &title.pnx);
         let language = pnx.first("facets.language").unwrap_or_default();
         document.add_text(self.id, &title.id);
         self.add_words(pnx, language, &mut document);
@@ -200,7 +200,10 @@ impl Fields {
         }
         document.add_bytes(
             self.stored,
-            &postcard::to_stdvec(&StoredTitle { hit: hit(title), work, facets })?,
+            &postcard::to_extend(
+                &StoredTitle { hit: hit(title), work, facets },
+                Vec::with_capacity(1024),
+            )?,
         );
         Ok(document)
     }
@@ -234,9 +237,12 @@ impl Fields {
             }
             if let Some(field) = self.stems(part) {
                 let words = spellings.iter().flatten().flat_map(|it| it.split_ascii_whitespace());
-                let words = HashSet::from_iter(words).into_iter();
-                let stems = Vec::from_iter(words.flat_map(|word| indexed_stems(word, language)));
-                document.add_text(field, stems.join(" "));
+                let (mut seen, mut stems) =
+                    (HashSet::with_capacity(64), String::with_capacity(512));
+                for word in words.filter(|word| seen.insert(*word)) {
+                    add_indexed_stems(word, language, &mut stems);
+                }
+                document.add_text(field, stems);
             }
         }
     }
@@ -245,6 +251,9 @@ impl Fields {
     fn add_note(&self, note: &str, language: &str, document: &mut TantivyDocument) {
         let field = self.part(SearchArea::Rest);
         document.add_text(field, tokenized(note));
+        if !has_other_spellings(note) {
+            return;
+        }
         for word in note.split_ascii_whitespace().filter(|word| has_other_spellings(word)) {
             let spellings = indexed_spellings(word, language);
             spellings.iter().skip(1).for_each(|other| document.add_text(field, other));

@@ -9,6 +9,7 @@ use super::{
     words::{indexed_spellings, tokenized},
 };
 use crate::{
+    model::Fingerprint,
     publish::Title,
     record::{Pnx, fold::fold, identifiers},
 };
@@ -20,7 +21,8 @@ const MAX_NUMBER_BYTES: usize = 60;
 static AFTER_TITLE_PROPER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r" ?: | [=;] |[,;] [oO]r[, ]").expect("a regex"));
 
-/// The identifiers, and the year, that a record can be searched by.
+/// The identifiers, and the year, that a record can be searched by. Another order needs a new
+/// `DOCUMENT_VERSION`.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray,
 )]
@@ -51,16 +53,19 @@ impl Identifier {
             Self::CallNumber => Some(compact_call_number(&text)),
             Self::Issn | Self::Other | Self::Year => None,
         };
-        format!(
-            "{self} {}",
-            standard.unwrap_or_else(|| text.replace(|c: char| !c.is_alphanumeric(), ""))
-        )
+        let mut key = String::with_capacity(text.len() + 1);
+        key.push(char::from(b'A' + self as u8));
+        match standard {
+            Some(standard) => key.push_str(&standard),
+            None => key.extend(text.chars().filter(|c| c.is_alphanumeric())),
+        }
+        key
     }
 }
 
 /// Without spaces or punctuation, but for a decimal point: QA7.6 is not QA76.
 fn compact_call_number(text: &str) -> String {
-    let mut compact = String::new();
+    let mut compact = String::with_capacity(text.len());
     let mut characters = text.chars().filter(|c| !c.is_whitespace()).peekable();
     while let Some(c) = characters.next() {
         let is_decimal_point = c == '.'
@@ -73,11 +78,13 @@ fn compact_call_number(text: &str) -> String {
     compact
 }
 
-/// The key of a title, from its [`tokenized`] words. Spaces and "and" don't count.
+/// The key of a title, from its [`tokenized`] words. Spaces and "and" don't count. It is a hash,
+/// as long terms make the index slow to write.
 pub fn title_key(words: &[&str]) -> String {
-    let mut key = String::from("title ");
-    key.extend(words.iter().copied().filter(|word| !matches!(*word, "and" | "und" | "et")));
-    key
+    let mut letters = String::with_capacity(words.iter().map(|word| word.len()).sum());
+    letters.extend(words.iter().copied().filter(|word| !matches!(*word, "and" | "und" | "et")));
+    let hash = Fingerprint::of(letters).0.to_le_bytes();
+    std::iter::once('#').chain(hash.map(|byte| char::from(byte & 0x7F))).collect()
 }
 
 /// The key of a library's or a location's code. Their facets hold names.
@@ -121,6 +128,8 @@ pub fn keys_of(title: &Title, language: &str) -> Vec<String> {
     }
     keys.extend(year(pnx).map(|year| Identifier::Year.key(&year.to_string())));
     add_title_keys(pnx, language, &mut keys);
+    keys.sort_unstable();
+    keys.dedup();
     keys
 }
 

@@ -37,7 +37,7 @@ pub use results::{FacetCounts, SearchResults, WorkHit};
 use tantivy::{
     Index, IndexReader, IndexWriter, ReloadPolicy,
     directory::MmapDirectory,
-    indexer::IndexWriterOptions,
+    indexer::{IndexWriterOptions, LogMergePolicy},
     query::{AllQuery, TermSetQuery},
     schema::Schema,
 };
@@ -52,10 +52,13 @@ use crate::{
 };
 
 /// Raise this when the document made from a title changes, so that sites index again.
-const DOCUMENT_VERSION: &str = "2";
+const DOCUMENT_VERSION: &str = "3";
 /// How many values of each facet are listed, unless more are asked for.
 pub const FACET_VALUES: usize = 12;
-const WRITER_MEMORY_BYTES: usize = 96 << 20;
+const WRITER_MEMORY_BYTES: usize = 80 << 20;
+const MAX_WRITERS: usize = 4;
+/// Larger parts of the index are not merged further, which bounds a merge's memory.
+const MOST_TITLES_TO_MERGE: usize = 100_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct SearchQuery {
@@ -184,13 +187,23 @@ struct Indexing<'a> {
 
 impl Indexing<'_> {
     fn writer(&mut self) -> Result<&mut IndexWriter> {
-        let options = IndexWriterOptions::builder()
-            .memory_budget_per_thread(WRITER_MEMORY_BYTES)
-            .num_merge_threads(1)
-            .build();
         let writer = match self.writer.take() {
             Some(writer) => writer,
-            None => self.search.index.writer_with_options(options)?,
+            None => {
+                let options = IndexWriterOptions::builder()
+                    .memory_budget_per_thread(WRITER_MEMORY_BYTES)
+                    .num_worker_threads(if self.is_empty {
+                        rayon::current_num_threads().min(MAX_WRITERS)
+                    } else {
+                        1
+                    })
+                    .num_merge_threads(1);
+                let writer = self.search.index.writer_with_options(options.build())?;
+                let mut policy = LogMergePolicy::default();
+                policy.set_max_docs_before_merge(MOST_TITLES_TO_MERGE);
+                writer.set_merge_policy(Box::new(policy));
+                writer
+            }
         };
         Ok(self.writer.insert(writer))
     }
@@ -198,8 +211,8 @@ impl Indexing<'_> {
 
 impl Destination for Indexing<'_> {
     fn begin_full_load(&mut self, _: &mut Store) -> Result<()> {
-        self.writer()?.delete_query(Box::new(AllQuery))?;
         self.is_empty = true;
+        self.writer()?.delete_query(Box::new(AllQuery))?;
         Ok(())
     }
 

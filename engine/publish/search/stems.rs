@@ -1,5 +1,8 @@
 //! Word stems. Each is marked with its language, so that one language's rules don't match another's.
 
+use std::cell::RefCell;
+
+use foldhash::HashMap;
 use frostem::{Algorithm, Stemmer};
 
 const LANGUAGES: [(&str, Algorithm); 10] = [
@@ -16,9 +19,32 @@ const LANGUAGES: [(&str, Algorithm); 10] = [
 ];
 const MAX_WORD_BYTES: usize = 80;
 
-/// For a record's word. English is always among them, as subjects are often English in any record.
-pub fn indexed_stems<'a>(word: &'a str, language: &'a str) -> impl Iterator<Item = String> + 'a {
-    stems(word, move |code| code == "eng" || code == language)
+/// Bounds the memory that remembered stems take.
+const WORDS_REMEMBERED: usize = 50_000;
+
+thread_local! {
+    /// Stemming is slow, and most words of a catalog are among a few thousand.
+    static ENGLISH_STEMS: RefCell<HashMap<Box<str>, Box<str>>> = RefCell::default();
+}
+
+/// Appends the stems of a record's word, each with a space. English is always among them, as
+/// subjects are often English in any record.
+pub fn add_indexed_stems(word: &str, language: &str, out: &mut String) {
+    let spaced = |stem: String| stem + " ";
+    ENGLISH_STEMS.with_borrow_mut(|known| match known.get(word) {
+        Some(stem) => out.push_str(stem),
+        None => {
+            let stem = String::from_iter(stems(word, |code| code == "eng").map(spaced));
+            out.push_str(&stem);
+            if known.len() >= WORDS_REMEMBERED {
+                known.clear();
+            }
+            known.extend((word.len() <= MAX_WORD_BYTES).then(|| (word.into(), stem.into())));
+        }
+    });
+    if language != "eng" {
+        out.extend(stems(word, |code| code == language).map(spaced));
+    }
 }
 
 /// For a searcher's word, whose language is not known.

@@ -54,6 +54,9 @@ pub fn spellings(text: &str) -> Vec<String> {
 
 /// As [`spellings`], with those that only a record needs. `language` is its MARC code.
 pub fn indexed_spellings(text: &str, language: &str) -> Vec<String> {
+    if !has_other_spellings(text) {
+        return vec![fold(text)];
+    }
     let mut spellings = spellings(text);
     // Folding joins "l'étranger" into one word, which "étranger" must find too.
     if text.contains(['\'', '’']) {
@@ -68,7 +71,11 @@ pub fn indexed_spellings(text: &str, language: &str) -> Vec<String> {
 
 /// A quick test, which is false only if [`indexed_spellings`] would give one spelling.
 pub fn has_other_spellings(text: &str) -> bool {
-    text.bytes().any(|byte| !byte.is_ascii() || matches!(byte, b'-' | b'\'' | b'&'))
+    let bytes = text.as_bytes();
+    // Subject headings are full of dashes that stand between spaces.
+    let may_matter =
+        |at: usize| bytes[at] != b'-' || bytes.get(at + 1).is_some_and(u8::is_ascii_alphanumeric);
+    !text.is_ascii() || memchr::memchr3_iter(b'-', b'\'', b'&', bytes).any(may_matter)
 }
 
 fn word_for_and(language: &str) -> Option<&'static str> {
@@ -138,7 +145,7 @@ mod tests {
         for _ in 0..3000 {
             let text = String::from_iter((0..7).map(|_| letters[random.usize(..letters.len())]));
             let spellings = indexed_spellings(&text, "ger");
-            assert!(has_other_spellings(&text) || spellings.len() == 1, "{text:?}");
+            assert!(has_other_spellings(&text) || spellings == super::spellings(&text), "{text:?}");
             for spelling in spellings {
                 assert_eq!(tokenized(&spelling), spelling, "{text:?}");
             }

@@ -3,13 +3,13 @@
 mod read;
 mod trace;
 
-use std::ops::Range;
+use std::{cell::Cell, ops::Range};
 
 pub use self::trace::TraceLine;
 use super::{
     block::{Block, Body, Take},
     condition::Test,
-    paths::{IndexedField, MarcIndex, Path, TagFilter},
+    paths::{IndexedField, MarcIndex, Part, Path, TagFilter},
     steps::{Step, StepResult},
     subject::RuleInput,
     text::{VALUE_SEPARATOR, write_part},
@@ -21,6 +21,12 @@ use crate::{
 };
 
 const DOES_NOT_HOLD: &str = "the condition does not hold";
+
+const LARGEST_SPARE_TEXT: usize = 64 << 10;
+
+thread_local! {
+    static SPARE_TEXTS: Cell<Vec<String>> = Cell::default();
+}
 
 /// The current field, element or row, which `where` tests and paths inside `for_each` read.
 #[derive(Clone, Copy)]
@@ -64,7 +70,7 @@ impl<'a> Mapper<'a> {
             trace: None,
             warns: true,
             open_rules: Vec::new(),
-            spare: Vec::new(),
+            spare: SPARE_TEXTS.take(),
         }
     }
 
@@ -77,11 +83,16 @@ impl<'a> Mapper<'a> {
     }
 
     fn run_block(&mut self, block: &'a Block, scope: Scope<'a>) {
-        if let (None, Body::Read(selection, _)) = (&block.for_each, &block.body)
-            && block.when.is_some()
-            && !selection.paths.iter().any(|path| self.may_have(path))
-        {
-            return;
+        if let (None, Body::Read(selection, _)) = (&block.for_each, &block.body) {
+            if !selection.paths.iter().any(|path| self.may_have(path)) {
+                return;
+            }
+            // Many fields are only copies of others.
+            if let ([Path::SetField(position)], [], None, None, None) =
+                (&selection.paths[..], &block.steps[..], &block.when, block.take, &self.trace)
+            {
+                return self.values.repeat(self.made[*position].clone());
+            }
         }
         let outer = (self.warns, self.open_rules.len());
         if self.trace.is_some() {
@@ -107,6 +118,7 @@ impl<'a> Mapper<'a> {
         self.open_rules.truncate(outer.1);
     }
 
+    #[inline]
     fn may_have(&self, path: &Path) -> bool {
         match path {
             Path::Marc(paths) => self.marc.is_some_and(|marc| marc.may_have(paths)),
@@ -208,10 +220,22 @@ impl<'a> Mapper<'a> {
             Test::Not(test) => !self.holds(test, scope),
             Test::Has { path, steps, checks } => {
                 let passes = |value: &str| checks.iter().all(|check| check.passes(value));
-                if let (Path::SetField(position), []) = (path, steps.as_slice()) {
-                    return self.values.range(self.made[*position].clone()).any(passes);
+                match (path, scope, steps.as_slice()) {
+                    (Path::SetField(position), _, []) => {
+                        self.values.range(self.made[*position].clone()).any(passes)
+                    }
+                    (Path::Within(Part::Indicator(which)), Scope::Field(indexed), []) => {
+                        let indicator =
+                            indexed.field.indicators.map(|both| char::from(both[*which]));
+                        indicator.is_some_and(|it| passes(it.encode_utf8(&mut [0; 4])))
+                    }
+                    (Path::Within(Part::Subfields(codes, _)), Scope::Field(indexed), _)
+                        if indexed.codes & codes == 0 =>
+                    {
+                        false
+                    }
+                    _ => self.may_have(path) && self.any_value(path, steps, scope, passes),
                 }
-                self.may_have(path) && self.any_value(path, steps, scope, passes)
             }
         }
     }
@@ -279,6 +303,13 @@ impl<'a> Mapper<'a> {
         let result = work(self, &mut text);
         self.spare.push(text);
         result
+    }
+}
+
+impl Drop for Mapper<'_> {
+    fn drop(&mut self) {
+        self.spare.retain(|text| text.capacity() <= LARGEST_SPARE_TEXT);
+        SPARE_TEXTS.set(std::mem::take(&mut self.spare));
     }
 }
 

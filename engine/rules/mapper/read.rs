@@ -54,6 +54,13 @@ impl<'a> Mapper<'a> {
                 continue;
             }
             self.find(path, scope, |mapper, occurrence, part| {
+                // Most fields lack the subfields of most rules, which spares testing them.
+                if let (Scope::Field(field), Part::Subfields(..), None) =
+                    (occurrence, part, &mapper.trace)
+                    && field.codes & join_options.codes(part) == 0
+                {
+                    return;
+                }
                 if selection.filter.as_ref().is_some_and(|filter| !mapper.holds(filter, occurrence))
                 {
                     return mapper.note_skipped(occurrence);
@@ -251,6 +258,13 @@ impl<'a> Mapper<'a> {
         let is_separate = join_options.is_separate(part.codes());
         if is_separate && join_options.each.is_empty() {
             return chosen.for_each(|(_, value)| take(self, value));
+        }
+        // A lone subfield needn't be joined, or copied.
+        let mut all = chosen.clone();
+        if let (Some((_, value)), None, [], 0) =
+            (all.next(), all.next(), &join_options.each[..], join_options.punctuation_of)
+        {
+            return take(self, value);
         }
         self.with_text(|mapper, joined| {
             for (code, value) in chosen {

@@ -9,6 +9,8 @@ use super::{
 use crate::record::{Field, MarcRecord, SUBFIELD_MARK, Tag};
 
 const NONE: u32 = u32::MAX;
+/// In a set of positions, it stands for all later ones too.
+const LAST_BIT: usize = 127;
 
 /// A 128-bit Bloom filter of tags. A rule is skipped if its filter shares no bit with the record's.
 #[derive(Clone, Copy, Default)]
@@ -44,6 +46,8 @@ pub struct IndexedField<'a> {
     subfields: Range<usize>,
     /// The next field in the same slot.
     next: u32,
+    /// A bit for its own position and for each later one in its slot.
+    of_same_slot: u128,
 }
 
 pub struct MarcIndex<'a> {
@@ -75,9 +79,12 @@ impl<'a> MarcIndex<'a> {
                 index.add(field, number.checked_sub(1));
             }
         }
-        for (position, indexed) in index.fields.iter_mut().enumerate().rev() {
-            let slot = slot(indexed.field.tag);
-            indexed.next = std::mem::replace(&mut index.first[slot], position as u32);
+        for position in (0..index.fields.len()).rev() {
+            let slot = slot(index.fields[position].field.tag);
+            let next = std::mem::replace(&mut index.first[slot], position as u32);
+            let later = index.fields.get(next as usize).map_or(0, |next| next.of_same_slot);
+            let indexed = &mut index.fields[position];
+            (indexed.next, indexed.of_same_slot) = (next, later | 1 << position.min(LAST_BIT));
             index.present[slot / 64] |= 1 << (slot % 64);
         }
         index
@@ -110,9 +117,17 @@ impl<'a> MarcIndex<'a> {
                 codes,
                 subfields: subfields.clone(),
                 next: NONE,
+                of_same_slot: 0,
             });
         }
-        self.fields.push(IndexedField { field, position, codes, subfields, next: NONE });
+        self.fields.push(IndexedField {
+            field,
+            position,
+            codes,
+            subfields,
+            next: NONE,
+            of_same_slot: 0,
+        });
     }
 
     /// The wanted fields, in the record's order.
@@ -131,6 +146,7 @@ impl<'a> MarcIndex<'a> {
         in_slot.map(|indexed| &indexed.field).filter(move |field| field.tag == tag)
     }
 
+    #[inline]
     pub fn may_have(&self, paths: &MarcPaths) -> bool {
         paths.tags.0.iter().any(|&(word, bits)| self.present[word] & bits != 0)
             || (paths.script.is_some() && !self.linked.is_empty())
@@ -157,29 +173,20 @@ impl<'a> MarcIndex<'a> {
         if paths.script == Some(Script::Only) {
             return;
         }
-        let (mut slots, mut start) = (0, NONE);
-        let mut present = [0; SLOTS / 64];
+        let mut positions = 0_u128;
         for &(word, bits) in &paths.tags.0 {
-            present[word] = self.present[word] & bits;
-            let mut bits = present[word];
+            let mut bits = self.present[word] & bits;
             while bits != 0 {
-                start = start.min(self.first[word * 64 + bits.trailing_zeros() as usize]);
-                slots += 1;
+                let first = self.first[word * 64 + bits.trailing_zeros() as usize];
+                positions |= self.fields[first as usize].of_same_slot;
                 bits &= bits - 1;
             }
         }
-        let mut position = start as usize;
-        while let Some(field) = self.fields.get(position) {
-            if slots == 1 {
-                offer(field, &self.fields);
-                position = field.next as usize;
-                continue;
-            }
-            let slot = slot(field.field.tag);
-            if present[slot / 64] & (1 << (slot % 64)) != 0 {
-                offer(field, &self.fields);
-            }
-            position += 1;
+        while positions != 0 {
+            let at = positions.trailing_zeros() as usize;
+            let end = if at == LAST_BIT { self.fields.len() } else { at + 1 };
+            self.fields[at..end].iter().for_each(|field| offer(field, &self.fields));
+            positions &= positions - 1;
         }
         if paths.script == Some(Script::After) {
             self.linked.iter().for_each(|field| offer(field, &self.linked));

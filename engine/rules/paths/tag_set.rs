@@ -20,6 +20,10 @@ pub fn slot(tag: Tag) -> usize {
 pub struct TagSet(pub(super) Vec<(usize, u64)>);
 
 impl TagSet {
+    pub fn all() -> Self {
+        Self((0..SLOTS / 64).map(|word| (word, u64::MAX)).collect())
+    }
+
     pub fn insert(&mut self, tag: Tag) {
         self.add(slot(tag) / 64, 1 << (slot(tag) % 64));
     }

@@ -2,7 +2,7 @@
 
 use super::definition::{StepDefinition, StepResult, plain};
 use crate::{
-    record::{call_number::shelf_key, fold::fold},
+    record::{call_number::shelf_key, fold::fold_into},
     rules::text::write_part,
 };
 
@@ -19,10 +19,14 @@ pub const STEPS: &[StepDefinition] = &[
 
 /// Writes nothing for a text without words.
 pub fn browse_heading(text: &str, out: &mut String) {
-    let key = fold(text);
-    if !key.is_empty() {
-        write_part(out, 'D', text);
-        write_part(out, 'E', &key);
+    let start = out.len();
+    write_part(out, 'D', text);
+    write_part(out, 'E', "");
+    // A folded text has no `$` to alter.
+    let key = out.len();
+    fold_into(text, out);
+    if out.len() == key {
+        out.truncate(start);
     }
 }
 

@@ -69,6 +69,9 @@ static ABBREVIATIONS: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| {
 
 /// Removes the punctuation that only introduces the next subfield or ends the field.
 pub fn trim_punctuation(value: &str) -> &str {
+    if let [b'!'..=b'~', .., b'a'..=b'z' | b'0'..=b'9' | b')'] = value.as_bytes() {
+        return value;
+    }
     let value = trim_blanks(value);
     let value = value.strip_suffix(" +").or_else(|| value.strip_suffix(" --")).unwrap_or(value);
     let value = value.trim_end_matches(|c| is_blank(c) || is_isbd_separator(c));

@@ -6,23 +6,22 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{
-    index::within,
     vectors::Vectors,
     widening::{OnProgress, RECORDS_AT_ONCE},
 };
 use crate::{
     matching::Matching,
     model::{Level, RecordKey},
-    store::{KeyEntry, Shard, Store, StoredVector},
+    store::{KeyEntry, Shard, Sharding, Store, StoredVector},
 };
 
 const RECORDS_IN_A_PART: usize = if cfg!(test) { 10 } else { 200_000 };
 /// Each part is an open file.
 const MAX_PARTS: usize = 128;
+const SHARDING: Sharding = Sharding::COARSEST;
 const NO_ROOM: &str = "the temporary folder (TMPDIR) can't hold the match keys";
 
 pub(super) struct FreshKeys {
@@ -44,7 +43,7 @@ impl FreshKeys {
     ) -> Result<Self> {
         let all = store.vector_keys(None)?;
         let count = all.len().div_ceil(RECORDS_IN_A_PART).next_power_of_two();
-        let parts = (0..count.min(MAX_PARTS).min(Shard::COUNT))
+        let parts = (0..count.min(MAX_PARTS).min(SHARDING.count()))
             .map(|_| tempfile::tempfile().map(BufWriter::new).context(NO_ROOM));
         let mut fresh = Self { level, parts: parts.collect::<Result<_>>()?, records: Vec::new() };
         let (source, shards) = (Vectors::new(level, changed), fresh.shards_in_a_part());
@@ -63,7 +62,9 @@ impl FreshKeys {
                 fresh.records.push(record);
                 for key in keys.indexed() {
                     let bytes = KeyEntry { key: key.0, record }.to_bytes();
-                    fresh.parts[Shard::of(key.0).0 / shards].write_all(&bytes).context(NO_ROOM)?;
+                    fresh.parts[SHARDING.shard(key.0).0 / shards]
+                        .write_all(&bytes)
+                        .context(NO_ROOM)?;
                 }
             }
         }
@@ -73,17 +74,17 @@ impl FreshKeys {
 
     pub fn save(self, store: &mut Store) -> Result<()> {
         let level = self.level;
-        self.each_part(|shards| store.replace_shards(level, shards))
+        store.rewrite_keys(level, |store, write| {
+            self.each_part(|shards, entries| write(store, shards, entries))
+        })
     }
 
     /// How many shards of the stored index differ from these.
     pub fn count_differences(self, store: &mut Store) -> Result<usize> {
         let (level, mut differences) = (self.level, 0);
-        self.each_part(|shards| {
-            let numbers = Vec::from_iter(shards.iter().map(|(shard, _)| *shard));
-            let mut stored = HashMap::from_iter(store.shards(level, &numbers)?);
-            for (shard, entries) in shards {
-                differences += usize::from(stored.remove(shard).unwrap_or_default() != *entries);
+        self.each_part(|shards, entries| {
+            for (shard, stored) in shards.iter().zip(store.shards(level, SHARDING, shards)?) {
+                differences += usize::from(stored != SHARDING.within(entries, *shard));
             }
             Ok(())
         })?;
@@ -91,10 +92,10 @@ impl FreshKeys {
     }
 
     fn shards_in_a_part(&self) -> usize {
-        Shard::COUNT / self.parts.len()
+        SHARDING.count() / self.parts.len()
     }
 
-    fn each_part(self, mut take: impl FnMut(&[(Shard, &[KeyEntry])]) -> Result<()>) -> Result<()> {
+    fn each_part(self, mut take: impl FnMut(&[Shard], &[KeyEntry]) -> Result<()>) -> Result<()> {
         let size = self.shards_in_a_part();
         for (number, part) in self.parts.into_iter().enumerate() {
             let (mut file, mut bytes) = (part.into_inner().context(NO_ROOM)?, Vec::new());
@@ -104,7 +105,7 @@ impl FreshKeys {
             drop(bytes);
             entries.par_sort_unstable();
             let shards = (number * size..).take(size).map(Shard);
-            take(&Vec::from_iter(shards.map(|shard| (shard, within(&entries, shard)))))?;
+            take(&Vec::from_iter(shards), &entries)?;
         }
         Ok(())
     }

@@ -1,21 +1,22 @@
 //! The part of the key index that a run has read, with its changes.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
-use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::{
     matching::{Families, FamilyKey, KeyKind, Keys, MatchKey, Matching, Values},
     model::{Level, RecordKey},
-    store::{KeyEntry, Shard, Store},
+    store::{KeyEntry, SHARDS_AT_ONCE, Shard, Sharding, Store},
 };
-
-/// Bounds the memory that whole shards take.
-const SHARDS_AT_ONCE: usize = if cfg!(test) { 3 } else { 512 };
 
 pub struct KeyIndex {
     pub(super) level: Level,
-    shards: Vec<Option<Vec<KeyEntry>>>,
+    /// The store's, as of the first read.
+    sharding: Sharding,
+    /// Empty until then.
+    shards: Vec<Option<Box<[KeyEntry]>>>,
     /// For each shard, a bit for each key that several records have. Most keys are one record's
     /// alone, and this tells so without a search through memory that no cache holds.
     shared: Vec<u64>,
@@ -23,21 +24,20 @@ pub struct KeyIndex {
     has_lone_keys: bool,
     /// Whether this starts empty, so that unchanged records' keys must be added too.
     pub(super) is_rebuilding: bool,
-    /// The changes that are not saved yet, sorted.
-    added: Vec<KeyEntry>,
-    removed: Vec<KeyEntry>,
+    /// The entries that were added or taken out and are not saved yet, sorted.
+    toggles: Vec<KeyEntry>,
 }
 
 impl KeyIndex {
     pub fn stored(level: Level) -> Self {
         Self {
             level,
-            shards: vec![None; Shard::COUNT],
-            shared: vec![0; Shard::COUNT],
+            sharding: Sharding::default(),
+            shards: Vec::new(),
+            shared: Vec::new(),
             has_lone_keys: true,
             is_rebuilding: false,
-            added: Vec::new(),
-            removed: Vec::new(),
+            toggles: Vec::new(),
         }
     }
 
@@ -50,16 +50,27 @@ impl KeyIndex {
         Self { is_rebuilding: true, ..Self::of_shared_keys(level) }
     }
 
+    fn open(&mut self, store: &mut Store) -> Result<Sharding> {
+        if self.shards.is_empty() {
+            self.sharding = store.sharding(self.level)?;
+            self.shards = vec![None; self.sharding.count()];
+            self.shared = vec![0; self.sharding.count()];
+        }
+        Ok(self.sharding)
+    }
+
     pub fn load(
         &mut self,
         store: &mut Store,
         keys: impl IntoIterator<Item = MatchKey>,
     ) -> Result<()> {
-        self.load_shards(store, keys.into_iter().map(|key| Shard::of(key.0)))
+        let sharding = self.open(store)?;
+        self.load_shards(store, keys.into_iter().map(|key| sharding.shard(key.0)))
     }
 
     pub(super) fn load_all(&mut self, store: &mut Store) -> Result<()> {
-        self.load_shards(store, (0..Shard::COUNT).map(Shard))
+        let sharding = self.open(store)?;
+        self.load_shards(store, sharding.all())
     }
 
     fn load_shards(
@@ -71,42 +82,43 @@ impl KeyIndex {
         for shard in shards {
             self.shards[shard.0].get_or_insert_with(|| {
                 missing.push(shard);
-                Vec::new()
+                Box::default()
             });
         }
         missing.sort_unstable();
         for shards in missing.chunks(SHARDS_AT_ONCE) {
-            let shards = self.read(store, shards)?;
-            self.keep(shards);
+            let entries = self.read(store, shards)?;
+            self.keep(shards, entries);
         }
         Ok(())
     }
 
     /// Each of the shards as it is stored.
-    fn read(&self, store: &mut Store, shards: &[Shard]) -> Result<Vec<(Shard, Vec<KeyEntry>)>> {
-        let stored =
-            if self.is_rebuilding { Vec::new() } else { store.shards(self.level, shards)? };
-        let mut stored = HashMap::from_iter(stored);
-        Ok(shards.iter().map(|&shard| (shard, stored.remove(&shard).unwrap_or_default())).collect())
+    fn read(&self, store: &mut Store, shards: &[Shard]) -> Result<Vec<Vec<KeyEntry>>> {
+        match self.is_rebuilding {
+            true => Ok(vec![Vec::new(); shards.len()]),
+            false => store.shards(self.level, self.sharding, shards),
+        }
     }
 
-    fn keep(&mut self, shards: Vec<(Shard, Vec<KeyEntry>)>) {
-        let kept = shards.into_par_iter().with_min_len(32).map(|(shard, entries)| {
-            let entries = if self.has_lone_keys { entries } else { without_lone_keys(&entries) };
-            (shard, shared_bits(&entries), entries)
+    fn keep(&mut self, shards: &[Shard], entries: Vec<Vec<KeyEntry>>) {
+        let kept = entries.into_par_iter().with_min_len(32).map(|entries| {
+            let entries = if self.has_lone_keys { entries } else { without_lone_keys(entries) };
+            (shared_bits(&entries), Box::from(&entries[..]))
         });
-        for (shard, bits, entries) in kept.collect::<Vec<_>>() {
+        for (shard, (bits, entries)) in shards.iter().zip(kept.collect::<Vec<_>>()) {
             (self.shared[shard.0], self.shards[shard.0]) = (bits, Some(entries));
         }
     }
 
-    fn entries(&self, key: u64) -> &[KeyEntry] {
-        self.shards[Shard::of(key).0].as_deref().unwrap_or_default()
+    fn entries(&self, key: u64) -> Entries<'_> {
+        let shard = self.shards.get(self.sharding.shard(key).0);
+        Entries(shard.and_then(Option::as_deref).unwrap_or_default(), self.sharding)
     }
 
     /// The records that have a key, which must have been loaded.
     pub fn block(&self, key: MatchKey) -> &[KeyEntry] {
-        block(self.entries(key.0), key.0)
+        self.entries(key.0).block(key.0)
     }
 
     /// The loaded blocks whose records are compared with each other.
@@ -120,14 +132,14 @@ impl KeyIndex {
 
     /// The key's block, if several records have it.
     pub fn shared_block(&self, key: MatchKey) -> Option<&[KeyEntry]> {
-        let may_be_shared = self.shared[Shard::of(key.0).0] & bit(key.0) != 0;
+        let may_be_shared = self.shared.get(self.sharding.shard(key.0).0)? & bit(key.0) != 0;
         may_be_shared.then(|| self.block(key)).filter(|block| block.len() > 1)
     }
 
     /// The families that exist among a record's possible ones, which must have been loaded.
     pub fn families(&self, matching: &Matching, keys: &[FamilyKey]) -> Families {
         let exists = |key: &FamilyKey| {
-            is_family(self.entries(key.0), *key, matching.key_kind(self.level, MatchKey(key.0)))
+            self.entries(key.0).has_family(*key, matching.key_kind(self.level, MatchKey(key.0)))
         };
         keys.iter().copied().filter(exists).collect()
     }
@@ -164,85 +176,84 @@ impl KeyIndex {
     ) -> Result<Vec<RecordKey>> {
         added.par_sort_unstable();
         removed.par_sort_unstable();
-        (self.added, self.removed) = (added, removed);
+        let sharding = self.open(store)?;
+        let mut changes = BTreeMap::from_iter(
+            sharding
+                .divide(&added)
+                .map(|(shard, added)| (shard, ShardChange { added, removed: &[] })),
+        );
+        for (shard, removed) in sharding.divide(&removed) {
+            changes.entry(shard).or_default().removed = removed;
+        }
+        let (shards, changes): (Vec<_>, Vec<_>) = changes.into_iter().unzip();
         let mut crossed = Vec::new();
-        for shards in self.changed_shards().chunks(SHARDS_AT_ONCE) {
-            let changed = self.read(store, shards)?.into_par_iter().map(|(shard, before)| {
-                let change = self.change_of(shard);
-                let after = change.applied_to(&before);
-                (change.crossed(&before, &after, &kind), (shard, after))
-            });
-            let (records, shards): (Vec<_>, Vec<_>) = changed.unzip();
-            crossed.extend(records.into_iter().flatten());
-            self.keep(shards);
+        self.toggles = Vec::with_capacity(added.len() + removed.len());
+        for (shards, changes) in shards.chunks(SHARDS_AT_ONCE).zip(changes.chunks(SHARDS_AT_ONCE)) {
+            let changed =
+                self.read(store, shards)?.into_par_iter().zip(changes).map(|(before, change)| {
+                    let toggles = change.toggles(&before);
+                    let after = KeyEntry::toggled(&before, &toggles);
+                    let [old, new] = [&before, &after].map(|entries| Entries(entries, sharding));
+                    ((change.crossed(old, new, &kind), toggles), after)
+                });
+            let (results, after): (Vec<_>, Vec<_>) = changed.unzip();
+            for (records, toggles) in results {
+                crossed.extend(records);
+                self.toggles.extend(toggles);
+            }
+            self.keep(shards, after);
         }
         Ok(crossed)
     }
 
-    /// The shards are read again, as their lone keys were not kept.
-    pub(super) fn save(&mut self, store: &mut Store) -> Result<()> {
-        for shards in self.changed_shards().chunks(SHARDS_AT_ONCE) {
-            let mut shards = self.read(store, shards)?;
-            shards.par_iter_mut().for_each(|(shard, entries)| {
-                *entries = self.change_of(*shard).applied_to(entries);
-            });
-            let shards = Vec::from_iter(shards.iter().map(|(shard, it)| (*shard, &it[..])));
-            store.replace_shards(self.level, &shards)?;
+    /// Says whether there was anything to save.
+    pub(super) fn save(&mut self, store: &mut Store) -> Result<bool> {
+        let toggles = std::mem::take(&mut self.toggles);
+        if !toggles.is_empty() {
+            store.toggle_keys(self.level, &toggles)?;
         }
-        (self.added, self.removed) = Default::default();
-        Ok(())
-    }
-
-    fn changed_shards(&self) -> Vec<Shard> {
-        let mut is_changed = [false; Shard::COUNT];
-        for entry in self.added.iter().chain(&self.removed) {
-            is_changed[Shard::of(entry.key).0] = true;
-        }
-        (0..Shard::COUNT).filter(|&at| is_changed[at]).map(Shard).collect()
-    }
-
-    fn change_of(&self, shard: Shard) -> ShardChange<'_> {
-        ShardChange { added: within(&self.added, shard), removed: within(&self.removed, shard) }
+        Ok(!toggles.is_empty())
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct ShardChange<'a> {
     added: &'a [KeyEntry],
     removed: &'a [KeyEntry],
 }
 
 impl ShardChange<'_> {
-    fn applied_to(self, before: &[KeyEntry]) -> Vec<KeyEntry> {
-        let mut after = Vec::with_capacity(before.len() + self.added.len());
-        after.extend(before.iter().filter(|entry| self.removed.binary_search(entry).is_err()));
-        after.extend(self.added);
-        after.sort();
-        after
+    fn toggles(self, before: &[KeyEntry]) -> Vec<KeyEntry> {
+        let had = |entry: &&KeyEntry| before.binary_search(entry).is_ok();
+        let mut toggles = Vec::with_capacity(self.added.len() + self.removed.len());
+        toggles.extend(self.added.iter().filter(|entry| !had(entry)));
+        toggles.extend(self.removed.iter().filter(had));
+        toggles.sort_unstable();
+        toggles
     }
 
     fn crossed(
         self,
-        before: &[KeyEntry],
-        after: &[KeyEntry],
+        before: Entries,
+        after: Entries,
         kind: impl Fn(MatchKey) -> KeyKind,
     ) -> Vec<RecordKey> {
         let mut crossed = Vec::new();
         // A block with no record from before has only changed ones, which are matched anyway.
-        for changes in [self.added, self.removed].into_iter().filter(|_| !before.is_empty()) {
+        for changes in [self.added, self.removed].into_iter().filter(|_| !before.0.is_empty()) {
             for related in changes.chunk_by(|a, b| FamilyKey(a.key).is_related_to(b.key)) {
                 let key = FamilyKey(related[0].key);
                 match kind(MatchKey(key.0)) {
                     KeyKind::Match { limit } => {
                         for same in related.chunk_by(|a, b| a.key == b.key) {
-                            let [old, new] = [before, after].map(|it| block(it, same[0].key));
+                            let [old, new] = [before, after].map(|it| it.block(same[0].key));
                             if (old.len() > limit) != (new.len() > limit) {
                                 crossed.extend(new.iter().map(|entry| entry.record));
                             }
                         }
                     }
-                    kind if is_family(before, key, kind) != is_family(after, key, kind) => {
-                        crossed.extend(near_family(after, key).iter().map(|entry| entry.record));
+                    kind if before.has_family(key, kind) != after.has_family(key, kind) => {
+                        crossed.extend(after.near_family(key).iter().map(|entry| entry.record));
                     }
                     KeyKind::Family { .. } => {}
                 }
@@ -253,30 +264,52 @@ impl ShardChange<'_> {
 }
 
 /// A family takes at least two entries, as a block does.
-fn without_lone_keys(entries: &[KeyEntry]) -> Vec<KeyEntry> {
-    let runs = entries.chunk_by(|a, b| FamilyKey(a.key).range().contains(&b.key));
-    let mut kept = Vec::from_iter(runs.filter(|run| run.len() > 1).flatten().copied());
-    kept.shrink_to_fit();
-    kept
+fn without_lone_keys(mut entries: Vec<KeyEntry>) -> Vec<KeyEntry> {
+    let are_near = |a: KeyEntry, b: KeyEntry| FamilyKey(a.key).range().contains(&b.key);
+    let (mut kept, mut follows_one) = (0, false);
+    for at in 0..entries.len() {
+        let leads_one = entries.get(at + 1).is_some_and(|&next| are_near(entries[at], next));
+        entries[kept] = entries[at];
+        kept += usize::from(std::mem::replace(&mut follows_one, leads_one) | leads_one);
+    }
+    entries.truncate(kept);
+    entries
 }
 
-/// A family's entries, and by rare chance some others.
-fn near_family(shard: &[KeyEntry], key: FamilyKey) -> &[KeyEntry] {
-    let (first, last) = key.range().into_inner();
-    let start = boundary(shard, Shard::likely_place(first, shard.len()), |entry| entry.key < first);
-    &shard[start..boundary(shard, start, |entry| entry.key <= last)]
-}
+/// One shard's.
+#[derive(Clone, Copy)]
+struct Entries<'a>(&'a [KeyEntry], Sharding);
 
-fn is_family(shard: &[KeyEntry], key: FamilyKey, kind: KeyKind) -> bool {
-    let KeyKind::Family { at_least } = kind else { return false };
-    let mut rest = near_family(shard, key);
-    // Skips over the copies of each variant, of which there may be any number.
-    let variants = std::iter::from_fn(|| {
-        let variant = rest.first()?.key;
-        rest = &rest[boundary(rest, 0, |entry| entry.key <= variant)..];
-        Some(variant)
-    });
-    variants.filter(|&variant| key.is_related_to(variant)).nth(at_least - 1).is_some()
+impl<'a> Entries<'a> {
+    /// Keys are hashes, so one's place in its shard can be guessed, which saves most cache misses.
+    fn between(self, first: u64, last: u64) -> &'a [KeyEntry] {
+        let Self(all, sharding) = self;
+        let start =
+            boundary(all, sharding.likely_place(first, all.len()), |entry| entry.key < first);
+        &all[start..boundary(all, start, |entry| entry.key <= last)]
+    }
+
+    fn block(self, key: u64) -> &'a [KeyEntry] {
+        self.between(key, key)
+    }
+
+    /// A family's entries, and by rare chance some others.
+    fn near_family(self, key: FamilyKey) -> &'a [KeyEntry] {
+        let (first, last) = key.range().into_inner();
+        self.between(first, last)
+    }
+
+    fn has_family(self, key: FamilyKey, kind: KeyKind) -> bool {
+        let KeyKind::Family { at_least } = kind else { return false };
+        let mut rest = self.near_family(key);
+        // Skips over the copies of each variant, of which there may be any number.
+        let variants = std::iter::from_fn(|| {
+            let variant = rest.first()?.key;
+            rest = &rest[boundary(rest, 0, |entry| entry.key <= variant)..];
+            Some(variant)
+        });
+        variants.filter(|&variant| key.is_related_to(variant)).nth(at_least - 1).is_some()
+    }
 }
 
 fn bit(key: u64) -> u64 {
@@ -286,12 +319,6 @@ fn bit(key: u64) -> u64 {
 fn shared_bits(entries: &[KeyEntry]) -> u64 {
     let repeats = entries.windows(2).filter(|pair| pair[0].key == pair[1].key);
     repeats.fold(0, |bits, pair| bits | bit(pair[0].key))
-}
-
-/// Keys are hashes, so one's place in its shard can be guessed, which saves most cache misses.
-fn block(shard: &[KeyEntry], key: u64) -> &[KeyEntry] {
-    let start = boundary(shard, Shard::likely_place(key, shard.len()), |entry| entry.key < key);
-    &shard[start..boundary(shard, start, |entry| entry.key <= key)]
 }
 
 /// As `partition_point`, looking ever further from a place that is likely to be near.
@@ -304,11 +331,6 @@ fn boundary(entries: &[KeyEntry], near: usize, is_before: impl Fn(&KeyEntry) -> 
         (low, high, step) = (high, entries.len().min(high + step), step * 2);
     }
     low + entries[low..high].partition_point(is_before)
-}
-
-pub(super) fn within(entries: &[KeyEntry], shard: Shard) -> &[KeyEntry] {
-    let from_first = &entries[entries.partition_point(|entry| Shard::of(entry.key) < shard)..];
-    &from_first[..from_first.partition_point(|entry| Shard::of(entry.key) == shard)]
 }
 
 #[cfg(test)]
@@ -327,7 +349,12 @@ mod tests {
             }
             entries.sort();
             for key in keys {
-                assert!(block(&entries, key).iter().eq(entries.iter().filter(|e| e.key == key)));
+                assert!(
+                    Entries(&entries, Sharding::COARSEST)
+                        .block(key)
+                        .iter()
+                        .eq(entries.iter().filter(|e| e.key == key))
+                );
             }
         }
     }

@@ -125,8 +125,9 @@ impl<'a> Steps<'a> {
         let step = Step { changed: &changed, known: &known, unchanged: &unchanged, later };
         let (_, numbering, review_queue) = self.cluster(step, &changed, store)?;
         self.commit(store, |steps, store| {
-            steps.index.save(store)?;
-            steps.index_version = store.take_numbers(Counter::KeyIndex(level), 1)?;
+            if steps.index.save(store)? {
+                steps.index_version = store.take_numbers(Counter::KeyIndex(level), 1)?;
+            }
             numbering.save(store, &mut steps.report)?;
             review_queue.save(store)?;
             store.dequeue(level, &changed)?;

@@ -19,7 +19,7 @@ use crate::{
     },
     store::{
         CrashPoint, Failure, FailureDetail, FailureId, FailureKind, LockMode, LockName,
-        RecordChange, RecordState, Store, StoredRecord, VectorChange, batch_size,
+        RecordChange, RecordState, Store, StoredRecord, VectorChange, VersionNumber, batch_size,
     },
 };
 
@@ -47,16 +47,14 @@ pub struct Apply<'a> {
     pub monitor: &'a RunMonitor,
 }
 
-/// Commits `work` at a moment when nobody is grouping.
-fn commit(
+/// Does `write` at a moment when nobody is grouping.
+fn between_groupings(
     store: &mut Store,
     monitor: &RunMonitor,
-    work: impl FnOnce(&mut Store) -> Result<()>,
+    write: impl FnOnce(&mut Store) -> Result<()>,
 ) -> Result<()> {
     monitor.check_suspend()?;
-    store.locked(&LockName::Groups, LockMode::Shared, &|| Ok(monitor.check_suspend()?), |store| {
-        store.write(work)
-    })
+    store.locked(&LockName::Groups, LockMode::Shared, &|| Ok(monitor.check_suspend()?), write)
 }
 
 /// Changes the run that accepted a delivery, which may not be the one that is storing it.
@@ -82,10 +80,7 @@ pub fn store_renormalized(
         records.into_iter().map(|(entry, payload)| Item { number: 0, file: 0, entry, payload });
     let (items, apply) =
         (Vec::from_iter(items), Apply { winners: &Winners::default(), names: &[], monitor });
-    commit(store, monitor, |store| {
-        store.next_generation(&delivery.source)?;
-        apply.records(&items, delivery, store)
-    })?;
+    apply.commit(&items, delivery, store, |store| store.next_generation(&delivery.source))?;
     CrashPoint::BatchStored.pass();
     Ok(())
 }
@@ -99,19 +94,25 @@ impl Apply<'_> {
         let (batches, batches_out) = bounded(1);
         thread::scope(|scope| {
             let reader = scope.spawn(move || read_batches(spool, chunks_done, &batches));
-            for Batch { items, chunks_done } in batches_out {
-                delivery.state = DeliveryState::Applying { basis, chunks_done };
-                commit(store, self.monitor, |store| {
-                    self.records(&items, delivery, store)?;
-                    self.failures(&items, delivery, store)?;
-                    update_run(delivery, store, |run| run.credit(self.counts(&items)))?;
-                    delivery.save(store)
-                })?;
-                CrashPoint::BatchStored.pass();
-                tracing::debug!(records = items.len(), "batch committed");
-                self.monitor
-                    .progress(items.last().map_or(0, |item| item.number + 1), self.winners.entries);
-            }
+            store.checkpointing(|store, committed| {
+                for Batch { items, chunks_done } in batches_out {
+                    delivery.state = DeliveryState::Applying { basis, chunks_done };
+                    let delivery = &*delivery;
+                    self.commit(&items, delivery, store, |store| {
+                        self.failures(&items, delivery, store)?;
+                        update_run(delivery, store, |run| run.credit(self.counts(&items)))?;
+                        delivery.save(store)
+                    })?;
+                    CrashPoint::BatchStored.pass();
+                    tracing::debug!(records = items.len(), "batch committed");
+                    let done = items.last().map_or(0, |item| item.number + 1);
+                    self.monitor.progress(done, self.winners.entries);
+                    if done < self.winners.entries {
+                        committed();
+                    }
+                }
+                Ok(())
+            })?;
             reader.join().ok().context("the reader ended without its result")?
         })
     }
@@ -125,19 +126,43 @@ impl Apply<'_> {
         counts
     }
 
-    fn records(&self, items: &[Item], delivery: &Delivery, store: &mut Store) -> Result<()> {
-        let now = Timestamp::now().as_second();
-        let items = items.iter().filter(|item| !self.winners.is_superseded(item.number));
-        let is_new = |item: &&Item| {
-            matches!(item.entry.action, Action::Keep { .. }) && item.entry.stored.is_none()
+    /// Stores the items' records, and does `also` in the same transaction.
+    fn commit(
+        &self,
+        items: &[Item],
+        delivery: &Delivery,
+        store: &mut Store,
+        also: impl FnOnce(&mut Store) -> Result<()>,
+    ) -> Result<()> {
+        let items =
+            Vec::from_iter(items.iter().filter(|it| !self.winners.is_superseded(it.number)));
+        let is_new =
+            |entry: &Entry| matches!(entry.action, Action::Keep { .. }) && entry.stored.is_none();
+        let new = items.iter().filter(|item| is_new(&item.entry)).count();
+        let reserve = |store: &mut Store| {
+            Ok((store.take_record_keys(new)?, store.take_version_numbers(items.len() - new)?))
         };
-        let mut new_keys =
-            (store.take_record_keys(items.clone().filter(is_new).count())?..).map(RecordKey);
+        between_groupings(store, self.monitor, |store| {
+            store.write_side_by_side(reserve, |store, numbers| {
+                Self::records(&items, numbers, delivery, store)?;
+                store.write(also)
+            })
+        })
+    }
+
+    fn records(
+        items: &[&Item],
+        (first_key, first_version): (i64, VersionNumber),
+        delivery: &Delivery,
+        store: &mut Store,
+    ) -> Result<()> {
+        let mut new_keys = (first_key..).map(RecordKey);
+        let mut altered = Vec::new();
         let (mut changes, mut vectors, mut leaving) = (Vec::new(), Vec::new(), Vec::new());
         let (mut links, mut relinked) = (Vec::new(), Vec::new());
         for Item { entry, payload, file, .. } in items {
             let before = entry.stored.as_ref();
-            let Some(mut after) = next_version(entry, *file, delivery, || new_keys.next()) else {
+            let Some(after) = next_version(entry, *file, delivery, || new_keys.next()) else {
                 continue;
             };
             if let Some(own) = &payload.links {
@@ -145,7 +170,7 @@ impl Apply<'_> {
                 relinked.extend(entry.present().map(|old| old.key));
             }
             if entry.outcome(false) != Outcome::Unchanged {
-                after.changed = now;
+                altered.push(changes.len());
             } else if before == Some(&after) {
                 continue;
             }
@@ -162,10 +187,7 @@ impl Apply<'_> {
                 result: payload.result.as_ref(),
             });
         }
-        store.change_records(&changes, delivery.run)?;
-        store.remove_links(&relinked)?;
-        store.add_links(&delivery.source, &links)?;
-        store.leave_groups(&leaving)?;
+        store.change_contents(&changes, delivery.run, first_version)?;
         let vectors = vectors.into_iter().map(|(position, (vector, in_dedup))| {
             let RecordChange { before, after, .. } = &changes[position];
             VectorChange {
@@ -176,7 +198,16 @@ impl Apply<'_> {
                 is_new: before.is_none_or(|old| old.state != RecordState::Live),
             }
         });
-        store.queue_vectors(&Vec::from_iter(vectors))
+        store.queue_vectors(&Vec::from_iter(vectors))?;
+        store.write(|store| {
+            // Dated in the writer's turn, as `Store::settled_time` needs.
+            let now = Timestamp::now().as_second();
+            altered.iter().for_each(|&position| changes[position].after.changed = now);
+            store.change_rows(&changes)?;
+            store.remove_links(&relinked)?;
+            store.add_links(&delivery.source, &links)?;
+            store.leave_groups(&leaving)
+        })
     }
 
     fn failures(&self, items: &[Item], delivery: &Delivery, store: &mut Store) -> Result<()> {
@@ -244,7 +275,7 @@ impl Apply<'_> {
         let going = Vec::from_iter(going);
         for going in going.chunks(batch_size(BATCH_RECORDS)) {
             let live = going.iter().filter(|record| record.state == RecordState::Live);
-            commit(store, self.monitor, |store| {
+            let remove = |store: &mut Store| {
                 // Dated inside the transaction, as `Store::settled_time` needs.
                 let (run, changed) = (delivery.run, Timestamp::now().as_second());
                 let changes = going.iter().map(|&before| RecordChange {
@@ -260,7 +291,8 @@ impl Apply<'_> {
                     run.credit(Counts { removed, ..Counts::default() })
                 })?;
                 store.leave_groups(&Vec::from_iter(live.map(|record| record.key)))
-            })?;
+            };
+            between_groupings(store, self.monitor, |store| store.write(remove))?;
             CrashPoint::RemovalsStored.pass();
         }
         Ok(going.len() as u64)

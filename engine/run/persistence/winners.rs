@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, hash_map::Entry as Slot};
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{
-    entry::{Action, Entry, Provenance},
+    entry::{Action, Entry, Intake, Provenance},
     spool::{Frame, Spool},
 };
 use crate::{
@@ -22,10 +23,32 @@ fn hash(id: &str) -> IdHash {
     xxh3_128(id.as_bytes()).to_le_bytes()
 }
 
+/// Whether an entry is a version or a deletion that bears on no other id.
+fn is_plain(entry: &Entry) -> bool {
+    let names_others =
+        |intake: &Intake| !intake.matched.is_empty() || !intake.placeholders.is_empty();
+    matches!(entry.action, Action::Keep { .. } | Action::Delete)
+        && !entry.replaces_components
+        && !entry.intake.as_deref().is_some_and(names_others)
+        && ComponentOf::read(entry.envelope_id.as_deref()).is_none()
+}
+
+fn each_entry(spool: &Spool, mut visit: impl FnMut(&Entry)) -> Result<()> {
+    let mut reader = spool.read()?;
+    while let Some(frame) = reader.frame()? {
+        if let Frame::Chunk { entries, .. } = frame {
+            entries.iter().for_each(&mut visit);
+        }
+    }
+    Ok(())
+}
+
 /// Entries are numbered from 0 through the whole spool.
 #[derive(Default)]
 pub struct Winners {
-    /// For each id, the number and stamp of its winning entry.
+    /// The ids of the plain entries that have no rival, which are most. Sorted.
+    sole: Vec<IdHash>,
+    /// For each other id, the number and stamp of its winning entry.
     winners: HashMap<IdHash, (u64, Option<i64>)>,
     /// Ids that failed or were skipped, and those of the stored records that others matched.
     others: HashSet<IdHash>,
@@ -46,18 +69,37 @@ pub struct Winners {
 impl Winners {
     pub fn of(spool: &Spool) -> Result<Self> {
         let mut winners = Self::default();
-        let mut reader = spool.read()?;
-        while let Some(frame) = reader.frame()? {
-            if let Frame::Chunk { entries, .. } = frame {
-                entries.iter().for_each(|entry| winners.add(entry));
+        // Entries that are not plain are listed twice, so that their ids don't count as sole.
+        each_entry(spool, |entry| {
+            winners.entries += 1;
+            if let Action::Keep { state, .. } = entry.action {
+                winners.has_holdings |= state == RecordState::Holdings;
+                winners.has_bibs |= state != RecordState::Holdings;
             }
+            if let Some(id) = entry.id.as_deref().map(hash) {
+                winners.sole.extend(std::iter::repeat_n(id, if is_plain(entry) { 1 } else { 2 }));
+            }
+        })?;
+        winners.sole.par_sort_unstable();
+        let (mut kept, mut at, ids) = (0, 0, &mut winners.sole);
+        while let Some(&id) = ids.get(at) {
+            let copies = ids[at..].iter().take_while(|other| **other == id).count();
+            ids[kept] = id;
+            (kept, at) = (kept + usize::from(copies == 1), at + copies);
+        }
+        ids.truncate(kept);
+        if kept as u64 != winners.entries {
+            let mut numbers = 0..;
+            each_entry(spool, |entry| winners.add(numbers.next().unwrap_or_default(), entry))?;
         }
         Ok(winners)
     }
 
-    fn add(&mut self, entry: &Entry) {
-        let number = self.entries;
-        self.entries += 1;
+    fn is_sole(&self, id: &IdHash) -> bool {
+        self.sole.binary_search(id).is_ok()
+    }
+
+    fn add(&mut self, number: u64, entry: &Entry) {
         let collection = ComponentOf::read(entry.envelope_id.as_deref());
         match collection.filter(|_| matches!(entry.provenance, Provenance::File(_))) {
             Some(_) if self.is_in_older_version => {
@@ -95,10 +137,6 @@ impl Winners {
     }
 
     fn add_version(&mut self, number: u64, entry: &Entry) {
-        if let Action::Keep { state, .. } = entry.action {
-            self.has_holdings |= state == RecordState::Holdings;
-            self.has_bibs |= state != RecordState::Holdings;
-        }
         if let Some(intake) = &entry.intake {
             self.others.extend(intake.matched.iter().map(|id| hash(id)));
             if matches!(entry.action, Action::Keep { .. }) {
@@ -106,7 +144,7 @@ impl Winners {
                 self.placeholders.extend(intake.placeholders.iter().cloned());
             }
         }
-        let Some(id) = entry.id.as_deref().map(hash) else { return };
+        let Some(id) = entry.id.as_deref().map(hash).filter(|id| !self.is_sole(id)) else { return };
         if matches!(entry.action, Action::Fail { .. } | Action::Skip { .. }) {
             self.others.insert(id);
             return;
@@ -161,7 +199,7 @@ impl Winners {
     /// Whether the delivery has anything to say of this id, if only that it failed.
     pub fn mentions(&self, id: &str) -> bool {
         let id = hash(id);
-        self.winners.contains_key(&id) || self.others.contains(&id)
+        self.is_sole(&id) || self.winners.contains_key(&id) || self.others.contains(&id)
     }
 
     /// The stored components that the delivery's finding aids no longer have.

@@ -1,104 +1,243 @@
 //! Which records have which match keys.
+//!
+//! A thousand changed records touch thousands of shards, and in a large catalog each is on a page
+//! of its own. So there the changes are noted in a small table, as *toggles*: entries that are to
+//! be added if the shard lacks them, and taken out if it has them. They are folded in once they
+//! are many.
+
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use diesel::prelude::*;
 
-use super::schema::match_keys;
+use super::{
+    KeyEntry, Shard, Sharding,
+    schema::{match_key_toggles, match_keys},
+};
 use crate::{
-    model::{Level, RecordKey},
-    store::Store,
+    model::Level,
+    store::{Counter, Store},
 };
 
-/// About 200 entries to a shard at a million records.
-const SHARD_BITS: u32 = if cfg!(test) { 3 } else { 15 };
-/// An entry is stored as its key, then the last bytes of its record's number.
-const RECORD_BYTES: usize = 5;
-const ENTRY_BYTES: usize = 8 + RECORD_BYTES;
+/// Toggles are folded in once there is one for every so many records.
+const RECORDS_FOR_A_TOGGLE: i64 = 4;
+/// Bounds the memory that whole shards take.
+pub const SHARDS_AT_ONCE: usize = if cfg!(test) { 3 } else { 4096 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct KeyEntry {
-    pub key: u64,
-    pub record: RecordKey,
+/// The rows of one level in one table.
+#[derive(Clone, Copy)]
+enum Rows {
+    Entries(Level, Sharding),
+    Toggles(Level),
 }
 
-/// The keys that begin with the same bits, which are read and written together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Shard(pub usize);
-
-impl Shard {
-    pub const COUNT: usize = 1 << SHARD_BITS;
-
-    pub fn of(key: u64) -> Self {
-        Self((key >> (u64::BITS - SHARD_BITS)) as usize)
+impl Rows {
+    fn sharding(self) -> Sharding {
+        match self {
+            Self::Entries(_, sharding) => sharding,
+            Self::Toggles(_) => Sharding::COARSEST,
+        }
     }
 
-    /// About where a key stands among so many of its shard's.
-    pub fn likely_place(key: u64, entries: usize) -> usize {
-        ((u128::from(key << SHARD_BITS) * entries as u128) >> u64::BITS) as usize
-    }
-
-    fn row(self, level: Level) -> i64 {
-        (level as usize * Self::COUNT + self.0) as i64
+    /// Each sharding has numbers of its own, so that one can be written while another is read.
+    fn first_number(self) -> i64 {
+        let (Self::Entries(level, _) | Self::Toggles(level)) = self;
+        (i64::from(self.sharding().0) << 32) + (level as usize * self.sharding().count()) as i64
     }
 }
 
-#[derive(Insertable)]
-#[diesel(table_name = match_keys, treat_none_as_default_value = false)]
-struct Row {
-    shard: i64,
-    entries: Vec<u8>,
+/// Runs `$body` with `$table` as the module of the rows' table.
+macro_rules! in_table {
+    ($rows:expr, $table:ident => $body:block) => {
+        match $rows {
+            Rows::Entries(..) => in_table!(@one match_keys, $table => $body),
+            Rows::Toggles(_) => in_table!(@one match_key_toggles, $table => $body),
+        }
+    };
+    (@one $name:ident, $table:ident => $body:block) => {{
+        use $name as $table;
+        $body
+    }};
 }
 
 impl Store {
-    /// The sorted entries of those of the shards that have any.
+    pub fn sharding(&mut self, level: Level) -> Result<Sharding> {
+        Ok(Sharding(u32::try_from(self.counter(Counter::KeyIndexSplits(level))?)?))
+    }
+
+    /// The sorted entries of each of the shards, which are in order. `sharding` is one that the
+    /// index has, or has had.
     pub fn shards(
         &mut self,
         level: Level,
+        sharding: Sharding,
         shards: &[Shard],
-    ) -> Result<Vec<(Shard, Vec<KeyEntry>)>> {
-        let mut found = Vec::new();
-        for_numbers!(match_keys::shard, shards.iter().map(|shard| shard.row(level)), among => {
-            let rows: Vec<(i64, Vec<u8>)> = db!(self, conn => match_keys::table.filter(among).load(conn))?;
-            let shard = |row: i64| Shard(row as usize % Shard::COUNT);
-            found.extend(rows.iter().map(|(row, bytes)| (shard(*row), KeyEntry::all_from(bytes))))
-        });
-        Ok(found)
+    ) -> Result<Vec<Vec<KeyEntry>>> {
+        self.read(|store| {
+            let stored = store.sharding(level)?;
+            let parts = shards.iter().flat_map(|&shard| sharding.parts(shard, stored));
+            let mut rows = store.read_rows(Rows::Entries(level, stored), parts)?;
+            let coarse = shards.iter().map(|&shard| sharding.coarsest(shard));
+            let toggles = match store.counter(Counter::KeyIndexToggles(level))? {
+                0 => BTreeMap::new(),
+                _ => store.read_rows(Rows::Toggles(level), coarse)?,
+            };
+            let whole = |&shard: &Shard| {
+                let mut parts = sharding.parts(shard, stored).filter_map(|part| rows.remove(&part));
+                let mut entries = parts.next().unwrap_or_default();
+                entries.extend(parts.flatten());
+                match toggles.get(&sharding.coarsest(shard)).map(|it| sharding.within(it, shard)) {
+                    None | Some([]) => entries,
+                    Some(toggles) => KeyEntry::toggled(&entries, toggles),
+                }
+            };
+            Ok(shards.iter().map(whole).collect())
+        })
     }
 
-    pub fn replace_shards(&mut self, level: Level, shards: &[(Shard, &[KeyEntry])]) -> Result<()> {
-        for shards in shards.chunks(2000) {
-            for_numbers!(match_keys::shard, shards.iter().map(|(shard, _)| shard.row(level)), among => {
-                db!(self, conn => diesel::delete(match_keys::table.filter(among)).execute(conn))?
+    /// Adds those of the sorted entries that the index lacks, and takes out those that it has.
+    pub fn toggle_keys(&mut self, level: Level, toggles: &[KeyEntry]) -> Result<()> {
+        let (stored, wanted) = (self.sharding(level)?, self.wanted_sharding(level)?);
+        if wanted == Sharding::COARSEST {
+            return self.toggle_rows(Rows::Entries(level, stored), toggles);
+        }
+        self.toggle_rows(Rows::Toggles(level), toggles)?;
+        self.take_numbers(Counter::KeyIndexToggles(level), toggles.len())?;
+        let noted = self.counter(Counter::KeyIndexToggles(level))?;
+        if wanted == stored && noted * RECORDS_FOR_A_TOGGLE < self.counter(Counter::Record)? {
+            return Ok(());
+        }
+        let at_once = (SHARDS_AT_ONCE >> wanted.0).max(1);
+        let all = Vec::from_iter(Sharding::COARSEST.all());
+        self.rewrite_keys(level, |store, write| {
+            all.chunks(at_once).try_for_each(|shards| {
+                let entries = store.shards(level, Sharding::COARSEST, shards)?.concat();
+                write(store, shards, &entries)
+            })
+        })
+    }
+
+    /// Replaces a level's index. `fill` passes each of the coarsest shards to its second argument
+    /// once, some at a time, with their sorted entries. Those not yet passed can still be read.
+    pub fn rewrite_keys(
+        &mut self,
+        level: Level,
+        fill: impl FnOnce(
+            &mut Self,
+            &dyn Fn(&mut Self, &[Shard], &[KeyEntry]) -> Result<()>,
+        ) -> Result<()>,
+    ) -> Result<()> {
+        let (old, new) = (self.sharding(level)?, self.wanted_sharding(level)?);
+        fill(self, &|store, shards, entries| {
+            let parts = shards.iter().flat_map(|&shard| Sharding::COARSEST.parts(shard, old));
+            store.delete_rows(Rows::Entries(level, old), parts)?;
+            store.delete_rows(Rows::Toggles(level), shards.iter().copied())?;
+            store.insert_rows(Rows::Entries(level, new), &Vec::from_iter(new.divide(entries)))
+        })?;
+        self.set_counter(Counter::KeyIndexToggles(level), 0)?;
+        self.set_counter(Counter::KeyIndexSplits(level), new.0.into())
+    }
+
+    fn wanted_sharding(&mut self, level: Level) -> Result<Sharding> {
+        Ok(Sharding::for_records(self.counter(Counter::Record)?).max(self.sharding(level)?))
+    }
+
+    fn toggle_rows(&mut self, rows: Rows, toggles: &[KeyEntry]) -> Result<()> {
+        for changed in Vec::from_iter(rows.sharding().divide(toggles)).chunks(SHARDS_AT_ONCE) {
+            let before = self.read_rows(rows, changed.iter().map(|(shard, _)| *shard))?;
+            let after = changed.iter().map(|(shard, toggles)| {
+                (*shard, KeyEntry::toggled(before.get(shard).map_or(&[], Vec::as_slice), toggles))
             });
-            let filled = shards.iter().filter(|(_, entries)| !entries.is_empty());
-            let rows = filled
-                .map(|(shard, entries)| Row { shard: shard.row(level), entries: encode(entries) });
-            let rows: Vec<Row> = rows.collect();
-            insert_all!(self, match_keys::table, rows)?;
+            let after = Vec::from_iter(after.filter(|(_, entries)| !entries.is_empty()));
+            self.delete_rows(rows, before.into_keys())?;
+            self.insert_rows(rows, &Vec::from_iter(after.iter().map(|(at, it)| (*at, &it[..]))))?;
+        }
+        Ok(())
+    }
+
+    fn read_rows(
+        &mut self,
+        rows: Rows,
+        shards: impl Iterator<Item = Shard>,
+    ) -> Result<BTreeMap<Shard, Vec<KeyEntry>>> {
+        let (first, mut found) = (rows.first_number(), Vec::<(i64, Vec<u8>)>::new());
+        let numbers = shards.map(|shard| first + shard.0 as i64);
+        in_table!(rows, table => {
+            for_numbers!(table::shard, numbers, among => {
+                found.extend(db!(self, conn => table::table.filter(among).load::<(i64, Vec<u8>)>(conn))?)
+            });
+        });
+        let decode = |(number, bytes): (i64, Vec<u8>)| {
+            (Shard((number - first) as usize), KeyEntry::all_from(&bytes))
+        };
+        Ok(found.into_iter().map(decode).collect())
+    }
+
+    fn delete_rows(&mut self, rows: Rows, shards: impl Iterator<Item = Shard>) -> Result<()> {
+        let numbers = shards.map(|shard| rows.first_number() + shard.0 as i64);
+        in_table!(rows, table => {
+            for_numbers!(table::shard, numbers, among => {
+                db!(self, conn => diesel::delete(table::table.filter(among)).execute(conn))?
+            });
+        });
+        Ok(())
+    }
+
+    fn insert_rows(&mut self, rows: Rows, shards: &[(Shard, &[KeyEntry])]) -> Result<()> {
+        let encode = |(shard, entries): &(Shard, &[KeyEntry])| {
+            let bytes = Vec::from_iter(entries.iter().map(|entry| entry.to_bytes()));
+            (rows.first_number() + shard.0 as i64, bytes.into_flattened())
+        };
+        for shards in shards.chunks(SHARDS_AT_ONCE) {
+            in_table!(rows, table => {
+                let new = shards.iter().map(encode);
+                let new = new.map(|(shard, bytes)| (table::shard.eq(shard), table::entries.eq(bytes)));
+                let new = Vec::from_iter(new);
+                insert_all!(self, table::table, new)?;
+            });
         }
         Ok(())
     }
 }
 
-impl KeyEntry {
-    pub fn to_bytes(self) -> [u8; ENTRY_BYTES] {
-        let mut bytes = [0; ENTRY_BYTES];
-        bytes[..8].copy_from_slice(&self.key.to_be_bytes());
-        bytes[8..].copy_from_slice(&self.record.0.to_be_bytes()[8 - RECORD_BYTES..]);
-        bytes
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::{model::RecordKey, store::testing};
+
+    fn stays_a_set_while_it_grows(store: &mut Store) {
+        let (mut random, mut model) = (fastrand::Rng::with_seed(1), BTreeSet::new());
+        let (mut shardings, mut rounds_with_toggles) = (BTreeSet::new(), 0);
+        for _ in 0..60 {
+            let entry =
+                |_| KeyEntry { key: random.u64(..64) << 58, record: RecordKey(random.i64(0..3)) };
+            let toggles = BTreeSet::from_iter((0..6).map(entry));
+            model = &model ^ &toggles;
+            store.take_record_keys(2).unwrap();
+            store.write(|store| store.toggle_keys(Level::Frbr, &Vec::from_iter(toggles))).unwrap();
+            shardings.insert(store.sharding(Level::Frbr).unwrap());
+            rounds_with_toggles +=
+                store.counter(Counter::KeyIndexToggles(Level::Frbr)).unwrap().min(1);
+            for &sharding in &shardings {
+                let shards = store.shards(Level::Frbr, sharding, &Vec::from_iter(sharding.all()));
+                assert_eq!(shards.unwrap().concat(), Vec::from_iter(model.iter().copied()));
+            }
+            let all = Vec::from_iter(Sharding::COARSEST.all());
+            assert_eq!(store.shards(Level::Dedup, Sharding::COARSEST, &all).unwrap().concat(), []);
+        }
+        assert!(shardings.len() > 3 && rounds_with_toggles > 10);
     }
 
-    pub fn all_from(bytes: &[u8]) -> Vec<Self> {
-        let entries = bytes.as_chunks::<ENTRY_BYTES>().0.iter().map(|entry| {
-            let (mut key, mut record) = ([0; 8], [0; 8]);
-            key.copy_from_slice(&entry[..8]);
-            record[8 - RECORD_BYTES..].copy_from_slice(&entry[8..]);
-            Self { key: u64::from_be_bytes(key), record: RecordKey(i64::from_be_bytes(record)) }
-        });
-        entries.collect()
+    #[test]
+    fn the_index_stays_a_set_while_it_grows() {
+        stays_a_set_while_it_grows(&mut testing::sqlite().0);
     }
-}
 
-fn encode(entries: &[KeyEntry]) -> Vec<u8> {
-    Vec::from_iter(entries.iter().map(|entry| entry.to_bytes())).into_flattened()
+    #[test]
+    #[ignore = "needs a PostgreSQL server"]
+    fn the_index_stays_a_set_while_it_grows_on_postgres() {
+        stays_a_set_while_it_grows(&mut testing::postgres());
+    }
 }

@@ -20,15 +20,17 @@ mod memberships;
 mod past;
 mod review_queue;
 mod schema;
+mod shards;
 mod vectors;
 mod waiting;
 
-pub use key_index::{KeyEntry, Shard};
+pub use key_index::SHARDS_AT_ONCE;
 #[cfg(test)]
 pub use memberships::Placement;
 pub use memberships::{GroupNumber, Membership};
 pub use past::members_hash;
 pub use review_queue::{QueueFilter, QueueOrder, QueuedPair};
+pub use shards::{KeyEntry, Shard, Sharding};
 pub use vectors::{StoredVector, VectorChange};
 
 use crate::model::RecordKey;

@@ -33,6 +33,13 @@ diesel::table! {
 }
 
 diesel::table! {
+    match_key_toggles (shard) {
+        shard -> BigInt,
+        entries -> Binary,
+    }
+}
+
+diesel::table! {
     memberships (level, key) {
         level -> Integer,
         key -> BigInt,

@@ -44,6 +44,7 @@ struct NewVector<'a> {
 
 impl Store {
     /// Stores the vectors of records that are new, back or changed, and has them wait for matching.
+    /// It can be written side by side.
     pub fn queue_vectors(&mut self, changes: &[VectorChange<'_>]) -> Result<()> {
         let known: Vec<RecordKey> = changes.iter().filter(|c| !c.is_new).map(|c| c.key).collect();
         let old = self.take_vectors(&known)?;
@@ -65,9 +66,13 @@ impl Store {
                 }
             }
             self.note_changes(level, waiting)?;
-            self.withdraw(level, &leaving)?;
-            // Their works rested on the groups that they have left.
-            self.requeue(Level::Frbr, &leaving.iter().map(|v| v.key).collect::<Vec<_>>())?;
+            if !leaving.is_empty() {
+                self.write(|store| {
+                    store.withdraw(level, &leaving)?;
+                    // Their works rested on the groups that they have left.
+                    store.requeue(Level::Frbr, &Vec::from_iter(leaving.iter().map(|v| v.key)))
+                })?;
+            }
         }
         let rows = changes.iter().map(|change| NewVector {
             key: change.key.0,

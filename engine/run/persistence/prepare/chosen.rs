@@ -1,6 +1,6 @@
 //! Prepares chosen stored records again, on every core, with no spool in between.
 
-use std::{num::NonZero, path::Path, thread};
+use std::{path::Path, thread};
 
 use anyhow::{Context, Result};
 use crossbeam_channel::{bounded, unbounded};
@@ -38,7 +38,7 @@ pub fn renormalize(
         let _ = jobs.send(chunk);
     }
     drop(jobs);
-    let workers = thread::available_parallelism().map_or(1, NonZero::get).min(jobs_out.len());
+    let workers = store.threads().min(jobs_out.len());
     thread::scope(|scope| {
         let (results, results_out) = bounded(BATCH_RECORDS / CHUNK_RECORDS);
         for _ in 0..workers {

@@ -20,7 +20,6 @@ mod restore;
 mod worker;
 
 use std::{
-    num::NonZero,
     path::Path,
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
     thread,
@@ -112,10 +111,10 @@ pub fn prepare(input: Input, store: &mut Store, monitor: &RunMonitor) -> Result<
     let lists_holdings = holdings_ids::lists_holdings(parts, mappings, store)?;
     let (worker, spool) =
         (&Worker { mappings, intake, normalizer, lists_holdings }, &Spool::in_folder(folder));
-    let mut ordered = OrderedPass::default();
+    let mut ordered = OrderedPass::new(parts);
     let (reached, offset) = recover(spool, basis, parts, worker, &mut ordered);
     let mut writer = spool.append(basis, offset)?;
-    let workers = thread::available_parallelism().map_or(1, NonZero::get);
+    let workers = store.threads();
     let (jobs, jobs_out) = bounded::<Job>(workers);
     let (queue, queue_out) = bounded(workers * 3);
     // The last part whose reading was given up.

@@ -27,12 +27,17 @@ pub struct OrderedPass {
     ids: HashMap<String, String>,
     /// The current file's rows so far for each id, and their number.
     titles: HashMap<String, (RawRecord, u32)>,
-    /// The ids of the records that the delivery keeps.
-    kept: HashSet<Fingerprint>,
+    /// The ids of the records that the delivery keeps. Only a deletion list needs them.
+    kept: Option<HashSet<Fingerprint>>,
     earlier: EarlierRecords,
 }
 
 impl OrderedPass {
+    pub fn new(parts: &[Part]) -> Self {
+        let has_list = parts.iter().any(|part| matches!(part, Part::DeletionList(_)));
+        Self { kept: has_list.then(HashSet::default), ..Self::default() }
+    }
+
     /// Whether a file's entries can't be followed up from the spool alone.
     pub fn needs_whole_file(part: &Part, worker: &Worker) -> bool {
         // A list's headings leave no entries, so the entries don't tell how far it was read.
@@ -41,8 +46,8 @@ impl OrderedPass {
 
     pub fn remember(&mut self, entry: &Entry) {
         self.earlier.remember(entry);
-        if matches!(entry.action, Action::Keep { .. }) {
-            self.kept.extend(entry.id.as_deref().map(Fingerprint::of));
+        if let (Action::Keep { .. }, Some(kept)) = (&entry.action, &mut self.kept) {
+            kept.extend(entry.id.as_deref().map(Fingerprint::of));
         }
         if let (Some(identifier), Some(id)) = (&entry.envelope_id, &entry.id)
             && ComponentOf::read(Some(identifier)).is_none()
@@ -74,8 +79,8 @@ impl OrderedPass {
     }
 
     fn is_known(&self, entry: &Entry) -> bool {
-        entry.stored.is_some()
-            || entry.id.as_deref().is_some_and(|id| self.kept.contains(&Fingerprint::of(id)))
+        let kept = entry.id.as_deref().zip(self.kept.as_ref());
+        entry.stored.is_some() || kept.is_some_and(|(id, kept)| kept.contains(&Fingerprint::of(id)))
     }
 
     /// A deletion that brings only an OAI identifier may mean a record of this same delivery.

@@ -1,6 +1,7 @@
-//! Gives a source its compression dictionaries, learned from its first sizeable chunk.
+//! Gives a source its compression dictionaries. They are learned from its first sizeable chunk, and
+//! again as a first load goes on, since a file's first records are often unlike the rest.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 
@@ -11,6 +12,11 @@ use crate::{
 };
 
 const MIN_SAMPLES: usize = 80;
+const SAMPLES: usize = 200;
+const MAX_SAMPLE_BYTES: usize = 64 << 10;
+/// After so many records, and each time that they have grown by `GROWTH`, they are learned again.
+const RECORDS_BEFORE_LEARNING_AGAIN: usize = 40_000;
+const GROWTH: usize = 8;
 
 pub struct Packers {
     pub source: Packer,
@@ -19,8 +25,37 @@ pub struct Packers {
 
 pub struct SourcePackers {
     source: SourceCode,
-    /// The packers, and whether it is still worth learning dictionaries.
-    state: Mutex<(Arc<Packers>, bool)>,
+    state: Mutex<(Arc<Packers>, Option<Learning>)>,
+}
+
+#[derive(Default)]
+struct Learning {
+    records: usize,
+    /// The number of records at which to learn next. The first time is at once.
+    due: usize,
+    /// Of source records and of their PNX, spread evenly over the records so far.
+    samples: Vec<[Vec<u8>; 2]>,
+}
+
+impl Learning {
+    /// Gives the samples when it is time to learn from them.
+    fn add(&mut self, records: &[(&RawRecord, &Pnx)]) -> Option<Vec<[Vec<u8>; 2]>> {
+        if self.due == 0 && records.len() < MIN_SAMPLES {
+            return None;
+        }
+        let step = (self.due.max(records.len()) / SAMPLES).max(1);
+        for (raw, pnx) in records {
+            self.records += 1;
+            if self.records.is_multiple_of(step) {
+                let both = [&raw.bytes[..], pnx.as_stored().as_bytes()];
+                self.samples.push(both.map(|it| it[..it.len().min(MAX_SAMPLE_BYTES)].to_vec()));
+            }
+        }
+        (self.records >= self.due).then(|| {
+            self.due = RECORDS_BEFORE_LEARNING_AGAIN.max(self.due * GROWTH);
+            std::mem::take(&mut self.samples)
+        })
+    }
 }
 
 fn load(source: &SourceCode, store: &mut Store) -> Result<Arc<Packers>> {
@@ -33,28 +68,32 @@ fn load(source: &SourceCode, store: &mut Store) -> Result<Arc<Packers>> {
 impl SourcePackers {
     pub fn new(source: &SourceCode, may_learn: bool, store: &mut Store) -> Result<Self> {
         let packers = load(source, store)?;
-        let learns = may_learn && !packers.pnx.has_dictionary();
-        Ok(Self { source: source.clone(), state: Mutex::new((packers, learns)) })
+        let learning = (may_learn && !packers.pnx.has_dictionary()).then(Learning::default);
+        Ok(Self { source: source.clone(), state: Mutex::new((packers, learning)) })
     }
 
+    fn state(&self) -> MutexGuard<'_, (Arc<Packers>, Option<Learning>)> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Other threads go on with the old ones while this one learns.
     pub fn for_records(
         &self,
         records: &[(&RawRecord, &Pnx)],
         store: &mut Store,
     ) -> Result<Arc<Packers>> {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        if state.1 && records.len() >= MIN_SAMPLES {
-            let (source, pnx) = rayon::join(
-                || Packer::train(records.iter().map(|(raw, _)| raw.bytes.as_slice())),
-                || Packer::train(records.iter().map(|(_, pnx)| pnx.as_stored().as_bytes())),
-            );
-            for (packing, dictionary) in [(Packing::Source, source), (Packing::Pnx, pnx)] {
-                if let Some(dictionary) = dictionary {
+        let samples = self.state().1.as_mut().and_then(|learning| learning.add(records));
+        if let Some(samples) = samples {
+            for (at, packing) in [Packing::Source, Packing::Pnx].into_iter().enumerate() {
+                // The latest come first, as there may not be room for all.
+                let samples = samples.iter().rev().map(|both| &both[at][..]);
+                if let Some(dictionary) = Packer::train(packing, samples) {
                     store.add_dictionary(&self.source, packing, &dictionary)?;
                 }
             }
-            *state = (load(&self.source, store)?, false);
+            let packers = load(&self.source, store)?;
+            self.state().0 = packers;
         }
-        Ok(state.0.clone())
+        Ok(self.state().0.clone())
     }
 }

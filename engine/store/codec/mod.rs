@@ -1,5 +1,10 @@
 //! How stored values are compressed. A packed value's first byte names its codec.
 
+mod marc;
+mod pnx;
+#[cfg(test)]
+mod tests;
+
 use std::{cell::RefCell, sync::Arc};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -19,14 +24,25 @@ const ZSTD: u8 = 1;
 /// The id of a dictionary follows, in four bytes with the lowest first, and then a zstd frame.
 const ZSTD_WITH_DICTIONARY: u8 = 2;
 
+/// The codec's upper four bits say how the value was shortened before it was compressed.
+#[derive(Clone, Copy, strum::FromRepr)]
+#[repr(u8)]
+enum Form {
+    Whole = 0x00,
+    Marc = 0x10,
+    Pnx = 0x20,
+}
+
 const LEVEL: i32 = 1;
 const DICTIONARY_BYTES: usize = 48 * 1024;
-const MAX_SAMPLE_BYTES: usize = 768 * 1024;
+const MAX_SAMPLE_BYTES: usize = 512 * 1024;
 /// Guards against a damaged frame; no record comes near it.
 const MAX_UNPACKED_BYTES: u64 = 1 << 30;
+const DAMAGED: &str = "a stored value is damaged";
+const UNKNOWN_CODEC: &str = "a stored value has an unknown codec";
 
 thread_local! {
-    static COMPRESSOR: RefCell<(CCtx<'static>, Vec<u8>)> = RefCell::default();
+    static COMPRESSOR: RefCell<(CCtx<'static>, Vec<u8>, Vec<u8>)> = RefCell::default();
     static DECOMPRESSOR: RefCell<DCtx<'static>> = RefCell::default();
 }
 
@@ -41,8 +57,25 @@ pub enum Packing {
     Pnx,
 }
 
-#[derive(Default)]
+impl Packing {
+    /// Gives the value's short form, in `buffer`, where it has one.
+    fn shorten<'a>(self, bytes: &'a [u8], buffer: &'a mut Vec<u8>) -> (Form, &'a [u8]) {
+        buffer.clear();
+        let form = match self {
+            Self::Source => marc::shorten(bytes, buffer).map(|()| Form::Marc),
+            Self::Pnx => pnx::shorten(bytes, buffer).map(|()| Form::Pnx),
+        };
+        form.map_or((Form::Whole, bytes), |form| (form, buffer))
+    }
+
+    /// Of the dictionary that is in use. Those of the first release fit no short form.
+    fn dictionary_name(self, source: &SourceCode) -> String {
+        format!("{source} short {self}")
+    }
+}
+
 pub struct Packer {
+    packing: Packing,
     dictionary: Option<(u32, EncoderDictionary<'static>)>,
 }
 
@@ -62,7 +95,8 @@ impl Packer {
     }
 
     pub fn pack(&self, bytes: &[u8]) -> Result<Packed> {
-        COMPRESSOR.with_borrow_mut(|(context, frame)| {
+        COMPRESSOR.with_borrow_mut(|(context, frame, short)| {
+            let (form, bytes) = self.packing.shorten(bytes, short);
             frame.clear();
             frame.reserve(zstd_safe::compress_bound(bytes.len()));
             let packed = match &self.dictionary {
@@ -70,11 +104,11 @@ impl Packer {
                     context
                         .compress_using_cdict(frame, bytes, dictionary.as_cdict())
                         .map_err(zstd_error)?;
-                    [&[ZSTD_WITH_DICTIONARY], &id.to_le_bytes()[..], frame].concat()
+                    [&[form as u8 | ZSTD_WITH_DICTIONARY], &id.to_le_bytes()[..], frame].concat()
                 }
                 None => {
                     context.compress(frame, bytes, LEVEL).map_err(zstd_error)?;
-                    [&[ZSTD], &frame[..]].concat()
+                    [&[form as u8 | ZSTD], &frame[..]].concat()
                 }
             };
             Ok(Packed(packed))
@@ -82,9 +116,10 @@ impl Packer {
     }
 
     /// A dictionary for values like these, unless they are too few or too small to learn from.
-    pub fn train<'a>(samples: impl Iterator<Item = &'a [u8]>) -> Option<Vec<u8>> {
+    pub fn train<'a>(packing: Packing, samples: impl Iterator<Item = &'a [u8]>) -> Option<Vec<u8>> {
         let mut room = MAX_SAMPLE_BYTES;
-        let samples: Vec<&[u8]> = samples
+        let samples: Vec<Vec<u8>> = samples
+            .map(|sample| packing.shorten(sample, &mut Vec::new()).1.to_vec())
             .filter(|sample| room.checked_sub(sample.len()).map(|left| room = left).is_some())
             .collect();
         let size = DICTIONARY_BYTES.min((MAX_SAMPLE_BYTES - room) / 8);
@@ -94,17 +129,18 @@ impl Packer {
 
 impl Unpacker {
     pub fn unpack(&self, packed: &Packed) -> Result<Vec<u8>> {
-        let (dictionary, frame) = match packed.0.as_slice() {
-            [ZSTD, frame @ ..] => (None, frame),
-            [ZSTD_WITH_DICTIONARY, a, b, c, d, frame @ ..] => {
+        let (codec, rest) = packed.0.split_first().context(DAMAGED)?;
+        let form = Form::from_repr(codec & 0xF0).context(UNKNOWN_CODEC)?;
+        let (dictionary, frame) = match (codec & 0x0F, rest) {
+            (ZSTD, frame) => (None, frame),
+            (ZSTD_WITH_DICTIONARY, [a, b, c, d, frame @ ..]) => {
                 let dictionary = self.dictionaries.get(&u32::from_le_bytes([*a, *b, *c, *d]));
                 (Some(dictionary.context("a stored value's dictionary is missing")?), frame)
             }
-            _ => bail!("a stored value has an unknown codec"),
+            _ => bail!(UNKNOWN_CODEC),
         };
         let size = zstd_safe::get_frame_content_size(frame).ok().flatten();
-        let size =
-            size.filter(|size| *size <= MAX_UNPACKED_BYTES).context("a stored value is damaged")?;
+        let size = size.filter(|size| *size <= MAX_UNPACKED_BYTES).context(DAMAGED)?;
         let mut bytes = Vec::with_capacity(usize::try_from(size)?);
         DECOMPRESSOR
             .with_borrow_mut(|context| match dictionary {
@@ -114,23 +150,27 @@ impl Unpacker {
                 None => context.decompress(&mut bytes, frame),
             })
             .map_err(zstd_error)?;
-        Ok(bytes)
+        match form {
+            Form::Whole => Ok(bytes),
+            Form::Marc => marc::restore(&bytes).context(DAMAGED),
+            Form::Pnx => pnx::restore(&bytes, MAX_UNPACKED_BYTES as usize).context(DAMAGED),
+        }
     }
 }
 
 impl Store {
     pub fn packer(&mut self, source: &SourceCode, packing: Packing) -> Result<Packer> {
-        let name = format!("{source} {packing}");
+        let name = packing.dictionary_name(source);
         let query = dictionaries::table.filter(dictionaries::name.eq(&name));
         let query = query.select((dictionaries::id, dictionaries::bytes));
         let dictionary = match db!(self, conn => query.first::<(i64, Vec<u8>)>(conn)).optional()? {
             Some((id, bytes)) => Some((u32::try_from(id)?, EncoderDictionary::copy(&bytes, LEVEL))),
             None => None,
         };
-        Ok(Packer { dictionary })
+        Ok(Packer { packing, dictionary })
     }
 
-    /// Dictionaries are never changed or removed, so whatever was packed stays readable.
+    /// It takes the place of any other. None is ever changed or removed, so whatever was packed stays readable.
     pub fn add_dictionary(
         &mut self,
         source: &SourceCode,
@@ -138,15 +178,12 @@ impl Store {
         bytes: &[u8],
     ) -> Result<()> {
         self.write(|store| {
-            let row = (
-                dictionaries::id.eq(store.take_numbers(Counter::Dictionary, 1)?),
-                dictionaries::name.eq(format!("{source} {packing}")),
-                dictionaries::bytes.eq(bytes),
-            );
-            db!(store, conn => diesel::insert_into(dictionaries::table)
-                .values(&row)
-                .on_conflict_do_nothing()
-                .execute(conn))?;
+            let (id, name) = (store.take_numbers(Counter::Dictionary, 1)?, packing.dictionary_name(source));
+            let old = diesel::update(dictionaries::table.filter(dictionaries::name.eq(&name)));
+            let old = old.set(dictionaries::name.eq(format!("{name} before {id}")));
+            db!(store, conn => old.execute(conn))?;
+            let row = (dictionaries::id.eq(id), dictionaries::name.eq(&name), dictionaries::bytes.eq(bytes));
+            db!(store, conn => diesel::insert_into(dictionaries::table).values(&row).execute(conn))?;
             Ok(())
         })
     }

@@ -1,0 +1,4 @@
+-- A large catalog's recent changes to `match_keys`: an entry here is added if that lacks it, and
+-- taken out if that has it.
+CREATE TABLE match_key_toggles (shard BIGINT PRIMARY KEY, entries BYTEA NOT NULL);
+ALTER TABLE match_key_toggles ALTER entries SET STORAGE EXTERNAL;
