@@ -173,6 +173,11 @@ impl Access {
             let own = match open.run {
                 Some(run) => store.run(run)?.is_some_and(|run| self.owns_run(&run)).then_some(open),
                 None if open.kind == AttentionKind::FailedRecords => attention::of_failures(pipe),
+                // Its text may name other owners' pipes.
+                None if open.kind == AttentionKind::FilesDiffer => {
+                    let text = "a machine takes no run until the site's administrator sees to it";
+                    Some(attention::Attention { text: text.into(), ..open })
+                }
                 None => Some(open),
             };
             pipe.attention.extend(own);

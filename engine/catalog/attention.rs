@@ -5,7 +5,10 @@ use anyhow::Result;
 use indicatif::HumanCount;
 use serde::Serialize;
 
-use super::status::{PipeStatus, SourceStatus};
+use super::{
+    sharing,
+    status::{PipeStatus, SourceStatus},
+};
 use crate::{
     model::{AttentionKind, PipeName, Run, RunId, RunStatus, SourceCode, Stage},
     run::{self, RefusedDelivery, alerts, queue::UNFINISHED},
@@ -55,12 +58,14 @@ pub(super) struct OpenConditions {
     pub refused: Vec<RefusedDelivery>,
     alerts: Vec<(Run, Attention)>,
     matching_mistakes: Vec<String>,
+    differing_machines: Vec<String>,
     /// Sorted.
     pipe_names: Vec<String>,
 }
 
 impl OpenConditions {
     pub fn read(site: &Site, store: &mut Store) -> Result<Self> {
+        let differing = sharing::differing_machines(site, store)?;
         let unfinished = store.runs_with_status(&UNFINISHED)?.into_iter();
         let unfinished = unfinished.map(|run| run::current_status(run, store));
         let mistakes = site.matching().err().unwrap_or_default();
@@ -71,6 +76,7 @@ impl OpenConditions {
             refused: run::refused_deliveries(store)?,
             alerts: open_alerts(store)?,
             matching_mistakes: mistakes.0.iter().map(ToString::to_string).collect(),
+            differing_machines: differing.iter().map(ToString::to_string).collect(),
             pipe_names,
         })
     }
@@ -93,6 +99,7 @@ impl OpenConditions {
         };
         let mut all = of_mistakes(AttentionKind::InvalidPipe, &pipe.mistakes);
         all.extend(of_mistakes(AttentionKind::InvalidMatching, &self.matching_mistakes));
+        all.extend(of_mistakes(AttentionKind::FilesDiffer, &self.differing_machines));
         let is_pausing = |run: &Run| pipe.paused_by == Some(run.id);
         for refused in &self.refused {
             let run = &refused.run;

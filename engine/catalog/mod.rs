@@ -21,6 +21,7 @@ pub mod report;
 pub mod review;
 pub mod rule_tests;
 pub mod schemas;
+pub mod sharing;
 pub mod show;
 pub mod source_records;
 pub mod starter;

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::{
     model::{Counts, FileReport, Findings, PipeName, Run, RunDetail, RunId, spreadsheet},
-    run,
+    run::{self, RunFolder, harvested_name},
     site::Site,
     store::Store,
 };
@@ -34,10 +34,35 @@ pub fn report(id: RunId, store: &mut Store) -> Result<Report> {
     Ok(Report { run, detail })
 }
 
-/// Where a harvested file is, for as long as it is kept.
-pub fn kept_file(site: &Site, file: &FileReport) -> Option<PathBuf> {
-    let path = run::files_folder(&site.run_folder(file.harvested_by)).join(file.kept_as.as_ref()?);
-    path.exists().then_some(path)
+/// Finds a report's harvested files, for as long as they are kept.
+pub struct KeptFiles<'a> {
+    site: &'a Site,
+    /// That of the last file, as a run's files come together. `None` once it can't be reached.
+    folder: Option<(RunId, Option<RunFolder<'a>>)>,
+}
+
+impl<'a> KeptFiles<'a> {
+    pub fn of(site: &'a Site) -> Self {
+        Self { site, folder: None }
+    }
+
+    /// Where the file is. A report is still shown while the bucket can't be reached.
+    pub fn place(&mut self, file: &FileReport) -> Option<String> {
+        let (run, name) = (file.harvested_by, harvested_name(file.kept_as.as_ref()?));
+        self.folder.take_if(|(last, _)| *last != run);
+        let (_, folder) =
+            self.folder.get_or_insert_with(|| (run, RunFolder::of(self.site, run).ok()));
+        let mut reached = folder.take()?;
+        let place = reached.has(&name).ok()?.then(|| reached.describe(&name));
+        *folder = Some(reached);
+        place
+    }
+
+    /// Where the file can be read on this machine.
+    pub fn fetch(&self, file: &FileReport) -> Result<Option<PathBuf>> {
+        let Some(kept_as) = &file.kept_as else { return Ok(None) };
+        RunFolder::of(self.site, file.harvested_by)?.fetch(&harvested_name(kept_as))
+    }
 }
 
 impl Report {

@@ -205,7 +205,7 @@ fn add_history(
     if let Some(last) = running.cloned().or(store.runs(Some(&name), 1)?.pop()) {
         let last = run::current_status(last, store)?;
         if last.status == RunStatus::Running {
-            status.progress = Progress::read(&site.run_folder(last.id));
+            status.progress = Progress::read(site, last.id, store);
         }
         status.last_run = Some(last);
     }

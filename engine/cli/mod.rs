@@ -35,6 +35,7 @@ mod runs;
 mod schema;
 mod search;
 mod serve;
+mod share;
 mod show;
 mod status;
 mod stop;
@@ -149,6 +150,8 @@ enum Command {
     Publish(publish::Args),
     /// Run the scheduler, the workers, the console, the API and the OAI-PMH provider
     Serve(serve::Args),
+    /// Give this machine's pipes, rules and settings to the site's other machines
+    Share(share::Args),
     /// Verify the stored records, totals and groups
     Check,
     /// Write a consistent copy of the catalog to a file
@@ -181,11 +184,23 @@ impl Context {
     fn site(&self) -> Result<Site, Mistake> {
         let name = ["SUDO_USER", "USER", "LOGNAME"].iter().find_map(|name| env::var(name).ok());
         let actor = Actor { name, via: Interface::CommandLine, owner: None };
-        Ok(Site::open(&self.site)?.acting_as(actor))
+        Ok(self.up_to_date(Site::open(&self.site)?)?.acting_as(actor))
     }
 
     fn site_if_any(&self) -> Result<Site, Mistake> {
-        Site::open_if_any(&self.site)
+        self.up_to_date(Site::open_if_any(&self.site)?)
+    }
+
+    /// With what other machines have saved. A command that only reads can do without, and one that
+    /// writes checks for itself.
+    fn up_to_date(&self, site: Site) -> Result<Site, Mistake> {
+        if !site.has_bucket() || site.check_database().is_err() {
+            return Ok(site);
+        }
+        if let Err(error) = site.store().and_then(|mut store| site.sync_files(&mut store)) {
+            output::note(format!("warning: this machine's files may be out of date: {error:#}"));
+        }
+        Site::open(&self.site)
     }
 
     fn log_for(&self, command: &Command) -> Log {
@@ -232,6 +247,7 @@ impl Command {
             Self::Publish(args) => publish::publish(args, context),
             Self::Export(args) => export::export(args, context),
             Self::Serve(args) => serve::serve(args, context),
+            Self::Share(args) => share::share(args, context),
             Self::Check => check::check(context),
             Self::Backup(args) => backup::backup(args, context),
             Self::MoveCatalog(args) => move_catalog::move_catalog(args, context),

@@ -54,6 +54,9 @@ pub fn publish(args: Args, context: &Context) -> Result<Exit> {
     let mut mistakes = Mistakes::default();
     names.iter().for_each(|name| drop(mistakes.keep(Output::load(name, &site))));
     mistakes.or(())?;
+    if let Some(disagreement) = site.sync_files(&mut site.store()?)? {
+        return Err(disagreement.mistake().into());
+    }
     let mode = if args.rebuild { PublishMode::Rebuild } else { PublishMode::Verify };
     let consent = Consent { allow_deletions: args.allow_deletions, take_over: args.take_over };
     // In parallel, so that an engine that is down delays only itself.

@@ -13,7 +13,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The number of the folder in var/runs to load. Without it, the folders are listed
+    /// The number of the run whose folder is to be loaded. Without it, the folders are listed
     run: Option<RunId>,
 }
 

@@ -87,13 +87,11 @@ fn print_report(Report { run, detail }: &Report, site: &Site) -> Result<()> {
         .chain(finding_lines("warning", &detail.warnings))
         .try_for_each(indented)?;
     summary::ending_lines(run).iter().try_for_each(print_line)?;
+    let mut kept_files = report::KeptFiles::of(site);
     for file in &detail.files {
         print_line(format!("\n{}", file.name))?;
         indented(summary::counts_line(file.counts))?;
-        let kept = report::kept_file(site, file);
-        let kept = kept.iter().map(|path| {
-            format!("kept as {}", path.strip_prefix(&site.root).unwrap_or(path).display())
-        });
+        let kept = kept_files.place(file).map(|place| format!("kept as {place}"));
         let fault = if file.unsupported { "unsupported" } else { "damaged" };
         (file.damage.iter().map(|damage| format!("{fault}: {damage}")))
             .chain(finding_lines("failed", &file.failed))

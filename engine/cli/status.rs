@@ -88,14 +88,14 @@ fn source_row(source: &SourceStatus) -> [String; 9] {
     ]
 }
 
-/// An error in the matching concerns every pipe, and is told once.
+/// What concerns every pipe is told once.
 fn advice(status: &Status) -> Vec<String> {
     let mut lines = Vec::new();
     for (position, pipe) in status.pipes.iter().enumerate() {
         for Attention { kind, text, next_steps, .. } in &pipe.attention {
             lines.push(match kind {
-                AttentionKind::InvalidMatching if position > 0 => continue,
-                AttentionKind::InvalidPipe | AttentionKind::InvalidMatching => {
+                _ if kind.concerns_the_site() && position > 0 => continue,
+                _ if kind.concerns_the_site() || *kind == AttentionKind::InvalidPipe => {
                     format!("error: {text}")
                 }
                 _ if kind.is_error() => format!("error: {}: {text}", pipe.pipe),

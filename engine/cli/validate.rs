@@ -34,6 +34,9 @@ pub fn validate(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
     let mut exit =
         site.matching().map_or_else(|mistakes| report_error(&mistakes.into()), |_| Exit::Done);
+    if let Err(mistake) = site.check_database() {
+        exit = report_error(&mistake.into());
+    }
     if let Err(mistakes) = Crosswalks::load(&site.files()) {
         exit = report_error(&mistakes.into());
     }

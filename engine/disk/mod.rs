@@ -4,9 +4,12 @@ use std::{
     fs::{self, File},
     io::{self, BufWriter, ErrorKind, Seek, Write},
     path::{Path, PathBuf},
+    time::UNIX_EPOCH,
 };
 
 use tempfile::NamedTempFile;
+
+use crate::model::Fingerprint;
 
 /// Names for what a process has open already. Whatever is behind one must not be replaced.
 const OPEN_FILES: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"];
@@ -76,6 +79,22 @@ pub fn write_file<T, E: From<io::Error>>(
 /// [`write_file`] for content that is in memory.
 pub fn write_bytes(path: &Path, bytes: impl AsRef<[u8]>) -> io::Result<()> {
     write_file(path, |out| out.write_all(bytes.as_ref()))
+}
+
+/// As [`write_bytes`], for a file that only its owner may read.
+pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // A temporary file has the mode 0600 from the start.
+    let mut draft = NamedTempFile::new_in(folder_of(path))?;
+    draft.write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    sync_folder_of(path)
+}
+
+/// Changes when a file is written.
+pub fn stamp(file: &fs::Metadata) -> Fingerprint {
+    let time = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    Fingerprint::of(file.len().to_le_bytes()).and(time.unwrap_or_default().as_nanos().to_le_bytes())
 }
 
 /// Makes a new name survive a power cut. Only Unix lets a folder be synced.

@@ -22,7 +22,7 @@ use std::path::Path;
 pub use choices::Choices;
 pub use config::Harvest;
 pub use delivery::{Finished, HarvestError, Harvested, Harvester, Kind, Receiver, Request};
-pub use files::{Destination, Uploader};
+pub use files::{Bucket, BucketFile, BucketListing, Destination, Uploader};
 pub use method::methods_taking;
 use selection::Selection;
 pub use settings::Settings;

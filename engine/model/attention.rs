@@ -23,6 +23,8 @@ pub enum AttentionKind {
     InvalidPipe,
     /// The matching profile or the overrides have an error, so no pipe can run.
     InvalidMatching,
+    /// A machine takes no run, as its files are not those that the site's machines agreed on.
+    FilesDiffer,
     Refused,
     Stopped,
     Held,
@@ -44,10 +46,16 @@ impl AttentionKind {
         self <= Self::Stopped
     }
 
+    /// Every pipe has it alike, so a list of pipes says it once.
+    pub fn concerns_the_site(self) -> bool {
+        matches!(self, Self::InvalidMatching | Self::FilesDiffer)
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::InvalidPipe => "error in its YAML",
             Self::InvalidMatching => "error in matching",
+            Self::FilesDiffer => "files differ",
             Self::Refused => "delivery refused",
             Self::Stopped => "stopped by an error",
             Self::Held => "delivery held",

@@ -43,6 +43,7 @@ pub enum AuditAction {
     Withdraw,
     Purge,
     Tune,
+    Share,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -9,7 +9,8 @@ use super::{
     Observer, RunMonitor, alerts,
     delivery::Delivery,
     ending::EarlyEnd,
-    monitor, persistence, queue,
+    notes::{Note, Notes},
+    persistence, queue,
     start::{claim, lock_of},
     undo,
 };
@@ -34,13 +35,14 @@ pub fn current_status(mut run: Run, store: &mut Store) -> Result<Run> {
 /// Asks a running run to stop, and waits until it has. Gives any other run as it is.
 fn ask(site: &Site, id: RunId, stop: Stop, store: &mut Store) -> Result<Run> {
     let mut run = current_status(store.known_run(id)?, store)?;
+    let notes = Notes::of(site, id, store)?;
     while run.status == RunStatus::Running {
         // Again and again, as a run that is just starting clears old requests away.
-        monitor::request(stop, &site.run_folder(id))?;
+        notes.request(stop)?;
         thread::sleep(Duration::from_millis(50));
         run = current_status(store.known_run(id)?, store)?;
     }
-    monitor::withdraw(stop, &site.run_folder(id));
+    notes.remove(Note::Request(stop));
     Ok(run)
 }
 
@@ -82,6 +84,9 @@ pub fn terminate(site: &Site, id: RunId, observer: &Observer) -> Result<Run> {
         _ => claim(&run, &mut store)?,
     }
     if let Some(source) = &run.source {
+        if store.deliveries::<Delivery>(source)?.iter().any(Delivery::is_applying) {
+            site.ensure_may_write(&mut store)?;
+        }
         let monitor = RunMonitor::new(observer.clone(), None);
         persistence::resume_applying(source, site, &monitor, &mut store)
             .map_err(EarlyEnd::into_error)?;

@@ -106,8 +106,10 @@ impl DeliveryKind {
 }
 
 /// Where a run keeps what it harvested, inside its own folder.
+pub const FILES_FOLDER: &str = "files";
+
 pub fn files_folder(run_folder: &Path) -> PathBuf {
-    run_folder.join("files")
+    run_folder.join(FILES_FOLDER)
 }
 
 impl Delivery {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use super::{
-    Activity, Observer, RunMonitor,
+    Activity, Observer, RunFolder, RunMonitor,
     context::RunContext,
     delivery::{Delivery, DeliveryKind, files_folder},
     ending::EarlyEnd,
@@ -108,7 +108,9 @@ fn simulate(context: RunContext, run: &mut Run, detail: &mut RunDetail) -> Resul
     let mut manifest = Manifest::of(&delivery, site, &mut store)?;
     for waiting in store.deliveries::<Delivery>(&delivery.source)? {
         if waiting.waits_for_any_run() && kind == DeliveryKind::Changes {
-            manifest.add_files(&waiting, waiting.files(&mut store)?, &site.run_folder(waiting.run));
+            let (mut kept, files) = (RunFolder::of(site, waiting.run)?, waiting.files(&mut store)?);
+            kept.fetch_all(&files)?;
+            manifest.add_files(&waiting, files, kept.path());
         }
         if waiting.waits_for_any_run() || waiting.is_applying() {
             let kind = "a real run would first load an earlier delivery by itself, so its counts may differ";

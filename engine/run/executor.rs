@@ -11,7 +11,9 @@ use super::{
     dedup_frbr,
     delivery::{Delivery, DeliveryKind},
     ending::EarlyEnd,
-    harvest, kept_files, monitor, notices,
+    harvest, kept_files,
+    notes::{Note, Notes},
+    notices,
     persistence::{self, Applied},
     renames, retention, submission, undo, unfinished,
 };
@@ -38,8 +40,9 @@ pub fn execute(job: Job, store: &mut Store, observer: &Observer) -> Result<Run> 
     let Job { site, pipe, matching, mut run, was_refused } = job;
     let _span = tracing::info_span!("run", run = run.id.0, pipe = &*run.pipe).entered();
     let folder = site.run_folder(run.id);
-    monitor::withdraw(Stop::Suspend, &folder);
-    let monitor = RunMonitor::new(observer.clone(), Some(folder.clone()));
+    let notes = Notes::of(site, run.id, store)?;
+    notes.remove(Note::Request(Stop::Suspend));
+    let monitor = RunMonitor::new(observer.clone(), Some(notes));
     store.listen_to_waits(monitor.wait_listener());
     (run.status, run.finished, run.cause, run.next_steps) =
         (RunStatus::Running, None, None, Vec::new());
@@ -112,6 +115,14 @@ impl Stages<'_> {
         work: impl FnOnce(RunContext, &mut RunReport, &mut Store) -> Result<T, EarlyEnd>,
     ) -> Result<T, EarlyEnd> {
         let _span = tracing::info_span!("stage", %stage).entered();
+        // This stage reads other pipes' files, which may have been edited since the run began.
+        if stage == Stage::Persistence
+            && let Some(disagreement) = self.context.site.sync_files(self.store)?
+        {
+            let kind = "the run was suspended, as its machine's files were edited";
+            self.report.warn(&Warning::new(kind, disagreement.mistake().to_string()));
+            return Err(Stop::Suspend.into());
+        }
         let start = Instant::now();
         self.report.run.add_time(stage, 0.0, false);
         let result = work(self.context, self.report, self.store);
@@ -271,15 +282,19 @@ fn record_ending(
     }
     if run.status == RunStatus::Suspended {
         // The service resumes what a shutdown suspended, but not what a person did.
-        run.options.served &= monitor::requested(&site.run_folder(run.id)).is_none();
+        let mut requests = [Stop::Suspend, Stop::Terminate].map(Note::Request).into_iter();
+        run.options.served &= requests.all(|note| note.read(site, run.id, store).is_none());
     }
     run.undone_by = store.run(run.id).ok().flatten().and_then(|stored| stored.undone_by);
     run.next_steps.extend(undo::suggestion(run));
     run.finished = Some(Timestamp::now());
     tracing::debug!(status = %run.status, read = run.counts.read, "run ended");
+    // No writer should wait for the bucket. If it can't be listed, the next run gives the warning.
+    let in_bucket =
+        site.has_bucket().then(|| kept_files::unknown_folders(site, store).unwrap_or_default());
     let saved = store.write(|store| {
         // In the transaction, so that a submission that is just being kept is not among them.
-        for folder in kept_files::unknown_folders(site, store)? {
+        for folder in in_bucket.map_or_else(|| kept_files::unknown_folders(site, store), Ok)? {
             if folder.source.is_none() || folder.source == report.run.source {
                 report.warn(&folder.warning());
             }

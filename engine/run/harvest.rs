@@ -9,7 +9,8 @@ use super::{
     context::{RunContext, RunReport},
     delivery::{Delivery, DeliveryKind, DeliveryState, files_folder, harvest_settings},
     ending::EarlyEnd,
-    kept_files::{FolderIndex, sync_up_to},
+    folder::{RunFolder, harvested_name, sync_up_to},
+    kept_files::FolderIndex,
     persistence::{self, Applied, Spool},
 };
 use crate::{
@@ -71,6 +72,7 @@ impl EarlierHarvests {
 struct CommittingReceiver<'a> {
     delivery: &'a mut Delivery,
     folder: &'a Path,
+    run_folder: RunFolder<'a>,
     received: usize,
     spool: Spool,
     store: &'a mut Store,
@@ -85,6 +87,7 @@ impl Receiver for CommittingReceiver<'_> {
         checkpoint: Option<String>,
     ) -> Result<(), HarvestError> {
         sync_up_to(&self.folder.join(&item.file), self.folder)?;
+        self.run_folder.keep(&harvested_name(&item.file))?;
         self.delivery.state = DeliveryState::Harvesting { checkpoint };
         self.store.write(|store| {
             store.add_delivered_file(self.delivery.run, self.received, &item)?;
@@ -128,13 +131,13 @@ pub fn harvest(
     store: &mut Store,
 ) -> Result<(), EarlyEnd> {
     monitor.begin(Activity::Harvesting);
-    let run_folder = site.run_folder(report.run.id);
+    let mut run_folder = RunFolder::of(site, report.run.id)?.watched_by(monitor);
     // The catalog is a backup from before this harvest ended, and the source may have no copy left.
-    if let Some(index) = FolderIndex::read(&run_folder) {
+    if let Some(index) = FolderIndex::read(&mut run_folder)? {
         return Ok(report.commit_stage(Stage::Harvest, store, |store| index.put_back(store))?);
     }
     let mut harvester = pipe.harvest()?.open()?;
-    let (folder, spool) = (files_folder(&run_folder), Spool::in_folder(&run_folder));
+    let (folder, spool) = (files_folder(run_folder.path()), Spool::in_folder(run_folder.path()));
     let mut delivery = match store.delivery::<Delivery>(report.run.id)? {
         Some(begun) => begun,
         None => {
@@ -152,11 +155,15 @@ pub fn harvest(
     };
     let earlier = EarlierHarvests::before(&delivery, &report.run, store)?;
     let done: Vec<Harvested> = store.delivered_files(delivery.run)?;
+    if run_folder.is_in_bucket() {
+        remove_leftovers(&folder, &done);
+    }
     let request =
         Request { done: &done, checkpoint: checkpoint.as_deref(), ..earlier.request(&folder) };
     let mut receiver = CommittingReceiver {
         delivery: &mut delivery,
         folder: &folder,
+        run_folder,
         received: done.len(),
         spool,
         store,
@@ -164,8 +171,10 @@ pub fn harvest(
         monitor,
     };
     let finished = harvester.harvest(&request, &mut receiver);
+    let has_files = receiver.received > 0;
     // With nothing to keep, the next attempt is a run of its own.
     if matches!(finished, Err(HarvestError::Failed(_) | HarvestError::Mistake(_)))
+        && !has_files
         && fs::remove_dir(&folder).is_ok()
     {
         store.write(|store| store.close_delivery(delivery.run))?;
@@ -173,6 +182,17 @@ pub fn harvest(
     delivery.harvest = finished?;
     delivery.state = DeliveryState::Waiting;
     Ok(report.commit_stage(Stage::Harvest, store, |store| delivery.save(store))?)
+}
+
+/// Another machine may have carried the harvest on, or begun it again, since this one left a page
+/// uncommitted. A partial download is named for its file's version, so it can stay.
+fn remove_leftovers(folder: &Path, done: &[Harvested]) {
+    let done = foldhash::HashSet::from_iter(done.iter().map(|item| folder.join(&item.file)));
+    for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        if !done.contains(&path) && path.extension().is_none_or(|ending| ending != "part") {
+            let _ = fs::remove_file(path);
+        }
+    }
 }
 
 /// Lets the source delete or move the files that are loaded.
@@ -199,7 +219,7 @@ pub fn drop_if_outdated(
     let may_restart = delivery.kind.is_harvested()
         && !delivery.is_applying()
         && !report.run.options.submitted
-        && FolderIndex::read(&site.run_folder(delivery.run)).is_none();
+        && FolderIndex::read(&mut RunFolder::of(site, delivery.run)?)?.is_none();
     if !may_restart || delivery.harvest_settings == harvest_settings(&report.run, pipe) {
         return Ok(());
     }
@@ -219,12 +239,12 @@ pub fn drop_lost_deliveries(
 ) -> Result<()> {
     let (id, mut pipes) = (report.run.id, Vec::new());
     for delivery in store.deliveries::<Delivery>(pipe.source()?)? {
-        let folder = files_folder(&site.run_folder(delivery.run));
+        let mut folder = RunFolder::of(site, delivery.run)?;
         let files = delivery.files(store)?;
-        if let Some(lost) = files.iter().find(|file| !folder.join(&file.file).exists()) {
+        if let Some(lost) = folder.first_lost(&files)? {
             let kind = "a harvested file is no longer kept, and is harvested again";
             report.warn(&Warning::new(kind, &lost.name));
-            FolderIndex::remove(&site.run_folder(delivery.run));
+            FolderIndex::remove(&mut folder)?;
             pipes.push(delivery.pipe.clone());
         }
         if pipes.contains(&delivery.pipe) && delivery.kind.is_harvested() {

@@ -1,23 +1,23 @@
 //! The files in run folders, which may be the only copies left.
 //!
-//! They are synced before the catalog names them. A folder that the catalog doesn't know, as after
+//! They are synced, or in the bucket, before the catalog names them. A folder that the catalog doesn't know, as after
 //! a restore, is never removed or reused, and carries what is needed to load it again.
 
-use std::{
-    fs::{self, File},
-    io::{self, Write},
-    path::Path,
-};
+use std::fs;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::delivery::{Delivery, DeliveryState, files_folder};
+use super::{
+    delivery::{Delivery, DeliveryState, files_folder},
+    folder::{RunFolder, bucket_numbers, harvested_name, local_numbers},
+    persistence,
+};
 use crate::{
     harvest::Harvested,
     model::{Mistake, PipeName, RunId, SourceCode, Warning},
     site::Site,
-    store::Store,
+    store::{Counter, Store},
 };
 
 const INDEX_FILE: &str = "delivery.json";
@@ -37,41 +37,32 @@ pub struct UnknownFolder {
     pub pipe: Option<PipeName>,
     pub source: Option<SourceCode>,
     pub files: Vec<String>,
-}
-
-/// Syncs a file or folder, and then each folder above it, up to and including `top`.
-pub(super) fn sync_up_to(path: &Path, top: &Path) -> Result<()> {
-    let mut paths = path.ancestors().take_while(|path| path.starts_with(top));
-    paths
-        .try_for_each(|path| File::open(path)?.sync_all())
-        .with_context(|| format!("{} can't be written", path.display()))
+    #[serde(skip)]
+    place: String,
 }
 
 /// The files that a run harvested, once it has begun to load them or was given them.
-pub fn harvested_by(site: &Site, run: RunId) -> Vec<Harvested> {
-    FolderIndex::read(&site.run_folder(run)).map(|index| index.files).unwrap_or_default()
+pub fn harvested_by(site: &Site, run: RunId) -> Result<Vec<Harvested>> {
+    let index = FolderIndex::read(&mut RunFolder::of(site, run)?)?;
+    Ok(index.map(|index| index.files).unwrap_or_default())
 }
 
 impl FolderIndex {
-    pub fn read(run_folder: &Path) -> Option<Self> {
-        serde_json::from_slice(&fs::read(run_folder.join(INDEX_FILE)).ok()?).ok()
+    pub fn read(folder: &mut RunFolder) -> Result<Option<Self>> {
+        Ok(folder.read(INDEX_FILE)?.and_then(|json| serde_json::from_slice(&json).ok()))
     }
 
     /// Call it before the files are released or acknowledged.
-    pub fn write(&self, run_folder: &Path) -> Result<()> {
-        if self.files.is_empty() || Self::read(run_folder).is_some() {
+    pub fn write(&self, folder: &mut RunFolder) -> Result<()> {
+        if self.files.is_empty() || Self::read(folder)?.is_some() {
             return Ok(());
         }
-        let path = run_folder.join(INDEX_FILE);
-        let write =
-            || -> io::Result<()> { File::create(&path)?.write_all(&serde_json::to_vec(self)?) };
-        write().with_context(|| format!("{} can't be written", path.display()))?;
-        sync_up_to(&path, run_folder)
+        folder.write(INDEX_FILE, &serde_json::to_vec(self)?)
     }
 
     /// For a folder whose files are lost.
-    pub fn remove(run_folder: &Path) {
-        let _ = fs::remove_file(run_folder.join(INDEX_FILE));
+    pub fn remove(folder: &mut RunFolder) -> Result<()> {
+        folder.remove(INDEX_FILE)
     }
 
     /// Makes its files a waiting delivery. Call it inside a transaction.
@@ -93,39 +84,68 @@ impl FolderIndex {
     }
 }
 
-/// In order.
-pub(super) fn folder_numbers(site: &Site) -> Vec<RunId> {
-    let folders = fs::read_dir(site.runs_folder()).into_iter().flatten().flatten();
-    let numbers = folders.filter_map(|folder| folder.file_name().to_str()?.parse::<u32>().ok());
-    let mut numbers = Vec::from_iter(numbers.map(|number| RunId(number.into())));
-    numbers.sort_unstable();
-    numbers
-}
-
 /// A number that no run and no folder has had. Call it inside a transaction.
 pub(super) fn take_run_id(site: &Site, store: &mut Store) -> Result<RunId> {
-    store.take_run_id(folder_numbers(site).pop().unwrap_or(RunId(0)))
+    store.take_run_id(local_numbers(site).pop().unwrap_or(RunId(0)))
+}
+
+/// Keeps new runs from the numbers of the bucket's folders, which a restored catalog doesn't know.
+/// It is done as a process starts, so that no transaction waits for the bucket.
+pub fn reserve_run_numbers(site: &Site, store: &mut Store) -> Result<()> {
+    let Some(highest) = bucket_numbers(site)?.pop() else { return Ok(()) };
+    if store.counter(Counter::Run)? < highest.0 {
+        store.write(|store| store.take_run_id(RunId(highest.0 - 1)))?;
+    }
+    Ok(())
+}
+
+/// Gives the bucket what this machine kept before the site had one.
+pub fn copy_to_bucket(site: &Site, store: &mut Store) -> Result<()> {
+    for run in local_numbers(site).into_iter().filter(|_| site.has_bucket()) {
+        let mut folder = RunFolder::of(site, run)?;
+        let mut names = Vec::from_iter(local_files(&folder).iter().map(|it| harvested_name(it)));
+        names.extend([persistence::OUTCOMES_FILE, INDEX_FILE].map(String::from));
+        let mut missing = Vec::new();
+        for name in names {
+            if folder.path().join(&name).is_file() && !folder.has(&name)? {
+                missing.push(name);
+            }
+        }
+        missing.iter().try_for_each(|name| folder.keep(name))?;
+        let state = store.delivery::<Delivery>(run)?.map(|delivery| delivery.state);
+        if matches!(state, Some(DeliveryState::Refused { .. })) {
+            persistence::refused_spool::keep(&mut folder)?;
+        }
+    }
+    Ok(())
+}
+
+fn local_files(folder: &RunFolder) -> Vec<String> {
+    let files = fs::read_dir(files_folder(folder.path())).into_iter().flatten().flatten();
+    files.map(|file| file.file_name().display().to_string()).collect()
 }
 
 pub fn unknown_folders(site: &Site, store: &mut Store) -> Result<Vec<UnknownFolder>> {
     let mut unknown = Vec::new();
-    for run in folder_numbers(site) {
+    let numbers = if site.has_bucket() { bucket_numbers(site)? } else { local_numbers(site) };
+    for run in numbers {
         if store.run(run)?.is_some() {
             continue;
         }
-        let folder = site.run_folder(run);
-        match FolderIndex::read(&folder) {
+        let mut folder = RunFolder::of(site, run)?;
+        let place = folder.describe("");
+        match FolderIndex::read(&mut folder)? {
             Some(index) if index.is_loaded(store)? => {}
             Some(FolderIndex { delivery, files }) => {
                 let files = files.into_iter().map(|file| file.name).collect();
                 let (pipe, source) = (Some(delivery.pipe), Some(delivery.source));
-                unknown.push(UnknownFolder { run, pipe, source, files });
+                unknown.push(UnknownFolder { run, pipe, source, files, place });
             }
+            // It may be a submission on its way in. Whatever it is, its sender still has it.
+            None if folder.is_in_bucket() => {}
             None => {
-                let files = fs::read_dir(files_folder(&folder)).into_iter().flatten().flatten();
-                let files =
-                    Vec::from_iter(files.map(|file| file.file_name().display().to_string()));
-                let folder = UnknownFolder { run, pipe: None, source: None, files };
+                let files = local_files(&folder);
+                let folder = UnknownFolder { run, pipe: None, source: None, files, place };
                 unknown.extend((!folder.files.is_empty()).then_some(folder));
             }
         }
@@ -135,11 +155,11 @@ pub fn unknown_folders(site: &Site, store: &mut Store) -> Result<Vec<UnknownFold
 
 impl UnknownFolder {
     pub fn next_step(&self) -> String {
-        let run = self.run;
+        let Self { run, place, .. } = self;
         match self.pipe {
-            Some(_) => format!("to load var/runs/{run} again: bibpipe recover {run}"),
+            Some(_) => format!("to load {place} again: bibpipe recover {run}"),
             None => format!(
-                "to load var/runs/{run} again, copy what is in var/runs/{run}/files to its pipe's directory, and then remove the folder"
+                "to load {place} again, copy what is in {place}/files to its pipe's directory, and then remove the folder"
             ),
         }
     }
@@ -159,5 +179,5 @@ pub(super) fn recoverable(site: &Site, run: RunId, store: &mut Store) -> Result<
     };
     let no_index =
         || Mistake::new(format!("run {run} didn't note its pipe")).fix(unknown.next_step());
-    Ok(FolderIndex::read(&site.run_folder(run)).ok_or_else(no_index)?)
+    Ok(FolderIndex::read(&mut RunFolder::of(site, run)?)?.ok_or_else(no_index)?)
 }

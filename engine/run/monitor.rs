@@ -1,11 +1,8 @@
 //! Shows how far a run has come, and tells it when it is asked to stop.
 //!
-//! Both pass through small files in the run's folder, so that any process or machine that shares
-//! the site can look or ask without waiting for the catalog's one writer.
+//! Both pass through the run's [`Notes`], so that any process or machine can look or ask.
 
 use std::{
-    fs,
-    path::{Path, PathBuf},
     sync::{
         Arc, Mutex, PoisonError,
         atomic::{AtomicBool, Ordering},
@@ -16,10 +13,13 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{model::Stop, store::WaitListener};
+use super::notes::{Note, Notes};
+use crate::{
+    model::{RunId, Stop},
+    site::Site,
+    store::{Store, WaitListener},
+};
 
-const PROGRESS_FILE: &str = "progress.json";
-const WAIT_FILE: &str = "waiting.json";
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 const WRITE_EVERY: Duration = Duration::from_millis(500);
 
@@ -59,7 +59,7 @@ pub struct Observer {
 #[derive(Default)]
 pub struct RunMonitor {
     observer: Observer,
-    folder: Option<PathBuf>,
+    notes: Option<Notes>,
     state: Mutex<State>,
 }
 
@@ -79,41 +79,27 @@ fn is_due(last: &mut Option<Instant>, every: Duration) -> bool {
     due
 }
 
-/// Asks the run whose folder this is to stop.
-pub fn request(stop: Stop, folder: &Path) -> std::io::Result<()> {
-    fs::create_dir_all(folder)?;
-    fs::write(folder.join(stop.to_string()), "")
-}
-
-pub fn requested(folder: &Path) -> Option<Stop> {
-    [Stop::Terminate, Stop::Suspend].into_iter().find(|stop| folder.join(stop.to_string()).exists())
-}
-
-pub fn withdraw(stop: Stop, folder: &Path) {
-    let _ = fs::remove_file(folder.join(stop.to_string()));
-}
-
 #[derive(Serialize, Deserialize)]
 struct Wait {
     sentence: String,
     until: Timestamp,
 }
 
-/// What the run whose folder this is is waiting for just now: a retry, or a lock.
-pub fn current_wait(folder: &Path) -> Option<String> {
-    let wait: Wait = serde_json::from_slice(&fs::read(folder.join(WAIT_FILE)).ok()?).ok()?;
+/// What a run is waiting for just now: a retry, or a lock.
+pub fn current_wait(site: &Site, run: RunId, store: &mut Store) -> Option<String> {
+    let wait: Wait = serde_json::from_str(&Note::Wait.read(site, run, store)?).ok()?;
     (wait.until > Timestamp::now()).then_some(wait.sentence)
 }
 
 impl Progress {
-    pub fn read(folder: &Path) -> Option<Self> {
-        serde_json::from_slice(&fs::read(folder.join(PROGRESS_FILE)).ok()?).ok()
+    pub fn read(site: &Site, run: RunId, store: &mut Store) -> Option<Self> {
+        serde_json::from_str(&Note::Progress.read(site, run, store)?).ok()
     }
 }
 
 impl RunMonitor {
-    pub fn new(observer: Observer, folder: Option<PathBuf>) -> Self {
-        Self { observer, folder, state: Mutex::default() }
+    pub fn new(observer: Observer, notes: Option<Notes>) -> Self {
+        Self { observer, notes, state: Mutex::default() }
     }
 
     /// For work that may pause but must not be abandoned, in code that only calls `check`.
@@ -133,27 +119,25 @@ impl RunMonitor {
         if let Some(show) = &self.observer.show {
             show(progress);
         }
-        if let Some(folder) = &self.folder
+        if let Some(notes) = &self.notes
             && is_due(&mut state.written, WRITE_EVERY)
         {
             // Only a view is lost if this fails.
-            let _ = fs::write(
-                folder.join(PROGRESS_FILE),
-                serde_json::to_vec(&progress).unwrap_or_default(),
-            );
+            let _ =
+                notes.write(Note::Progress, &serde_json::to_string(&progress).unwrap_or_default());
         }
     }
 
     /// Shows each wait that it is told of on the run's page.
     pub fn wait_listener(&self) -> WaitListener {
-        let Some(file) = self.folder.as_ref().map(|folder| folder.join(WAIT_FILE)) else {
+        let Some(notes) = self.notes.clone() else {
             return WaitListener::default();
         };
         WaitListener::new(move |sentence, length| {
             let until = Timestamp::now().checked_add(length).unwrap_or(Timestamp::MAX);
             let wait = Wait { sentence: sentence.to_owned(), until };
             // Only a view is lost if this fails.
-            let _ = fs::write(&file, serde_json::to_vec(&wait).unwrap_or_default());
+            let _ = notes.write(Note::Wait, &serde_json::to_string(&wait).unwrap_or_default());
         })
     }
 
@@ -170,10 +154,10 @@ impl RunMonitor {
 
     pub fn asked(&self) -> Option<Stop> {
         let mut state = self.state();
-        if let Some(folder) = &self.folder
+        if let Some(notes) = &self.notes
             && is_due(&mut state.looked, LOOK_EVERY)
         {
-            state.asked = requested(folder);
+            state.asked = notes.requested();
         }
         state
             .asked
@@ -187,9 +171,9 @@ impl RunMonitor {
 
 impl Drop for RunMonitor {
     fn drop(&mut self) {
-        if let Some(folder) = &self.folder {
-            let _ = fs::remove_file(folder.join(PROGRESS_FILE));
-            let _ = fs::remove_file(folder.join(WAIT_FILE));
+        if let Some(notes) = &self.notes {
+            notes.remove(Note::Progress);
+            notes.remove(Note::Wait);
         }
     }
 }

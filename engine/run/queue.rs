@@ -85,7 +85,13 @@ pub fn enqueue(site: &Site, pipe: &Pipe, options: RunOptions, store: &mut Store)
 
 /// Gives a new run its number and its place. Call it inside a transaction.
 pub(super) fn add(site: &Site, pipe: &Pipe, mut run: Run, store: &mut Store) -> Result<Run> {
-    (run.id, run.options.served) = (kept_files::take_run_id(site, store)?, true);
+    run.id = kept_files::take_run_id(site, store)?;
+    add_numbered(pipe, run, store)
+}
+
+/// As `add`, for a run that has its number.
+pub(super) fn add_numbered(pipe: &Pipe, mut run: Run, store: &mut Store) -> Result<Run> {
+    run.options.served = true;
     pipe.claim(&run, store)?;
     store.save_run(&run).map(|()| run)
 }
@@ -162,8 +168,13 @@ pub struct ClaimedRun {
     was_refused: bool,
 }
 
-/// Takes the first run that is `wanted` and whose source is free.
-pub fn take(wanted: impl Fn(&Run) -> bool, store: &mut Store) -> Result<Option<ClaimedRun>> {
+/// Takes the first run that is `wanted` and whose source is free. `check` is asked once there is
+/// one, and its error leaves the run to others. After an error, drop the store.
+pub fn take(
+    wanted: impl Fn(&Run) -> bool,
+    check: impl Fn(&mut Store) -> Result<()>,
+    store: &mut Store,
+) -> Result<Option<ClaimedRun>> {
     let mut passed = Vec::new();
     for run in waiting(store)? {
         let lock = lock_of(&run);
@@ -172,6 +183,7 @@ pub fn take(wanted: impl Fn(&Run) -> bool, store: &mut Store) -> Result<Option<C
             continue;
         }
         if wanted(&run) && store.try_lock(&lock, LockMode::Exclusive)? {
+            check(store)?;
             claim(&run, store)?;
             if let Some(taken) = store.write(|store| begin(run.id, store))? {
                 return Ok(Some(taken));

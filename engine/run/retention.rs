@@ -7,7 +7,8 @@ use jiff::Timestamp;
 
 use super::{
     delivery::{Delivery, files_folder},
-    kept_files, monitor,
+    folder::{RunFolder, bucket_numbers, has_copies, local_numbers},
+    notes::Note,
     queue::UNFINISHED,
 };
 use crate::{
@@ -17,6 +18,8 @@ use crate::{
 };
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+/// For a local folder whose files are in the bucket too.
+const COPIES_KEPT: Duration = DAY;
 
 const VERSIONS_AT_ONCE: usize = 5000;
 /// Whatever is left waits for later runs, so that none takes long over it.
@@ -24,8 +27,8 @@ const BATCHES_IN_A_RUN: i64 = 40;
 
 pub fn tidy(site: &Site, ended: &Run, store: &mut Store) -> Result<()> {
     let folder = site.run_folder(ended.id);
-    monitor::withdraw(Stop::Suspend, &folder);
-    monitor::withdraw(Stop::Terminate, &folder);
+    Note::Request(Stop::Suspend).remove(site, ended.id, store);
+    Note::Request(Stop::Terminate).remove(site, ended.id, store);
     if store.delivery::<Delivery>(ended.id)?.is_none() {
         // These fail, rightly, on a folder that holds anything.
         let _ = fs::remove_dir(files_folder(&folder));
@@ -36,7 +39,8 @@ pub fn tidy(site: &Site, ended: &Run, store: &mut Store) -> Result<()> {
     }
     prune_history(site, store)?;
     store.compact_feed()?;
-    expire_files(site, store)
+    expire_files(site, store)?;
+    expire_bucket_files(site, store)
 }
 
 /// Of a pipe's polls in a row that found nothing, or met the same trouble, the last stands for all.
@@ -61,7 +65,7 @@ fn forget_repeat(site: &Site, ended: &Run, store: &mut Store) -> Result<()> {
         && store.loads_of(previous.id)?.is_empty()
         && store.delivery::<Delivery>(previous.id)?.is_none()
     {
-        let _ = fs::remove_dir_all(site.run_folder(previous.id));
+        RunFolder::of(site, previous.id)?.remove_all()?;
         store.write(|store| store.forget_run(&previous))?;
     }
     Ok(())
@@ -69,15 +73,35 @@ fn forget_repeat(site: &Site, ended: &Run, store: &mut Store) -> Result<()> {
 
 fn expire_files(site: &Site, store: &mut Store) -> Result<()> {
     let keep = DAY * site.settings.keep_files_days;
-    for id in kept_files::folder_numbers(site) {
+    for id in local_numbers(site) {
         let folder = site.run_folder(id);
         let age = folder.metadata()?.modified()?.elapsed().unwrap_or_default();
+        let is_copy = site.has_bucket() && has_copies(&folder);
+        let keep = if is_copy { keep.min(COPIES_KEPT) } else { keep };
         if age < keep || store.delivery::<Delivery>(id)?.is_some() {
             continue;
         }
         // A folder that the catalog doesn't know may hold the only copy of its files.
-        if store.run(id)?.is_some_and(|run| !UNFINISHED.contains(&run.status)) {
+        if store.run(id)?.map_or(is_copy, |run| !UNFINISHED.contains(&run.status)) {
             fs::remove_dir_all(folder)?;
+        }
+    }
+    Ok(())
+}
+
+fn expire_bucket_files(site: &Site, store: &mut Store) -> Result<()> {
+    let keep = DAY * site.settings.keep_files_days;
+    let Ok(before) = Timestamp::now().checked_sub(keep) else { return Ok(()) };
+    for id in bucket_numbers(site)? {
+        let is_old = |run: Run| {
+            !UNFINISHED.contains(&run.status) && run.finished.unwrap_or(run.started) <= before
+        };
+        if store.run(id)?.is_some_and(is_old) && store.delivery::<Delivery>(id)?.is_none() {
+            // A later run may have loaded its files, and added their outcomes.
+            let mut folder = RunFolder::of(site, id)?;
+            if folder.last_upload()? <= Some(before) {
+                folder.remove_all()?;
+            }
         }
     }
     Ok(())

@@ -109,11 +109,17 @@ pub fn new_run(pipe: &Pipe, options: RunOptions) -> Result<Run, Mistake> {
     })
 }
 
+fn store_for_runs(site: &Site) -> Result<Store> {
+    let mut store = site.store()?;
+    site.ensure_may_write(&mut store)?;
+    kept_files::reserve_run_numbers(site, &mut store).map(|()| store)
+}
+
 /// Runs a pipe. If that resumes an unfinished run, a second may follow for what has come since.
 pub fn run(site: &Site, pipe: &Pipe, options: RunOptions, observer: &Observer) -> Result<Vec<Run>> {
     let fresh = new_run(pipe, options)?;
     let matching = &site.matching()?;
-    let mut store = site.store()?;
+    let mut store = store_for_runs(site)?;
     claim(&fresh, &mut store)?;
     let job = |run| Job { site, pipe, matching, run, was_refused: false };
     let mut runs = Vec::new();
@@ -152,7 +158,7 @@ pub fn run(site: &Site, pipe: &Pipe, options: RunOptions, observer: &Observer) -
 /// Continues a stopped run, or starts a queued one. Refused files are validated again as they
 /// were kept, under today's settings.
 pub fn resume(site: &Site, id: RunId, more: &RunOptions, observer: &Observer) -> Result<Run> {
-    let mut store = site.store()?;
+    let mut store = store_for_runs(site)?;
     let id = store.follow_run(id)?;
     let run = store.known_run(id)?;
     let pipe = pipe_of(site, &run)?;
@@ -169,7 +175,7 @@ pub fn resume(site: &Site, id: RunId, more: &RunOptions, observer: &Observer) ->
 
 /// Loads the files of a run folder that the catalog doesn't know, as the run that it once was.
 pub fn recover(site: &Site, id: RunId, observer: &Observer) -> Result<Run> {
-    let mut store = site.store()?;
+    let mut store = store_for_runs(site)?;
     let index = kept_files::recoverable(site, id, &mut store)?;
     let pipe = site.pipe(&index.delivery.pipe)?;
     let needs_rules = RunOptions { run_type: Some(RunType::NoHarvest), ..RunOptions::default() };

@@ -91,6 +91,9 @@ impl OutputPublisher {
     }
 
     fn publish_once(&mut self, site: &Site) -> Result<()> {
+        if !self.service.has_agreed_files() {
+            return Ok(());
+        }
         // After an error the connection may be broken, so it is kept only after a success.
         let mut store = self.store.take().map_or_else(|| site.store(), Ok)?;
         if self.last_update.elapsed() > MAX_WAIT_FOR_RUNS

@@ -20,6 +20,7 @@ struct Shared {
     /// The last good settings, and what is wrong with today's.
     site: Mutex<(Arc<Site>, Option<String>)>,
     stop: Arc<AtomicBool>,
+    has_agreed_files: AtomicBool,
     /// Incremented whenever workers should check the queue.
     wakeups: Mutex<u64>,
     woken: Condvar,
@@ -36,6 +37,7 @@ impl Service {
             root: site.root.clone(),
             site: Mutex::new((Arc::new(site), None)),
             stop: Arc::default(),
+            has_agreed_files: AtomicBool::new(true),
             wakeups: Mutex::default(),
             woken: Condvar::new(),
             search: Mutex::default(),
@@ -51,11 +53,7 @@ impl Service {
         let opened = Site::open(self.root());
         let (site, mistake) = &mut *lock(&self.0.site);
         match opened {
-            Ok(mut opened) => {
-                // Runs under way are in the database that the service started with.
-                opened.settings.database.clone_from(&site.settings.database);
-                (*site, *mistake) = (Arc::new(opened), None);
-            }
+            Ok(opened) => (*site, *mistake) = (Arc::new(opened.with_storage_of(site)), None),
             Err(new) if mistake.as_ref() != Some(&new.to_string()) => {
                 tracing::error!(cause = %new, "settings not read; the last good ones hold");
                 *mistake = Some(new.to_string());
@@ -71,6 +69,16 @@ impl Service {
         let index =
             kept.take().map_or_else(|| SearchIndex::open(&self.site()).map(Arc::new), Ok)?;
         Ok(kept.insert(index).clone())
+    }
+
+    /// False while its files differ from the other machines', as of a second ago. It then leaves all
+    /// background work that writes to them.
+    pub(super) fn has_agreed_files(&self) -> bool {
+        self.0.has_agreed_files.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn set_has_agreed_files(&self, has: bool) {
+        self.0.has_agreed_files.store(has, Ordering::Relaxed);
     }
 
     /// Set when the service is to end.

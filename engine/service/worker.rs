@@ -11,6 +11,7 @@ use super::BackgroundTasks;
 use crate::{
     model::{Run, RunStatus},
     run::{Activity, Observer, Progress, queue},
+    store::Store,
 };
 
 /// How soon a run is seen that another process queued, or left behind.
@@ -27,7 +28,9 @@ pub fn start(tasks: &mut BackgroundTasks) -> Result<()> {
 fn add(tasks: &mut BackgroundTasks, name: String, wanted: fn(&Run) -> bool) -> Result<()> {
     let mut wakeups_seen = 0;
     tasks.repeat(&name.clone(), Duration::ZERO, move |service, store| {
-        let Some(taken) = queue::take(wanted, store)? else {
+        let is_wanted = |run: &Run| wanted(run) && service.has_agreed_files();
+        let check = |store: &mut Store| service.site().ensure_may_write(store);
+        let Some(taken) = queue::take(is_wanted, check, store)? else {
             service.wait_for_wakeup(&mut wakeups_seen, POLL_INTERVAL);
             return Ok(());
         };

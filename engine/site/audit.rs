@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::{Pipe, Site, ownership::owner_of_run};
+use super::{Difference, Pipe, Site, ownership::owner_of_run};
 use crate::{
     matching::Override,
     model::{
@@ -38,6 +38,7 @@ pub enum AuditEvent<'a> {
     Purged(&'a RecordId),
     /// With the profile's file.
     Tuned(&'a str),
+    Shared(&'a [Difference]),
 }
 
 impl AuditEvent<'_> {
@@ -75,6 +76,10 @@ impl AuditEvent<'_> {
             }
             Self::Purged(id) => (Action::Purge, format!("purged the history of {id}")),
             Self::Tuned(file) => (Action::Tune, format!("wrote the tuned profile {file}")),
+            Self::Shared(files) => {
+                let files = Vec::from_iter(files.iter().map(ToString::to_string));
+                (Action::Share, format!("shared {}", files.join(", ")))
+            }
         }
     }
 }
@@ -128,7 +133,7 @@ impl Site {
             PipeDeleted(pipe, owner) | DismissedFailures(pipe, _, owner) => {
                 (Some(pipe), None, owner.cloned())
             }
-            Transferred { .. } | Decided(_) | Withdrew(_) | Purged(_) | Tuned(_) => {
+            Transferred { .. } | Decided(_) | Withdrew(_) | Purged(_) | Tuned(_) | Shared(_) => {
                 (None, None, actor.owner.clone())
             }
         };

@@ -20,6 +20,7 @@ mod pipe_settings;
 mod report_folder;
 mod schedule;
 mod service_settings;
+mod sharing;
 mod site_settings;
 mod snapshot;
 mod used_catalog;
@@ -28,7 +29,7 @@ mod warnings;
 
 use std::{
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 pub use audit::AuditEvent;
@@ -44,10 +45,12 @@ pub use pipe_settings::PipeSettings;
 pub use report_folder::ReportFolder;
 pub use schedule::Schedule;
 pub use service_settings::{Permission, SchedulerSettings, Token};
+pub use sharing::{Difference, Disagreement, FileChange, OnConflict};
 pub use site_settings::SiteSettings;
 pub use users::{HashedPassword, Role, User};
 
 use crate::{
+    harvest::Bucket,
     matching::Matching,
     model::{Actor, Mistake, Mistakes, RunId, SiteFile, SiteFiles},
     store::Database,
@@ -62,6 +65,8 @@ pub struct Site {
     actor: Option<Actor>,
     snapshot: Option<Arc<snapshot::Snapshot>>,
     unsaved: Option<Arc<SiteFile>>,
+    /// Opened on first use.
+    bucket: Arc<OnceLock<Bucket>>,
 }
 
 impl Site {
@@ -79,15 +84,26 @@ impl Site {
         {
             return Err(not_a_site("it has no pipes folder"));
         }
-        let settings = match file {
+        let settings: SiteSettings = match file {
             Some(file) => file.yaml()?.read()?,
             None => SiteSettings::default(),
         };
-        Ok(Self::at(root, settings))
+        let checked = settings.run_files.as_ref().map(|bucket| Bucket::check(bucket, &root));
+        match checked.and_then(|checked| checked.err()?.0.into_iter().next()) {
+            Some(mistake) => Err(mistake),
+            None => Ok(Self::at(root, settings)),
+        }
     }
 
     fn at(root: PathBuf, settings: SiteSettings) -> Self {
-        Self { root, settings, actor: None, snapshot: None, unsaved: None }
+        Self { root, settings, actor: None, snapshot: None, unsaved: None, bucket: Arc::default() }
+    }
+
+    /// Today's settings, with the database and the bucket that runs under way are in.
+    pub fn with_storage_of(mut self, earlier: &Self) -> Self {
+        self.settings.database.clone_from(&earlier.settings.database);
+        self.settings.run_files.clone_from(&earlier.settings.run_files);
+        Self { bucket: earlier.bucket.clone(), ..self }
     }
 
     /// The site as it would be once a pipe's text is saved.

@@ -148,7 +148,12 @@ impl Ownership {
             return Ok(read);
         }
         store.write(|store| {
+            // A pipe that this machine lacks may be one that the others have.
+            let has_agreed_files = site.sync_files(store)?.is_none();
             let read = Self::read(site, store)?;
+            if !has_agreed_files {
+                return Ok(read);
+            }
             for claim in read.ended() {
                 store.save_claim(&Claim { is_current: false, ..claim.clone() })?;
             }

@@ -5,7 +5,7 @@
 use std::{
     collections::BTreeMap,
     fs,
-    io::{ErrorKind, Write},
+    io::{self, ErrorKind},
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -84,19 +84,27 @@ impl Passwords {
     pub fn store(&self, password: &str, purpose: Purpose) -> Result<String> {
         let id = format!("{:016x}", getrandom::u64().map_err(|error| anyhow!("{error}"))?);
         let entry = serde_json::to_vec(&Entry { purpose, password: password.to_owned() })?;
-        let write = || {
-            fs::create_dir_all(&self.folder)?;
-            disk::write_bytes(&self.folder.join(".gitignore"), "*\n")?;
-            self.remove_lapsed();
-            // A temporary file has the mode 0600 from the start.
-            let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
-            file.write_all(&entry)?;
-            file.as_file().sync_all()?;
-            file.persist(self.folder.join(&id).with_extension(UNSAVED))?;
-            std::io::Result::Ok(())
-        };
-        write().with_context(|| format!("{SECRETS_FOLDER} can't be written"))?;
+        self.remove_lapsed();
+        self.write_file(&self.folder.join(&id).with_extension(UNSAVED), &entry)
+            .with_context(|| format!("{SECRETS_FOLDER} can't be written"))?;
         Ok(Secret::stored_reference(&id))
+    }
+
+    pub(super) fn write_file(&self, path: &Path, content: &[u8]) -> io::Result<()> {
+        fs::create_dir_all(&self.folder)?;
+        disk::write_bytes(&self.folder.join(".gitignore"), "*\n")?;
+        disk::write_private(path, content)
+    }
+
+    /// A kept password's path in the site.
+    pub(super) fn file_name(id: &str) -> String {
+        format!("{SECRETS_FOLDER}/{id}")
+    }
+
+    pub(super) fn kept_files(&self) -> impl Iterator<Item = String> {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        names.filter(|name| !name.contains('.')).map(|id| Self::file_name(&id))
     }
 
     /// The password, or why it is not given out.
@@ -127,11 +135,6 @@ impl Passwords {
             renamed => renamed.and_then(|()| disk::sync_folder_of(&path)),
         }
         .with_context(|| format!("{SECRETS_FOLDER} can't be written"))
-    }
-
-    /// One that is left behind is no worse off than it was, so a failure is not reported.
-    pub fn remove(&self, id: &str) {
-        let _ = fs::remove_file(self.folder.join(id));
     }
 
     fn remove_lapsed(&self) {

@@ -2,18 +2,18 @@
 
 use std::fs;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{
-    Pipe, PipeSettings, PipeText, Site,
+    FileChange, Pipe, PipeSettings, PipeText, Site,
     passwords::{Passwords, Purpose},
 };
 use crate::{
-    disk,
     model::{
         Mistakes, PASSWORD_KEYS, PipeName, Secret, SiteFile, SiteFiles, names,
         yaml::{Node, Value},
     },
+    store::Store,
 };
 
 /// Stands in the editors for a password that the file has in clear.
@@ -123,33 +123,38 @@ impl Site {
     }
 
     /// Replaces the file in one step, so that the scheduler never reads half of it.
-    pub fn save_pipe(&self, pipe: &PipeText) -> Result<()> {
+    pub fn save_pipe(&self, pipe: &PipeText, store: &mut Store) -> Result<()> {
         let file = pipe.file();
-        let (path, old) = (self.root.join(&*file.name), self.files().read(&file.name)?);
-        stored_ids(&file).iter().try_for_each(|id| self.passwords().keep(id))?;
-        fs::create_dir_all(path.parent().unwrap_or(&self.root))
-            .and_then(|()| disk::write_bytes(&path, &file.bytes))
-            .with_context(|| format!("{} can't be written", file.name))?;
-        old.iter().for_each(|old| self.remove_unused_passwords(old));
+        let (old, mut changes) = (self.files().read(&file.name)?, Vec::new());
+        for id in stored_ids(&file) {
+            self.passwords().keep(&id)?;
+            let name = Passwords::file_name(&id);
+            let for_others = self.has_bucket().then(|| fs::read(self.root.join(&name)).ok());
+            changes.extend(for_others.flatten().map(|content| FileChange::write(&name, content)));
+        }
+        changes.push(FileChange::write(&file.name, file.bytes));
+        self.edit_files(store, |_| Ok(changes))?;
+        old.iter().for_each(|old| self.remove_unused_passwords(old, store));
         Ok(())
     }
 
-    pub fn remove_pipe(&self, pipe: &PipeText) -> Result<()> {
+    pub fn remove_pipe(&self, pipe: &PipeText, store: &mut Store) -> Result<()> {
         let file = pipe.file();
-        fs::remove_file(self.root.join(&*file.name))
-            .with_context(|| format!("{} can't be removed", file.name))?;
-        self.remove_unused_passwords(&file);
+        self.edit_files(store, |_| Ok(vec![FileChange::remove(&file.name)]))?;
+        self.remove_unused_passwords(&file, store);
         Ok(())
     }
 
-    fn remove_unused_passwords(&self, old: &SiteFile) {
+    fn remove_unused_passwords(&self, old: &SiteFile, store: &mut Store) {
         for id in stored_ids(old) {
             let may_use = |name: &String| match self.files().read(&format!("pipes/{name}.yaml")) {
                 Ok(Some(file)) => encoding_rs::UTF_8.decode(&file.bytes).0.contains(&id),
                 _ => true,
             };
             if !self.pipe_names().iter().any(may_use) {
-                self.passwords().remove(&id);
+                // One that is left behind is no worse off than it was, so a failure is not reported.
+                let removal = FileChange::remove(&Passwords::file_name(&id));
+                let _ = self.edit_files(store, |_| Ok(vec![removal]));
             }
         }
     }

@@ -16,6 +16,9 @@ use crate::model::{Name, Secret, yaml::Node};
 pub struct SiteSettings {
     /// A `postgres://` URL, or the path of a SQLite file. `BIBPIPE_DATABASE` overrides it.
     pub database: Option<Secret>,
+    /// A bucket for the runs' files, so that several machines need no shared folder:
+    /// `s3://BUCKET/FOLDER`, or settings for `s3` as under `harvest`. It needs PostgreSQL.
+    pub run_files: Option<Node>,
     /// The profile that decides which records are duplicates, and which are one work.
     #[schemars(with = "Option<crate::matching::MatchingSettings>")]
     pub matching: Option<Node>,
@@ -42,6 +45,7 @@ impl Default for SiteSettings {
     fn default() -> Self {
         Self {
             database: None,
+            run_files: None,
             matching: None,
             keep_files_days: 30,
             keep_history_days: 90,

@@ -26,6 +26,8 @@ pub enum Setting<'a> {
     /// The folder or set that a pipe last loaded from.
     PipeOrigin(&'a SourceCode, &'a PipeName),
     ScheduleState(&'a PipeName),
+    /// The digest of the key that the shared files are encrypted with. Empty if none are shared.
+    SharingKey,
 }
 
 impl fmt::Display for Setting<'_> {
@@ -44,6 +46,7 @@ impl fmt::Display for Setting<'_> {
             Self::OutputProgress(output) => write!(f, "output_{output}"),
             Self::PipeOrigin(source, pipe) => write!(f, "origin {source} {pipe}"),
             Self::ScheduleState(pipe) => write!(f, "turn {pipe}"),
+            Self::SharingKey => f.write_str("sharing key"),
         }
     }
 }

@@ -57,10 +57,12 @@ mod lookup_cache;
 mod notices;
 mod pipe_names;
 mod records;
+mod run_notes;
 mod runs;
 mod schema;
 mod sessions;
 mod settings;
+mod shared_files;
 mod test_hooks;
 #[cfg(test)]
 pub mod testing;
@@ -93,6 +95,7 @@ pub use locks::LockMode;
 pub use notices::NoticeId;
 pub use records::{ComponentOf, Hashes, RecordChange, RecordState, StoredRecord};
 pub use sessions::Login;
+pub use shared_files::FileVersion;
 pub use test_hooks::{CrashPoint, batch_size};
 pub use waits::WaitListener;
 

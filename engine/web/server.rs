@@ -15,6 +15,7 @@ use axum::{
 use super::{App, access_control, api, connections::Connections, console, oai::Offers, router};
 use crate::{
     catalog::status::chosen_sources,
+    run::kept_files,
     service::{self, Service},
     site::{Ownership, Site},
     store::Store,
@@ -25,6 +26,12 @@ const SHUTDOWN_GRACE: Duration = Duration::from_secs(5);
 
 /// Runs the whole service until its stop flag is set.
 pub fn serve(service: &Service, address: SocketAddr) -> Result<()> {
+    let site = service.site();
+    if site.has_bucket() {
+        let store = &mut site.store()?;
+        site.sync_files(store)?;
+        kept_files::reserve_run_numbers(&site, store)?;
+    }
     let site = service.site();
     access_control::check_address(address, &site.settings)?;
     api::check_tokens(&site)?;

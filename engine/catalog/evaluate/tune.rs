@@ -1,8 +1,8 @@
 //! Fits a profile's points to a library's own labels, and says whether that helps.
 
-use std::{cmp::Reverse, collections::BTreeMap, fs};
+use std::{cmp::Reverse, collections::BTreeMap};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
@@ -12,11 +12,10 @@ use super::{
     labels::Labels,
 };
 use crate::{
-    disk,
     matching::{self, Example, LinePoints, MatchKey, Matching, Outcome, Partition, Values},
     model::{Level, Mistake, Name, RecordKey, SiteFiles, SourceCode, names},
     run::dedup_frbr::{self, KeyIndex},
-    site::{AuditEvent, Site},
+    site::{AuditEvent, FileChange, Site},
     store::Store,
 };
 
@@ -174,10 +173,10 @@ impl Tuning {
             matching::profile_text(&self.extends, &self.changes, &files)?
         );
         let file = format!("{FOLDER}/{name}.yaml");
-        fs::create_dir_all(site.root.join(FOLDER))
-            .and_then(|()| disk::write_bytes(&site.root.join(&file), text))
-            .with_context(|| format!("{file} can't be written"))?;
-        site.audit(AuditEvent::Tuned(&file), store)?;
+        site.edit_files(store, |store| {
+            site.audit(AuditEvent::Tuned(&file), store)?;
+            Ok(vec![FileChange::write(&file, text)])
+        })?;
         (self.profile, self.file) = (Some(name), Some(file));
         Ok(())
     }

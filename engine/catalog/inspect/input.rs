@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::{ReadOptions, Reading, reading::check_is_file};
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     harvest::{Harvested, Kind},
     model::{Mistake, Reason, RunId, SourceCode, Warning},
     record::RawRecord,
-    run::{self, files_folder, kept_files},
+    run::{self, RunFolder, harvested_name, kept_files},
     site::{Pipe, Site},
     store::Store,
 };
@@ -103,7 +103,7 @@ impl Input {
 
     /// What a pipe has harvested and not loaded, refused deliveries included.
     pub fn waiting(site: &Site, pipe: Pipe, store: &mut Store) -> Result<Self> {
-        let files = of_records(site, run::waiting_files(&pipe, store)?);
+        let files = of_records(site, run::waiting_files(&pipe, store)?)?;
         let mistake = Mistake::new(format!("the pipe {} has no delivery waiting", pipe.name));
         let fix = "name a file, or harvest one with `--last-stage harvest`";
         ensure!(!files.is_empty(), mistake.fix(fix));
@@ -119,10 +119,11 @@ impl Input {
             // A run may have loaded what earlier ones harvested.
             let read = store.run_detail(id)?.files.into_iter().map(|file| file.harvested_by);
             for by in BTreeSet::from_iter(read.chain([id])) {
-                files.extend(kept_files::harvested_by(site, by).into_iter().map(|file| (by, file)));
+                files
+                    .extend(kept_files::harvested_by(site, by)?.into_iter().map(|file| (by, file)));
             }
         }
-        let files = of_records(site, files);
+        let files = of_records(site, files)?;
         let mistake = Mistake::new(format!("run {id} has no files of records that are still kept"));
         ensure!(!files.is_empty(), mistake);
         Self::files(site, files, Some(pipe), &ReadOptions::default())
@@ -157,12 +158,20 @@ impl Input {
 }
 
 /// Leaves out lists of deletions.
-fn of_records(site: &Site, files: Vec<(RunId, Harvested)>) -> Vec<InputFile> {
-    let files = files.into_iter().filter(|(_, file)| file.kind == Kind::Records);
-    Vec::from_iter(files.map(|(run, file)| InputFile {
-        path: files_folder(&site.run_folder(run)).join(file.file),
-        name: file.name.into(),
-    }))
+fn of_records(site: &Site, mut files: Vec<(RunId, Harvested)>) -> Result<Vec<InputFile>> {
+    files.retain(|(_, file)| file.kind == Kind::Records);
+    let mut inputs = Vec::new();
+    for of_run in files.chunk_by(|a, b| a.0 == b.0) {
+        let mut folder = RunFolder::of(site, of_run[0].0)?;
+        for (_, file) in of_run {
+            let name = harvested_name(&file.file);
+            let path = folder.fetch(&name)?;
+            let path =
+                path.with_context(|| format!("{} is no longer kept", folder.describe(&name)))?;
+            inputs.push(InputFile { path, name: file.name.as_str().into() });
+        }
+    }
+    Ok(inputs)
 }
 
 struct Batches {

@@ -2,18 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{by_preference, replace_group_ids};
 use crate::{
     catalog::explain::RecordSummary,
-    disk,
     matching::{DecisionKind, Matching, MatchingSettings, Override},
     model::{Level, Mistake, RecordId, RecordKey, SiteFile, SiteFiles},
     publish::CatalogRecord,
     run::dedup_frbr::{self, trial_groups},
-    site::{AuditEvent, Site},
+    site::{AuditEvent, FileChange, Site},
     store::Store,
 };
 
@@ -211,13 +210,11 @@ fn edit(
     store: &mut Store,
     change: impl FnOnce(&SiteFile) -> Result<Option<String>>,
 ) -> Result<()> {
-    // Holding the write transaction stops two decisions from overwriting each other.
-    store.write(|store| {
+    site.edit_files(store, |store| {
         let file = overrides_file(site)?;
-        let Some(text) = change(&file)? else { return Ok(()) };
+        let Some(text) = change(&file)? else { return Ok(Vec::new()) };
         site.audit(event, store)?;
-        disk::write_bytes(&site.root.join(&*file.name), text)
-            .with_context(|| format!("{} can't be written", file.name))
+        Ok(vec![FileChange::write(&file.name, text)])
     })
 }
 

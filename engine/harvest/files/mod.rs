@@ -1,6 +1,7 @@
 //! The file methods. Each implements [`Folder`]; selecting, fetching and cleaning up is shared.
 
 mod aws;
+mod bucket;
 mod cleanup;
 pub mod copy;
 mod download;
@@ -16,6 +17,7 @@ pub mod s3;
 pub mod sftp;
 mod upload;
 
+pub use bucket::{Bucket, BucketFile, BucketListing};
 use harvester::FileHarvester;
 pub use upload::{Destination, Uploader};
 

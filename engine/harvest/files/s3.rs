@@ -29,7 +29,7 @@ use crate::{
 };
 
 /// How long a signed URL is valid. It only needs to allow for a wrong clock.
-const SIGNATURE_LIFETIME: Duration = Duration::from_hours(1);
+pub(super) const SIGNATURE_LIFETIME: Duration = Duration::from_hours(1);
 
 pub const METHOD: MethodSpec = MethodSpec {
     shared_keys: &[&["server"], CONNECTION_KEYS, HTTP_KEYS, SELECTION_KEYS, FOLDER_KEYS],
@@ -55,17 +55,17 @@ struct S3Settings {
 }
 
 pub struct S3 {
-    client: HttpClient,
+    pub(super) client: HttpClient,
     endpoint: Url,
     is_amazon: bool,
     region: String,
     /// The bucket, if `bucket` or the server's path names it.
     top: String,
-    credentials: Option<Credentials>,
+    pub(super) credentials: Option<Credentials>,
 }
 
 /// The text of an element of S3's small XML replies.
-fn element<'a>(reply: &'a str, name: &str) -> Option<&'a str> {
+pub(super) fn element<'a>(reply: &'a str, name: &str) -> Option<&'a str> {
     Some(reply.split_once(&format!("<{name}>"))?.1.split_once('<')?.0)
 }
 
@@ -114,7 +114,7 @@ impl S3 {
         })
     }
 
-    fn locate<'a>(&self, path: &'a str) -> Result<(Bucket, &'a str), AttemptError> {
+    pub(super) fn locate<'a>(&self, path: &'a str) -> Result<(Bucket, &'a str), AttemptError> {
         let (name, key) = path.split_once('/').unwrap_or((path, ""));
         if name.is_empty() {
             return Err(AttemptError::permanent("no bucket is named; add `bucket`"));
@@ -131,7 +131,7 @@ impl S3 {
         ))
     }
 
-    fn attempt_error(&self, action: &str, reply: &HttpResponse) -> AttemptError {
+    pub(super) fn attempt_error(&self, action: &str, reply: &HttpResponse) -> AttemptError {
         let body = String::from_utf8_lossy(&reply.body);
         let Some(code) = element(&body, "Code").filter(|_| !reply.is_transient_error()) else {
             return self.client.error_for(reply);
@@ -155,7 +155,11 @@ impl S3 {
         }
     }
 
-    fn call(&self, action: &str, call: &HttpRequest) -> Result<HttpResponse, AttemptError> {
+    pub(super) fn call(
+        &self,
+        action: &str,
+        call: &HttpRequest,
+    ) -> Result<HttpResponse, AttemptError> {
         let reply = self.client.try_once(call)?;
         if reply.status.is_success() { Ok(reply) } else { Err(self.attempt_error(action, &reply)) }
     }
@@ -177,45 +181,23 @@ impl S3 {
             ))
         })
     }
-}
 
-fn info(size: Option<u64>, modified: Option<&str>) -> FileInfo {
-    FileInfo::exact(size, modified.and_then(|time| time.parse::<Timestamp>().ok()))
-}
-
-impl Folder for S3 {
-    fn absolute_path(&self, path: &str) -> String {
-        match path.strip_prefix("s3://") {
-            Some(path) => path.trim_matches('/').into(),
-            None => join(self.top.trim_matches('/'), path.trim_matches('/')),
-        }
-    }
-
-    fn list(
-        &mut self,
+    /// Lists one folder. `visit` gets the prefix that all its keys have.
+    pub(super) fn each_page(
+        &self,
         path: &str,
-        _: &dyn Fn(&str) -> bool,
-    ) -> Result<Vec<DirEntry>, AttemptError> {
+        mut visit: impl FnMut(&str, &ListObjectsV2Response),
+    ) -> Result<(), AttemptError> {
         let (bucket, key) = self.locate(path)?;
         let prefix = if key.is_empty() { String::new() } else { format!("{key}/") };
         let mut listing = bucket.list_objects_v2(self.credentials.as_ref());
         listing.with_prefix(prefix.clone());
         listing.with_delimiter("/");
-        let mut listed = Vec::new();
         let mut tokens = std::collections::HashSet::new();
         loop {
             let page = self.page(path, &listing)?;
-            let folders = page.common_prefixes.iter().map(|it| (&it.prefix, EntryKind::Folder));
-            let files = page.contents.iter().map(|object| {
-                (&object.key, EntryKind::File(info(object.size, object.last_modified.as_deref())))
-            });
-            listed.extend(folders.chain(files).filter_map(|(key, item)| {
-                Some(DirEntry {
-                    name: key.strip_prefix(&prefix)?.trim_end_matches('/').into(),
-                    item,
-                })
-            }));
-            let Some(token) = page.next_continuation_token else { return Ok(listed) };
+            visit(&prefix, &page);
+            let Some(token) = page.next_continuation_token else { return Ok(()) };
             if !tokens.insert(token.clone()) {
                 return Err(AttemptError::permanent(format!(
                     "the listing of {path} never ends: the server repeats a page"
@@ -225,17 +207,7 @@ impl Folder for S3 {
         }
     }
 
-    /// By a listing, since HEAD gives a rounder time, and no reason for a refusal.
-    fn stat(&mut self, path: &str) -> Result<Option<FileInfo>, AttemptError> {
-        let (bucket, key) = self.locate(path)?;
-        let mut listing = bucket.list_objects_v2(self.credentials.as_ref());
-        listing.with_prefix(key);
-        listing.with_max_keys(1);
-        let found = self.page(path, &listing)?.contents.into_iter().find(|it| it.key == key);
-        Ok(found.map(|object| info(object.size, object.last_modified.as_deref())))
-    }
-
-    fn read(&mut self, path: &str, download: &mut Download) -> Result<(), AttemptError> {
+    pub(super) fn download(&self, path: &str, download: &mut Download) -> Result<(), AttemptError> {
         let (bucket, key) = self.locate(path)?;
         let mut call = HttpRequest::get(
             bucket.get_object(self.credentials.as_ref(), key).sign(SIGNATURE_LIFETIME),
@@ -256,10 +228,69 @@ impl Folder for S3 {
         download.append(&mut response.into_body().into_reader())
     }
 
-    fn remove(&mut self, path: &str) -> Result<(), AttemptError> {
+    pub(super) fn put(&self, path: &str, content: &[u8]) -> Result<HttpResponse, AttemptError> {
+        let (bucket, key) = self.locate(path)?;
+        let url = bucket.put_object(self.credentials.as_ref(), key).sign(SIGNATURE_LIFETIME);
+        let call = HttpRequest { body: content, ..HttpRequest::new(Method::PUT, url) };
+        self.call(&format!("write {path}"), &call)
+    }
+
+    pub(super) fn delete(&self, path: &str) -> Result<(), AttemptError> {
         let (bucket, key) = self.locate(path)?;
         let url = bucket.delete_object(self.credentials.as_ref(), key).sign(SIGNATURE_LIFETIME);
         self.call(&format!("delete {path}"), &HttpRequest::new(Method::DELETE, url)).map(drop)
+    }
+}
+
+fn info(size: Option<u64>, modified: Option<&str>) -> FileInfo {
+    FileInfo::exact(size, modified.and_then(|time| time.parse::<Timestamp>().ok()))
+}
+
+impl Folder for S3 {
+    fn absolute_path(&self, path: &str) -> String {
+        match path.strip_prefix("s3://") {
+            Some(path) => path.trim_matches('/').into(),
+            None => join(self.top.trim_matches('/'), path.trim_matches('/')),
+        }
+    }
+
+    fn list(
+        &mut self,
+        path: &str,
+        _: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<DirEntry>, AttemptError> {
+        let mut listed = Vec::new();
+        self.each_page(path, |prefix, page| {
+            let folders = page.common_prefixes.iter().map(|it| (&it.prefix, EntryKind::Folder));
+            let files = page.contents.iter().map(|object| {
+                (&object.key, EntryKind::File(info(object.size, object.last_modified.as_deref())))
+            });
+            listed.extend(folders.chain(files).filter_map(|(key, item)| {
+                Some(DirEntry {
+                    name: key.strip_prefix(prefix)?.trim_end_matches('/').into(),
+                    item,
+                })
+            }));
+        })?;
+        Ok(listed)
+    }
+
+    /// By a listing, since HEAD gives a rounder time, and no reason for a refusal.
+    fn stat(&mut self, path: &str) -> Result<Option<FileInfo>, AttemptError> {
+        let (bucket, key) = self.locate(path)?;
+        let mut listing = bucket.list_objects_v2(self.credentials.as_ref());
+        listing.with_prefix(key);
+        listing.with_max_keys(1);
+        let found = self.page(path, &listing)?.contents.into_iter().find(|it| it.key == key);
+        Ok(found.map(|object| info(object.size, object.last_modified.as_deref())))
+    }
+
+    fn read(&mut self, path: &str, download: &mut Download) -> Result<(), AttemptError> {
+        self.download(path, download)
+    }
+
+    fn remove(&mut self, path: &str) -> Result<(), AttemptError> {
+        self.delete(path)
     }
 
     fn rename(&mut self, from: &str, to: &str) -> Result<(), AttemptError> {
@@ -281,10 +312,7 @@ impl Folder for S3 {
 
 impl WritableFolder for S3 {
     fn write(&mut self, path: &str, content: &[u8]) -> Result<(), AttemptError> {
-        let (bucket, key) = self.locate(path)?;
-        let url = bucket.put_object(self.credentials.as_ref(), key).sign(SIGNATURE_LIFETIME);
-        let call = HttpRequest { body: content, ..HttpRequest::new(Method::PUT, url) };
-        self.call(&format!("write {path}"), &call).map(drop)
+        self.put(path, content).map(drop)
     }
 
     fn content(&mut self, path: &str) -> Result<Vec<u8>, AttemptError> {

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// A folder on a server, with checked settings.
-pub struct Destination(Harvest);
+pub struct Destination(pub(super) Harvest);
 
 impl Destination {
     /// The keys of `harvest` that say where a folder is, and how to reach it.

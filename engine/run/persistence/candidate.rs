@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 use super::{
     manifest::Manifest,
@@ -58,6 +58,11 @@ pub fn prepare_and_validate(
     for pipe in siblings.iter().chain([pipe]) {
         let rules = pipe.mapping.as_ref().map_or(0, |mapping| mapping.fingerprint.0);
         basis = basis.and(pipe.fingerprint.0.to_le_bytes()).and(rules.to_le_bytes());
+    }
+    // Two machines' spools of one delivery may be cut into other chunks, so a checkpoint in one
+    // means nothing in the other. Each attempt then has a basis of its own.
+    if context.site.has_bucket() {
+        basis = basis.and(getrandom::u64().map_err(|error| anyhow!("{error}"))?.to_le_bytes());
     }
 
     monitor.begin(Activity::Preparing);

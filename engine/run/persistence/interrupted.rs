@@ -13,9 +13,9 @@ use super::{
 use crate::{
     model::{Counts, Findings, Fingerprint, SourceCode, Warning},
     run::{
-        RunMonitor,
+        RunFolder, RunMonitor,
         context::{RunContext, RunReport},
-        delivery::{Delivery, DeliveryState, files_folder},
+        delivery::{Delivery, DeliveryState},
         ending::EarlyEnd,
     },
     site::{Pipe, Site},
@@ -41,16 +41,18 @@ pub fn resume_applying(
         DeliveryState::Applying { basis, .. } if is_whole(&spool, basis, manifest.parts.len()) => {
             Winners::of(&spool)?
         }
-        // The spool is not synced, so a power cut can damage it. The delivery stays accepted, with
-        // its first counts: the records that were stored already now come out as unchanged.
+        // The spool is not synced, so a power cut can damage it, or it is on another machine. The
+        // delivery stays accepted, with its first counts: the records that were stored already now
+        // come out as unchanged.
         _ => {
-            let has_files =
-                manifest.taken.iter().all(|file| files_folder(folder).join(&file.file).exists());
+            let monitor = &monitor.without_termination();
+            let mut kept = RunFolder::of(site, delivery.run)?.watched_by(monitor);
+            let has_files = kept.first_lost(&manifest.taken)?.is_none();
             let Some(pipe) = &pipe_for(&delivery, site)?.filter(|_| has_files) else {
                 give_up(delivery, store)?;
                 return Ok(None);
             };
-            let monitor = &monitor.without_termination();
+            kept.fetch_all(&manifest.taken)?;
             let candidate = Candidate { delivery: &delivery, manifest, folder, mode: Mode::Load };
             let context = RunContext { site, pipe, monitor };
             let Validated { verdict, winners, basis } =

@@ -4,11 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{
-    apply,
-    prepare::Part,
-    spool::{Frame, Spool},
-};
+use super::{apply, prepare::Part, refused_spool, spool::Frame};
 use crate::{
     harvest::{Harvested, Kind},
     model::{Counts, FileReport, Findings, Fingerprint, PipeName, RunId, SourceCode},
@@ -134,10 +130,7 @@ pub fn refused_failures(
         if !is_wanted(&delivery.pipe) || !matches!(delivery.state, DeliveryState::Refused { .. }) {
             continue;
         }
-        // One that only waits behind a refused delivery has not been prepared.
-        let Ok(mut reader) = Spool::in_folder(&site.run_folder(delivery.run)).read() else {
-            continue;
-        };
+        let Some(mut reader) = refused_spool::read(site, delivery.run)? else { continue };
         let names = Manifest::of(&delivery, site, store)?.names();
         while let Some(frame) = reader.frame()? {
             if let Frame::Chunk { file, entries } = frame {

@@ -21,6 +21,7 @@ mod outcomes;
 mod partner_reports;
 mod prepare;
 mod refusal;
+pub mod refused_spool;
 mod spool;
 mod validate;
 mod winners;
@@ -33,7 +34,7 @@ pub use decide::{abandon, drop_deliveries};
 pub use dependents::{dependent_sources, follow_changes, update_dependents};
 pub use interrupted::resume_applying;
 pub use manifest::{Manifest, refused_failures};
-pub use outcomes::{OutcomeRow, Outcomes};
+pub use outcomes::{FILE as OUTCOMES_FILE, OutcomeRow, Outcomes};
 pub use partner_reports::report_to_partners;
 pub use prepare::{Mode, record_id as identify};
 pub use spool::Spool;
@@ -42,6 +43,7 @@ use super::{
     context::{RunContext, RunReport},
     delivery::{Delivery, DeliveryKind, DeliveryState},
     ending::EarlyEnd,
+    folder::RunFolder,
     kept_files::FolderIndex,
 };
 use crate::{
@@ -80,17 +82,21 @@ pub fn persist(
     delivery.skip_files.dedup();
 
     let manifest = &Manifest::of(&delivery, site, store)?;
+    let kept = &mut RunFolder::of(site, delivery.run)?.watched_by(monitor);
+    kept.fetch_all(&manifest.taken)?;
     let folder = &site.run_folder(delivery.run);
     let candidate = Candidate { delivery: &delivery, manifest, folder, mode: Mode::Load };
     let Validated { verdict, winners, basis } =
         prepare_and_validate(context, candidate, &mut report.detail.warnings, store)?;
     monitor.check()?;
-    outcomes::keep(folder, &verdict, &winners).context("the records' outcomes can't be written")?;
+    outcomes::keep(kept, &verdict, &winners).context("the records' outcomes can't be written")?;
 
     let is_refused = verdict.refusal.is_some();
     tracing::debug!(read = verdict.counts.read, refused = is_refused, "delivery validated");
-    if !is_refused {
-        FolderIndex { delivery: delivery.clone(), files: delivery.files(store)? }.write(folder)?;
+    if is_refused {
+        refused_spool::keep(kept)?;
+    } else {
+        FolderIndex { delivery: delivery.clone(), files: delivery.files(store)? }.write(kept)?;
     }
     CrashPoint::Validated.pass();
     let replaced = decide::replaced_by(&delivery, manifest, is_refused, store)?;

@@ -4,15 +4,14 @@ use anyhow::Result;
 use foldhash::HashSet;
 use indicatif::HumanCount;
 
-use super::{
-    manifest::Manifest,
-    spool::{Frame, Spool},
-    winners::Winners,
-};
+use super::{manifest::Manifest, refused_spool, spool::Frame, winners::Winners};
 use crate::{
     harvest::Harvested,
     model::Outcome,
-    run::delivery::{Delivery, DeliveryState},
+    run::{
+        RunFolder,
+        delivery::{Delivery, DeliveryState, FILES_FOLDER},
+    },
     site::Site,
     store::Store,
 };
@@ -40,7 +39,8 @@ pub fn warning(
             continue;
         }
         // One that only waits behind a refused delivery has no spool, and its files come again.
-        let Ok(mut reader) = Spool::in_folder(&site.run_folder(old.run)).read() else { continue };
+        let Some(mut reader) = refused_spool::read(site, old.run)? else { continue };
+        let place = RunFolder::of(site, old.run)?.describe(FILES_FOLDER);
         let (mut count, mut first_file) = (0, None);
         while let Ok(Some(frame)) = reader.frame() {
             let Frame::Chunk { file, entries } = frame else { continue };
@@ -56,9 +56,8 @@ pub fn warning(
         losses.extend(first_file.map(|file| {
             format!(
                 "the refused delivery of run {by} ({file}) was replaced by one that lacks {} of \
-                 its good records, so they were never loaded; its files are in var/runs/{}/files",
-                HumanCount(count),
-                old.run
+                 its good records, so they were never loaded; its files are in {place}",
+                HumanCount(count)
             )
         }));
     }

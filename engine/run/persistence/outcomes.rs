@@ -19,11 +19,12 @@ use crate::{
     disk,
     formats::Position,
     model::{FileReport, Outcome, PartnerOutcome, RunId, spreadsheet},
+    run::RunFolder,
     site::Site,
 };
 
 /// In the folder of the run that harvested the delivery. It holds pages, each after its length.
-const FILE: &str = "outcomes";
+pub const FILE: &str = "outcomes";
 
 /// One record or item of a delivered file. A row with no position is about the whole file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -86,11 +87,13 @@ fn part_name(file: &FileReport) -> &String {
 }
 
 /// Writes them wholly or not at all, in place of those of an earlier verdict.
-pub fn keep(folder: &Path, verdict: &Verdict, winners: &Winners) -> Result<()> {
+pub fn keep(kept: &mut RunFolder, verdict: &Verdict, winners: &Winners) -> Result<()> {
     if verdict.files.is_empty() {
         return Ok(());
     }
-    disk::write_file(&folder.join(FILE), |out| write_pages(out, folder, verdict, winners))
+    let folder = kept.path();
+    disk::write_file(&folder.join(FILE), |out| write_pages(out, folder, verdict, winners))?;
+    kept.keep(FILE)
 }
 
 fn write_pages(
@@ -179,8 +182,9 @@ fn next_page<T: for<'a> Deserialize<'a>>(file: &mut BufReader<File>) -> Result<O
 }
 
 impl Reader {
-    fn open(folder: &Path) -> Result<Self> {
-        let mut file = BufReader::new(File::open(folder.join(FILE))?);
+    fn open(site: &Site, run: RunId) -> Result<Self> {
+        let path = RunFolder::of(site, run)?.fetch(FILE)?.context("they are no longer there")?;
+        let mut file = BufReader::new(File::open(path)?);
         let head = next_page(&mut file)?.context("the file is empty")?;
         Ok(Self { page: next_page(&mut file)?, file, head })
     }
@@ -251,7 +255,7 @@ impl Outcomes {
         let run = file.harvested_by;
         let reader = match self.reader.take().filter(|(open, _)| *open == run) {
             Some((_, reader)) => reader,
-            None => Reader::open(&site.run_folder(run)).with_context(|| {
+            None => Reader::open(site, run).with_context(|| {
                 let days = site.settings.keep_files_days;
                 format!("the outcomes of run {run}, which are kept {days} days, can't be read")
             })?,

@@ -45,6 +45,10 @@ impl Spool {
         Self { path: folder.join("spool") }
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn read(&self) -> Result<SpoolReader> {
         let file = File::open(&self.path)
             .with_context(|| format!("{} can't be read", self.path.display()))?;

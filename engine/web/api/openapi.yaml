@@ -359,7 +359,7 @@ paths:
                     time: {type: string, format: date-time}
                     user: {type: [string, "null"], description: "The console user, the token or the system account."}
                     via: {type: string, enum: [command_line, api, console]}
-                    action: {type: string, enum: [run, submit, undo, resume, suspend, terminate, dismiss, define_pipe, edit_pipe, delete_pipe, transfer, decide, withdraw, purge, tune]}
+                    action: {type: string, enum: [run, submit, undo, resume, suspend, terminate, dismiss, define_pipe, edit_pipe, delete_pipe, transfer, decide, withdraw, purge, tune, share]}
                     pipe: {type: [string, "null"]}
                     run: {type: [integer, "null"]}
                     text: {type: string}
@@ -771,8 +771,8 @@ components:
                   properties:
                     kind:
                       type: string
-                      enum: [invalid_pipe, invalid_matching, refused, stopped, held, suspended, interrupted, never_loaded,
-                             large_change, empty_reload, failed_records, older_rules, ungrouped]
+                      enum: [invalid_pipe, invalid_matching, files_differ, refused, stopped, held, suspended, interrupted,
+                             never_loaded, large_change, empty_reload, failed_records, older_rules, ungrouped]
                     run: {type: [integer, "null"]}
                     text: *text
               paused_by: {type: [integer, "null"], description: The suspended or held run that its schedule waits for.}

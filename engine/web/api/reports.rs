@@ -18,6 +18,7 @@ use crate::{
         outcomes::OutcomeRow,
     },
     model::{Counts, PipeName, Run, RunId},
+    run::RunFolder,
     site::{Permission, Site},
     store::Store,
 };
@@ -74,13 +75,15 @@ fn tally(
     for run in runs {
         let files = store.run_detail(run.id)?.files;
         let days = site.settings.keep_files_days;
-        ensure!(
-            files.iter().all(|file| site.run_folder(file.harvested_by).exists()),
-            Problem::new(
-                StatusCode::GONE,
-                format!("the outcomes of run {} were kept for {days} days", run.id)
-            )
-        );
+        for files in files.chunk_by(|a, b| a.harvested_by == b.harvested_by) {
+            ensure!(
+                RunFolder::of(site, files[0].harvested_by)?.exists()?,
+                Problem::new(
+                    StatusCode::GONE,
+                    format!("the outcomes of run {} were kept for {days} days", run.id)
+                )
+            );
+        }
     }
     deliveries::tally(site, runs, store, visit)
 }

@@ -62,7 +62,7 @@ fn text(attention: &Attention, pipe: &PipeStatus) -> Markup {
 pub fn lines(pipe: &PipeStatus) -> Markup {
     let firsts = pipe.attention.chunk_by(|a, b| a.kind == b.kind).map(|same| &same[0]);
     html! {
-        @for attention in firsts.filter(|it| it.kind != AttentionKind::InvalidMatching) {
+        @for attention in firsts.filter(|it| !it.kind.concerns_the_site()) {
             p.cause.(severity(attention)) { (text(attention, pipe)) }
         }
     }

@@ -75,7 +75,7 @@ pub fn list(context: &mut RequestContext) -> Result<Reply> {
         (heading(&[], "Pipes", "Each pipe brings one source's records into the catalog. Those that need attention come first.", define))
         #pipes data-live {
             (invalid_settings_notice(context))
-            @if let Some(any) = status.pipes.first() { (attention::notices(any, |kind| kind == AttentionKind::InvalidMatching)) }
+            @if let Some(any) = status.pipes.first() { (attention::notices(any, AttentionKind::concerns_the_site)) }
             @if rows.is_empty() {
                 (empty("No pipes yet", "A pipe says where a source's records are, and which rules map them. An administrator defines one here, or as a file in the site's pipes folder."))
             } @else {

@@ -18,11 +18,11 @@ use crate::{
         attention::open_alerts,
         failed::has_listed_failures,
         inspect::Input,
-        report::{self, Report},
+        report::{self, KeptFiles, Report},
         status::status,
     },
     model::{Counts, FieldChanges, Findings, RunId, RunStatus, RunType},
-    run::{Progress, current_wait, files_folder},
+    run::{Progress, RunFolder, current_wait},
     site::Role,
 };
 
@@ -41,18 +41,19 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
     let can_be_dismissed = open_alerts(context.store)?.iter().any(|(open, _)| open.id == run.id);
     let has_failures = has_listed_failures(&report, context.store)?;
     let is_pausing = pauses_schedule(&report, context)?;
-    let progress = Progress::read(&context.site.run_folder(run.id))
+    let progress = Progress::read(context.site, run.id, context.store)
         .filter(|_| run.status == RunStatus::Running);
-    let wait =
-        current_wait(&context.site.run_folder(run.id)).filter(|_| run.status == RunStatus::Running);
+    let wait = current_wait(context.site, run.id, context.store)
+        .filter(|_| run.status == RunStatus::Running);
     let (title, pipe) = (format!("Run {}", run.id), format!("/pipes/{}", run.pipe));
     let state = progress
         .map_or_else(|| run_state(run), |progress| format!("Running: {}", progress.activity));
     let about =
         html! { (run_kind(run)) " run of " (&*run.pipe) ", " (time(run.started, context.site)) };
     let has_files = run.run_type.harvests()
-        && files_folder(&context.site.run_folder(run.id)).is_dir()
-        && Input::run(context.site, run.id, context.store).is_ok();
+        && RunFolder::of(context.site, run.id).and_then(|mut it| it.has_harvested_files()).unwrap_or(false)
+        // Files in a bucket would have to be fetched to be sure.
+        && (context.site.has_bucket() || Input::run(context.site, run.id, context.store).is_ok());
     let actions = html! {
         @if has_files { a.button href={ "/runs/" (run.id) "/inspect" } { "Inspect the files" } }
         #controls .actions data-live {
@@ -219,7 +220,7 @@ pub fn findings(Report { run, detail }: &Report, has_listed_failures: bool) -> M
 }
 
 fn files(Report { run, detail }: &Report, context: &RequestContext) -> Markup {
-    let page = context.page_number();
+    let (page, mut kept) = (context.page_number(), KeptFiles::of(context.site));
     let headings = [
         "File",
         "#Read",
@@ -235,7 +236,7 @@ fn files(Report { run, detail }: &Report, context: &RequestContext) -> Markup {
         @for (at, file) in detail.files.iter().enumerate().skip((page - 1) * FILES_PER_PAGE).take(FILES_PER_PAGE) {
             tr {
                 th.prose scope="row" {
-                    @if report::kept_file(context.site, file).is_some() {
+                    @if kept.place(file).is_some() {
                         a href={ "/runs/" (run.id) "/files/" (at) } { (file.name) }
                     } @else { (file.name) }
                     @if let Some(damage) = &file.damage { p.cause { (if file.unsupported { "Unsupported: " } else { "Damaged: " }) (damage) } }
@@ -273,8 +274,7 @@ pub fn harvested_file(context: &mut RequestContext) -> Result<Reply> {
     let harvest = context.store.run(file.harvested_by)?;
     let is_own =
         harvest.map_or(context.access.is_whole_site(), |run| context.access.owns_run(&run));
-    let path = report::kept_file(context.site, file)
-        .filter(|_| is_own)
-        .ok_or_else(|| not_found("the file is no longer kept"))?;
+    let path = if is_own { KeptFiles::of(context.site).fetch(file)? } else { None };
+    let path = path.ok_or_else(|| not_found("the file is no longer kept"))?;
     Ok(Reply::file(file.name.clone(), File::open(path)?))
 }

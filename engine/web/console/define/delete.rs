@@ -90,7 +90,7 @@ pub fn delete(context: &mut RequestContext) -> Result<Reply> {
             run::terminate(context.site, waiting.id, &Observer::default())?;
         }
     }
-    context.site.remove_pipe(&text)?;
+    context.site.remove_pipe(&text, context.store)?;
     let owner = ownership.pipe(&name).and_then(|pipe| pipe.owner.as_ref());
     context.site.audit(AuditEvent::PipeDeleted(&name, owner), context.store)?;
     if let Some(source) = source_to_delete {

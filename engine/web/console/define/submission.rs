@@ -56,7 +56,7 @@ pub fn one_save_at_a_time(
         return work(context);
     }
     context.store.lock_waiting(&LockName::PipeFiles, LockMode::Exclusive, &|| Ok(()))?;
-    let reply = work(context);
+    let reply = context.site.sync_files(context.store).and_then(|_| work(context));
     context.store.unlock(&LockName::PipeFiles).and(reply)
 }
 
@@ -197,7 +197,7 @@ impl Submission {
         if !warnings.is_empty() && context.field("warned") != warned {
             return Ok(Outcome::NotSaved(FormFeedback::of_warnings(warnings, warned)));
         }
-        site.save_pipe(text)?;
+        site.save_pipe(text, context.store)?;
         site.audit(AuditEvent::PipeSaved { pipe, is_new: saved.is_none() }, context.store)?;
         Ok(Outcome::Saved(saved_reply(name)))
     }
