@@ -1,7 +1,8 @@
 //! The files in run folders, which may be the only copies left.
 //!
-//! They are synced, or in the bucket, before the catalog names them. A folder that the catalog doesn't know, as after
-//! a restore, is never removed or reused, and carries what is needed to load it again.
+//! They are synced, or in the bucket, before the catalog names them. A folder that the catalog
+//! doesn't know, as after a restore, is never removed or reused, and carries what is needed to load
+//! it again.
 
 use std::fs;
 

@@ -15,7 +15,7 @@ pub enum DifferenceKind {
     Added,
     Changed,
     Removed,
-    #[strum(to_string = "also changed on another machine")]
+    #[strum(to_string = "in conflict with a newer version")]
     Conflict,
 }
 
@@ -48,30 +48,31 @@ impl Disagreement {
     }
 
     pub fn of(&self, machine: &str) -> Mistake {
-        match self {
-            Self::NotYetShared => {
-                Mistake::new(format!("{machine} takes no run, as the site's files are not shared yet"))
-                    .fix("run `bibpipe share` on the machine that has them")
-            }
-            Self::NoBucket => Mistake::new(format!(
-                "{machine} takes no run, as it lacks the `run_files` that the catalog's other machines have"
-            ))
-            .fix("copy their bibpipe.yaml and restart; to go back to one machine, run `bibpipe share --stop`"),
+        let (cause, fix) = match self {
+            Self::NotYetShared => (
+                "the site's files are not shared yet".into(),
+                "run `bibpipe share` on the machine that has them".into(),
+            ),
+            Self::NoBucket => (
+                "it lacks the `run_files` that the catalog's other machines have".into(),
+                "copy their bibpipe.yaml and restart; to go back to one machine, run \
+                 `bibpipe share --stop`"
+                    .into(),
+            ),
             Self::Files(differences) => {
                 let named = differences.iter().take(MOST_NAMED).map(ToString::to_string);
                 let more = differences.len().saturating_sub(MOST_NAMED);
                 let named = named.chain((more > 0).then(|| format!("and {more} more")));
                 let is_conflict = |it: &Difference| it.kind == DifferenceKind::Conflict;
                 let force = if differences.iter().any(is_conflict) { " --force" } else { "" };
-                Mistake::new(format!(
-                    "{machine} takes no run, as its files differ from the shared ones: {}",
-                    Vec::from_iter(named).join(", ")
-                ))
-                .fix(format!(
-                    "on that machine, `bibpipe share{force}` gives its files to all, and \
-                     `bibpipe share --discard` takes the shared ones"
-                ))
+                let named = Vec::from_iter(named).join(", ");
+                let fix = format!(
+                    "on that machine, `bibpipe share --discard` takes the shared ones, and \
+                     `bibpipe share{force}` gives its own to all"
+                );
+                (format!("its files differ from the shared ones: {named}"), fix)
             }
-        }
+        };
+        Mistake::new(format!("{machine} takes no run, as {cause}")).fix(fix)
     }
 }

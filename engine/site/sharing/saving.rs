@@ -49,8 +49,8 @@ pub enum OnConflict {
 }
 
 impl Site {
-    /// Saves what `edit` gives. It runs in a transaction and sees the latest files, so that two edits
-    /// can't overwrite each other.
+    /// Saves what `edit` gives. It runs in a transaction and sees the latest files, so that two
+    /// edits can't overwrite each other.
     pub fn edit_files(
         &self,
         store: &mut Store,

@@ -50,9 +50,10 @@ pub fn show(context: &mut RequestContext) -> Result<Reply> {
         .map_or_else(|| run_state(run), |progress| format!("Running: {}", progress.activity));
     let about =
         html! { (run_kind(run)) " run of " (&*run.pipe) ", " (time(run.started, context.site)) };
+    let is_kept = || RunFolder::of(context.site, run.id)?.has_harvested_files();
+    // Files in a bucket would have to be fetched to see whether they can be inspected.
     let has_files = run.run_type.harvests()
-        && RunFolder::of(context.site, run.id).and_then(|mut it| it.has_harvested_files()).unwrap_or(false)
-        // Files in a bucket would have to be fetched to be sure.
+        && is_kept().unwrap_or(false)
         && (context.site.has_bucket() || Input::run(context.site, run.id, context.store).is_ok());
     let actions = html! {
         @if has_files { a.button href={ "/runs/" (run.id) "/inspect" } { "Inspect the files" } }
