@@ -15,7 +15,7 @@ mod proxy;
 mod real_servers;
 mod recorded;
 mod s3;
-mod servers;
+pub mod servers;
 mod settings;
 mod sru;
 mod stopping;
@@ -36,10 +36,10 @@ use serde_json::Value;
 use crate::support::{Output, Site};
 
 /// Every pipe has it as `${SECRET}`. It must never show in output, or be stored.
-const SECRET: &str = "pa55 w&rd/9Zq";
+pub const SECRET: &str = "pa55 w&rd/9Zq";
 
 /// A site with one pipe, `p`.
-struct Pipe(Site);
+pub struct Pipe(Site);
 
 impl Deref for Pipe {
     type Target = Site;
@@ -160,7 +160,7 @@ impl Pipe {
 }
 
 /// Its end is the same however it is encoded.
-fn reveals_secret(bytes: &[u8]) -> bool {
+pub fn reveals_secret(bytes: &[u8]) -> bool {
     memchr::memmem::find_iter(bytes, b"9Zq")
         .any(|at| bytes[..at].ends_with(b"rd/") || bytes[..at].ends_with(b"rd%2F"))
 }

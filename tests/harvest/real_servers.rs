@@ -6,7 +6,7 @@ use rusty_s3::{Bucket, Credentials, S3Action, UrlStyle};
 
 use super::{
     Pipe, SECRET, many, marc,
-    servers::installed::{Running, cutting_relay, free_port, run, self_signed},
+    servers::installed::{Running, cutting_relay, free_port, run, seaweedfs, self_signed},
     wait_until,
 };
 
@@ -258,26 +258,6 @@ impl Drop for Password {
     fn drop(&mut self) {
         Command::new("/usr/sbin/usermod").args(["-p", "*", self.0]).status().ok();
     }
-}
-
-/// Its one account has the key `AKIA1` and [`SECRET`].
-pub(super) fn seaweedfs(pipe: &Pipe, port: u16) -> Running {
-    let credentials = serde_json::json!([{"accessKey": "AKIA1", "secretKey": SECRET}]);
-    let identity =
-        serde_json::json!({"name": "t", "credentials": credentials, "actions": ["Admin"]});
-    pipe.write("weed/s3.json", serde_json::json!({"identities": [identity]}).to_string());
-    let mut command = Command::new("/opt/seaweedfs/bin/weed");
-    command.current_dir(pipe.path("weed")).args(["server", "-dir=.", "-s3", "-s3.config=s3.json"]);
-    command.args(["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.volumeSizeLimitMB=16"]);
-    command.args([format!("-s3.port={port}"), "-s3.port.iceberg=0".into()]);
-    command.args([
-        "-master.telemetry=false",
-        "-s3.localSocket=s3.sock",
-        "-filer.localSocket=f.sock",
-    ]);
-    let ports = "master.port master.port.grpc volume.port volume.port.grpc filer.port filer.port.grpc s3.port.grpc";
-    command.args(ports.split(' ').map(|name| format!("-{name}={}", free_port())));
-    Running::start(&mut command, port, &pipe.path("log"))
 }
 
 #[test]

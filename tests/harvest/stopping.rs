@@ -12,9 +12,9 @@ use std::{
 use rusty_s3::{Bucket, Credentials, S3Action, UrlStyle};
 
 use super::{
-    real_servers::{openssh, seaweedfs},
+    real_servers::openssh,
     servers::{
-        installed::{Running, free_port, run},
+        installed::{Running, free_port, run, seaweedfs},
         listen,
     },
     *,

@@ -6,6 +6,7 @@ mod database;
 mod description;
 mod headings;
 mod inspect;
+mod machines;
 mod notifications;
 mod queue;
 mod review;

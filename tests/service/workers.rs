@@ -21,7 +21,7 @@ fn add_pipes(site: &Site, more: &str) {
 
 /// The export with each group's number, which depends on the order of loading, replaced by its
 /// first member.
-fn catalog(site: &Site) -> Vec<Value> {
+pub fn catalog(site: &Site) -> Vec<Value> {
     let mut records = site.export();
     records.sort_by_key(|record| record["id"].to_string());
     let mut firsts = BTreeMap::new();

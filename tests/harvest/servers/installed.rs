@@ -14,7 +14,10 @@ use std::{
 };
 
 use super::{bind, listen};
-use crate::harvest::wait_until;
+use crate::{
+    harvest::{SECRET, wait_until},
+    support::Site,
+};
 
 /// Ends with the test.
 pub struct Running(Child);
@@ -38,6 +41,26 @@ impl Drop for Running {
         self.0.kill().ok();
         self.0.wait().ok();
     }
+}
+
+/// Its one account has the key `AKIA1` and [`SECRET`].
+pub fn seaweedfs(site: &Site, port: u16) -> Running {
+    let credentials = serde_json::json!([{"accessKey": "AKIA1", "secretKey": SECRET}]);
+    let identity =
+        serde_json::json!({"name": "t", "credentials": credentials, "actions": ["Admin"]});
+    site.write("weed/s3.json", serde_json::json!({"identities": [identity]}).to_string());
+    let mut command = Command::new("/opt/seaweedfs/bin/weed");
+    command.current_dir(site.path("weed")).args(["server", "-dir=.", "-s3", "-s3.config=s3.json"]);
+    command.args(["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.volumeSizeLimitMB=16"]);
+    command.args([format!("-s3.port={port}"), "-s3.port.iceberg=0".into()]);
+    command.args([
+        "-master.telemetry=false",
+        "-s3.localSocket=s3.sock",
+        "-filer.localSocket=f.sock",
+    ]);
+    let ports = "master.port master.port.grpc volume.port volume.port.grpc filer.port filer.port.grpc s3.port.grpc";
+    command.args(ports.split(' ').map(|name| format!("-{name}={}", free_port())));
+    Running::start(&mut command, port, &site.path("log"))
 }
 
 pub fn free_port() -> u16 {
