@@ -58,6 +58,8 @@ pub fn seaweedfs(site: &Site, port: u16) -> Running {
         "-s3.localSocket=s3.sock",
         "-filer.localSocket=f.sock",
     ]);
+    // Or it waits some twenty seconds for other masters.
+    command.arg("-master.peers=none");
     let ports = "master.port master.port.grpc volume.port volume.port.grpc filer.port filer.port.grpc s3.port.grpc";
     command.args(ports.split(' ').map(|name| format!("-{name}={}", free_port())));
     Running::start(&mut command, port, &site.path("log"))

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
 use crate::{
@@ -94,12 +94,13 @@ fn a_machine_that_differs_takes_no_run(shared: &Shared, [a, b, c]: &[Site; 3]) {
     eventually("the log line", || server.events("files differ").pop());
     shared.deliver("south/b.mrk", books(10..12));
     let run = server.queue("south");
-    let attention = c.line("status --json").json()["pipes"][0]["attention"][0].take();
-    assert_eq!(attention["kind"], "files_differ");
-    let text = attention["text"].as_str().unwrap();
-    assert!(
-        text.contains(rules) && text.contains(b.path("").file_name().unwrap().to_str().unwrap())
-    );
+    // The service that was just killed may be listed too.
+    let attention = c.line("status --json").json()["pipes"][0]["attention"].take();
+    let folder = b.path("").file_name().unwrap().display().to_string();
+    let is_of_b = |it: &&Value| it["text"].as_str().unwrap().contains(&folder);
+    let of_b = attention.as_array().unwrap().iter().find(is_of_b).unwrap();
+    assert_eq!(of_b["kind"], "files_differ");
+    assert!(of_b["text"].as_str().unwrap().contains(rules));
     std::thread::sleep(Duration::from_millis(600));
     server.wait_for(run, "queued");
 
