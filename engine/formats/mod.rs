@@ -47,7 +47,7 @@ pub use settings::{FindingAidSettings, FormatChoice, ReadSettings};
 pub use survey::{Opening, encoding_of, parse_each};
 pub use table::{ListRow, join_rows, read_id_list};
 pub use write_back::write_records;
-pub use xml::{Markup, MarkupKind, write_marcxml};
+pub use xml::{Markup, MarkupKind, write_marcxml, write_marcxml_as_json};
 
 use self::registry::Parser;
 use crate::{

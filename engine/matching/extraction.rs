@@ -226,6 +226,15 @@ impl Extractors {
         values
     }
 
+    /// Whether a rule keeps the record out of dedup, and out of works.
+    pub fn exclusions(&self, vector: &[u8]) -> [bool; 2] {
+        self.exclusions_in(&self.fields.open(vector))
+    }
+
+    fn exclusions_in(&self, vector: &ParsedVector) -> [bool; 2] {
+        self.exclusions.map(|slot| vector.values(slot).next().is_some())
+    }
+
     /// Calls `job` with the record's values. Those not needed are empty.
     pub fn read<T>(
         &self,
@@ -236,7 +245,7 @@ impl Extractors {
         let vector = self.fields.open(vector);
         SCRATCH.with_borrow_mut(|(values, buffers)| {
             values.clear();
-            values.is_excluded = self.exclusions.map(|slot| vector.values(slot).next().is_some());
+            values.is_excluded = self.exclusions_in(&vector);
             for (extractor, &is_needed) in self.extractors.iter().zip(&needs.0) {
                 if is_needed && extractor.applies_to(values) {
                     extractor.read(&vector, values, buffers);

@@ -53,6 +53,15 @@ pub enum KeyKind {
     Family { at_least: usize },
 }
 
+/// That of each of a level's rules.
+pub struct KeyKinds(pub(super) [KeyKind; MAX_RULES]);
+
+impl KeyKinds {
+    pub fn of(&self, key: MatchKey) -> KeyKind {
+        self.0[key.position()]
+    }
+}
+
 #[derive(Debug)]
 struct KeyRule {
     name: String,

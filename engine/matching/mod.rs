@@ -22,7 +22,7 @@ mod word_table;
 
 pub use cluster::Link;
 pub use families::{Families, FamilyKey};
-pub use keys::{KeyKind, Keys, MatchKey};
+pub use keys::{KeyKind, KeyKinds, Keys, MatchKey};
 pub use merged::{set_work_fields, shares_work};
 pub use overrides::{Decision, DecisionKind, Decisions, Override, OverridesFile};
 pub use partition::Partition;
@@ -142,6 +142,11 @@ impl Matching {
         })
     }
 
+    /// Stands for the keys of a record that is known to share none that can be used.
+    pub fn no_keys(&self, level: Level, vector: &[u8]) -> Keys {
+        Keys { is_excluded: self.reader.exclusions(vector)[level as usize], ..Keys::default() }
+    }
+
     /// The most records that may share this key. Above that, the key is not used to find matches.
     pub fn limit(&self, level: Level, key: MatchKey) -> usize {
         match self.key_kind(level, key) {
@@ -152,6 +157,10 @@ impl Matching {
 
     pub fn key_kind(&self, level: Level, key: MatchKey) -> KeyKind {
         self.keys[level as usize].kind(key)
+    }
+
+    pub fn key_kinds(&self, level: Level) -> KeyKinds {
+        KeyKinds(std::array::from_fn(|rule| self.key_kind(level, MatchKey(rule as u64))))
     }
 
     /// The name of one of a record's `families` that keeps it from using the key.

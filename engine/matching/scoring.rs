@@ -118,7 +118,10 @@ impl Scoring {
         let screens = |&at: &usize| comparisons[at].values().all(|value| needs.has(value));
         let mut order: Vec<usize> = (0..comparisons.len()).collect();
         order.sort_by_key(|at| {
-            (!screens(at), comparisons[*at].conditions().any(Condition::is_costly))
+            let Comparison { max_points, .. } = comparisons[*at];
+            let is_costly = comparisons[*at].conditions().any(Condition::is_costly);
+            // Most pairs fail for lack of points, before any costly penalty matters.
+            (!screens(at), is_costly, is_costly && max_points == 0)
         });
         let screening = order.partition_point(screens);
         let max_points = comparisons.iter().map(|comparison| comparison.max_points).sum();

@@ -44,13 +44,21 @@ fn differing_middles<'a, T: PartialEq>(a: &'a [T], b: &'a [T]) -> (&'a [T], &'a 
     (&a[..a.len() - end], &b[..b.len() - end])
 }
 
+/// None of them is empty.
+fn word_list(text: &str) -> Vec<&[u8]> {
+    let mut list = Vec::with_capacity(text.len() / 4 + 1);
+    list.extend(words(text).map(str::as_bytes));
+    list
+}
+
 /// The percent of the words of `text` that agree with a word of `other`.
 pub(super) fn percent_found(text: &str, other: &str) -> usize {
-    let others: Vec<&[u8]> = words(other).map(str::as_bytes).collect();
+    let others = word_list(other);
     let (mut all, mut found) = (0, 0);
     for word in words(text).map(str::as_bytes) {
         all += 1;
-        found += usize::from(others.iter().any(|other| words_agree(word, other)));
+        found +=
+            usize::from(others.iter().any(|other| other[0] == word[0] && words_agree(word, other)));
     }
     found * 100 / all.max(1)
 }
@@ -58,14 +66,17 @@ pub(super) fn percent_found(text: &str, other: &str) -> usize {
 /// How many words of `text` are not in `other`, even misspelled, inflected, romanized with other
 /// vowels or divided differently.
 pub(super) fn words_added(text: &str, other: &str) -> usize {
-    let [ours, theirs] = [text, other].map(|text| Vec::from_iter(words(text).map(str::as_bytes)));
-    let is_made_of =
-        |word: &[u8], halves: &[&[u8]]| word.strip_prefix(halves[0]) == Some(halves[1]);
+    let [ours, theirs] = [text, other].map(word_list);
+    let is_made_of = |word: &[u8], halves: &[&[u8]]| {
+        word.len() == halves[0].len() + halves[1].len()
+            && word.strip_prefix(halves[0]) == Some(halves[1])
+    };
     let is_found = |at: usize| {
         let word = ours[at];
         let with_neighbours = &ours[at.saturating_sub(1)..ours.len().min(at + 2)];
-        theirs.contains(&word)
-            || theirs.iter().any(|other| words_agree(word, other) || are_variants(word, other))
+        let alike = || theirs.iter().filter(|other| other[0] == word[0]);
+        alike().any(|other| words_agree(word, other))
+            || alike().any(|other| are_variants(word, other))
             || theirs.windows(2).any(|halves| is_made_of(word, halves))
             || with_neighbours
                 .windows(2)
@@ -96,7 +107,7 @@ fn words_agree(a: &[u8], b: &[u8]) -> bool {
     if short.first() != long.first() {
         return false;
     }
-    if long.starts_with(short) {
+    if short.iter().zip(long).all(|(a, b)| a == b) {
         return short.len() == long.len() || (short.len() >= 3 && has_no_digits());
     }
     if short.len() < 5 || long.len() > short.len() + 1 {

@@ -5,13 +5,13 @@ use std::{collections::BTreeMap, sync::Arc};
 use anyhow::Result;
 use foldhash::HashSet;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serializer, ser::SerializeMap};
+use serde::{Deserialize, Serializer};
 use serde_json::{Map, Value};
 
 use super::{Crosswalks, TitleView, marc::with_indexed_records};
 use crate::{
     formats,
-    model::{Located, Mistake, Mistakes, RecordId, SiteFiles, Warnings, yaml::Node},
+    model::{Located, Mistake, Mistakes, RecordId, SiteFiles, yaml::Node},
     record::{MarcRecord, SourceRecord},
     rules::{
         IndexedRecord, PipeInfo, Reads, Rule, RuleInput, RuleRunner, find_set,
@@ -195,32 +195,32 @@ impl OutputMapping {
     ) -> Result<Vec<u8>> {
         let mut json =
             Vec::with_capacity(marc.as_ref().map_or(0, |it| it.text_length() * 6) + 2048);
-        let mut serializer = serde_json::Serializer::new(&mut json);
-        let mut document = serializer.serialize_map(None)?;
-        document.serialize_entry("id", id)?;
-        let marcxml = self.marcxml.as_ref().zip(marc.as_ref()).map(|(name, marc)| {
-            let mut xml = Vec::with_capacity(marc.text_length() * 4);
-            formats::write_marcxml(marc, &mut xml, &mut Warnings::default());
-            (name, xml)
-        });
+        let marcxml = self.marcxml.as_ref().filter(|_| marc.is_some());
         let record = marc.map_or(SourceRecord::Rows(Vec::new()), SourceRecord::Marc);
         let pipe = PipeInfo::default();
         let subject = RuleInput { record: &record, raw: None, pipe: &pipe, source_id: id };
         let indexed = IndexedRecord::whole(subject);
         let mut runner = RuleRunner::new(&indexed, pnx);
+        let write_name = |json: &mut Vec<u8>, name: &str| {
+            json.push(b',');
+            serde_json::to_writer(&mut *json, name).map(|()| json.push(b':'))
+        };
+        json.extend(b"{\"id\":");
+        serde_json::to_writer(&mut json, id)?;
         for Field { name, rule, is_single } in &self.fields {
-            let values = Vec::from_iter(runner.values(rule));
-            match values.first() {
-                None => {}
-                Some(_) if marcxml.as_ref().is_some_and(|(taken, _)| *taken == name) => {}
-                Some(first) if *is_single => document.serialize_entry(name, first)?,
-                Some(_) => document.serialize_entry(name, &values)?,
+            let mut values = runner.values(rule).peekable();
+            let Some(&first) = values.peek().filter(|_| marcxml != Some(name)) else { continue };
+            write_name(&mut json, name)?;
+            match is_single {
+                true => serde_json::to_writer(&mut json, first)?,
+                false => serde_json::Serializer::new(&mut json).collect_seq(values)?,
             }
         }
-        if let Some((name, xml)) = marcxml {
-            document.serialize_entry(name, str::from_utf8(&xml)?)?;
+        if let (Some(name), SourceRecord::Marc(marc)) = (marcxml, &record) {
+            write_name(&mut json, name)?;
+            formats::write_marcxml_as_json(marc, &mut json);
         }
-        document.end()?;
+        json.push(b'}');
         Ok(json)
     }
 }

@@ -256,8 +256,9 @@ fn name_of(text: &str) -> &str {
 fn name_hash(name: &str) -> u8 {
     let ends = name.as_bytes().first_chunk().zip(name.as_bytes().last_chunk());
     let (first, last) =
-        ends.map_or((0, 0), |(a, b)| (u32::from_le_bytes(*a), u32::from_le_bytes(*b)));
-    ((first ^ last.rotate_left(13) ^ name.len() as u32).wrapping_mul(0x9E37_79B1) >> 24) as u8
+        ends.map_or((0, 0), |(a, b)| (u64::from_le_bytes(*a), u64::from_le_bytes(*b)));
+    ((first ^ last.rotate_left(29) ^ name.len() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56)
+        as u8
 }
 
 /// Writes nothing, and returns false, if all the values are empty.

@@ -24,7 +24,10 @@ impl SiteSettings {
         };
         // One worker takes only submissions, and a request may be a trial run.
         let runs = usize::from(self.scheduler.workers) + 1;
-        let least = BACKGROUND_TASKS + self.outputs.len() + (runs + 1) * LEAST_FOR_A_RUN;
+        // With a bucket, each run has one for its notes, and a task takes in shared files.
+        let for_bucket = if self.run_files.is_some() { runs + 1 } else { 0 };
+        let least =
+            BACKGROUND_TASKS + self.outputs.len() + (runs + 1) * LEAST_FOR_A_RUN + for_bucket;
         let Some(spare) = usize::from(most.value).checked_sub(least) else {
             let cause = format!("this site needs at least {least} connections");
             return Err(most.place.mistake(cause).fix("raise it, or lower `scheduler: workers`"));

@@ -19,6 +19,9 @@ pub struct SiteSettings {
     /// The most connections that one bibpipe process opens to PostgreSQL.
     #[schemars(with = "Option<u16>")]
     pub max_connections: Option<Located<u16>>,
+    /// A bucket for the runs' files, so that several machines need no shared folder:
+    /// `s3://BUCKET/FOLDER`, or settings for `s3` as under `harvest`. It needs PostgreSQL.
+    pub run_files: Option<Node>,
     /// The profile that decides which records are duplicates, and which are one work.
     #[schemars(with = "Option<crate::matching::MatchingSettings>")]
     pub matching: Option<Node>,
@@ -46,6 +49,7 @@ impl Default for SiteSettings {
         Self {
             database: None,
             max_connections: None,
+            run_files: None,
             matching: None,
             keep_files_days: 30,
             keep_history_days: 90,

@@ -127,6 +127,9 @@ fn check(file: &[u8], settings: &ReadSettings) {
         }
         let mut out = Vec::new();
         write_marcxml(record, &mut out, &mut Warnings::default());
+        let mut json = Vec::new();
+        write_marcxml_as_json(record, &mut json);
+        assert_eq!(serde_json::from_slice::<String>(&json).unwrap().as_bytes(), out);
         assert_eq!(load(out).clean().records.len(), 1);
     }
     for raw in

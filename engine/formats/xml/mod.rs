@@ -20,4 +20,4 @@ pub use scan::{Markup, MarkupKind, starts_markup};
 pub use scsb::parse_scsb;
 pub use split::split;
 pub use tree::parse_tree;
-pub use write::{write_document, write_marcxml};
+pub use write::{write_document, write_marcxml, write_marcxml_as_json};

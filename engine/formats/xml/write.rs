@@ -12,63 +12,86 @@ const MARC_NAMESPACE: &str = "http://www.loc.gov/MARC21/slim";
 
 /// Appends one `<record>`, which declares its namespace, so that it can stand anywhere.
 pub fn write_marcxml(record: &MarcRecord, out: &mut Vec<u8>, warnings: &mut Warnings) {
+    write_record::<false>(record, out, warnings);
+}
+
+/// The same as a JSON string, which is much quicker than escaping it afterwards.
+pub fn write_marcxml_as_json(record: &MarcRecord, out: &mut Vec<u8>) {
+    out.push(b'"');
+    write_record::<true>(record, out, &mut Warnings::default());
+    out.push(b'"');
+}
+
+fn write_record<const IN_JSON: bool>(
+    record: &MarcRecord,
+    out: &mut Vec<u8>,
+    warnings: &mut Warnings,
+) {
     // A macro, as a closure would not be inlined, and markup is most of what is written.
     macro_rules! put {
-        ($markup:expr, $text:expr) => {{
-            out.extend_from_slice($markup.as_bytes());
-            push_escaped(out, $text, warnings);
+        ($($markup:expr),*; $text:expr) => {{
+            $(out.extend_from_slice($markup.as_bytes());)*
+            push_escaped::<IN_JSON>(out, $text, warnings);
         }};
     }
+    let (quote, line_end) = if IN_JSON { (r#"\""#, r"\n") } else { ("\"", "\n") };
     let leader = record.leader();
-    put!("<record xmlns=\"", MARC_NAMESPACE);
+    put!("<record xmlns=", quote, MARC_NAMESPACE, quote, ">", line_end; "");
     // The length and the base address mean nothing in XML, but its schema asks for digits.
     let digits = |given| if is_number(given) { given } else { "00000" };
-    put!("\">\n  <leader>", digits(&leader[..5]));
-    put!("", &leader[5..9]);
-    put!("a22", digits(&leader[12..17]));
-    put!("", &leader[17..20]);
-    put!(if leader.ends_with("450 ") { "450 " } else { "4500" }, "");
-    put!("</leader>\n", "");
+    put!("  <leader>", digits(&leader[..5]); &leader[5..9]);
+    put!("a22", digits(&leader[12..17]); &leader[17..20]);
+    put!(if leader.ends_with("450 ") { "450 " } else { "4500" }, "</leader>", line_end; "");
     for field in record.fields() {
         let Some([first, second]) = field.indicators else {
-            put!("  <controlfield tag=\"", field.tag.as_str());
-            put!("\">", field.text);
-            put!("</controlfield>\n", "");
+            put!("  <controlfield tag=", quote; field.tag.as_str());
+            put!(quote, ">"; field.text);
+            put!("</controlfield>", line_end; "");
             continue;
         };
-        put!("  <datafield tag=\"", field.tag.as_str());
-        put!("\" ind1=\"", char::from(first).encode_utf8(&mut [0; 4]));
-        put!("\" ind2=\"", char::from(second).encode_utf8(&mut [0; 4]));
-        put!("\">\n", "");
+        put!("  <datafield tag=", quote; field.tag.as_str());
+        put!(quote, " ind1=", quote; char::from(first).encode_utf8(&mut [0; 4]));
+        put!(quote, " ind2=", quote; char::from(second).encode_utf8(&mut [0; 4]));
+        put!(quote, ">", line_end; "");
         for (code, value) in field.subfields() {
-            put!("    <subfield code=\"", code.encode_utf8(&mut [0; 4]));
-            put!("\">", value);
-            put!("</subfield>\n", "");
+            put!("    <subfield code=", quote; code.encode_utf8(&mut [0; 4]));
+            put!(quote, ">"; value);
+            put!("</subfield>", line_end; "");
         }
-        put!("  </datafield>\n", "");
+        put!("  </datafield>", line_end; "");
     }
-    put!("</record>\n", "");
+    put!("</record>", line_end; "");
 }
 
 fn is_number(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-#[inline]
-fn push_escaped(out: &mut Vec<u8>, text: &str, warnings: &mut Warnings) {
-    let is_special = |byte: u8| {
-        (byte < b' ') | (byte == b'&') | (byte | 2 == b'>') | (byte == b'"') | (byte == 0xEF)
+#[inline(always)]
+fn push_escaped<const IN_JSON: bool>(out: &mut Vec<u8>, text: &str, warnings: &mut Warnings) {
+    const IS_SPECIAL: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < table.len() {
+            table[byte] = matches!(byte as u8, ..b' ' | b'&' | b'<' | b'>' | b'"' | b'\\' | 0xEF);
+            byte += 1;
+        }
+        table
     };
-    // With no early exit, the compiler can vectorize the loop. `| 2` turns `<` into `>`.
-    match text.bytes().fold(false, |found, byte| found | is_special(byte)) {
-        true => push_each_escaped(out, text, warnings),
-        false => out.extend_from_slice(text.as_bytes()),
+    match text.as_bytes() {
+        bytes if bytes.iter().any(|&byte| IS_SPECIAL[usize::from(byte)]) => {
+            push_each_escaped(out, text, IN_JSON, warnings);
+        }
+        [byte] => out.push(*byte),
+        bytes => out.extend_from_slice(bytes),
     }
 }
 
-fn push_each_escaped(out: &mut Vec<u8>, text: &str, warnings: &mut Warnings) {
+fn push_each_escaped(out: &mut Vec<u8>, text: &str, in_json: bool, warnings: &mut Warnings) {
     for character in text.chars() {
         match character {
+            '\\' if in_json => out.extend(br"\\"),
+            '\n' if in_json => out.extend(br"\n"),
+            '\t' if in_json => out.extend(br"\t"),
             '&' => out.extend(b"&amp;"),
             '<' => out.extend(b"&lt;"),
             '>' => out.extend(b"&gt;"),

@@ -12,7 +12,8 @@ const MAX_DEPTH: usize = 64;
 /// Aliases count each time that they are used, so a small file can't unfold into a huge one.
 const MAX_VALUES: usize = 2_000_000;
 
-const SETTINGS_WITH_A_LOGIN: [&str; 5] = ["harvest", "mail", "partner_reports", "run_files", "tokens"];
+const SETTINGS_WITH_A_LOGIN: [&str; 5] =
+    ["harvest", "mail", "partner_reports", "run_files", "tokens"];
 
 impl Node {
     pub fn parse(file: impl Into<Arc<str>>, bytes: &[u8]) -> Result<Self, Mistake> {

@@ -5,7 +5,6 @@ use rayon::prelude::*;
 
 use super::index::KeyIndex;
 use crate::{
-    matching::Matching,
     model::{Level, RecordKey},
     store::{Store, batch_size},
 };
@@ -17,6 +16,7 @@ pub(super) struct Batches {
     order: std::vec::IntoIter<RecordKey>,
     /// By record key. A batch reaches records of later ones, which then need no turn.
     is_reached: Vec<bool>,
+    loners: Vec<bool>,
 }
 
 impl Batches {
@@ -24,16 +24,14 @@ impl Batches {
     pub fn new(
         mut records: Vec<RecordKey>,
         index: &mut KeyIndex,
-        matching: &Matching,
         store: &mut Store,
     ) -> Result<Self> {
         records.par_sort_unstable();
-        let end = records.last().map_or(0, |last| last.0 as usize + 1);
-        // Records that have the same candidates go together, so that those are read once.
-        if index.level == Level::Dedup && records.len() > batch_size(RECORDS_IN_A_BATCH) {
+        let (end, mut loners) = (records.last().map_or(0, |last| last.0 as usize + 1), Vec::new());
+        if records.len() > batch_size(RECORDS_IN_A_BATCH) {
             index.load_all(store)?;
             let mut largest_block = vec![0; end];
-            for block in index.usable_blocks(matching) {
+            for block in index.usable_blocks() {
                 let rank = (block.len() as u64) << 48 | block[0].key >> 16;
                 for entry in block {
                     if let Some(largest) = largest_block.get_mut(entry.record.0 as usize) {
@@ -41,9 +39,29 @@ impl Batches {
                     }
                 }
             }
-            records.par_sort_unstable_by_key(|key| (largest_block[key.0 as usize], *key));
+            // Records that have the same candidates go together, so that those are read once.
+            if index.level == Level::Dedup {
+                records.par_sort_unstable_by_key(|key| (largest_block[key.0 as usize], *key));
+            }
+            loners = Vec::from_iter(largest_block.iter().map(|rank| *rank == 0));
+            // The report learns of the commonest key from a record that has it.
+            if let Some(is_loner) =
+                index.commonest().and_then(|it| loners.get_mut(it.example.0 as usize))
+            {
+                *is_loner = false;
+            }
         }
-        Ok(Self { order: records.into_iter(), is_reached: vec![false; end] })
+        Ok(Self { order: records.into_iter(), is_reached: vec![false; end], loners })
+    }
+
+    /// By record key, some of those that share no usable key. Their keys needn't be made again.
+    pub fn loners(&self) -> &[bool] {
+        &self.loners
+    }
+
+    /// Call it when the index has changed.
+    pub fn forget_loners(&mut self) {
+        self.loners = Vec::new();
     }
 
     /// Sorted, and empty at the end.

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::shard::{Entries, LoadedShard, OverLimit, bit};
 use crate::{
-    matching::{Families, FamilyKey, KeyKind, Keys, MatchKey, Matching, Values},
+    matching::{Families, FamilyKey, KeyKind, KeyKinds, Keys, MatchKey, Matching, Values},
     model::{Level, RecordKey},
     store::{KeyEntry, SHARDS_AT_ONCE, Shard, Sharding, Store},
 };
@@ -16,12 +17,12 @@ pub struct KeyIndex {
     /// The store's, as of the first read.
     sharding: Sharding,
     /// Empty until then.
-    shards: Vec<Option<Box<[KeyEntry]>>>,
+    shards: Vec<Option<LoadedShard>>,
     /// For each shard, a bit for each key that several records have. Most keys are one record's
     /// alone, and this tells so without a search through memory that no cache holds.
     shared: Vec<u64>,
-    /// Keys that are one record's alone find nothing, and are left out to save memory.
-    has_lone_keys: bool,
+    /// If set, only what grouping uses is kept, to save memory.
+    kinds: Option<KeyKinds>,
     /// Whether this starts empty, so that unchanged records' keys must be added too.
     pub(super) is_rebuilding: bool,
     /// The entries that were added or taken out and are not saved yet, sorted.
@@ -35,19 +36,19 @@ impl KeyIndex {
             sharding: Sharding::default(),
             shards: Vec::new(),
             shared: Vec::new(),
-            has_lone_keys: true,
+            kinds: None,
             is_rebuilding: false,
             toggles: Vec::new(),
         }
     }
 
-    pub(super) fn of_shared_keys(level: Level) -> Self {
-        Self { has_lone_keys: false, ..Self::stored(level) }
+    pub(super) fn for_grouping(matching: &Matching, level: Level) -> Self {
+        Self { kinds: Some(matching.key_kinds(level)), ..Self::stored(level) }
     }
 
     /// For a trial of another profile. It is never saved.
-    pub(super) fn empty(level: Level) -> Self {
-        Self { is_rebuilding: true, ..Self::of_shared_keys(level) }
+    pub(super) fn empty(matching: &Matching, level: Level) -> Self {
+        Self { is_rebuilding: true, ..Self::for_grouping(matching, level) }
     }
 
     fn open(&mut self, store: &mut Store) -> Result<Sharding> {
@@ -82,7 +83,7 @@ impl KeyIndex {
         for shard in shards {
             self.shards[shard.0].get_or_insert_with(|| {
                 missing.push(shard);
-                Box::default()
+                LoadedShard::default()
             });
         }
         missing.sort_unstable();
@@ -103,17 +104,23 @@ impl KeyIndex {
 
     fn keep(&mut self, shards: &[Shard], entries: Vec<Vec<KeyEntry>>) {
         let kept = entries.into_par_iter().with_min_len(32).map(|entries| {
-            let entries = if self.has_lone_keys { entries } else { without_lone_keys(entries) };
-            (shared_bits(&entries), Box::from(&entries[..]))
+            let loaded = match &self.kinds {
+                Some(kinds) => LoadedShard::usable(&entries, kinds),
+                None => LoadedShard::whole(entries),
+            };
+            (loaded.shared_bits(), loaded)
         });
         for (shard, (bits, entries)) in shards.iter().zip(kept.collect::<Vec<_>>()) {
             (self.shared[shard.0], self.shards[shard.0]) = (bits, Some(entries));
         }
     }
 
+    fn shard(&self, key: u64) -> Option<&LoadedShard> {
+        self.shards.get(self.sharding.shard(key).0)?.as_ref()
+    }
+
     fn entries(&self, key: u64) -> Entries<'_> {
-        let shard = self.shards.get(self.sharding.shard(key).0);
-        Entries(shard.and_then(Option::as_deref).unwrap_or_default(), self.sharding)
+        Entries(self.shard(key).map_or(&[], |shard| &shard.entries), self.sharding)
     }
 
     /// The records that have a key, which must have been loaded.
@@ -121,19 +128,30 @@ impl KeyIndex {
         self.entries(key.0).block(key.0)
     }
 
-    /// The loaded blocks whose records are compared with each other.
-    pub(super) fn usable_blocks(&self, matching: &Matching) -> impl Iterator<Item = &[KeyEntry]> {
-        let blocks = self.shards.iter().flatten().flat_map(|it| it.chunk_by(|a, b| a.key == b.key));
-        blocks.filter(|block| match matching.key_kind(self.level, MatchKey(block[0].key)) {
-            KeyKind::Match { limit } => (2..=limit).contains(&block.len()),
-            KeyKind::Family { .. } => false,
-        })
+    /// The loaded blocks whose records are compared with each other, or joined.
+    pub(super) fn usable_blocks(&self) -> impl Iterator<Item = &[KeyEntry]> {
+        let shards = self.shards.iter().flatten();
+        let blocks = shards.flat_map(|shard| shard.entries.chunk_by(|a, b| a.key == b.key));
+        blocks.filter(|block| block.len() > 1)
     }
 
-    /// The key's block, if several records have it.
-    pub fn shared_block(&self, key: MatchKey) -> Option<&[KeyEntry]> {
-        let may_be_shared = self.shared.get(self.sharding.shard(key.0).0)? & bit(key.0) != 0;
-        may_be_shared.then(|| self.block(key)).filter(|block| block.len() > 1)
+    /// The loaded key that the most records have, if it is over its limit.
+    pub(super) fn commonest(&self) -> Option<OverLimit> {
+        self.shards.iter().flatten().flat_map(|shard| &shard.over_limit).max().copied()
+    }
+
+    fn may_be_shared(&self, key: MatchKey) -> bool {
+        self.shared.get(self.sharding.shard(key.0).0).is_some_and(|bits| bits & bit(key.0) != 0)
+    }
+
+    /// The key's block, if several records have it and it is within its limit.
+    pub(super) fn usable_block(&self, key: MatchKey) -> Option<&[KeyEntry]> {
+        self.may_be_shared(key).then(|| self.block(key)).filter(|block| block.len() > 1)
+    }
+
+    pub(super) fn over_limit(&self, key: MatchKey) -> Option<OverLimit> {
+        let shard = self.may_be_shared(key).then(|| self.shard(key.0))??;
+        shard.over_limit.iter().find(|it| it.key == key).copied()
     }
 
     /// The families that exist among a record's possible ones, which must have been loaded.
@@ -260,102 +278,5 @@ impl ShardChange<'_> {
             }
         }
         crossed
-    }
-}
-
-/// A family takes at least two entries, as a block does.
-fn without_lone_keys(mut entries: Vec<KeyEntry>) -> Vec<KeyEntry> {
-    let are_near = |a: KeyEntry, b: KeyEntry| FamilyKey(a.key).range().contains(&b.key);
-    let (mut kept, mut follows_one) = (0, false);
-    for at in 0..entries.len() {
-        let leads_one = entries.get(at + 1).is_some_and(|&next| are_near(entries[at], next));
-        entries[kept] = entries[at];
-        kept += usize::from(std::mem::replace(&mut follows_one, leads_one) | leads_one);
-    }
-    entries.truncate(kept);
-    entries
-}
-
-/// One shard's.
-#[derive(Clone, Copy)]
-struct Entries<'a>(&'a [KeyEntry], Sharding);
-
-impl<'a> Entries<'a> {
-    /// Keys are hashes, so one's place in its shard can be guessed, which saves most cache misses.
-    fn between(self, first: u64, last: u64) -> &'a [KeyEntry] {
-        let Self(all, sharding) = self;
-        let start =
-            boundary(all, sharding.likely_place(first, all.len()), |entry| entry.key < first);
-        &all[start..boundary(all, start, |entry| entry.key <= last)]
-    }
-
-    fn block(self, key: u64) -> &'a [KeyEntry] {
-        self.between(key, key)
-    }
-
-    /// A family's entries, and by rare chance some others.
-    fn near_family(self, key: FamilyKey) -> &'a [KeyEntry] {
-        let (first, last) = key.range().into_inner();
-        self.between(first, last)
-    }
-
-    fn has_family(self, key: FamilyKey, kind: KeyKind) -> bool {
-        let KeyKind::Family { at_least } = kind else { return false };
-        let mut rest = self.near_family(key);
-        // Skips over the copies of each variant, of which there may be any number.
-        let variants = std::iter::from_fn(|| {
-            let variant = rest.first()?.key;
-            rest = &rest[boundary(rest, 0, |entry| entry.key <= variant)..];
-            Some(variant)
-        });
-        variants.filter(|&variant| key.is_related_to(variant)).nth(at_least - 1).is_some()
-    }
-}
-
-fn bit(key: u64) -> u64 {
-    1 << ((key >> 16) % 64)
-}
-
-fn shared_bits(entries: &[KeyEntry]) -> u64 {
-    let repeats = entries.windows(2).filter(|pair| pair[0].key == pair[1].key);
-    repeats.fold(0, |bits, pair| bits | bit(pair[0].key))
-}
-
-/// As `partition_point`, looking ever further from a place that is likely to be near.
-fn boundary(entries: &[KeyEntry], near: usize, is_before: impl Fn(&KeyEntry) -> bool) -> usize {
-    let (mut low, mut high, mut step) = (near, near, 4);
-    while low > 0 && !is_before(&entries[low - 1]) {
-        (high, low, step) = (low, low.saturating_sub(step), step * 2);
-    }
-    while entries.get(high).is_some_and(&is_before) {
-        (low, high, step) = (high, entries.len().min(high + step), step * 2);
-    }
-    low + entries[low..high].partition_point(is_before)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_block_is_found_however_the_keys_are_spread() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..300 {
-            let keys = [0, 1, u64::MAX, random.u64(..), random.u64(..), random.u64(..)];
-            let mut entries = Vec::new();
-            for key in keys {
-                let size = random.choice([0, 1, 2, 70]).unwrap();
-                entries.extend((0..size).map(|n| KeyEntry { key, record: RecordKey(n) }));
-            }
-            entries.sort();
-            for key in keys {
-                assert!(
-                    Entries(&entries, Sharding::COARSEST)
-                        .block(key)
-                        .iter()
-                        .eq(entries.iter().filter(|e| e.key == key))
-                );
-            }
-        }
     }
 }

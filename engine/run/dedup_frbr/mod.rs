@@ -13,6 +13,7 @@ mod index;
 mod numbering;
 mod report;
 mod review_queue;
+mod shard;
 mod steps;
 #[cfg(test)]
 mod tests;

@@ -66,7 +66,7 @@ impl<'a> Steps<'a> {
             source,
             monitor,
             basis: Basis::of(matching, level),
-            index: KeyIndex::of_shared_keys(level),
+            index: KeyIndex::for_grouping(matching, level),
             index_version: 0,
             backlog: None,
             done: 0,
@@ -78,7 +78,8 @@ impl<'a> Steps<'a> {
     pub fn step(&mut self, store: &mut Store) -> Result<Next> {
         let version = store.counter(Counter::KeyIndex(self.level))?;
         if std::mem::replace(&mut self.index_version, version) != version {
-            self.index = KeyIndex::of_shared_keys(self.level);
+            self.index = KeyIndex::for_grouping(self.matching, self.level);
+            self.backlog.iter_mut().for_each(Batches::forget_loners);
         }
         if let Some(backlog) = self.backlog.take() {
             return self.match_backlog(backlog, store);
@@ -86,7 +87,7 @@ impl<'a> Steps<'a> {
         let next = self.take_in_changes(store)?;
         if matches!(next, Next::End) && store.has_backlog(self.level)? && has_turn(store)? {
             let records = store.backlog(self.level)?;
-            self.backlog = Some(Batches::new(records, &mut self.index, self.matching, store)?);
+            self.backlog = Some(Batches::new(records, &mut self.index, store)?);
             return Ok(Next::Step);
         }
         Ok(next)
@@ -122,7 +123,8 @@ impl<'a> Steps<'a> {
         let later = new.len().saturating_sub(most);
         new.truncate(most);
         let changed = sorted(new, &known);
-        let step = Step { changed: &changed, known: &known, unchanged: &unchanged, later };
+        let step =
+            Step { changed: &changed, known: &known, unchanged: &unchanged, later, loners: &[] };
         let (_, numbering, review_queue) = self.cluster(step, &changed, store)?;
         self.commit(store, |steps, store| {
             if steps.index.save(store)? {
@@ -147,7 +149,7 @@ impl<'a> Steps<'a> {
             store.read(|store| FreshKeys::new(store, matching, level, &changed, &progress))?;
         // Those that are gone may still have pairs for review.
         let records = sorted(std::mem::take(&mut keys.records), &changed);
-        self.index = KeyIndex::of_shared_keys(level);
+        self.index = KeyIndex::for_grouping(matching, level);
         self.commit(store, |steps, store| {
             keys.save(store)?;
             steps.index_version = store.take_numbers(Counter::KeyIndex(level), 1)?;
@@ -162,7 +164,13 @@ impl<'a> Steps<'a> {
         if batch.is_empty() {
             return Ok(Next::End);
         }
-        let step = Step { changed: &[], known: &[], unchanged: &batch, later: backlog.remaining() };
+        let step = Step {
+            changed: &[],
+            known: &[],
+            unchanged: &batch,
+            later: backlog.remaining(),
+            loners: backlog.loners(),
+        };
         let (clusters, numbering, review_queue) = self.cluster(step, &batch, store)?;
         let mut reached = sorted(clusters.members.iter().map(|it| it.key).collect(), &batch);
         reached.retain(|&key| backlog.reach(key));
@@ -179,7 +187,7 @@ impl<'a> Steps<'a> {
     /// `perhaps_gone` are records whose pairs for review go too if they are not reached.
     fn cluster(
         &mut self,
-        Step { changed, known, unchanged, later }: Step,
+        Step { changed, known, unchanged, later, loners }: Step,
         perhaps_gone: &[RecordKey],
         store: &mut Store,
     ) -> Result<(Clusters, Numbering, QueueUpdate)> {
@@ -192,6 +200,7 @@ impl<'a> Steps<'a> {
         };
         store.read(|store| {
             let mut widening = Widening::new(store, matching, level, &mut self.index, changed);
+            widening.loners = loners;
             widening.add_changes(known, unchanged, &progress)?;
             let clusters = widening.cluster(&progress, &mut self.report)?;
             let review_queue = match level {
@@ -224,6 +233,8 @@ struct Step<'a> {
     unchanged: &'a [RecordKey],
     /// How many are left for later steps.
     later: usize,
+    /// See [`Batches::loners`].
+    loners: &'a [bool],
 }
 
 fn has_turn(store: &mut Store) -> Result<bool> {

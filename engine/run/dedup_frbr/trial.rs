@@ -60,8 +60,8 @@ fn cluster(
     records: &[RecordKey],
 ) -> Result<Clusters> {
     let (mut index, records) = match has_current_profile(store, matching, level)? {
-        true => (KeyIndex::of_shared_keys(level), records.to_vec()),
-        false => (KeyIndex::empty(level), store.vector_keys(None)?),
+        true => (KeyIndex::for_grouping(matching, level), records.to_vec()),
+        false => (KeyIndex::empty(matching, level), store.vector_keys(None)?),
     };
     let mut widening = Widening::new(store, matching, level, &mut index, &[]);
     widening.add_changes(&[], &records, &|_| Ok(()))?;

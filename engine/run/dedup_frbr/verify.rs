@@ -46,11 +46,12 @@ fn verify_level(store: &mut Store, matching: &Matching, level: Level) -> Result<
         // The groups are rebuilt through the stored index, so they can't be compared.
         return Ok(vec![format!("{shards} rows of the key index differ from a rebuild's")]);
     }
-    let mut index = KeyIndex::of_shared_keys(level);
-    let mut batches = Batches::new(records, &mut index, matching, store)?;
+    let mut index = KeyIndex::for_grouping(matching, level);
+    let mut batches = Batches::new(records, &mut index, store)?;
     let (mut faults, mut misplaced, mut placed) = (Vec::new(), 0, 0);
     while let batch @ [_, ..] = &batches.next_batch()[..] {
         let mut widening = Widening::new(store, matching, level, &mut index, &[]);
+        widening.loners = batches.loners();
         widening.add_changes(&[], batch, &|_| Ok(()))?;
         let mut rebuilt = widening.cluster(&|_| Ok(()), &mut GroupingReport::new(level))?;
         let Clusters { members, sets, .. } = &mut rebuilt;

@@ -13,6 +13,7 @@ use super::{
     GroupingReport,
     index::KeyIndex,
     report::CommonKey,
+    shard::OverLimit,
     vectors::{KEPT, Vectors, keys_of},
 };
 use crate::{
@@ -61,8 +62,10 @@ pub(super) struct Widening<'a> {
     near_misses: Vec<(RecordKey, RecordKey, i32)>,
     /// For works: the keys that join records.
     shared: HashSet<MatchKey>,
-    /// The key over its limit that the most records have, behind their number.
-    commonest: Option<(usize, MatchKey)>,
+    /// The key over its limit that the most records have.
+    commonest: Option<OverLimit>,
+    /// By record key, some that are known to share no usable key.
+    pub loners: &'a [bool],
 }
 
 impl<'a> Widening<'a> {
@@ -88,6 +91,7 @@ impl<'a> Widening<'a> {
             near_misses: Vec::new(),
             shared: HashSet::default(),
             commonest: None,
+            loners: &[],
         }
     }
 
@@ -154,17 +158,10 @@ impl<'a> Widening<'a> {
     /// Gives records that have the same candidates their turns together, so that those are read once.
     fn order_by_block(&mut self) -> Result<()> {
         self.index.load(self.store, self.members.iter().flat_map(|m| &m.keys.keys).copied())?;
-        let (index, matching, level) = (&*self.index, self.matching, self.level);
+        let index = &*self.index;
         self.members.par_sort_by_cached_key(|member| {
-            let sizes = member
-                .keys
-                .keys
-                .iter()
-                .filter_map(|&key| Some((index.shared_block(key)?.len(), key)));
-            sizes
-                .filter(|&(size, key)| size <= matching.limit(level, key))
-                .max()
-                .map(|(_, key)| key)
+            let size = |&key: &MatchKey| Some((index.usable_block(key)?.len(), key));
+            member.keys.keys.iter().filter_map(size).max().map(|(_, key)| key)
         });
         self.note_positions();
         Ok(())
@@ -176,7 +173,11 @@ impl<'a> Widening<'a> {
 
     /// Adds records to the set. One chunk's keys are made while the next is read.
     fn add_records(&mut self, mut keys: Vec<RecordKey>, progress: OnProgress) -> Result<()> {
-        let (matching, level) = (self.matching, self.level);
+        let Self { matching, level, loners, .. } = *self;
+        let keys_of = |v: &StoredVector| match loners.get(v.key.0 as usize) {
+            Some(true) => matching.no_keys(level, &v.vector),
+            _ => matching.keys(level, &v.vector),
+        };
         keys.retain(|key| !self.positions.contains_key(key));
         keys.sort_unstable();
         keys.dedup();
@@ -186,7 +187,7 @@ impl<'a> Widening<'a> {
             progress(0)?;
             let (first, mut made) = (self.members.len(), Vec::new());
             let next = rayon::in_place_scope(|scope| {
-                let making = vectors.par_iter().map(|v| matching.keys(level, &v.vector));
+                let making = vectors.par_iter().map(keys_of);
                 scope.spawn(|_| made = making.collect());
                 self.add_members(&vectors)?;
                 self.vectors.fetch(self.store, next)
@@ -254,12 +255,11 @@ impl<'a> Widening<'a> {
                 .keys
                 .keys
                 .iter()
-                .filter_map(move |&key| Some((at, key, index.shared_block(key)?)))
+                .filter_map(move |&key| Some((at, key, index.usable_block(key)?)))
         });
         let mut blocks: Vec<(usize, MatchKey, &[KeyEntry])> = blocks.collect();
-        let common =
-            blocks.extract_if(.., |(_, key, block)| block.len() > matching.limit(level, *key));
-        self.commonest = common.map(|(_, key, block)| (block.len(), key)).max().max(self.commonest);
+        let keys = members.par_iter().flat_map_iter(|member| &member.keys.keys);
+        self.commonest = keys.filter_map(|&key| index.over_limit(key)).max().max(self.commonest);
         if level == Level::Frbr {
             blocks.retain(|&(_, key, _)| self.shared.insert(key));
             return Ok(blocks
@@ -303,8 +303,8 @@ impl<'a> Widening<'a> {
     }
 
     fn report_commonest_key(&mut self, report: &mut GroupingReport) -> Result<()> {
-        let Some((records, key)) = self.commonest else { return Ok(()) };
-        for example in self.vectors.fetch(self.store, &[self.index.block(key)[0].record])? {
+        let Some(OverLimit { records, key, example }) = self.commonest else { return Ok(()) };
+        for example in self.vectors.fetch(self.store, &[example])? {
             let (name, text) = self.matching.describe_key(self.level, &example.vector, key);
             let found = Some(CommonKey { records, name, text });
             report.commonest_key = report.commonest_key.take().max(found);

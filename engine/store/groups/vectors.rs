@@ -1,5 +1,7 @@
 //! Live records' match vectors, as apply leaves them and as grouping reads them.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use diesel::prelude::*;
 
@@ -50,21 +52,31 @@ impl Store {
         let old = self.take_vectors(&known)?;
         let old: foldhash::HashMap<RecordKey, &StoredVector> =
             old.iter().map(|v| (v.key, v)).collect();
+        let rows = changes.iter().map(|change| NewVector {
+            key: change.key.0,
+            id: change.id.as_str(),
+            in_dedup: change.in_dedup,
+            vector: change.vector,
+        });
+        let rows: Vec<NewVector> = rows.collect();
+        insert_all!(self, vectors::table, rows)?;
         for level in Level::BOTH {
+            let mut arriving = BTreeMap::<&str, Vec<RecordKey>>::new();
             let (mut waiting, mut leaving) = (Vec::new(), Vec::new());
             for change in changes {
                 let previous = old.get(&change.key).copied().filter(|v| v.takes_part_in(level));
-                if change.in_dedup || level == Level::Frbr {
-                    waiting.push(NewChange::new(
-                        level,
-                        change.key,
-                        Some(change.id.source()),
-                        previous,
-                    ));
-                } else {
-                    leaving.extend(previous);
+                let source = change.id.source();
+                match previous {
+                    _ if !change.in_dedup && level == Level::Dedup => leaving.extend(previous),
+                    Some(_) => {
+                        waiting.push(NewChange::new(level, change.key, Some(source), previous))
+                    }
+                    None => arriving.entry(source).or_default().push(change.key),
                 }
             }
+            arriving
+                .iter()
+                .try_for_each(|(source, keys)| self.note_arrivals(level, source, keys))?;
             self.note_changes(level, waiting)?;
             if !leaving.is_empty() {
                 self.write(|store| {
@@ -74,14 +86,7 @@ impl Store {
                 })?;
             }
         }
-        let rows = changes.iter().map(|change| NewVector {
-            key: change.key.0,
-            id: change.id.as_str(),
-            in_dedup: change.in_dedup,
-            vector: change.vector,
-        });
-        let rows: Vec<NewVector> = rows.collect();
-        Ok(insert_all!(self, vectors::table, rows)?)
+        Ok(())
     }
 
     /// Takes deleted or suppressed records out of their groups, and queues their neighbours.

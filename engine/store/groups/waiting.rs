@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use diesel::prelude::*;
+use diesel::{
+    prelude::*,
+    sql_types::{Integer, Nullable, Text},
+};
 use serde::Serialize;
 
 use super::{
@@ -12,7 +15,7 @@ use super::{
 };
 use crate::{
     model::{Level, RecordKey, SourceCode},
-    store::{ROWS_AT_ONCE, Store},
+    store::{Connection, ROWS_AT_ONCE, Store, reused},
 };
 
 /// How many of a source's records wait for each stage.
@@ -80,6 +83,22 @@ impl Store {
         rows.retain(|row| !noted.contains(&row.key));
         rows.sort_unstable_by_key(|row| row.key);
         Ok(insert_all!(self, changes::table, rows)?)
+    }
+
+    /// As `note_changes`, and quicker, for records whose stored vector is their first.
+    pub(super) fn note_arrivals(
+        &mut self,
+        level: Level,
+        source: &str,
+        keys: &[RecordKey],
+    ) -> Result<()> {
+        for_numbers!(vectors::key, numbers(keys), among => {
+            let row = ((level as i32).into_sql::<Integer>(), vectors::key, Some(source).into_sql::<Nullable<Text>>());
+            let insert = diesel::insert_into(changes::table).values(vectors::table.filter(among).select(row));
+            let insert = insert.into_columns((changes::level, changes::key, changes::source));
+            db!(self, conn => insert.on_conflict_do_nothing().execute(conn))?
+        });
+        Ok(())
     }
 
     /// The next run of any source takes these records' keys out of the index.
@@ -184,12 +203,20 @@ impl Store {
     }
 
     fn add_to_queue(&mut self, number: i32, keys: &[RecordKey]) -> Result<()> {
-        for keys in keys.chunks(ROWS_AT_ONCE) {
-            let row = |key| (queue::level.eq(number), queue::key.eq(key));
-            let rows: Vec<_> = numbers(keys).map(row).collect();
-            db!(self, conn => {
-                diesel::insert_into(queue::table).values(&rows).on_conflict_do_nothing().execute(conn)
-            })?;
+        struct ThisInsert;
+        let row = |key| (queue::level.eq(number), queue::key.eq(key));
+        match &mut self.connection {
+            Connection::Sqlite(conn) => numbers(keys).try_for_each(|key| {
+                let insert = diesel::insert_or_ignore_into(queue::table).values(row(key));
+                reused::execute::<ThisInsert>(insert, "", conn)
+            })?,
+            Connection::Postgres(conn) => {
+                for keys in keys.chunks(ROWS_AT_ONCE) {
+                    let insert = diesel::insert_into(queue::table)
+                        .values(Vec::from_iter(numbers(keys).map(row)));
+                    insert.on_conflict_do_nothing().execute(conn)?;
+                }
+            }
         }
         Ok(())
     }
