@@ -131,7 +131,7 @@ fn add_pipes(page: &mut MetricsText, pipes: &[ScheduledPipe]) {
     });
     gauge(
         "pipe_last_success_timestamp_seconds",
-        "When it last completed a run, maintenance aside.",
+        "When it last completed a run that harvests, or one of the pipe's own type.",
         |pipe| Some(pipe.status.last_success?.as_second()),
     );
     gauge(
