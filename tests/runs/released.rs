@@ -3,7 +3,11 @@
 //! Each folder of `tests/released` is a site as that release left it, with the catalog and what
 //! `export` gave compressed beside it. They are never made again.
 
-use std::{fs, io::Read, path::Path};
+use std::{
+    fs,
+    io::Read,
+    path::{Path, PathBuf},
+};
 
 use diesel::{connection::SimpleConnection, prelude::*, sql_types::Text};
 use flate2::read::GzDecoder;
@@ -16,9 +20,17 @@ fn unpacked(path: &Path) -> Vec<u8> {
     bytes
 }
 
-/// Gives what `export` gave then.
+fn release(version: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released").join(version)
+}
+
 pub fn lay_out_0_1_0(site: &Site) -> String {
-    let release = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/0.1.0");
+    lay_out("0.1.0", site)
+}
+
+/// Gives what `export` gave then.
+fn lay_out(version: &str, site: &Site) -> String {
+    let release = release(version);
     site.write("var/catalog.sqlite", unpacked(&release.join("catalog.sqlite.gz")));
     for pipe in fs::read_dir(release.join("pipes")).unwrap().map(Result::unwrap) {
         site.write(
@@ -33,13 +45,16 @@ pub fn lay_out_0_1_0(site: &Site) -> String {
 pub fn copy_to_postgres(site: &Site) {
     let url = crate::support::empty_postgres();
     let mut postgres = PgConnection::establish(&url).unwrap();
-    let tables = concat!(
-        include_str!("../../migrations/postgres/0001_catalog/up.sql"),
-        include_str!("../../migrations/postgres/0002_groups/up.sql"),
-        "CREATE TABLE __diesel_schema_migrations (version VARCHAR(50) PRIMARY KEY,
-            run_on TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP)"
-    );
-    postgres.batch_execute(tables).unwrap();
+    let versions = query(site, "SELECT version AS value FROM __diesel_schema_migrations");
+    let folders = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("migrations/postgres"));
+    let mut folders = Vec::from_iter(folders.unwrap().map(|folder| folder.unwrap().path()));
+    folders.sort();
+    for folder in &folders[..versions.len()] {
+        postgres.batch_execute(&fs::read_to_string(folder.join("up.sql")).unwrap()).unwrap();
+    }
+    let applied = "CREATE TABLE __diesel_schema_migrations (version VARCHAR(50) PRIMARY KEY,
+        run_on TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP)";
+    postgres.batch_execute(applied).unwrap();
     for table in query(site, "SELECT name AS value FROM sqlite_schema WHERE type = 'table'") {
         let value = r#"'iif(typeof("' || name || '") = ''blob'', ''\x'' || hex("' || name || '"), "' || name || '")'"#;
         let pairs = format!(
@@ -92,6 +107,47 @@ fn opens_whole(choose_database: fn(&Site)) {
     site.line("run --all --type no_harvest").exits(0);
     site.line("check").exits(0).says("grouped as a rebuild");
     assert_eq!(ids(&site), before);
+}
+
+#[test]
+fn the_catalog_of_0_2_0_opens_whole() {
+    opens_with_its_history(|_| {});
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn the_catalog_of_0_2_0_opens_whole_on_postgres() {
+    opens_with_its_history(copy_to_postgres);
+}
+
+/// It has holdings and authority records, and its last run changed one record and deleted another.
+fn opens_with_its_history(choose_database: fn(&Site)) {
+    let site = Site::new();
+    let export = lay_out("0.2.0", &site);
+    choose_database(&site);
+    assert!(exported(&site) == export);
+    site.line("check").exits(0).says("154 records");
+    site.line("history gifts.5").exits(0).says("+ 245  10$aRevised atlas");
+    site.line("failed gifts").exits(0).says("it has no id");
+
+    site.line("undo 6 --yes").exits(0);
+    let titles = |export: &[u8]| {
+        let lines = serde_json::Deserializer::from_slice(export).into_iter::<Value>();
+        Vec::from_iter(lines.map(Result::unwrap).map(|record| {
+            let title = &record["pnx"]["display"]["title"];
+            serde_json::json!([record["id"], record["dedup_id"], record["work_id"], title])
+        }))
+    };
+    let earlier = unpacked(&release("0.2.0").join("export-before-run-6.jsonl.gz"));
+    assert_eq!(titles(exported(&site).as_bytes()), titles(&earlier));
+
+    // The stored dependencies lead from a changed authority record to its bibs.
+    let heading = "=LDR  00000nz\\\\a2200000n\\\\4500\n=001  s1\n=008  860211n|\\anannaabn\n\
+                   =150  \\\\$aWatercourses\n=450  \\\\$aStreams\n";
+    site.write("in/names/2.mrk", heading);
+    site.run("names");
+    site.line("show gifts.1").exits(0).says("Watercourses").says("MAIN, stacks");
+    site.line("check").exits(0).says("grouped as a rebuild");
 }
 
 #[test]

@@ -1,0 +1,2 @@
+harvest: {method: copy, directory: in/names, settle: 0s}
+normalization: marc21_authority
