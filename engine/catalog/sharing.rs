@@ -7,9 +7,9 @@ use jiff::Timestamp;
 
 use crate::{
     model::Mistake,
-    run::kept_files,
+    run::{kept_files, queue},
     site::{Difference, Disagreement, OnConflict, Site},
-    store::Store,
+    store::{Counter, Store},
 };
 
 /// A service says every second that it differs, so one that has been silent this long has stopped.
@@ -24,10 +24,24 @@ pub fn share(site: &Site, on_conflict: OnConflict, store: &mut Store) -> Result<
     }
     mistakes.or(())?;
     site.check_database()?;
-    if !site.is_shared(store)? {
+    if site.has_bucket() && !site.is_shared(store)? {
+        if snapshot.pipe_names().is_empty() && store.counter(Counter::Run)? > 0 {
+            let mistake = Mistake::new("the catalog has runs, but this machine has no pipes");
+            return Err(mistake.fix("share first from the machine that loaded it").into());
+        }
         kept_files::copy_to_bucket(site, store)?;
     }
     site.share_files(on_conflict, store)
+}
+
+/// Makes this the one machine again, with the files that the runs have kept.
+pub fn stop(site: &Site, store: &mut Store) -> Result<()> {
+    if let Some(run) = store.runs_with_status(&queue::UNFINISHED)?.first() {
+        let mistake = Mistake::new(format!("run {} of {} has not ended", run.id, run.pipe));
+        return Err(mistake.fix("let it end, or terminate it, before you stop sharing").into());
+    }
+    kept_files::copy_from_bucket(site)?;
+    site.stop_sharing(store)
 }
 
 /// What keeps this machine, and any running service, from taking runs.

@@ -15,7 +15,7 @@ pub struct Args {
     /// Take the shared files instead. This machine's are put in var/discarded
     #[arg(long)]
     discard: bool,
-    /// Stop sharing, so that the site can go without `run_files`
+    /// Stop sharing, and fetch the runs' files, so that the site can go without `run_files`
     #[arg(long)]
     stop: bool,
 }
@@ -24,9 +24,9 @@ pub fn share(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
     let store = &mut site.store()?;
     if args.stop {
-        site.stop_sharing(store)?;
+        sharing::stop(&site, store)?;
         output::note(
-            "The site's files are no longer shared. Now take `run_files` out of bibpipe.yaml.",
+            "The site's files are no longer shared. Now take `run_files` out of bibpipe.yaml, and restart any service.",
         );
         return Ok(Exit::Done);
     }

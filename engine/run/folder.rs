@@ -250,7 +250,7 @@ impl<'a> RunFolder<'a> {
     }
 
     /// Each file in the bucket, by name.
-    fn all_listed(&mut self) -> Result<Vec<(String, BucketFile)>> {
+    pub(super) fn all_listed(&mut self) -> Result<Vec<(String, BucketFile)>> {
         let Some(bucket) = self.bucket else { return Ok(Vec::new()) };
         let (mut all, mut folders) = (Vec::new(), vec![String::new()]);
         while let Some(folder) = folders.pop() {

@@ -121,6 +121,15 @@ pub fn copy_to_bucket(site: &Site, store: &mut Store) -> Result<()> {
     Ok(())
 }
 
+/// Gives this machine all that the bucket has kept.
+pub fn copy_from_bucket(site: &Site) -> Result<()> {
+    for run in bucket_numbers(site)? {
+        let mut folder = RunFolder::of(site, run)?;
+        folder.all_listed()?.iter().try_for_each(|(name, _)| folder.fetch(name).map(drop))?;
+    }
+    Ok(())
+}
+
 fn local_files(folder: &RunFolder) -> Vec<String> {
     let files = fs::read_dir(files_folder(folder.path())).into_iter().flatten().flatten();
     files.map(|file| file.file_name().display().to_string()).collect()

@@ -134,7 +134,7 @@ impl Store {
                 match (&mut from.connection, &mut to.connection) {
                     (Connection::Sqlite(from), Connection::Postgres(to)) => to_postgres(from, to),
                     (Connection::Postgres(from), Connection::Sqlite(to)) => to_sqlite(from, to),
-                    _ => bail!("a catalog moves between SQLite and PostgreSQL, and these two are of one kind"),
+                    _ => bail!("a catalog moves between SQLite and PostgreSQL, and these two are of one kind; change `database` only after the move"),
                 }
             })
         })

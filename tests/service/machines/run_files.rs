@@ -17,6 +17,7 @@ fn a_runs_files_serve_every_machine_until_they_expire() {
     a.line("run north").exits(1);
     a.write("bibpipe.yaml", shared.settings(""));
     a.line("run north").exits(2).says("not shared yet");
+    b.line("share").exits(2).says("this machine has no pipes");
     a.line("share").exits(0);
     assert_eq!(b.line("failed north --json").exits(0).json_lines().len(), 2);
 
@@ -77,7 +78,15 @@ fn a_runs_files_serve_every_machine_until_they_expire() {
     assert!(shared.bucket_has("runs/3/files/00001-a.bin"), "it still waits");
     assert_eq!(c.line(&format!("recover {lost} --json")).exits(0).json()["counts"]["added"], 3);
 
+    // The machine that goes on alone gets what the others harvested.
+    c.command(&["run", "slow"]).env("BIBPIPE_TEST_CRASH_AT", "run_started:1").output().unwrap();
+    c.line("share --stop").exits(2).says("of slow has not ended");
+    let runs = c.line("runs slow --json").exits(0).json_lines();
+    let last = runs.iter().filter_map(|run| run["run"].as_u64()).max().unwrap();
+    c.line(&format!("terminate {last}")).exits(0);
+    assert!(!c.path("var/runs/3/files/00001-a.bin").exists());
     c.line("share --stop").exits(0);
+    assert!(fs::read(c.path("var/runs/3/files/00001-a.bin")).unwrap() == large);
     c.write("bibpipe.yaml", format!("database: {}", shared.database));
     c.line("run north").exits(0);
 }
