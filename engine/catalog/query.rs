@@ -227,7 +227,7 @@ impl SourceQuery {
         let matches = stored.map(|(source, result, id)| {
             let (raw, pnx) = (source.raw(&unpacker)?, result.pnx(&unpacker)?);
             let mut record = match edited {
-                true => source_record(source, Some(result), &unpacker)?,
+                true => source_record(source, result.edited.as_ref(), &unpacker)?,
                 false => formats::parse(&raw, &mut Warnings::default())
                     .map_err(|cause| anyhow!("{id} can't be read: {cause}"))?,
             };

@@ -146,7 +146,8 @@ fn view(record: StoredRecord, store: &mut Store) -> Result<RecordView> {
     let (mut original, mut edited) = (None, None);
     if let Some(source) = &source {
         original = Some(original_text(&source.raw(&unpacker)?));
-        if let Ok(SourceRecord::Marc(marc)) = source_record(source, result.as_ref(), &unpacker) {
+        let edits = result.as_ref().and_then(|result| result.edited.as_ref());
+        if let Ok(SourceRecord::Marc(marc)) = source_record(source, edits, &unpacker) {
             edited =
                 Some(formats::write_mrk(&marc)).filter(|edited| Some(edited) != original.as_ref());
         }

@@ -37,7 +37,7 @@ use std::{io::Cursor, ops::ControlFlow, path::Path};
 
 pub use encoding::TextEncoding;
 pub use holdings::embed;
-pub use iso2709::write_marc;
+pub use iso2709::{restore_marc, shorten_marc, write_marc};
 pub use json::json_path;
 pub use limits::{DEPTH as MAX_DEPTH, cells_bytes, parsed_bytes};
 pub use mrk::write_mrk;

@@ -75,8 +75,15 @@ struct ValueTest {
     test: Test,
 }
 
-/// A measure of two values' words, for each direction, and the values that it is of.
-type Measured = Option<((ValueId, ValueId), [usize; 2])>;
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Measure {
+    PercentFound,
+    /// Counted up to this many.
+    Added(usize),
+}
+
+/// The last measure of two values' words, with its result in each direction once that is known.
+type Measured = Option<((Measure, ValueId, ValueId), [Option<usize>; 2])>;
 
 /// Caches the last word overlaps computed for a pair, since the next line often needs them too.
 #[derive(Default)]
@@ -132,6 +139,21 @@ impl Condition {
         }
     }
 
+    /// A value that both records have whenever the condition holds.
+    pub fn needs_of_both(&self) -> Option<ValueId> {
+        use Test::*;
+        let Subject::Values(ValueTest { value, against, test }) = &self.subject else {
+            return None;
+        };
+        let compares = match test {
+            Equal | Different | Conflicting | OnBothSides | Within(_) | Over(_) | Prefix => true,
+            Contained | Similar(_) | Words(_) | WordsBothWays(_) => true,
+            Adds(count) | AddsBothWays(count) => *count > 0,
+            OnOneSide | Missing | Is(_) | UnderLetters(_) | UnderWords(_) => false,
+        };
+        (compares && !self.is_negated && value == against).then_some(*value)
+    }
+
     /// Whether the test scans whole texts, and so should run after the cheap ones.
     pub fn is_costly(&self) -> bool {
         use Test::{Adds, AddsBothWays, Contained, Similar, Words, WordsBothWays};
@@ -155,38 +177,35 @@ impl Condition {
 
 impl ValueTest {
     fn holds(&self, a: &Values, b: &Values, last: &mut WordOverlapCache) -> bool {
-        let mut found =
-            || self.measure(a, b, &mut last.percent_found, similarity::percent_found, usize::max);
-        let mut added = || self.measure(a, b, &mut last.added, similarity::words_added, usize::min);
+        let (measure, least, last) = match self.test {
+            Test::Words(percent) | Test::WordsBothWays(percent) => {
+                (Measure::PercentFound, percent, &mut last.percent_found)
+            }
+            Test::Adds(count) | Test::AddsBothWays(count) => {
+                (Measure::Added(count), count, &mut last.added)
+            }
+            _ => return self.one_way(a, b) || (self.value != self.against && self.one_way(b, a)),
+        };
+        let asked = (measure, self.value, self.against);
+        let known = last.filter(|(known, _)| *known == asked);
+        let (_, known) = last.insert(known.unwrap_or((asked, [None; 2])));
+        let mut ways = [(a, b), (b, a)].into_iter().zip(known).map(|((a, b), known)| {
+            *known.get_or_insert_with(|| self.measure(a, b, measure)) >= least
+        });
         match self.test {
-            Test::Words(percent) => found().iter().any(|&share| share >= percent),
-            Test::WordsBothWays(percent) => found().iter().all(|&share| share >= percent),
-            Test::Adds(count) => added().iter().any(|&words| words >= count),
-            Test::AddsBothWays(count) => added().iter().all(|&words| words >= count),
-            _ => self.one_way(a, b) || (self.value != self.against && self.one_way(b, a)),
+            Test::WordsBothWays(_) | Test::AddsBothWays(_) => ways.all(|holds| holds),
+            _ => ways.any(|holds| holds),
         }
     }
 
-    /// Measures each record's words against the other's, by the two texts that agree `best`.
-    fn measure(
-        &self,
-        a: &Values,
-        b: &Values,
-        last: &mut Measured,
-        measure: fn(&str, &str) -> usize,
-        best: fn(usize, usize) -> usize,
-    ) -> [usize; 2] {
-        let asked = (self.value, self.against);
-        if let Some((_, measured)) = last.filter(|(known, _)| *known == asked) {
-            return measured;
-        }
-        let measured = [(a, b), (b, a)].map(|(a, b)| {
-            let pairs =
-                a.texts(self.value).flat_map(|x| b.texts(self.against).map(move |y| (x, y)));
-            pairs.map(|(x, y)| measure(x, y)).reduce(best).unwrap_or(0)
-        });
-        *last = Some((asked, measured));
-        measured
+    /// Measures one record's words against the other's, by the two texts that agree best.
+    fn measure(&self, a: &Values, b: &Values, measure: Measure) -> usize {
+        let pairs = a.texts(self.value).flat_map(|x| b.texts(self.against).map(move |y| (x, y)));
+        let best = match measure {
+            Measure::PercentFound => pairs.map(|(x, y)| similarity::percent_found(x, y)).max(),
+            Measure::Added(most) => pairs.map(|(x, y)| similarity::words_added(x, y, most)).min(),
+        };
+        best.unwrap_or(0)
     }
 
     fn one_way(&self, a: &Values, b: &Values) -> bool {

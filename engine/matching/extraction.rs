@@ -62,6 +62,10 @@ impl NeededValues {
     pub fn has(&self, value: ValueId) -> bool {
         self.0[value.0]
     }
+
+    pub fn with(&self, other: &Self) -> Self {
+        Self(self.0.iter().zip(&other.0).map(|(a, b)| a | b).collect())
+    }
 }
 
 #[derive(Default)]

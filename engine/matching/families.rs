@@ -4,6 +4,8 @@
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
+
 use super::keys::{MAX_RULES, MatchKey};
 
 const RULE_BITS: u32 = MAX_RULES.ilog2();
@@ -16,8 +18,8 @@ pub(super) const MAX_FAMILY_SIZE: u32 = 100;
 /// A record's entry in a possible family: a hash of the shared texts, then one of the text that
 /// varies, then the rule's position. So a family's entries are neighbours in the index, and copies
 /// of one title have the same key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct FamilyKey(pub u64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct FamilyKey(#[serde(with = "postcard::fixint::le")] pub u64);
 
 impl FamilyKey {
     pub(super) fn new(shared: MatchKey, variant: u64) -> Self {

@@ -2,6 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
@@ -18,8 +19,8 @@ const MAX_LIMITS: [u32; 2] = [1000, 100_000];
 const MAX_KEYS_PER_RULE: usize = 100;
 
 /// A hash of the key's texts, with its rule's position in the lowest bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct MatchKey(pub u64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct MatchKey(#[serde(with = "postcard::fixint::le")] pub u64);
 
 impl MatchKey {
     pub(super) fn position(self) -> usize {
@@ -28,7 +29,7 @@ impl MatchKey {
 }
 
 /// A record's keys at one level.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Keys {
     /// Sorted.
     pub keys: Vec<MatchKey>,
@@ -156,7 +157,10 @@ impl KeyRules {
         Some(&self.rules[position].name)
     }
 
-    pub fn keys(&self, values: &Values) -> Keys {
+    pub fn keys(&self, level: Level, values: &Values) -> Keys {
+        if values.is_excluded[level as usize] {
+            return Keys { is_excluded: true, ..Keys::default() };
+        }
         let mut keys = Vec::with_capacity(8);
         self.each(self.families..self.rules.len(), values, |key, _, _| keys.push(key));
         keys.sort_unstable();

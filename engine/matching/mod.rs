@@ -32,7 +32,11 @@ pub use tuning::{Example, LinePoints, fit, profile_text};
 pub use values::Values;
 pub use vector::MatchVector;
 
-use self::{extraction::Extractors, keys::KeyRules, scoring::Scoring};
+use self::{
+    extraction::{Extractors, NeededValues},
+    keys::KeyRules,
+    scoring::Scoring,
+};
 use crate::model::{
     Fingerprint, Level, Located, Mistakes, Place, RecordId, SiteFiles, SourceCode, yaml::Node,
 };
@@ -51,6 +55,8 @@ pub struct Matching {
     reader: Extractors,
     scoring: Scoring,
     keys: [KeyRules; 2],
+    /// What the keys of either level are made of.
+    key_needs: NeededValues,
     decisions: [Decisions; 2],
     fingerprints: [Fingerprint; 2],
     prefer_sources: Vec<SourceCode>,
@@ -114,6 +120,7 @@ impl Matching {
             within_source,
             reader,
             scoring,
+            key_needs: dedup_keys.needs.with(&work_keys.needs),
             keys: [dedup_keys, work_keys],
             decisions: Default::default(),
             fingerprints: [
@@ -136,9 +143,13 @@ impl Matching {
 
     pub fn keys(&self, level: Level, vector: &[u8]) -> Keys {
         let rules = &self.keys[level as usize];
-        self.reader.read(vector, &rules.needs, |values| match values.is_excluded[level as usize] {
-            true => Keys { is_excluded: true, ..Keys::default() },
-            false => rules.keys(values),
+        self.reader.read(vector, &rules.needs, |values| rules.keys(level, values))
+    }
+
+    /// Those of each level, which is quicker than asking for each.
+    pub fn all_keys(&self, vector: &[u8]) -> [Keys; 2] {
+        self.reader.read(vector, &self.key_needs, |values| {
+            Level::BOTH.map(|level| self.keys[level as usize].keys(level, values))
         })
     }
 

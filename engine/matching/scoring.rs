@@ -9,7 +9,7 @@ use super::{
     extraction::{Extractors, NeededValues},
     keys::KeyRules,
     settings::entries,
-    values::{ValueId, Values},
+    values::{ValueId, ValueSet, Values},
 };
 use crate::model::{Mistake, Mistakes, names, yaml::Node};
 
@@ -35,6 +35,8 @@ impl fmt::Display for Outcome {
 struct Line {
     text: String,
     conditions: Vec<Condition>,
+    /// Values that both records must have for the line to hold.
+    shared: ValueSet,
     outcome: Outcome,
     /// What the line means, in a cataloguer's words.
     wording: Option<String>,
@@ -100,6 +102,7 @@ impl Scoring {
                 let (wording, text) = (wording(layers, name, text), text.to_string());
                 lines.extend(parts.map(|(conditions, outcome)| Line {
                     text,
+                    shared: conditions.iter().filter_map(Condition::needs_of_both).collect(),
                     conditions,
                     outcome,
                     wording,
@@ -193,7 +196,9 @@ impl Comparison {
     }
 
     fn line(&self, a: &Values, b: &Values, overlap: &mut WordOverlapCache) -> Option<&Line> {
-        self.lines.iter().find(|line| line.conditions.iter().all(|c| c.holds(a, b, overlap)))
+        let may_hold = |line: &&Line| a.has_all(line.shared) && b.has_all(line.shared);
+        let mut lines = self.lines.iter().filter(may_hold);
+        lines.find(|line| line.conditions.iter().all(|c| c.holds(a, b, overlap)))
     }
 }
 

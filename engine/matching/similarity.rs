@@ -51,38 +51,59 @@ fn word_list(text: &str) -> Vec<&[u8]> {
     list
 }
 
+/// What is left of `text` without the whole words that begin or end `other` too. Titles that are
+/// compared are mostly alike, so this is little.
+fn differing_words<'a>(text: &'a str, other: &str) -> &'a str {
+    let (own, other) = (text.as_bytes(), other.as_bytes());
+    let is_gap = |bytes: &[u8], at: usize| bytes.get(at).is_none_or(|&byte| byte == b' ');
+    let same = own.iter().zip(other).take_while(|(a, b)| a == b).count();
+    let start = (0..=same).rfind(|&at| is_gap(own, at) && is_gap(other, at)).unwrap_or(0);
+    let ends = own[start..].iter().rev().zip(other.iter().rev());
+    let same = ends.take_while(|(a, b)| a == b).count();
+    let has_gap_before =
+        |bytes: &[u8], end: usize| is_gap(bytes, (bytes.len() - end).wrapping_sub(1));
+    let end = (0..=same).rfind(|&end| has_gap_before(own, end) && has_gap_before(other, end));
+    &text[start..text.len() - end.unwrap_or(0)]
+}
+
 /// The percent of the words of `text` that agree with a word of `other`.
 pub(super) fn percent_found(text: &str, other: &str) -> usize {
-    let others = word_list(other);
-    let (mut all, mut found) = (0, 0);
-    for word in words(text).map(str::as_bytes) {
-        all += 1;
-        found +=
-            usize::from(others.iter().any(|other| other[0] == word[0] && words_agree(word, other)));
-    }
-    found * 100 / all.max(1)
+    let differing = differing_words(text, other);
+    let others = if differing.is_empty() { Vec::new() } else { word_list(other) };
+    let is_missing =
+        |word: &&[u8]| !others.iter().any(|other| other[0] == word[0] && words_agree(word, other));
+    let missing = words(differing).map(str::as_bytes).filter(is_missing).count();
+    let all = words(text).count();
+    (all - missing) * 100 / all.max(1)
 }
 
 /// How many words of `text` are not in `other`, even misspelled, inflected, romanized with other
-/// vowels or divided differently.
-pub(super) fn words_added(text: &str, other: &str) -> usize {
-    let [ours, theirs] = [text, other].map(word_list);
-    let is_made_of = |word: &[u8], halves: &[&[u8]]| {
-        word.len() == halves[0].len() + halves[1].len()
-            && word.strip_prefix(halves[0]) == Some(halves[1])
+/// vowels or divided differently. It counts up to `most`.
+pub(super) fn words_added(text: &str, other: &str, most: usize) -> usize {
+    let theirs = word_list(other);
+    let is_made_of = |word: &[u8], [first, second]: [&[u8]; 2]| {
+        word.len() == first.len() + second.len() && word.strip_prefix(first) == Some(second)
     };
-    let is_found = |at: usize| {
-        let word = ours[at];
-        let with_neighbours = &ours[at.saturating_sub(1)..ours.len().min(at + 2)];
-        let alike = || theirs.iter().filter(|other| other[0] == word[0]);
-        alike().any(|other| words_agree(word, other))
-            || alike().any(|other| are_variants(word, other))
-            || theirs.windows(2).any(|halves| is_made_of(word, halves))
-            || with_neighbours
-                .windows(2)
-                .any(|halves| theirs.iter().any(|other| is_made_of(other, halves)))
-    };
-    (0..ours.len()).filter(|&at| !is_found(at)).count()
+    let is_joined = |halves| theirs.iter().any(|other| is_made_of(other, halves));
+    let (mut ours, mut before, mut next, mut added) =
+        (words(text).map(str::as_bytes).peekable(), None, 0, 0);
+    while let Some(word) = ours.next().filter(|_| added < most) {
+        let before = before.replace(word);
+        // Words mostly come in the same order, so the search starts after the last that was found.
+        let mut places = (next..theirs.len()).chain(0..next);
+        let is_alike =
+            |other: &[u8]| other[0] == word[0] && (other == word || words_agree(word, other));
+        if let Some(at) = places.find(|&at| is_alike(theirs[at])) {
+            next = at + 1;
+            continue;
+        }
+        let is_found = theirs.iter().any(|other| are_variants(word, other))
+            || theirs.array_windows().any(|&halves| is_made_of(word, halves))
+            || before.is_some_and(|before| is_joined([before, word]))
+            || ours.peek().is_some_and(|after| is_joined([word, after]));
+        added += usize::from(!is_found);
+    }
+    added
 }
 
 /// Two words with one stem and short endings, or with the same three or more consonants.
@@ -132,6 +153,24 @@ mod tests {
     }
 
     #[test]
+    fn passing_over_common_ends_changes_no_percent() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let all = ["a", "ab", "b", "ba", "é", "ê", "éa", "aé"];
+        let mut text = || Vec::from_iter((0..random.usize(..5)).map(|_| all[random.usize(..8)]));
+        for _ in 0..20_000 {
+            let (ours, theirs) = (text(), text());
+            let is_found =
+                |word: &&&str| theirs.iter().any(|it| words_agree(word.as_bytes(), it.as_bytes()));
+            let expected = ours.iter().filter(is_found).count() * 100 / ours.len().max(1);
+            assert_eq!(
+                percent_found(&ours.join(" "), &theirs.join(" ")),
+                expected,
+                "{ours:?} {theirs:?}"
+            );
+        }
+    }
+
+    #[test]
     fn a_slip_is_no_added_word_but_another_name_or_number_is() {
         for (a, b, added) in [
             ("hand book economic history", "handbook economy histroy", 0),
@@ -139,7 +178,7 @@ mod tests {
             ("rock art northern zone", "rock art southern zone", 1),
             ("organic chemistry iran 1813", "inorganic chemistry iraq 1817", 3),
         ] {
-            assert_eq!([words_added(a, b), words_added(b, a)], [added; 2], "{a}");
+            assert_eq!([words_added(a, b, 9), words_added(b, a, 9)], [added; 2], "{a}");
         }
     }
 

@@ -10,6 +10,16 @@ use super::families::{Families, FamilyKey};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct ValueId(pub usize);
 
+/// A bit for each value. In a long profile, several share one.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct ValueSet(u128);
+
+impl FromIterator<ValueId> for ValueSet {
+    fn from_iter<I: IntoIterator<Item = ValueId>>(values: I) -> Self {
+        Self(values.into_iter().fold(0, |bits, value| bits | 1 << (value.0 % 128)))
+    }
+}
+
 /// One of a value's texts.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Item {
@@ -25,6 +35,8 @@ pub struct Values {
     items: Vec<Item>,
     /// Where each value's items end.
     ends: Vec<u32>,
+    /// Those that have any.
+    filled: ValueSet,
     /// Whether a rule keeps the record out of dedup, or of works.
     pub(super) is_excluded: [bool; 2],
     /// What to look up in the key index, to learn the record's `families`.
@@ -45,6 +57,12 @@ impl Values {
         self.text.clear();
         self.items.clear();
         self.ends.clear();
+        self.filled = ValueSet::default();
+    }
+
+    /// False only if one of them is empty.
+    pub(super) fn has_all(&self, values: ValueSet) -> bool {
+        self.filled.0 & values.0 == values.0
     }
 
     pub(super) fn items(&self, value: ValueId) -> &[Item] {
@@ -88,6 +106,7 @@ impl Values {
     pub(super) fn push_item(&mut self, item: Item) {
         if self.open_items().iter().all(|other| other.hash != item.hash) {
             self.items.push(item);
+            self.filled.0 |= ValueSet::from_iter([ValueId(self.ends.len())]).0;
         }
     }
 

@@ -2,9 +2,7 @@
 
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
-
-use crate::record::Pnx;
+use crate::record::{FieldCode, Pnx};
 
 const VALUE_MARK: char = '\u{1F}';
 const FIELD_END: char = '\u{1E}';
@@ -58,13 +56,13 @@ const STANDARD_FIELDS: [&str; 39] = [
 ];
 const FIRST_CODE: u8 = b'A';
 
-static CODES: LazyLock<[(&str, HashMap<&str, char>); 2]> = LazyLock::new(|| {
-    ["dedup", "frbr"].map(|section| {
-        let own = |(name, code): (&&'static str, u8)| {
-            Some((name.strip_prefix(section)?.strip_prefix('.')?, char::from(code)))
-        };
-        (section, STANDARD_FIELDS.iter().zip(FIRST_CODE..).filter_map(own).collect())
-    })
+/// By [`FieldCode`]. Every standard field has one.
+static CODES: LazyLock<[Option<u8>; 256]> = LazyLock::new(|| {
+    let mut codes = [None; 256];
+    for (name, code) in STANDARD_FIELDS.iter().zip(FIRST_CODE..) {
+        codes[FieldCode::of(name).index()] = Some(code);
+    }
+    codes
 });
 
 /// For each field: its code or name, each value behind `VALUE_MARK`, then `FIELD_END`.
@@ -74,11 +72,12 @@ pub struct MatchVector(pub Vec<u8>);
 impl MatchVector {
     pub fn of(pnx: &Pnx) -> Self {
         let mut text = String::with_capacity(1024);
-        for (section, codes) in &*CODES {
-            for (field, values) in pnx.section(section) {
-                match codes.get(field) {
-                    Some(&code) => text.push(code),
-                    None => text.extend([*section, ".", field]),
+        let codes = &*CODES;
+        for section in ["dedup", "frbr"] {
+            for (code, field, values) in pnx.coded_section(section) {
+                match codes[code.index()] {
+                    Some(code) => text.push(char::from(code)),
+                    None => text.extend([section, ".", field]),
                 }
                 // A value takes two bytes at least, so a short field is within both limits.
                 if values.as_stored().len() <= MAX_VALUES * 2 {
@@ -165,6 +164,11 @@ impl<'a> ParsedVector<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_standard_field_has_a_code_of_its_own() {
+        assert_eq!(CODES[FieldCode::of("dedup.shelf").index()], None);
+    }
 
     #[test]
     fn holds_standard_and_local_fields_and_nothing_else() {

@@ -10,7 +10,7 @@ use crate::{
     matching::{Matching, set_work_fields},
     model::{DedupId, RecordId, RecordKey, Warnings, WorkId},
     record::{Holding, Pnx, SourceRecord},
-    store::{Packed, PackedResult, PackedSource, RecordState, Store, StoredRecord, Unpacker},
+    store::{Packed, PackedSource, RecordState, Store, StoredRecord, Unpacker},
 };
 
 #[derive(Clone, Debug, Serialize)]
@@ -194,16 +194,8 @@ impl Title {
     }
 }
 
-/// A stored record as it stands after protection and, given its result, after edits.
+/// A stored record as it stands after protection and, given its result's `edited`, after edits.
 pub fn source_record(
-    source: &PackedSource,
-    result: Option<&PackedResult>,
-    unpacker: &Unpacker,
-) -> Result<SourceRecord> {
-    edited_record(source, result.and_then(|result| result.edited.as_ref()), unpacker)
-}
-
-pub(super) fn edited_record(
     source: &PackedSource,
     edited: Option<&Packed>,
     unpacker: &Unpacker,

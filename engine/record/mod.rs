@@ -17,7 +17,7 @@ pub use element::{Content, Element};
 pub use holdings::{Availability, HOLDINGS_TAGS, Holding, Item, ItemStatus};
 pub use marc::{Field, MarcRecord, SUBFIELD_MARK, Tag};
 pub use pica::{PicaField, PicaLevel, PicaLibrary, PicaRecord, PicaTag};
-pub use pnx::{Pnx, SECTIONS};
+pub use pnx::{FieldCode, Pnx, SECTIONS};
 pub use raw::{ComponentId, Envelope, Format, RawRecord};
 pub use row::{Row, is_rounded_number};
 

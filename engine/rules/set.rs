@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     model::{Located, Mistake, Mistakes, SiteFiles, Warnings, yaml::Node},
-    record::{Element, Pnx, SourceRecord},
+    record::{Element, FieldCode, Pnx, SourceRecord},
 };
 
 const SOURCE_FORMAT: &str = "control.sourceformat";
@@ -38,6 +38,8 @@ pub struct RuleSet {
     /// Sorted, with each field's rule at the same position in `blocks`.
     pub(super) names: Vec<String>,
     blocks: Vec<Block>,
+    /// The positions of the fields that are kept in the PNX, with their codes.
+    kept: Vec<(usize, FieldCode)>,
     /// Positions of the fields, each after those that it reads.
     pub(super) order: Vec<usize>,
     /// For each field, the fields that it reads.
@@ -119,6 +121,8 @@ impl RuleSet {
         let for_id =
             record_id.iter().flat_map(Rule::columns).filter(|column| !columns.contains(column));
         columns.extend(for_id.collect::<Vec<_>>());
+        let kept = names.iter().enumerate().filter(|(_, name)| !name.starts_with("temp."));
+        let kept = kept.map(|(position, name)| (position, FieldCode::of(name))).collect();
         mistakes.or(Self {
             name: name.value.clone(),
             reads,
@@ -132,6 +136,7 @@ impl RuleSet {
             element_names,
             names,
             blocks,
+            kept,
             order,
             needs,
             required,
@@ -265,9 +270,11 @@ impl RuleSet {
         *trace = mapper.trace.take();
         warnings.0.append(&mut mapper.warnings.0);
 
-        let made = self.names.iter().zip(&mapper.made);
-        let made = made.filter(|(name, made)| !made.is_empty() && !name.starts_with("temp."));
-        let fields = made.map(|(name, made)| (name.as_str(), mapper.values.range(made.clone())));
+        let made = self.kept.iter().filter(|(position, _)| !mapper.made[*position].is_empty());
+        let fields = made.map(|&(position, code)| {
+            let values = mapper.values.range(mapper.made[position].clone());
+            (self.names[position].as_str(), code, values)
+        });
         let mut pnx = Pnx::from_sorted(fields, mapper.values.bytes() + self.names.len() * 16);
         if let SourceRecord::Tree(root) = subject.record {
             self.copy(root, &mut pnx);

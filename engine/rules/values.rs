@@ -70,9 +70,10 @@ impl Values {
         if mark == self.len() {
             return;
         }
+        let is_ascii = self.text.as_bytes()[self.finished..].is_ascii();
         for position in mark..self.len() {
             if self.spans[position].start >= self.finished {
-                self.clean(position);
+                self.clean(position, is_ascii);
             }
         }
         self.finished = self.text.len();
@@ -96,9 +97,9 @@ impl Values {
         spans.truncate(kept);
     }
 
-    fn clean(&mut self, position: usize) {
+    fn clean(&mut self, position: usize, is_all_ascii: bool) {
         let value = self.get(position);
-        let is_ascii = value.is_ascii();
+        let is_ascii = is_all_ascii || value.is_ascii();
         if is_ascii && value.trim_ascii().len() == value.len() {
             return;
         }

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::{
     Observer, RunMonitor, alerts,
     context::{RunContext, RunReport},
-    dedup_frbr,
+    dedup_frbr::{self, EarlyKeys},
     delivery::{Delivery, DeliveryKind},
     ending::EarlyEnd,
     harvest, kept_files,
@@ -61,13 +61,14 @@ pub fn execute(job: Job, store: &mut Store, observer: &Observer) -> Result<Run> 
     let last_stage = report.run.options.last_stage.unwrap_or(pipe.settings.last_stage);
     let mut stages = Stages {
         context,
+        keys: &EarlyKeys::new(matching),
         last_stage,
         report: &mut report,
         store,
         has_stored_records: false,
         release_error: None,
     };
-    let result = stages.run(matching);
+    let result = stages.run();
     let released = dedup_frbr::end_turn(store);
     let result = result.and_then(|()| Ok(released?));
     store.listen_to_waits(WaitListener::default());
@@ -78,6 +79,7 @@ pub fn execute(job: Job, store: &mut Store, observer: &Observer) -> Result<Run> 
 /// The order of the stages, and what one leaves for the next.
 struct Stages<'a> {
     context: RunContext<'a>,
+    keys: &'a EarlyKeys<'a>,
     last_stage: LastStage,
     report: &'a mut RunReport,
     store: &'a mut Store,
@@ -87,7 +89,7 @@ struct Stages<'a> {
 }
 
 impl Stages<'_> {
-    fn run(&mut self, matching: &Matching) -> Result<(), EarlyEnd> {
+    fn run(&mut self) -> Result<(), EarlyEnd> {
         let loaded = match self.harvest_and_persist() {
             Ok(()) => self.update_dependents(),
             Err(end) if self.has_stored_records && end.allows_grouping() => {
@@ -100,8 +102,8 @@ impl Stages<'_> {
             self.report.warn(&Warning::new(error.to_string(), error.root_cause().to_string()));
         }
         let grouped = match &loaded {
-            Ok(()) => self.force_grouping().and_then(|()| self.group(matching)),
-            Err(end) if self.has_stored_records && end.allows_grouping() => self.group(matching),
+            Ok(()) => self.force_grouping().and_then(|()| self.group()),
+            Err(end) if self.has_stored_records && end.allows_grouping() => self.group(),
             Err(_) => Ok(()),
         };
         loaded.and(grouped)?;
@@ -181,9 +183,10 @@ impl Stages<'_> {
         if kind.is_harvested() && !self.last_stage.includes(Stage::Persistence) {
             return Ok(());
         }
+        let keys = Some(self.keys).filter(|_| self.last_stage.includes(Stage::Dedup));
         while let Some(next) = persistence::next_waiting(&self.report.run, self.store)? {
             let applied = self.stage(Stage::Persistence, |context, report, store| {
-                persistence::persist(next, context, report, store)
+                persistence::persist(next, context, keys, report, store)
             })?;
             self.release(&applied);
         }
@@ -216,7 +219,8 @@ impl Stages<'_> {
         Ok(())
     }
 
-    fn group(&mut self, matching: &Matching) -> Result<(), EarlyEnd> {
+    fn group(&mut self) -> Result<(), EarlyEnd> {
+        let keys = self.keys;
         self.report.detail.grouping.clear();
         for (stage, level) in [(Stage::Dedup, Level::Dedup), (Stage::Frbr, Level::Frbr)] {
             if self.last_stage.includes(stage) {
@@ -227,12 +231,12 @@ impl Stages<'_> {
                 }
                 let grouped = self.stage(stage, |context, report, store| {
                     let source = report.run.source.as_ref();
-                    Ok(dedup_frbr::run(store, matching, level, source, context.monitor)?)
+                    Ok(dedup_frbr::run(store, keys, level, source, context.monitor)?)
                 })?;
                 grouped.warning().iter().for_each(|warning| self.report.warn(warning));
                 self.report.detail.grouping.push(grouped.to_string());
                 self.stage(stage, |context, report, store| {
-                    Ok(group_dependents(matching, (stage, level), context, report, store)?)
+                    Ok(group_dependents(keys, (stage, level), context, report, store)?)
                 })?;
             }
         }
@@ -243,7 +247,7 @@ impl Stages<'_> {
 /// A record that changed through this run's records may now have other duplicates, as when its
 /// author has a new heading.
 fn group_dependents(
-    matching: &Matching,
+    keys: &EarlyKeys,
     (stage, level): (Stage, Level),
     context: RunContext,
     report: &mut RunReport,
@@ -258,7 +262,7 @@ fn group_dependents(
         };
         let pipes = context.site.pipes_of(&source);
         if waiting > 0 && pipes.iter().all(|(_, pipe)| pipe.last_stage.includes(stage)) {
-            let grouped = dedup_frbr::run(store, matching, level, Some(&source), context.monitor)?;
+            let grouped = dedup_frbr::run(store, keys, level, Some(&source), context.monitor)?;
             grouped.warning().iter().for_each(|warning| report.warn(warning));
             report.detail.grouping.push(format!("{source}, {grouped}"));
         }

@@ -7,10 +7,9 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
-use thread_priority::{ThreadPriority, set_current_thread_priority};
 
 use super::{SECOND, Service};
-use crate::store::Store;
+use crate::{run::lower_thread_priority, store::Store};
 
 const MAX_BACKOFF: Duration = Duration::from_secs(30);
 
@@ -18,16 +17,6 @@ const MAX_BACKOFF: Duration = Duration::from_secs(30);
 pub struct BackgroundTasks {
     pub(super) service: Service,
     threads: Vec<JoinHandle<()>>,
-}
-
-/// Gives HTTP requests priority over this thread and its children. It still gets all the idle time.
-fn lower_thread_priority() {
-    // Of 0 to 99. On Linux, this is a niceness of 9.
-    const BACKGROUND: u8 = 23;
-    if let Ok(priority) = BACKGROUND.try_into() {
-        // Where the system refuses, pages are only slower during a run.
-        let _ = set_current_thread_priority(ThreadPriority::Crossplatform(priority));
-    }
 }
 
 impl BackgroundTasks {

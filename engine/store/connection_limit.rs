@@ -2,7 +2,7 @@
 
 use std::{
     num::NonZero,
-    sync::{Condvar, Mutex, PoisonError},
+    sync::{Condvar, LazyLock, Mutex, PoisonError},
     time::Duration,
 };
 
@@ -24,8 +24,9 @@ pub struct ConnectionLimit {
 
 impl Default for ConnectionLimit {
     fn default() -> Self {
-        let threads = std::thread::available_parallelism().map_or(1, NonZero::get);
-        Self { most: usize::MAX, threads }
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+        Self { most: usize::MAX, threads: *CORES }
     }
 }
 

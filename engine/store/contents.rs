@@ -1,13 +1,14 @@
 //! What a record holds: its source as it came, and the result of normalizing it.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use diesel::prelude::*;
 use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    KEYS_AT_ONCE, Packed, Packer, Store, Unpacker,
+    Packed, Packer, Store, Unpacker,
+    key_lists::numbers,
     schema::{record_results, record_sources},
 };
 use crate::{
@@ -56,8 +57,7 @@ impl PackedSource {
 
 impl PackedResult {
     pub fn pnx(&self, unpacker: &Unpacker) -> Result<Pnx> {
-        let text = String::from_utf8(unpacker.unpack(&self.pnx)?);
-        Ok(Pnx::from_stored(text.context("a stored PNX record is damaged")?))
+        unpacker.unpack_pnx(&self.pnx)
     }
 }
 
@@ -80,55 +80,41 @@ struct ResultRow<'a> {
     edited: Option<&'a [u8]>,
 }
 
-pub(super) fn numbers(keys: &[RecordKey]) -> Vec<i64> {
-    keys.iter().map(|key| key.0).collect()
-}
-
 impl Store {
     pub fn sources(&mut self, keys: &[RecordKey]) -> Result<HashMap<RecordKey, PackedSource>> {
         type Row = (i64, String, Option<String>, Option<String>, Vec<u8>, Option<Vec<u8>>);
-        let mut sources = HashMap::default();
-        for keys in keys.chunks(KEYS_AT_ONCE) {
-            let query = record_sources::table.filter(record_sources::key.eq_any(numbers(keys)));
-            for row in db!(self, conn => query.load::<Row>(conn))? {
-                let (key, format, encoding, envelope, bytes, protected) = row;
-                let (bytes, protected) = (Packed(bytes), protected.map(Packed));
-                let source =
-                    PackedSource { format: format.parse()?, encoding, envelope, bytes, protected };
-                sources.insert(RecordKey(key), source);
-            }
-        }
-        Ok(sources)
+        let mut rows: Vec<Row> = Vec::with_capacity(keys.len());
+        for_numbers!(record_sources::key, numbers(keys), among => {
+            rows.extend(db!(self, conn => record_sources::table.filter(among).load::<Row>(conn))?)
+        });
+        let source = |(key, format, encoding, envelope, bytes, protected): Row| {
+            let (format, bytes, protected) =
+                (format.parse()?, Packed(bytes), protected.map(Packed));
+            Ok((RecordKey(key), PackedSource { format, encoding, envelope, bytes, protected }))
+        };
+        rows.into_iter().map(source).collect()
     }
 
     /// Live and suppressed records have results; deleted ones don't.
     pub fn results(&mut self, keys: &[RecordKey]) -> Result<HashMap<RecordKey, PackedResult>> {
-        let mut results = HashMap::default();
-        for keys in keys.chunks(KEYS_AT_ONCE) {
-            let query = record_results::table.filter(record_results::key.eq_any(numbers(keys)));
-            for (key, pnx, edited) in
-                db!(self, conn => query.load::<(i64, Vec<u8>, Option<Vec<u8>>)>(conn))?
-            {
-                results.insert(
-                    RecordKey(key),
-                    PackedResult { pnx: Packed(pnx), edited: edited.map(Packed) },
-                );
-            }
-        }
-        Ok(results)
+        let mut rows: Vec<(i64, Vec<u8>, Option<Vec<u8>>)> = Vec::with_capacity(keys.len());
+        for_numbers!(record_results::key, numbers(keys), among => {
+            rows.extend(db!(self, conn => record_results::table.filter(among).load(conn))?)
+        });
+        let results = rows.into_iter().map(|(key, pnx, edited)| {
+            (RecordKey(key), PackedResult { pnx: Packed(pnx), edited: edited.map(Packed) })
+        });
+        Ok(results.collect())
     }
 
     /// As `results`, without the PNX.
     pub fn edits(&mut self, keys: &[RecordKey]) -> Result<HashMap<RecordKey, Option<Packed>>> {
-        let mut edits = HashMap::default();
-        for keys in keys.chunks(KEYS_AT_ONCE) {
-            let query = record_results::table.filter(record_results::key.eq_any(numbers(keys)));
-            let query = query.select((record_results::key, record_results::edited));
-            let rows = db!(self, conn => query.load::<(i64, Option<Vec<u8>>)>(conn))?;
-            edits
-                .extend(rows.into_iter().map(|(key, edited)| (RecordKey(key), edited.map(Packed))));
-        }
-        Ok(edits)
+        let all = record_results::table.select((record_results::key, record_results::edited));
+        let mut rows: Vec<(i64, Option<Vec<u8>>)> = Vec::with_capacity(keys.len());
+        for_numbers!(record_results::key, numbers(keys), among => {
+            rows.extend(db!(self, conn => all.filter(among).load(conn))?)
+        });
+        Ok(rows.into_iter().map(|(key, edited)| (RecordKey(key), edited.map(Packed))).collect())
     }
 
     pub fn pnx(&mut self, keys: &[RecordKey]) -> Result<HashMap<RecordKey, Pnx>> {
@@ -167,18 +153,16 @@ impl Store {
     }
 
     pub(super) fn delete_sources(&mut self, keys: &[RecordKey]) -> Result<()> {
-        for keys in keys.chunks(KEYS_AT_ONCE) {
-            let rows = record_sources::table.filter(record_sources::key.eq_any(numbers(keys)));
-            db!(self, conn => diesel::delete(rows).execute(conn))?;
-        }
+        for_numbers!(record_sources::key, numbers(keys), among => {
+            db!(self, conn => diesel::delete(record_sources::table.filter(among)).execute(conn))?
+        });
         Ok(())
     }
 
     pub(super) fn delete_results(&mut self, keys: &[RecordKey]) -> Result<()> {
-        for keys in keys.chunks(KEYS_AT_ONCE) {
-            let rows = record_results::table.filter(record_results::key.eq_any(numbers(keys)));
-            db!(self, conn => diesel::delete(rows).execute(conn))?;
-        }
+        for_numbers!(record_results::key, numbers(keys), among => {
+            db!(self, conn => diesel::delete(record_results::table.filter(among)).execute(conn))?
+        });
         Ok(())
     }
 }

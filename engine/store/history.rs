@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Counter, KEYS_AT_ONCE, PackedSource, RecordChange, RecordState, Store, StoredRecord,
-    contents::numbers,
+    key_lists::numbers,
     schema::{past_versions, records},
 };
 use crate::model::{Fingerprint, PipeName, RecordKey, RunId};

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use diesel::{dsl, prelude::*};
 
-use super::{KEYS_AT_ONCE, Store, contents::numbers};
+use super::{KEYS_AT_ONCE, Store, key_lists::numbers};
 use crate::model::{RecordKey, RecordLinks, SourceCode, Topic};
 
 diesel::table! {

@@ -23,7 +23,7 @@ macro_rules! insert_all {
                 struct ThisInsert;
                 $rows.iter().try_for_each(|row| {
                     let insert = diesel::insert_into($table).values(row);
-                    $crate::store::reused::execute::<ThisInsert>(insert, "", conn)
+                    $crate::store::reused::execute::<ThisInsert>(insert, conn)
                 })
             }
             $crate::store::Connection::Postgres(conn) => {
@@ -33,6 +33,9 @@ macro_rules! insert_all {
         }
     };
 }
+
+#[macro_use]
+mod key_lists;
 
 mod alerts;
 mod audit_log;
@@ -104,6 +107,7 @@ pub use sessions::Login;
 pub use shared_files::FileVersion;
 pub use test_hooks::{CrashPoint, batch_size};
 pub use waits::WaitListener;
+pub use wal::Checkpointer;
 
 /// Keeps a statement of up to 60 columns within SQLite's 32,766 bound values.
 const ROWS_AT_ONCE: usize = 500;

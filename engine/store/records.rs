@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Connection, Counter, FeedKind, KEYS_AT_ONCE, PackedResult, PackedSource, ROWS_AT_ONCE, Store,
-    VersionNumber, contents::numbers, counts::Tally, reused, schema::records,
+    VersionNumber, counts::Tally, key_lists::numbers, reused, schema::records,
 };
 use crate::model::{Fingerprint, PipeName, RecordId, RecordKey, RunId, SourceCode};
 
@@ -78,6 +78,29 @@ pub struct StoredRecord {
     pub file: Option<u32>,
     /// When its content or state last changed, in seconds since 1970.
     pub changed: i64,
+}
+
+impl StoredRecord {
+    /// Whether the two differ only in what normalizing made of them.
+    fn is_same_version(&self, other: &Self) -> bool {
+        let Self {
+            key: _,
+            id: _,
+            state,
+            pipe,
+            origin,
+            envelope_id,
+            stamp,
+            hashes,
+            run,
+            file,
+            changed: _,
+        } = self;
+        (state, pipe, origin, envelope_id)
+            == (&other.state, &other.pipe, &other.origin, &other.envelope_id)
+            && (stamp, hashes.source, run, file)
+                == (&other.stamp, other.hashes.source, &other.run, &other.file)
+    }
 }
 
 /// The id of a component's collection, which is stored as its `envelope_id`.
@@ -214,9 +237,9 @@ impl Store {
     /// In no particular order.
     pub fn records_by_key(&mut self, keys: &[RecordKey]) -> Result<Vec<StoredRecord>> {
         let mut found = Vec::new();
-        for keys in keys.chunks(KEYS_AT_ONCE) {
-            found.extend(load!(self, records::table.filter(records::key.eq_any(numbers(keys))))?);
-        }
+        for_numbers!(records::key, numbers(keys), among => {
+            found.extend(load!(self, records::table.filter(among))?)
+        });
         Ok(found)
     }
 
@@ -293,7 +316,7 @@ impl Store {
     /// The rest of `change_records`, which needs the writer's turn.
     pub fn change_rows(&mut self, changes: &[RecordChange<'_>]) -> Result<()> {
         let mut tally = Tally::default();
-        let (mut new, mut known) = (Vec::new(), Vec::new());
+        let (mut new, mut replaced, mut renormalized) = (Vec::new(), Vec::new(), Vec::new());
         let (mut altered, mut gone) = (Vec::new(), Vec::new());
         for RecordChange { before, after, source, result } in changes {
             tally.add(after, 1);
@@ -308,49 +331,41 @@ impl Store {
                 continue;
             };
             tally.add(before, -1);
-            known.push(Row::of(after));
+            let rows =
+                if before.is_same_version(after) { &mut renormalized } else { &mut replaced };
+            rows.push(Row::of(after));
             gone.extend((!after.state.is_present()).then_some(after.key));
         }
         insert_all!(self, records::table, new)?;
-        self.update_rows(&known)?;
+        self.update_rows(&replaced, &renormalized)?;
         self.remove_links(&gone)?;
         self.add_to_counts(tally)?;
         self.feed(FeedKind::Record, &altered)
     }
 
-    fn update_rows(&mut self, rows: &[Row]) -> Result<()> {
+    /// `renormalized` are rows whose other columns stay, and so are quicker to write.
+    fn update_rows(&mut self, replaced: &[Row], renormalized: &[Row]) -> Result<()> {
         use super::schema::records::dsl::*;
         macro_rules! update {
-            ($first:ident $(, $column:ident)*) => {
+            ($rows:ident: $($column:ident),*) => {
                 match &mut self.connection {
-                    Connection::Sqlite(conn) => rows.iter().try_for_each(|row| {
-                        let ending = concat!(
-                            " ON CONFLICT (key) DO UPDATE SET ",
-                            stringify!($first = excluded.$first $(, $column = excluded.$column)*)
-                        );
-                        reused::execute::<Row>(diesel::insert_into(records).values(row), ending, conn)
+                    Connection::Sqlite(conn) => $rows.iter().try_for_each(|row| {
+                        struct ThisUpdate;
+                        let changes = ($($column.eq(&row.$column)),*).as_changeset();
+                        let update = reused::Update { table: "records", changes, key: row.key };
+                        reused::execute::<ThisUpdate>(update, conn)
                     }),
-                    Connection::Postgres(conn) => rows.chunks(ROWS_AT_ONCE).try_for_each(|rows| {
+                    Connection::Postgres(conn) => $rows.chunks(ROWS_AT_ONCE).try_for_each(|rows| {
                         let upsert = diesel::insert_into(records).values(rows).on_conflict(key);
-                        let all = ($first.eq(excluded($first)) $(, $column.eq(excluded($column)))*);
+                        let all = ($($column.eq(excluded($column))),*);
                         upsert.do_update().set(all).execute(conn).map(drop)
                     }),
                 }
             };
         }
-        Ok(update!(
-            state,
-            pipe,
-            origin,
-            envelope_id,
-            stamp,
-            source_hash,
-            content_hash,
-            match_hash,
-            rules_hash,
-            run,
-            changed,
-            file
-        )?)
+        update!(renormalized: content_hash, match_hash, rules_hash, changed)?;
+        update!(replaced: state, pipe, origin, envelope_id, stamp, source_hash, content_hash,
+            match_hash, rules_hash, run, changed, file)?;
+        Ok(())
     }
 }

@@ -97,10 +97,11 @@ fn stored(
         records.into_par_iter().filter_map(|record| Some((results.get(&record.key)?, record)));
     let befores = with_results.map(|(result, record)| {
         let source = sources.get(&record.key);
-        let edited = match source.map(|source| source_record(source, Some(result), &unpacker)) {
-            Some(Ok(SourceRecord::Marc(marc))) => Some(formats::write_mrk(&marc)),
-            _ => None,
-        };
+        let edited =
+            match source.map(|source| source_record(source, result.edited.as_ref(), &unpacker)) {
+                Some(Ok(SourceRecord::Marc(marc))) => Some(formats::write_mrk(&marc)),
+                _ => None,
+            };
         Ok((record.id, StoredVersion { state: record.state, pnx: result.pnx(&unpacker)?, edited }))
     });
     befores.collect()

@@ -2,10 +2,12 @@
 
 mod frame;
 mod read;
+mod short;
 mod write;
 
 pub use frame::{looks_like_marc, split};
 pub use read::parse;
+pub use short::{restore_marc, shorten_marc};
 pub use write::write_marc;
 
 const RECORD_END: u8 = 0x1D;

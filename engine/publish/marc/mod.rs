@@ -11,7 +11,7 @@ pub use self::{
     crosswalk::{CrosswalkSettings, Crosswalks},
     holdings::remove_items,
 };
-use super::view::{Member, TitleView, edited_record};
+use super::view::{Member, TitleView, source_record};
 use crate::{
     record::{Field, MarcRecord, Pnx, SUBFIELD_MARK, SourceRecord, Tag},
     store::Store,
@@ -89,7 +89,7 @@ fn with_sources<T: Send>(
         let source = sources.get(&member.key).with_context(|| {
             format!("the catalog has lost the source of {}; run `bibpipe check`", member.id)
         })?;
-        edited_record(source, edited.as_ref(), &unpacker)
+        source_record(source, edited.as_ref(), &unpacker)
     };
     let made = titles
         .par_iter()

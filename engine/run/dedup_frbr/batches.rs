@@ -11,6 +11,7 @@ use crate::{
 
 /// About a second's work, which is how long other runs wait for their turn.
 const RECORDS_IN_A_BATCH: usize = if cfg!(test) { 8 } else { 32_768 };
+const RECORD_BITS: u32 = 40;
 
 pub(super) struct Batches {
     order: std::vec::IntoIter<RecordKey>,
@@ -32,16 +33,18 @@ impl Batches {
             index.load_all(store)?;
             let mut largest_block = vec![0; end];
             for block in index.usable_blocks() {
-                let rank = (block.len() as u64) << 48 | block[0].key >> 16;
+                let rank = (block.len() as u64) << RECORD_BITS | block[0].record.0 as u64;
                 for entry in block {
                     if let Some(largest) = largest_block.get_mut(entry.record.0 as usize) {
                         *largest = rank.max(*largest);
                     }
                 }
             }
-            // Records that have the same candidates go together, so that those are read once.
+            // Records that have the same candidates go together, so that those are read once. Going
+            // by a block's first record keeps a batch's reads near each other, as loading left them.
             if index.level == Level::Dedup {
-                records.par_sort_unstable_by_key(|key| (largest_block[key.0 as usize], *key));
+                let first = |key: &RecordKey| largest_block[key.0 as usize] % (1 << RECORD_BITS);
+                records.par_sort_unstable_by_key(|key| (first(key), *key));
             }
             loners = Vec::from_iter(largest_block.iter().map(|rank| *rank == 0));
             // The report learns of the commonest key from a record that has it.

@@ -9,11 +9,11 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use super::{
-    vectors::Vectors,
-    widening::{OnProgress, RECORDS_AT_ONCE},
+    EarlyKeys,
+    vectors::{READ_AT_ONCE, Vectors},
+    widening::OnProgress,
 };
 use crate::{
-    matching::Matching,
     model::{Level, RecordKey},
     store::{KeyEntry, Shard, Sharding, Store, StoredVector},
 };
@@ -36,7 +36,7 @@ impl FreshKeys {
     /// `changed` is sorted. Other changes that wait are left out.
     pub fn new(
         store: &mut Store,
-        matching: &Matching,
+        keys: &EarlyKeys,
         level: Level,
         changed: &[RecordKey],
         progress: OnProgress,
@@ -49,16 +49,15 @@ impl FreshKeys {
         let (source, shards) = (Vectors::new(level, changed), fresh.shards_in_a_part());
         let mut vectors: Vec<StoredVector> = Vec::new();
         // One chunk's keys are made while the next is read.
-        for next in all.chunks(RECORDS_AT_ONCE).chain([&[][..]]) {
+        for next in all.chunks(READ_AT_ONCE).chain([&[][..]]) {
             progress(0)?;
             let mut made = Vec::new();
             let next = rayon::in_place_scope(|scope| {
-                let making = vectors.par_iter().map(|v| (v.key, matching.keys(level, &v.vector)));
-                scope.spawn(|_| made = making.collect());
+                scope.spawn(|_| made = keys.keys(level, &vectors, |_| false));
                 source.fetch(store, next)
             })?;
-            vectors = next;
-            for (record, keys) in made {
+            let records = std::mem::replace(&mut vectors, next).into_iter().map(|it| it.key);
+            for (record, keys) in records.zip(made) {
                 fresh.records.push(record);
                 for key in keys.indexed() {
                     let bytes = KeyEntry { key: key.0, record }.to_bytes();

@@ -7,6 +7,7 @@
 
 mod basis;
 mod batches;
+mod early_keys;
 mod forced;
 mod fresh_keys;
 mod index;
@@ -26,6 +27,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 pub use basis::is_current;
+pub use early_keys::EarlyKeys;
 pub use forced::queue_forced;
 pub use index::KeyIndex;
 pub use report::GroupingReport;
@@ -37,7 +39,6 @@ use self::steps::{Next, Steps};
 use super::{Activity, RunMonitor};
 pub use crate::model::Level;
 use crate::{
-    matching::Matching,
     model::SourceCode,
     store::{LockMode, LockName, Store},
 };
@@ -49,7 +50,7 @@ const PAUSE_BETWEEN_STEPS: Duration = Duration::from_millis(25);
 /// [`LockName::Regrouping`], which the run keeps for the next level, until [`end_turn`].
 pub fn run(
     store: &mut Store,
-    matching: &Matching,
+    keys: &EarlyKeys,
     level: Level,
     source: Option<&SourceCode>,
     monitor: &RunMonitor,
@@ -58,7 +59,7 @@ pub fn run(
         Level::Dedup => Activity::Dedup,
         Level::Frbr => Activity::Frbr,
     });
-    let mut steps = Steps::new(matching, level, source, monitor);
+    let mut steps = Steps::new(keys, level, source, monitor);
     let keep_waiting = || Ok(monitor.check()?);
     loop {
         let start = Instant::now();

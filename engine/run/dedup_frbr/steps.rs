@@ -8,7 +8,7 @@
 use anyhow::Result;
 
 use super::{
-    GroupingReport,
+    EarlyKeys, GroupingReport,
     basis::Basis,
     batches::Batches,
     fresh_keys::FreshKeys,
@@ -39,6 +39,7 @@ pub(super) enum Next {
 }
 
 pub(super) struct Steps<'a> {
+    keys: &'a EarlyKeys<'a>,
     matching: &'a Matching,
     level: Level,
     source: Option<&'a SourceCode>,
@@ -55,12 +56,14 @@ pub(super) struct Steps<'a> {
 
 impl<'a> Steps<'a> {
     pub fn new(
-        matching: &'a Matching,
+        keys: &'a EarlyKeys<'a>,
         level: Level,
         source: Option<&'a SourceCode>,
         monitor: &'a RunMonitor,
     ) -> Self {
+        let matching = keys.matching;
         Self {
+            keys,
             matching,
             level,
             source,
@@ -146,7 +149,7 @@ impl<'a> Steps<'a> {
             Ok(monitor.check()?)
         };
         let mut keys =
-            store.read(|store| FreshKeys::new(store, matching, level, &changed, &progress))?;
+            store.read(|store| FreshKeys::new(store, self.keys, level, &changed, &progress))?;
         // Those that are gone may still have pairs for review.
         let records = sorted(std::mem::take(&mut keys.records), &changed);
         self.index = KeyIndex::for_grouping(matching, level);
@@ -199,7 +202,7 @@ impl<'a> Steps<'a> {
             Ok(monitor.check()?)
         };
         store.read(|store| {
-            let mut widening = Widening::new(store, matching, level, &mut self.index, changed);
+            let mut widening = Widening::new(store, self.keys, level, &mut self.index, changed);
             widening.loners = loners;
             widening.add_changes(known, unchanged, &progress)?;
             let clusters = widening.cluster(&progress, &mut self.report)?;

@@ -11,7 +11,7 @@ use std::{
 use fastrand::Rng;
 
 use super::{
-    Level, end_turn, is_settled, run as group,
+    EarlyKeys, Level, end_turn, is_settled, run as group,
     steps::{Next, Steps},
     verify,
 };
@@ -162,8 +162,16 @@ impl Catalog {
     }
 
     fn group(&mut self, matching: &Matching, levels: &[Level], source: Option<&SourceCode>) {
+        // Some early keys are right, some are of another record's vector, and some are missing.
+        let (keys, mut early) = (EarlyKeys::new(matching), Vec::new());
+        for (&key, (vector, _)) in self.live.iter().rev() {
+            early.extend(
+                [key, key + 1].get(key as usize % 3).map(|&key| (RecordKey(key), &*vector.0)),
+            );
+        }
+        early.chunks(7).for_each(|some| keys.make(some, &std::env::temp_dir()).unwrap());
         for &level in levels {
-            group(&mut self.store, matching, level, source, &RunMonitor::default()).unwrap();
+            group(&mut self.store, &keys, level, source, &RunMonitor::default()).unwrap();
         }
     }
 
@@ -183,7 +191,7 @@ impl Catalog {
                 };
                 let monitor =
                     RunMonitor::new(Observer { suspend, show: Some(Arc::new(show)) }, None);
-                match group(&mut self.store, matching, level, source, &monitor) {
+                match group(&mut self.store, &EarlyKeys::new(matching), level, source, &monitor) {
                     Ok(_) => break,
                     Err(error) => assert!(error.is::<crate::model::Stop>(), "{error:#}"),
                 }
@@ -333,7 +341,8 @@ fn a_small_run_between_the_steps_of_a_long_one_does_only_its_own_work() {
     small.apply(&(1..=RECORDS).map(|key| (key, random_version(&mut random))).collect());
     let long = &mut small.store.another().unwrap();
     for level in Level::BOTH {
-        let (mut steps, mut turns) = (Steps::new(&matching, level, None, &monitor), 0);
+        let keys = EarlyKeys::new(&matching);
+        let (mut steps, mut turns) = (Steps::new(&keys, level, None, &monitor), 0);
         while matches!(steps.step(long).unwrap(), Next::Step) {
             let backlog = long.backlog(level).unwrap();
             small.apply(&[(random.i64(1..=RECORDS), random_version(&mut random))].into());

@@ -63,7 +63,8 @@ fn cluster(
         true => (KeyIndex::for_grouping(matching, level), records.to_vec()),
         false => (KeyIndex::empty(matching, level), store.vector_keys(None)?),
     };
-    let mut widening = Widening::new(store, matching, level, &mut index, &[]);
+    let early = super::EarlyKeys::new(matching);
+    let mut widening = Widening::new(store, &early, level, &mut index, &[]);
     widening.add_changes(&[], &records, &|_| Ok(()))?;
     widening.cluster(&|_| Ok(()), &mut GroupingReport::new(level))
 }

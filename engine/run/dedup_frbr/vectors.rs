@@ -15,7 +15,9 @@ use crate::{
 
 /// How many vectors, and how many records' values, are kept to save reading them again.
 pub(super) const KEPT: usize = if cfg!(test) { 10 } else { 120_000 };
-const FETCHED_AT_ONCE: usize = if cfg!(test) { 3 } else { 2048 };
+pub(super) const READ_AT_ONCE: usize = if cfg!(test) { 3 } else { 4000 };
+
+type RecordValues = (RecordKey, (RecordId, Values));
 
 pub(super) struct Vectors<'a> {
     level: Level,
@@ -51,7 +53,8 @@ impl<'a> Vectors<'a> {
     /// Keeps vectors that may be compared soon.
     pub fn keep(&mut self, vectors: Vec<StoredVector>) {
         if self.level == Level::Dedup && self.kept.len() < KEPT {
-            self.kept.extend(vectors.into_iter().map(|vector| (vector.key, vector)));
+            let unread = vectors.into_iter().filter(|it| !self.values.contains_key(&it.key));
+            self.kept.extend(unread.map(|vector| (vector.key, vector)));
         }
     }
 
@@ -72,29 +75,46 @@ impl<'a> Vectors<'a> {
         let mut vectors = Vec::with_capacity(keys.len());
         keys.retain(|key| self.kept.remove(key).map(|vector| vectors.push(vector)).is_none());
         // One chunk's values are made while the next is read.
-        for next in keys.chunks(FETCHED_AT_ONCE).chain([&[][..]]) {
-            let mut made: Vec<(RecordKey, (RecordId, Values))> = Vec::new();
-            let making =
-                vectors.into_par_iter().map(|v| (v.key, (v.id, matching.values(&v.vector))));
-            vectors = rayon::in_place_scope(|scope| {
-                scope.spawn(|_| made = making.collect());
+        for next in keys.chunks(READ_AT_ONCE).chain([&[][..]]) {
+            let mut made = Vec::new();
+            let next = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| made = values_of(vectors.par_iter(), matching));
                 self.fetch(store, next)
             })?;
-            let values = made.iter_mut().map(|(_, (_, values))| values).collect();
-            index.note_families(store, matching, values)?;
-            self.values.extend(made);
+            vectors = next;
+            self.add_values(store, matching, index, made)?;
         }
+        Ok(())
+    }
+
+    pub fn add_values(
+        &mut self,
+        store: &mut Store,
+        matching: &Matching,
+        index: &mut KeyIndex,
+        mut made: Vec<RecordValues>,
+    ) -> Result<()> {
+        index.note_families(store, matching, made.iter_mut().map(|(_, (_, it))| it).collect())?;
+        self.values.extend(made);
         Ok(())
     }
 
     /// Frees the values that are not expected to be compared again.
     pub fn forget_values(&mut self, is_wanted: impl Fn(&RecordKey) -> bool) {
-        self.values.retain(|key, _| is_wanted(key));
+        let unwanted = Vec::from_iter(self.values.extract_if(|key, _| !is_wanted(key)));
+        rayon::spawn(|| drop(unwanted));
     }
 
     pub fn values(&self, key: RecordKey) -> Option<(&RecordId, &Values)> {
         self.values.get(&key).map(|(id, values)| (id, values))
     }
+}
+
+pub(super) fn values_of<'a>(
+    vectors: impl ParallelIterator<Item = &'a StoredVector>,
+    matching: &Matching,
+) -> Vec<RecordValues> {
+    vectors.map(|it| (it.key, (it.id.clone(), matching.values(&it.vector)))).collect()
 }
 
 /// The keys of those of the records that are stored.

@@ -4,7 +4,7 @@ use anyhow::Result;
 use foldhash::HashSet;
 
 use super::{
-    GroupingReport,
+    EarlyKeys, GroupingReport,
     batches::Batches,
     fresh_keys::FreshKeys,
     index::KeyIndex,
@@ -39,7 +39,8 @@ pub fn verify(store: &mut Store, matching: &Matching) -> Result<Vec<String>> {
 }
 
 fn verify_level(store: &mut Store, matching: &Matching, level: Level) -> Result<Vec<String>> {
-    let mut keys = FreshKeys::new(store, matching, level, &[], &|_| Ok(()))?;
+    let early = &EarlyKeys::new(matching);
+    let mut keys = FreshKeys::new(store, early, level, &[], &|_| Ok(()))?;
     let records = std::mem::take(&mut keys.records);
     let shards = keys.count_differences(store)?;
     if shards > 0 {
@@ -50,7 +51,7 @@ fn verify_level(store: &mut Store, matching: &Matching, level: Level) -> Result<
     let mut batches = Batches::new(records, &mut index, store)?;
     let (mut faults, mut misplaced, mut placed) = (Vec::new(), 0, 0);
     while let batch @ [_, ..] = &batches.next_batch()[..] {
-        let mut widening = Widening::new(store, matching, level, &mut index, &[]);
+        let mut widening = Widening::new(store, early, level, &mut index, &[]);
         widening.loners = batches.loners();
         widening.add_changes(&[], batch, &|_| Ok(()))?;
         let mut rebuilt = widening.cluster(&|_| Ok(()), &mut GroupingReport::new(level))?;

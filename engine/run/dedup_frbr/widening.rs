@@ -10,11 +10,11 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{
-    GroupingReport,
+    EarlyKeys, GroupingReport,
     index::KeyIndex,
     report::CommonKey,
     shard::OverLimit,
-    vectors::{KEPT, Vectors, keys_of},
+    vectors::{KEPT, READ_AT_ONCE, Vectors, keys_of, values_of},
 };
 use crate::{
     matching::{Keys, Link, MatchKey, Matching, Partition},
@@ -22,7 +22,7 @@ use crate::{
     store::{GroupNumber, KeyEntry, Membership, Store, StoredVector},
 };
 
-pub(super) const RECORDS_AT_ONCE: usize = if cfg!(test) { 7 } else { 16_384 };
+const RECORDS_AT_ONCE: usize = if cfg!(test) { 7 } else { 16_384 };
 
 /// Is told how many records are done, and fails when the run is to stop.
 pub(super) type OnProgress<'a> = &'a dyn Fn(usize) -> Result<()>;
@@ -49,6 +49,7 @@ pub(super) struct Clusters {
 
 pub(super) struct Widening<'a> {
     store: &'a mut Store,
+    keys: &'a EarlyKeys<'a>,
     matching: &'a Matching,
     level: Level,
     index: &'a mut KeyIndex,
@@ -72,14 +73,15 @@ impl<'a> Widening<'a> {
     /// `changed` is sorted.
     pub fn new(
         store: &'a mut Store,
-        matching: &'a Matching,
+        keys: &'a EarlyKeys<'a>,
         level: Level,
         index: &'a mut KeyIndex,
         changed: &'a [RecordKey],
     ) -> Self {
         Self {
             store,
-            matching,
+            keys,
+            matching: keys.matching,
             level,
             index,
             changed,
@@ -171,24 +173,29 @@ impl<'a> Widening<'a> {
         self.positions.extend(self.members.iter().enumerate().map(|(at, member)| (member.key, at)));
     }
 
-    /// Adds records to the set. One chunk's keys are made while the next is read.
+    /// Adds records to the set. One chunk's keys are made while the next is read, and so are the
+    /// values of those that are known to have candidates.
     fn add_records(&mut self, mut keys: Vec<RecordKey>, progress: OnProgress) -> Result<()> {
-        let Self { matching, level, loners, .. } = *self;
-        let keys_of = |v: &StoredVector| match loners.get(v.key.0 as usize) {
-            Some(true) => matching.no_keys(level, &v.vector),
-            _ => matching.keys(level, &v.vector),
-        };
+        let Self { keys: early, matching, level, loners, .. } = *self;
+        let is_loner = |key: RecordKey| loners.get(key.0 as usize).copied();
         keys.retain(|key| !self.positions.contains_key(key));
         keys.sort_unstable();
         keys.dedup();
         self.positions.reserve(keys.len());
         let mut vectors: Vec<StoredVector> = Vec::new();
-        for next in keys.chunks(RECORDS_AT_ONCE).chain([&[][..]]) {
+        for next in keys.chunks(READ_AT_ONCE).chain([&[][..]]) {
             progress(0)?;
-            let (first, mut made) = (self.members.len(), Vec::new());
+            let (first, mut made, mut values) = (self.members.len(), Vec::new(), Vec::new());
+            let compared = Vec::from_iter(vectors.iter().filter(|vector| {
+                level == Level::Dedup
+                    && is_loner(vector.key) == Some(false)
+                    && self.vectors.values(vector.key).is_none()
+            }));
             let next = rayon::in_place_scope(|scope| {
-                let making = vectors.par_iter().map(keys_of);
-                scope.spawn(|_| made = making.collect());
+                scope.spawn(|_| {
+                    made = early.keys(level, &vectors, |key| is_loner(key) == Some(true));
+                    values = values_of(compared.into_par_iter(), matching);
+                });
                 self.add_members(&vectors)?;
                 self.vectors.fetch(self.store, next)
             })?;
@@ -196,6 +203,7 @@ impl<'a> Widening<'a> {
                 .iter_mut()
                 .zip(made)
                 .for_each(|(member, keys)| member.keys = keys);
+            self.vectors.add_values(self.store, matching, self.index, values)?;
             self.vectors.keep(std::mem::replace(&mut vectors, next));
         }
         Ok(())

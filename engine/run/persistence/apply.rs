@@ -1,44 +1,33 @@
 //! Writes an accepted delivery into the catalog, in batches that each commit with their checkpoint.
 
-use std::thread;
+use std::{
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    thread,
+};
 
 use anyhow::{Context, Result};
-use crossbeam_channel::{Sender, bounded};
+use crossbeam_channel::bounded;
 use jiff::Timestamp;
 
 use super::{
+    batches::{BATCH_RECORDS, Batch, Item, StoredBatch, make_keys, read_batches},
     entry::{Action, Entry, Payload, Provenance},
-    spool::{Frame, Spool},
+    spool::Spool,
     winners::Winners,
 };
 use crate::{
     model::{Counts, Outcome, RecordId, RecordKey, Run},
     run::{
         Activity, RunMonitor,
+        dedup_frbr::EarlyKeys,
         delivery::{Delivery, DeliveryKind, DeliveryState},
     },
     store::{
-        CrashPoint, Failure, FailureDetail, FailureId, FailureKind, LockMode, LockName,
-        RecordChange, RecordState, Store, StoredRecord, VectorChange, VersionNumber, batch_size,
+        Checkpointer, CrashPoint, Failure, FailureDetail, FailureId, FailureKind, LockMode,
+        LockName, RecordChange, RecordState, Store, StoredRecord, VectorChange, VersionNumber,
+        batch_size,
     },
 };
-
-const BATCH_RECORDS: usize = 5000;
-const BATCH_BYTES: u64 = 32 << 20;
-
-#[derive(Default)]
-struct Batch {
-    items: Vec<Item>,
-    /// How many of the spool's chunks are done once this batch is.
-    chunks_done: u64,
-}
-
-struct Item {
-    number: u64,
-    file: usize,
-    entry: Entry,
-    payload: Payload,
-}
 
 pub struct Apply<'a> {
     pub winners: &'a Winners,
@@ -48,11 +37,11 @@ pub struct Apply<'a> {
 }
 
 /// Does `write` at a moment when nobody is grouping.
-fn between_groupings(
+fn between_groupings<T>(
     store: &mut Store,
     monitor: &RunMonitor,
-    write: impl FnOnce(&mut Store) -> Result<()>,
-) -> Result<()> {
+    write: impl FnOnce(&mut Store) -> Result<T>,
+) -> Result<T> {
     monitor.check_suspend()?;
     store.locked(&LockName::Groups, LockMode::Shared, &|| Ok(monitor.check_suspend()?), write)
 }
@@ -86,33 +75,42 @@ pub fn store_renormalized(
 }
 
 impl Apply<'_> {
-    pub fn entries(&self, delivery: &mut Delivery, spool: &Spool, store: &mut Store) -> Result<()> {
+    pub fn entries(
+        &self,
+        delivery: &mut Delivery,
+        spool: &Spool,
+        keys: Option<&EarlyKeys>,
+        store: &mut Store,
+    ) -> Result<()> {
         let DeliveryState::Applying { basis, chunks_done } = delivery.state else {
             return Ok(());
         };
         self.monitor.begin(Activity::Storing);
-        let (batches, batches_out) = bounded(1);
+        let is_done = &AtomicBool::new(false);
         thread::scope(|scope| {
+            let ((batches, batches_out), (stored, stored_out)) = (bounded(1), bounded(2));
             let reader = scope.spawn(move || read_batches(spool, chunks_done, &batches));
-            store.checkpointing(|store, committed| {
-                for Batch { items, chunks_done } in batches_out {
-                    delivery.state = DeliveryState::Applying { basis, chunks_done };
-                    let delivery = &*delivery;
-                    self.commit(&items, delivery, store, |store| {
-                        self.failures(&items, delivery, store)?;
-                        update_run(delivery, store, |run| run.credit(self.counts(&items)))?;
-                        delivery.save(store)
-                    })?;
-                    CrashPoint::BatchStored.pass();
-                    tracing::debug!(records = items.len(), "batch committed");
-                    let done = items.last().map_or(0, |item| item.number + 1);
-                    self.monitor.progress(done, self.winners.entries);
-                    if done < self.winners.entries {
-                        committed();
-                    }
+            keys.map(|keys| scope.spawn(move || make_keys(&stored_out, keys, spool, is_done)));
+            let mut checkpointer = Checkpointer::new(scope);
+            for Batch { items, chunks_done } in batches_out {
+                delivery.state = DeliveryState::Applying { basis, chunks_done };
+                let delivery = &*delivery;
+                let matched = self.commit(&items, delivery, store, |store| {
+                    self.failures(&items, delivery, store)?;
+                    update_run(delivery, store, |run| run.credit(self.counts(&items)))?;
+                    delivery.save(store)
+                })?;
+                CrashPoint::BatchStored.pass();
+                tracing::debug!(records = items.len(), "batch committed");
+                let done = items.last().map_or(0, |item| item.number + 1);
+                self.monitor.progress(done, self.winners.entries);
+                if done < self.winners.entries {
+                    checkpointer.committed(store)?;
+                    // If that thread is behind, grouping makes these keys.
+                    let _ = stored.try_send(StoredBatch { items, matched });
                 }
-                Ok(())
-            })?;
+            }
+            is_done.store(true, Relaxed);
             reader.join().ok().context("the reader ended without its result")?
         })
     }
@@ -126,14 +124,15 @@ impl Apply<'_> {
         counts
     }
 
-    /// Stores the items' records, and does `also` in the same transaction.
+    /// Stores the items' records, and does `also` in the same transaction. Gives
+    /// [`StoredBatch::matched`].
     fn commit(
         &self,
         items: &[Item],
         delivery: &Delivery,
         store: &mut Store,
         also: impl FnOnce(&mut Store) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<Vec<(RecordKey, u64)>> {
         let items =
             Vec::from_iter(items.iter().filter(|it| !self.winners.is_superseded(it.number)));
         let is_new =
@@ -144,8 +143,8 @@ impl Apply<'_> {
         };
         between_groupings(store, self.monitor, |store| {
             store.write_side_by_side(reserve, |store, numbers| {
-                Self::records(&items, numbers, delivery, store)?;
-                store.write(also)
+                let matched = Self::records(&items, numbers, delivery, store)?;
+                store.write(also).map(|()| matched)
             })
         })
     }
@@ -155,12 +154,12 @@ impl Apply<'_> {
         (first_key, first_version): (i64, VersionNumber),
         delivery: &Delivery,
         store: &mut Store,
-    ) -> Result<()> {
+    ) -> Result<Vec<(RecordKey, u64)>> {
         let mut new_keys = (first_key..).map(RecordKey);
-        let mut altered = Vec::new();
+        let (mut altered, mut matched) = (Vec::new(), Vec::new());
         let (mut changes, mut vectors, mut leaving) = (Vec::new(), Vec::new(), Vec::new());
         let (mut links, mut relinked) = (Vec::new(), Vec::new());
-        for Item { entry, payload, file, .. } in items {
+        for Item { entry, payload, file, number } in items {
             let before = entry.stored.as_ref();
             let Some(after) = next_version(entry, *file, delivery, || new_keys.next()) else {
                 continue;
@@ -180,6 +179,7 @@ impl Apply<'_> {
                 leaving.push(after.key);
             }
             vectors.extend(payload.vector.as_ref().map(|vector| (changes.len(), vector)));
+            matched.extend(payload.vector.as_ref().map(|_| (after.key, *number)));
             changes.push(RecordChange {
                 before,
                 after,
@@ -206,7 +206,7 @@ impl Apply<'_> {
             store.change_rows(&changes)?;
             store.remove_links(&relinked)?;
             store.add_links(&delivery.source, &links)?;
-            store.leave_groups(&leaving)
+            store.leave_groups(&leaving).map(|()| matched)
         })
     }
 
@@ -367,39 +367,4 @@ pub fn failure(
         detail,
         raw: payload.failed.clone()?,
     })
-}
-
-fn read_batches(spool: &Spool, chunks_to_skip: u64, batches: &Sender<Batch>) -> Result<()> {
-    let mut reader = spool.read()?;
-    let mut batch = Batch::default();
-    let (mut number, mut chunks, mut start) = (0, 0, 0);
-    while let Some(frame) = reader.frame()? {
-        let Frame::Chunk { file, entries } = frame else { continue };
-        let numbers = number..;
-        number += entries.len() as u64;
-        chunks += 1;
-        if chunks <= chunks_to_skip {
-            start = reader.offset();
-            continue;
-        }
-        let items = entries.into_iter().zip(reader.payloads()?).zip(numbers);
-        batch.items.extend(items.map(|((entry, payload), number)| Item {
-            number,
-            file,
-            entry,
-            payload,
-        }));
-        batch.chunks_done = chunks;
-        if batch.items.len() >= batch_size(BATCH_RECORDS) || reader.offset() - start >= BATCH_BYTES
-        {
-            start = reader.offset();
-            if batches.send(std::mem::take(&mut batch)).is_err() {
-                return Ok(());
-            }
-        }
-    }
-    if !batch.items.is_empty() {
-        let _ = batches.send(batch);
-    }
-    Ok(())
 }

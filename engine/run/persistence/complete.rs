@@ -13,6 +13,7 @@ use crate::{
     model::{Fingerprint, LedgerEntry, PipeName, RecordKey, RunId, Stage},
     run::{
         RunMonitor,
+        dedup_frbr::EarlyKeys,
         delivery::{Delivery, DeliveryKind},
         undo,
     },
@@ -36,13 +37,14 @@ pub fn apply_and_close(
     winners: &Winners,
     site: &Site,
     monitor: &RunMonitor,
+    keys: Option<&EarlyKeys>,
     store: &mut Store,
 ) -> Result<Applied> {
     let spool = Spool::in_folder(&site.run_folder(delivery.run));
     let apply = Apply { winners, names: &manifest.names(), monitor };
     let has_records = !manifest.parts.is_empty();
     if has_records {
-        apply.entries(&mut delivery, &spool, store)?;
+        apply.entries(&mut delivery, &spool, keys, store)?;
     }
     if has_records || delivery.kind == DeliveryKind::Removal {
         apply.removals(&delivery, store)?;

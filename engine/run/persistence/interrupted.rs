@@ -68,7 +68,7 @@ pub fn resume_applying(
             winners
         }
     };
-    Ok(Some(apply_and_close(delivery, manifest, &winners, site, monitor, store)?))
+    Ok(Some(apply_and_close(delivery, manifest, &winners, site, monitor, None, store)?))
 }
 
 fn is_whole(spool: &Spool, basis: Fingerprint, parts: usize) -> bool {

@@ -8,6 +8,7 @@
 //! 5. [`dependents`] normalizes again the records that depend on those that changed.
 
 mod apply;
+mod batches;
 mod candidate;
 mod complete;
 mod decide;
@@ -41,6 +42,7 @@ pub use spool::Spool;
 
 use super::{
     context::{RunContext, RunReport},
+    dedup_frbr::EarlyKeys,
     delivery::{Delivery, DeliveryKind, DeliveryState},
     ending::EarlyEnd,
     folder::RunFolder,
@@ -69,6 +71,7 @@ pub fn next_waiting(run: &Run, store: &mut Store) -> Result<Option<Delivery>> {
 pub fn persist(
     mut delivery: Delivery,
     context: RunContext,
+    keys: Option<&EarlyKeys>,
     report: &mut RunReport,
     store: &mut Store,
 ) -> Result<Applied, EarlyEnd> {
@@ -134,7 +137,8 @@ pub fn persist(
     if is_refused {
         return Err(EarlyEnd::Refused);
     }
-    let applied = complete::apply_and_close(delivery, manifest, &winners, site, monitor, store)?;
+    let applied =
+        complete::apply_and_close(delivery, manifest, &winners, site, monitor, keys, store)?;
     report.reload_counts(store)?;
     Ok(applied)
 }

@@ -109,15 +109,15 @@ fn write_pages(
         refusal: verdict.refusal.as_ref().map(ToString::to_string),
         parts: verdict.files.iter().map(|file| part_name(file).clone()).collect(),
     })?)?;
-    let (mut reader, mut numbers) = (Spool::in_folder(folder).read()?, 0..);
-    while let Some(frame) = reader.frame()? {
+    let mut numbers = 0..;
+    Spool::in_folder(folder).each_frame(|frame| {
         if let Frame::Chunk { file, entries } = frame {
             let numbered = entries.into_iter().zip(&mut numbers);
             let lines = numbered.map(|(entry, number)| line(entry, winners.is_superseded(number)));
             write(postcard::to_stdvec(&(file, Vec::from_iter(lines)))?)?;
         }
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 fn line(entry: Entry, superseded: bool) -> Line {

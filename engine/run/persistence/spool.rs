@@ -7,9 +7,11 @@ use std::{
     fs::File,
     io::{BufReader, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
+    thread,
 };
 
 use anyhow::{Context, Result, ensure};
+use crossbeam_channel::bounded;
 use serde::{Deserialize, Serialize};
 
 use super::entry::{Action, Entry, Payload};
@@ -19,6 +21,7 @@ use crate::model::{Fingerprint, Warning};
 const LAYOUT: &str = "spool 6";
 /// A frame starts with the length and the checksum of its head, and then of its payloads.
 const PREFIX: usize = 32;
+const FRAMES_READ_AHEAD: usize = 8;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Frame {
@@ -57,6 +60,24 @@ impl Spool {
             file: BufReader::new(file),
             end: 0,
             payloads: (0, 0),
+            buffer: Vec::new(),
+        })
+    }
+
+    /// Calls `visit` with each frame in turn, while the next ones are read.
+    pub fn each_frame(&self, mut visit: impl FnMut(Frame) -> Result<()>) -> Result<()> {
+        let mut reader = self.read()?;
+        thread::scope(|scope| {
+            let (frames, frames_out) = bounded(FRAMES_READ_AHEAD);
+            scope.spawn(move || {
+                while let Some(frame) = reader.frame().transpose() {
+                    let is_last = frame.is_err();
+                    if frames.send(frame).is_err() || is_last {
+                        break;
+                    }
+                }
+            });
+            frames_out.into_iter().try_for_each(|frame| visit(frame?))
         })
     }
 
@@ -89,7 +110,7 @@ impl Spool {
             .with_context(|| format!("{} can't be written", self.path.display()))?;
         file.set_len(offset)?;
         file.seek(SeekFrom::End(0))?;
-        let mut writer = SpoolWriter { file };
+        let mut writer = SpoolWriter { file, buffer: Vec::new() };
         if offset == 0 {
             writer.write(&Frame::Start(basis.and(LAYOUT)), &[])?;
         }
@@ -104,6 +125,7 @@ impl Spool {
 
 pub struct SpoolWriter {
     file: File,
+    buffer: Vec<u8>,
 }
 
 impl SpoolWriter {
@@ -115,13 +137,16 @@ impl SpoolWriter {
                 "a record was left unprepared; this is a bug"
             );
         }
-        let mut bytes = postcard::to_extend(frame, vec![0; PREFIX])?;
+        let bytes = &mut self.buffer;
+        bytes.clear();
+        bytes.resize(PREFIX, 0);
+        postcard::to_io(frame, &mut *bytes)?;
         let head_end = bytes.len();
-        bytes = postcard::to_extend(payloads, bytes)?;
+        postcard::to_io(payloads, &mut *bytes)?;
         let prefix = [&bytes[PREFIX..head_end], &bytes[head_end..]]
             .map(|part| [(part.len() as u64).to_le_bytes(), Fingerprint::of(part).0.to_le_bytes()]);
         bytes[..PREFIX].copy_from_slice(prefix.as_flattened().as_flattened());
-        self.file.write_all(&bytes).context("the prepared records can't be written")
+        self.file.write_all(bytes).context("the prepared records can't be written")
     }
 }
 
@@ -132,6 +157,7 @@ pub struct SpoolReader {
     end: u64,
     /// The length and checksum of the current frame's payloads.
     payloads: (u64, u64),
+    buffer: Vec<u8>,
 }
 
 impl SpoolReader {
@@ -150,7 +176,7 @@ impl SpoolReader {
             "the run's temporary file of records is incomplete; run the pipe again"
         );
         (self.end, self.payloads) = (end, (loads_length, loads_sum));
-        Ok(Some(postcard::from_bytes(&self.checked(head_length, head_sum)?)?))
+        Ok(Some(postcard::from_bytes(self.checked(head_length, head_sum)?)?))
     }
 
     /// Where the frame just read ends.
@@ -160,16 +186,18 @@ impl SpoolReader {
 
     /// The payloads of the frame just read, one for each of its entries.
     pub fn payloads(&mut self) -> Result<Vec<Payload>> {
-        Ok(postcard::from_bytes(&self.payload_bytes()?)?)
+        Ok(postcard::from_bytes(self.payload_bytes()?)?)
     }
 
-    fn payload_bytes(&mut self) -> Result<Vec<u8>> {
+    fn payload_bytes(&mut self) -> Result<&[u8]> {
         self.checked(self.payloads.0, self.payloads.1)
     }
 
-    fn checked(&mut self, length: u64, sum: u64) -> Result<Vec<u8>> {
-        let mut bytes = Vec::with_capacity(usize::try_from(length)?);
-        self.file.by_ref().take(length).read_to_end(&mut bytes)?;
+    fn checked(&mut self, length: u64, sum: u64) -> Result<&[u8]> {
+        let length = usize::try_from(length)?;
+        self.buffer.resize(self.buffer.len().max(length), 0);
+        let bytes = &mut self.buffer[..length];
+        self.file.read_exact(bytes)?;
         ensure!(
             Fingerprint::of(&bytes).0.cast_unsigned() == sum,
             "the run's temporary file of records is damaged; run the pipe again"

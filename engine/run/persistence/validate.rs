@@ -68,9 +68,8 @@ impl Validator<'_> {
         let mut number = 0;
         let mut records = vec![0; parts.len()];
         // For a deletion list: its first id, and whether any id is one that the source has had.
-        let (mut listed, mut list_matches) = (None, false);
-        let mut reader = spool.read()?;
-        while let Some(frame) = reader.frame()? {
+        let (mut listed, mut list_matches) = (None::<String>, false);
+        spool.each_frame(|frame| {
             match frame {
                 Frame::Start(_) => {}
                 Frame::Chunk { file, entries } => {
@@ -79,24 +78,26 @@ impl Validator<'_> {
                         let superseded = self.winners.is_superseded(number);
                         note(entry, superseded, &mut files[file], &mut tally);
                         if matches!(parts[file], Part::DeletionList(_)) {
-                            listed = listed.or_else(|| entry.id.clone());
+                            listed = listed.take().or_else(|| entry.id.clone());
                             list_matches |=
                                 entry.stored.is_some() || self.winners.is_contested(entry);
                         }
                         number += 1;
                     }
                 }
-                Frame::FileEnd { file, damage, is_unsupported, mut warnings } => {
+                Frame::FileEnd { file, damage, is_unsupported, warnings } => {
+                    let report = &mut files[file];
+                    warnings.iter().for_each(|warning| report.warnings.warn(warning));
                     if let (Some(listed), false) =
                         (listed.take(), std::mem::take(&mut list_matches))
                     {
-                        warnings.push(self.list_matches_nothing(&listed, store)?);
+                        report.warnings.warn(&self.list_matches_nothing(&listed, store)?);
                     }
-                    warnings.iter().for_each(|warning| files[file].warnings.warn(warning));
-                    (files[file].damage, files[file].unsupported) = (damage, is_unsupported);
+                    (report.damage, report.unsupported) = (damage, is_unsupported);
                 }
             }
-        }
+            Ok(())
+        })?;
         let mut counts = Counts::default();
         files.iter().for_each(|file| counts += file.counts);
         let mut read = parts.iter().zip(&files).zip(records);

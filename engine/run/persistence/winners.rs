@@ -34,13 +34,12 @@ fn is_plain(entry: &Entry) -> bool {
 }
 
 fn each_entry(spool: &Spool, mut visit: impl FnMut(&Entry)) -> Result<()> {
-    let mut reader = spool.read()?;
-    while let Some(frame) = reader.frame()? {
+    spool.each_frame(|frame| {
         if let Frame::Chunk { entries, .. } = frame {
             entries.iter().for_each(&mut visit);
         }
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 /// Entries are numbered from 0 through the whole spool.

@@ -1,7 +1,6 @@
 //! How stored values are compressed. A packed value's first byte names its codec.
 
-mod marc;
-mod pnx;
+mod patch;
 #[cfg(test)]
 mod tests;
 
@@ -17,7 +16,7 @@ use zstd::{
 };
 
 use super::{Counter, Store, schema::dictionaries};
-use crate::model::SourceCode;
+use crate::{formats, model::SourceCode, record::Pnx};
 
 /// A zstd frame follows.
 const ZSTD: u8 = 1;
@@ -36,6 +35,7 @@ enum Form {
 const LEVEL: i32 = 1;
 const DICTIONARY_BYTES: usize = 48 * 1024;
 const MAX_SAMPLE_BYTES: usize = 512 * 1024;
+const MAX_BYTES_OF_A_SAMPLE: usize = 64 << 10;
 /// Guards against a damaged frame; no record comes near it.
 const MAX_UNPACKED_BYTES: u64 = 1 << 30;
 const DAMAGED: &str = "a stored value is damaged";
@@ -58,16 +58,6 @@ pub enum Packing {
 }
 
 impl Packing {
-    /// Gives the value's short form, in `buffer`, where it has one.
-    fn shorten<'a>(self, bytes: &'a [u8], buffer: &'a mut Vec<u8>) -> (Form, &'a [u8]) {
-        buffer.clear();
-        let form = match self {
-            Self::Source => marc::shorten(bytes, buffer).map(|()| Form::Marc),
-            Self::Pnx => pnx::shorten(bytes, buffer).map(|()| Form::Pnx),
-        };
-        form.map_or((Form::Whole, bytes), |form| (form, buffer))
-    }
-
     /// Of the dictionary that is in use. Those of the first release fit no short form.
     fn dictionary_name(self, source: &SourceCode) -> String {
         format!("{source} short {self}")
@@ -75,7 +65,6 @@ impl Packing {
 }
 
 pub struct Packer {
-    packing: Packing,
     dictionary: Option<(u32, EncoderDictionary<'static>)>,
 }
 
@@ -89,14 +78,35 @@ fn zstd_error(code: usize) -> anyhow::Error {
     anyhow!("a stored value can't be packed or unpacked: {}", zstd_safe::get_error_name(code))
 }
 
+/// Writes a source record's short form, or else all of it.
+fn shorten(bytes: &[u8], out: &mut Vec<u8>) -> Form {
+    if formats::shorten_marc(bytes, out).is_some() {
+        return Form::Marc;
+    }
+    bytes.clone_into(out);
+    Form::Whole
+}
+
 impl Packer {
     pub fn has_dictionary(&self) -> bool {
         self.dictionary.is_some()
     }
 
     pub fn pack(&self, bytes: &[u8]) -> Result<Packed> {
-        COMPRESSOR.with_borrow_mut(|(context, frame, short)| {
-            let (form, bytes) = self.packing.shorten(bytes, short);
+        self.compress(|short| shorten(bytes, short))
+    }
+
+    pub fn pack_pnx(&self, pnx: &Pnx) -> Result<Packed> {
+        self.compress(|short| {
+            pnx.shorten(short);
+            Form::Pnx
+        })
+    }
+
+    fn compress(&self, write: impl FnOnce(&mut Vec<u8>) -> Form) -> Result<Packed> {
+        COMPRESSOR.with_borrow_mut(|(context, frame, bytes)| {
+            bytes.clear();
+            let form = write(bytes);
             frame.clear();
             frame.reserve(zstd_safe::compress_bound(bytes.len()));
             let packed = match &self.dictionary {
@@ -115,13 +125,20 @@ impl Packer {
         })
     }
 
+    /// A record's source and its PNX as they are compressed, to learn from.
+    pub fn samples(source: &[u8], pnx: &Pnx) -> [Vec<u8>; 2] {
+        let mut samples = [Vec::new(), Vec::new()];
+        shorten(source, &mut samples[0]);
+        pnx.shorten(&mut samples[1]);
+        samples.map(|sample| sample[..sample.len().min(MAX_BYTES_OF_A_SAMPLE)].to_vec())
+    }
+
     /// A dictionary for values like these, unless they are too few or too small to learn from.
-    pub fn train<'a>(packing: Packing, samples: impl Iterator<Item = &'a [u8]>) -> Option<Vec<u8>> {
+    pub fn train<'a>(samples: impl Iterator<Item = &'a [u8]>) -> Option<Vec<u8>> {
         let mut room = MAX_SAMPLE_BYTES;
-        let samples: Vec<Vec<u8>> = samples
-            .map(|sample| packing.shorten(sample, &mut Vec::new()).1.to_vec())
-            .filter(|sample| room.checked_sub(sample.len()).map(|left| room = left).is_some())
-            .collect();
+        let fits =
+            |sample: &&[u8]| room.checked_sub(sample.len()).map(|left| room = left).is_some();
+        let samples = Vec::from_iter(samples.filter(fits));
         let size = DICTIONARY_BYTES.min((MAX_SAMPLE_BYTES - room) / 8);
         zstd::dict::from_samples(&samples, size).ok()
     }
@@ -129,7 +146,28 @@ impl Packer {
 
 impl Unpacker {
     pub fn unpack(&self, packed: &Packed) -> Result<Vec<u8>> {
-        let (codec, rest) = packed.0.split_first().context(DAMAGED)?;
+        match self.decompress(&packed.0)? {
+            (Form::Whole, bytes) => Some(bytes),
+            (Form::Marc, short) => formats::restore_marc(&short),
+            (Form::Pnx, _) => None,
+        }
+        .context(DAMAGED)
+    }
+
+    pub fn unpack_pnx(&self, packed: &Packed) -> Result<Pnx> {
+        let (patch, base) = patch::split(packed)?;
+        let pnx = match self.decompress(base)? {
+            (Form::Whole, text) => String::from_utf8(text).ok().map(Pnx::from_stored),
+            (Form::Pnx, short) => Pnx::from_short(&short, MAX_UNPACKED_BYTES as usize),
+            (Form::Marc, _) => None,
+        };
+        let mut pnx = pnx.context(DAMAGED)?;
+        patch.into_iter().for_each(|(name, values)| pnx.set(name, values));
+        Ok(pnx)
+    }
+
+    fn decompress(&self, packed: &[u8]) -> Result<(Form, Vec<u8>)> {
+        let (codec, rest) = packed.split_first().context(DAMAGED)?;
         let form = Form::from_repr(codec & 0xF0).context(UNKNOWN_CODEC)?;
         let (dictionary, frame) = match (codec & 0x0F, rest) {
             (ZSTD, frame) => (None, frame),
@@ -150,11 +188,7 @@ impl Unpacker {
                 None => context.decompress(&mut bytes, frame),
             })
             .map_err(zstd_error)?;
-        match form {
-            Form::Whole => Ok(bytes),
-            Form::Marc => marc::restore(&bytes).context(DAMAGED),
-            Form::Pnx => pnx::restore(&bytes, MAX_UNPACKED_BYTES as usize).context(DAMAGED),
-        }
+        Ok((form, bytes))
     }
 }
 
@@ -167,7 +201,7 @@ impl Store {
             Some((id, bytes)) => Some((u32::try_from(id)?, EncoderDictionary::copy(&bytes, LEVEL))),
             None => None,
         };
-        Ok(Packer { packing, dictionary })
+        Ok(Packer { dictionary })
     }
 
     /// It takes the place of any other. None is ever changed or removed, so whatever was packed stays readable.

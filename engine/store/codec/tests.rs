@@ -1,35 +1,19 @@
 use super::*;
-use crate::model::{Fingerprint, fuzzing};
+use crate::model::fuzzing;
 
 const MARC: &[u8] =
     b"00066nam a2200049 a 4500001000300000245001300003\x1eb1\x1e10\x1faRed owl.\x1e\x1d";
-const PNX: &[u8] = b"\x1d[]\x1eaddata.btitle\x1fRed owl\x1edisplay.lds07\x1fRed owl\x1e\
-    display.title\x1fRed owl\x1esearch.title\x1fRed owl\x1fOwl\x1esort.title\x1fRed owl\x1e";
-
-fn packed(packing: Packing, bytes: &[u8]) -> Packed {
-    Packer { packing, dictionary: None }.pack(bytes).unwrap()
-}
 
 #[test]
-fn the_short_forms_never_change() {
-    let mut short = Vec::new();
-    marc::shorten(MARC, &mut short).unwrap();
+fn the_short_form_of_marc_never_changes() {
+    let [short, _] = Packer::samples(MARC, &Pnx::default());
     assert_eq!(short, b"nam a22 a 4500001b1\x1e24510\x1faRed owl.\x1e");
-    short.clear();
-    pnx::shorten(PNX, &mut short).unwrap();
-    let expected = b"\xff\x1d[]\x1e\x06Red owl\x1e\xffdisplay.lds07\x1fRed owl\x1e\
-        \x77\xfe\x06\xafRed owl\x1fOwl\x1e\xb3\xfe\x77";
-    assert_eq!(short, expected);
-    let first_names = Vec::from_iter(include_str!("field_names.txt").lines().take(180));
-    assert_eq!(Fingerprint::of(first_names.join(" ")).0, -111_423_840_057_678_702);
 }
 
 #[test]
-fn mutations_of_a_value_come_back_exactly() {
+fn mutations_of_a_source_record_come_back_exactly() {
     fuzzing::fuzz(3000, |random| {
-        let (packing, value) =
-            random.choice([(Packing::Source, MARC), (Packing::Pnx, PNX)]).unwrap();
-        let mut value = value.to_vec();
+        let mut value = MARC.to_vec();
         for _ in 0..random.usize(..3) {
             let at = random.usize(..value.len());
             let byte = *random.choice(b"019 a\x1d\x1e\x1f\xfe\xff").unwrap();
@@ -39,8 +23,36 @@ fn mutations_of_a_value_come_back_exactly() {
                 _ => drop(value.remove(at)),
             }
         }
-        assert_eq!(Unpacker::default().unpack(&packed(packing, &value)).unwrap(), value);
+        let packed = Packer { dictionary: None }.pack(&value).unwrap();
+        assert_eq!(Unpacker::default().unpack(&packed).unwrap(), value);
         // As a damaged short form, it must not panic either.
-        let _ = (marc::restore(&value), pnx::restore(&value, 1000));
+        let _ = formats::restore_marc(&value);
     });
+}
+
+#[test]
+fn patches_on_patches_come_back_exactly_and_stay_small() {
+    let (mut random, packer) = (fastrand::Rng::with_seed(1), Packer { dictionary: None });
+    let mut pnx = Pnx::default();
+    pnx.set("display.note", [String::from_iter((0..300).map(|_| random.alphanumeric()))]);
+    let (mut packed, mut patches) = (packer.pack_pnx(&pnx).unwrap(), 0);
+    for _ in 0..500 {
+        let name = random.choice(["addata.au", "display.lds07", "sort.title", "z.z"]).unwrap();
+        pnx.set(name, vec!["é".repeat(random.usize(1..9)); random.usize(..3)]);
+        let whole = packer.pack_pnx(&pnx).unwrap();
+        let patched = packed.patched(&pnx, [name].into_iter()).unwrap();
+        patches += usize::from(patched.is_some());
+        packed = patched.unwrap_or(whole.clone());
+        assert_eq!(Unpacker::default().unpack_pnx(&packed).unwrap(), pnx);
+        assert!(packed.0.len() < whole.0.len() * 3 / 2);
+    }
+    assert!((100..500).contains(&patches), "{patches}");
+}
+
+#[test]
+fn the_form_of_a_patch_never_changes() {
+    let (mut pnx, base) = (Pnx::default(), [0; 100]);
+    pnx.set("a.b", ["x", "yz"]);
+    let patched = Packed(base.into()).patched(&pnx, ["c.d", "a.b"].into_iter()).unwrap().unwrap();
+    assert_eq!(patched.0, [b"\x23\x02\x03a.b\x02\x01x\x02yz\x03c.d\x00", &base[..]].concat());
 }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     model::{Level, RecordKey, SourceCode},
-    store::{Connection, ROWS_AT_ONCE, Store, reused},
+    store::{Store, schema::records},
 };
 
 /// How many of a source's records wait for each stage.
@@ -143,6 +143,10 @@ impl Store {
         keys: &[RecordKey],
     ) -> Result<Vec<(RecordKey, Option<Vec<u8>>)>> {
         let of_level = changes::table.filter(changes::level.eq(level as i32));
+        if !db!(self, conn => diesel::select(diesel::dsl::exists(of_level)).get_result::<bool>(conn))?
+        {
+            return Ok(Vec::new());
+        }
         let of_level = of_level.select((changes::key, changes::previous));
         let mut rows: Vec<(i64, Option<Vec<u8>>)> = Vec::new();
         for_numbers!(changes::key, numbers(keys), among => {
@@ -203,21 +207,11 @@ impl Store {
     }
 
     fn add_to_queue(&mut self, number: i32, keys: &[RecordKey]) -> Result<()> {
-        struct ThisInsert;
-        let row = |key| (queue::level.eq(number), queue::key.eq(key));
-        match &mut self.connection {
-            Connection::Sqlite(conn) => numbers(keys).try_for_each(|key| {
-                let insert = diesel::insert_or_ignore_into(queue::table).values(row(key));
-                reused::execute::<ThisInsert>(insert, "", conn)
-            })?,
-            Connection::Postgres(conn) => {
-                for keys in keys.chunks(ROWS_AT_ONCE) {
-                    let insert = diesel::insert_into(queue::table)
-                        .values(Vec::from_iter(numbers(keys).map(row)));
-                    insert.on_conflict_do_nothing().execute(conn)?;
-                }
-            }
-        }
+        for_numbers!(records::key, numbers(keys), among => {
+            let rows = records::table.filter(among).select((number.into_sql::<Integer>(), records::key));
+            let insert = diesel::insert_into(queue::table).values(rows).into_columns((queue::level, queue::key));
+            db!(self, conn => insert.on_conflict_do_nothing().execute(conn))?
+        });
         Ok(())
     }
 

@@ -1,31 +1,30 @@
 //! Notes how records differ from their stored versions, for the run's report and `hold_when`.
 
-use anyhow::Result;
 use foldhash::HashMap;
 
 use crate::{
     model::{FIELD_EXAMPLES, FieldExample},
     record::Pnx,
     run::persistence::entry::{Entry, FieldChange},
-    store::Store,
 };
 
 const VALUES_SHOWN: usize = 5;
 const CHARACTERS_SHOWN: usize = 200;
 
-/// Each entry has a stored version, whose content differs from the PNX beside it.
-pub fn note_changes(changed: Vec<(&mut Entry, &Pnx)>, store: &mut Store) -> Result<()> {
-    let keys = changed.iter().filter_map(|(entry, _)| Some(entry.present()?.key));
-    let (results, unpacker) = (store.results(&Vec::from_iter(keys))?, store.unpacker()?);
-    let mut examples: HashMap<String, usize> = HashMap::default();
-    for (entry, after) in changed {
-        let Some(stored) = entry.present() else { continue };
-        let Some(result) = results.get(&stored.key) else { continue };
-        let before = &result.pnx(&unpacker)?;
+/// For one chunk.
+#[derive(Default)]
+pub struct ChangeNotes {
+    /// How often each field has changed.
+    counts: HashMap<String, usize>,
+}
+
+impl ChangeNotes {
+    pub fn add(&mut self, entry: &mut Entry, before: &Pnx, after: &Pnx) {
+        let Some(stored) = entry.present() else { return };
         let changes = before.changes(after).into_iter().map(|(name, kind)| {
-            let count = match examples.get_mut(name) {
+            let count = match self.counts.get_mut(name) {
                 Some(count) => count,
-                None => examples.entry(name.to_owned()).or_default(),
+                None => self.counts.entry(name.to_owned()).or_default(),
             };
             *count += 1;
             let example = (*count <= FIELD_EXAMPLES).then(|| {
@@ -39,7 +38,6 @@ pub fn note_changes(changed: Vec<(&mut Entry, &Pnx)>, store: &mut Store) -> Resu
         entry.is_shrunk = after.as_stored().len() * 3 < before.as_stored().len() * 2
             || before.has_holdings() && !after.has_holdings();
     }
-    Ok(())
 }
 
 fn excerpt(pnx: &Pnx, field: &str) -> Vec<String> {

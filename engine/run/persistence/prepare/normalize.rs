@@ -1,24 +1,21 @@
 //! Normalizes, enriches and compresses the records that are to be kept.
 
 use anyhow::Result;
-use foldhash::HashMap;
 
-use super::{
-    changes::note_changes, mappings::Mappings, packers::SourcePackers, prepared::Prepared,
-};
+use super::{changes::ChangeNotes, mappings::Mappings, packers::SourcePackers, prepared::Prepared};
 use crate::{
     enrich::Draft,
     formats,
     matching::MatchVector,
     model::Fingerprint,
-    record::SourceRecord,
+    record::{Pnx, SourceRecord},
     rules::RuleInput,
     run::{
         SiteLookups, authorities, holdings,
         persistence::entry::{Action, Entry, Provenance, SkipReason},
     },
     site::Mapping,
-    store::{Hashes, PackedResult, PackedSource, RecordState, Store, StoredRecord},
+    store::{Hashes, Packed, PackedResult, PackedSource, Packer, RecordState, Store, StoredRecord},
 };
 
 pub struct Normalizer<'a> {
@@ -32,6 +29,13 @@ struct Pending<'a> {
     position: usize,
     mapping: &'a Mapping,
     source_hash: Fingerprint,
+}
+
+/// A result that the catalog doesn't have yet.
+struct NewContent {
+    position: usize,
+    pnx: Pnx,
+    edited: Option<Packed>,
 }
 
 impl Normalizer<'_> {
@@ -130,7 +134,7 @@ impl Normalizer<'_> {
         let good = pending.iter().zip(&drafts).filter(|(_, draft)| draft.is_mapped());
         let samples = good.map(|(item, draft)| (&chunk[item.position].raw, &draft.pnx));
         let packers = self.packers.for_records(&Vec::from_iter(samples), store)?;
-        let mut changed = HashMap::default();
+        let mut changed = Vec::new();
         for (item, draft) in pending.iter().zip(drafts) {
             let record = &mut chunk[item.position];
             record.entry.warnings = draft.warnings;
@@ -175,26 +179,45 @@ impl Normalizer<'_> {
                 });
             }
             if old.is_none_or(|old| old.hashes.content != hashes.content) {
-                record.payload.result = Some(PackedResult {
-                    pnx: packers.pnx.pack(draft.pnx.as_stored().as_bytes())?,
-                    edited: edited.map(|marc| packers.source.pack(&marc)).transpose()?,
-                });
+                let edited = edited.map(|marc| packers.source.pack(&marc)).transpose()?;
+                changed.push(NewContent { position: item.position, pnx: draft.pnx, edited });
             }
             let is_matched =
                 |old: &StoredRecord| old.state == state && old.hashes.matching == hashes.matching;
             if state == RecordState::Live && !old.is_some_and(is_matched) {
                 record.payload.vector = Some((vector.into(), self.mappings.in_dedup(item.mapping)));
             }
-            if old.is_some() && record.payload.result.is_some() {
-                changed.insert(item.position, draft.pnx);
-            }
             record.entry.action = Action::Keep { state, hashes };
         }
-        let records = chunk.iter_mut().enumerate();
-        let changed =
-            records.filter_map(|(at, record)| Some((&mut record.entry, changed.get(&at)?)));
-        note_changes(changed.collect(), store)
+        pack_results(chunk, changed, &packers.pnx, store)
     }
+}
+
+/// Also notes how each differs from its stored version.
+fn pack_results(
+    chunk: &mut [Prepared],
+    changed: Vec<NewContent>,
+    packer: &Packer,
+    store: &mut Store,
+) -> Result<()> {
+    let keys = changed.iter().filter_map(|it| Some(chunk[it.position].entry.present()?.key));
+    let (stored, unpacker) = (store.results(&Vec::from_iter(keys))?, store.unpacker()?);
+    let mut notes = ChangeNotes::default();
+    for NewContent { position, pnx, edited } in changed {
+        let Prepared { entry, payload, .. } = &mut chunk[position];
+        let mut patched = None;
+        if let Some(old) = entry.present().and_then(|old| stored.get(&old.key)) {
+            let before = old.pnx(&unpacker)?;
+            notes.add(entry, &before, &pnx);
+            // A new version keeps nothing of the last, whose history may be purged.
+            if payload.source.is_none() && before.has_same_holdings(&pnx) {
+                patched = old.pnx.patched(&pnx, entry.fields.iter().map(|it| it.name.as_str()))?;
+            }
+        }
+        let pnx = patched.map_or_else(|| packer.pack_pnx(&pnx), Ok)?;
+        payload.result = Some(PackedResult { pnx, edited });
+    }
+    Ok(())
 }
 
 fn subject<'a>(

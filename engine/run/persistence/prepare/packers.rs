@@ -13,7 +13,6 @@ use crate::{
 
 const MIN_SAMPLES: usize = 80;
 const SAMPLES: usize = 200;
-const MAX_SAMPLE_BYTES: usize = 64 << 10;
 /// After so many records, and each time that they have grown by `GROWTH`, they are learned again.
 const RECORDS_BEFORE_LEARNING_AGAIN: usize = 40_000;
 const GROWTH: usize = 8;
@@ -47,8 +46,7 @@ impl Learning {
         for (raw, pnx) in records {
             self.records += 1;
             if self.records.is_multiple_of(step) {
-                let both = [&raw.bytes[..], pnx.as_stored().as_bytes()];
-                self.samples.push(both.map(|it| it[..it.len().min(MAX_SAMPLE_BYTES)].to_vec()));
+                self.samples.push(Packer::samples(&raw.bytes, pnx));
             }
         }
         (self.records >= self.due).then(|| {
@@ -87,7 +85,7 @@ impl SourcePackers {
             for (at, packing) in [Packing::Source, Packing::Pnx].into_iter().enumerate() {
                 // The latest come first, as there may not be room for all.
                 let samples = samples.iter().rev().map(|both| &both[at][..]);
-                if let Some(dictionary) = Packer::train(packing, samples) {
+                if let Some(dictionary) = Packer::train(samples) {
                     store.add_dictionary(&self.source, packing, &dictionary)?;
                 }
             }

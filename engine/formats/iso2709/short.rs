@@ -4,17 +4,9 @@
 
 use memchr::memchr;
 
-const LEADER: usize = 24;
-const LEADER_CODES: usize = 14;
-const ENTRY: usize = 12;
-const FIELD_END: u8 = 0x1E;
-const RECORD_END: u8 = 0x1D;
+use super::{ENTRY, FIELD_END, LEADER, RECORD_END, number};
 
-fn number(digits: &[u8]) -> Option<usize> {
-    digits.iter().try_fold(0, |number, digit| {
-        digit.is_ascii_digit().then(|| number * 10 + usize::from(digit - b'0'))
-    })
-}
+const LEADER_CODES: usize = 14;
 
 fn write_number(digits: &mut [u8], mut number: usize) {
     for digit in digits.iter_mut().rev() {
@@ -23,7 +15,7 @@ fn write_number(digits: &mut [u8], mut number: usize) {
 }
 
 /// `None` for anything but one record whose numbers are all right.
-pub fn shorten(record: &[u8], out: &mut Vec<u8>) -> Option<()> {
+pub fn shorten_marc(record: &[u8], out: &mut Vec<u8>) -> Option<()> {
     let leader = record.first_chunk::<LEADER>()?;
     (number(&leader[..5])? == record.len()).then_some(())?;
     let (head, data) =
@@ -44,7 +36,7 @@ pub fn shorten(record: &[u8], out: &mut Vec<u8>) -> Option<()> {
     (start == data.len()).then_some(())
 }
 
-pub fn restore(short: &[u8]) -> Option<Vec<u8>> {
+pub fn restore_marc(short: &[u8]) -> Option<Vec<u8>> {
     let (codes, mut rest) = short.split_first_chunk::<LEADER_CODES>()?;
     let (mut record, mut data) =
         (Vec::with_capacity(short.len() * 3 / 2), Vec::with_capacity(short.len()));

@@ -1,10 +1,17 @@
 //! The normalized record: fields named `section.field`, each a list of strings.
 
+mod code;
+mod short;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+pub use code::FieldCode;
 use serde::{Serialize, Serializer};
 
-use crate::model::ChangeKind;
-
 use super::Holding;
+use crate::model::ChangeKind;
 
 const HOLDINGS_MARK: char = '\u{1D}';
 const VALUE_MARK: char = '\u{1F}';
@@ -35,8 +42,8 @@ pub struct Pnx {
     text: String,
     /// Where each field starts in `text`.
     starts: Vec<usize>,
-    /// A byte made from each field's name, which is quicker to search than the names.
-    name_hashes: Vec<u8>,
+    /// Each field's [`FieldCode`].
+    codes: Vec<u8>,
 }
 
 /// A field's values, each behind `VALUE_MARK`.
@@ -63,22 +70,17 @@ impl<'a> Iterator for Values<'a> {
 }
 
 impl Pnx {
-    pub fn with_capacity(fields: usize, bytes: usize) -> Self {
-        let (starts, name_hashes) = (Vec::with_capacity(fields), Vec::with_capacity(fields));
-        Self { text: String::with_capacity(bytes), starts, name_hashes }
-    }
-
     /// The inverse of [`Pnx::as_stored`].
     pub fn from_stored(text: String) -> Self {
-        let ends = memchr::memchr_iter(FIELD_END as u8, text.as_bytes());
-        let mut starts = Vec::with_capacity(128);
-        starts.extend(std::iter::once(0).chain(ends.map(|end| end + 1)));
-        starts.pop();
-        if text.starts_with(HOLDINGS_MARK) && !starts.is_empty() {
-            starts.remove(0);
+        let (mut pnx, mut start) = (Self::default(), 0);
+        for end in memchr::memchr_iter(FIELD_END as u8, text.as_bytes()) {
+            if start > 0 || !text.starts_with(HOLDINGS_MARK) {
+                pnx.starts.push(start);
+                pnx.codes.push(FieldCode::of(name_of(&text[start..end])).0);
+            }
+            start = end + 1;
         }
-        let name_hashes = starts.iter().map(|&start| name_hash(name_of(&text[start..]))).collect();
-        Self { text, starts, name_hashes }
+        Self { text, ..pnx }
     }
 
     pub fn as_stored(&self) -> &str {
@@ -87,6 +89,10 @@ impl Pnx {
 
     pub fn has_holdings(&self) -> bool {
         self.text.starts_with(HOLDINGS_MARK)
+    }
+
+    pub fn has_same_holdings(&self, other: &Self) -> bool {
+        self.text[..self.first_field()] == other.text[..other.first_field()]
     }
 
     /// Parses the record's holdings, which are no field of it.
@@ -113,9 +119,11 @@ impl Pnx {
     }
 
     pub fn get(&self, name: &str) -> Values<'_> {
-        let candidates = memchr::memchr_iter(name_hash(name), &self.name_hashes);
-        let mut found = candidates.filter_map(|at| self.field(at).strip_prefix(name));
-        Values(found.find(|values| values.starts_with(VALUE_MARK)).unwrap_or_default())
+        let found = match FieldCode::of(name) {
+            FieldCode::OTHER => self.position(name).ok(),
+            FieldCode(code) => memchr::memchr(code, &self.codes),
+        };
+        Values(found.and_then(|at| self.field(at).get(name.len()..)).unwrap_or_default())
     }
 
     pub fn first(&self, name: &str) -> Option<&str> {
@@ -129,38 +137,52 @@ impl Pnx {
 
     /// The fields that differ in a later version of the record, sorted by name.
     pub fn changes<'a>(&'a self, later: &'a Self) -> Vec<(&'a str, ChangeKind)> {
-        let texts = |pnx: &'a Self| (0..pnx.starts.len()).map(|at| pnx.field(at)).peekable();
-        let (mut old, mut changes) = (texts(self), Vec::new());
-        for text in texts(later) {
-            if old.next_if_eq(&text).is_some() {
+        let (mut old, mut changes) = ((0..self.starts.len()).peekable(), Vec::new());
+        let bytes = |pnx: &'a Self, at| &pnx.text.as_bytes()[pnx.place(at)];
+        for at in 0..later.starts.len() {
+            if old.next_if(|&own| bytes(self, own) == bytes(later, at)).is_some() {
                 continue;
             }
-            let name = name_of(text);
-            while let Some(lost) = old.next_if(|other| name_of(other) < name) {
-                changes.push((name_of(lost), ChangeKind::Lost));
+            let name = later.name(at);
+            while let Some(lost) = old.next_if(|&own| self.name(own) < name) {
+                changes.push((self.name(lost), ChangeKind::Lost));
             }
-            match old.next_if(|other| name_of(other) == name) {
+            match old.next_if(|&own| self.name(own) == name) {
                 None => changes.push((name, ChangeKind::Gained)),
-                Some(before) if before != text => changes.push((name, ChangeKind::Altered)),
+                Some(own) if bytes(self, own) != bytes(later, at) => {
+                    changes.push((name, ChangeKind::Altered));
+                }
                 Some(_) => {}
             }
         }
-        changes.extend(old.map(|lost| (name_of(lost), ChangeKind::Lost)));
+        changes.extend(old.map(|lost| (self.name(lost), ChangeKind::Lost)));
         changes
     }
 
     /// A section's fields, named without the section.
     pub fn section<'a>(&'a self, section: &'a str) -> impl Iterator<Item = (&'a str, Values<'a>)> {
-        let first = self.starts.partition_point(|&start| self.name_at(start) < section);
+        self.coded_section(section).map(|(_, name, values)| (name, values))
+    }
+
+    /// As `section`, with each field's code.
+    pub fn coded_section<'a>(
+        &'a self,
+        section: &'a str,
+    ) -> impl Iterator<Item = (FieldCode, &'a str, Values<'a>)> {
+        let (Ok(first) | Err(first)) = self.position(section);
         (first..self.starts.len()).map_while(move |at| {
             let (name, values) = self.name_and_values(at);
-            Some((name.strip_prefix(section)?.strip_prefix('.')?, values))
+            Some((
+                FieldCode(self.codes[at]),
+                name.strip_prefix(section)?.strip_prefix('.')?,
+                values,
+            ))
         })
     }
 
     /// The sections that have fields, in the order of output.
     pub fn sections(&self) -> Vec<&str> {
-        let names = self.starts.iter().map(|&start| self.name_at(start));
+        let names = (0..self.starts.len()).map(|at| self.name(at));
         let mut sections: Vec<&str> = names.filter_map(|name| name.split('.').next()).collect();
         sections.dedup();
         sections.sort_by_key(|name| SECTIONS.iter().position(|s| s == name).unwrap_or(usize::MAX));
@@ -170,10 +192,10 @@ impl Pnx {
     /// Replaces a field's values; with none, the field goes. Quickest in order of name.
     pub fn set<V: AsRef<str>>(&mut self, name: &str, values: impl IntoIterator<Item = V>) {
         let end = self.text.len();
-        if self.starts.last().is_none_or(|&last| self.name_at(last) < name) {
+        if self.starts.len().checked_sub(1).is_none_or(|last| self.name(last) < name) {
             if write_field(&mut self.text, name, values) {
                 self.starts.push(end);
-                self.name_hashes.push(name_hash(name));
+                self.codes.push(FieldCode::of(name).0);
             }
             return;
         }
@@ -190,18 +212,19 @@ impl Pnx {
             *start = *start + field.len() - (to - from);
         }
         self.starts.splice(old.clone(), written.then_some(from));
-        self.name_hashes.splice(old, written.then(|| name_hash(name)));
+        self.codes.splice(old, written.then(|| FieldCode::of(name).0));
     }
 
     /// Quicker than setting each field. They come in order of name, and no value is empty.
     pub fn from_sorted<'a, V: Iterator<Item = &'a str>>(
-        fields: impl Iterator<Item = (&'a str, V)> + Clone,
+        fields: impl Iterator<Item = (&'a str, FieldCode, V)> + Clone,
         bytes: usize,
     ) -> Self {
-        let (mut pnx, mut marks) = (Self::with_capacity(128, bytes), 0);
-        for (name, values) in fields.clone() {
+        let (starts, codes) = (Vec::with_capacity(128), Vec::with_capacity(128));
+        let (mut pnx, mut marks) = (Self { text: String::with_capacity(bytes), starts, codes }, 0);
+        for (name, code, values) in fields.clone() {
             pnx.starts.push(pnx.text.len());
-            pnx.name_hashes.push(name_hash(name));
+            pnx.codes.push(code.0);
             pnx.text.push_str(name);
             for value in values {
                 pnx.text.push(VALUE_MARK);
@@ -213,7 +236,7 @@ impl Pnx {
         let count = |mark: char| memchr::memchr_iter(mark as u8, pnx.text.as_bytes()).count();
         if count(VALUE_MARK) != marks || count(FIELD_END) != pnx.starts.len() {
             pnx = Self::default();
-            fields.for_each(|(name, values)| pnx.set(name, values));
+            fields.for_each(|(name, _, values)| pnx.set(name, values));
         }
         pnx
     }
@@ -227,38 +250,41 @@ impl Pnx {
         self.set(name, all);
     }
 
+    /// Where the field is, or would be.
     fn position(&self, name: &str) -> Result<usize, usize> {
-        self.starts.binary_search_by(|&start| self.name_at(start).cmp(name))
+        // Names of two sections differ early, so this is quicker than comparing them whole.
+        let order = |&start: &usize| {
+            let own =
+                self.text.as_bytes()[start..].iter().take_while(|&&it| it != VALUE_MARK as u8);
+            own.cmp(name.as_bytes())
+        };
+        self.starts.binary_search_by(order)
+    }
+
+    /// Where a field is in the text, with its end.
+    fn place(&self, at: usize) -> Range<usize> {
+        self.starts[at]..self.starts.get(at + 1).copied().unwrap_or(self.text.len())
     }
 
     /// Its name and values.
     fn field(&self, at: usize) -> &str {
-        let next = self.starts.get(at + 1).copied().unwrap_or(self.text.len());
-        self.text.get(self.starts[at]..next - 1).unwrap_or_default()
+        let Range { start, end } = self.place(at);
+        self.text.get(start..end - 1).unwrap_or_default()
+    }
+
+    fn name(&self, at: usize) -> &str {
+        FieldCode(self.codes[at]).name().unwrap_or_else(|| name_of(self.field(at)))
     }
 
     fn name_and_values(&self, at: usize) -> (&str, Values<'_>) {
-        let field = self.field(at);
-        let (name, values) = field.split_at(name_of(field).len());
-        (name, Values(values))
-    }
-
-    fn name_at(&self, start: usize) -> &str {
-        name_of(&self.text[start..])
+        let name = self.name(at);
+        (name, Values(self.field(at).get(name.len()..).unwrap_or_default()))
     }
 }
 
 /// The name that a field's text starts with.
 fn name_of(text: &str) -> &str {
     &text[..memchr::memchr(VALUE_MARK as u8, text.as_bytes()).unwrap_or(0)]
-}
-
-fn name_hash(name: &str) -> u8 {
-    let ends = name.as_bytes().first_chunk().zip(name.as_bytes().last_chunk());
-    let (first, last) =
-        ends.map_or((0, 0), |(a, b)| (u64::from_le_bytes(*a), u64::from_le_bytes(*b)));
-    ((first ^ last.rotate_left(29) ^ name.len() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56)
-        as u8
 }
 
 /// Writes nothing, and returns false, if all the values are empty.
@@ -306,50 +332,5 @@ impl Serialize for Pnx {
             }
         }
         serializer.collect_map(self.sections().into_iter().map(|name| (name, Section(self, name))))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::BTreeMap;
-
-    use super::*;
-
-    #[test]
-    fn behaves_as_a_sorted_map_through_random_changes() {
-        let names = ["a.x", "a.xy", "ab.x", "b.a", "b.z"];
-        let mut random = fastrand::Rng::with_seed(2);
-        let mut pnx = Pnx::default();
-        let mut model: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        for _ in 0..2000 {
-            let name = random.choice(names).unwrap();
-            let values = &["é", "two words", "3"][random.usize(..=3)..];
-            let holding = Holding { notes: vec!["\u{1E}é".into()], ..Holding::default() };
-            let holdings = vec![holding; random.usize(..3)];
-            pnx.set_holdings(&holdings).unwrap();
-            pnx.set(name, values);
-            assert_eq!(pnx.holdings().unwrap(), holdings);
-            model.insert(name, values.to_vec());
-            model.retain(|_, values| !values.is_empty());
-            let fields: Vec<(&str, Vec<&str>)> =
-                pnx.fields().map(|(n, v)| (n, v.collect())).collect();
-            assert_eq!(fields, model.clone().into_iter().collect::<Vec<_>>());
-            assert_eq!(pnx.get(name).collect::<Vec<_>>(), values);
-            assert_eq!(
-                pnx.section("a").count(),
-                model.keys().filter(|n| n.starts_with("a.")).count()
-            );
-            assert_eq!(Pnx::from_stored(pnx.as_stored().to_owned()), pnx);
-        }
-    }
-
-    #[test]
-    fn a_value_cannot_forge_a_field() {
-        let mut pnx = Pnx::default();
-        pnx.set("display.title", ["a\u{1E}control.recordid\u{1F}b"]);
-        let field = ("display.title", ["a\u{1E}control.recordid\u{1F}b"].into_iter());
-        assert_eq!(Pnx::from_sorted([field].into_iter(), 0), pnx);
-        let json = serde_json::to_string(&pnx).unwrap();
-        assert_eq!(json, r#"{"display":{"title":["a control.recordid b"]}}"#);
     }
 }
