@@ -7,13 +7,14 @@ benches/pipes.py [--binary PATH] [--pipes N] [--rounds N]
 import argparse
 import http.client
 import pathlib
-import re
 import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+
+from service import serving
 
 BOOK = "=LDR  00000nam\\a2200000\\a\\4500\n=001  1\n=245  10$aAtlas of {name}.\n"
 PIPE = """\
@@ -64,18 +65,9 @@ def main() -> None:
         run = partial(subprocess.run, check=True, capture_output=True)
         run([*bibpipe, "run", "--all"])
         report("status", partial(run, [*bibpipe, "status"]), arguments.rounds)
-        log = folder / "serve.log"
-        serve = [*bibpipe, "serve", "--listen", "127.0.0.1:0"]
-        with log.open("w") as errors, subprocess.Popen(serve, stderr=errors) as service:
-            try:
-                while not (address := re.search(r"http://(\S+)\s", log.read_text())):
-                    if service.poll() is not None:
-                        raise SystemExit(log.read_text())
-                    time.sleep(0.1)
-                for path in ["/", "/pipes/p0", "/sources", "/api/status", "/metrics"]:
-                    report(path, partial(get, address[1], path), arguments.rounds)
-            finally:
-                service.kill()
+        with serving(arguments.binary.resolve(), folder) as address:
+            for path in ["/", "/pipes/p0", "/sources", "/api/status", "/metrics"]:
+                report(path, partial(get, address, path), arguments.rounds)
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ import time
 from typing import Any, NamedTuple
 
 import marc
+from service import serving
 
 CHANGED_RECORDS = 1000
 ROUNDS = 3
@@ -60,14 +61,17 @@ def show(case: str, timing: Timing, against: Timing | None = None) -> None:
 
 class Site:
     def __init__(self, binary: pathlib.Path, folder: pathlib.Path, files: list[pathlib.Path]) -> None:
-        self.bibpipe, self.folder = [str(binary), "--site", str(folder)], folder
+        self.binary, self.folder = binary, folder
+        self.bibpipe = [str(binary), "--site", str(folder)]
         shutil.rmtree(folder, ignore_errors=True)
-        for name in ["pipes", "in"]:
+        for name in ["pipes", "normalization-rules", "in"]:
             (folder / name).mkdir(parents=True)
         for file in files:
             (folder / "in" / file.name).hardlink_to(file)
         harvest = "harvest: {method: copy, directory: in, settle: 0s}"
-        (folder / "pipes/a.yaml").write_text(f"{harvest}\nnormalization: marc21")
+        (folder / "pipes/a.yaml").write_text(f"{harvest}\nnormalization: local")
+        self.rules = folder / "normalization-rules/local.yaml"
+        self.rules.write_text("extends: marc21")
         os.sync()
 
     def timed(self, arguments: list[str], out: Any = subprocess.DEVNULL) -> Timing:
@@ -116,25 +120,17 @@ def copies_of(records: list[bytes], count: int, work: pathlib.Path) -> list[path
 
 def submit_while_regrouping(site: Site) -> None:
     (site.folder / "pipes/partner.yaml").write_text("type: no_harvest\nnormalization: marc21")
-    log, waits = site.folder / "serve.log", list[float]()
-    serve = [*site.bibpipe, "serve", "--listen", "127.0.0.1:0"]
-    with log.open("w") as errors, subprocess.Popen(serve, stderr=errors) as service:
-        try:
-            while not (address := re.search(r"http://(\S+)\s", log.read_text())):
-                if service.poll() is not None:
-                    raise SystemExit(log.read_text())
-                time.sleep(0.1)
-            begun = time.perf_counter()
-            regroup = subprocess.Popen(site.bibpipe + COMMANDS["regroup"][0], stdout=subprocess.DEVNULL)
-            while regroup.poll() is None:
-                time.sleep(1)
-                connection, start = http.client.HTTPConnection(address[1]), time.perf_counter()
-                connection.request("POST", "/api/pipes/partner/submissions?wait=600", BOOK.format(len(waits)))
-                if json.load(connection.getresponse())["counts"]["added"] != 1:
-                    raise SystemExit("a submission was not added")
-                waits.append(time.perf_counter() - start)
-        finally:
-            service.kill()
+    waits = list[float]()
+    with serving(site.binary, site.folder) as address:
+        begun = time.perf_counter()
+        regroup = subprocess.Popen(site.bibpipe + COMMANDS["regroup"][0], stdout=subprocess.DEVNULL)
+        while regroup.poll() is None:
+            time.sleep(1)
+            connection, start = http.client.HTTPConnection(address), time.perf_counter()
+            connection.request("POST", "/api/pipes/partner/submissions?wait=600", BOOK.format(len(waits)))
+            if json.load(connection.getresponse())["counts"]["added"] != 1:
+                raise SystemExit("a submission was not added")
+            waits.append(time.perf_counter() - start)
     if regroup.returncode:
         raise SystemExit("the regrouping failed")
     print(f"{len(waits)} submissions in a regrouping of {time.perf_counter() - begun:.0f} s:", end=" ")
@@ -171,6 +167,8 @@ def main() -> None:
             show(f"{CHANGED_RECORDS:,} changed records", *rounds[ROUNDS // 2])
         elif case == "submissions":
             submit_while_regrouping(large)
+        elif case == "renormalize":
+            large.rules.write_text("extends: marc21\nfields: {display.lds01: '001'}")
         for command in COMMANDS.get(case, []):
             show(" ".join(command), large.timed(command))
 
