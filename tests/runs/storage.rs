@@ -87,3 +87,40 @@ fn a_database_password_is_never_shown() {
         assert!(!output.stderr.contains("hush"), "{output:?}");
     }
 }
+
+/// Small changes are stored as patches, and a large one in the place of them all.
+fn any_series_of_rules_ends_as_a_first_load(site: &Site) {
+    let mut random = fastrand::Rng::with_seed(1);
+    let rules = ["'001'", "245$a", "{value: é}", "", "[display.title, sort.title, LDR, '008']"];
+    let fields = ["display.lds01", "display.creator", "search.title", "dedup.edition"];
+    let load = |site: &Site| {
+        site.pipe_with_set("north", "local", "");
+        site.write("in/north/1.mrk", books(0..4));
+        site.run("north");
+    };
+    site.write("normalization-rules/local.yaml", "extends: marc21");
+    load(site);
+    for _ in 0..6 {
+        let (field, rule) = (random.choice(fields).unwrap(), random.choice(rules).unwrap());
+        let set = format!("extends: marc21\nfields:\n  {field}: {rule}");
+        let fresh = Site::new();
+        for site in [site, &fresh] {
+            site.write("normalization-rules/local.yaml", &set);
+        }
+        load(&fresh);
+        site.line("run north --type no_harvest").exits(0);
+        assert_eq!(exported(site), exported(&fresh), "{set}");
+    }
+    site.line("check").exits(0);
+}
+
+#[test]
+fn renormalizing_again_and_again_leaves_what_a_first_load_would() {
+    any_series_of_rules_ends_as_a_first_load(&Site::new());
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn renormalizing_again_and_again_leaves_what_a_first_load_would_on_postgres() {
+    any_series_of_rules_ends_as_a_first_load(&Site::on_postgres());
+}

@@ -29,9 +29,12 @@ pub fn catalog(site: &Site) -> Vec<Value> {
         Some(group) => firsts.entry(group.to_owned()).or_insert(record["id"].clone()).clone(),
         None => Value::Null,
     };
-    let plain = records.iter().map(|record| {
-        let groups = ["dedup_id", "work_id"].map(|level| named(record, level));
-        serde_json::json!([record["id"], groups, record["pnx"]["display"]])
+    let plain = records.into_iter().map(|mut record| {
+        for level in ["dedup_id", "work_id"] {
+            record[level] = named(&record, level);
+        }
+        record["pnx"]["facets"]["frbrgroupid"] = record["work_id"].clone();
+        record
     });
     plain.collect()
 }
