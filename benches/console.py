@@ -22,6 +22,8 @@ import threading
 import time
 import urllib.parse
 
+from service import serving
+
 MOST_PIPES = 10
 
 
@@ -152,18 +154,11 @@ def main():
         folder = pathlib.Path(folder)
         site = Site(arguments.binary.resolve(), folder, sorted(arguments.folder.glob("*.mrc*")))
         count, records = site.titles()
-        log = folder / "serve.log"
-        command = site.command("serve", "--listen", "127.0.0.1:0")
-        service = subprocess.Popen(command, stderr=log.open("w"))
-        try:
-            while not (address := re.search(r"http://(\S+)\s", log.read_text())):
-                if service.poll() is not None:
-                    raise SystemExit(log.read_text())
-                time.sleep(0.1)
-            console, asked = Console(address[1]), (site.pipes, records, arguments.rounds)
+        with serving(arguments.binary.resolve(), folder) as address:
+            console, asked = Console(address), (site.pipes, records, arguments.rounds)
             idle = measure(console, *asked)
             done = threading.Event()
-            runner = threading.Thread(target=keep_running, args=(site, Console(address[1]), done))
+            runner = threading.Thread(target=keep_running, args=(site, Console(address), done))
             runner.start()
             busy = measure(console, *asked, console.is_running)
             done.set()
@@ -173,9 +168,6 @@ def main():
             for kind in idle:
                 figures = [percentile(t[kind], share) for t in (idle, busy) for share in (0.5, 0.95)]
                 print("{:22}{:10.1f}{:8.1f}{:14.1f}{:8.1f}".format(kind, *figures))
-        finally:
-            service.kill()
-            service.wait()
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ of /api/search for a page of 20 works with their facets, fallbacks included.
 
 import argparse
 import collections
-import contextlib
 import dataclasses
 import gzip
 import http.client
@@ -28,6 +27,8 @@ import unicodedata
 import urllib.parse
 from collections.abc import Callable, Iterator
 from typing import Any
+
+from service import serving
 
 RECORD_END = b"\x1d"
 # Nobody types all of a very long title.
@@ -155,21 +156,6 @@ def known_titles(bibpipe: list[str]) -> list[Known]:
     return [known for known in map(known_title, records) if known.title and known.surname]
 
 
-@contextlib.contextmanager
-def serving(bibpipe: list[str], log: pathlib.Path) -> Iterator[http.client.HTTPConnection]:
-    with log.open("w") as errors:
-        service = subprocess.Popen([*bibpipe, "serve", "--listen", "127.0.0.1:0"], stderr=errors)
-    try:
-        while not (address := re.search(r"http://(\S+)\s", log.read_text())):
-            if service.poll() is not None:
-                raise SystemExit(log.read_text())
-            time.sleep(0.1)
-        yield http.client.HTTPConnection(address[1])
-    finally:
-        service.kill()
-        service.wait()
-
-
 def measure(api: http.client.HTTPConnection, titles: list[Known], seed: int, verbose: bool) -> None:
     times: dict[str, list[float]] = collections.defaultdict(list)
     hits, chance = collections.Counter[str](), random.Random(seed)
@@ -213,8 +199,8 @@ def main() -> None:
         bibpipe = [str(arguments.binary.resolve()), "--site", folder]
         load(bibpipe, site, {"known": known, "others": others})
         titles = random.Random(arguments.seed).sample(known_titles(bibpipe), arguments.titles)
-        with serving(bibpipe, site / "serve.log") as api:
-            measure(api, titles, arguments.seed, arguments.verbose)
+        with serving(arguments.binary.resolve(), site) as address:
+            measure(http.client.HTTPConnection(address), titles, arguments.seed, arguments.verbose)
 
 
 if __name__ == "__main__":
