@@ -7,7 +7,7 @@ use strum::VariantArray;
 use tantivy::{
     TantivyDocument, Term,
     schema::{
-        FAST, Field, INDEXED, IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing,
+        FAST, Field, IndexRecordOption, NumericOptions, STORED, Schema, TextFieldIndexing,
         TextOptions,
     },
 };
@@ -121,13 +121,18 @@ pub struct Fields {
 impl Fields {
     pub fn new() -> (Schema, Self) {
         let mut schema = Schema::builder();
-        let split = |detail| {
-            let indexing = TextFieldIndexing::default().set_tokenizer("whitespace");
-            TextOptions::default().set_indexing_options(indexing.set_index_option(detail))
+        let indexed = |tokenizer, detail: IndexRecordOption| {
+            let indexing = TextFieldIndexing::default().set_tokenizer(tokenizer);
+            // A field's length counts only where its words' frequencies do.
+            let indexing = indexing.set_index_option(detail).set_fieldnorms(detail.has_freq());
+            TextOptions::default().set_indexing_options(indexing)
         };
+        let split = |detail| indexed("whitespace", detail);
+        let whole = indexed("raw", IndexRecordOption::Basic);
+        let counted = NumericOptions::default().set_indexed().set_fast();
         let fields = Self {
-            id: schema.add_text_field("id", STRING),
-            keys: schema.add_text_field("keys", STRING),
+            id: schema.add_text_field("id", whole.clone()),
+            keys: schema.add_text_field("keys", whole),
             parts: Vec::from_iter(SearchArea::VARIANTS.iter().map(|area| {
                 let words = split(IndexRecordOption::WithFreqsAndPositions);
                 schema.add_text_field(&area.to_string(), words)
@@ -139,7 +144,7 @@ impl Fields {
             facets: Vec::from_iter(
                 Facet::VARIANTS
                     .iter()
-                    .map(|it| schema.add_u64_field(&it.to_string(), INDEXED | FAST)),
+                    .map(|it| schema.add_u64_field(&it.to_string(), counted.clone())),
             ),
             work: schema.add_i64_field(WORK, FAST),
             order: schema.add_u64_field(ORDER, FAST),
@@ -223,9 +228,13 @@ impl Fields {
                 parts.push((part, pnx.get(field)));
             }
         }
+        // Rules often repeat the publisher and the call number among the rest.
+        let mut notes = HashSet::with_capacity(32);
+        notes.extend(pnx.get("display.publisher"));
         for (part, values) in parts {
             if part == SearchArea::Rest {
-                values.for_each(|note| self.add_note(note, language, document));
+                let new = values.filter(|note| notes.insert(note));
+                new.for_each(|note| self.add_note(note, language, document));
                 continue;
             }
             let spellings = Vec::from_iter(values.map(|it| indexed_spellings(it, language)));
@@ -236,11 +245,14 @@ impl Fields {
                 document.add_text(self.part(part), spelling);
             }
             if let Some(field) = self.stems(part) {
-                let words = spellings.iter().flatten().flat_map(|it| it.split_ascii_whitespace());
                 let (mut seen, mut stems) =
                     (HashSet::with_capacity(64), String::with_capacity(512));
-                for word in words.filter(|word| seen.insert(*word)) {
-                    add_indexed_stems(word, language, &mut stems);
+                let own = spellings.iter().flat_map(|all| all.first()).map(|it| (it, true));
+                let others = spellings.iter().flat_map(|all| all.iter().skip(1));
+                for (text, is_here) in own.chain(others.map(|it| (it, part != SearchArea::Title))) {
+                    for word in text.split_ascii_whitespace().filter(|word| seen.insert(*word)) {
+                        add_indexed_stems(word, is_here, language, &mut stems);
+                    }
                 }
                 document.add_text(field, stems);
             }

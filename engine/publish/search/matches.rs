@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 use foldhash::HashMap;
+use rayon::prelude::*;
 use strum::VariantArray;
 use tantivy::{
     DocAddress, DocSet, Searcher, TERMINATED,
@@ -19,6 +20,9 @@ use super::{
 
 /// Titles are gathered in growing batches, and those that can't be on the page are then dropped.
 const MAX_BATCH: u64 = 8192;
+/// So many titles are counted on every core. Fewer don't wait for threads that a run may be using.
+const TITLES_COUNTED_AT_ONCE: usize = 1 << 17;
+const VALUES_COUNTED_AT_ONCE: usize = 1024;
 
 pub struct Matches {
     /// The number of works.
@@ -40,6 +44,7 @@ impl Matches {
         let facets = counted.map(|facet| FacetCounter::new(*facet, searcher));
         let mut facets = facets.collect::<Result<Vec<_>>>()?;
         let (mut total, mut alone, mut titles) = (0, Vec::new(), Vec::new());
+        let mut uncounted = Vec::new();
         let weight = matching.weight(EnableScoring::enabled_from_searcher(searcher))?;
         for (number, segment) in (0..).zip(searcher.segment_readers()) {
             let works = segment.fast_fields().i64(WORK)?.first_or_default_col(0);
@@ -58,7 +63,11 @@ impl Matches {
                     continue;
                 }
                 total += 1;
-                facets.iter_mut().for_each(|facet| facet.add(&title));
+                uncounted.extend((!facets.is_empty()).then_some(title));
+                if uncounted.len() == TITLES_COUNTED_AT_ONCE {
+                    count(&mut facets, &uncounted);
+                    uncounted.clear();
+                }
                 alone.push(title);
                 let batch = (total / 2).min(MAX_BATCH) as usize;
                 if alone.len() >= query.end().saturating_mul(2).max(batch) {
@@ -69,17 +78,22 @@ impl Matches {
         }
         titles.sort_unstable_by(|a, b| a.work.cmp(&b.work).then_with(|| sort.compare(a, b)));
         total += titles.chunk_by(|a, b| a.work == b.work).count() as u64;
-        for facet in &mut facets {
-            titles.iter().for_each(|title| facet.add(title));
-        }
+        count(&mut facets, &uncounted);
+        count(&mut facets, &titles);
         titles.extend(alone);
         Ok(Self { total, titles, facets })
     }
 }
 
+fn count(facets: &mut [FacetCounter], titles: &[Match]) {
+    match titles.len() < TITLES_COUNTED_AT_ONCE {
+        true => facets.iter_mut().for_each(|facet| facet.add(titles)),
+        false => facets.par_iter_mut().with_max_len(1).for_each(|facet| facet.add(titles)),
+    }
+}
+
 pub struct Count {
     pub works: u32,
-    last_work: i64,
     /// A title that has the value, which is where its text is kept.
     pub example: DocAddress,
 }
@@ -99,20 +113,42 @@ impl FacetCounter {
         Ok(Self { facet, columns: columns.collect::<Result<_, _>>()?, counts: HashMap::default() })
     }
 
-    /// A work's titles must be added one after another.
-    fn add(&mut self, &Match { work, address, .. }: &Match) {
-        let Some(column) = &self.columns[address.segment_ord as usize] else { return };
-        for number in column.values_for_doc(address.doc_id) {
-            let first = Count { works: 1, last_work: work, example: address };
-            let count = self.counts.entry(number).or_insert(first);
-            count.works += u32::from(count.last_work != work);
-            count.last_work = work;
+    /// A work's titles must all be there, one after another.
+    fn add(&mut self, titles: &[Match]) {
+        let mut values = Vec::new();
+        for work in titles.chunk_by(|a, b| a.work == b.work) {
+            let start = values.len();
+            for &Match { address, .. } in work {
+                let column = self.columns[address.segment_ord as usize].iter();
+                let numbers = column.flat_map(|column| column.values_for_doc(address.doc_id));
+                values.extend(numbers.map(|number| (number, address, start)));
+            }
+            values[start..].sort_by_key(|(number, ..)| *number);
+            // Counted apart from reading, so that the processor can wait for many counts at once.
+            if values.len() >= VALUES_COUNTED_AT_ONCE {
+                self.count(&mut values);
+            }
+        }
+        self.count(&mut values);
+    }
+
+    /// Each value has its title, and a number that stands for its work.
+    fn count(&mut self, values: &mut Vec<(u64, DocAddress, usize)>) {
+        values.dedup_by_key(|&mut (number, _, work)| (number, work));
+        for (number, example, _) in values.drain(..) {
+            self.counts.entry(number).or_insert(Count { works: 0, example }).works += 1;
         }
     }
 
     pub fn most_common(self, limit: usize) -> Vec<(u64, Count)> {
-        let mut counts = Vec::from_iter(self.counts);
         let rank = |(number, count): &(u64, Count)| (Reverse(count.works), *number);
+        let mut counts = Vec::new();
+        for count in self.counts {
+            counts.push(count);
+            if counts.len() >= limit.saturating_mul(2).max(VALUES_COUNTED_AT_ONCE) {
+                keep_first(&mut counts, limit, |a, b| rank(a).cmp(&rank(b)));
+            }
+        }
         keep_first(&mut counts, limit, |a, b| rank(a).cmp(&rank(b)));
         counts
     }

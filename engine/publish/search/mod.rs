@@ -52,10 +52,13 @@ use crate::{
 };
 
 /// Raise this when the document made from a title changes, so that sites index again.
-const DOCUMENT_VERSION: &str = "3";
+const DOCUMENT_VERSION: &str = "4";
 /// How many values of each facet are listed, unless more are asked for.
 pub const FACET_VALUES: usize = 12;
-const WRITER_MEMORY_BYTES: usize = 80 << 20;
+/// A writer with more is slower, as its tables no longer fit the processor's cache.
+const WRITER_MEMORY_BYTES: usize = 32 << 20;
+/// So that one merge makes a part that is not merged again.
+const PARTS_MERGED_AT_ONCE: usize = 16;
 const MAX_WRITERS: usize = 4;
 /// Larger parts of the index are not merged further, which bounds a merge's memory.
 const MOST_TITLES_TO_MERGE: usize = 100_000;
@@ -201,6 +204,7 @@ impl Indexing<'_> {
                 let writer = self.search.index.writer_with_options(options.build())?;
                 let mut policy = LogMergePolicy::default();
                 policy.set_max_docs_before_merge(MOST_TITLES_TO_MERGE);
+                policy.set_min_num_segments(PARTS_MERGED_AT_ONCE);
                 writer.set_merge_policy(Box::new(policy));
                 writer
             }

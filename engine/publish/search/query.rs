@@ -19,7 +19,7 @@ use super::{
     document::{Fields, SearchArea},
     keys::{Identifier, code_key, title_key, without_article},
     reading::Reading,
-    stems::possible_stems,
+    stems::{Stem, possible_stems},
     syntax::{Clause, Form, Role, Target},
     words::{is_small_word, spellings, tokenized},
 };
@@ -195,12 +195,19 @@ impl Compiler<'_> {
     }
 
     /// The commonest stem sets the score, or a word would count as rare in a rare language.
-    fn stemmed(self, stems: &[String], area: SearchArea) -> Option<BoxedQuery> {
-        let field = self.fields.stems(area)?;
-        let terms = stems.iter().map(|stem| Term::from_field_text(field, stem));
-        let counted = terms.map(|term| (self.frequency(&term), term));
-        let (counts, terms): (Vec<_>, Vec<_>) = counted.filter(|(count, _)| *count > 0).unzip();
-        let (count, all) = (counts.into_iter().max()? as f32, self.searcher.num_docs() as f32);
+    fn stemmed(self, stems: &[Stem], area: SearchArea) -> Option<BoxedQuery> {
+        let (field, mut terms, mut most) = (self.fields.stems(area)?, Vec::new(), 0);
+        for Stem { text, is_word } in stems {
+            let mut titles = 0;
+            for field in [field].into_iter().chain(is_word.then(|| self.fields.part(area))) {
+                let term = Term::from_field_text(field, text);
+                let count = self.frequency(&term);
+                titles += count;
+                terms.extend((count > 0).then_some(term));
+            }
+            most = titles.max(most);
+        }
+        let (count, all) = ((most > 0).then_some(most)? as f32, self.searcher.num_docs() as f32);
         let rarity = ((all.max(count) - count + 0.5) / (count + 0.5)).ln_1p();
         Some(any_of(terms, rarity * STEM_WEIGHT * area.weight()))
     }

@@ -1,12 +1,11 @@
-//! Word stems. Each is marked with its language, so that one language's rules don't match another's.
+//! Word stems. All but English are marked, so that one language's rules don't match another's.
 
 use std::cell::RefCell;
 
 use foldhash::HashMap;
 use frostem::{Algorithm, Stemmer};
 
-const LANGUAGES: [(&str, Algorithm); 10] = [
-    ("eng", Algorithm::English),
+const LANGUAGES: [(&str, Algorithm); 9] = [
     ("ara", Algorithm::Arabic),
     ("dut", Algorithm::Dutch),
     ("fre", Algorithm::French),
@@ -28,14 +27,19 @@ thread_local! {
 }
 
 /// Appends the stems of a record's word, each with a space. English is always among them, as
-/// subjects are often English in any record.
-pub fn add_indexed_stems(word: &str, language: &str, out: &mut String) {
-    let spaced = |stem: String| stem + " ";
+/// subjects are often English in any record. Where the word `is_indexed` beside them, it stands for
+/// an English stem that is the same, as half of them are.
+pub fn add_indexed_stems(word: &str, is_indexed: bool, language: &str, out: &mut String) {
+    let mut add = |stem: &str| {
+        if !stem.is_empty() && !(is_indexed && stem == word) {
+            out.extend([stem, " "]);
+        }
+    };
     ENGLISH_STEMS.with_borrow_mut(|known| match known.get(word) {
-        Some(stem) => out.push_str(stem),
+        Some(stem) => add(stem),
         None => {
-            let stem = String::from_iter(stems(word, |code| code == "eng").map(spaced));
-            out.push_str(&stem);
+            let stem = english_stem(word).unwrap_or_default();
+            add(&stem);
             if known.len() >= WORDS_REMEMBERED {
                 known.clear();
             }
@@ -43,19 +47,38 @@ pub fn add_indexed_stems(word: &str, language: &str, out: &mut String) {
         }
     });
     if language != "eng" {
-        out.extend(stems(word, |code| code == language).map(spaced));
+        marked_stems(word, |code| code == language).for_each(|stem| add(&stem));
     }
 }
 
-/// For a searcher's word, whose language is not known.
-pub fn possible_stems(word: &str) -> impl Iterator<Item = String> {
-    stems(word, |_| true)
+/// What a searcher's word may be indexed as. Its language is not known.
+pub fn possible_stems(word: &str) -> impl Iterator<Item = Stem> {
+    let english = english_stem(word).map(|text| {
+        let is_word = english_stem(&text).as_ref() == Some(&text);
+        Stem { text, is_word }
+    });
+    english
+        .into_iter()
+        .chain(marked_stems(word, |_| true).map(|text| Stem { text, is_word: false }))
 }
 
-fn stems(word: &str, is_used: impl Fn(&str) -> bool) -> impl Iterator<Item = String> {
-    let is_word = word.len() <= MAX_WORD_BYTES
+pub struct Stem {
+    pub text: String,
+    /// It is also a word with this stem, which is indexed only as a word.
+    pub is_word: bool,
+}
+
+fn has_stem(word: &str) -> bool {
+    word.len() <= MAX_WORD_BYTES
         && word.chars().count() > 2
-        && word.chars().all(char::is_alphabetic);
-    let used = LANGUAGES.iter().filter(move |(code, _)| is_word && is_used(code));
+        && word.chars().all(char::is_alphabetic)
+}
+
+fn english_stem(word: &str) -> Option<String> {
+    has_stem(word).then(|| Stemmer::new(Algorithm::English).stem(word).into_owned())
+}
+
+fn marked_stems(word: &str, is_used: impl Fn(&str) -> bool) -> impl Iterator<Item = String> {
+    let used = LANGUAGES.iter().filter(move |(code, _)| is_used(code) && has_stem(word));
     used.map(move |(code, algorithm)| [code, ":", &*Stemmer::new(*algorithm).stem(word)].concat())
 }
