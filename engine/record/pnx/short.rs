@@ -72,11 +72,15 @@ impl Pnx {
             places[usize::from(code)] = start..text.len() as u32;
         }
         let mut pnx = Self { text: String::from_utf8(text).ok()?, starts, codes };
-        // A name may have been given a code since it was stored.
+        let mut is_taken = [false; 256];
         for at in 0..pnx.codes.len() {
+            // A name may have been given a code since it was stored.
             if pnx.codes[at] == OTHER_FIELD {
                 pnx.codes[at] = FieldCode::of(name_of(pnx.field(at))).0;
             }
+            let code = pnx.codes[at];
+            let is_repeated = std::mem::replace(&mut is_taken[usize::from(code)], true);
+            (code == OTHER_FIELD || !is_repeated).then_some(())?;
         }
         Some(pnx)
     }

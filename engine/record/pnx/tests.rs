@@ -70,21 +70,10 @@ fn a_name_stored_before_it_had_a_code_is_found() {
 fn mutations_of_a_short_form_are_refused_or_can_be_used() {
     fuzzing::fuzz(3000, |random| {
         let mut bytes = SHORT.to_vec();
-        for _ in 0..random.usize(..4) {
-            let at = random.usize(..bytes.len());
-            let byte = *random.choice(b"\x06a\x1d\x1e\x1f\xc3\xa9\xfe\xff").unwrap();
-            match random.usize(..3) {
-                0 => bytes[at] = byte,
-                1 => bytes.insert(at, byte),
-                _ => drop(bytes.remove(at)),
-            }
-        }
+        let marks: [&[u8]; _] = [b"\x06", b"\x1d", b"\x1e", b"\x1f", b"\xc3\xa9", b"\xfe", b"\xff"];
+        fuzzing::damage(&mut bytes, &marks, random);
         let Some(pnx) = Pnx::from_short(&bytes, 1000) else { return };
-        let again = Pnx::from_short(&short(&pnx), 1000);
-        // Only damage can repeat a name, and then `check` finds that the checksum differs.
-        if pnx.fields().map(|(name, _)| name).is_sorted_by(|a, b| a < b) {
-            assert_eq!(again.as_ref(), Some(&pnx));
-        }
+        assert_eq!(Pnx::from_short(&short(&pnx), 1000).as_ref(), Some(&pnx));
         serde_json::to_string(&pnx).unwrap();
         assert_eq!(pnx.changes(&Pnx::default()).len(), pnx.fields().count());
     });

@@ -14,15 +14,8 @@ fn the_short_form_of_marc_never_changes() {
 fn mutations_of_a_source_record_come_back_exactly() {
     fuzzing::fuzz(3000, |random| {
         let mut value = MARC.to_vec();
-        for _ in 0..random.usize(..3) {
-            let at = random.usize(..value.len());
-            let byte = *random.choice(b"019 a\x1d\x1e\x1f\xfe\xff").unwrap();
-            match random.usize(..3) {
-                0 => value[at] = byte,
-                1 => value.insert(at, byte),
-                _ => drop(value.remove(at)),
-            }
-        }
+        let marks: [&[u8]; _] = [b"0", b"9", b" ", b"\x1d", b"\x1e", b"\x1f", b"\xfe", b"\xff"];
+        fuzzing::damage(&mut value, &marks, random);
         let packed = Packer { dictionary: None }.pack(&value).unwrap();
         assert_eq!(Unpacker::default().unpack(&packed).unwrap(), value);
         // As a damaged short form, it must not panic either.
