@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Counter, KEYS_AT_ONCE, PackedSource, RecordChange, RecordState, Store, StoredRecord,
+    Counter, PackedSource, RecordChange, RecordState, Store, StoredRecord,
     key_lists::numbers,
     schema::{past_versions, records},
 };
@@ -103,12 +103,11 @@ impl Store {
     pub fn versions(&mut self, records: &[StoredRecord]) -> Result<Vec<Vec<RecordVersion>>> {
         let keys = Vec::from_iter(records.iter().map(|record| record.key));
         let mut past: HashMap<i64, Vec<Row>> = HashMap::default();
-        for keys in keys.chunks(KEYS_AT_ONCE) {
-            let query = past_versions::table.filter(past_versions::key.eq_any(numbers(keys)));
-            for row in db!(self, conn => query.load::<Row>(conn))? {
+        for_numbers!(past_versions::key, numbers(&keys), among => {
+            for row in db!(self, conn => past_versions::table.filter(among).load::<Row>(conn))? {
                 past.entry(row.key).or_default().push(row);
             }
-        }
+        });
         let mut sources = self.sources(&keys)?;
         let of_record = |record: &StoredRecord| {
             let mut rows = past.remove(&record.key.0).unwrap_or_default();
@@ -144,10 +143,9 @@ impl Store {
         let rows = past_versions::table.filter(past_versions::replaced_by.eq(delivery.0));
         let some = rows.select(past_versions::id).limit(i64::try_from(most)?);
         let ids: Vec<i64> = db!(self, conn => some.load(conn))?;
-        for ids in ids.chunks(KEYS_AT_ONCE) {
-            let rows = past_versions::table.filter(past_versions::id.eq_any(ids));
-            db!(self, conn => diesel::delete(rows).execute(conn))?;
-        }
+        for_numbers!(past_versions::id, ids.iter().copied(), among => {
+            db!(self, conn => diesel::delete(past_versions::table.filter(among)).execute(conn))?
+        });
         Ok(ids.len())
     }
 

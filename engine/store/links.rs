@@ -3,7 +3,7 @@
 use anyhow::Result;
 use diesel::{dsl, prelude::*};
 
-use super::{KEYS_AT_ONCE, Store, key_lists::numbers};
+use super::{Store, key_lists::numbers};
 use crate::model::{RecordKey, RecordLinks, SourceCode, Topic};
 
 diesel::table! {
@@ -76,19 +76,20 @@ impl Store {
         let asks = || dependencies::table.select(dependencies::key);
         let has_asks = db!(self, conn => asks().first::<i64>(conn)).optional()?.is_some();
         let has_answers = self.has_attachments()?;
-        for keys in keys.chunks(KEYS_AT_ONCE) {
-            let asks = || dependencies::table.filter(dependencies::key.eq_any(numbers(keys)));
-            if has_answers {
-                let answers = attachments::table.filter(attachments::key.eq_any(numbers(keys)));
-                db!(self, conn => diesel::delete(answers).execute(conn))?;
-                let topics = asks().select(dependencies::topic);
-                let left =
-                    diesel::update(attachments::table.filter(attachments::topic.eq_any(topics)));
-                db!(self, conn => left.set(attachments::may_wait.eq(true)).execute(conn))?;
-            }
-            if has_asks {
-                db!(self, conn => diesel::delete(asks()).execute(conn))?;
-            }
+        if has_answers {
+            for_numbers!(attachments::key, numbers(keys), among => {
+                db!(self, conn => diesel::delete(attachments::table.filter(among)).execute(conn))?
+            });
+            for_numbers!(dependencies::key, numbers(keys), among => {
+                let topics = dependencies::table.filter(among).select(dependencies::topic);
+                let left = diesel::update(attachments::table.filter(attachments::topic.eq_any(topics)));
+                db!(self, conn => left.set(attachments::may_wait.eq(true)).execute(conn))?
+            });
+        }
+        if has_asks {
+            for_numbers!(dependencies::key, numbers(keys), among => {
+                db!(self, conn => diesel::delete(dependencies::table.filter(among)).execute(conn))?
+            });
         }
         Ok(())
     }
@@ -102,16 +103,10 @@ impl Store {
     /// The records, of any source, that asked for one of the topics. In order of key.
     pub fn dependents(&mut self, topics: &[Topic]) -> Result<Vec<RecordKey>> {
         let mut keys: Vec<i64> = Vec::new();
-        for topics in sorted(topics.iter().map(|topic| topic.0)).chunks(KEYS_AT_ONCE) {
-            let (all, topic) = (dependencies::table.select(dependencies::key), dependencies::topic);
-            keys.extend(match *topics {
-                // The records of a load have one range of keys.
-                [first, .., last] if last.abs_diff(first) < topics.len() as u64 => {
-                    db!(self, conn => all.filter(topic.between(first, last)).load::<i64>(conn))?
-                }
-                _ => db!(self, conn => all.filter(topic.eq_any(topics)).load::<i64>(conn))?,
-            });
-        }
+        let all = dependencies::table.select(dependencies::key);
+        for_numbers!(dependencies::topic, topics.iter().map(|topic| topic.0), among => {
+            keys.extend(db!(self, conn => all.filter(among).load::<i64>(conn))?)
+        });
         Ok(sorted(keys.into_iter().map(RecordKey)))
     }
 
@@ -119,11 +114,10 @@ impl Store {
     pub fn attached(&mut self, topics: &[Topic]) -> Result<Vec<(Topic, RecordKey)>> {
         let mut found = Vec::new();
         let topics = if self.has_attachments()? { topics } else { &[] };
-        for topics in sorted(topics.iter().map(|topic| topic.0)).chunks(KEYS_AT_ONCE) {
-            let rows = attachments::table.filter(attachments::topic.eq_any(topics));
-            let rows = rows.select((attachments::topic, attachments::key));
-            found.extend(db!(self, conn => rows.load::<(i64, i64)>(conn))?);
-        }
+        let all = attachments::table.select((attachments::topic, attachments::key));
+        for_numbers!(attachments::topic, topics.iter().map(|topic| topic.0), among => {
+            found.extend(db!(self, conn => all.filter(among).load::<(i64, i64)>(conn))?)
+        });
         Ok(found.into_iter().map(|(topic, key)| (Topic(topic), RecordKey(key))).collect())
     }
 
@@ -131,10 +125,10 @@ impl Store {
     pub fn answered_by(&mut self, keys: &[RecordKey]) -> Result<Vec<Topic>> {
         let mut topics: Vec<i64> = Vec::new();
         let keys = if self.has_attachments()? { keys } else { &[] };
-        for keys in keys.chunks(KEYS_AT_ONCE) {
-            let rows = attachments::table.filter(attachments::key.eq_any(numbers(keys)));
-            topics.extend(db!(self, conn => rows.select(attachments::topic).load::<i64>(conn))?);
-        }
+        let all = attachments::table.select(attachments::topic);
+        for_numbers!(attachments::key, numbers(keys), among => {
+            topics.extend(db!(self, conn => all.filter(among).load::<i64>(conn))?)
+        });
         Ok(topics.into_iter().map(Topic).collect())
     }
 
