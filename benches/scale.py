@@ -118,22 +118,22 @@ def copies_of(records: list[bytes], count: int, work: pathlib.Path) -> list[path
     return files
 
 
-def submit_while_regrouping(site: Site) -> None:
+def submit_while_regrouping(site: Site, case: str, command: list[str]) -> None:
     (site.folder / "pipes/partner.yaml").write_text("type: no_harvest\nnormalization: marc21")
     waits = list[float]()
     with serving(site.binary, site.folder) as address:
         begun = time.perf_counter()
-        regroup = subprocess.Popen(site.bibpipe + COMMANDS["regroup"][0], stdout=subprocess.DEVNULL)
+        regroup = subprocess.Popen(site.bibpipe + command, stdout=subprocess.DEVNULL)
         while regroup.poll() is None:
             time.sleep(1)
             connection, start = http.client.HTTPConnection(address), time.perf_counter()
-            connection.request("POST", "/api/pipes/partner/submissions?wait=600", BOOK.format(len(waits)))
+            connection.request("POST", "/api/pipes/partner/submissions?wait=600", BOOK.format(time.time_ns()))
             if json.load(connection.getresponse())["counts"]["added"] != 1:
                 raise SystemExit("a submission was not added")
             waits.append(time.perf_counter() - start)
     if regroup.returncode:
         raise SystemExit("the regrouping failed")
-    print(f"{len(waits)} submissions in a regrouping of {time.perf_counter() - begun:.0f} s:", end=" ")
+    print(f"{len(waits)} submissions in a {case} regrouping of {time.perf_counter() - begun:.0f} s:", end=" ")
     print(f"median {statistics.median(waits):.2f} s, slowest {max(waits):.2f} s")
 
 
@@ -166,7 +166,9 @@ def main() -> None:
             rounds.sort(key=lambda pair: pair[0].seconds / pair[1].seconds)
             show(f"{CHANGED_RECORDS:,} changed records", *rounds[ROUNDS // 2])
         elif case == "submissions":
-            submit_while_regrouping(large)
+            submit_while_regrouping(large, "forced", COMMANDS["regroup"][0])
+            (large.folder / "bibpipe.yaml").write_text("matching: {print_with_online: true}")
+            submit_while_regrouping(large, "new profile's", ["run", "a"])
         elif case == "renormalize":
             large.rules.write_text("extends: marc21\nfields: {display.lds01: '001'}")
         for command in COMMANDS.get(case, []):

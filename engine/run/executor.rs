@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::{
     Observer, RunMonitor, alerts,
     context::{RunContext, RunReport},
-    dedup_frbr::{self, EarlyKeys},
+    dedup_frbr::{self, EarlyKeys, GroupingReport, take_up_profile},
     delivery::{Delivery, DeliveryKind},
     ending::EarlyEnd,
     harvest, kept_files,
@@ -222,6 +222,7 @@ impl Stages<'_> {
     fn group(&mut self) -> Result<(), EarlyEnd> {
         let keys = self.keys;
         self.report.detail.grouping.clear();
+        let (has_frbr, mut ahead) = (self.last_stage.includes(Stage::Frbr), None);
         for (stage, level) in [(Stage::Dedup, Level::Dedup), (Stage::Frbr, Level::Frbr)] {
             if self.last_stage.includes(stage) {
                 self.context.monitor.check()?;
@@ -231,8 +232,14 @@ impl Stages<'_> {
                 }
                 let grouped = self.stage(stage, |context, report, store| {
                     let source = report.run.source.as_ref();
-                    Ok(dedup_frbr::run(store, keys, level, source, context.monitor)?)
+                    let monitor = context.monitor;
+                    if has_frbr && level == Level::Dedup {
+                        let works = Level::Frbr;
+                        ahead = Some(take_up_profile(store, keys, works, source, monitor)?);
+                    }
+                    Ok(dedup_frbr::run(store, keys, level, source, monitor)?)
                 })?;
+                let grouped = ahead.iter().fold(grouped, GroupingReport::after);
                 grouped.warning().iter().for_each(|warning| self.report.warn(warning));
                 self.report.detail.grouping.push(grouped.to_string());
                 self.stage(stage, |context, report, store| {

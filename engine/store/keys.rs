@@ -65,6 +65,8 @@ pub enum Counter<'a> {
     Group(Level),
     /// How often a level's key index has been written.
     KeyIndex(Level),
+    /// How often its shards themselves have been written.
+    KeyIndexRewrites(Level),
     /// How often its shards have been split.
     KeyIndexSplits(Level),
     /// How many toggles it has been given since they were last folded in.
@@ -90,6 +92,7 @@ impl fmt::Display for Counter<'_> {
             Self::Generation(source) => write!(f, "generation {source}"),
             Self::Group(level) => write!(f, "{level}_group"),
             Self::KeyIndex(level) => write!(f, "{level} key index"),
+            Self::KeyIndexRewrites(level) => write!(f, "{level} key index rewrites"),
             Self::KeyIndexSplits(level) => write!(f, "{level} key index splits"),
             Self::KeyIndexToggles(level) => write!(f, "{level} key index toggles"),
             Self::Notice => f.write_str("notice"),

@@ -62,12 +62,21 @@ impl Store {
         mode: LockMode,
         keep_waiting: &dyn Fn() -> Result<()>,
     ) -> Result<()> {
+        self.lock_unless(name, mode, |_| keep_waiting().map(|()| false))
+    }
+
+    /// Waits until it has the lock, or until `is_needless`.
+    pub fn lock_unless(
+        &mut self,
+        name: &LockName,
+        mode: LockMode,
+        is_needless: impl Fn(&mut Self) -> Result<bool>,
+    ) -> Result<()> {
         if self.try_lock(name, mode)? {
             return Ok(());
         }
         self.wait_listener().during(&name.holder(), || {
-            while !self.try_lock(name, mode)? {
-                keep_waiting()?;
+            while !self.try_lock(name, mode)? && !is_needless(self)? {
                 std::thread::sleep(Duration::from_millis(10));
             }
             Ok(())

@@ -91,8 +91,8 @@ pub use feed::{FeedKind, FeedPosition};
 #[cfg(test)]
 pub use groups::Placement;
 pub use groups::{
-    GroupNumber, KeyEntry, Membership, QueueFilter, QueueOrder, QueuedPair, SHARDS_AT_ONCE, Shard,
-    Sharding, StoredVector, VectorChange, members_hash,
+    GroupNumber, IndexState, KeyEntry, Membership, QueueFilter, QueueOrder, QueuedPair,
+    SHARDS_AT_ONCE, Shard, Sharding, StoredVector, VectorChange, members_hash,
 };
 pub use history::{RecordVersion, VersionDetail, VersionNumber};
 pub use identifiers::IdentifierEntry;

@@ -6,12 +6,12 @@ use rayon::prelude::*;
 use super::index::KeyIndex;
 use crate::{
     model::{Level, RecordKey},
-    store::{Store, batch_size},
+    store::{KeyEntry, Store, batch_size},
 };
 
 /// About a second's work, which is how long other runs wait for their turn.
 const RECORDS_IN_A_BATCH: usize = if cfg!(test) { 8 } else { 32_768 };
-const RECORD_BITS: u32 = 40;
+const RECORD_BITS: usize = KeyEntry::RECORD_BITS;
 
 pub(super) struct Batches {
     order: std::vec::IntoIter<RecordKey>,

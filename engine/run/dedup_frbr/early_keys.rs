@@ -77,7 +77,7 @@ impl<'a> EarlyKeys<'a> {
         vectors: &[StoredVector],
         is_loner: impl Fn(RecordKey) -> bool + Sync,
     ) -> Vec<Keys> {
-        let entries = self.made().as_ref().and_then(|made| made.read(vectors).ok());
+        let entries = self.made().as_ref().and_then(|made| made.read(vectors, &is_loner).ok());
         let keys = |(at, StoredVector { key, vector, .. }): (usize, &StoredVector)| {
             if is_loner(*key) {
                 return self.matching.no_keys(level, vector);
@@ -93,12 +93,18 @@ impl<'a> EarlyKeys<'a> {
 }
 
 impl KeyFile {
-    /// Each record's entry, which is empty if it has none.
-    fn read(&self, vectors: &[StoredVector]) -> Result<Vec<Vec<u8>>> {
+    /// Each record's entry, which is empty if it has none or is skipped.
+    fn read(
+        &self,
+        vectors: &[StoredVector],
+        skips: impl Fn(RecordKey) -> bool,
+    ) -> Result<Vec<Vec<u8>>> {
         let (mut file, mut at) = (BufReader::new(&self.file), 0);
         file.rewind()?;
         let entry = |vector: &StoredVector| {
-            let Some(Some(unit)) = self.starts.get(vector.key.0 as usize) else {
+            let Some(Some(unit)) =
+                self.starts.get(vector.key.0 as usize).filter(|_| !skips(vector.key))
+            else {
                 return Ok(Vec::new());
             };
             let (start, mut length) = (i64::from(unit.get() - 1) * UNIT as i64, [0; 4]);

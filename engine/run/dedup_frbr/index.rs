@@ -9,7 +9,7 @@ use super::shard::{Entries, LoadedShard, OverLimit, bit};
 use crate::{
     matching::{Families, FamilyKey, KeyKind, KeyKinds, Keys, MatchKey, Matching, Values},
     model::{Level, RecordKey},
-    store::{KeyEntry, SHARDS_AT_ONCE, Shard, Sharding, Store},
+    store::{IndexState, KeyEntry, SHARDS_AT_ONCE, Shard, Sharding, Store},
 };
 
 pub struct KeyIndex {
@@ -27,6 +27,8 @@ pub struct KeyIndex {
     pub(super) is_rebuilding: bool,
     /// The entries that were added or taken out and are not saved yet, sorted.
     toggles: Vec<KeyEntry>,
+    /// Set while this only reads, to tell what others have changed.
+    watched: Option<IndexState>,
 }
 
 impl KeyIndex {
@@ -39,6 +41,7 @@ impl KeyIndex {
             kinds: None,
             is_rebuilding: false,
             toggles: Vec::new(),
+            watched: None,
         }
     }
 
@@ -49,6 +52,29 @@ impl KeyIndex {
     /// For a trial of another profile. It is never saved.
     pub(super) fn empty(matching: &Matching, level: Level) -> Self {
         Self { is_rebuilding: true, ..Self::for_grouping(matching, level) }
+    }
+
+    /// From here on, [`KeyIndex::forget_outdated`] keeps the shards that nobody has changed.
+    pub(super) fn watch(&mut self, store: &mut Store) -> Result<()> {
+        self.watched = Some(store.index_state(self.level)?);
+        Ok(())
+    }
+
+    /// Call it when another run has changed the stored index.
+    pub(super) fn forget_outdated(&mut self, store: &mut Store) -> Result<()> {
+        let before = self.watched.take();
+        if before.is_some() {
+            self.watch(store)?;
+        }
+        match before.zip(self.watched.as_ref()).and_then(|(old, new)| new.changes_since(&old)) {
+            Some(changes) if !self.shards.is_empty() => {
+                for (Shard(at), _) in self.sharding.divide(&changes) {
+                    (self.shards[at], self.shared[at]) = (None, 0);
+                }
+            }
+            _ => (self.shards, self.shared) = Default::default(),
+        }
+        Ok(())
     }
 
     fn open(&mut self, store: &mut Store) -> Result<Sharding> {

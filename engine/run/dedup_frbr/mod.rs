@@ -23,8 +23,6 @@ mod vectors;
 mod verify;
 mod widening;
 
-use std::time::{Duration, Instant};
-
 use anyhow::Result;
 pub use basis::is_current;
 pub use early_keys::EarlyKeys;
@@ -35,16 +33,13 @@ pub use trial::{awaiting_decisions, has_current_profile, trial_groups};
 pub use vectors::keys_of;
 pub use verify::{is_settled, verify};
 
-use self::steps::{Next, Steps};
+use self::steps::Steps;
 use super::{Activity, RunMonitor};
 pub use crate::model::Level;
 use crate::{
     model::SourceCode,
     store::{LockMode, LockName, Store},
 };
-
-/// Long enough for those who wait for the lock to try it again.
-const PAUSE_BETWEEN_STEPS: Duration = Duration::from_millis(25);
 
 /// Runs the stage for one level, over what waits in `source` or in all sources. Long work takes
 /// [`LockName::Regrouping`], which the run keeps for the next level, until [`end_turn`].
@@ -59,17 +54,23 @@ pub fn run(
         Level::Dedup => Activity::Dedup,
         Level::Frbr => Activity::Frbr,
     });
-    let mut steps = Steps::new(keys, level, source, monitor);
-    let keep_waiting = || Ok(monitor.check()?);
-    loop {
-        let start = Instant::now();
-        let step = |store: &mut Store| steps.step(store);
-        match store.locked(&LockName::Groups, LockMode::Exclusive, &keep_waiting, step)? {
-            Next::Step => std::thread::sleep(PAUSE_BETWEEN_STEPS.min(start.elapsed() / 8)),
-            Next::WaitForTurn => wait_for_turn(store, monitor)?,
-            Next::End => return Ok(steps.report),
-        }
+    Steps::new(keys, level, source, monitor).repeat(Steps::step, store)
+}
+
+/// Makes a level's key index under a new profile, ahead of its stage. Other runs can then group
+/// their own records at that level while an earlier stage does its long work.
+pub fn take_up_profile(
+    store: &mut Store,
+    keys: &EarlyKeys,
+    level: Level,
+    source: Option<&SourceCode>,
+    monitor: &RunMonitor,
+) -> Result<GroupingReport> {
+    if has_current_profile(store, keys.matching, level)? {
+        return Ok(GroupingReport::new(level));
     }
+    monitor.begin(Activity::Dedup);
+    Steps::new(keys, level, source, monitor).repeat(Steps::take_up_profile, store)
 }
 
 fn wait_for_turn(store: &mut Store, monitor: &RunMonitor) -> Result<()> {

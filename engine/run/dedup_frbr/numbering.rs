@@ -140,7 +140,8 @@ impl Numbering {
         Ok(())
     }
 
-    pub fn save(self, store: &mut Store, report: &mut GroupingReport) -> Result<()> {
+    /// Gives the records whose place has changed.
+    pub fn save(self, store: &mut Store, report: &mut GroupingReport) -> Result<Vec<RecordKey>> {
         let level = self.level;
         // Every record has a work, but only duplicates have a group.
         let is_seen = |is_shared: bool| is_shared || level == Level::Frbr;
@@ -183,10 +184,7 @@ impl Numbering {
         store.revive(level, &self.revived)?;
         store.retire(level, &retired)?;
         store.feed_groups(level, &moved, &altered)?;
-        if level == Level::Dedup {
-            store.requeue(Level::Frbr, &moved)?;
-        }
-        Ok(())
+        Ok(moved)
     }
 }
 

@@ -43,6 +43,12 @@ impl GroupingReport {
         }
     }
 
+    /// Adds what was done ahead of the stage.
+    pub fn after(mut self, ahead: &Self) -> Self {
+        self.is_under_new_profile |= ahead.is_under_new_profile && ahead.level == self.level;
+        self
+    }
+
     pub fn warning(&self) -> Option<Warning> {
         let CommonKey { records, name, text } = self.commonest_key.as_ref()?;
         let kind = match self.level {

@@ -5,6 +5,8 @@
 //! matched batch by batch. Only the holder of [`LockName::Regrouping`] does such long work, or
 //! changes the basis, so a small run neither inherits the backlog nor pulls the rules from under it.
 
+use std::time::{Duration, Instant};
+
 use anyhow::Result;
 
 use super::{
@@ -12,6 +14,7 @@ use super::{
     basis::Basis,
     batches::Batches,
     fresh_keys::FreshKeys,
+    has_current_profile,
     index::KeyIndex,
     keys_of,
     numbering::Numbering,
@@ -19,7 +22,6 @@ use super::{
     widening::{Clusters, Widening},
 };
 use crate::{
-    matching::Matching,
     model::{Level, RecordKey, SourceCode},
     run::RunMonitor,
     store::{Counter, CrashPoint, LockMode, LockName, Store, batch_size},
@@ -30,17 +32,20 @@ use crate::{
 const NEW_RECORDS_IN_A_STEP: usize = if cfg!(test) { 5 } else { 250_000 };
 /// Changes to more than one in so many records are cheaper to take in by matching them all.
 const SHARE_FOR_A_NEW_INDEX: usize = if cfg!(test) { 2 } else { 8 };
+/// Long enough for those who wait for the lock to try it again.
+const PAUSE_BETWEEN_STEPS: Duration = Duration::from_millis(25);
 
 pub(super) enum Next {
     Step,
     /// The step was not made, and needs [`LockName::Regrouping`].
     WaitForTurn,
+    /// The same, unless the run that holds it takes up this profile and these overrides.
+    WaitForBasis,
     End,
 }
 
 pub(super) struct Steps<'a> {
     keys: &'a EarlyKeys<'a>,
-    matching: &'a Matching,
     level: Level,
     source: Option<&'a SourceCode>,
     monitor: &'a RunMonitor,
@@ -64,7 +69,6 @@ impl<'a> Steps<'a> {
         let matching = keys.matching;
         Self {
             keys,
-            matching,
             level,
             source,
             monitor,
@@ -77,11 +81,42 @@ impl<'a> Steps<'a> {
         }
     }
 
+    pub fn repeat(
+        mut self,
+        step: fn(&mut Self, &mut Store) -> Result<Next>,
+        store: &mut Store,
+    ) -> Result<GroupingReport> {
+        let Self { level, monitor, .. } = self;
+        let keep_waiting = || Ok(monitor.check()?);
+        loop {
+            let (start, step) = (Instant::now(), |store: &mut Store| step(&mut self, store));
+            match store.locked(&LockName::Groups, LockMode::Exclusive, &keep_waiting, step)? {
+                Next::Step => std::thread::sleep(PAUSE_BETWEEN_STEPS.min(start.elapsed() / 8)),
+                Next::WaitForTurn => super::wait_for_turn(store, monitor)?,
+                Next::WaitForBasis => {
+                    store.lock_unless(&LockName::Regrouping, LockMode::Exclusive, |store| {
+                        keep_waiting()?;
+                        Ok(Basis::stored(store, level)?.as_ref() == Some(&self.basis))
+                    })?;
+                }
+                Next::End => return Ok(self.report),
+            }
+        }
+    }
+
+    /// As `step`, if that would make the index under a new profile.
+    pub fn take_up_profile(&mut self, store: &mut Store) -> Result<Next> {
+        match has_current_profile(store, self.keys.matching, self.level)? {
+            true => Ok(Next::End),
+            false => self.take_in_changes(store),
+        }
+    }
+
     /// The caller holds [`LockName::Groups`].
     pub fn step(&mut self, store: &mut Store) -> Result<Next> {
         let version = store.counter(Counter::KeyIndex(self.level))?;
         if std::mem::replace(&mut self.index_version, version) != version {
-            self.index = KeyIndex::for_grouping(self.matching, self.level);
+            self.index.forget_outdated(store)?;
             self.backlog.iter_mut().for_each(Batches::forget_loners);
         }
         if let Some(backlog) = self.backlog.take() {
@@ -90,6 +125,7 @@ impl<'a> Steps<'a> {
         let next = self.take_in_changes(store)?;
         if matches!(next, Next::End) && store.has_backlog(self.level)? && has_turn(store)? {
             let records = store.backlog(self.level)?;
+            self.index.watch(store)?;
             self.backlog = Some(Batches::new(records, &mut self.index, store)?);
             return Ok(Next::Step);
         }
@@ -109,7 +145,7 @@ impl<'a> Steps<'a> {
         }
         let (changes, most) = (new.len() + known.len(), batch_size(NEW_RECORDS_IN_A_STEP));
         if (old.is_some() || changes.max(unchanged.len()) > most) && !has_turn(store)? {
-            return Ok(Next::WaitForTurn);
+            return Ok(if old.is_some() { Next::WaitForBasis } else { Next::WaitForTurn });
         }
         let is_new_profile = old.as_ref().is_some_and(|old| old.profile != self.basis.profile);
         self.report.is_under_new_profile |= is_new_profile;
@@ -133,7 +169,10 @@ impl<'a> Steps<'a> {
             if steps.index.save(store)? {
                 steps.index_version = store.take_numbers(Counter::KeyIndex(level), 1)?;
             }
-            numbering.save(store, &mut steps.report)?;
+            let moved = numbering.save(store, &mut steps.report)?;
+            if level == Level::Dedup {
+                store.requeue(Level::Frbr, &moved)?;
+            }
             review_queue.save(store)?;
             store.dequeue(level, &changed)?;
             store.add_to_backlog(level, &postponed)?;
@@ -143,7 +182,7 @@ impl<'a> Steps<'a> {
     }
 
     fn make_index(&mut self, changed: Vec<RecordKey>, store: &mut Store) -> Result<()> {
-        let (matching, level, monitor) = (self.matching, self.level, self.monitor);
+        let (matching, level, monitor) = (self.keys.matching, self.level, self.monitor);
         let progress = |_| {
             monitor.progress(0, changed.len() as u64);
             Ok(monitor.check()?)
@@ -178,7 +217,11 @@ impl<'a> Steps<'a> {
         let mut reached = sorted(clusters.members.iter().map(|it| it.key).collect(), &batch);
         reached.retain(|&key| backlog.reach(key));
         self.commit(store, |steps, store| {
-            numbering.save(store, &mut steps.report)?;
+            let moved = numbering.save(store, &mut steps.report)?;
+            if level == Level::Dedup {
+                // In the queue, the next small run would inherit them.
+                store.add_to_backlog(Level::Frbr, &moved)?;
+            }
             review_queue.save(store)?;
             store.remove_from_backlog(level, &reached)
         })?;
@@ -194,7 +237,7 @@ impl<'a> Steps<'a> {
         perhaps_gone: &[RecordKey],
         store: &mut Store,
     ) -> Result<(Clusters, Numbering, QueueUpdate)> {
-        let Self { matching, level, monitor, done, .. } = *self;
+        let Self { keys, level, monitor, done, .. } = *self;
         let size = changed.len() + unchanged.len();
         self.done += size;
         let progress = |reached: usize| {
@@ -202,12 +245,12 @@ impl<'a> Steps<'a> {
             Ok(monitor.check()?)
         };
         store.read(|store| {
-            let mut widening = Widening::new(store, self.keys, level, &mut self.index, changed);
+            let mut widening = Widening::new(store, keys, level, &mut self.index, changed);
             widening.loners = loners;
             widening.add_changes(known, unchanged, &progress)?;
             let clusters = widening.cluster(&progress, &mut self.report)?;
             let review_queue = match level {
-                Level::Dedup => QueueUpdate::new(&clusters, perhaps_gone, matching, store)?,
+                Level::Dedup => QueueUpdate::new(&clusters, perhaps_gone, keys.matching, store)?,
                 Level::Frbr => QueueUpdate::default(),
             };
             let numbering = Numbering::new(level, &clusters, store)?;

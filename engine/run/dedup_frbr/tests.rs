@@ -13,7 +13,7 @@ use fastrand::Rng;
 use super::{
     EarlyKeys, Level, end_turn, is_settled, run as group,
     steps::{Next, Steps},
-    verify,
+    take_up_profile, verify,
 };
 use crate::{
     matching::{MatchVector, Matching},
@@ -46,7 +46,7 @@ dedup:
     edition: {edition different: veto}
 works:
   families: {titles: {parts: year, with: edition, count: title, at_least: 3}}
-  keys: {work: {parts: work, limit: 4, unless: titles}}
+  keys: {work: {parts: work, limit: WORKS, unless: titles}}
 ";
 
 #[derive(Clone, Default)]
@@ -58,6 +58,7 @@ struct Settings {
 impl SiteFiles for Settings {
     fn read(&self, path: &str) -> Result<Option<SiteFile>, Mistake> {
         let profile = PROFILE.replace("LIMIT", &(5 + self.limit).to_string());
+        let profile = profile.replace("WORKS", &(4 + self.limit).to_string());
         let text = if path.ends_with("default.yaml") { &profile } else { &self.overrides };
         Ok(Some(SiteFile { name: path.into(), bytes: text.clone().into() }))
     }
@@ -254,6 +255,12 @@ fn check_history(seed: u64, rounds: usize, new_store: &mut dyn FnMut() -> Store)
         let partly: [&[Level]; 4] = [&[], &[Level::Dedup], &[Level::Frbr], &Level::BOTH];
         let (levels, source) =
             if settles { (partly[3], None) } else { (partly[random.usize(..4)], Some(&source)) };
+        for Catalog { store, .. } in
+            [&mut catalog, &mut stopped].into_iter().filter(|_| levels == Level::BOTH)
+        {
+            let (keys, monitor) = (EarlyKeys::new(&matching), RunMonitor::default());
+            take_up_profile(store, &keys, Level::Frbr, source, &monitor).unwrap();
+        }
         catalog.group(&matching, levels, source);
         stopped.group_with_stops(&matching, levels, source);
         let after = catalog.placements();
@@ -355,5 +362,34 @@ fn a_small_run_between_the_steps_of_a_long_one_does_only_its_own_work() {
     end_turn(long).unwrap();
     small.group(&matching, &Level::BOTH, None);
     assert!(Level::BOTH.iter().all(|&level| is_settled(long, &matching, level).unwrap()));
+    assert_eq!(verify(long, &matching).unwrap(), [""; 0]);
+}
+
+#[test]
+fn a_small_run_groups_at_both_levels_while_a_new_profile_is_matched() {
+    let (store, _folder) = testing::sqlite();
+    let (mut small, mut random) = (Catalog::new(store), Rng::with_seed(3));
+    let versions = (1..=RECORDS).map(|key| (key, random_version(&mut random))).collect();
+    small.apply(&versions);
+    small.group(&Matching::load(None, &Settings::default()).unwrap(), &Level::BOTH, None);
+    end_turn(&mut small.store).unwrap();
+
+    let matching = Matching::load(None, &Settings { limit: 1, ..Settings::default() }).unwrap();
+    let (keys, monitor) = (EarlyKeys::new(&matching), RunMonitor::default());
+    let long = &mut small.store.another().unwrap();
+    let ahead = take_up_profile(long, &keys, Level::Frbr, None, &monitor).unwrap();
+    assert!(ahead.is_under_new_profile);
+    let (mut steps, mut turns) = (Steps::new(&keys, Level::Dedup, None, &monitor), 0);
+    while matches!(steps.step(long).unwrap(), Next::Step) {
+        assert_eq!(long.requeued(Level::Frbr).unwrap(), []);
+        small.apply(&[(random.i64(1..=RECORDS), random_version(&mut random))].into());
+        for level in Level::BOTH {
+            let next = Steps::new(&keys, level, None, &monitor).step(&mut small.store).unwrap();
+            assert!(matches!(next, Next::End), "{level} had to wait");
+        }
+        turns += 1;
+    }
+    group(long, &keys, Level::Frbr, None, &monitor).unwrap();
+    assert!(turns > 1 && Level::BOTH.iter().all(|&it| is_settled(long, &matching, it).unwrap()));
     assert_eq!(verify(long, &matching).unwrap(), [""; 0]);
 }

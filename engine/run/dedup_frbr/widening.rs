@@ -17,7 +17,7 @@ use super::{
     vectors::{KEPT, READ_AT_ONCE, Vectors, keys_of, values_of},
 };
 use crate::{
-    matching::{Keys, Link, MatchKey, Matching, Partition},
+    matching::{Keys, Link, MatchKey, Partition},
     model::{Level, RecordId, RecordKey},
     store::{GroupNumber, KeyEntry, Membership, Store, StoredVector},
 };
@@ -50,7 +50,6 @@ pub(super) struct Clusters {
 pub(super) struct Widening<'a> {
     store: &'a mut Store,
     keys: &'a EarlyKeys<'a>,
-    matching: &'a Matching,
     level: Level,
     index: &'a mut KeyIndex,
     changed: &'a [RecordKey],
@@ -81,7 +80,6 @@ impl<'a> Widening<'a> {
         Self {
             store,
             keys,
-            matching: keys.matching,
             level,
             index,
             changed,
@@ -105,7 +103,7 @@ impl<'a> Widening<'a> {
         unchanged: &[RecordKey],
         progress: OnProgress,
     ) -> Result<()> {
-        let (matching, level) = (self.matching, self.level);
+        let (matching, level) = (self.keys.matching, self.level);
         self.add_records([self.changed, unchanged].concat(), progress)?;
         let entry = |record| move |key: MatchKey| KeyEntry { key: key.0, record };
         let mut removed = HashSet::default();
@@ -176,7 +174,8 @@ impl<'a> Widening<'a> {
     /// Adds records to the set. One chunk's keys are made while the next is read, and so are the
     /// values of those that are known to have candidates.
     fn add_records(&mut self, mut keys: Vec<RecordKey>, progress: OnProgress) -> Result<()> {
-        let Self { keys: early, matching, level, loners, .. } = *self;
+        let Self { keys: early, level, loners, .. } = *self;
+        let matching = early.matching;
         let is_loner = |key: RecordKey| loners.get(key.0 as usize).copied();
         keys.retain(|key| !self.positions.contains_key(key));
         keys.sort_unstable();
@@ -234,7 +233,7 @@ impl<'a> Widening<'a> {
     /// The records that these were grouped with, are duplicates of, or are to be together with.
     fn follow_groups(&mut self, range: Range<usize>) -> Result<Vec<RecordKey>> {
         let members = &self.members[range];
-        let decisions = self.matching.decisions(self.level);
+        let decisions = self.keys.matching.decisions(self.level);
         let together = members.iter().map(|member| decisions.together_with(&member.id));
         let together: HashMap<_, _> =
             together.filter_map(|set| Some((set.first()?, set))).collect();
@@ -252,7 +251,7 @@ impl<'a> Widening<'a> {
     fn follow_keys(&mut self, range: Range<usize>) -> Result<Vec<RecordKey>> {
         let members = &mut self.members[range.clone()];
         self.index.load(self.store, members.iter().flat_map(|member| member.keys.indexed()))?;
-        let (index, matching, level) = (&*self.index, self.matching, self.level);
+        let (index, matching, level) = (&*self.index, self.keys.matching, self.level);
         if level == Level::Frbr {
             members
                 .par_iter_mut()
@@ -313,7 +312,7 @@ impl<'a> Widening<'a> {
     fn report_commonest_key(&mut self, report: &mut GroupingReport) -> Result<()> {
         let Some(OverLimit { records, key, example }) = self.commonest else { return Ok(()) };
         for example in self.vectors.fetch(self.store, &[example])? {
-            let (name, text) = self.matching.describe_key(self.level, &example.vector, key);
+            let (name, text) = self.keys.matching.describe_key(self.level, &example.vector, key);
             let found = Some(CommonKey { records, name, text });
             report.commonest_key = report.commonest_key.take().max(found);
         }
@@ -338,12 +337,12 @@ impl<'a> Widening<'a> {
         let mut doubtful = linked.into_sets();
         doubtful.retain(|set| set.iter().any(|&at| degrees[at] + 1 < set.len()));
         let keys = doubtful.iter().flatten().map(|&at| self.members[at].key).collect();
-        self.vectors.read_values(self.store, self.matching, self.index, keys)?;
+        self.vectors.read_values(self.store, self.keys.matching, self.index, keys)?;
         let values = |at: usize| self.vectors.values(self.members[at].key);
         let may_share_group = |a, b| {
-            values(a).zip(values(b)).is_some_and(|(a, b)| self.matching.may_share_group(a, b))
+            values(a).zip(values(b)).is_some_and(|(a, b)| self.keys.matching.may_share_group(a, b))
         };
-        Ok(self.matching.cluster_duplicates(&self.ids(), links, may_share_group))
+        Ok(self.keys.matching.cluster_duplicates(&self.ids(), links, may_share_group))
     }
 
     fn cluster_works(&self) -> Vec<Vec<usize>> {
@@ -367,7 +366,7 @@ impl<'a> Widening<'a> {
             block
         });
         let is_excluded = |at: usize| self.members[at].keys.is_excluded;
-        self.matching.cluster_works(
+        self.keys.matching.cluster_works(
             &self.ids(),
             &duplicates,
             &blocks.collect::<Vec<_>>(),

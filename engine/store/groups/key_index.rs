@@ -24,6 +24,20 @@ const RECORDS_FOR_A_TOGGLE: i64 = 4;
 /// Bounds the memory that whole shards take.
 pub const SHARDS_AT_ONCE: usize = if cfg!(test) { 3 } else { 4096 };
 
+/// Enough of a stored index to tell what has changed in it later.
+pub struct IndexState {
+    rewrites: i64,
+    toggles: Vec<KeyEntry>,
+}
+
+impl IndexState {
+    /// The entries that were added or taken out, sorted. `None` if any may have been.
+    pub fn changes_since(&self, earlier: &Self) -> Option<Vec<KeyEntry>> {
+        (self.rewrites == earlier.rewrites)
+            .then(|| KeyEntry::toggled(&earlier.toggles, &self.toggles))
+    }
+}
+
 /// The rows of one level in one table.
 #[derive(Clone, Copy)]
 enum Rows {
@@ -65,6 +79,12 @@ impl Store {
         Ok(Sharding(u32::try_from(self.counter(Counter::KeyIndexSplits(level))?)?))
     }
 
+    pub fn index_state(&mut self, level: Level) -> Result<IndexState> {
+        let toggles = self.read_rows(Rows::Toggles(level), Sharding::COARSEST.all())?;
+        let rewrites = self.counter(Counter::KeyIndexRewrites(level))?;
+        Ok(IndexState { rewrites, toggles: toggles.into_values().flatten().collect() })
+    }
+
     /// The sorted entries of each of the shards, which are in order. `sharding` is one that the
     /// index has, or has had.
     pub fn shards(
@@ -99,6 +119,7 @@ impl Store {
     pub fn toggle_keys(&mut self, level: Level, toggles: &[KeyEntry]) -> Result<()> {
         let (stored, wanted) = (self.sharding(level)?, self.wanted_sharding(level)?);
         if wanted == Sharding::COARSEST {
+            self.take_numbers(Counter::KeyIndexRewrites(level), 1)?;
             return self.toggle_rows(Rows::Entries(level, stored), toggles);
         }
         self.toggle_rows(Rows::Toggles(level), toggles)?;
@@ -134,6 +155,7 @@ impl Store {
             store.delete_rows(Rows::Toggles(level), shards.iter().copied())?;
             store.insert_rows(Rows::Entries(level, new), &Vec::from_iter(new.divide(entries)))
         })?;
+        self.take_numbers(Counter::KeyIndexRewrites(level), 1)?;
         self.set_counter(Counter::KeyIndexToggles(level), 0)?;
         self.set_counter(Counter::KeyIndexSplits(level), new.0.into())
     }
@@ -215,11 +237,15 @@ mod tests {
                 |_| KeyEntry { key: random.u64(..64) << 58, record: RecordKey(random.i64(0..3)) };
             let toggles = BTreeSet::from_iter((0..6).map(entry));
             model = &model ^ &toggles;
+            let (toggles, before) =
+                (Vec::from_iter(toggles), store.index_state(Level::Frbr).unwrap());
             store.take_record_keys(2).unwrap();
-            store.write(|store| store.toggle_keys(Level::Frbr, &Vec::from_iter(toggles))).unwrap();
+            store.write(|store| store.toggle_keys(Level::Frbr, &toggles)).unwrap();
+            if let Some(changes) = store.index_state(Level::Frbr).unwrap().changes_since(&before) {
+                assert_eq!(changes, toggles);
+                rounds_with_toggles += 1;
+            }
             shardings.insert(store.sharding(Level::Frbr).unwrap());
-            rounds_with_toggles +=
-                store.counter(Counter::KeyIndexToggles(Level::Frbr)).unwrap().min(1);
             for &sharding in &shardings {
                 let shards = store.shards(Level::Frbr, sharding, &Vec::from_iter(sharding.all()));
                 assert_eq!(shards.unwrap().concat(), Vec::from_iter(model.iter().copied()));

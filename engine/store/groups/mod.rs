@@ -9,7 +9,7 @@ mod shards;
 mod vectors;
 mod waiting;
 
-pub use key_index::SHARDS_AT_ONCE;
+pub use key_index::{IndexState, SHARDS_AT_ONCE};
 #[cfg(test)]
 pub use memberships::Placement;
 pub use memberships::{GroupNumber, Membership};

@@ -73,6 +73,9 @@ impl Sharding {
 }
 
 impl KeyEntry {
+    /// No record's number has more.
+    pub const RECORD_BITS: usize = RECORD_BYTES * 8;
+
     pub fn to_bytes(self) -> [u8; ENTRY_BYTES] {
         let mut bytes = [0; ENTRY_BYTES];
         bytes[..8].copy_from_slice(&self.key.to_be_bytes());

@@ -143,7 +143,8 @@ impl Store {
         keys: &[RecordKey],
     ) -> Result<Vec<(RecordKey, Option<Vec<u8>>)>> {
         let of_level = changes::table.filter(changes::level.eq(level as i32));
-        if !db!(self, conn => diesel::select(diesel::dsl::exists(of_level)).get_result::<bool>(conn))?
+        if keys.is_empty()
+            || !db!(self, conn => diesel::select(diesel::dsl::exists(of_level)).get_result::<bool>(conn))?
         {
             return Ok(Vec::new());
         }
