@@ -70,7 +70,7 @@ impl HeadingReport {
         let lookups = SiteLookups::new(&site.root, store)?;
         let mut totals = BTreeMap::from_iter(HeadingStatus::VARIANTS.iter().map(|it| (*it, 0)));
         let mut lines = HashMap::default();
-        store.each_page(source, |store, page| {
+        store.each_page_by_id(source, |store, page| {
             for (id, headings) in check(page, &pipes, &lookups, store)? {
                 let mut seen = HashSet::default();
                 for checked in headings.into_iter().filter(|it| filter.covers(it)) {

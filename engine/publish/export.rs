@@ -155,7 +155,7 @@ impl Export {
     fn everything(&self, store: &mut Store, write: &mut PageWriter) -> Result<()> {
         let mut seen_groups = HashSet::default();
         self.sources.iter().try_for_each(|source| {
-            store.each_page(source, |store, page| {
+            store.each_page_by_id(source, |store, page| {
                 let records = CatalogRecord::load_in(self.states(), &page, store)?;
                 let lines = match &self.merged_by {
                     Some(matching) => Title::of(records, &mut seen_groups, matching, store)?

@@ -258,8 +258,35 @@ impl Store {
         load!(self, page)
     }
 
-    /// Calls `visit` with all of a source's records, a page at a time, in order of id.
+    /// The keys of a source's records, in the order in which they were first loaded.
+    pub fn source_keys(&mut self, source: &SourceCode) -> Result<Vec<RecordKey>> {
+        let query = records::table.filter(records::source.eq(&**source)).select(records::key);
+        let mut keys: Vec<i64> = db!(self, conn => query.load(conn))?;
+        keys.sort_unstable();
+        Ok(keys.into_iter().map(RecordKey).collect())
+    }
+
+    /// As `records_by_key`, in order of key.
+    pub fn page_of_records(&mut self, keys: &[RecordKey]) -> Result<Vec<StoredRecord>> {
+        let mut page = self.records_by_key(keys)?;
+        page.sort_unstable_by_key(|record| record.key);
+        Ok(page)
+    }
+
+    /// Calls `visit` with all of a source's records, a page at a time, in the order in which they
+    /// are stored. Where ids came in no order, that is many times quicker than going by id.
     pub fn each_page(
+        &mut self,
+        source: &SourceCode,
+        mut visit: impl FnMut(&mut Self, Vec<StoredRecord>) -> Result<()>,
+    ) -> Result<()> {
+        self.source_keys(source)?
+            .chunks(KEYS_AT_ONCE)
+            .try_for_each(|keys| self.page_of_records(keys).and_then(|page| visit(self, page)))
+    }
+
+    /// As `each_page`, in order of id.
+    pub fn each_page_by_id(
         &mut self,
         source: &SourceCode,
         mut visit: impl FnMut(&mut Self, Vec<StoredRecord>) -> Result<()>,

@@ -224,7 +224,7 @@ impl Batches {
     }
 
     fn read_source(&mut self, source: &SourceCode, store: &mut Store) -> Result<()> {
-        store.each_page(source, |store, mut page| {
+        store.each_page_by_id(source, |store, mut page| {
             page.retain(|record| record.state.is_present());
             let packed = store.sources(&Vec::from_iter(page.iter().map(|record| record.key)))?;
             let unpacker = store.unpacker()?;

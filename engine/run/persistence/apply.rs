@@ -90,6 +90,7 @@ impl Apply<'_> {
         thread::scope(|scope| {
             let ((batches, batches_out), (stored, stored_out)) = (bounded(1), bounded(2));
             let reader = scope.spawn(move || read_batches(spool, chunks_done, &batches));
+            let keys = keys.filter(|_| self.winners.entries > batch_size(BATCH_RECORDS) as u64);
             keys.map(|keys| scope.spawn(move || make_keys(&stored_out, keys, spool, is_done)));
             let mut checkpointer = Checkpointer::new(scope);
             for Batch { items, chunks_done } in batches_out {

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::{
     manifest::Manifest,
+    outcomes::OutcomePages,
     prepare::{Input, Mappings, Mode, prepare},
     spool::Spool,
     validate::{Validator, Verdict},
@@ -40,6 +41,8 @@ pub struct Validated {
     pub winners: Winners,
     /// Covers the files, settings and rules that the spool was prepared from.
     pub basis: Fingerprint,
+    /// A delivery without records has none.
+    pub outcomes: Option<OutcomePages>,
 }
 
 pub fn prepare_and_validate(
@@ -70,14 +73,14 @@ pub fn prepare_and_validate(
     let mappings = &Mappings::new(&delivery.source, mapping, &siblings, delivery.allows_dedup);
     let (parts, estimate) = (&manifest.parts, &manifest.estimator());
     let (site, limits) = (&context.site.root, pipe.limits());
-    prepare(
+    let census = prepare(
         Input { site, parts, mappings, folder, basis, mode, limits, estimate },
         store,
         monitor,
     )?;
 
     let spool = Spool::in_folder(folder);
-    let winners = Winners::of(&spool)?;
+    let winners = Winners::of(&spool, census)?;
     let skipped = manifest.skipped.iter().map(|file| &file.name);
     let validator = Validator {
         delivery,
@@ -87,8 +90,10 @@ pub fn prepare_and_validate(
         winners: &winners,
         passed_over: skipped.chain(&delivery.harvest.passed_over).next().map(String::as_str),
     };
-    let verdict = validator.validate(&spool, parts, manifest.reports.clone(), store)?;
-    Ok(Validated { verdict, winners, basis })
+    let mut outcomes = OutcomePages::in_folder(folder)?;
+    let reports = manifest.reports.clone();
+    let verdict = validator.validate(&spool, parts, reports, &mut outcomes, store)?;
+    Ok(Validated { verdict, winners, basis, outcomes: Some(outcomes) })
 }
 
 /// The source's other pipes, where records that they brought are prepared again.
@@ -110,7 +115,12 @@ fn without_records(delivery: &Delivery, store: &mut Store) -> Result<Validated> 
         counts.removed = present.map(|count| count.total).sum();
     }
     let verdict = Verdict { counts, ..Verdict::default() };
-    Ok(Validated { verdict, winners: Winners::default(), basis: Fingerprint::default() })
+    Ok(Validated {
+        verdict,
+        winners: Winners::default(),
+        basis: Fingerprint::default(),
+        outcomes: None,
+    })
 }
 
 fn warn_of_files(delivery: &Delivery, manifest: &Manifest, warnings: &mut Findings) {

@@ -39,7 +39,7 @@ pub fn resume_applying(
     let winners = match delivery.state {
         _ if manifest.parts.is_empty() => Winners::default(),
         DeliveryState::Applying { basis, .. } if is_whole(&spool, basis, manifest.parts.len()) => {
-            Winners::of(&spool)?
+            Winners::of(&spool, None)?
         }
         // The spool is not synced, so a power cut can damage it, or it is on another machine. The
         // delivery stays accepted, with its first counts: the records that were stored already now
@@ -55,7 +55,7 @@ pub fn resume_applying(
             kept.fetch_all(&manifest.taken)?;
             let candidate = Candidate { delivery: &delivery, manifest, folder, mode: Mode::Load };
             let context = RunContext { site, pipe, monitor };
-            let Validated { verdict, winners, basis } =
+            let Validated { verdict, winners, basis, .. } =
                 prepare_and_validate(context, candidate, &mut Findings::default(), store)?;
             // Records that can't be read now must not be taken for missing from a reload.
             if verdict.files.iter().any(|file| file.damage.is_some()) {

@@ -27,7 +27,7 @@ mod spool;
 mod validate;
 mod winners;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 pub use candidate::{Candidate, prepare_and_validate};
 use candidate::{EMPTY_RELOAD, Validated};
 pub use complete::Applied;
@@ -89,10 +89,10 @@ pub fn persist(
     kept.fetch_all(&manifest.taken)?;
     let folder = &site.run_folder(delivery.run);
     let candidate = Candidate { delivery: &delivery, manifest, folder, mode: Mode::Load };
-    let Validated { verdict, winners, basis } =
+    let Validated { verdict, winners, basis, outcomes } =
         prepare_and_validate(context, candidate, &mut report.detail.warnings, store)?;
     monitor.check()?;
-    outcomes::keep(kept, &verdict, &winners).context("the records' outcomes can't be written")?;
+    outcomes.map_or(Ok(()), |outcomes| outcomes.keep(kept, &verdict))?;
 
     let is_refused = verdict.refusal.is_some();
     tracing::debug!(read = verdict.counts.read, refused = is_refused, "delivery validated");

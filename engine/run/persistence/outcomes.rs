@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{BufReader, ErrorKind, Read, Write},
+    io::{self, BufReader, ErrorKind, Read, Seek, Write},
     path::Path,
 };
 
@@ -11,9 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     entry::{Action, Entry, Provenance, SkipReason},
-    spool::{Frame, Spool},
     validate::Verdict,
-    winners::Winners,
 };
 use crate::{
     disk,
@@ -25,6 +23,7 @@ use crate::{
 
 /// In the folder of the run that harvested the delivery. It holds pages, each after its length.
 pub const FILE: &str = "outcomes";
+const NOT_WRITTEN: &str = "the records' outcomes can't be written";
 
 /// One record or item of a delivered file. A row with no position is about the whole file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -86,38 +85,38 @@ fn part_name(file: &FileReport) -> &String {
     file.kept_as.as_ref().unwrap_or(&file.name)
 }
 
-/// Writes them wholly or not at all, in place of those of an earlier verdict.
-pub fn keep(kept: &mut RunFolder, verdict: &Verdict, winners: &Winners) -> Result<()> {
-    if verdict.files.is_empty() {
-        return Ok(());
+/// The pages of lines, which wait in a temporary file for the verdict that heads them.
+pub struct OutcomePages(File);
+
+impl OutcomePages {
+    pub fn in_folder(folder: &Path) -> Result<Self> {
+        tempfile::tempfile_in(folder).map(Self).context(NOT_WRITTEN)
     }
-    let folder = kept.path();
-    disk::write_file(&folder.join(FILE), |out| write_pages(out, folder, verdict, winners))?;
-    kept.keep(FILE)
+
+    /// Each entry comes with whether it is superseded.
+    pub fn add(&mut self, part: usize, entries: impl Iterator<Item = (Entry, bool)>) -> Result<()> {
+        let lines = Vec::from_iter(entries.map(|(entry, superseded)| line(entry, superseded)));
+        write_page(&mut self.0, &(part, lines)).context(NOT_WRITTEN)
+    }
+
+    /// Writes them wholly or not at all, in place of those of an earlier verdict.
+    pub fn keep(mut self, kept: &mut RunFolder, verdict: &Verdict) -> Result<()> {
+        let head = Head {
+            refusal: verdict.refusal.as_ref().map(ToString::to_string),
+            parts: verdict.files.iter().map(|file| part_name(file).clone()).collect(),
+        };
+        let written = disk::write_file(&kept.path().join(FILE), |out| {
+            write_page(out, &head)?;
+            self.0.rewind()?;
+            anyhow::Ok(io::copy(&mut self.0, out)?)
+        });
+        written.and_then(|_| kept.keep(FILE)).context(NOT_WRITTEN)
+    }
 }
 
-fn write_pages(
-    out: &mut dyn Write,
-    folder: &Path,
-    verdict: &Verdict,
-    winners: &Winners,
-) -> Result<()> {
-    let mut write = |page: Vec<u8>| {
-        out.write_all(&(page.len() as u64).to_le_bytes()).and_then(|()| out.write_all(&page))
-    };
-    write(postcard::to_stdvec(&Head {
-        refusal: verdict.refusal.as_ref().map(ToString::to_string),
-        parts: verdict.files.iter().map(|file| part_name(file).clone()).collect(),
-    })?)?;
-    let mut numbers = 0..;
-    Spool::in_folder(folder).each_frame(|frame| {
-        if let Frame::Chunk { file, entries } = frame {
-            let numbered = entries.into_iter().zip(&mut numbers);
-            let lines = numbered.map(|(entry, number)| line(entry, winners.is_superseded(number)));
-            write(postcard::to_stdvec(&(file, Vec::from_iter(lines)))?)?;
-        }
-        Ok(())
-    })
+fn write_page(out: &mut dyn Write, page: &impl Serialize) -> Result<()> {
+    let page = postcard::to_stdvec(page)?;
+    Ok(out.write_all(&[&(page.len() as u64).to_le_bytes(), &page[..]].concat())?)
 }
 
 fn line(entry: Entry, superseded: bool) -> Line {

@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 use super::entry::{Action, Entry, Payload};
 use crate::model::{Fingerprint, Warning};
 
-/// Raise it when a frame's contents change, so that an older spool is prepared again.
-const LAYOUT: &str = "spool 6";
+/// Raise it when a frame's contents or their order change, so that an older spool is prepared again.
+const LAYOUT: &str = "spool 7";
 /// A frame starts with the length and the checksum of its head, and then of its payloads.
 const PREFIX: usize = 32;
 const FRAMES_READ_AHEAD: usize = 8;

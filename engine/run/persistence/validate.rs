@@ -6,6 +6,7 @@ use anyhow::Result;
 use super::{
     entry::{Action, Entry, Provenance, SkipReason},
     harm::{HarmTally, HarmVerdict},
+    outcomes::OutcomePages,
     prepare::Part,
     refusal::Refusal,
     spool::{Frame, Spool},
@@ -62,6 +63,7 @@ impl Validator<'_> {
         spool: &Spool,
         parts: &[Part],
         mut files: Vec<FileReport>,
+        outcomes: &mut OutcomePages,
         store: &mut Store,
     ) -> Result<Verdict> {
         let mut tally = Tally::default();
@@ -74,6 +76,7 @@ impl Validator<'_> {
                 Frame::Start(_) => {}
                 Frame::Chunk { file, entries } => {
                     records[file] += entries.len() as u64;
+                    let first = number;
                     for entry in &entries {
                         let superseded = self.winners.is_superseded(number);
                         note(entry, superseded, &mut files[file], &mut tally);
@@ -84,6 +87,8 @@ impl Validator<'_> {
                         }
                         number += 1;
                     }
+                    let superseded = (first..).map(|number| self.winners.is_superseded(number));
+                    outcomes.add(file, entries.into_iter().zip(superseded))?;
                 }
                 Frame::FileEnd { file, damage, is_unsupported, warnings } => {
                     let report = &mut files[file];

@@ -65,20 +65,33 @@ pub struct Winners {
     has_holdings: bool,
 }
 
-impl Winners {
-    pub fn of(spool: &Spool) -> Result<Self> {
-        let mut winners = Self::default();
+/// The first look at each of a spool's entries. Where no id comes twice, it is the only one.
+#[derive(Default)]
+pub struct Census(Winners);
+
+impl Census {
+    pub fn add(&mut self, entry: &Entry) {
+        let Self(winners) = self;
+        winners.entries += 1;
+        if let Action::Keep { state, .. } = entry.action {
+            winners.has_holdings |= state == RecordState::Holdings;
+            winners.has_bibs |= state != RecordState::Holdings;
+        }
         // Entries that are not plain are listed twice, so that their ids don't count as sole.
-        each_entry(spool, |entry| {
-            winners.entries += 1;
-            if let Action::Keep { state, .. } = entry.action {
-                winners.has_holdings |= state == RecordState::Holdings;
-                winners.has_bibs |= state != RecordState::Holdings;
-            }
-            if let Some(id) = entry.id.as_deref().map(hash) {
-                winners.sole.extend(std::iter::repeat_n(id, if is_plain(entry) { 1 } else { 2 }));
-            }
-        })?;
+        if let Some(id) = entry.id.as_deref().map(hash) {
+            winners.sole.extend(std::iter::repeat_n(id, if is_plain(entry) { 1 } else { 2 }));
+        }
+    }
+}
+
+impl Winners {
+    /// `census` saves a pass, if it was taken while the whole spool was written.
+    pub fn of(spool: &Spool, census: Option<Census>) -> Result<Self> {
+        let read = || {
+            let mut census = Census::default();
+            each_entry(spool, |entry| census.add(entry)).map(|()| census)
+        };
+        let Census(mut winners) = census.map_or_else(read, Ok)?;
         winners.sole.par_sort_unstable();
         let (mut kept, mut at, ids) = (0, 0, &mut winners.sole);
         while let Some(&id) = ids.get(at) {

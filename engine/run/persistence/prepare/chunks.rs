@@ -166,11 +166,12 @@ impl<'a> Chunker<'a> {
     }
 
     fn stored_records(&mut self, source: &SourceCode, store: &mut Store) -> Result<()> {
-        let mut after = String::new();
-        while self.is_open {
-            let mut page = store.records_after(source, &after, CHUNK_RECORDS as i64)?;
-            let Some(last) = page.last() else { break };
-            after = last.id.source_id().to_owned();
+        // As they are stored, so that each of the catalog's pages is read and written once.
+        for keys in store.source_keys(source)?.chunks(CHUNK_RECORDS) {
+            if !self.is_open {
+                break;
+            }
+            let mut page = store.page_of_records(keys)?;
             page.retain(|record| record.state.is_present());
             let mut sources =
                 store.sources(&Vec::from_iter(page.iter().map(|record| record.key)))?;

@@ -42,6 +42,7 @@ use worker::Worker;
 use super::{
     entry::{Action, Entry},
     spool::{Frame, Spool, SpoolWriter},
+    winners::Census,
 };
 use crate::{
     model::Fingerprint,
@@ -102,8 +103,8 @@ enum Next {
     End(usize, PartEnd),
 }
 
-/// Fills the spool.
-pub fn prepare(input: Input, store: &mut Store, monitor: &RunMonitor) -> Result<()> {
+/// Fills the spool. Gives its census, unless an earlier attempt wrote some of its records.
+pub fn prepare(input: Input, store: &mut Store, monitor: &RunMonitor) -> Result<Option<Census>> {
     let Input { site, parts, mappings, folder, basis, mode, limits, estimate } = input;
     let packers = SourcePackers::new(mappings.source, mode == Mode::Load, store)?;
     let normalizer = Normalizer { mappings, lookups: SiteLookups::new(site, store)?, packers };
@@ -135,7 +136,7 @@ pub fn prepare(input: Input, store: &mut Store, monitor: &RunMonitor) -> Result<
         let reader = scope.spawn(move || {
             split(parts, mappings, reached, given_up, &jobs, &queue, &mut own_store)
         });
-        let mut done = reached;
+        let (mut done, mut census) = (reached, Census::default());
         for next in queue_out {
             monitor.check()?;
             let total = match next {
@@ -151,7 +152,10 @@ pub fn prepare(input: Input, store: &mut Store, monitor: &RunMonitor) -> Result<
                     let mut chunk =
                         result.recv().context("a worker ended without its result")??;
                     ordered.follow(&mut chunk, worker, store)?;
-                    chunk.iter().for_each(|record| done.add(&record.entry));
+                    for Prepared { entry, .. } in &chunk {
+                        done.add(entry);
+                        census.add(entry);
+                    }
                     write_chunk(&mut writer, part, chunk)?;
                     CrashPoint::ChunkPrepared.pass();
                     total
@@ -168,7 +172,8 @@ pub fn prepare(input: Input, store: &mut Store, monitor: &RunMonitor) -> Result<
             };
             monitor.progress(done.records, if total < done.records { 0 } else { total });
         }
-        reader.join().ok().context("the reader ended without its result")?
+        reader.join().ok().context("the reader ended without its result")??;
+        Ok((reached.records == 0).then_some(census))
     })
 }
 
