@@ -32,11 +32,11 @@ pub fn lay_out_0_1_0(site: &Site) -> String {
 fn lay_out(version: &str, site: &Site) -> String {
     let release = release(version);
     site.write("var/catalog.sqlite", unpacked(&release.join("catalog.sqlite.gz")));
-    for pipe in fs::read_dir(release.join("pipes")).unwrap().map(Result::unwrap) {
-        site.write(
-            &format!("pipes/{}", pipe.file_name().display()),
-            fs::read(pipe.path()).unwrap(),
-        );
+    for folder in ["pipes", "normalization-rules"] {
+        for file in fs::read_dir(release.join(folder)).into_iter().flatten().map(Result::unwrap) {
+            let name = format!("{folder}/{}", file.file_name().display());
+            site.write(&name, fs::read(file.path()).unwrap());
+        }
     }
     String::from_utf8(unpacked(&release.join("export.jsonl.gz"))).unwrap()
 }
@@ -120,7 +120,8 @@ fn the_catalog_of_0_2_0_opens_whole_on_postgres() {
     opens_with_its_history(copy_to_postgres);
 }
 
-/// It has holdings and authority records, and its last run changed one record and deleted another.
+/// It has holdings and authority records. Run 6 changed one record and deleted another, and run 7
+/// stored a small change of rules as patches.
 fn opens_with_its_history(choose_database: fn(&Site)) {
     let site = Site::new();
     let export = lay_out("0.2.0", &site);

@@ -124,3 +124,14 @@ fn renormalizing_again_and_again_leaves_what_a_first_load_would() {
 fn renormalizing_again_and_again_leaves_what_a_first_load_would_on_postgres() {
     any_series_of_rules_ends_as_a_first_load(&Site::on_postgres());
 }
+
+#[test]
+fn no_harvest_goes_through_the_records_as_they_are_stored() {
+    let site = Site::new();
+    site.pipe("north", "");
+    site.write("in/north/1.mrk", books(7..9) + &books(2..4));
+    site.run("north");
+    site.line("run north --type no_harvest").exits(0);
+    let rows = site.line("report 2 --records --json").exits(0).json_lines();
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| &row["record"])), ["7", "8", "2", "3"]);
+}

@@ -82,3 +82,26 @@ fn marked_stems(word: &str, is_used: impl Fn(&str) -> bool) -> impl Iterator<Ite
     let used = LANGUAGES.iter().filter(move |(code, _)| is_used(code) && has_stem(word));
     used.map(move |(code, algorithm)| [code, ":", &*Stemmer::new(*algorithm).stem(word)].concat())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_finds_exactly_those_with_its_english_stem() {
+        // The stem of "agreed" has another stem of its own, and that of "uses" is itself a word.
+        let words = "river rivers agree agreed agre agr use uses using us dying die news new 1990s";
+        for (typed, held) in words.split(' ').flat_map(|a| words.split(' ').map(move |b| (a, b))) {
+            for is_indexed in [true, false] {
+                let mut stems = String::new();
+                add_indexed_stems(held, is_indexed, "eng", &mut stems);
+                let is_found = possible_stems(typed).any(|Stem { text, is_word }| {
+                    stems.split(' ').any(|stem| stem == text)
+                        || (is_word && is_indexed && text == held)
+                });
+                let is_same = english_stem(typed).is_some_and(|it| english_stem(held) == Some(it));
+                assert_eq!(is_found, is_same, "{typed} and {held}");
+            }
+        }
+    }
+}

@@ -1,3 +1,3 @@
 harvest: {method: copy, directory: in/north, settle: 0s}
-normalization: marc21
+normalization: local
 enrichment: standard

@@ -1,0 +1,3 @@
+extends: marc21
+fields:
+  display.lds01: "001"
