@@ -47,7 +47,11 @@ fn show_verdict(verdict: &Verdict, together: Option<String>, apart: &str) -> Res
         // A record with two names or scripts has many keys of a kind, and one shows it.
         keys.chunk_by(|a, b| a.name == b.name).map(|kind| &kind[0]).try_for_each(|key| {
             let common = if key.too_common { ", too common" } else { "" };
-            let records = counted(key.records as u64, "record");
+            // A key is counted only once a run has met it.
+            let records = match key.records {
+                0 => "not counted yet".to_owned(),
+                count => counted(count as u64, "record"),
+            };
             print_line(format!(
                 "  {whose} key, {}: {} ({records}{common})",
                 key.name,

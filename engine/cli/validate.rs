@@ -32,8 +32,15 @@ struct Validated<'a> {
 
 pub fn validate(args: Args, context: &Context) -> Result<Exit> {
     let site = context.site()?;
-    let mut exit =
-        site.matching().map_or_else(|mistakes| report_error(&mistakes.into()), |_| Exit::Done);
+    let mut exit = Exit::Done;
+    match site.matching() {
+        Ok(matching) => {
+            for warning in site.matching_warnings(&matching) {
+                output::note(format!("warning: bibpipe.yaml: {warning}"));
+            }
+        }
+        Err(mistakes) => exit = report_error(&mistakes.into()),
+    }
     if let Err(mistake) = site.check_database() {
         exit = report_error(&mistake.into());
     }

@@ -59,7 +59,7 @@ pub struct Matching {
     key_needs: NeededValues,
     decisions: [Decisions; 2],
     fingerprints: [Fingerprint; 2],
-    prefer_sources: Vec<SourceCode>,
+    pub prefer_sources: Vec<SourceCode>,
     prefer_delivery: Vec<String>,
 }
 

@@ -1,9 +1,9 @@
-//! Warns of pipe settings that are valid, but probably not what was meant.
+//! Warns of settings that are valid, but probably not what was meant.
 
 use url::Url;
 
 use super::{Pipe, Site};
-use crate::{harvest::Harvest, model::yaml::Node};
+use crate::{harvest::Harvest, matching::Matching, model::yaml::Node};
 
 fn has_password(address: &Node) -> bool {
     let written = address.text().ok().filter(|text| !text.contains("${"));
@@ -11,6 +11,11 @@ fn has_password(address: &Node) -> bool {
 }
 
 impl Site {
+    pub fn matching_warnings(&self, matching: &Matching) -> Vec<String> {
+        let unknown = matching.prefer_sources.iter().filter(|it| self.pipes_of(it).is_empty());
+        unknown.map(|it| format!("`prefer_sources` names {it}, which no pipe loads")).collect()
+    }
+
     pub fn warnings(&self, pipe: &Pipe) -> Vec<String> {
         let Some(mapping) = &pipe.mapping else { return Vec::new() };
         let mut warnings = Vec::new();

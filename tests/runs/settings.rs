@@ -62,3 +62,12 @@ fn all_goes_by_priority_and_never_deletes_a_source() {
     site.line("run --all --type delete_source --yes").exits(2);
     assert_eq!(ids(&site), ["north.0"]);
 }
+
+#[test]
+fn validate_warns_of_a_preferred_source_that_no_pipe_loads() {
+    let site = Site::new();
+    site.pipe("north", "");
+    site.write("bibpipe.yaml", "matching: {prefer_sources: [north, sout]}");
+    let output = site.line("validate").exits(0).says("names sout, which no pipe loads");
+    assert!(!output.stderr.contains("names north"));
+}

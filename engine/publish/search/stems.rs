@@ -31,7 +31,8 @@ thread_local! {
 /// an English stem that is the same, as half of them are.
 pub fn add_indexed_stems(word: &str, is_indexed: bool, language: &str, out: &mut String) {
     let mut add = |stem: &str| {
-        if !stem.is_empty() && !(is_indexed && stem == word) {
+        let is_needless = stem.is_empty() || (is_indexed && stem == word);
+        if !is_needless {
             out.extend([stem, " "]);
         }
     };

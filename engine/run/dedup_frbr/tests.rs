@@ -379,17 +379,21 @@ fn a_small_run_groups_at_both_levels_while_a_new_profile_is_matched() {
     let long = &mut small.store.another().unwrap();
     let ahead = take_up_profile(long, &keys, Level::Frbr, None, &monitor).unwrap();
     assert!(ahead.is_under_new_profile);
-    let (mut steps, mut turns) = (Steps::new(&keys, Level::Dedup, None, &monitor), 0);
+    let mut steps = Steps::new(&keys, Level::Dedup, None, &monitor);
+    let (mut queued, mut turns) = (Vec::new(), 0);
     while matches!(steps.step(long).unwrap(), Next::Step) {
-        assert_eq!(long.requeued(Level::Frbr).unwrap(), []);
+        assert_eq!(long.requeued(Level::Frbr).unwrap(), queued, "a small run would inherit these");
         small.apply(&[(random.i64(1..=RECORDS), random_version(&mut random))].into());
         for level in Level::BOTH {
+            // A step is so small in tests that one change may be long work, and wait for its turn.
             let next = Steps::new(&keys, level, None, &monitor).step(&mut small.store).unwrap();
-            assert!(matches!(next, Next::End), "{level} had to wait");
+            assert!(!matches!(next, Next::WaitForBasis), "{level} had to wait for the profile");
         }
-        turns += 1;
+        (queued, turns) = (long.requeued(Level::Frbr).unwrap(), turns + 1);
     }
-    group(long, &keys, Level::Frbr, None, &monitor).unwrap();
+    for level in Level::BOTH {
+        group(long, &keys, level, None, &monitor).unwrap();
+    }
     assert!(turns > 1 && Level::BOTH.iter().all(|&it| is_settled(long, &matching, it).unwrap()));
     assert_eq!(verify(long, &matching).unwrap(), [""; 0]);
 }

@@ -117,7 +117,7 @@ fn keys(label: &str, keys: &[KeyDetail]) -> Markup {
                 dl.keys {
                     @for key in keys {
                         dt { (humanize(&key.name)) }
-                        dd { code { bdi { (key.text) } } " " span.muted { "in " (counted(key.records as u64, "record")) @if key.too_common { ", too common to be used for matching" } } }
+                        dd { code { bdi { (key.text) } } " " span.muted { @if key.records == 0 { "not counted yet" } @else { "in " (counted(key.records as u64, "record")) } @if key.too_common { ", too common to be used for matching" } } }
                     }
                 }
             }
