@@ -1,5 +1,4 @@
-//! Match keys of both levels, made at once: while a large delivery is stored, on a core that would
-//! be idle, or at the start of a new profile.
+//! Match keys that are made while a large delivery is stored, on a core that would be idle.
 //!
 //! They only save time. Any that are missing, or were made of another vector, are made when needed.
 
@@ -14,12 +13,10 @@ use std::{
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::vectors::READ_AT_ONCE;
 use crate::{
     matching::{Keys, Matching},
     model::{Fingerprint, Level, RecordKey},
-    run::RunMonitor,
-    store::{Store, StoredVector},
+    store::StoredVector,
 };
 
 /// Each entry starts at a multiple of this, so that its place fits in four bytes.
@@ -49,35 +46,6 @@ impl<'a> EarlyKeys<'a> {
 
     /// They go in a temporary file in `folder`.
     pub fn make(&self, vectors: &[(RecordKey, &[u8])], folder: &Path) -> Result<()> {
-        let entries = vectors.iter().map(|&(key, vector)| self.entry(key, vector));
-        self.append(&entries.collect::<Result<Vec<_>>>()?, folder)
-    }
-
-    /// Makes every record's, on every core. One chunk's are made while the next is read.
-    pub(super) fn make_all(&self, store: &mut Store, monitor: &RunMonitor) -> Result<()> {
-        let mut vectors: Vec<StoredVector> = Vec::new();
-        for next in store.vector_keys(None)?.chunks(READ_AT_ONCE).chain([&[][..]]) {
-            monitor.check()?;
-            let mut made = Ok(Vec::new());
-            let next = rayon::in_place_scope(|scope| {
-                let entries = vectors.par_iter().map(|it| self.entry(it.key, &it.vector));
-                scope.spawn(|_| made = entries.collect());
-                store.vectors(next)
-            })?;
-            vectors = next;
-            if self.append(&made?, &std::env::temp_dir()).is_err() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    fn entry(&self, key: RecordKey, vector: &[u8]) -> Result<(RecordKey, Vec<u8>)> {
-        let entry: Entry = (Fingerprint::of(vector), self.matching.all_keys(vector));
-        Ok((key, postcard::to_extend(&entry, Vec::with_capacity(512))?))
-    }
-
-    fn append(&self, entries: &[(RecordKey, Vec<u8>)], folder: &Path) -> Result<()> {
         let mut made = self.made();
         let KeyFile { file, starts } = match &mut *made {
             Some(made) => made,
@@ -85,7 +53,9 @@ impl<'a> EarlyKeys<'a> {
         };
         let end = usize::try_from(file.seek(SeekFrom::End(0))?)?;
         let (mut bytes, mut units) = (Vec::new(), Vec::new());
-        for (_, entry) in entries {
+        for (_, vector) in vectors {
+            let entry: Entry = (Fingerprint::of(vector), self.matching.all_keys(vector));
+            let entry = postcard::to_extend(&entry, Vec::with_capacity(512))?;
             let start = (end + bytes.len()).next_multiple_of(UNIT);
             bytes.resize(start - end, 0);
             bytes.extend(u32::try_from(entry.len())?.to_le_bytes());
@@ -93,7 +63,7 @@ impl<'a> EarlyKeys<'a> {
             units.push(NonZero::new(u32::try_from(start / UNIT + 1)?));
         }
         file.write_all(&bytes)?;
-        for (&(RecordKey(key), _), unit) in entries.iter().zip(units) {
+        for (&(RecordKey(key), _), unit) in vectors.iter().zip(units) {
             starts.resize(starts.len().max(key as usize + 1), None);
             starts[key as usize] = unit;
         }

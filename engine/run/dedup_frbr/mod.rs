@@ -70,12 +70,6 @@ pub fn take_up_profile(
         return Ok(GroupingReport::new(level));
     }
     monitor.begin(Activity::Dedup);
-    // Others wait until both levels have their index, and one reading of the values serves both.
-    if !has_current_profile(store, keys.matching, Level::Dedup)?
-        && store.try_lock(&LockName::Regrouping, LockMode::Exclusive)?
-    {
-        keys.make_all(store, monitor)?;
-    }
     Steps::new(keys, level, source, monitor).repeat(Steps::take_up_profile, store)
 }
 
